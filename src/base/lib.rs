@@ -1,0 +1,11 @@
+//! What every other crate needs: the error type with ClickHouse's codes, settings, and cancellation.
+
+mod cancel;
+mod code;
+mod error;
+pub mod settings;
+
+pub use cancel::Cancellation;
+pub use code::Code;
+pub use error::{Error, Result, Span};
+pub use settings::{FormatSettings, Settings};

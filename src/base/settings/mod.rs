@@ -1,0 +1,132 @@
+//! Settings: one declaration gives each its field, default, description and name in `SET`.
+
+mod formats;
+mod query;
+mod value;
+
+pub use formats::*;
+pub use query::*;
+use value::SettingValue;
+pub use value::{Seconds, Threads};
+
+use crate::{Result, error};
+
+/// Names that only tune ClickHouse's own machinery. They are accepted, and change nothing.
+const TUNING_ONLY: &str = include_str!("tuning_only.txt");
+
+/// One row of `system.settings`.
+pub struct Description {
+    pub name: &'static str,
+    pub value: String,
+    pub default: String,
+    pub description: &'static str,
+}
+
+/// Declares a struct of settings, each written as `name: Type = default`.
+macro_rules! settings {
+    ($(#[$meta:meta])* pub struct $group:ident {
+        $($(#[doc = $doc:literal])+ $name:ident: $type:ty = $default:expr,)*
+    } $(with $nested:ident: $nested_type:ty)?) => {
+        $(#[$meta])*
+        #[derive(Clone, Debug)]
+        pub struct $group {
+            $($(#[doc = $doc])+ pub $name: $type,)*
+            $(pub $nested: $nested_type,)?
+        }
+
+        impl Default for $group {
+            fn default() -> Self {
+                Self { $($name: $default,)* $($nested: Default::default(),)? }
+            }
+        }
+
+        impl $group {
+            /// `None` if there is no such name; otherwise the outcome, where an error says what was expected.
+            pub(super) fn assign(&mut self, name: &str, text: &str) -> Option<Result<(), String>> {
+                match name {
+                    $(stringify!($name) => Some(super::SettingValue::parse(text).map(|value| self.$name = value)),)*
+                    _ => None $(.or_else(|| self.$nested.assign(name, text)))?,
+                }
+            }
+
+            pub fn describe(&self) -> Vec<super::Description> {
+                let default = Self::default();
+                let own = [$(super::Description {
+                    name: stringify!($name),
+                    value: super::SettingValue::show(&self.$name),
+                    default: super::SettingValue::show(&default.$name),
+                    description: concat!($($doc),+).trim_start(),
+                }),*];
+                own.into_iter() $(.chain(self.$nested.describe()))? .collect()
+            }
+        }
+    };
+}
+
+/// Declares an enum that a setting picks from by name.
+macro_rules! choices {
+    ($(#[$meta:meta])* pub enum $name:ident { $($variant:ident = $text:literal),+ $(,)? }) => {
+        $(#[$meta])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub enum $name { $($variant),+ }
+
+        impl super::SettingValue for $name {
+            fn parse(text: &str) -> Result<Self, String> {
+                $(if text.eq_ignore_ascii_case($text) { return Ok(Self::$variant); })+
+                Err(format!("one of '{}'", [$($text),+].join("', '")))
+            }
+
+            fn show(&self) -> String {
+                match self { $(Self::$variant => $text.to_owned()),+ }
+            }
+        }
+    };
+}
+
+use {choices, settings};
+
+impl Settings {
+    /// Changes a setting, given its value as a flag or a `SET` would spell it, without quotes.
+    pub fn set(&mut self, name: &str, value: &str) -> Result<()> {
+        match self.assign(name, value) {
+            Some(outcome) => {
+                outcome.map_err(|expected| error!(BadArguments, "setting `{name}` takes {expected}, not `{value}`"))
+            }
+            None if TUNING_ONLY.lines().any(|known| known == name) => Ok(()),
+            None => {
+                let known = self.describe().into_iter().map(|setting| setting.name).chain(TUNING_ONLY.lines());
+                Err(error!(UnknownSetting, "unknown setting `{name}`").suggest(name, known))
+            }
+        }
+    }
+
+    /// Puts a setting back to its default.
+    pub fn reset(&mut self, name: &str) -> Result<()> {
+        let default = self.describe().into_iter().find(|setting| setting.name == name).map(|setting| setting.default);
+        self.set(name, &default.unwrap_or_default())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn sets_by_name() {
+        let mut settings = Settings::default();
+        settings.set("max_rows_to_read", "2K").unwrap();
+        settings.set("format_csv_delimiter", ";").unwrap();
+        settings.set("optimize_read_in_order", "0").unwrap();
+        assert_eq!((settings.max_rows_to_read, settings.formats.format_csv_delimiter), (2000, Some(b';')));
+        assert_eq!(settings.set("max_thraeds", "1").unwrap_err().hint(), Some("did you mean `max_threads`?"));
+        assert!(settings.set("max_threads", "many").is_err());
+    }
+
+    #[test]
+    fn every_default_reads_back_and_no_setting_is_also_ignored() {
+        for setting in Settings::default().describe() {
+            Settings::default().reset(setting.name).unwrap();
+            assert!(!TUNING_ONLY.lines().any(|name| name == setting.name), "{}", setting.name);
+        }
+    }
+}

@@ -1,0 +1,57 @@
+//! Settings of queries.
+
+use super::{FormatSettings, Seconds, Threads, choices, settings};
+
+choices! {
+    /// How many matches a join gives each row, where the query does not say.
+    pub enum JoinStrictness { All = "ALL", Any = "ANY" }
+}
+
+choices! {
+    /// Whether a set operation keeps repeated rows, where the query does not say.
+    pub enum SetMode { Unspecified = "", All = "ALL", Distinct = "DISTINCT" }
+}
+
+settings! {
+    /// What `SET`, a `SETTINGS` clause or a flag can change.
+    pub struct Settings {
+        /// The most threads that one query uses; 0 means one for each core.
+        max_threads: Threads = Threads::default(),
+        /// The most rows in a chunk that a source makes.
+        max_block_size: u64 = 65536,
+        /// A query that reads more rows than this fails; 0 means no limit.
+        max_rows_to_read: u64 = 0,
+        /// A query that reads more bytes than this fails; 0 means no limit.
+        max_bytes_to_read: u64 = 0,
+        /// A query that runs for more seconds than this fails; 0 means no limit.
+        max_execution_time: Seconds = Seconds::default(),
+        /// The time zone of values whose type names none; empty means the machine's.
+        session_timezone: String = String::new(),
+        /// Whether the optimizer rewrites plans. The rows of a result are the same either way.
+        query_plan_enable_optimizations: bool = true,
+        /// Whether an outer join fills the columns of a missing row with NULL, not with defaults.
+        join_use_nulls: bool = false,
+        /// The strictness of a join that names none.
+        join_default_strictness: JoinStrictness = JoinStrictness::All,
+        /// What a bare UNION means; empty makes it an error.
+        union_default_mode: SetMode = SetMode::Unspecified,
+        /// What a bare INTERSECT means.
+        intersect_default_mode: SetMode = SetMode::All,
+        /// What a bare EXCEPT means.
+        except_default_mode: SetMode = SetMode::All,
+        /// Whether ROLLUP, CUBE and GROUPING SETS give NULL for a key that is left out.
+        group_by_use_nulls: bool = false,
+        /// Whether a number in GROUP BY, ORDER BY or LIMIT BY is the position of a selected column.
+        enable_positional_arguments: bool = true,
+        /// Whether a column hides an alias of the same name.
+        prefer_column_name_to_alias: bool = false,
+        /// Whether aggregates over no rows give NULL, as in standard SQL.
+        aggregate_functions_null_for_empty: bool = false,
+        /// Whether CAST of a Nullable value keeps it Nullable.
+        cast_keep_nullable: bool = false,
+        /// Whether IN takes NULL to be equal to NULL.
+        transform_null_in: bool = false,
+        /// The most rounds of a recursive query.
+        max_recursive_cte_evaluation_depth: u64 = 1000,
+    } with formats: FormatSettings
+}

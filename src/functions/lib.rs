@@ -1,0 +1,1 @@
+//! The library of scalar and aggregate functions.

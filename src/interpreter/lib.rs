@@ -1,0 +1,1 @@
+//! The catalog and one interpreter for each statement.

@@ -1,0 +1,1 @@
+//! Ports, processors and their executor.

@@ -1,0 +1,1 @@
+//! Syntax trees to plans to pipelines.
