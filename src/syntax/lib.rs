@@ -1,1 +1,3 @@
 //! SQL text to syntax trees, and back.
+
+pub mod ast;
