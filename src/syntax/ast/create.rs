@@ -195,3 +195,14 @@ impl ColumnDefinition {
         }
     }
 }
+
+impl DefaultKind {
+    pub fn keyword(self) -> &'static str {
+        match self {
+            Self::Default => "DEFAULT",
+            Self::Materialized => "MATERIALIZED",
+            Self::Alias => "ALIAS",
+            Self::Ephemeral => "EPHEMERAL",
+        }
+    }
+}

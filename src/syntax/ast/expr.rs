@@ -167,6 +167,16 @@ impl Expr {
         Call::new(Name { text: name.into(), span }, arguments).into_expr(span)
     }
 
+    pub fn subquery(query: Query, span: Span) -> Self {
+        Self::new(ExprKind::Subquery(Box::new(query)), span)
+    }
+
+    /// A plain `*`.
+    pub fn asterisk(span: Span) -> Self {
+        let asterisk = Asterisk { qualifier: Vec::new(), matcher: Matcher::All, transformers: Vec::new() };
+        Self::new(ExprKind::Asterisk(Box::new(asterisk)), span)
+    }
+
     pub fn as_literal(&self) -> Option<&Literal> {
         match &self.kind {
             ExprKind::Literal(literal) => Some(literal),
@@ -202,6 +212,36 @@ impl Call {
 
     pub fn into_expr(self, span: Span) -> Expr {
         Expr::new(ExprKind::Call(Box::new(self)), span)
+    }
+}
+
+impl FrameUnit {
+    pub fn keyword(self) -> &'static str {
+        match self {
+            Self::Rows => "ROWS",
+            Self::Range => "RANGE",
+            Self::Groups => "GROUPS",
+        }
+    }
+}
+
+impl FrameBound {
+    pub fn offset(&self) -> Option<&Expr> {
+        match self {
+            Self::Preceding(offset) | Self::Following(offset) => Some(offset),
+            _ => None,
+        }
+    }
+
+    /// The words that follow the offset, if there is one.
+    pub fn keywords(&self) -> &'static str {
+        match self {
+            Self::UnboundedPreceding => "UNBOUNDED PRECEDING",
+            Self::Preceding(_) => "PRECEDING",
+            Self::CurrentRow => "CURRENT ROW",
+            Self::Following(_) => "FOLLOWING",
+            Self::UnboundedFollowing => "UNBOUNDED FOLLOWING",
+        }
     }
 }
 

@@ -1,0 +1,158 @@
+//! The FROM clause: tables and joins.
+
+use base::{Result, error};
+
+use super::Parser;
+use crate::ast::{
+    ArrayJoin, FromClause, FromStep, Join, JoinConstraint, JoinKind, JoinStrictness, Sample, TableExpr, TableFunction,
+    TableName, TableSource,
+};
+use crate::token::Kind;
+
+const KINDS: &[(&str, JoinKind)] = &[
+    ("INNER", JoinKind::Inner),
+    ("LEFT", JoinKind::Left),
+    ("RIGHT", JoinKind::Right),
+    ("FULL", JoinKind::Full),
+    ("CROSS", JoinKind::Cross),
+    ("PASTE", JoinKind::Paste),
+];
+
+const STRICTNESSES: &[(&str, JoinStrictness)] = &[
+    ("ALL", JoinStrictness::All),
+    ("ANY", JoinStrictness::Any),
+    ("SEMI", JoinStrictness::Semi),
+    ("ANTI", JoinStrictness::Anti),
+    ("ONLY", JoinStrictness::Anti),
+    ("ASOF", JoinStrictness::Asof),
+];
+
+impl Parser<'_> {
+    pub(super) fn tables(&mut self) -> Result<FromClause> {
+        let first = self.table_expr()?;
+        let mut steps = Vec::new();
+        while let Some(step) = self.step()? {
+            // The plan has a level for each.
+            self.grow()?;
+            steps.push(step);
+        }
+        Ok(FromClause { first, steps })
+    }
+
+    fn step(&mut self) -> Result<Option<FromStep>> {
+        if let Some(left) =
+            self.choose(&[("ARRAY JOIN", false), ("INNER ARRAY JOIN", false), ("LEFT ARRAY JOIN", true)])
+        {
+            return Ok(Some(FromStep::ArrayJoin(ArrayJoin { left, arrays: self.list(Self::loosely_aliased)? })));
+        }
+        Ok(self.join()?.map(|join| FromStep::Join(Box::new(join))))
+    }
+
+    fn join(&mut self) -> Result<Option<Join>> {
+        let (first, start) = (self.position, self.peek().span);
+        if self.eat(",") {
+            let table = self.table_expr()?;
+            return Ok(Some(Join {
+                kind: JoinKind::Comma,
+                strictness: None,
+                table,
+                constraint: JoinConstraint::None,
+                span: start,
+            }));
+        }
+        self.eat_any(&["GLOBAL", "LOCAL"]);
+        let natural = self.eat("NATURAL");
+        // The strictness may stand on either side of the kind.
+        let strictness = self.choose(STRICTNESSES);
+        let kind = self.choose(KINDS);
+        let strictness = strictness.or_else(|| self.choose(STRICTNESSES));
+        if matches!(kind, Some(JoinKind::Left | JoinKind::Right | JoinKind::Full)) {
+            self.eat("OUTER");
+        }
+        let strictness = strictness.or_else(|| self.choose(STRICTNESSES));
+        if self.position == first && !self.at("JOIN") {
+            return Ok(None);
+        }
+        self.expect("JOIN")?;
+        let span = self.since(start);
+        let is_one_sided = matches!(strictness, Some(JoinStrictness::Semi | JoinStrictness::Anti));
+        let kind = kind.unwrap_or(if is_one_sided { JoinKind::Left } else { JoinKind::Inner });
+        let is_unconditional = matches!(kind, JoinKind::Cross | JoinKind::Paste);
+        if is_unconditional && (strictness.is_some() || natural) {
+            return Err(error!(SyntaxError, "a CROSS or PASTE join takes no other keyword").at(span));
+        }
+        if is_one_sided && !matches!(kind, JoinKind::Left | JoinKind::Right) {
+            return Err(error!(SyntaxError, "a SEMI or ANTI join must be LEFT or RIGHT").at(span));
+        }
+        let table = self.table_expr()?;
+        let constraint = match (natural, is_unconditional) {
+            (true, _) => JoinConstraint::Natural,
+            (_, true) => JoinConstraint::None,
+            _ => self.join_constraint()?,
+        };
+        Ok(Some(Join { kind, strictness, table, constraint, span }))
+    }
+
+    fn join_constraint(&mut self) -> Result<JoinConstraint> {
+        if self.eat("ON") {
+            self.aliased().map(JoinConstraint::On)
+        } else if self.eat("USING (") {
+            self.list_until(")", Self::aliased).map(JoinConstraint::Using)
+        } else if self.eat("USING") {
+            self.list(Self::aliased).map(JoinConstraint::Using)
+        } else {
+            Err(self.expected("ON or USING"))
+        }
+    }
+
+    fn table_expr(&mut self) -> Result<TableExpr> {
+        let start = self.peek().span;
+        let mut table = TableExpr::new(self.table_source()?, self.since(start));
+        table.is_final = self.eat("FINAL");
+        table.alias = self.alias()?;
+        if table.alias.is_some() || matches!(table.source, TableSource::Subquery(_)) {
+            table.columns = self.column_names()?;
+        }
+        table.is_final |= self.eat("FINAL");
+        if let Some(size) = self.after("SAMPLE", Self::expr)? {
+            table.sample = Some(Box::new(Sample { size, offset: self.after("OFFSET", Self::expr)? }));
+        }
+        Ok(table)
+    }
+
+    pub(super) fn table_source(&mut self) -> Result<TableSource> {
+        if self.peek().kind == Kind::String {
+            return self.string_name().map(TableSource::File);
+        }
+        if self.at("(") {
+            return self.parenthesized(|parser| {
+                if parser.eat("EXPLAIN") {
+                    Ok(TableSource::Explain(Box::new(parser.explain()?)))
+                } else if parser.eat_any(&["DESCRIBE", "DESC"]) {
+                    Ok(TableSource::Describe(Box::new(parser.nested(Self::describe)?)))
+                } else {
+                    parser.query().map(TableSource::Subquery)
+                }
+            });
+        }
+        if !self.peek().is_name() && !self.at("{") {
+            return Err(self.expected("a table"));
+        }
+        let name = self.table_name()?;
+        if self.at("(") { self.table_function(name).map(TableSource::Function) } else { Ok(TableSource::Table(name)) }
+    }
+
+    /// From the parenthesis after the name.
+    pub(super) fn table_function(&mut self, name: TableName) -> Result<TableFunction> {
+        self.expect("(")?;
+        let (mut arguments, mut settings) = (Vec::new(), Vec::new());
+        self.list_until(")", |parser| {
+            if !(parser.at("SETTINGS") && parser.ahead(1).is_name()) {
+                arguments.push(parser.argument()?);
+            }
+            settings.extend(parser.settings_clause()?);
+            Ok(())
+        })?;
+        Ok(TableFunction { name, arguments, settings })
+    }
+}
