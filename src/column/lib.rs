@@ -1,1 +1,32 @@
-//! Types, values and columns.
+//! Types, values, columns and chunks; their text and binary forms; and the kernels that work on them.
+//!
+//! A [`DataType`] says what values mean, and a [`Column`] holds them in Arrow's memory layout without
+//! knowing: a `Date` is a column of `u16`, an `Enum8` one of `i8`. The [`Header`] of a stream of
+//! [`Chunk`]s pairs each column with its type. Kernels that only move, compare, hash or sort values
+//! therefore need no type, and are written once for each layout.
+
+pub mod binary;
+mod builder;
+mod chunk;
+pub mod kernels;
+pub mod keys;
+mod layout;
+mod primitive;
+pub mod simd;
+pub mod text;
+pub mod time;
+mod types;
+mod value;
+
+#[cfg(test)]
+mod testing;
+
+pub use arrow_buffer::{Buffer, ScalarBuffer};
+pub use builder::ColumnBuilder;
+pub use chunk::{Chunk, Field, Header, Sequence};
+pub use layout::{
+    Column, Dictionary, Lists, Mask, MaskBuilder, Nullable, Numbers, Strings, StringsBuilder, Tuples, View,
+};
+pub use primitive::{Native, Primitive};
+pub use types::{AggregateSignature, DataType, Enumeration, TupleType, common_type, parse_structure};
+pub use value::{Scalar, Value};

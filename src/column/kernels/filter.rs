@@ -1,0 +1,101 @@
+//! Keeping the rows that a mask selects.
+
+use fearless_simd::prelude::*;
+use fearless_simd::{mask8x64, mask16x32, mask32x16, mask64x8, u8x64, u16x32, u32x16, u64x8};
+
+use crate::{Column, Dictionary, Mask, Native, Numbers, vectorize, with_width};
+
+impl Column {
+    pub fn filter(&self, mask: &Mask) -> Self {
+        assert_eq!(self.len(), mask.len());
+        let count = mask.count();
+        if count == mask.len() {
+            return self.clone();
+        }
+        match self {
+            Self::Numbers(numbers) => {
+                let kept =
+                    with_width!(numbers.primitive(), T => Numbers::from(filter_slice(numbers.bits::<T>(), mask)));
+                kept.reinterpret(numbers.primitive()).into()
+            }
+            Self::Strings(strings) => strings.with_views(filter_slice(strings.views(), mask)).into(),
+            Self::Nullable(nullable) => Self::nullable(nullable.values.filter(mask), nullable.valid.filter(mask)),
+            Self::Lists(_) => self.take(&mask.positions()),
+            Self::Tuples(tuples) => Self::tuples(tuples.fields.iter().map(|field| field.filter(mask)), count),
+            Self::Mask(bits) => bits.filter(mask).into(),
+            Self::Constant(value, _) => Self::Constant(value.clone(), count),
+            Self::Dictionary(Dictionary { codes, entries }) => {
+                Self::Dictionary(Dictionary { codes: filter_slice(codes, mask).into(), entries: entries.clone() })
+            }
+        }
+    }
+}
+
+pub fn filter_slice<T: Native>(values: &[T], mask: &Mask) -> Vec<T> {
+    let count = mask.count();
+    // Whole vectors are stored, so the last one may reach past the rows that are kept.
+    let mut kept = vec![T::default(); count + 64];
+    let (words, out) = (&mask.words()[..], &mut kept[..]);
+    match size_of::<T>() {
+        _ if count < values.len() / 32 => pick_each(values, words, out),
+        1 => compress_u8(bytemuck::cast_slice(values), words, bytemuck::cast_slice_mut(out)),
+        2 => compress_u16(bytemuck::cast_slice(values), words, bytemuck::cast_slice_mut(out)),
+        4 => compress_u32(bytemuck::cast_slice(values), words, bytemuck::cast_slice_mut(out)),
+        8 => compress_u64(bytemuck::cast_slice(values), words, bytemuck::cast_slice_mut(out)),
+        _ => pick_each(values, words, out),
+    }
+    kept.truncate(count);
+    kept
+}
+
+fn pick_each<T: Copy>(values: &[T], words: &[u64], out: &mut [T]) {
+    let mut written = 0;
+    for (block, mut word) in values.chunks(64).zip(words.iter().copied()) {
+        while word != 0 {
+            out[written] = block[word.trailing_zeros() as usize];
+            written += 1;
+            word &= word - 1;
+        }
+    }
+}
+
+macro_rules! compress {
+    ($name:ident, $element:ty, $vector:ident, $mask:ident) => {
+        fn $name(values: &[$element], words: &[u64], out: &mut [$element]) {
+            const LANES: usize = 64 / size_of::<$element>();
+            let (blocks, rest) = values.as_chunks::<64>();
+            let mut written = 0;
+            vectorize!(simd => {
+                for (block, &word) in blocks.iter().zip(words).filter(|(_, word)| **word != 0) {
+                    for (index, lanes) in block.chunks_exact(LANES).enumerate() {
+                        let bits = word >> (index * LANES) & u64::MAX >> (64 - LANES);
+                        let packed = $vector::from_slice(simd, lanes).compress($mask::from_bitmask(simd, bits));
+                        packed.store_slice(&mut out[written..written + LANES]);
+                        written += bits.count_ones() as usize;
+                    }
+                }
+            });
+            pick_each(rest, &words[blocks.len()..], &mut out[written..]);
+        }
+    };
+}
+
+compress!(compress_u8, u8, u8x64, mask8x64);
+compress!(compress_u16, u16, u16x32, mask16x32);
+compress!(compress_u32, u32, u32x16, mask32x16);
+compress!(compress_u64, u64, u64x8, mask64x8);
+
+#[cfg(test)]
+mod tests {
+    use crate::testing::*;
+
+    #[test]
+    fn keeps_what_a_scalar_loop_keeps() {
+        for_each_seed(|random| {
+            let (data_type, rows) = (random_type(random), random.usize(..400));
+            let (column, mask) = (random_column(random, &data_type, rows), random_mask(random, rows));
+            let expected: Vec<_> = (0..rows).filter(|&row| mask.get(row)).map(|row| column.value(row)).collect();
+            assert_eq!(values(&column.filter(&mask)), expected);
+        });
+    }
+}

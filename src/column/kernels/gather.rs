@@ -1,0 +1,217 @@
+//! Moving rows about: slicing, taking, joining end to end, and choosing between columns.
+
+use std::borrow::Cow;
+use std::collections::HashMap;
+use std::ops::Range;
+use std::sync::Arc;
+
+use crate::{Column, Dictionary, Lists, Mask, MaskBuilder, Native, Numbers, Strings, View, vectorize, with_width};
+
+impl Column {
+    pub fn slice(&self, range: Range<usize>) -> Self {
+        if range.len() == self.len() {
+            return self.clone();
+        }
+        let (start, rows) = (range.start, range.len());
+        match self {
+            Self::Numbers(numbers) => numbers.slice(range).into(),
+            Self::Strings(strings) => strings.with_views(strings.views().slice(start, rows)).into(),
+            Self::Nullable(nullable) => {
+                Self::nullable(nullable.values.slice(range.clone()), nullable.valid.slice(range))
+            }
+            Self::Lists(lists) => {
+                let offsets = &lists.offsets[start..=range.end];
+                let elements = lists.values.slice(offsets[0] as usize..offsets[rows] as usize);
+                Self::lists(Vec::from_iter(offsets.iter().map(|offset| offset - offsets[0])), elements)
+            }
+            Self::Tuples(tuples) => Self::tuples(tuples.fields.iter().map(|field| field.slice(range.clone())), rows),
+            Self::Mask(mask) => mask.slice(range).into(),
+            Self::Constant(value, _) => Self::Constant(value.clone(), rows),
+            Self::Dictionary(Dictionary { codes, entries }) => {
+                Self::Dictionary(Dictionary { codes: codes.slice(start, rows), entries: entries.clone() })
+            }
+        }
+    }
+
+    /// The rows at `positions`, in that order.
+    pub fn take(&self, positions: &[u32]) -> Self {
+        let rows = positions.len();
+        match self {
+            Self::Numbers(numbers) => {
+                let taken = with_width!(numbers.primitive(), T => Numbers::from(take(numbers.bits::<T>(), positions)));
+                taken.reinterpret(numbers.primitive()).into()
+            }
+            Self::Strings(strings) => strings.with_views(take(strings.views(), positions)).into(),
+            Self::Nullable(nullable) => Self::nullable(nullable.values.take(positions), nullable.valid.take(positions)),
+            Self::Lists(lists) => Lists::gather(&lists.values, rows, |row, elements| {
+                let position = positions[row] as usize;
+                elements.extend(lists.offsets[position]..lists.offsets[position + 1]);
+            }),
+            Self::Tuples(tuples) => Self::tuples(tuples.fields.iter().map(|field| field.take(positions)), rows),
+            Self::Mask(mask) => mask.take(positions).into(),
+            Self::Constant(value, _) => Self::Constant(value.clone(), rows),
+            Self::Dictionary(Dictionary { codes, entries }) => {
+                Self::Dictionary(Dictionary { codes: take(codes, positions).into(), entries: entries.clone() })
+            }
+        }
+    }
+
+    /// Joins one or more columns of the same type end to end. The bytes of strings are not copied.
+    pub fn concat<'a>(columns: impl IntoIterator<Item = &'a Column>) -> Self {
+        Self::concat_all(columns.into_iter().collect())
+    }
+
+    fn concat_all(columns: Vec<&Column>) -> Self {
+        if let [only] = columns[..] {
+            return only.clone();
+        }
+        if let Some(dictionary) = concat_codes(&columns) {
+            return dictionary;
+        }
+        let columns: Vec<Cow<Column>> = columns.into_iter().map(Self::flat).collect();
+        let rows = columns.iter().map(|column| column.len()).sum();
+        match &*columns[0] {
+            Self::Numbers(first) => with_width!(first.primitive(), T => {
+                let slices: Vec<&[T]> = columns.iter().map(|column| column.as_numbers().bits()).collect();
+                Numbers::from(slices.concat()).reinterpret(first.primitive()).into()
+            }),
+            Self::Strings(_) => concat_strings(columns.iter().map(|column| column.as_strings()), rows).into(),
+            Self::Nullable(_) => {
+                let mut valid = MaskBuilder::default();
+                columns.iter().for_each(|column| valid.extend(&column.as_nullable().valid));
+                Self::nullable(Self::concat(columns.iter().map(|column| &*column.as_nullable().values)), valid.finish())
+            }
+            Self::Lists(_) => {
+                let mut offsets = vec![0];
+                for column in &columns {
+                    let before = offsets[offsets.len() - 1];
+                    offsets.extend(column.as_lists().offsets[1..].iter().map(|offset| before + offset));
+                }
+                Self::lists(offsets, Self::concat(columns.iter().map(|column| &*column.as_lists().values)))
+            }
+            _ => {
+                let field = |index| Self::concat(columns.iter().map(|column| &column.as_tuples().fields[index]));
+                Self::tuples((0..columns[0].as_tuples().fields.len()).map(field), rows)
+            }
+        }
+    }
+
+    /// Lets go of memory that the rows pin but do not use. Call it on a column that is going to be kept.
+    pub fn compact(&self) -> Self {
+        match self {
+            Self::Strings(strings) => strings.compact().into(),
+            Self::Nullable(nullable) => Self::nullable(nullable.values.compact(), nullable.valid.clone()),
+            Self::Lists(lists) => lists.with_values(lists.values.compact()),
+            Self::Tuples(tuples) => Self::tuples(tuples.fields.iter().map(Self::compact), tuples.rows),
+            Self::Dictionary(dictionary) if dictionary.codes.len() < dictionary.entries.len() => self.flat().compact(),
+            _ => self.clone(),
+        }
+    }
+}
+
+fn take<T: Copy>(values: &[T], positions: &[u32]) -> Vec<T> {
+    positions.iter().map(|&position| values[position as usize]).collect()
+}
+
+/// Joins columns that all share one dictionary.
+fn concat_codes(columns: &[&Column]) -> Option<Column> {
+    let Column::Dictionary(first) = columns[0] else { return None };
+    let codes = columns.iter().map(|column| match column {
+        Column::Dictionary(next) if Arc::ptr_eq(&next.entries, &first.entries) => Some(&next.codes[..]),
+        _ => None,
+    });
+    let codes = codes.collect::<Option<Vec<_>>>()?.concat();
+    Some(Column::Dictionary(Dictionary { codes: codes.into(), entries: first.entries.clone() }))
+}
+
+fn concat_strings<'a>(columns: impl Iterator<Item = &'a Strings>, rows: usize) -> Strings {
+    let (mut views, mut buffers) = (Vec::with_capacity(rows), Vec::new());
+    // Slices of one column share its buffers, which are listed once.
+    let mut listed = HashMap::new();
+    for strings in columns {
+        let first_buffer = *listed.entry(strings.buffers().as_ptr()).or_insert_with(|| {
+            buffers.extend_from_slice(strings.buffers());
+            buffers.len() - strings.buffers().len()
+        });
+        let shift = (first_buffer as View) << 64;
+        let moved = |&view: &View| view + if Strings::view_len(view) > Strings::INLINE { shift } else { 0 };
+        views.extend(strings.views().iter().map(moved));
+    }
+    Strings::new(views, buffers)
+}
+
+/// Row by row, `then` where `mask` is set and `otherwise` elsewhere. All three are equally long.
+pub fn choose(mask: &Mask, then: &Column, otherwise: &Column) -> Column {
+    if mask.all() {
+        return then.clone();
+    }
+    if !mask.any() {
+        return otherwise.clone();
+    }
+    let Some(primitive) = then.primitive() else {
+        return interleave(mask, &then.filter(mask), &otherwise.filter(&mask.not()));
+    };
+    let (then, otherwise) = (then.flat(), otherwise.flat());
+    let (then, otherwise) = (then.as_numbers(), otherwise.as_numbers());
+    let chosen = with_width!(primitive, T => Numbers::from(blend::<T>(mask, then.bits(), otherwise.bits())));
+    chosen.reinterpret(primitive).into()
+}
+
+fn blend<T: Native>(mask: &Mask, then: &[T], otherwise: &[T]) -> Vec<T> {
+    let (flags, mut chosen) = (mask.to_bytes(), otherwise.to_vec());
+    vectorize!(_ => {
+        for (slot, (&flag, &value)) in chosen.iter_mut().zip(flags.iter().zip(then)) {
+            *slot = std::hint::select_unpredictable(flag != 0, value, *slot);
+        }
+    });
+    chosen
+}
+
+/// Undoes a split by `mask`: the rows of `then` go where it is set, and those of `otherwise` in between.
+pub fn interleave(mask: &Mask, then: &Column, otherwise: &Column) -> Column {
+    // A constant gives its one row over and over.
+    let stored = |column: &Column| match column {
+        Column::Constant(value, _) => ((**value).clone(), 0),
+        _ => (column.clone(), 1),
+    };
+    let ((otherwise, otherwise_step), (then, then_step)) = (stored(otherwise), stored(then));
+    let (mut next_otherwise, mut next_then) = (0, otherwise.len() as u32);
+    let position = |bit: bool| {
+        let position = std::hint::select_unpredictable(bit, next_then, next_otherwise);
+        next_then += then_step & u32::from(bit);
+        next_otherwise += otherwise_step & u32::from(!bit);
+        position
+    };
+    let positions = Vec::from_iter(mask.iter().map(position));
+    let both = Column::concat([&otherwise, &then]);
+    if then_step + otherwise_step == 0 { Column::dictionary(positions, both) } else { both.take(&positions) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::*;
+
+    #[test]
+    fn slices_join_up_again() {
+        for_each_seed(|random| {
+            let (data_type, rows) = (random_type(random), random.usize(..200));
+            let (column, tail) = (random_column(random, &data_type, rows), random_column(random, &data_type, 9));
+            let cut = random.usize(..=rows);
+            let joined = Column::concat([&column.slice(0..cut).compact(), &column.slice(cut..rows), &tail]);
+            assert_eq!(values(&joined), [values(&column), values(&tail)].concat());
+        });
+    }
+
+    #[test]
+    fn chooses_what_a_scalar_loop_chooses() {
+        for_each_seed(|random| {
+            let (data_type, rows) = (random_type(random), random.usize(..200));
+            let [then, otherwise] = [(); 2].map(|()| random_column(random, &data_type, rows));
+            let mask = random_mask(random, rows);
+            let expected: Vec<_> =
+                (0..rows).map(|row| if mask.get(row) { &then } else { &otherwise }.value(row)).collect();
+            assert_eq!(values(&choose(&mask, &then, &otherwise)), expected);
+        });
+    }
+}

@@ -1,0 +1,267 @@
+//! Columns of byte strings, in Arrow's `BinaryView` layout.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use arrow_buffer::{Buffer, ScalarBuffer};
+
+/// A string in 16 bytes: its length, and then either its bytes, padded with zeros, or its first four bytes, the
+/// index of a buffer and an offset in it.
+pub type View = u128;
+
+/// Strings are bytes, and are never checked as UTF-8. Moving rows moves only their views.
+#[derive(Clone, Debug, Default)]
+pub struct Strings {
+    views: ScalarBuffer<View>,
+    buffers: Arc<[Buffer]>,
+}
+
+impl Strings {
+    /// The longest string that lies within its view. Such strings are equal just when their views are.
+    pub const INLINE: usize = 12;
+
+    pub fn new(views: impl Into<ScalarBuffer<View>>, buffers: impl Into<Arc<[Buffer]>>) -> Self {
+        Self { views: views.into(), buffers: buffers.into() }
+    }
+
+    /// Strings that lie in `data`, which is not copied and must be under 4 GiB.
+    pub fn from_ranges(data: Buffer, ranges: impl IntoIterator<Item = Range<usize>>) -> Self {
+        let views: Vec<View> = ranges.into_iter().map(|range| Self::view(&data, range, 0)).collect();
+        Self::new(views, [data])
+    }
+
+    /// The view of `data[range]`, where `data` is the buffer with the given index.
+    #[inline(always)]
+    pub fn view(data: &[u8], range: Range<usize>, buffer: usize) -> View {
+        let len = range.end - range.start;
+        // One wide load and a choice cost less than a copy of unknown length and a branch on it.
+        let head = match data[range.start..].first_chunk::<16>() {
+            Some(bytes) => u128::from_le_bytes(*bytes),
+            None => load_short(&data[range.clone()]),
+        };
+        let inline = head & ((1 << (8 * len.min(Self::INLINE))) - 1);
+        let pointing = u128::from(head as u32) | (buffer as u128) << 32 | (range.start as u128) << 64;
+        len as u128 | std::hint::select_unpredictable(len <= Self::INLINE, inline, pointing) << 32
+    }
+
+    /// The length of the string that `view` stands for.
+    #[inline(always)]
+    pub fn view_len(view: View) -> usize {
+        view as u32 as usize
+    }
+
+    /// The buffer index and offset of a string that is longer than [`Strings::INLINE`].
+    #[inline(always)]
+    pub fn view_place(view: View) -> (usize, usize) {
+        ((view >> 64) as u32 as usize, (view >> 96) as usize)
+    }
+
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.views.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.views.is_empty()
+    }
+
+    #[inline]
+    pub fn views(&self) -> &ScalarBuffer<View> {
+        &self.views
+    }
+
+    pub fn buffers(&self) -> &Arc<[Buffer]> {
+        &self.buffers
+    }
+
+    /// Other views into the same buffers.
+    pub fn with_views(&self, views: impl Into<ScalarBuffer<View>>) -> Self {
+        Self::new(views, self.buffers.clone())
+    }
+
+    #[inline(always)]
+    pub fn get(&self, row: usize) -> &[u8] {
+        self.resolve(&self.views[row])
+    }
+
+    #[inline(always)]
+    pub fn resolve<'a>(&'a self, view: &'a View) -> &'a [u8] {
+        let len = Self::view_len(*view);
+        if len <= Self::INLINE {
+            return &bytemuck::bytes_of(view)[4..4 + len];
+        }
+        let (buffer, offset) = Self::view_place(*view);
+        &self.buffers[buffer][offset..offset + len]
+    }
+
+    #[inline]
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = &[u8]> + Clone {
+        self.views.iter().map(|view| self.resolve(view))
+    }
+
+    #[inline]
+    pub fn lengths(&self) -> impl ExactSizeIterator<Item = usize> {
+        self.views.iter().map(|&view| Self::view_len(view))
+    }
+
+    /// A part of each string, without copying bytes. `part` is given the row and its string.
+    #[inline]
+    pub fn substrings(&self, mut part: impl FnMut(usize, &[u8]) -> Range<usize>) -> Self {
+        let cut = |(row, view): (usize, &View)| {
+            let text = self.resolve(view);
+            let range = part(row, text);
+            if text.len() <= Self::INLINE {
+                return Self::view(text, range, 0);
+            }
+            let (buffer, offset) = Self::view_place(*view);
+            Self::view(&self.buffers[buffer], offset + range.start..offset + range.end, buffer)
+        };
+        self.with_views(Vec::from_iter(self.views.iter().enumerate().map(cut)))
+    }
+
+    pub fn byte_size(&self) -> usize {
+        size_of::<View>() * self.len() + self.buffers.iter().map(Buffer::len).sum::<usize>()
+    }
+
+    /// Copies the strings out of their buffers if they use little of them, so that the rest can be freed.
+    pub fn compact(&self) -> Self {
+        let used: usize = self.lengths().filter(|&len| len > Self::INLINE).sum();
+        let pinned: usize = self.buffers.iter().map(|buffer| buffer.capacity().max(buffer.len())).sum();
+        if pinned <= used + used / 2 {
+            return self.clone();
+        }
+        let mut builder = StringsBuilder::with_capacity(self.len(), used);
+        (0..self.len()).for_each(|row| builder.push_row(self, row));
+        builder.finish()
+    }
+}
+
+/// Up to 16 bytes as a little-endian number, by loads that may overlap.
+#[inline(always)]
+fn load_short(bytes: &[u8]) -> u128 {
+    let len = bytes.len();
+    if let (Some(first), Some(last)) = (bytes.first_chunk(), bytes.last_chunk()) {
+        u128::from(u64::from_le_bytes(*first)) | u128::from(u64::from_le_bytes(*last)) << (8 * (len - 8))
+    } else if let (Some(first), Some(last)) = (bytes.first_chunk(), bytes.last_chunk()) {
+        u128::from(u64::from(u32::from_le_bytes(*first)) | u64::from(u32::from_le_bytes(*last)) << (8 * (len - 4)))
+    } else if len > 0 {
+        let byte = |index: usize| u32::from(bytes[index]) << (8 * index);
+        u128::from(byte(0) | byte(len / 2) | byte(len - 1))
+    } else {
+        0
+    }
+}
+
+impl<T: AsRef<[u8]>> FromIterator<T> for Strings {
+    fn from_iter<I: IntoIterator<Item = T>>(strings: I) -> Self {
+        let mut builder = StringsBuilder::default();
+        strings.into_iter().for_each(|text| builder.push(text.as_ref()));
+        builder.finish()
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct StringsBuilder {
+    views: Vec<View>,
+    full: Vec<Buffer>,
+    current: Vec<u8>,
+}
+
+impl StringsBuilder {
+    /// Past this size a new buffer is begun, which keeps offsets within 32 bits and regrowth cheap.
+    const BUFFER_BYTES: usize = 64 << 20;
+
+    pub fn with_capacity(rows: usize, bytes: usize) -> Self {
+        let current = Vec::with_capacity(bytes.min(Self::BUFFER_BYTES));
+        Self { views: Vec::with_capacity(rows), full: Vec::new(), current }
+    }
+
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.views.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.views.is_empty()
+    }
+
+    pub fn byte_size(&self) -> usize {
+        size_of::<View>() * self.len() + self.current.len() + self.full.iter().map(Buffer::len).sum::<usize>()
+    }
+
+    #[inline]
+    pub fn views(&self) -> &[View] {
+        &self.views
+    }
+
+    #[inline]
+    pub fn get(&self, row: usize) -> &[u8] {
+        let view = &self.views[row];
+        let len = Strings::view_len(*view);
+        if len <= Strings::INLINE {
+            return &bytemuck::bytes_of(view)[4..4 + len];
+        }
+        let (buffer, offset) = Strings::view_place(*view);
+        &self.full.get(buffer).map_or(&self.current[..], Buffer::as_slice)[offset..offset + len]
+    }
+
+    #[inline]
+    pub fn push(&mut self, text: &[u8]) {
+        if text.len() <= Strings::INLINE {
+            self.views.push(text.len() as u128 | load_short(text) << 32);
+        } else {
+            self.push_with(|out| out.extend_from_slice(text));
+        }
+    }
+
+    #[inline]
+    pub fn push_row(&mut self, strings: &Strings, row: usize) {
+        let view = strings.views[row];
+        if Strings::view_len(view) <= Strings::INLINE { self.views.push(view) } else { self.push(strings.get(row)) }
+    }
+
+    /// Appends the string that `write` appends to its argument, which already holds other bytes.
+    #[inline]
+    pub fn push_with<R>(&mut self, write: impl FnOnce(&mut Vec<u8>) -> R) -> R {
+        if self.current.len() >= Self::BUFFER_BYTES {
+            self.full.push(Buffer::from_vec(std::mem::take(&mut self.current)));
+        }
+        let start = self.current.len();
+        let result = write(&mut self.current);
+        self.views.push(Strings::view(&self.current, start..self.current.len(), self.full.len()));
+        if self.current.len() - start <= Strings::INLINE {
+            self.current.truncate(start);
+        }
+        result
+    }
+
+    pub fn truncate(&mut self, rows: usize) {
+        self.views.truncate(rows);
+    }
+
+    pub fn finish(mut self) -> Strings {
+        if !self.current.is_empty() {
+            self.full.push(Buffer::from_vec(self.current));
+        }
+        Strings::new(self.views, self.full)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_string_has_one_inline_view_however_it_was_made() {
+        let data: Vec<u8> = (1..=40).collect();
+        let ranges = || (0..40).flat_map(|start| (start..=40).map(move |end| start..end));
+        let borrowed = Strings::from_ranges(Buffer::from_vec(data.clone()), ranges());
+        let copied: Strings = ranges().map(|range| &data[range]).collect();
+        let cut = copied.substrings(|_, text| text.len() / 3..text.len()).compact();
+        for (row, range) in ranges().enumerate() {
+            assert_eq!((borrowed.get(row), copied.get(row)), (&data[range.clone()], &data[range.clone()]));
+            assert_eq!(cut.get(row), &data[range.clone()][range.len() / 3..]);
+            assert!(range.len() > Strings::INLINE || borrowed.views()[row] == copied.views()[row]);
+        }
+    }
+}

@@ -1,0 +1,17 @@
+//! Values as text, spelled as ClickHouse spells them.
+
+mod address;
+mod escape;
+mod number;
+mod print;
+mod read;
+mod time;
+
+pub use address::{parse_ipv4, parse_ipv6, parse_uuid, write_ipv4, write_ipv6, write_uuid};
+pub use escape::{Cursor, unescape, write_escaped, write_quoted};
+pub use number::{
+    parse_bool, parse_decimal, parse_exact, parse_float, parse_wrapping, power_of_ten, write_decimal, write_number,
+};
+pub use print::{Printer, Style};
+pub use read::Reader;
+pub use time::{DateTimeText, parse_date, write_date, write_date_time};

@@ -1,0 +1,205 @@
+//! Numbers as text.
+
+use crate::{Native, Primitive};
+
+/// Ten to a power of at most 38.
+#[inline]
+pub fn power_of_ten(exponent: u8) -> i128 {
+    static POWERS: [i128; 39] = {
+        let (mut powers, mut exponent) = ([1; 39], 1);
+        while exponent < 39 {
+            powers[exponent] = powers[exponent - 1] * 10;
+            exponent += 1;
+        }
+        powers
+    };
+    POWERS[usize::from(exponent)]
+}
+
+#[inline]
+pub fn write_number<T: Native>(number: T, out: &mut Vec<u8>) {
+    let mut digits = itoa::Buffer::new();
+    let text = match T::PRIMITIVE {
+        Primitive::Float32 => return respell_float(zmij::Buffer::new().format(number.to_f64() as f32), out),
+        Primitive::Float64 => return respell_float(zmij::Buffer::new().format(number.to_f64()), out),
+        Primitive::UInt128 => digits.format(number.to_i128() as u128),
+        Primitive::Int128 => digits.format(number.to_i128()),
+        Primitive::UInt64 => digits.format(number.to_i128() as u64),
+        _ => digits.format(number.to_i128() as i64),
+    };
+    out.extend_from_slice(text.as_bytes());
+}
+
+/// ClickHouse writes the shortest digits too, but with no `.0`, and with an exponent only outside 1e-6 to 1e21.
+fn respell_float(shortest: &str, out: &mut Vec<u8>) {
+    let Some((mantissa, exponent)) = shortest.split_once('e') else {
+        let text = if shortest == "NaN" { "nan" } else { shortest.strip_suffix(".0").unwrap_or(shortest) };
+        return out.extend_from_slice(text.as_bytes());
+    };
+    let exponent: i32 = exponent.parse().unwrap_or(0);
+    if !(-6..21).contains(&exponent) {
+        out.extend_from_slice(mantissa.as_bytes());
+        out.push(b'e');
+        return write_number(exponent, out);
+    }
+    out.extend(mantissa.starts_with('-').then_some(b'-'));
+    let digits = mantissa.bytes().filter(u8::is_ascii_digit);
+    if exponent < 0 {
+        out.extend(b"0.00000"[..1 + exponent.unsigned_abs() as usize].iter().copied().chain(digits));
+    } else {
+        out.extend(digits.chain(std::iter::repeat(b'0')).take(exponent as usize + 1));
+    }
+}
+
+/// Writes `scaled` divided by ten to the power of `scale`, without trailing zeros.
+pub fn write_decimal(scaled: i128, scale: u8, out: &mut Vec<u8>) {
+    let mut buffer = itoa::Buffer::new();
+    let digits = match u64::try_from(scaled.unsigned_abs()) {
+        Ok(narrow) => buffer.format(narrow),
+        Err(_) => buffer.format(scaled.unsigned_abs()),
+    };
+    let (whole, fraction) = digits.split_at(digits.len().saturating_sub(scale.into()));
+    out.extend((scaled < 0).then_some(b'-'));
+    out.extend_from_slice(if whole.is_empty() { b"0" } else { whole.as_bytes() });
+    let significant = fraction.trim_end_matches('0');
+    if !significant.is_empty() {
+        out.push(b'.');
+        out.extend(std::iter::repeat_n(b'0', usize::from(scale) - fraction.len()).chain(significant.bytes()));
+    }
+}
+
+#[inline]
+fn split_sign(text: &[u8]) -> (bool, &[u8]) {
+    match text {
+        [b'-', rest @ ..] => (true, rest),
+        [b'+', rest @ ..] => (false, rest),
+        _ => (false, text),
+    }
+}
+
+/// The value of a run of digits modulo 2^128, and whether that is exact.
+#[inline]
+fn magnitude(digits: &[u8]) -> Option<(u128, bool)> {
+    let (head, tail) = digits.split_at(digits.len().min(19));
+    let mut narrow = 0u64;
+    for &digit in head {
+        narrow = narrow * 10 + u64::from(digit.is_ascii_digit().then(|| digit - b'0')?);
+    }
+    let (mut number, mut exact) = (u128::from(narrow), true);
+    for &digit in tail {
+        let digit = u128::from(digit.is_ascii_digit().then(|| digit - b'0')?);
+        exact &= number.checked_mul(10).and_then(|tens| tens.checked_add(digit)).is_some();
+        number = number.wrapping_mul(10).wrapping_add(digit);
+    }
+    (!digits.is_empty()).then_some((number, exact))
+}
+
+/// Reads a number that `T` can hold.
+#[inline]
+pub fn parse_exact<T: Native>(text: &[u8]) -> Option<T> {
+    if T::PRIMITIVE.is_float() {
+        return parse_float(text);
+    }
+    let (negative, digits) = split_sign(text);
+    let (number, exact) = magnitude(digits)?;
+    let most = u128::MAX >> (128 - 8 * size_of::<T>() + usize::from(T::PRIMITIVE.is_signed()));
+    let limit = if !negative {
+        most
+    } else if T::PRIMITIVE.is_signed() {
+        most + 1
+    } else {
+        0
+    };
+    (exact && number <= limit).then(|| T::from_i128(if negative { number.wrapping_neg() } else { number } as i128))
+}
+
+/// Reads a number as `toInt8` and its kin do: an integer that is too large wraps around.
+#[inline]
+pub fn parse_wrapping<T: Native>(text: &[u8]) -> Option<T> {
+    if T::PRIMITIVE.is_float() {
+        return parse_float(text);
+    }
+    let (negative, digits) = split_sign(text);
+    let (number, _) = magnitude(digits).filter(|_| !negative || T::PRIMITIVE.is_signed())?;
+    Some(T::from_i128(if negative { number.wrapping_neg() } else { number } as i128))
+}
+
+#[inline]
+pub fn parse_float<T: Native>(text: &[u8]) -> Option<T> {
+    if T::PRIMITIVE == Primitive::Float32 {
+        fast_float2::parse::<f32, _>(text).ok().map(|number| T::from_f64(number.into()))
+    } else {
+        fast_float2::parse(text).ok().map(T::from_f64)
+    }
+}
+
+/// Reads a number of at most `precision` digits, scaled by ten to the power of `scale`. Further places are dropped.
+pub fn parse_decimal(text: &[u8], precision: u8, scale: u8) -> Option<i128> {
+    let (negative, text) = split_sign(text);
+    let (mantissa, exponent) = match text.iter().position(|byte| matches!(byte, b'e' | b'E')) {
+        Some(at) => (&text[..at], i64::from(parse_exact::<i16>(&text[at + 1..])?)),
+        None => (text, 0),
+    };
+    let (whole, fraction) = match memchr::memchr(b'.', mantissa) {
+        Some(at) => (&mantissa[..at], &mantissa[at + 1..]),
+        None => (mantissa, &[][..]),
+    };
+    let digits = whole.iter().chain(fraction);
+    if whole.len() + fraction.len() == 0 || !digits.clone().all(u8::is_ascii_digit) {
+        return None;
+    }
+    let kept = (whole.len() as i64 + exponent + i64::from(scale)).max(0) as usize;
+    let mut kept_digits = digits.chain(std::iter::repeat(&b'0')).take(kept);
+    let scaled =
+        kept_digits.try_fold(0i128, |number, digit| number.checked_mul(10)?.checked_add((digit - b'0').into()))?;
+    (scaled < power_of_ten(precision)).then_some(if negative { -scaled } else { scaled })
+}
+
+pub fn parse_bool(text: &[u8]) -> Option<bool> {
+    let is_one_of = |words: &[&str]| words.iter().any(|word| word.as_bytes().eq_ignore_ascii_case(text));
+    if is_one_of(&["true", "1", "t", "yes", "y", "on", "enable", "enabled"]) {
+        return Some(true);
+    }
+    is_one_of(&["false", "0", "f", "no", "n", "off", "disable", "disabled"]).then_some(false)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn written(write: impl FnOnce(&mut Vec<u8>)) -> String {
+        let mut out = Vec::new();
+        write(&mut out);
+        String::from_utf8(out).unwrap()
+    }
+
+    #[test]
+    fn floats_are_spelled_as_in_clickhouse() {
+        for text in
+            ["1e21", "100000000000000000000", "-12345678901234568", "1e-7", "-0.0000015", "-0", "2", "nan", "-inf"]
+        {
+            assert_eq!(written(|out| write_number(parse_float::<f64>(text.as_bytes()).unwrap(), out)), text);
+        }
+        assert_eq!(written(|out| write_number(1.5e14_f32, out)), "150000000000000");
+    }
+
+    #[test]
+    fn integers_are_checked_or_wrap() {
+        assert_eq!(
+            ["-128", "128", "", "1x"].map(|text| parse_exact::<i8>(text.as_bytes())),
+            [Some(-128), None, None, None]
+        );
+        assert_eq!(parse_exact::<u128>(u128::MAX.to_string().as_bytes()), Some(u128::MAX));
+        assert_eq!((parse_wrapping::<u8>(b"300"), parse_wrapping::<u8>(b"-1")), (Some(44), None));
+    }
+
+    #[test]
+    fn decimals_read_back() {
+        for (text, expected) in
+            [("1.239", "1.23"), ("-.05", "-0.05"), ("1e2", "100"), ("0.10", "0.1"), ("15e-3", "0.01")]
+        {
+            assert_eq!(written(|out| write_decimal(parse_decimal(text.as_bytes(), 5, 2).unwrap(), 2, out)), expected);
+        }
+        assert_eq!(parse_decimal(b"1000", 5, 2), None);
+    }
+}

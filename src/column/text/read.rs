@@ -1,0 +1,242 @@
+//! Reading text into a column of any type.
+
+use arrow_buffer::MutableBuffer;
+
+use crate::text::*;
+use crate::time::{SECONDS_PER_DAY, ZoneRules};
+use crate::{ColumnBuilder, DataType, Native, Value, with_integer, with_primitive};
+
+type ReadValue = Box<dyn Fn(&[u8], &mut ColumnBuilder) -> Option<()> + Send + Sync>;
+
+/// Reads values of one type, which is looked at only once. It undoes what a [`Printer`] does.
+pub struct Reader {
+    kind: Kind,
+    default: Value,
+}
+
+enum Kind {
+    Simple(ReadValue),
+    Nullable(Box<Reader>),
+    Array(Box<Reader>),
+    Map(Vec<Reader>),
+    Tuple(Vec<Reader>),
+}
+
+impl Reader {
+    /// A reader that refuses an integer too large for its type.
+    pub fn new(data_type: &DataType) -> Self {
+        Self::build(data_type, false)
+    }
+
+    /// A reader that lets such an integer wrap around, as a cast does.
+    pub fn wrapping(data_type: &DataType) -> Self {
+        Self::build(data_type, true)
+    }
+
+    fn build(data_type: &DataType, wraps: bool) -> Self {
+        let reader = |data_type: &DataType| Self::build(data_type, wraps);
+        let kind = match data_type.unwrapped() {
+            DataType::Nullable(inner) => Kind::Nullable(Box::new(reader(inner))),
+            DataType::Array(element) => Kind::Array(Box::new(reader(element))),
+            DataType::Map(entry) => Kind::Map(entry.fields().iter().map(reader).collect()),
+            DataType::Tuple(tuple) => Kind::Tuple(tuple.types.iter().map(reader).collect()),
+            other => Kind::Simple(simple(other, wraps)),
+        };
+        Self { kind, default: data_type.default_value() }
+    }
+
+    /// Appends the value that all of `text` spells in [`Style::Raw`], which is never NULL. If there is none,
+    /// appends nothing and returns false.
+    #[inline]
+    pub fn read(&self, text: &[u8], builder: &mut ColumnBuilder) -> bool {
+        match (&self.kind, &mut *builder) {
+            (Kind::Simple(read), _) => read(text, builder).is_some(),
+            (Kind::Nullable(inner), ColumnBuilder::Nullable(values, valid)) => {
+                inner.read(text, values).then(|| valid.push(true)).is_some()
+            }
+            _ => {
+                let (mut cursor, rows) = (Cursor::new(text), builder.len());
+                let is_whole = self.read_quoted(&mut cursor, builder) && cursor.is_at_end();
+                builder.truncate(rows + usize::from(is_whole));
+                is_whole
+            }
+        }
+    }
+
+    /// Appends the type's default value.
+    pub fn read_default(&self, builder: &mut ColumnBuilder) {
+        builder.push(&self.default);
+    }
+
+    /// Appends the value that comes next in [`Style::Quoted`]. After a failure the builder must be truncated.
+    pub fn read_quoted(&self, cursor: &mut Cursor, builder: &mut ColumnBuilder) -> bool {
+        let mut ahead = cursor.clone();
+        if ahead.take_while(|byte| byte.is_ascii_alphanumeric()).eq_ignore_ascii_case(b"NULL") {
+            *cursor = ahead;
+            self.read_default(builder);
+            return true;
+        }
+        match (&self.kind, &mut *builder) {
+            (Kind::Simple(read), _) => match cursor.quoted(b'\'').or_else(|| cursor.quoted(b'"')) {
+                Some(text) => read(&text, builder).is_some(),
+                None => {
+                    let word = cursor.take_while(|byte| byte.is_ascii_alphanumeric() || b"+-.".contains(&byte));
+                    !word.is_empty() && !matches!(builder, ColumnBuilder::Strings(_)) && read(word, builder).is_some()
+                }
+            },
+            (Kind::Nullable(inner), ColumnBuilder::Nullable(values, valid)) => {
+                valid.push(true);
+                inner.read_quoted(cursor, values)
+            }
+            (Kind::Array(element), ColumnBuilder::Lists(elements, offsets)) => {
+                let is_whole = read_list(cursor, *b"[]", |cursor| element.read_quoted(cursor, elements));
+                offsets.push(elements.len() as u32);
+                is_whole
+            }
+            (Kind::Map(entry), ColumnBuilder::Lists(entries, offsets)) => {
+                let is_whole = read_list(cursor, *b"{}", |cursor| read_fields(entry, b':', cursor, entries));
+                offsets.push(entries.len() as u32);
+                is_whole
+            }
+            (Kind::Tuple(fields), _) => {
+                let has_fields = cursor.accept(b'(') && read_fields(fields, b',', cursor, builder);
+                cursor.accept(b',');
+                has_fields && cursor.accept(b')')
+            }
+            _ => false,
+        }
+    }
+}
+
+fn read_list(cursor: &mut Cursor, [open, close]: [u8; 2], mut read_item: impl FnMut(&mut Cursor) -> bool) -> bool {
+    if !cursor.accept(open) {
+        return false;
+    }
+    while !cursor.accept(close) {
+        if !read_item(cursor) {
+            return false;
+        }
+        if !cursor.accept(b',') {
+            return cursor.accept(close);
+        }
+    }
+    true
+}
+
+fn read_fields(readers: &[Reader], separator: u8, cursor: &mut Cursor, builder: &mut ColumnBuilder) -> bool {
+    let ColumnBuilder::Tuples(fields, rows) = builder else { return false };
+    *rows += 1;
+    let mut fields = readers.iter().zip(fields).enumerate();
+    fields.all(|(index, (reader, field))| (index == 0 || cursor.accept(separator)) && reader.read_quoted(cursor, field))
+}
+
+fn simple(data_type: &DataType, wraps: bool) -> ReadValue {
+    let Some(primitive) = data_type.primitive() else {
+        let fixed = if let DataType::FixedString(length) = *data_type { Some(length as usize) } else { None };
+        return Box::new(move |text, builder| {
+            let ColumnBuilder::Strings(strings) = builder else { return None };
+            match fixed.map_or(Some(0), |length| length.checked_sub(text.len()))? {
+                0 => strings.push(text),
+                padding => {
+                    strings.push_with(|out| out.extend(text.iter().copied().chain(std::iter::repeat_n(0, padding))))
+                }
+            }
+            Some(())
+        });
+    };
+    match data_type.clone() {
+        DataType::Nothing => number(|_| None::<u8>),
+        DataType::Bool => number(|text| parse_bool(text).map(u8::from)),
+        DataType::Decimal { precision, scale } => {
+            with_integer!(primitive, T => number(move |text| parse_decimal(text, precision, scale).map(T::from_i128)))
+        }
+        DataType::Date => number(|text| read_days(text).map(|days| days.clamp(0, u16::MAX.into()) as u16)),
+        DataType::Date32 => number(|text| read_days(text).map(|days| days as i32)),
+        DataType::DateTime(zone) => {
+            let zone = zone.rules();
+            number(move |text| read_ticks(text, 0, zone).map(|seconds| seconds.clamp(0, u32::MAX.into()) as u32))
+        }
+        DataType::DateTime64(scale, zone) => {
+            let zone = zone.rules();
+            number(move |text| read_ticks(text, scale, zone))
+        }
+        DataType::Uuid => number(parse_uuid),
+        DataType::Ipv4 => number(parse_ipv4),
+        DataType::Ipv6 => number(parse_ipv6),
+        DataType::Enum(enumeration) => with_integer!(primitive, T => number(move |text| {
+            let by_number = || parse_exact(text).filter(|&number| enumeration.name_of(number).is_some());
+            enumeration.number_of(text).or_else(by_number).map(|number| T::from_i128(number.into()))
+        })),
+        _ if wraps => with_primitive!(primitive, T => number(parse_wrapping::<T>)),
+        _ => with_primitive!(primitive, T => number(parse_exact::<T>)),
+    }
+}
+
+fn number<T: Native>(parse: impl Fn(&[u8]) -> Option<T> + Send + Sync + 'static) -> ReadValue {
+    Box::new(move |text, builder| {
+        let ColumnBuilder::Numbers(_, buffer) = builder else { return None };
+        parse(text).map(|number| MutableBuffer::push(buffer, number))
+    })
+}
+
+/// A date, whose time of day is dropped if it has one.
+fn read_days(text: &[u8]) -> Option<i64> {
+    DateTimeText::parse(text).map(|parsed| parsed.civil.to_seconds().div_euclid(SECONDS_PER_DAY))
+}
+
+/// A date and time, or a Unix time. Thirteen digits or more count milliseconds or less.
+fn read_ticks(text: &[u8], scale: u8, zone: &ZoneRules) -> Option<i64> {
+    if let Some(parsed) = DateTimeText::parse(text) {
+        return parsed.to_ticks(scale, zone);
+    }
+    let ticks = match text.iter().all(u8::is_ascii_digit).then_some(text.len()) {
+        Some(digits @ (13 | 16 | 19)) => parse_decimal(text, 38, scale)? / power_of_ten(digits as u8 - 10),
+        Some(..=4 | 11..) => return None,
+        _ => parse_decimal(text, 38, scale)?,
+    };
+    ticks.try_into().ok()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::*;
+
+    #[test]
+    fn reads_back_what_is_printed() {
+        for_each_seed(|random| {
+            let data_type = random_type(random);
+            let column = random_column(random, &data_type, 20);
+            let (printer, reader) = (Printer::new(&data_type, &column, Style::Quoted), Reader::new(&data_type));
+            let mut builder = ColumnBuilder::new(&data_type);
+            for row in 0..column.len() {
+                let mut text = Vec::new();
+                printer.print(row, &mut text);
+                assert!(reader.read_quoted(&mut Cursor::new(&text), &mut builder));
+            }
+            assert_eq!(values(&builder.finish()), values(&column));
+        });
+    }
+
+    #[test]
+    fn reads_and_prints_special_types() {
+        for (name, text, expected) in [
+            ("DateTime64(3, 'UTC')", "1969-12-31T23:30:00.0509-00:15", Some("1969-12-31 23:45:00.050")),
+            ("Date", "2023-02-29", None),
+            (
+                "Map(IPv4, UUID)",
+                "{'1.2.3.4': '000102030405060708090a0b0c0d0e0f'}",
+                Some("{'1.2.3.4':'00010203-0405-0607-0809-0a0b0c0d0e0f'}"),
+            ),
+            ("Array(Tuple(Bool, Enum('a', 'b')))", "[(yes, 2)]", Some("[(true,'b')]")),
+            ("Array(Tuple(Bool, Int8))", "[(yes, 2), (no", None),
+        ] {
+            let data_type = DataType::parse(name).unwrap();
+            let mut builder = ColumnBuilder::new(&data_type);
+            let was_read = Reader::new(&data_type).read(text.as_bytes(), &mut builder);
+            let column = builder.finish();
+            assert_eq!(column.len(), usize::from(was_read));
+            assert_eq!(was_read.then(|| crate::Scalar::new(column.value(0), data_type).to_text()).as_deref(), expected);
+        }
+    }
+}

@@ -1,0 +1,134 @@
+//! The type that values of several types can all be converted to without loss.
+
+use std::sync::Arc;
+
+use base::{Result, error};
+
+use crate::time::Zone;
+use crate::{DataType, Primitive, TupleType};
+
+/// The least type that holds the values of all `types`, as the branches of an `if` or the elements of an array need.
+pub fn common_type<'a>(types: impl IntoIterator<Item = &'a DataType>) -> Result<DataType> {
+    let types: Vec<&DataType> = types.into_iter().collect();
+    find(&types).ok_or_else(|| {
+        let mut names: Vec<String> = types.iter().map(ToString::to_string).collect();
+        names.dedup();
+        error!(NoCommonType, "there is no type that holds all values of {}", names.join(", "))
+    })
+}
+
+fn find(types: &[&DataType]) -> Option<DataType> {
+    let types: Vec<&DataType> = types.iter().copied().filter(|data_type| **data_type != DataType::Nothing).collect();
+    let Some(&first) = types.first() else { return Some(DataType::Nothing) };
+    let all = |test: fn(&DataType) -> bool| types.iter().all(|data_type| test(data_type));
+    let any = |test: fn(&DataType) -> bool| types.iter().any(|data_type| test(data_type));
+    let inside =
+        |part: fn(&DataType) -> &DataType| find(&Vec::from_iter(types.iter().map(|data_type| part(data_type))));
+
+    if types.iter().all(|data_type| *data_type == first) {
+        Some(first.clone())
+    } else if all(|data_type| matches!(data_type, DataType::LowCardinality(_))) {
+        Some(inside(DataType::unwrapped)?.low_cardinality())
+    } else if any(|data_type| data_type.unwrapped() != data_type) {
+        inside(DataType::unwrapped)
+    } else if any(DataType::is_nullable) {
+        Some(inside(DataType::value_type)?.nullable()).filter(DataType::is_nullable)
+    } else if all(|data_type| matches!(data_type, DataType::Array(_))) {
+        inside(|array| array.element().unwrap_or(array)).map(DataType::array)
+    } else if all(|data_type| matches!(data_type, DataType::Map(_))) {
+        inside(|map| map.element().unwrap_or(map)).map(|entry| DataType::Map(Arc::new(entry)))
+    } else if all(|data_type| matches!(data_type, DataType::Tuple(_))) {
+        tuples(&types)
+    } else if any(DataType::is_string) {
+        all(|data_type| data_type.is_string() || matches!(data_type, DataType::Enum(_))).then_some(DataType::String)
+    } else if all(DataType::is_date_or_time) {
+        Some(dates_and_times(&types))
+    } else if all(|data_type| matches!(data_type, DataType::Ipv4 | DataType::Ipv6)) {
+        Some(DataType::Ipv6)
+    } else if all(|data_type| matches!(data_type, DataType::Interval(_))) {
+        intervals(&types)
+    } else if any(DataType::is_decimal) {
+        decimals(&types)
+    } else if all(|data_type| matches!(*data_type, DataType::Bool | DataType::UINT8)) {
+        Some(first.clone())
+    } else if all(|data_type| data_type.is_number() || matches!(data_type, DataType::Enum(_) | DataType::Ipv4)) {
+        numbers(types.iter().filter_map(|data_type| data_type.primitive())).map(DataType::Number)
+    } else {
+        None
+    }
+}
+
+fn tuples(types: &[&DataType]) -> Option<DataType> {
+    let tuples = Vec::from_iter(types.iter().filter_map(|data_type| match data_type {
+        DataType::Tuple(tuple) => Some(tuple),
+        _ => None,
+    }));
+    let first = tuples[0];
+    if tuples.iter().any(|tuple| tuple.types.len() != first.types.len()) {
+        return None;
+    }
+    let element = |index| find(&Vec::from_iter(tuples.iter().map(|tuple| &tuple.types[index])));
+    let names = if tuples.iter().all(|tuple| tuple.names == first.names) { first.names.clone() } else { Vec::new() };
+    Some(DataType::Tuple(Arc::new(TupleType {
+        types: (0..first.types.len()).map(element).collect::<Option<_>>()?,
+        names,
+    })))
+}
+
+fn dates_and_times(types: &[&DataType]) -> DataType {
+    let precise = types.iter().filter(|data_type| matches!(data_type, DataType::DateTime64(..)));
+    // Of several equally precise types, the first gives the zone.
+    if let Some(most_precise) = precise.rev().max_by_key(|data_type| data_type.scale()) {
+        return (*most_precise).clone();
+    }
+    let zone: Option<Zone> = types.iter().find_map(|data_type| data_type.zone());
+    match zone {
+        Some(zone) if types.contains(&&DataType::Date32) => DataType::DateTime64(0, zone),
+        Some(zone) => DataType::DateTime(zone),
+        None => DataType::Date32,
+    }
+}
+
+fn intervals(types: &[&DataType]) -> Option<DataType> {
+    let units =
+        types.iter().filter_map(|data_type| if let DataType::Interval(unit) = data_type { Some(*unit) } else { None });
+    let (finest, coarsest) = (units.clone().min()?, units.max()?);
+    (finest.counts_months() == coarsest.counts_months()).then_some(DataType::Interval(finest))
+}
+
+fn decimals(types: &[&DataType]) -> Option<DataType> {
+    let scale = types.iter().map(|data_type| data_type.scale()).max()?;
+    let mut bytes = 0;
+    for data_type in types {
+        let primitive = data_type.primitive().filter(|_| data_type.is_decimal() || data_type.is_integer())?;
+        let digits = match primitive {
+            _ if data_type.is_decimal() => 0,
+            Primitive::Int128 | Primitive::UInt128 => return None,
+            _ => primitive.range().1.ilog10() as u8 + 1,
+        };
+        let needed = [(9, 4), (18, 8), (38, 16)].into_iter().find(|(precision, _)| digits + scale <= *precision)?.1;
+        bytes = bytes.max(needed).max(if data_type.is_decimal() { primitive.bytes() } else { 0 });
+    }
+    Some(DataType::decimal_of_width(bytes, scale))
+}
+
+fn numbers(primitives: impl Iterator<Item = Primitive> + Clone) -> Option<Primitive> {
+    let widest =
+        |kind: fn(&Primitive) -> bool| primitives.clone().filter(kind).map(Primitive::bytes).max().unwrap_or(0);
+    let (float, unsigned) = (widest(|kind| kind.is_float()), widest(|kind| kind.is_unsigned()));
+    let signed = widest(|kind| kind.is_signed() && !kind.is_float());
+    if float > 0 {
+        // A float holds every integer of half its width.
+        return match float.max(2 * signed.max(unsigned)) {
+            4 => Some(Primitive::Float32),
+            8 => Some(Primitive::Float64),
+            _ => None,
+        };
+    }
+    match (signed, unsigned) {
+        (0, _) => Some(Primitive::integer(false, unsigned)),
+        // A result grows to 128 bits only if an argument has them.
+        (..=8, 8) | (_, 16) => None,
+        _ => Some(Primitive::integer(true, signed.max(2 * unsigned))),
+    }
+}

@@ -1,0 +1,271 @@
+//! ClickHouse's data types.
+
+mod common;
+mod name;
+mod parse;
+
+use std::sync::Arc;
+
+pub use common::common_type;
+pub use parse::parse_structure;
+
+use crate::time::{IntervalUnit, Zone};
+use crate::{Column, Primitive, Scalar, Value};
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum DataType {
+    /// Has no values: `NULL` is a `Nullable(Nothing)`, and `[]` an `Array(Nothing)`.
+    Nothing,
+    Bool,
+    Number(Primitive),
+    /// An integer, divided by ten to the power of `scale`.
+    Decimal {
+        precision: u8,
+        scale: u8,
+    },
+    String,
+    FixedString(u32),
+    /// Days since 1970, as `u16`.
+    Date,
+    /// Days since 1970, as `i32`.
+    Date32,
+    /// Unix time, as `u32`.
+    DateTime(Zone),
+    /// Unix time with this many decimal places, as `i64`.
+    DateTime64(u8, Zone),
+    Interval(IntervalUnit),
+    /// A `u128` whose low half holds the first 16 digits, which is how ClickHouse orders them.
+    Uuid,
+    Ipv4,
+    Ipv6,
+    Enum(Arc<Enumeration>),
+    Nullable(Arc<DataType>),
+    Array(Arc<DataType>),
+    Tuple(Arc<TupleType>),
+    /// Holds the type of an entry, a tuple of key and value, since a map is stored as an array of those.
+    Map(Arc<DataType>),
+    /// Only a name: any column may arrive as a dictionary.
+    LowCardinality(Arc<DataType>),
+    /// A value of the function's argument type, which a merge folds with that function.
+    SimpleAggregateFunction(Arc<AggregateSignature>),
+    /// The unfinished state of an aggregate function, stored as a string.
+    AggregateFunction(Arc<AggregateSignature>),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct TupleType {
+    pub types: Vec<DataType>,
+    /// One for each element, or none at all.
+    pub names: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Enumeration {
+    /// `Int8` or `Int16`.
+    pub primitive: Primitive,
+    /// Sorted by number.
+    pub members: Vec<(String, i16)>,
+}
+
+impl Enumeration {
+    pub fn name_of(&self, number: i16) -> Option<&str> {
+        let index = self.members.binary_search_by_key(&number, |member| member.1).ok()?;
+        Some(&self.members[index].0)
+    }
+
+    pub fn number_of(&self, name: &[u8]) -> Option<i16> {
+        self.members.iter().find(|member| member.0.as_bytes() == name).map(|member| member.1)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct AggregateSignature {
+    pub name: String,
+    pub parameters: Vec<Scalar>,
+    pub arguments: Vec<DataType>,
+}
+
+impl DataType {
+    pub const UINT8: Self = Self::Number(Primitive::UInt8);
+    pub const UINT16: Self = Self::Number(Primitive::UInt16);
+    pub const UINT32: Self = Self::Number(Primitive::UInt32);
+    pub const UINT64: Self = Self::Number(Primitive::UInt64);
+    pub const INT8: Self = Self::Number(Primitive::Int8);
+    pub const INT16: Self = Self::Number(Primitive::Int16);
+    pub const INT32: Self = Self::Number(Primitive::Int32);
+    pub const INT64: Self = Self::Number(Primitive::Int64);
+    pub const FLOAT32: Self = Self::Number(Primitive::Float32);
+    pub const FLOAT64: Self = Self::Number(Primitive::Float64);
+
+    pub fn array(element: Self) -> Self {
+        Self::Array(Arc::new(element))
+    }
+
+    pub fn tuple(types: impl IntoIterator<Item = Self>) -> Self {
+        Self::Tuple(Arc::new(TupleType { types: types.into_iter().collect(), names: Vec::new() }))
+    }
+
+    pub fn named_tuple(elements: impl IntoIterator<Item = (String, Self)>) -> Self {
+        let (names, types) = elements.into_iter().unzip();
+        Self::Tuple(Arc::new(TupleType { types, names }))
+    }
+
+    pub fn map(key: Self, value: Self) -> Self {
+        Self::Map(Arc::new(Self::named_tuple([("keys".to_owned(), key), ("values".to_owned(), value)])))
+    }
+
+    /// The widest decimal that is stored in `bytes` bytes.
+    pub fn decimal_of_width(bytes: usize, scale: u8) -> Self {
+        let precision = match bytes {
+            ..=4 => 9,
+            5..=8 => 18,
+            _ => 38,
+        };
+        Self::Decimal { precision, scale }
+    }
+
+    /// This type with NULL among its values, if it can hold one.
+    pub fn nullable(&self) -> Self {
+        match self {
+            Self::LowCardinality(inner) => inner.nullable().low_cardinality(),
+            _ if self.can_be_nullable() => Self::Nullable(Arc::new(self.clone())),
+            _ => self.clone(),
+        }
+    }
+
+    pub fn can_be_nullable(&self) -> bool {
+        !matches!(self.unwrapped(), Self::Nullable(_) | Self::Array(_) | Self::Map(_) | Self::AggregateFunction(_))
+    }
+
+    /// This type under the name `LowCardinality`, if it may bear it.
+    pub fn low_cardinality(&self) -> Self {
+        let value = self.value_type();
+        let allowed = value.is_string()
+            || value.is_integer()
+            || value.is_float()
+            || matches!(value, Self::Date | Self::Date32 | Self::DateTime(_) | Self::Uuid | Self::Ipv4 | Self::Ipv6);
+        if allowed { Self::LowCardinality(Arc::new(self.unwrapped().clone())) } else { self.clone() }
+    }
+
+    /// Looks through the wrappers that are only names.
+    pub fn unwrapped(&self) -> &Self {
+        match self {
+            Self::LowCardinality(inner) => inner,
+            Self::SimpleAggregateFunction(signature) => signature.arguments[0].unwrapped(),
+            _ => self,
+        }
+    }
+
+    /// Drops the wrappers that are only names, at every depth.
+    pub fn plain(&self) -> Self {
+        match self.unwrapped() {
+            Self::Nullable(inner) => Self::Nullable(Arc::new(inner.plain())),
+            Self::Array(element) => Self::array(element.plain()),
+            Self::Map(entry) => Self::Map(Arc::new(entry.plain())),
+            Self::Tuple(tuple) => {
+                let types = tuple.types.iter().map(Self::plain).collect();
+                Self::Tuple(Arc::new(TupleType { types, names: tuple.names.clone() }))
+            }
+            simple => simple.clone(),
+        }
+    }
+
+    /// The type of the values that are not NULL.
+    pub fn value_type(&self) -> &Self {
+        match self.unwrapped() {
+            Self::Nullable(inner) => inner.unwrapped(),
+            other => other,
+        }
+    }
+
+    pub fn is_nullable(&self) -> bool {
+        matches!(self.unwrapped(), Self::Nullable(_))
+    }
+
+    /// Whether this is the type of `NULL` or of the elements of `[]`.
+    pub fn is_nothing(&self) -> bool {
+        *self.value_type() == Self::Nothing
+    }
+
+    /// True of `Bool` too, which is a `UInt8` by another name.
+    pub fn is_integer(&self) -> bool {
+        matches!(self, Self::Bool) || matches!(self, Self::Number(primitive) if !primitive.is_float())
+    }
+
+    pub fn is_float(&self) -> bool {
+        matches!(self, Self::Number(primitive) if primitive.is_float())
+    }
+
+    pub fn is_decimal(&self) -> bool {
+        matches!(self, Self::Decimal { .. })
+    }
+
+    pub fn is_number(&self) -> bool {
+        matches!(self, Self::Bool | Self::Number(_) | Self::Decimal { .. })
+    }
+
+    pub fn is_string(&self) -> bool {
+        matches!(self, Self::String | Self::FixedString(_))
+    }
+
+    pub fn is_date(&self) -> bool {
+        matches!(self, Self::Date | Self::Date32)
+    }
+
+    pub fn is_date_or_time(&self) -> bool {
+        self.is_date() || self.zone().is_some()
+    }
+
+    pub fn zone(&self) -> Option<Zone> {
+        if let Self::DateTime(zone) | Self::DateTime64(_, zone) = self { Some(*zone) } else { None }
+    }
+
+    /// The decimal places of a `Decimal` or `DateTime64`, and 0 for any other type.
+    pub fn scale(&self) -> u8 {
+        if let Self::Decimal { scale, .. } | Self::DateTime64(scale, _) = self { *scale } else { 0 }
+    }
+
+    /// The type of an array's elements or of a map's entries.
+    pub fn element(&self) -> Option<&Self> {
+        if let Self::Array(element) | Self::Map(element) = self { Some(element) } else { None }
+    }
+
+    /// The types of a tuple's elements; none for any other type.
+    pub fn fields(&self) -> &[Self] {
+        if let Self::Tuple(tuple) = self { &tuple.types } else { &[] }
+    }
+
+    /// What a value of fixed width is stored as.
+    pub fn primitive(&self) -> Option<Primitive> {
+        Some(match self.unwrapped() {
+            Self::Number(primitive) => *primitive,
+            Self::Nothing | Self::Bool => Primitive::UInt8,
+            Self::Date => Primitive::UInt16,
+            Self::Date32 | Self::Decimal { precision: ..=9, .. } => Primitive::Int32,
+            Self::DateTime(_) | Self::Ipv4 => Primitive::UInt32,
+            Self::DateTime64(..) | Self::Interval(_) | Self::Decimal { precision: ..=18, .. } => Primitive::Int64,
+            Self::Decimal { .. } => Primitive::Int128,
+            Self::Uuid | Self::Ipv6 => Primitive::UInt128,
+            Self::Enum(enumeration) => enumeration.primitive,
+            _ => return None,
+        })
+    }
+
+    /// What stands in for a value that is not given.
+    pub fn default_value(&self) -> Value {
+        match self.unwrapped() {
+            Self::Nullable(_) => Value::Null,
+            Self::Array(_) | Self::Map(_) => Value::List(Vec::new()),
+            Self::Tuple(tuple) => Value::Tuple(tuple.types.iter().map(Self::default_value).collect()),
+            Self::FixedString(length) => Value::Bytes(vec![0; *length as usize]),
+            Self::String | Self::AggregateFunction(_) => Value::Bytes(Vec::new()),
+            Self::Enum(enumeration) => Value::Int(enumeration.members[0].1.into()),
+            float if float.is_float() => Value::Float(0.0),
+            _ => Value::Int(0),
+        }
+    }
+
+    pub fn default_column(&self, rows: usize) -> Column {
+        Scalar::new(self.default_value(), self.clone()).to_column(rows)
+    }
+}

@@ -1,0 +1,100 @@
+//! The names of types.
+
+use std::fmt::{self, Display, Formatter, Write};
+
+use crate::text::write_quoted;
+use crate::{AggregateSignature, DataType};
+
+/// The name that [`DataType::parse`] reads back. With `{:#}`, a named tuple has a line for each element.
+impl Display for DataType {
+    fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
+        Name { data_type: self, depth: out.alternate().then_some(0) }.fmt(out)
+    }
+}
+
+struct Name<'a> {
+    data_type: &'a DataType,
+    /// How far a line is indented, or `None` to stay on one line.
+    depth: Option<usize>,
+}
+
+impl Display for Name<'_> {
+    fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
+        let name = |data_type| Name { data_type, depth: self.depth };
+        match self.data_type {
+            DataType::Nothing | DataType::Bool | DataType::String | DataType::Date | DataType::Date32 => {
+                write!(out, "{:?}", self.data_type)
+            }
+            DataType::Number(primitive) => write!(out, "{primitive:?}"),
+            DataType::Decimal { precision, scale } => write!(out, "Decimal({precision}, {scale})"),
+            DataType::FixedString(length) => write!(out, "FixedString({length})"),
+            DataType::DateTime(zone) => match zone.name() {
+                Some(zone) => write!(out, "DateTime({})", quoted(zone, b'\'')),
+                None => out.write_str("DateTime"),
+            },
+            DataType::DateTime64(scale, zone) => match zone.name() {
+                Some(zone) => write!(out, "DateTime64({scale}, {})", quoted(zone, b'\'')),
+                None => write!(out, "DateTime64({scale})"),
+            },
+            DataType::Interval(unit) => write!(out, "Interval{unit:?}"),
+            DataType::Uuid => out.write_str("UUID"),
+            DataType::Ipv4 => out.write_str("IPv4"),
+            DataType::Ipv6 => out.write_str("IPv6"),
+            DataType::Enum(enumeration) => {
+                let members =
+                    enumeration.members.iter().map(|(name, number)| format!("{} = {number}", quoted(name, b'\'')));
+                write!(out, "Enum{}({})", 8 * enumeration.primitive.bytes(), list(members))
+            }
+            DataType::Nullable(inner) => write!(out, "Nullable({})", name(inner)),
+            DataType::LowCardinality(inner) => write!(out, "LowCardinality({inner})"),
+            DataType::Array(element) => write!(out, "Array({})", name(element)),
+            DataType::Map(entry) => write!(out, "Map({})", list(entry.fields().iter().map(name))),
+            DataType::Tuple(tuple) if tuple.names.is_empty() => {
+                write!(out, "Tuple({})", list(tuple.types.iter().map(name)))
+            }
+            DataType::Tuple(tuple) => {
+                out.write_str("Tuple(")?;
+                let depth = self.depth.map(|depth| depth + 1);
+                for (index, (element, data_type)) in tuple.names.iter().zip(&tuple.types).enumerate() {
+                    match depth {
+                        Some(depth) => write!(out, "{}\n{}", if index > 0 { "," } else { "" }, "    ".repeat(depth))?,
+                        None => out.write_str(if index > 0 { ", " } else { "" })?,
+                    }
+                    write!(out, "{} {}", identifier(element), Name { data_type, depth })?;
+                }
+                out.write_char(')')
+            }
+            DataType::SimpleAggregateFunction(signature) => write!(out, "SimpleAggregateFunction({signature})"),
+            DataType::AggregateFunction(signature) => write!(out, "AggregateFunction({signature})"),
+        }
+    }
+}
+
+impl Display for AggregateSignature {
+    fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
+        out.write_str(&self.name)?;
+        if !self.parameters.is_empty() {
+            write!(out, "({})", list(self.parameters.iter()))?;
+        }
+        self.arguments.iter().try_for_each(|argument| write!(out, ", {argument}"))
+    }
+}
+
+fn list(items: impl Iterator<Item = impl Display>) -> String {
+    items.map(|item| item.to_string()).collect::<Vec<_>>().join(", ")
+}
+
+fn quoted(text: &str, quote: u8) -> String {
+    let mut quoted = Vec::new();
+    write_quoted(text.as_bytes(), quote, &mut quoted);
+    String::from_utf8_lossy(&quoted).into_owned()
+}
+
+fn identifier(name: &str) -> String {
+    let is_word = name.starts_with(|first: char| !first.is_ascii_digit())
+        && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
+    let is_keyword = ["null", "distinct", "all", "table", "select", "from", "values"]
+        .iter()
+        .any(|word| name.eq_ignore_ascii_case(word));
+    if is_word && !is_keyword { name.to_owned() } else { quoted(name, b'`') }
+}

@@ -1,0 +1,195 @@
+//! Single values, for constants and bounds. Rows on their way through a query are never boxed like this.
+
+use std::cmp::Ordering;
+use std::fmt::{self, Display};
+use std::hash::{Hash, Hasher};
+
+use crate::text::{Printer, Style};
+use crate::{Column, ColumnBuilder, DataType, Primitive};
+
+/// A value as it is stored: a date is its day number, a decimal its scaled integer, a map a list of pairs.
+#[derive(Clone, Debug)]
+pub enum Value {
+    Null,
+    Int(i128),
+    /// An unsigned integer that is too large for [`Value::Int`].
+    Large(u128),
+    Float(f64),
+    Bytes(Vec<u8>),
+    List(Vec<Value>),
+    Tuple(Vec<Value>),
+}
+
+impl Value {
+    pub fn is_null(&self) -> bool {
+        matches!(self, Self::Null)
+    }
+
+    pub fn as_int(&self) -> Option<i128> {
+        if let Self::Int(number) = self { Some(*number) } else { None }
+    }
+
+    pub fn as_float(&self) -> Option<f64> {
+        match *self {
+            Self::Int(number) => Some(number as f64),
+            Self::Large(number) => Some(number as f64),
+            Self::Float(number) => Some(number),
+            _ => None,
+        }
+    }
+
+    pub fn as_bytes(&self) -> Option<&[u8]> {
+        if let Self::Bytes(bytes) = self { Some(bytes) } else { None }
+    }
+
+    /// The elements of a list or tuple; none for anything else.
+    pub fn elements(&self) -> &[Value] {
+        if let Self::List(elements) | Self::Tuple(elements) = self { elements } else { &[] }
+    }
+
+    /// Whether a filter would keep a row with this value.
+    pub fn is_true(&self) -> bool {
+        self.as_float().is_some_and(|number| number != 0.0)
+    }
+
+    fn rank(&self) -> u8 {
+        match self {
+            Self::Int(_) => 0,
+            Self::Large(_) => 1,
+            Self::Float(_) => 2,
+            Self::Bytes(_) => 3,
+            Self::List(_) => 4,
+            Self::Tuple(_) => 5,
+            Self::Null => 6,
+        }
+    }
+}
+
+/// Values of one type order as in an ascending ORDER BY: NaN after all numbers, and NULL last.
+impl Ord for Value {
+    fn cmp(&self, other: &Self) -> Ordering {
+        match (self, other) {
+            (Self::Int(left), Self::Int(right)) => left.cmp(right),
+            (Self::Large(left), Self::Large(right)) => left.cmp(right),
+            (Self::Float(left), Self::Float(right)) => {
+                left.partial_cmp(right).unwrap_or_else(|| left.is_nan().cmp(&right.is_nan()))
+            }
+            (Self::Bytes(left), Self::Bytes(right)) => left.cmp(right),
+            (Self::List(left), Self::List(right)) | (Self::Tuple(left), Self::Tuple(right)) => left.cmp(right),
+            _ => self.rank().cmp(&other.rank()),
+        }
+    }
+}
+
+impl PartialOrd for Value {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl PartialEq for Value {
+    fn eq(&self, other: &Self) -> bool {
+        self.cmp(other).is_eq()
+    }
+}
+
+impl Eq for Value {}
+
+impl Hash for Value {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        match self {
+            Self::Null => {}
+            Self::Int(number) => number.hash(state),
+            Self::Large(number) => number.hash(state),
+            // Equal values must hash alike: both zeros, and every NaN.
+            Self::Float(number) => (if number.is_nan() { 0 } else { (number + 0.0).to_bits() }).hash(state),
+            Self::Bytes(bytes) => bytes.hash(state),
+            Self::List(elements) | Self::Tuple(elements) => elements.hash(state),
+        }
+    }
+}
+
+impl From<u128> for Value {
+    fn from(number: u128) -> Self {
+        i128::try_from(number).map_or(Self::Large(number), Self::Int)
+    }
+}
+
+impl From<&str> for Value {
+    fn from(text: &str) -> Self {
+        Self::Bytes(text.into())
+    }
+}
+
+/// A value with its type: a constant of a query.
+#[derive(Clone, Debug, Eq)]
+pub struct Scalar {
+    pub value: Value,
+    pub data_type: DataType,
+}
+
+impl Scalar {
+    pub fn new(value: Value, data_type: DataType) -> Self {
+        Self { value, data_type }
+    }
+
+    pub fn null() -> Self {
+        Self::new(Value::Null, DataType::Nothing.nullable())
+    }
+
+    /// An integer in the narrowest type that holds it, which is how a literal is typed.
+    pub fn integer(number: i128) -> Self {
+        let candidates = (0..5).map(|step| Primitive::integer(number < 0, 1 << step));
+        let holds = |primitive: &Primitive| (primitive.range().0..=primitive.range().1).contains(&number);
+        Self::new(Value::Int(number), DataType::Number(candidates.into_iter().find(holds).unwrap_or(Primitive::Int128)))
+    }
+
+    pub fn float(number: f64) -> Self {
+        Self::new(Value::Float(number), DataType::FLOAT64)
+    }
+
+    pub fn string(text: impl Into<Vec<u8>>) -> Self {
+        Self::new(Value::Bytes(text.into()), DataType::String)
+    }
+
+    pub fn to_column(&self, rows: usize) -> Column {
+        Column::constant(ColumnBuilder::from_values(&self.data_type, [&self.value]), rows)
+    }
+
+    /// The value as `toString` gives it.
+    pub fn to_text(&self) -> String {
+        self.print(Style::Raw)
+    }
+
+    fn print(&self, style: Style) -> String {
+        let mut text = Vec::new();
+        Printer::new(&self.data_type, &self.to_column(1), style).print(0, &mut text);
+        String::from_utf8_lossy(&text).into_owned()
+    }
+}
+
+/// Constants are the same only if nothing can tell them apart, as `1 / x` can `0.` and `-0.`.
+impl PartialEq for Scalar {
+    fn eq(&self, other: &Self) -> bool {
+        fn identical(left: &Value, right: &Value) -> bool {
+            match (left, right) {
+                (Value::Float(left), Value::Float(right)) => left.is_sign_negative() == right.is_sign_negative(),
+                _ => left.elements().iter().zip(right.elements()).all(|(left, right)| identical(left, right)),
+            }
+        }
+        self.data_type == other.data_type && self.value == other.value && identical(&self.value, &other.value)
+    }
+}
+
+impl Hash for Scalar {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.value.hash(state);
+    }
+}
+
+/// The value as a literal: strings and dates are quoted.
+impl Display for Scalar {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(&self.print(Style::Quoted))
+    }
+}
