@@ -1,27 +1,10 @@
 //! Writing names and strings so that they read back as they were.
 
 /// Words that would be misread where a name is meant.
+#[rustfmt::skip]
 const RESERVED: &[&str] = &[
-    "ALL",
-    "CASE",
-    "CUBE",
-    "DISTINCT",
-    "FALSE",
-    "FROM",
-    "INF",
-    "INFINITY",
-    "INTERVAL",
-    "NAN",
-    "NOT",
-    "NULL",
-    "RECURSIVE",
-    "ROLLUP",
-    "SELECT",
-    "TABLE",
-    "TOP",
-    "TRUE",
-    "VALUES",
-    "WITH",
+    "ALL", "AND", "AS", "BETWEEN", "CASE", "CUBE", "DISTINCT", "FALSE", "FROM", "IN", "INF", "INFINITY", "INTERVAL",
+    "IS", "LIKE", "NAN", "NOT", "NULL", "OR", "RECURSIVE", "ROLLUP", "SELECT", "TABLE", "TOP", "TRUE", "VALUES", "WITH",
 ];
 
 /// The name as it is, or in backquotes if it needs them.

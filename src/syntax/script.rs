@@ -187,7 +187,7 @@ impl<'a> InsertWatcher<'a> {
             Place::FormatName => Place::Elsewhere,
             Place::Query { .. } if follows("input") && is("(") => Place::Query { reads_input: true },
             // A table or a function may be called `values` or `format`.
-            place if self.depth > 0 || ["INTO", "TABLE", "FUNCTION", "."].into_iter().any(follows) => place,
+            place if self.depth > 0 || ["INTO", "FUNCTION", "."].into_iter().any(follows) => place,
             Place::Head if is("VALUES") => return Some(DataKind::Values),
             Place::Head | Place::Query { reads_input: true } if is("FORMAT") => Place::FormatName,
             Place::Head if is("SELECT") || is("WITH") || is("FROM") => Place::Query { reads_input: false },

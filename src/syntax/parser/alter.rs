@@ -1,6 +1,6 @@
 //! ALTER TABLE, and the statements that are short for one of its actions.
 
-use base::Result;
+use base::{Result, error};
 
 use super::Parser;
 use super::statement::SERVER_OBJECTS;
@@ -10,39 +10,16 @@ use crate::ast::{
 };
 use crate::token::Kind;
 
+#[rustfmt::skip]
 const VERBS: &[&str] = &[
-    "ADD",
-    "APPLY",
-    "ATTACH",
-    "CLEAR",
-    "COMMENT",
-    "DELETE",
-    "DETACH",
-    "DROP",
-    "MATERIALIZE",
-    "MODIFY",
-    "MOVE",
-    "REMOVE",
-    "RENAME",
-    "REPLACE",
-    "RESET",
-    "UPDATE",
+    "ADD", "APPLY", "ATTACH", "CLEAR", "COMMENT", "DELETE", "DETACH", "DROP", "MATERIALIZE", "MODIFY", "MOVE", "REMOVE",
+    "RENAME", "REPLACE", "RESET", "UPDATE",
 ];
 
+#[rustfmt::skip]
 const UNSUPPORTED_ACTIONS: &[&str] = &[
-    "FREEZE",
-    "UNFREEZE",
-    "FETCH",
-    "FORGET",
-    "REWRITE",
-    "APPLY PATCHES",
-    "ADD STATISTICS",
-    "DROP STATISTICS",
-    "CLEAR STATISTICS",
-    "MODIFY STATISTICS",
-    "MATERIALIZE STATISTICS",
-    "MODIFY REFRESH",
-    "MODIFY DEFINER",
+    "FREEZE", "UNFREEZE", "FETCH", "FORGET", "REWRITE", "APPLY PATCHES", "ADD STATISTICS", "DROP STATISTICS",
+    "CLEAR STATISTICS", "MODIFY STATISTICS", "MATERIALIZE STATISTICS", "MODIFY REFRESH", "MODIFY DEFINER",
     "MODIFY SQL SECURITY",
 ];
 
@@ -206,8 +183,13 @@ impl Parser<'_> {
         } else {
             self.column_definition()?
         };
+        if column.nullable.is_some() && column.data_type.is_none() {
+            return Err(
+                error!(SyntaxError, "NULL and NOT NULL need the column's type before them").at(column.name.span)
+            );
+        }
         self.refuse("MODIFY COLUMN with", &["MODIFY SETTING", "RESET SETTING"])?;
-        if self.eat("REMOVE") {
+        if column == ColumnDefinition::new(column.name.clone(), None) && self.eat("REMOVE") {
             let property = self.choose(PROPERTIES).ok_or_else(|| self.expected("a property, such as DEFAULT"))?;
             return Ok(AlterAction::RemoveColumnProperty { name: column.name, if_exists, property });
         }

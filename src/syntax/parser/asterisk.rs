@@ -87,6 +87,9 @@ impl Parser<'_> {
             let function = self.expr()?;
             return match &function.kind {
                 ExprKind::Lambda(lambda) if lambda.parameters.len() == 1 => Ok(function),
+                ExprKind::Call(_) => {
+                    Err(error!(SyntaxError, "`lambda` takes a tuple of names and a body").at(function.span))
+                }
                 _ => Err(error!(BadArguments, "the lambda of APPLY must take one argument").at(function.span)),
             };
         }

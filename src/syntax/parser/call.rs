@@ -1,6 +1,6 @@
 //! Function calls.
 
-use base::{Result, error};
+use base::Result;
 
 use super::Parser;
 use crate::ast::{Call, Expr, ExprKind, Lambda, Name, NullsAction};
@@ -30,9 +30,10 @@ impl Parser<'_> {
         self.nulls_action(&mut call);
         call.over = self.after("OVER", Self::over)?;
         let span = self.since(start);
-        if call.name.text == "lambda" {
-            let malformed = || error!(SyntaxError, "`lambda` takes a tuple of names and a body").at(span);
-            return Ok(Expr::new(ExprKind::Lambda(Box::new(spelled_lambda(call).ok_or_else(malformed)?)), span));
+        if let Some(parameters) = lambda_parameters(&call)
+            && let Some(body) = call.arguments.pop()
+        {
+            return Ok(Expr::new(ExprKind::Lambda(Box::new(Lambda { parameters, body })), span));
         }
         Ok(call.into_expr(span))
     }
@@ -74,9 +75,8 @@ impl Parser<'_> {
     }
 }
 
-/// Reads `lambda(tuple(x, y), body)`, which is how a lambda appears in the name of a column.
-fn spelled_lambda(call: Call) -> Option<Lambda> {
-    let [parameters, body] = call.arguments.try_into().ok()?;
-    let parameters = parameters.arguments_of("tuple")?.iter().map(|name| name.as_name().cloned());
-    Some(Lambda { parameters: parameters.collect::<Option<_>>()?, body })
+/// The `x, y` of `lambda(tuple(x, y), body)`, which is how a lambda appears in the name of a column.
+fn lambda_parameters(call: &Call) -> Option<Vec<Name>> {
+    let ("lambda", [parameters, _]) = (call.name.text.as_str(), call.arguments.as_slice()) else { return None };
+    parameters.arguments_of("tuple")?.iter().map(|name| name.as_name().cloned()).collect()
 }

@@ -18,25 +18,10 @@ const DEFAULT_KINDS: &[(&str, DefaultKind)] = &[
 ];
 
 /// Words that may follow a column's name and are not its type.
+#[rustfmt::skip]
 const COLUMN_CLAUSES: &[&str] = &[
-    "DEFAULT",
-    "MATERIALIZED",
-    "ALIAS",
-    "EPHEMERAL",
-    "COMMENT",
-    "CODEC",
-    "STATISTICS",
-    "TTL",
-    "SETTINGS",
-    "PRIMARY",
-    "NULL",
-    "NOT",
-    "FIRST",
-    "AFTER",
-    "REMOVE",
-    "MODIFY",
-    "RESET",
-    "FORMAT",
+    "DEFAULT", "MATERIALIZED", "ALIAS", "EPHEMERAL", "COMMENT", "CODEC", "STATISTICS", "TTL", "SETTINGS", "PRIMARY",
+    "NULL", "NOT", "FIRST", "AFTER", "REMOVE", "MODIFY", "RESET", "FORMAT",
 ];
 
 impl Parser<'_> {
@@ -218,9 +203,7 @@ impl Parser<'_> {
     pub(super) fn column_clauses(&mut self, column: &mut ColumnDefinition) -> Result<()> {
         loop {
             self.refuse("a column with", &["AUTO_INCREMENT", "COLLATE"])?;
-            if column.data_type.is_some()
-                && let Some(nullable) = self.choose(&[("NULL", true), ("NOT NULL", false)])
-            {
+            if let Some(nullable) = self.choose(&[("NULL", true), ("NOT NULL", false)]) {
                 self.set_once(&mut column.nullable, nullable, "NULL or NOT NULL")?;
             } else if let Some(kind) = self.choose(DEFAULT_KINDS) {
                 let is_bare = self.peek().is_any(&[",", ")", "", "COMMENT", "CODEC", "TTL", "FIRST", "AFTER"]);

@@ -20,6 +20,7 @@ pub(super) enum Precedence {
     Concat,
     Sum,
     Product,
+    Zone,
     Sign,
 }
 
@@ -39,7 +40,7 @@ enum Operator {
 
 const OPERATORS: &[(&str, Precedence, Operator)] = {
     use Operator::{Binary, Flat, Postfix, Truth};
-    use Precedence::{And, Between, Comparison, Concat, Conditional, Is, Or, Product, Sum};
+    use Precedence::{And, Between, Comparison, Concat, Conditional, Is, Or, Product, Sum, Zone};
     &[
         ("+", Sum, Binary("plus")),
         ("-", Sum, Binary("minus")),
@@ -49,7 +50,7 @@ const OPERATORS: &[(&str, Precedence, Operator)] = {
         ("%", Product, Binary("modulo")),
         ("MOD", Product, Binary("modulo")),
         ("DIV", Product, Binary("intDiv")),
-        ("AT TIME ZONE", Product, Binary("toTimeZone")),
+        ("AT TIME ZONE", Zone, Binary("toTimeZone")),
         ("||", Concat, Flat("concat")),
         ("=", Comparison, Binary("equals")),
         ("==", Comparison, Binary("equals")),
@@ -64,7 +65,13 @@ const OPERATORS: &[(&str, Precedence, Operator)] = {
         ("ILIKE", Comparison, Binary("ilike")),
         ("NOT LIKE", Comparison, Binary("notLike")),
         ("NOT ILIKE", Comparison, Binary("notILike")),
+        ("SIMILAR TO", Comparison, Binary("similarTo")),
+        ("NOT SIMILAR TO", Comparison, Binary("notSimilarTo")),
         ("REGEXP", Comparison, Binary("match")),
+        ("~", Comparison, Binary("match")),
+        ("~*", Comparison, Binary("matchCaseInsensitive")),
+        ("!~", Comparison, Binary("notMatch")),
+        ("!~*", Comparison, Binary("notMatchCaseInsensitive")),
         ("IN", Comparison, Binary("in")),
         ("NOT IN", Comparison, Binary("notIn")),
         ("GLOBAL IN", Comparison, Binary("in")),

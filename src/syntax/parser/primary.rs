@@ -23,6 +23,7 @@ impl Parser<'_> {
             }
             self.advance();
             let (function, argument) = match token.text {
+                "[" if self.at("]") => return Err(self.unsupported("a subcolumn of the JSON type")),
                 "[" => {
                     let index = self.aliased()?;
                     self.expect("]")?;

@@ -6,26 +6,10 @@ use super::Parser;
 use super::statement::SERVER_OBJECTS;
 use crate::ast::{Like, Listing, Name, ObjectKind, Show, Statement, TableName};
 
+#[rustfmt::skip]
 const SERVER_LISTINGS: &[&str] = &[
-    "ACCESS",
-    "CLUSTER",
-    "CLUSTERS",
-    "CURRENT",
-    "DICTIONARIES",
-    "ENABLED",
-    "FILESYSTEM",
-    "GRANTS",
-    "MERGES",
-    "POLICIES",
-    "PRIVILEGES",
-    "PROCESSLIST",
-    "PROFILES",
-    "QUOTA",
-    "QUOTAS",
-    "ROLES",
-    "ROW",
-    "SETTINGS PROFILES",
-    "USERS",
+    "ACCESS", "CLUSTER", "CLUSTERS", "CURRENT", "DICTIONARIES", "ENABLED", "FILESYSTEM", "GRANTS", "MERGES", "POLICIES",
+    "PRIVILEGES", "PROCESSLIST", "PROFILES", "QUOTA", "QUOTAS", "ROLES", "ROW", "SETTINGS PROFILES", "USERS",
 ];
 
 impl Parser<'_> {

@@ -124,7 +124,7 @@ impl Parser<'_> {
     /// `1 DAY`, `'1' DAY`, `'1 day'`, or `'1 day 2 hours'`, which is a tuple of intervals.
     fn interval(&mut self, start: Span) -> Result<Expr> {
         if self.peek().kind != Kind::String || !self.peek().text.contains(char::is_alphabetic) {
-            let count = self.expr()?;
+            let count = self.aliased()?;
             return Ok(self.unit()?.interval(count, self.since(start)));
         }
         let text = self.string()?;
@@ -144,6 +144,7 @@ impl Parser<'_> {
         let (function, arguments) = match name.text.to_ascii_lowercase().as_str() {
             "cast" => self.cast()?,
             "extract" if self.ahead(1).is("FROM") => self.extract()?,
+            "extract" => ("extract", self.separated(&[])?),
             "substring" => ("substring", self.separated(&["FROM", "FOR"])?),
             "overlay" => ("overlay", self.separated(&["PLACING", "FROM", "FOR"])?),
             "position" => self.position()?,

@@ -10,54 +10,30 @@ use crate::ast::{
 use crate::token::Kind;
 
 /// Statements of ClickHouse that belong to a server.
+#[rustfmt::skip]
 const SERVER_STATEMENTS: &[&str] = &[
-    "GRANT",
-    "REVOKE",
-    "KILL",
-    "BACKUP",
-    "RESTORE",
-    "WATCH",
-    "UNDROP",
-    "BEGIN",
-    "START TRANSACTION",
-    "COMMIT",
-    "ROLLBACK",
-    "SET ROLE",
-    "SET DEFAULT ROLE",
-    "SET TRANSACTION",
-    "CHECK GRANT",
-    "CHECK ALL",
-    "CHECK DATABASE",
-    "MOVE USER",
-    "MOVE ROLE",
-    "EXECUTE AS",
+    "GRANT", "REVOKE", "KILL", "BACKUP", "RESTORE", "WATCH", "UNDROP", "BEGIN", "START TRANSACTION", "COMMIT",
+    "ROLLBACK", "SET ROLE", "SET DEFAULT ROLE", "SET TRANSACTION", "CHECK GRANT", "CHECK ALL", "CHECK DATABASE",
+    "MOVE USER", "MOVE ROLE", "EXECUTE AS",
 ];
 
 /// What ClickHouse can create, alter, drop and show, and granula does not have.
+#[rustfmt::skip]
 pub(super) const SERVER_OBJECTS: &[&str] = &[
-    "DICTIONARY",
-    "USER",
-    "ROLE",
-    "QUOTA",
-    "POLICY",
-    "ROW POLICY",
-    "MASKING POLICY",
-    "PROFILE",
-    "SETTINGS PROFILE",
-    "NAMED COLLECTION",
-    "LIVE VIEW",
-    "WINDOW VIEW",
-    "WORKLOAD",
-    "RESOURCE",
+    "DICTIONARY", "USER", "ROLE", "QUOTA", "POLICY", "ROW POLICY", "MASKING POLICY", "PROFILE", "SETTINGS PROFILE",
+    "NAMED COLLECTION", "LIVE VIEW", "WINDOW VIEW", "WORKLOAD", "RESOURCE",
 ];
 
 impl Parser<'_> {
     pub(super) fn command(&mut self) -> Result<Command> {
         let mut settings = Vec::new();
         let statement = self.statement(&mut settings)?;
-        let outfile = self.after("INTO", Self::outfile)?;
-        settings.extend(self.settings_clause()?);
-        let format = self.after("FORMAT", Self::name)?;
+        let (mut outfile, mut format) = (None, None);
+        if !matches!(statement, Statement::Insert(_)) {
+            outfile = self.after("INTO", Self::outfile)?;
+            settings.extend(self.settings_clause()?);
+            format = self.after("FORMAT", Self::name)?;
+        }
         settings.extend(self.settings_clause()?);
         self.refuse("", &["PARALLEL WITH"])?;
         Ok(Command { statement, outfile, format, settings })
@@ -152,7 +128,7 @@ impl Parser<'_> {
             ("ESTIMATE", ExplainKind::Estimate),
         ]);
         let mut options = Vec::new();
-        while self.peek().kind == Kind::Word && self.ahead(1).is("=") {
+        while self.peek().is_name() && self.ahead(1).is("=") {
             let name = self.name()?;
             self.advance();
             options.push(Setting { name, value: Some(self.expr()?) });
@@ -181,7 +157,10 @@ impl Parser<'_> {
     }
 
     pub(super) fn describe(&mut self) -> Result<Statement> {
-        if !self.ahead(1).is_any(&["", ";", ")", "FORMAT", "SETTINGS", "INTO"]) || self.ahead(2).is("(") {
+        // In `DESCRIBE table FORMAT CSV` the word is a name, that of stdin. In `DESCRIBE TABLE format` it is not.
+        const CLAUSES: &[&str] = &["FORMAT", "SETTINGS", "INTO"];
+        let at_clause = self.ahead(1).is_any(CLAUSES) && self.ahead(2).is_name() && !self.ahead(2).is_any(CLAUSES);
+        if !at_clause && !self.ahead(1).is_any(&["", ";", ")"]) {
             self.eat_any(&["TABLE", "TEMPORARY TABLE"]);
         }
         let source = if self.is_query(0) { TableSource::Subquery(self.query()?) } else { self.table_source()? };
