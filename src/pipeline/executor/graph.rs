@@ -1,0 +1,245 @@
+//! The state of a running graph, and the rules that turn changes of ports into tasks. It knows nothing of threads.
+
+use std::collections::VecDeque;
+use std::mem;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+use std::task::Waker;
+
+use base::{Error, Result, error};
+
+use super::doorbell::Doorbell;
+use crate::pipe::Lane;
+use crate::port::{Agenda, Connection, NodeId};
+use crate::{Input, Output, Pipe, Ports, Processor, RunOptions, Status};
+
+/// Tells apart the threads that work on one graph.
+pub(super) type WorkerId = usize;
+
+struct Node {
+    /// Absent while a worker has it, and once it has finished.
+    processor: Option<Box<dyn Processor>>,
+    name: String,
+    /// What its last `prepare` said, if it has had one.
+    status: Option<Status>,
+    /// Positions in the list of connections: the backward edges and the direct ones.
+    inputs: Vec<usize>,
+    outputs: Vec<usize>,
+    waker: Waker,
+}
+
+/// A node that has said `Ready` or `ExpandPipeline`, and the worker whose last task led to that.
+struct Queued {
+    node: NodeId,
+    worker: WorkerId,
+}
+
+pub(super) struct ExecutingGraph {
+    nodes: Vec<Node>,
+    connections: Vec<Connection>,
+    agenda: Agenda,
+    queue: VecDeque<Queued>,
+    unfinished: usize,
+    /// Finished processors. Freeing a hash table takes time, so they leave with the next task, to be dropped unlocked.
+    retired: Vec<Box<dyn Processor>>,
+    doorbell: Arc<Doorbell>,
+}
+
+/// A processor on loan to a worker.
+pub(super) struct Task {
+    node: NodeId,
+    processor: Box<dyn Processor>,
+    expands: bool,
+    is_sink: bool,
+    retired: Vec<Box<dyn Processor>>,
+}
+
+impl Task {
+    /// Calls `work`, or `expand_pipeline` and returns its pipe.
+    pub fn run(&mut self, options: &RunOptions) -> Result<Option<Pipe>> {
+        options.check()?;
+        let expansion = catch_panic(|| {
+            self.retired.clear();
+            if self.expands {
+                return self.processor.expand_pipeline().map(Some);
+            }
+            self.processor.work()?;
+            options.on_read(self.processor.take_progress())?;
+            Ok(None)
+        });
+        let expansion = expansion.map_err(|error| while_executing(error, &self.processor.name()))?;
+        // An operator that saw the cancellation may have cut its output short, which must not pass for its end. A sink,
+        // though, may just have committed, and then it is too late to fail.
+        if !self.is_sink {
+            options.check()?;
+        }
+        Ok(expansion)
+    }
+}
+
+impl ExecutingGraph {
+    pub fn new(doorbell: Arc<Doorbell>) -> Self {
+        Self {
+            nodes: Vec::new(),
+            connections: Vec::new(),
+            agenda: Agenda::default(),
+            queue: VecDeque::new(),
+            unfinished: 0,
+            retired: Vec::new(),
+            doorbell,
+        }
+    }
+
+    /// Adds the processors of `pipe`, and returns the connections of its open lanes. Demand starts at the sinks, so
+    /// only they go on the agenda.
+    pub fn add(&mut self, pipe: Pipe) -> Vec<usize> {
+        let first = self.nodes.len();
+        let connection_of = |nodes: &[Node], lane: &Lane| nodes[first + lane.node].outputs[lane.output];
+        for (id, node) in (first..).zip(pipe.nodes) {
+            let outputs = (self.connections.len()..).take(node.outputs).collect();
+            self.connections.extend((0..node.outputs).map(|_| Connection::new(id)));
+            let inputs = node.inputs.iter().map(|lane| connection_of(&self.nodes, lane)).collect();
+            self.nodes.push(Node {
+                name: node.processor.name(),
+                processor: Some(node.processor),
+                status: None,
+                inputs: Vec::new(),
+                outputs,
+                waker: self.doorbell.waker(id),
+            });
+            self.connect(inputs, id);
+            self.unfinished += 1;
+            if node.outputs == 0 {
+                self.agenda.get_mut().push_back(id);
+            }
+        }
+        pipe.open.iter().map(|lane| connection_of(&self.nodes, lane)).collect()
+    }
+
+    fn connect(&mut self, connections: Vec<usize>, consumer: NodeId) {
+        for connection in connections {
+            self.connections[connection].consumer = consumer;
+            self.nodes[consumer].inputs.push(connection);
+        }
+    }
+
+    /// Lends out the first task that `worker` itself gave rise to, whose data is likely in its cache, or else the first
+    /// of all.
+    pub fn take_task(&mut self, worker: WorkerId) -> Option<Task> {
+        let position = self.queue.iter().position(|queued| queued.worker == worker).unwrap_or(0);
+        let id = self.queue.remove(position)?.node;
+        let node = &mut self.nodes[id];
+        Some(Task {
+            node: id,
+            processor: node.processor.take().expect("a queued node has its processor"),
+            expands: node.status.replace(Status::PortFull) == Some(Status::ExpandPipeline),
+            is_sink: node.outputs.is_empty(),
+            retired: mem::take(&mut self.retired),
+        })
+    }
+
+    /// Takes a processor back, with the pipe that it wants as further inputs, and puts it on the agenda.
+    pub fn return_task(&mut self, mut task: Task, expansion: Option<Pipe>) {
+        self.nodes[task.node].processor = Some(task.processor);
+        self.retired.append(&mut task.retired);
+        if let Some(pipe) = expansion {
+            let lanes = self.add(pipe);
+            self.connect(lanes, task.node);
+        }
+        self.agenda.get_mut().push_front(task.node);
+    }
+
+    /// Prepares the nodes on the agenda and those that were woken, then their neighbours over the edges that this
+    /// changed, and so on until nothing changes.
+    pub fn update(&mut self, worker: WorkerId) -> Result<()> {
+        self.agenda.get_mut().extend(self.doorbell.take_woken());
+        let mut has_kept_one = false;
+        while let Some(node) = self.agenda.get_mut().pop_front() {
+            if !self.prepare(node)? {
+                continue;
+            }
+            // The first to be ready is the one that got the worker's chunk, so it jumps the queue. A source always
+            // waits its turn, or one endless lane could starve the others.
+            if !has_kept_one && !self.nodes[node].inputs.is_empty() {
+                has_kept_one = true;
+                self.queue.push_front(Queued { node, worker });
+            } else {
+                self.queue.push_back(Queued { node, worker });
+            }
+        }
+        Ok(())
+    }
+
+    /// Prepares one node, if it is in a state for that, and tells whether it has become a task.
+    fn prepare(&mut self, id: NodeId) -> Result<bool> {
+        let Node { processor: Some(processor), name, status, inputs, outputs, waker } = &mut self.nodes[id] else {
+            return Ok(false);
+        };
+        let mut ports = Ports { inputs, outputs, connections: &self.connections, agenda: &self.agenda, waker };
+        let is_sink = outputs.is_empty();
+        let is_task = |status| matches!(status, Some(Status::Ready | Status::ExpandPipeline));
+
+        if !is_sink && ports.outputs().all(Output::is_closed) {
+            if is_task(status.replace(Status::Finished)) {
+                self.queue.retain(|queued| queued.node != id);
+            }
+        } else if is_task(*status) || (status.is_none() && !is_sink && !ports.outputs().any(Output::can_push)) {
+            return Ok(false);
+        } else {
+            let prepared = catch_panic(|| Ok(processor.prepare(&mut ports)));
+            *status = Some(prepared.map_err(|error| while_executing(error, name))?);
+        }
+
+        match *status {
+            Some(Status::NeedData) => ports.inputs().for_each(Input::resume),
+            Some(Status::Finished) => {
+                ports.close_all();
+                self.retired.extend(self.nodes[id].processor.take());
+                self.unfinished -= 1;
+            }
+            status => return Ok(is_task(status)),
+        }
+        Ok(false)
+    }
+
+    pub fn queued_tasks(&self) -> usize {
+        self.queue.len()
+    }
+
+    pub fn is_finished(&self) -> bool {
+        self.unfinished == 0
+    }
+
+    /// Given that no task is queued or running, fails unless something outside the graph can still move it.
+    pub fn check_for_stall(&self) -> Result<()> {
+        if self.nodes.iter().any(|node| node.status == Some(Status::Async)) {
+            return Ok(());
+        }
+        let mut report = String::from("the pipeline can make no progress");
+        for (id, node) in self.nodes.iter().enumerate() {
+            let status = node.status.map_or("not started".into(), |status| format!("{status:?}"));
+            report += &format!("\n  #{id} {}: {status}", node.name);
+            for connection in node.outputs.iter().map(|&output| &self.connections[output]) {
+                report += &format!("\n    → #{} ({})", connection.consumer, connection.describe());
+            }
+        }
+        Err(error!(LogicalError, "{report}"))
+    }
+
+    /// Drops every processor and chunk.
+    pub fn clear(&mut self) {
+        *self = Self::new(self.doorbell.clone());
+    }
+}
+
+fn while_executing(error: Error, processor: &str) -> Error {
+    error.context(format_args!("while executing {processor}"))
+}
+
+/// A processor that has panicked is never called again, so whatever state it was left in does no harm.
+fn catch_panic<T>(call: impl FnOnce() -> Result<T>) -> Result<T> {
+    catch_unwind(AssertUnwindSafe(call)).unwrap_or_else(|panic| {
+        let text = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+        Err(error!(LogicalError, "internal error: {}", text.unwrap_or("panic")))
+    })
+}

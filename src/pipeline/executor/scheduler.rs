@@ -1,0 +1,189 @@
+//! Hands the tasks of a graph to threads.
+//!
+//! One lock covers the graph. It is held while chunks change hands, which takes well under a microsecond, and released
+//! for `work`, which takes a thousand times that. Every worker goes round the same loop:
+//!
+//! ```text
+//!  ┌─▶ take a task ─▶ call helpers for those left ─▶ unlock ─▶ work ─▶ lock ─▶ update the graph ─┐
+//!  └──────┬──────────────────────────────────────────────────────────────────────────────────────┘
+//!         └─ none: a helper goes back to the pool; the caller sleeps, or ends the run
+//! ```
+//!
+//! The caller can do all the work alone and never waits for a helper to arrive. So pipelines may nest, or compete for a
+//! busy pool, without deadlock.
+
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
+
+use base::{Error, Result, error};
+use parking_lot::{Mutex, MutexGuard};
+use rayon::ThreadPool;
+
+use super::doorbell::Doorbell;
+use super::graph::{ExecutingGraph, WorkerId};
+use super::pool;
+use crate::{Pipe, RunOptions};
+
+const CALLER: WorkerId = 0;
+
+/// A signal handler can raise the cancellation flag but cannot ring, so the caller looks this often.
+const LONGEST_SLEEP: Duration = Duration::from_millis(10);
+
+/// The caller's handle on a run. Dropping it stops the run, and returns when every processor has been dropped.
+pub(super) struct Scheduler(Arc<Shared>);
+
+struct Shared {
+    state: Mutex<State>,
+    doorbell: Arc<Doorbell>,
+    options: RunOptions,
+    pool: OnceLock<Option<Arc<ThreadPool>>>,
+}
+
+struct State {
+    graph: ExecutingGraph,
+    /// The first error. From then on the graph is frozen.
+    failure: Option<Error>,
+    running_tasks: usize,
+    /// Helpers that were called and have not left, and those of them that are still on their way.
+    helpers: usize,
+    arriving_helpers: usize,
+    last_worker: WorkerId,
+    caller_sleeps: bool,
+}
+
+impl State {
+    fn fail(&mut self, error: Error) {
+        self.failure.get_or_insert(error);
+    }
+
+    fn update(&mut self, worker: WorkerId) {
+        if self.failure.is_none() {
+            self.failure = self.graph.update(worker).err();
+        }
+    }
+}
+
+impl Scheduler {
+    /// `pipe` has no open lanes. Nothing runs yet.
+    pub fn new(pipe: Pipe, options: &RunOptions, doorbell: Arc<Doorbell>) -> Self {
+        let mut graph = ExecutingGraph::new(doorbell.clone());
+        graph.add(pipe);
+        let state = Mutex::new(State {
+            graph,
+            failure: None,
+            running_tasks: 0,
+            helpers: 0,
+            arriving_helpers: 0,
+            last_worker: CALLER,
+            caller_sleeps: false,
+        });
+        Self(Arc::new(Shared { state, doorbell, options: options.clone(), pool: OnceLock::new() }))
+    }
+
+    /// Works on the calling thread until the run ends or `has_result` holds. Whoever makes it hold rings the doorbell.
+    pub fn run_until(&self, has_result: &dyn Fn() -> bool) -> Result<()> {
+        let shared = &self.0;
+        let mut state = shared.state.lock();
+        loop {
+            state.update(CALLER);
+            if has_result() {
+                return Ok(());
+            }
+            if shared.run_task(&mut state, CALLER) {
+                continue;
+            }
+            if state.running_tasks == 0 {
+                if state.failure.is_some() || state.graph.is_finished() {
+                    state.graph.clear();
+                    return state.failure.clone().map_or(Ok(()), Err);
+                }
+                if let Err(error) = shared.options.check().and_then(|()| state.graph.check_for_stall()) {
+                    state.fail(error);
+                    continue;
+                }
+            }
+            shared.sleep(&mut state);
+        }
+    }
+
+    /// Lets helpers carry on while the caller is away.
+    pub fn run_in_background(&self) {
+        let mut state = self.0.state.lock();
+        state.update(CALLER);
+        self.0.call_helpers(&mut state);
+    }
+}
+
+impl Drop for Scheduler {
+    fn drop(&mut self) {
+        let mut state = self.0.state.lock();
+        state.fail(error!(QueryWasCancelled, "the result is no longer wanted"));
+        while state.running_tasks > 0 {
+            self.0.sleep(&mut state);
+        }
+        state.graph.clear();
+    }
+}
+
+impl Shared {
+    /// Runs one task, if there is one that may run.
+    fn run_task(self: &Arc<Self>, state: &mut MutexGuard<State>, worker: WorkerId) -> bool {
+        if state.failure.is_some() {
+            return false;
+        }
+        let Some(mut task) = state.graph.take_task(worker) else { return false };
+        self.call_helpers(state);
+
+        state.running_tasks += 1;
+        let result = MutexGuard::unlocked(state, || task.run(&self.options));
+        state.running_tasks -= 1;
+
+        let expansion = result.unwrap_or_else(|error| {
+            state.fail(error);
+            None
+        });
+        state.graph.return_task(task, expansion);
+        true
+    }
+
+    /// Finds a thread for each queued task, as far as `max_threads` allows.
+    fn call_helpers(self: &Arc<Self>, state: &mut State) {
+        let mut tasks = state.graph.queued_tasks();
+        if tasks > 0 && state.caller_sleeps {
+            self.wake_caller(state);
+            tasks -= 1;
+        }
+        let max_threads = self.options.limits.max_threads;
+        while state.arriving_helpers < tasks && state.helpers + 1 < max_threads {
+            let Some(pool) = self.pool.get_or_init(|| pool::with_at_least(max_threads - 1)) else { return };
+            state.helpers += 1;
+            state.arriving_helpers += 1;
+            state.last_worker += 1;
+            let (shared, worker) = (self.clone(), state.last_worker);
+            pool.spawn(move || shared.help(worker));
+        }
+    }
+
+    fn help(self: &Arc<Self>, worker: WorkerId) {
+        let mut state = self.state.lock();
+        state.arriving_helpers -= 1;
+        while self.run_task(&mut state, worker) {
+            state.update(worker);
+        }
+        state.helpers -= 1;
+        if state.running_tasks == 0 && state.caller_sleeps {
+            self.wake_caller(&mut state);
+        }
+    }
+
+    fn sleep(&self, state: &mut MutexGuard<State>) {
+        state.caller_sleeps = true;
+        MutexGuard::unlocked(state, || self.doorbell.wait(LONGEST_SLEEP));
+        state.caller_sleeps = false;
+    }
+
+    fn wake_caller(&self, state: &mut State) {
+        state.caller_sleeps = false;
+        self.doorbell.ring();
+    }
+}
