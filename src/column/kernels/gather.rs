@@ -33,6 +33,14 @@ impl Column {
         }
     }
 
+    /// The first row, as a constant of `rows` rows.
+    pub fn take_repeated(&self, rows: usize) -> Self {
+        match self {
+            Self::Constant(value, _) => Self::Constant(value.clone(), rows),
+            _ => Self::constant(self.slice(0..1), rows),
+        }
+    }
+
     /// The rows at `positions`, in that order.
     pub fn take(&self, positions: &[u32]) -> Self {
         let rows = positions.len();

@@ -1,0 +1,159 @@
+//! The calls that the engine itself builds and takes apart. The SQL functions of these names lead here.
+
+use std::sync::Arc;
+
+use base::{Result, bail};
+use column::kernels::{self, Comparison};
+use column::{DataType, Mask, Scalar, Value, common_type};
+
+use crate::cast::{self, CastMode};
+use crate::{Expr, Kernel, Operation, Set};
+
+impl Expr {
+    /// The constant 1 or 0.
+    pub fn truth(holds: bool) -> Self {
+        Scalar::integer(holds.into()).into()
+    }
+
+    /// Converts as `CAST` does.
+    pub fn cast(self, to: &DataType) -> Result<Self> {
+        self.cast_with(to, CastMode::Plain)
+    }
+
+    pub fn cast_with(self, to: &DataType, mode: CastMode) -> Result<Self> {
+        if self.data_type() == to {
+            return Ok(self);
+        }
+        let (from, target) = (self.data_type().clone(), to.clone());
+        cast::check(&from, to)?;
+        let (can_fail, keeps_order) = (cast::can_fail(&from, to, mode), cast::keeps_order(&from, to));
+        let kernel = Kernel::new(to.clone(), move |args| cast::cast(args.column(0), &from, &target, mode));
+        let kernel = kernel.can_fail(can_fail).monotonic(keeps_order).taking_nulls();
+        Ok(Self::call(mode.function_name(), Operation::Kernel(Arc::new(kernel)), vec![self], to.clone()))
+    }
+
+    /// Compares two values of the same layout and meaning, either of which may be nullable.
+    pub fn compare(comparison: Comparison, left: Self, right: Self) -> Self {
+        let kernel = Kernel::new(DataType::UINT8, move |args| {
+            Ok(kernels::compare(comparison, args.column(0), args.column(1)).into())
+        });
+        kernel.can_fail(false).call(comparison.name(), vec![left, right])
+    }
+
+    /// Tells the two sides of a call that [`Expr::compare`] made.
+    pub fn as_comparison(&self) -> Option<(Comparison, &Self, &Self)> {
+        let [left, right] = self.arguments() else { return None };
+        let (left_type, right_type) = (left.data_type().value_type(), right.data_type().value_type());
+        let is_alike = left_type.plain() == right_type.plain()
+            || left_type.primitive().is_some()
+                && (left_type.primitive(), left_type.scale()) == (right_type.primitive(), right_type.scale());
+        Comparison::from_name(self.name()).filter(|_| is_alike).map(|comparison| (comparison, left, right))
+    }
+
+    pub fn is_null(self) -> Self {
+        if !self.data_type().is_nullable() {
+            return Self::truth(false);
+        }
+        let kernel = Kernel::new(DataType::UINT8, |args| {
+            Ok(args.column(0).validity().map_or_else(|| Mask::filled(args.rows(), false), |valid| valid.not()).into())
+        });
+        kernel.can_fail(false).taking_nulls().call("isNull", vec![self])
+    }
+
+    /// The opposite of a condition; NULL stays NULL.
+    pub fn negated(self) -> Self {
+        let result = logical_type([&self]).value_type().clone();
+        Kernel::new(result, |args| Ok(args.column(0).truth().not().into())).can_fail(false).call("not", vec![self])
+    }
+
+    /// Whether all of the conditions hold, which is true of none.
+    pub fn and(conditions: impl IntoIterator<Item = Self>) -> Self {
+        Self::logical("and", Operation::And, conditions.into_iter().collect(), false)
+    }
+
+    pub fn or(conditions: impl IntoIterator<Item = Self>) -> Self {
+        Self::logical("or", Operation::Or, conditions.into_iter().collect(), true)
+    }
+
+    /// `decisive` is the truth of one argument that settles the result.
+    fn logical(name: &'static str, operation: Operation, conditions: Vec<Self>, decisive: bool) -> Self {
+        let data_type = logical_type(&conditions);
+        let is_decisive = |condition: &Self| {
+            condition.constant_value().is_some_and(|value| !value.is_null() && value.is_true() == decisive)
+        };
+        if conditions.iter().any(is_decisive) {
+            return Scalar::new(Value::Int(decisive.into()), data_type).into();
+        }
+        Self::call(name, operation, conditions, data_type)
+    }
+
+    /// The conditions that must all hold for this one to.
+    pub fn conjuncts(&self) -> Vec<Self> {
+        match self.operation() {
+            Some(Operation::And) => self.arguments().iter().flat_map(Self::conjuncts).collect(),
+            _ => vec![self.clone()],
+        }
+    }
+
+    /// The conditions of which one must hold for this one to.
+    pub fn disjuncts(&self) -> Vec<Self> {
+        match self.operation() {
+            Some(Operation::Or) => self.arguments().iter().flat_map(Self::disjuncts).collect(),
+            _ => vec![self.clone()],
+        }
+    }
+
+    /// The value of the first branch whose condition holds, in the common type of all values.
+    pub fn conditional(branches: Vec<(Self, Self)>, otherwise: Self) -> Result<Self> {
+        let values = branches.iter().map(|(_, value)| value).chain([&otherwise]);
+        let types: Vec<DataType> = values.map(|value| value.data_type().plain()).collect();
+        let data_type = common_type(&types)?;
+        let (mut arguments, mut last) = (Vec::new(), otherwise);
+        for (condition, value) in branches {
+            condition.expect_condition()?;
+            match condition.constant_value().map(Value::is_true) {
+                None => arguments.extend([condition, value.cast(&data_type)?]),
+                Some(false) => {}
+                Some(true) => {
+                    last = value;
+                    break;
+                }
+            }
+        }
+        let last = last.cast(&data_type)?;
+        if arguments.is_empty() {
+            return Ok(last);
+        }
+        arguments.push(last);
+        Ok(Self::call(
+            if arguments.len() == 3 { "if" } else { "multiIf" },
+            Operation::Conditional,
+            arguments,
+            data_type,
+        ))
+    }
+
+    /// Whether the row of `values` is in `set`, whose types they must have.
+    pub fn is_in(values: Vec<Self>, set: Arc<Set>) -> Self {
+        let gives_null = matches!(&values[..], [only] if only.data_type().is_nullable()) && !set.matches_nulls();
+        let data_type = if gives_null { DataType::UINT8.nullable() } else { DataType::UINT8 };
+        Self::call("in", Operation::In(set), values, data_type)
+    }
+
+    /// Fails unless the type is one whose values are true or false.
+    pub fn expect_condition(&self) -> Result<()> {
+        let value = self.data_type().value_type();
+        if !(value.is_integer() || value.is_float() || value.is_nothing()) {
+            bail!(IllegalTypeOfArgument, "a condition must be a number, not {}", self.data_type());
+        }
+        Ok(())
+    }
+}
+
+/// `Bool` is catching, and so is `Nullable`.
+fn logical_type<'a>(conditions: impl IntoIterator<Item = &'a Expr> + Clone) -> DataType {
+    let any = |test: fn(&DataType) -> bool| conditions.clone().into_iter().any(|condition| test(condition.data_type()));
+    let plain =
+        if any(|data_type| *data_type.value_type() == DataType::Bool) { DataType::Bool } else { DataType::UINT8 };
+    if any(DataType::is_nullable) { plain.nullable() } else { plain }
+}

@@ -1,0 +1,146 @@
+//! Casts between types that are stored as numbers, to anything but a date or time.
+
+use base::Result;
+use column::kernels::{Comparison, compare};
+use column::text::power_of_ten;
+use column::{Column, DataType, Mask, Native, Primitive, with_integer, with_primitive};
+
+use super::{Converted, impossible};
+
+const IPV4_IN_IPV6: u128 = 0xffff << 32;
+
+pub(super) fn convert(column: &Column, from: &DataType, to: &DataType, exact: bool) -> Result<Converted> {
+    let target = to.primitive().ok_or_else(|| impossible(from, to))?;
+    Ok(match (from, to) {
+        (DataType::Ipv4, DataType::Ipv6) => {
+            Column::from_iter(column.values::<u32>().iter().map(|&address| IPV4_IN_IPV6 | u128::from(address))).into()
+        }
+        (DataType::Ipv6, DataType::Ipv4) => {
+            let is_foreign = |&address: &u128| address != 0 && address >> 32 << 32 != IPV4_IN_IPV6;
+            Converted::partly(change(column, target), column.values().iter().map(is_foreign).collect())
+        }
+        (DataType::Uuid, DataType::Number(Primitive::UInt128)) => {
+            Column::from_iter(column.values::<u128>().iter().map(|uuid| uuid.rotate_left(64))).into()
+        }
+        (DataType::Ipv6, DataType::Number(Primitive::UInt128))
+        | (DataType::Number(Primitive::UInt128), DataType::Ipv6) => column.clone().into(),
+        (DataType::Uuid | DataType::Ipv6, _) | (_, DataType::Uuid | DataType::Ipv6 | DataType::Nothing) => {
+            return Err(impossible(from, to));
+        }
+        (DataType::Interval(source), DataType::Interval(unit)) if source.counts_months() == unit.counts_months() => {
+            let recount =
+                |&count: &i64| (i128::from(count) * i128::from(source.length()) / i128::from(unit.length())) as i64;
+            Column::from_iter(column.values().iter().map(recount)).into()
+        }
+        (DataType::Interval(_), DataType::Interval(_)) => return Err(impossible(from, to)),
+        (_, DataType::Bool) => Column::from(column.truth()).into_flat().into(),
+        (_, DataType::Enum(enumeration)) => {
+            let numbers = checked(column, Primitive::Int16, true);
+            numbers.then(|numbers| {
+                let unknown = numbers.values().iter().map(|&number| enumeration.name_of(number).is_none());
+                Ok(Converted::partly(change(numbers, target), unknown.collect()))
+            })?
+        }
+        (_, &DataType::Decimal { scale, .. }) => to_scaled(column, from.scale(), scale, target, exact),
+        _ if from.scale() > 0 && target.is_float() => {
+            let unit = power_of_ten(from.scale()) as f64;
+            let floats = Column::from_iter(
+                change(column, Primitive::Float64).values::<f64>().iter().map(|scaled| scaled / unit),
+            );
+            change(&floats, target).into()
+        }
+        _ if from.scale() > 0 || from.is_decimal() => {
+            let whole = to_scaled(column, from.scale(), 0, column.as_numbers().primitive(), exact);
+            whole.then(|whole| Ok(checked(whole, target, exact || from.is_decimal())))?
+        }
+        _ => checked(column, target, exact),
+    })
+}
+
+/// Whether every value of an integer or decimal type fits into a decimal type.
+pub(super) fn widens(from: &DataType, to: &DataType) -> bool {
+    let (Some(source), Some(target), true) = (from.primitive(), to.primitive(), to.is_decimal()) else { return false };
+    let scaled = |added| source.range().1.checked_mul(power_of_ten(added));
+    let greatest = to.scale().checked_sub(from.scale()).and_then(scaled);
+    (from.is_integer() || from.is_decimal())
+        && source != Primitive::UInt128
+        && greatest.is_some_and(|greatest| greatest <= target.range().1)
+}
+
+/// Converts as C++ does: an integer wraps around, and a float is cut off at its point.
+pub(super) fn change(column: &Column, to: Primitive) -> Column {
+    let numbers = column.as_numbers();
+    let from = numbers.primitive();
+    if from == to || from.bytes() == to.bytes() && !from.is_float() && !to.is_float() {
+        return numbers.clone().reinterpret(to).into();
+    }
+    with_primitive!(from, F => with_primitive!(to, T => change_each::<F, T>(numbers.values()).into()))
+}
+
+#[inline(never)]
+fn change_each<F: Native, T: Native>(values: &[F]) -> Vec<T> {
+    let change = |value: &F| match (F::PRIMITIVE.is_float(), T::PRIMITIVE.is_float()) {
+        (_, true) => T::from_f64(value.to_f64()),
+        (true, false) if size_of::<T>() < 8 => T::from_i128((value.to_f64() as i64).into()),
+        _ => T::from_i128(value.to_i128()),
+    };
+    values.iter().map(change).collect()
+}
+
+/// Like [`change`]. A float that is not finite has no integer; and if `exact`, every value must come back as it was.
+pub(super) fn checked(column: &Column, to: Primitive, exact: bool) -> Converted {
+    let (from, values) = (column.as_numbers().primitive(), change(column, to));
+    if from.is_float() && !exact && !to.is_float() {
+        let floats = change(column, Primitive::Float64);
+        return Converted::partly(values, floats.values::<f64>().iter().map(|float| !float.is_finite()).collect());
+    }
+    if !exact || from == to {
+        return values.into();
+    }
+    let is_negative = |column: &Column, primitive| {
+        compare(Comparison::Less, column, &DataType::Number(primitive).default_column(column.len()))
+    };
+    let mut changed = compare(Comparison::NotEquals, column, &change(&values, from));
+    if from.is_float() && to.is_float() {
+        changed = changed.and(&compare(Comparison::Equals, column, column));
+    }
+    let sign_changed = is_negative(column, from).xor(&is_negative(&values, to));
+    Converted::partly(values, changed.or(&sign_changed))
+}
+
+/// Converts numbers with `from_scale` decimal places to integers with `scale` places.
+pub(super) fn to_scaled(column: &Column, from_scale: u8, scale: u8, to: Primitive, exact: bool) -> Converted {
+    let from = column.as_numbers().primitive();
+    let (least, greatest) = to.range();
+    if from.is_float() {
+        let unit = power_of_ten(scale) as f64;
+        let scale_up = |float: &f64| {
+            if from == Primitive::Float32 { f64::from(*float as f32 * unit as f32) } else { float * unit }
+        };
+        let scaled = Vec::from_iter(change(column, Primitive::Float64).values().iter().map(scale_up));
+        let failed = scaled
+            .iter()
+            .map(|scaled| !(least as f64..=greatest as f64).contains(scaled) || exact && scaled.fract() != 0.0)
+            .collect();
+        return Converted::partly(change(&scaled.into(), to), failed);
+    }
+    let factor = power_of_ten(scale.abs_diff(from_scale));
+    if scale < from_scale {
+        let scaled = change(column, Primitive::Int128);
+        let divided = Column::from_iter(scaled.values::<i128>().iter().map(|scaled| scaled / factor));
+        let Converted { values, failed } = checked(&divided, to, true);
+        let inexact = Mask::from_iter(scaled.values::<i128>().iter().map(|scaled| exact && scaled % factor != 0));
+        return Converted::partly(values, failed.iter().fold(inexact, |inexact, failed| inexact.or(failed)));
+    }
+    let narrowed =
+        checked(column, to, from.range().0 < least || from.range().1 > greatest || from == Primitive::UInt128);
+    if factor == 1 {
+        return narrowed;
+    }
+    let (values, too_large) = with_integer!(to, T => {
+        let (values, allowed) = (narrowed.values.values::<T>(), T::from_i128(least / factor)..=T::from_i128(greatest / factor));
+        let scaled = Column::from_iter(values.iter().map(|value| value.wrapping_mul(T::from_i128(factor))));
+        (scaled, Mask::from_fn(values.len(), |row| !allowed.contains(&values[row])))
+    });
+    Converted::partly(values, narrowed.failed.iter().fold(too_large, |all, failed| all.or(failed)))
+}

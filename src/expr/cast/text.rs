@@ -1,0 +1,37 @@
+//! Casts to and from strings.
+
+use column::text::{Printer, Reader, Style};
+use column::{Column, ColumnBuilder, DataType, Mask, StringsBuilder};
+
+use super::Converted;
+
+pub(super) fn print(column: &Column, from: &DataType) -> Column {
+    if let DataType::FixedString(_) = from {
+        let unpadded = |text: &[u8]| text.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1);
+        return column.as_strings().substrings(|_, text| 0..unpadded(text)).into();
+    }
+    let (printer, mut strings) =
+        (Printer::new(from, column, Style::Raw), StringsBuilder::with_capacity(column.len(), 0));
+    (0..column.len()).for_each(|row| strings.push_with(|out| printer.print(row, out)));
+    strings.finish().into()
+}
+
+pub(super) fn read(column: &Column, from: &DataType, to: &DataType, exact: bool) -> Converted {
+    let strings = match (from, to) {
+        (DataType::FixedString(16), DataType::Ipv6) => {
+            let address = |bytes: &[u8]| bytes.try_into().map_or(0, u128::from_be_bytes);
+            return Column::from_iter(column.as_strings().iter().map(address)).into();
+        }
+        (DataType::FixedString(_), _) => &print(column, from),
+        _ => column,
+    };
+    let (reader, mut values) = (if exact { Reader::new(to) } else { Reader::wrapping(to) }, ColumnBuilder::new(to));
+    let failed = Mask::from_iter(strings.as_strings().iter().map(|text| {
+        let has_failed = !reader.read(text, &mut values);
+        if has_failed {
+            reader.read_default(&mut values);
+        }
+        has_failed
+    }));
+    Converted::partly(values.finish(), failed)
+}

@@ -1,0 +1,72 @@
+//! Casts to dates and times.
+
+use base::Result;
+use column::text::power_of_ten;
+use column::time::{Date, SECONDS_PER_DAY, Zone};
+use column::{Column, DataType, Primitive};
+
+use super::number::{change, checked, to_scaled};
+use super::{Converted, impossible};
+
+pub(super) fn convert(column: &Column, from: &DataType, to: &DataType, exact: bool) -> Result<Converted> {
+    let (Some(target), true) = (to.primitive(), from.is_number() || from.is_date_or_time()) else {
+        return Err(impossible(from, to));
+    };
+    // A day begins and ends in the zone of whichever side has one.
+    let rules = || from.zone().or(to.zone()).unwrap_or(Zone::SESSION).rules();
+    let each = |column: &Column, convert: &dyn Fn(i64) -> i64| {
+        Column::from_iter(change(column, Primitive::Int64).values().iter().map(|&value| convert(value)))
+    };
+    let wide = match (from, to) {
+        (DataType::DateTime(_), DataType::DateTime(_)) => return Ok(column.clone().into()),
+        (DataType::Date | DataType::Date32, DataType::Date | DataType::Date32) => column.clone(),
+        (DataType::Date | DataType::Date32, _) => {
+            let rules = rules();
+            let seconds = each(column, &|days| rules.start_of_day(days));
+            return convert(&seconds, &DataType::DateTime64(0, Zone::SESSION), to, exact);
+        }
+        (DataType::DateTime(_) | DataType::DateTime64(..), DataType::Date | DataType::Date32) => {
+            let (rules, unit) = (rules(), power_of_ten(from.scale()) as i64);
+            each(column, &|ticks| {
+                rules.to_local(if unit == 1 { ticks } else { ticks.div_euclid(unit) }).div_euclid(SECONDS_PER_DAY)
+            })
+        }
+        (DataType::DateTime64(scale, _), _) if *scale >= to.scale() => {
+            let unit = power_of_ten(scale - to.scale()) as i64;
+            let is_inexact = column.values::<i64>().iter().map(|ticks| exact && ticks % unit != 0);
+            let ticks = Converted::partly(each(column, &|ticks| ticks / unit), is_inexact.collect());
+            return ticks.then(|ticks| Ok(checked(ticks, target, exact)));
+        }
+        (_, DataType::DateTime64(scale, _)) => return Ok(to_scaled(column, from.scale(), *scale, target, false)),
+        (DataType::DateTime(_) | DataType::DateTime64(..), _) => column.clone(),
+        _ => return from_number(column, from, to, exact),
+    };
+    Ok(checked(&wide, target, exact))
+}
+
+/// A number is a Unix time, but that a date takes a small one to count days. Both stop at the ends of their range.
+fn from_number(column: &Column, from: &DataType, to: &DataType, exact: bool) -> Result<Converted> {
+    let rules = Zone::SESSION.rules();
+    let (least, greatest) = match to {
+        DataType::Date32 => Date::RANGE,
+        DataType::Date => (0, u16::MAX.into()),
+        _ => (0, u32::MAX.into()),
+    };
+    let convert = |number: i128| match number.clamp(least.into(), i64::MAX.into()) as i64 {
+        number if number <= greatest => number,
+        seconds if to.is_date() => {
+            let seconds =
+                seconds.min(if *to == DataType::Date { u32::MAX.into() } else { (greatest + 1) * SECONDS_PER_DAY });
+            rules.to_local(seconds).div_euclid(SECONDS_PER_DAY).min(greatest)
+        }
+        _ => greatest,
+    };
+    to_scaled(column, from.scale(), 0, Primitive::Int128, false).then(|numbers| {
+        let numbers = numbers.values::<i128>().iter();
+        let out_of_range = numbers
+            .clone()
+            .map(|&number| exact && (number < least.into() || number > greatest.max(u32::MAX.into()).into()));
+        let values = Column::from_iter(numbers.map(|&number| convert(number)));
+        Ok(Converted::partly(change(&values, to.primitive().unwrap_or(Primitive::Int64)), out_of_range.collect()))
+    })
+}

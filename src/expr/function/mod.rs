@@ -1,0 +1,99 @@
+//! What a scalar function is.
+//!
+//! The [`scalar`](crate::scalar) attribute declares one from a Rust function of one of three shapes.
+//!
+//! ```ignore
+//! /// Tells whether `text` begins with `prefix`.
+//! /// Example: `startsWith('granula', 'gran')` gives `1`.
+//! #[scalar]
+//! fn starts_with(text: &[u8], prefix: &[u8]) -> bool { text.starts_with(prefix) }
+//! ```
+//!
+//! - A function of **single values** has the types in [`row`], and the attribute writes the loop.
+//! - A **binder**, `fn(&Call) -> Result<Kernel>`, looks at the arguments' types and gives a [`Kernel`] for whole
+//!   columns. It sees no `Nullable` and no `LowCardinality`: those are peeled off here, and put back on the result.
+//! - A **rewrite**, `fn(&Call) -> Result<Expr>`, says the call in terms of others. Functions that take a lambda
+//!   are rewrites around [`Call::map`].
+
+mod about;
+mod call;
+mod kernel;
+mod lambda;
+pub mod row;
+
+pub use about::About;
+use base::{Result, bail};
+pub use call::Call;
+use column::{DataType, Scalar};
+pub use kernel::{Args, Kernel};
+pub use lambda::Lambda;
+
+use crate::Expr;
+
+#[derive(Clone, Copy)]
+pub struct Function {
+    pub about: About,
+    binder: Binder,
+    takes_nulls: bool,
+    is_volatile: bool,
+}
+
+#[derive(Clone, Copy)]
+enum Binder {
+    Kernel(fn(&Call) -> Result<Kernel>),
+    Rewrite(fn(&Call) -> Result<Expr>),
+}
+
+impl Function {
+    pub const fn new(about: About, bind: fn(&Call) -> Result<Kernel>) -> Self {
+        Self { about, binder: Binder::Kernel(bind), takes_nulls: false, is_volatile: false }
+    }
+
+    pub const fn rewrite(about: About, rewrite: fn(&Call) -> Result<Expr>) -> Self {
+        Self { about, binder: Binder::Rewrite(rewrite), takes_nulls: false, is_volatile: false }
+    }
+
+    /// The function sees nullable types and columns itself. Otherwise a NULL argument gives NULL.
+    pub const fn takes_nulls(self) -> Self {
+        Self { takes_nulls: true, ..self }
+    }
+
+    /// The function runs for every row, even on constants.
+    pub const fn volatile(self) -> Self {
+        Self { is_volatile: true, ..self }
+    }
+
+    pub(crate) fn bind(&self, call: Call) -> Result<Expr> {
+        if !self.takes_nulls && call.types_given().any(DataType::is_nothing) {
+            let is_nullable = call.types_given().any(DataType::is_nullable);
+            return Ok(if is_nullable {
+                Scalar::null().into()
+            } else {
+                Kernel::nothing().call(self.about.name, call.arguments().to_vec())
+            });
+        }
+        let bound = match self.binder {
+            Binder::Rewrite(rewrite) => rewrite(&call)?,
+            Binder::Kernel(_) if call.has_lambda() => {
+                bail!(IllegalTypeOfArgument, "function {} takes no lambda", self.about.name)
+            }
+            Binder::Kernel(bind) => {
+                let mut kernel = bind(&call)?;
+                kernel.takes_nulls |= self.takes_nulls;
+                kernel.is_volatile |= self.is_volatile;
+                let mut arguments = call.arguments().to_vec();
+                for (argument, wanted) in arguments.iter_mut().zip(std::mem::take(&mut kernel.argument_types)) {
+                    let stays_nullable = argument.data_type().is_nullable() && !kernel.takes_nulls;
+                    let wanted = if stays_nullable { wanted.nullable() } else { wanted };
+                    if argument.data_type().plain() != wanted {
+                        let is_low = matches!(argument.data_type(), DataType::LowCardinality(_));
+                        *argument = argument.clone().cast(&if is_low { wanted.low_cardinality() } else { wanted })?;
+                    }
+                }
+                kernel.call(self.about.name, arguments)
+            }
+        };
+        call.expect_lambda_used()?;
+        Ok(bound)
+    }
+}

@@ -1,0 +1,169 @@
+//! The Rust types that a function of single values can take and give.
+
+use base::Result;
+use column::{Column, DataType, Mask, MaskBuilder, Native, Strings, StringsBuilder};
+
+use crate::{Args, Call};
+
+/// A parameter type. An integer takes any integer, a float any number, and `&[u8]` any string.
+pub trait Parameter<'a>: Sized {
+    type Values: Copy;
+
+    /// Checks the argument, and gives the type to cast it to.
+    fn accept(call: &Call, index: usize) -> Result<DataType>;
+    fn open(args: &'a Args, index: usize) -> Self::Values;
+    fn get(values: Self::Values, row: usize) -> Self;
+}
+
+/// A result type. `Result<T>` can fail, and `Option<T>` is nullable.
+pub trait Output: Sized {
+    const CAN_FAIL: bool = false;
+
+    fn data_type() -> DataType;
+    fn collect(rows: usize, value: impl FnMut(usize) -> Self) -> Result<Column>;
+}
+
+/// The result of a function that appends a string to its last parameter, `out: &mut Vec<u8>`.
+pub trait TextOutput: Sized {
+    const CAN_FAIL: bool;
+
+    fn into_result(self) -> Result<()>;
+
+    fn data_type() -> DataType {
+        DataType::String
+    }
+
+    fn collect(rows: usize, mut write: impl FnMut(usize, &mut Vec<u8>) -> Self) -> Result<Column> {
+        let mut strings = StringsBuilder::with_capacity(rows, 0);
+        (0..rows).try_for_each(|row| strings.push_with(|out| write(row, out)).into_result())?;
+        Ok(strings.finish().into())
+    }
+}
+
+macro_rules! numbers {
+    ($($native:ty),+) => {$(
+        impl<'a> Parameter<'a> for $native {
+            type Values = &'a [$native];
+
+            fn accept(call: &Call, index: usize) -> Result<DataType> {
+                if Self::PRIMITIVE.is_float() {
+                    call.expect(index, "a number", DataType::is_number)?;
+                } else {
+                    call.expect(index, "an integer", DataType::is_integer)?;
+                }
+                Ok(DataType::Number(Self::PRIMITIVE))
+            }
+
+            fn open(args: &'a Args, index: usize) -> Self::Values {
+                args.numbers(index)
+            }
+
+            #[inline]
+            fn get(values: Self::Values, row: usize) -> Self {
+                values[row]
+            }
+        }
+
+        impl Output for $native {
+            fn data_type() -> DataType {
+                DataType::Number(Self::PRIMITIVE)
+            }
+
+            #[inline]
+            fn collect(rows: usize, value: impl FnMut(usize) -> Self) -> Result<Column> {
+                Ok((0..rows).map(value).collect())
+            }
+        }
+    )+};
+}
+
+numbers!(u8, u16, u32, u64, u128, i8, i16, i32, i64, i128, f32, f64);
+
+impl<'a> Parameter<'a> for &'a [u8] {
+    /// The strings, and a mask for the row number that is zero for a constant.
+    type Values = (&'a Strings, usize);
+
+    fn accept(call: &Call, index: usize) -> Result<DataType> {
+        call.expect(index, "a string", DataType::is_string).cloned()
+    }
+
+    fn open(args: &'a Args, index: usize) -> Self::Values {
+        args.constant(index).map_or_else(|| (args.strings(index), usize::MAX), |value| (value.as_strings(), 0))
+    }
+
+    #[inline]
+    fn get((strings, row_mask): Self::Values, row: usize) -> Self {
+        strings.get(row & row_mask)
+    }
+}
+
+impl Output for bool {
+    fn data_type() -> DataType {
+        DataType::UINT8
+    }
+
+    #[inline]
+    fn collect(rows: usize, value: impl FnMut(usize) -> Self) -> Result<Column> {
+        Ok(Mask::from_fn(rows, value).into())
+    }
+}
+
+impl Output for &[u8] {
+    fn data_type() -> DataType {
+        DataType::String
+    }
+
+    #[inline]
+    fn collect(rows: usize, value: impl FnMut(usize) -> Self) -> Result<Column> {
+        Ok(Strings::from_iter((0..rows).map(value)).into())
+    }
+}
+
+impl<T: Output + Default> Output for Option<T> {
+    fn data_type() -> DataType {
+        T::data_type().nullable()
+    }
+
+    fn collect(rows: usize, mut value: impl FnMut(usize) -> Self) -> Result<Column> {
+        let mut valid = MaskBuilder::default();
+        let values = T::collect(rows, |row| {
+            let value = value(row);
+            valid.push(value.is_some());
+            value.unwrap_or_default()
+        })?;
+        Ok(Column::nullable(values, valid.finish()))
+    }
+}
+
+impl<T: Output + Default> Output for Result<T> {
+    const CAN_FAIL: bool = true;
+
+    fn data_type() -> DataType {
+        T::data_type()
+    }
+
+    fn collect(rows: usize, mut value: impl FnMut(usize) -> Self) -> Result<Column> {
+        let mut failure = None;
+        let values = T::collect(rows, |row| match failure {
+            None => value(row).map_err(|error| failure = Some(error)).unwrap_or_default(),
+            Some(_) => T::default(),
+        });
+        failure.map_or(values, Err)
+    }
+}
+
+impl TextOutput for () {
+    const CAN_FAIL: bool = false;
+
+    fn into_result(self) -> Result<()> {
+        Ok(())
+    }
+}
+
+impl TextOutput for Result<()> {
+    const CAN_FAIL: bool = true;
+
+    fn into_result(self) -> Result<()> {
+        self
+    }
+}
