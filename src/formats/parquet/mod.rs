@@ -1,0 +1,6 @@
+//! Parquet.
+
+mod to_arrow;
+mod write;
+
+pub(crate) use write::ParquetWriter;

@@ -1,0 +1,118 @@
+//! Our columns as Arrow arrays, typed as ClickHouse types them in Parquet.
+
+use std::sync::Arc;
+
+use arrow_array::types::*;
+use arrow_array::*;
+use arrow_buffer::{BooleanBuffer, Buffer, NullBuffer, OffsetBuffer, ScalarBuffer};
+use arrow_schema::{ArrowError, Field, Fields};
+use column::text::power_of_ten;
+use column::{Column, DataType, Mask, Native, Primitive, with_integer};
+
+pub(super) fn field(name: &str, data_type: &DataType, array: &ArrayRef) -> Field {
+    Field::new(name, array.data_type().clone(), data_type.is_nullable())
+}
+
+/// Strings become binary arrays, since they need not be UTF-8.
+pub(super) fn to_arrow(data_type: &DataType, column: &Column) -> Result<ArrayRef, ArrowError> {
+    let column = column.flat();
+    let nulls = column.validity().map(|valid| NullBuffer::new(bits(&valid)));
+    let (data_type, column) = (data_type.value_type(), &column.without_nulls());
+    Ok(match data_type {
+        DataType::Nothing => Arc::new(NullArray::new(column.len())),
+        DataType::Bool => Arc::new(BooleanArray::new(bits(&column.truth()), nulls)),
+        DataType::String | DataType::AggregateFunction(_) => {
+            let strings = column.as_strings();
+            Arc::new(BinaryViewArray::try_new(strings.views().clone(), strings.buffers().to_vec(), nulls)?)
+        }
+        DataType::FixedString(length) => {
+            let mut bytes = vec![0; column.len() * *length as usize];
+            for (slot, text) in bytes.chunks_exact_mut(*length as usize).zip(column.as_strings().iter()) {
+                slot.iter_mut().zip(text).for_each(|(slot, byte)| *slot = *byte);
+            }
+            Arc::new(FixedSizeBinaryArray::try_new(*length as i32, Buffer::from_vec(bytes), nulls)?)
+        }
+        DataType::Enum(enumeration) => {
+            let names = widen::<i16>(column, 1).into_iter().map(|number| enumeration.name_of(number).unwrap_or(""));
+            let (offsets, bytes, _) = BinaryArray::from_iter_values(names).into_parts();
+            Arc::new(BinaryArray::try_new(offsets, bytes, nulls)?)
+        }
+        DataType::Date | DataType::Date32 => Arc::new(Date32Array::new(widen(column, 1).into(), nulls)),
+        DataType::DateTime(_) | DataType::DateTime64(..) => {
+            let scale = data_type.scale().max(1).next_multiple_of(3);
+            let ticks = widen(column, power_of_ten(scale - data_type.scale())).into();
+            match scale {
+                3 => Arc::new(TimestampMillisecondArray::new(ticks, nulls).with_timezone("UTC")),
+                6 => Arc::new(TimestampMicrosecondArray::new(ticks, nulls).with_timezone("UTC")),
+                _ => Arc::new(TimestampNanosecondArray::new(ticks, nulls).with_timezone("UTC")),
+            }
+        }
+        DataType::Decimal { precision, scale } => {
+            let scaled = Decimal128Array::new(widen(column, 1).into(), nulls);
+            Arc::new(scaled.with_precision_and_scale(*precision, *scale as i8)?)
+        }
+        DataType::Uuid | DataType::Ipv6 => {
+            let halves = if *data_type == DataType::Uuid { 64 } else { 0 };
+            let bytes = column.values::<u128>().iter().map(|value| value.rotate_left(halves).to_be());
+            Arc::new(FixedSizeBinaryArray::try_new(16, Buffer::from_vec(Vec::from_iter(bytes)), nulls)?)
+        }
+        DataType::Array(element) => {
+            let elements = to_arrow(element, &column.as_lists().values)?;
+            Arc::new(ListArray::try_new(field("element", element, &elements).into(), offsets(column), elements, None)?)
+        }
+        DataType::Map(entry) => {
+            let entries = structure(entry, &["key".into(), "value".into()], &column.as_lists().values, None)?;
+            let entry = Field::new("key_value", entries.data_type().clone(), false);
+            Arc::new(MapArray::try_new(entry.into(), offsets(column), entries, None, false)?)
+        }
+        DataType::Tuple(tuple) => Arc::new(structure(data_type, &tuple.names, column, nulls)?),
+        _ => match column.as_numbers().primitive() {
+            Primitive::UInt8 => numbers::<UInt8Type>(column, nulls),
+            Primitive::UInt16 => numbers::<UInt16Type>(column, nulls),
+            Primitive::UInt32 => numbers::<UInt32Type>(column, nulls),
+            Primitive::UInt64 => numbers::<UInt64Type>(column, nulls),
+            Primitive::Int8 => numbers::<Int8Type>(column, nulls),
+            Primitive::Int16 => numbers::<Int16Type>(column, nulls),
+            Primitive::Int32 => numbers::<Int32Type>(column, nulls),
+            Primitive::Int64 => numbers::<Int64Type>(column, nulls),
+            Primitive::Float32 => numbers::<Float32Type>(column, nulls),
+            Primitive::Float64 => numbers::<Float64Type>(column, nulls),
+            Primitive::UInt128 | Primitive::Int128 => {
+                Arc::new(FixedSizeBinaryArray::try_new(16, column.as_numbers().buffer().clone(), nulls)?)
+            }
+        },
+    })
+}
+
+fn bits(mask: &Mask) -> BooleanBuffer {
+    BooleanBuffer::new(mask.words().inner().clone(), 0, mask.len())
+}
+
+fn numbers<T: ArrowPrimitiveType>(column: &Column, nulls: Option<NullBuffer>) -> ArrayRef {
+    Arc::new(PrimitiveArray::<T>::new(ScalarBuffer::from(column.as_numbers().buffer().clone()), nulls))
+}
+
+fn widen<Wide: Native>(column: &Column, factor: i128) -> Vec<Wide> {
+    with_integer!(column.as_numbers().primitive(), T => {
+        column.values::<T>().iter().map(|value| Wide::from_i128(value.to_i128().wrapping_mul(factor))).collect()
+    })
+}
+
+fn offsets(column: &Column) -> OffsetBuffer<i32> {
+    OffsetBuffer::new(column.as_lists().offsets.inner().clone().into())
+}
+
+fn structure(
+    data_type: &DataType,
+    names: &[String],
+    column: &Column,
+    nulls: Option<NullBuffer>,
+) -> Result<StructArray, ArrowError> {
+    let (mut fields, mut arrays) = (Vec::new(), Vec::new());
+    for (index, (data_type, column)) in data_type.fields().iter().zip(&*column.as_tuples().fields).enumerate() {
+        let array = to_arrow(data_type, column)?;
+        fields.push(field(&names.get(index).cloned().unwrap_or_else(|| (index + 1).to_string()), data_type, &array));
+        arrays.push(array);
+    }
+    StructArray::try_new(Fields::from(fields), arrays, nulls)
+}

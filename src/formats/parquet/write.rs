@@ -1,0 +1,180 @@
+//! Writing Parquet. Each row group is encoded as a small file of its own, on any thread, and the writer splices
+//! the pages of those files into one.
+
+use std::io::{self, Write};
+use std::sync::Arc;
+
+use arrow_array::RecordBatch;
+use arrow_schema::{Schema, SchemaRef};
+use base::settings::ParquetCodec;
+use base::{FormatSettings, Result, error};
+use bytes::Bytes;
+use column::{Chunk, DataType, Header};
+use parquet::arrow::arrow_writer::ArrowWriterOptions;
+use parquet::arrow::{ArrowSchemaConverter, ArrowWriter};
+use parquet::basic::{Compression, LogicalType};
+use parquet::column::writer::ColumnCloseResult;
+use parquet::errors::ParquetError;
+use parquet::file::metadata::ParquetMetaDataReader;
+use parquet::file::properties::{EnabledStatistics, WriterProperties};
+use parquet::file::writer::SerializedFileWriter;
+use parquet::schema::types::{SchemaDescriptor, Type, TypePtr};
+
+use super::to_arrow::{field, to_arrow};
+use crate::write::{Encoder, Summary, Writer, unpack};
+
+/// Rows are converted this many at a time, which keeps the copies in cache.
+const BATCH_ROWS: usize = 16384;
+
+struct GroupEncoder {
+    header: Header,
+    arrow_schema: SchemaRef,
+    schema: SchemaDescriptor,
+    properties: WriterProperties,
+    group_rows: usize,
+}
+
+impl GroupEncoder {
+    fn new(header: &Header, settings: &FormatSettings) -> Result<Self, ParquetError> {
+        let mut fields = Vec::new();
+        for (named, column) in header.iter().zip(Chunk::empty(header).columns) {
+            fields.push(field(&named.name, &named.data_type, &to_arrow(&named.data_type, &column)?));
+        }
+        let arrow_schema = Arc::new(Schema::new(fields));
+        let plain = ArrowSchemaConverter::new().schema_root("schema").convert(&arrow_schema)?;
+        let mut leaves = header.iter().flat_map(|field| leaf_types(&field.data_type));
+        let schema = SchemaDescriptor::new(annotate(&plain.root_schema_ptr(), &mut leaves)?);
+        let compression = match settings.output_format_parquet_compression_method {
+            ParquetCodec::None => Compression::UNCOMPRESSED,
+            ParquetCodec::Snappy => Compression::SNAPPY,
+            ParquetCodec::Lz4 => Compression::LZ4_RAW,
+            ParquetCodec::Zstd => Compression::ZSTD(Default::default()),
+            ParquetCodec::Gzip => Compression::GZIP(Default::default()),
+            ParquetCodec::Brotli => Compression::BROTLI(Default::default()),
+        };
+        let properties = WriterProperties::builder()
+            .set_created_by(concat!("granula version ", env!("CARGO_PKG_VERSION")).into())
+            .set_compression(compression)
+            .set_statistics_enabled(EnabledStatistics::Chunk)
+            .set_offset_index_disabled(true)
+            .set_write_batch_size(4096)
+            .build();
+        let group_rows = settings.output_format_parquet_row_group_size.max(1) as usize;
+        Ok(Self { header: header.clone(), arrow_schema, schema, properties, group_rows })
+    }
+
+    fn write_file(&self, chunk: &Chunk, out: &mut Vec<u8>) -> Result<(), ParquetError> {
+        let options = ArrowWriterOptions::new()
+            .with_properties(self.properties.clone())
+            .with_parquet_schema(self.schema.clone())
+            .with_skip_arrow_metadata(true);
+        let mut writer = ArrowWriter::try_new_with_options(out, self.arrow_schema.clone(), options)?;
+        for group in (0..chunk.rows).step_by(self.group_rows) {
+            let group_end = chunk.rows.min(group.saturating_add(self.group_rows));
+            for start in (group..group_end).step_by(BATCH_ROWS) {
+                let batch = chunk.slice(start..group_end.min(start + BATCH_ROWS));
+                let arrays = self.header.iter().zip(&batch.columns);
+                let arrays = arrays.map(|(field, column)| to_arrow(&field.data_type, column));
+                writer.write(&RecordBatch::try_new(self.arrow_schema.clone(), arrays.collect::<Result<_, _>>()?)?)?;
+            }
+            writer.flush()?;
+        }
+        writer.close().map(drop)
+    }
+}
+
+impl Encoder for GroupEncoder {
+    fn append(&self, chunk: &Chunk, out: &mut Vec<u8>) -> Result<()> {
+        self.write_file(chunk, out).map_err(|cause| error!(IncorrectData, "cannot write Parquet: {cause}"))
+    }
+
+    fn group_rows(&self) -> Option<usize> {
+        Some(self.group_rows)
+    }
+}
+
+/// The types of the Parquet columns that hold a value, in order.
+fn leaf_types(data_type: &DataType) -> Vec<&DataType> {
+    match data_type.value_type() {
+        DataType::Array(element) | DataType::Map(element) => leaf_types(element),
+        DataType::Tuple(tuple) => tuple.types.iter().flat_map(leaf_types).collect(),
+        leaf => vec![leaf],
+    }
+}
+
+/// Says which of the columns of bytes hold text or UUIDs.
+fn annotate(node: &TypePtr, leaves: &mut dyn Iterator<Item = &DataType>) -> Result<TypePtr, ParquetError> {
+    let info = node.get_basic_info();
+    if node.is_group() {
+        let fields = node.get_fields().iter().map(|field| annotate(field, leaves)).collect::<Result<_, _>>()?;
+        return Ok(Arc::new(Type::GroupType { basic_info: info.clone(), fields }));
+    }
+    let (logical_type, length) = match leaves.next() {
+        Some(DataType::String | DataType::Enum(_)) => (LogicalType::String, -1),
+        Some(DataType::Uuid) => (LogicalType::Uuid, 16),
+        _ => return Ok(node.clone()),
+    };
+    let leaf = Type::primitive_type_builder(info.name(), node.get_physical_type()).with_repetition(info.repetition());
+    Ok(Arc::new(leaf.with_logical_type(Some(logical_type)).with_length(length).build()?))
+}
+
+pub(crate) struct ParquetWriter {
+    encoder: Arc<GroupEncoder>,
+    file: SerializedFileWriter<Vec<u8>>,
+}
+
+impl ParquetWriter {
+    pub fn new(header: &Header, settings: &FormatSettings) -> Result<Self> {
+        let create = || {
+            let encoder = Arc::new(GroupEncoder::new(header, settings)?);
+            let (schema, properties) = (encoder.schema.root_schema_ptr(), Arc::new(encoder.properties.clone()));
+            Ok(Self { file: SerializedFileWriter::new(Vec::new(), schema, properties)?, encoder })
+        };
+        create().map_err(|cause: ParquetError| error!(UnknownType, "cannot store these columns in Parquet: {cause}"))
+    }
+
+    fn splice(&mut self, small_file: &Bytes) -> Result<(), ParquetError> {
+        let options = parquet::file::metadata::ParquetMetaDataOptions::new()
+            .with_schema(Arc::new(self.encoder.schema.clone()))
+            .with_encoding_stats_as_mask(false);
+        let metadata =
+            ParquetMetaDataReader::new().with_metadata_options(Some(options)).parse_and_finish(small_file)?;
+        for group in metadata.row_groups() {
+            let mut writer = self.file.next_row_group()?;
+            for column in group.columns() {
+                let pages = ColumnCloseResult {
+                    bytes_written: column.compressed_size() as u64,
+                    rows_written: group.num_rows() as u64,
+                    metadata: column.clone(),
+                    bloom_filter: None,
+                    column_index: None,
+                    offset_index: None,
+                };
+                writer.append_column(small_file, pages)?;
+            }
+            writer.close()?;
+        }
+        Ok(())
+    }
+
+    fn drain(&mut self, out: &mut dyn Write) -> io::Result<()> {
+        self.file.flush()?;
+        out.write_all(&std::mem::take(self.file.inner_mut()))
+    }
+}
+
+impl Writer for ParquetWriter {
+    fn encoder(&self) -> Option<Arc<dyn Encoder>> {
+        Some(self.encoder.clone())
+    }
+
+    fn write(&mut self, chunk: &Chunk, out: &mut dyn Write) -> io::Result<()> {
+        self.splice(&Bytes::copy_from_slice(unpack(chunk).0))?;
+        self.drain(out)
+    }
+
+    fn finish(&mut self, _: &Summary, out: &mut dyn Write) -> io::Result<()> {
+        self.file.finish()?;
+        self.drain(out)
+    }
+}

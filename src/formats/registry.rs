@@ -1,0 +1,210 @@
+//! The table of formats.
+
+use std::path::Path;
+
+use base::{Code, Error, FormatSettings, Result, error};
+use column::{Chunk, Header};
+
+use crate::write::{self, Grid, Summary, Writer};
+use crate::{Compression, parquet};
+
+/// The rows that stand above the data.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Heading {
+    None,
+    Names,
+    NamesAndTypes,
+}
+
+/// How a field of a delimited format protects its special characters.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Escaping {
+    /// Double quotes, as in CSV.
+    Quotes,
+    /// Backslashes, as in TSV.
+    Backslashes,
+    None,
+}
+
+/// Whether JSON gives values as what they are, or all as strings.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum JsonValues {
+    Typed,
+    Strings,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Family {
+    Delimited(Escaping, Heading),
+    JsonObjects(JsonValues),
+    JsonArrays(JsonValues, Heading),
+    JsonDocument { values: JsonValues, is_compact: bool },
+    Values,
+    Tskv,
+    Lines,
+    Blob,
+    RowBinary(Heading),
+    Parquet,
+    Pretty(Grid),
+    Vertical,
+    Markdown,
+    SqlInsert,
+    Null,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub struct Format {
+    /// The name, and then its aliases.
+    pub names: &'static [&'static str],
+    pub extensions: &'static [&'static str],
+    pub(crate) family: Family,
+}
+
+const fn format(names: &'static [&'static str], extensions: &'static [&'static str], family: Family) -> Format {
+    Format { names, extensions, family }
+}
+
+#[rustfmt::skip]
+static FORMATS: &[Format] = {
+    use {Escaping::{Backslashes, Quotes}, Family::*, Heading::{Names, NamesAndTypes}, JsonValues::*};
+    &[
+        format(&["TabSeparated", "TSV"], &["tsv", "tab"], Delimited(Backslashes, Heading::None)),
+        format(&["TabSeparatedWithNames", "TSVWithNames"], &[], Delimited(Backslashes, Names)),
+        format(&["TabSeparatedWithNamesAndTypes", "TSVWithNamesAndTypes"], &[], Delimited(Backslashes, NamesAndTypes)),
+        format(&["TabSeparatedRaw", "TSVRaw", "Raw"], &[], Delimited(Escaping::None, Heading::None)),
+        format(&["TabSeparatedRawWithNames", "TSVRawWithNames", "RawWithNames"], &[], Delimited(Escaping::None, Names)),
+        format(&["TabSeparatedRawWithNamesAndTypes", "TSVRawWithNamesAndTypes", "RawWithNamesAndTypes"], &[], Delimited(Escaping::None, NamesAndTypes)),
+        format(&["CSV"], &["csv"], Delimited(Quotes, Heading::None)),
+        format(&["CSVWithNames"], &[], Delimited(Quotes, Names)),
+        format(&["CSVWithNamesAndTypes"], &[], Delimited(Quotes, NamesAndTypes)),
+        format(&["JSONEachRow", "JSONLines", "JSONL", "NDJSON"], &["jsonl", "ndjson"], JsonObjects(Typed)),
+        format(&["JSONStringsEachRow"], &[], JsonObjects(Strings)),
+        format(&["JSONCompactEachRow"], &[], JsonArrays(Typed, Heading::None)),
+        format(&["JSONCompactEachRowWithNames"], &[], JsonArrays(Typed, Names)),
+        format(&["JSONCompactEachRowWithNamesAndTypes"], &[], JsonArrays(Typed, NamesAndTypes)),
+        format(&["JSONCompactStringsEachRow"], &[], JsonArrays(Strings, Heading::None)),
+        format(&["JSONCompactStringsEachRowWithNames"], &[], JsonArrays(Strings, Names)),
+        format(&["JSONCompactStringsEachRowWithNamesAndTypes"], &[], JsonArrays(Strings, NamesAndTypes)),
+        format(&["JSON"], &["json"], JsonDocument { values: Typed, is_compact: false }),
+        format(&["JSONStrings"], &[], JsonDocument { values: Strings, is_compact: false }),
+        format(&["JSONCompact"], &[], JsonDocument { values: Typed, is_compact: true }),
+        format(&["JSONCompactStrings"], &[], JsonDocument { values: Strings, is_compact: true }),
+        format(&["Values"], &[], Values),
+        format(&["TSKV"], &[], Tskv),
+        format(&["LineAsString"], &[], Lines),
+        format(&["RawBLOB"], &[], Blob),
+        format(&["RowBinary"], &["bin"], RowBinary(Heading::None)),
+        format(&["RowBinaryWithNames"], &[], RowBinary(Names)),
+        format(&["RowBinaryWithNamesAndTypes"], &[], RowBinary(NamesAndTypes)),
+        format(&["Parquet"], &["parquet"], Parquet),
+        format(&["Pretty", "PrettyNoEscapes", "PrettyMonoBlock", "PrettyNoEscapesMonoBlock"], &[], Pretty(Grid::Full)),
+        format(&["PrettyCompact", "PrettyCompactNoEscapes", "PrettyCompactMonoBlock", "PrettyCompactNoEscapesMonoBlock"], &[], Pretty(Grid::Compact)),
+        format(&["PrettySpace", "PrettySpaceNoEscapes", "PrettySpaceMonoBlock", "PrettySpaceNoEscapesMonoBlock"], &[], Pretty(Grid::Space)),
+        format(&["Vertical"], &[], Vertical),
+        format(&["Markdown", "MD"], &["md"], Markdown),
+        format(&["SQLInsert"], &[], SqlInsert),
+        format(&["Null"], &[], Null),
+    ]
+};
+
+impl Format {
+    pub fn all() -> &'static [Self] {
+        FORMATS
+    }
+
+    /// Finds a format by its name or an alias, in any case.
+    pub fn by_name(name: &str) -> Result<&'static Self> {
+        let unknown = || {
+            error!(UnknownFormat, "unknown format `{name}`").suggest(name, FORMATS.iter().flat_map(|known| known.names))
+        };
+        FORMATS.iter().find(|format| contains(format.names, name)).ok_or_else(unknown)
+    }
+
+    /// The format that a file's extension stands for, looking past that of its compression.
+    pub fn by_path(path: impl AsRef<Path>) -> Option<&'static Self> {
+        let path = path.as_ref();
+        let path = if Compression::by_path(path).is_some() { Path::new(path.file_stem()?) } else { path };
+        let extension = path.extension()?.to_str()?;
+        let by_extension = FORMATS.iter().find(|format| contains(format.extensions, extension));
+        by_extension.or_else(|| FORMATS.iter().find(|format| contains(format.names, extension)))
+    }
+
+    pub fn name(&self) -> &'static str {
+        self.names[0]
+    }
+
+    /// Whether the bytes would garble a terminal.
+    pub fn is_binary(&self) -> bool {
+        matches!(self.family, Family::Parquet | Family::RowBinary(_))
+    }
+
+    /// Whether a file stays sound when a second output is added to its end.
+    pub fn can_append(&self) -> bool {
+        !matches!(self.family, Family::Parquet | Family::JsonDocument { .. })
+    }
+
+    /// The format in which to add rows to a file that has its heading already.
+    pub fn without_heading(&'static self) -> &'static Self {
+        let family = match self.family {
+            Family::Delimited(escaping, _) => Family::Delimited(escaping, Heading::None),
+            Family::JsonArrays(values, _) => Family::JsonArrays(values, Heading::None),
+            Family::RowBinary(_) => Family::RowBinary(Heading::None),
+            other => other,
+        };
+        FORMATS.iter().find(|format| format.family == family).unwrap_or(self)
+    }
+
+    pub fn writer(&self, header: &Header, settings: &FormatSettings) -> Result<Box<dyn Writer>> {
+        let layout = match self.family {
+            Family::Parquet => return Ok(Box::new(parquet::ParquetWriter::new(header, settings)?)),
+            Family::Pretty(grid) => return Ok(Box::new(write::Pretty::new(grid, header, settings))),
+            Family::Vertical => return Ok(Box::new(write::Vertical::new(header, settings))),
+            Family::Null => return Ok(Box::new(write::Discard)),
+            Family::JsonDocument { values, is_compact } => {
+                return Ok(Box::new(write::JsonDocument::new(values, is_compact, header, settings)));
+            }
+            Family::Delimited(Escaping::Quotes, heading) => write::csv(heading, header, settings),
+            Family::Delimited(escaping, heading) => write::tsv(escaping, heading, header, settings),
+            Family::JsonObjects(values) => write::json_objects(values, header, settings),
+            Family::JsonArrays(values, heading) => write::json_arrays(values, heading, header, settings),
+            Family::Values => write::values(header),
+            Family::Tskv => write::tskv(header, settings),
+            Family::Lines => write::tsv(Escaping::None, Heading::None, header, settings),
+            Family::Blob => write::blob(header),
+            Family::RowBinary(heading) => write::row_binary(heading, header),
+            Family::Markdown => write::markdown(header, settings),
+            Family::SqlInsert => write::sql_insert(header, settings),
+        };
+        Ok(Box::new(write::RowWriter::new(layout)))
+    }
+
+    /// Formats a whole result on this thread.
+    pub fn to_bytes(&self, header: &Header, chunks: &[Chunk], settings: &FormatSettings) -> Result<Vec<u8>> {
+        let failed = |cause| Error::io(Code::CannotWriteToFileDescriptor, "cannot format the result", cause);
+        let (mut writer, mut out) = (self.writer(header, settings)?, Vec::new());
+        let encoder = writer.encoder();
+        for chunk in chunks.iter().filter(|chunk| !chunk.is_empty()) {
+            let chunk = encoder.as_ref().map_or_else(|| Ok(chunk.clone()), |encoder| encoder.encode(chunk))?;
+            writer.write(&chunk, &mut out).map_err(failed)?;
+        }
+        writer.finish(&Summary::default(), &mut out).map_err(failed)?;
+        Ok(out)
+    }
+}
+
+fn contains(names: &[&str], name: &str) -> bool {
+    names.iter().any(|known| known.eq_ignore_ascii_case(name))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn finds_formats_by_name_and_path() {
+        assert_eq!(Format::by_name("tsvraw").unwrap().name(), "TabSeparatedRaw");
+        assert_eq!(Format::by_name("Parqet").unwrap_err().hint(), Some("did you mean `Parquet`?"));
+        let names = ["a.b/c.CSV.gz", "x.ndjson", "x.gz", "csv"].map(|path| Format::by_path(path).map(Format::name));
+        assert_eq!(names, [Some("CSV"), Some("JSONEachRow"), None, None]);
+    }
+}

@@ -1,0 +1,249 @@
+//! The layouts of CSV, TSV and other formats of plain rows.
+
+use std::sync::Arc;
+
+use base::FormatSettings;
+use column::binary::{write_bytes, write_value, write_varint};
+use column::text::{Printer, Style, write_escaped, write_quoted};
+use column::{Column, DataType, Field, Header};
+
+use super::rows::Layout;
+use super::written;
+use crate::registry::{Escaping, Heading};
+
+/// Looks through a column's short forms and NULL flags, so that `flat` sees only plain values.
+pub(super) fn peel<'a>(
+    data_type: &'a DataType,
+    column: &'a Column,
+    null: &Arc<[u8]>,
+    flat: &dyn Fn(&'a DataType, &'a Column) -> Printer<'a>,
+) -> Printer<'a> {
+    match column {
+        Column::Constant(value, _) => {
+            let value = peel(data_type, value, null, flat);
+            let text = written(|out| value.print(0, out));
+            Printer::from_fn(move |_, out| out.extend_from_slice(&text))
+        }
+        Column::Dictionary(dictionary) => {
+            let entries = peel(data_type, &dictionary.entries, null, flat);
+            Printer::from_fn(move |row, out| entries.print(dictionary.codes[row] as usize, out))
+        }
+        Column::Nullable(nullable) => {
+            let (values, null) = (flat(data_type.value_type(), &nullable.values), null.clone());
+            if nullable.valid.all() {
+                return values;
+            }
+            Printer::from_fn(move |row, out| match nullable.valid.get(row) {
+                true => values.print(row, out),
+                false => out.extend_from_slice(&null),
+            })
+        }
+        _ => flat(data_type.unwrapped(), column),
+    }
+}
+
+/// The texts of the rows above the data.
+pub(super) fn heading_rows(heading: Heading, header: &[Field]) -> impl Iterator<Item = Vec<String>> {
+    let names = header.iter().map(|field| field.name.clone()).collect();
+    let types = header.iter().map(|field| field.data_type.to_string()).collect();
+    [names, types].into_iter().take(heading as usize)
+}
+
+pub(super) fn join(texts: &[String], separator: &[u8], write: impl Fn(&[u8], &mut Vec<u8>)) -> Vec<u8> {
+    Vec::from_iter(texts.iter().map(|text| written(|out| write(text.as_bytes(), out)))).join(separator)
+}
+
+fn line_end(is_crlf: bool) -> &'static [u8] {
+    if is_crlf { b"\r\n" } else { b"\n" }
+}
+
+fn tsv_layout(style: Style, header: &Header, punctuation: [&[u8]; 3], settings: &FormatSettings) -> Layout {
+    let null = settings.format_tsv_null_representation.as_bytes().into();
+    Layout::new(header, punctuation, move |data_type, column| {
+        peel(data_type, column, &null, &|data_type, column| Printer::new(data_type, column, style))
+    })
+}
+
+pub(crate) fn tsv(escaping: Escaping, heading: Heading, header: &Header, settings: &FormatSettings) -> Layout {
+    let style = if escaping == Escaping::None { Style::Raw } else { Style::Escaped };
+    let end = line_end(settings.output_format_tsv_crlf_end_of_line);
+    let mut layout = tsv_layout(style, header, [b"", b"\t", end], settings);
+    for row in heading_rows(heading, header) {
+        let write = |text: &[u8], out: &mut Vec<u8>| match style {
+            Style::Raw => out.extend_from_slice(text),
+            _ => write_escaped(text, out),
+        };
+        layout.prefix.extend(join(&row, b"\t", write).iter().chain(end));
+    }
+    layout.before_totals = Some("\n");
+    layout
+}
+
+pub(crate) fn tskv(header: &Header, settings: &FormatSettings) -> Layout {
+    tsv_layout(Style::Escaped, header, [b"", b"\t", b"\n"], settings).with_names(|name, out| {
+        for byte in written(|out| write_escaped(name, out)) {
+            out.extend((byte == b'=').then_some(b'\\').into_iter().chain([byte]));
+        }
+        out.push(b'=');
+    })
+}
+
+pub(crate) fn markdown(header: &Header, settings: &FormatSettings) -> Layout {
+    let null = settings.format_tsv_null_representation.as_bytes().into();
+    // A bar in a value would end its cell.
+    fn guard_bars(start: usize, out: &mut Vec<u8>) {
+        if out[start..].contains(&b'|') {
+            let text = out.split_off(start);
+            out.extend(text.split(|&byte| byte == b'|').collect::<Vec<_>>().join(&br"\|"[..]));
+        }
+    }
+    let mut layout = Layout::new(header, [b"| ", b" | ", b" |\n"], move |data_type, column| {
+        let plain =
+            peel(data_type, column, &null, &|data_type, column| Printer::new(data_type, column, Style::Escaped));
+        Printer::from_fn(move |row, out| {
+            let start = out.len();
+            plain.print(row, out);
+            guard_bars(start, out);
+        })
+    });
+    let names = Vec::from_iter(header.iter().map(|field| field.name.clone()));
+    let names = join(&names, b" | ", |name, out| {
+        write_escaped(name, out);
+        guard_bars(0, out);
+    });
+    let rules = header.iter().map(|field| if super::pretty::aligns_right(&field.data_type) { "-:|" } else { ":-|" });
+    layout.prefix = [b"| ", &names[..], b" |\n|", String::from_iter(rules).as_bytes(), b"\n"].concat();
+    layout
+}
+
+pub(crate) fn csv(heading: Heading, header: &Header, settings: &FormatSettings) -> Layout {
+    let delimiter = settings.format_csv_delimiter.unwrap_or(b',');
+    let null = settings.format_csv_null_representation.as_bytes().into();
+    let end = line_end(settings.output_format_csv_crlf_end_of_line);
+    let mut layout = Layout::new(header, [b"", &[delimiter], end], move |data_type, column| {
+        csv_cell(data_type, column, delimiter, &null)
+    });
+    for row in heading_rows(heading, &Vec::from_iter(header.iter().flat_map(csv_columns))) {
+        layout.prefix.extend(join(&row, &[delimiter], write_csv_string).iter().chain(end));
+    }
+    layout.before_totals = Some("\n");
+    layout
+}
+
+/// The CSV columns that hold a field: a tuple takes one for each element.
+pub(crate) fn csv_columns(field: &Field) -> Vec<Field> {
+    match &field.data_type {
+        DataType::Tuple(tuple) if !tuple.types.is_empty() => {
+            let element = |(index, data_type): (usize, &DataType)| {
+                let name = tuple.names.get(index).cloned().unwrap_or_else(|| (index + 1).to_string());
+                csv_columns(&Field::new(format!("{}.{name}", field.name), data_type.clone()))
+            };
+            tuple.types.iter().enumerate().flat_map(element).collect()
+        }
+        _ => vec![field.clone()],
+    }
+}
+
+fn csv_cell<'a>(data_type: &'a DataType, column: &'a Column, delimiter: u8, null: &Arc<[u8]>) -> Printer<'a> {
+    let is_nullable = data_type.is_nullable();
+    peel(data_type, column, null, &|data_type, column| match column {
+        Column::Strings(strings) => Printer::from_fn(|row, out| write_csv_string(strings.get(row), out)),
+        Column::Tuples(tuples) if !is_nullable && !tuples.fields.is_empty() => {
+            let fields = data_type.fields().iter().zip(&*tuples.fields);
+            let cells = Vec::from_iter(fields.map(|(data_type, field)| csv_cell(data_type, field, delimiter, null)));
+            Printer::from_fn(move |row, out| {
+                for (index, cell) in cells.iter().enumerate() {
+                    out.extend((index > 0).then_some(delimiter));
+                    cell.print(row, out);
+                }
+            })
+        }
+        _ => {
+            let plain = Printer::new(data_type, column, Style::Raw);
+            match data_type {
+                _ if data_type.is_number() => plain,
+                _ if data_type.is_date_or_time() => plain.between(b'"', b'"'),
+                DataType::Interval(_) => plain,
+                _ => Printer::from_fn(move |row, out| write_csv_string(&written(|text| plain.print(row, text)), out)),
+            }
+        }
+    })
+}
+
+fn write_csv_string(mut text: &[u8], out: &mut Vec<u8>) {
+    out.push(b'"');
+    while let Some(quote) = memchr::memchr(b'"', text) {
+        out.extend_from_slice(&text[..=quote]);
+        out.push(b'"');
+        text = &text[quote + 1..];
+    }
+    out.extend_from_slice(text);
+    out.push(b'"');
+}
+
+fn literal<'a>(data_type: &'a DataType, column: &'a Column) -> Printer<'a> {
+    Printer::new(data_type, column, Style::Quoted)
+}
+
+pub(crate) fn values(header: &Header) -> Layout {
+    let mut layout = Layout::new(header, [b"(", b",", b")"], literal);
+    layout.between_rows = ",";
+    layout
+}
+
+pub(crate) fn sql_insert(header: &Header, settings: &FormatSettings) -> Layout {
+    let names = Vec::from_iter(header.iter().map(|field| field.name.clone()));
+    let names = join(&names, b", ", |name, out| write_quoted(name, b'`', out));
+    let table = settings.output_format_sql_insert_table_name.as_bytes();
+    let mut layout = Layout::new(header, [b"(", b", ", b")"], literal);
+    layout.between_rows = ", ";
+    layout.around_chunk = ([b"INSERT INTO ", table, b" (", &names, b") VALUES "].concat(), ";\n");
+    layout
+}
+
+pub(crate) fn blob(header: &Header) -> Layout {
+    Layout::new(header, [b""; 3], |data_type, column| {
+        peel(data_type, column, &Arc::default(), &|data_type, column| match column {
+            Column::Strings(strings) => Printer::from_fn(|row, out| out.extend_from_slice(strings.get(row))),
+            _ => binary_cell(data_type, column),
+        })
+    })
+}
+
+pub(crate) fn row_binary(heading: Heading, header: &Header) -> Layout {
+    let mut layout = Layout::new(header, [b""; 3], binary_cell);
+    if heading != Heading::None {
+        write_varint(header.len() as u64, &mut layout.prefix);
+    }
+    heading_rows(heading, header).flatten().for_each(|text| write_bytes(text.as_bytes(), &mut layout.prefix));
+    layout
+}
+
+fn binary_cell<'a>(data_type: &'a DataType, column: &'a Column) -> Printer<'a> {
+    let is_nullable = data_type.is_nullable();
+    peel(data_type, column, &[1].into(), &|data_type, column| {
+        let value = match (data_type, column) {
+            (DataType::FixedString(_) | DataType::AggregateFunction(_), Column::Strings(strings)) => {
+                Printer::from_fn(|row, out| out.extend_from_slice(strings.get(row)))
+            }
+            (DataType::Ipv6, _) => Printer::from_fn(|row, out| out.extend(column.values::<u128>()[row].to_be_bytes())),
+            (_, Column::Lists(lists)) => {
+                let elements = binary_cell(data_type.element().unwrap_or(data_type), &lists.values);
+                Printer::from_fn(move |row, out| {
+                    write_varint(lists.range(row).len() as u64, out);
+                    lists.range(row).for_each(|element| elements.print(element, out));
+                })
+            }
+            (_, Column::Tuples(tuples)) => {
+                let fields = data_type.fields().iter().zip(&*tuples.fields);
+                let cells = Vec::from_iter(fields.map(|(data_type, field)| binary_cell(data_type, field)));
+                Printer::from_fn(move |row, out| cells.iter().for_each(|cell| cell.print(row, out)))
+            }
+            _ => Printer::from_fn(|row, out| write_value(column, row, out)),
+        };
+        Printer::from_fn(move |row, out| {
+            out.extend(is_nullable.then_some(0));
+            value.print(row, out);
+        })
+    })
+}

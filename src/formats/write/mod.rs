@@ -1,0 +1,96 @@
+//! Writing a result, in two steps: chunks are encoded on any thread, and then joined in order.
+
+mod json;
+mod layouts;
+mod pretty;
+mod rows;
+mod vertical;
+
+use std::io::{self, Write};
+use std::sync::Arc;
+
+use base::Result;
+use column::{Buffer, Chunk, Column, DataType, Field, Header, Strings};
+pub(crate) use json::{JsonDocument, json_arrays, json_objects};
+pub(crate) use layouts::{blob, csv, markdown, row_binary, sql_insert, tskv, tsv, values};
+pub(crate) use pretty::{Grid, Pretty};
+pub(crate) use rows::RowWriter;
+pub(crate) use vertical::Vertical;
+
+/// The part of writing that must see the rows in order.
+pub trait Writer: Send {
+    /// If there is one, every chunk goes through it on its way to [`Writer::write`].
+    fn encoder(&self) -> Option<Arc<dyn Encoder>> {
+        None
+    }
+
+    /// Takes a chunk that has rows.
+    fn write(&mut self, chunk: &Chunk, out: &mut dyn Write) -> io::Result<()>;
+
+    fn finish(&mut self, summary: &Summary, out: &mut dyn Write) -> io::Result<()>;
+}
+
+/// The part of writing that looks at one chunk alone.
+pub trait Encoder: Send + Sync {
+    /// Appends the bytes of a chunk that has rows.
+    fn append(&self, chunk: &Chunk, out: &mut Vec<u8>) -> Result<()>;
+
+    /// For a format that stores rows in large groups: how many rows to gather into a chunk.
+    fn group_rows(&self) -> Option<usize> {
+        None
+    }
+}
+
+impl dyn Encoder {
+    /// The columns of an encoded chunk.
+    pub fn header() -> Header {
+        [Field::new("bytes", DataType::String), Field::new("rows", DataType::UINT64)].into()
+    }
+
+    /// Packs the bytes into a chunk of one row, so that they can travel through a pipeline.
+    pub fn encode(&self, chunk: &Chunk) -> Result<Chunk> {
+        let mut bytes = Vec::new();
+        self.append(chunk, &mut bytes)?;
+        let len = bytes.len();
+        if u32::try_from(len).is_err() {
+            let error = base::error!(TooLargeStringSize, "{} rows make more than 4 GiB of output", chunk.rows);
+            return Err(error.with_hint("lower `max_block_size`"));
+        }
+        let bytes = Strings::from_ranges(Buffer::from_vec(bytes), std::iter::once(0..len));
+        Ok(Chunk::new(vec![bytes.into(), Column::from(vec![chunk.rows as u64])], 1).with_sequence(chunk.sequence))
+    }
+}
+
+/// The bytes in an encoded chunk, and the number of rows that they stand for.
+pub(crate) fn unpack(encoded: &Chunk) -> (&[u8], u64) {
+    (encoded.columns[0].as_strings().get(0), encoded.columns[1].values()[0])
+}
+
+/// What is known only once all rows are written.
+#[derive(Clone, Debug, Default)]
+pub struct Summary {
+    /// The row of WITH TOTALS, not encoded.
+    pub totals: Option<Chunk>,
+    pub rows_read: u64,
+    pub bytes_read: u64,
+}
+
+/// The Null format.
+pub(crate) struct Discard;
+
+impl Writer for Discard {
+    fn write(&mut self, _: &Chunk, _: &mut dyn Write) -> io::Result<()> {
+        Ok(())
+    }
+
+    fn finish(&mut self, _: &Summary, _: &mut dyn Write) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+/// The bytes that `write` appends.
+fn written(write: impl FnOnce(&mut Vec<u8>)) -> Vec<u8> {
+    let mut out = Vec::new();
+    write(&mut out);
+    out
+}

@@ -1,0 +1,53 @@
+//! One line for each value, which suits wide rows.
+
+use std::io::{self, Write};
+
+use base::FormatSettings;
+use column::{Chunk, Header};
+
+use super::pretty::{Cells, number_tip, visible, width};
+use super::{Summary, Writer};
+
+pub(crate) struct Vertical {
+    header: Header,
+    /// The names, padded so that the values line up.
+    labels: Vec<String>,
+    settings: FormatSettings,
+    rows: usize,
+}
+
+impl Vertical {
+    pub fn new(header: &Header, settings: &FormatSettings) -> Self {
+        let names = Vec::from_iter(header.iter().map(|field| visible(&field.name)));
+        let widest = names.iter().map(|name| width(name)).max().unwrap_or(0);
+        let labels = names.iter().map(|name| format!("{name}: {}", " ".repeat(widest - width(name)))).collect();
+        Self { header: header.clone(), labels, settings: settings.clone(), rows: 0 }
+    }
+
+    pub fn numbered_row(&self, number: usize, cells: &[String]) -> String {
+        self.row(if number > 1 { "\n" } else { "" }, &format!("Row {number}:"), cells)
+    }
+
+    fn row(&self, gap: &str, title: &str, cells: &[String]) -> String {
+        let mut text = format!("{gap}{title}\n{}\n", "─".repeat(title.len()));
+        for ((label, field), cell) in self.labels.iter().zip(&*self.header).zip(cells) {
+            text.extend([label, cell, &number_tip(&field.data_type, cell, &self.settings), "\n"]);
+        }
+        text
+    }
+}
+
+impl Writer for Vertical {
+    fn write(&mut self, chunk: &Chunk, out: &mut dyn Write) -> io::Result<()> {
+        let cells = Cells::new(&self.header, chunk);
+        let text =
+            String::from_iter((0..chunk.rows).map(|row| self.numbered_row(self.rows + row + 1, &cells.row(row))));
+        self.rows += chunk.rows;
+        out.write_all(text.as_bytes())
+    }
+
+    fn finish(&mut self, summary: &Summary, out: &mut dyn Write) -> io::Result<()> {
+        let Some(totals) = &summary.totals else { return Ok(()) };
+        out.write_all(self.row("\n\n", "Totals:", &Cells::new(&self.header, totals).row(0)).as_bytes())
+    }
+}
