@@ -30,6 +30,7 @@
 //! | Cancellation | [`base::Cancellation`], or a dropped [`PullingExecutor`] | As for failure | `QUERY_WAS_CANCELLED` |
 //!
 //! Since a failed graph is frozen, an input that ends is always a complete one. That is why a sink may commit then.
+//! Nor can the run fail after that: whatever still works above the sink is no longer wanted, and its errors are dropped.
 
 mod executor;
 mod explain;

@@ -20,16 +20,28 @@ struct Node {
     /// Absent while a worker has it, and once it has finished.
     processor: Option<Box<dyn Processor>>,
     name: String,
-    /// What its last `prepare` said, if it has had one.
-    status: Option<Status>,
+    phase: Phase,
     /// Positions in the list of connections: the backward edges and the direct ones.
     inputs: Vec<usize>,
     outputs: Vec<usize>,
     waker: Waker,
 }
 
-/// A node that has said `Ready` or `ExpandPipeline`, and the worker whose last task led to that.
-struct Queued {
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Phase {
+    /// No output has been needed yet.
+    Dormant,
+    /// It waits for a port or, if `Async`, its waker.
+    Waiting(Status),
+    /// It has said `Ready` or `ExpandPipeline`, and waits for a worker.
+    Queued(Status),
+    /// It has been lent to a worker, and not prepared since.
+    Working,
+    Finished,
+}
+
+/// A queued node, and the worker whose last task led to that.
+struct QueueEntry {
     node: NodeId,
     worker: WorkerId,
 }
@@ -38,7 +50,7 @@ pub(super) struct ExecutingGraph {
     nodes: Vec<Node>,
     connections: Vec<Connection>,
     agenda: Agenda,
-    queue: VecDeque<Queued>,
+    queue: VecDeque<QueueEntry>,
     unfinished: usize,
     /// Finished processors. Freeing a hash table takes time, so they leave with the next task, to be dropped unlocked.
     retired: Vec<Box<dyn Processor>>,
@@ -102,7 +114,7 @@ impl ExecutingGraph {
             self.nodes.push(Node {
                 name: node.processor.name(),
                 processor: Some(node.processor),
-                status: None,
+                phase: Phase::Dormant,
                 inputs: Vec::new(),
                 outputs,
                 waker: self.doorbell.waker(id),
@@ -132,21 +144,28 @@ impl ExecutingGraph {
         Some(Task {
             node: id,
             processor: node.processor.take().expect("a queued node has its processor"),
-            expands: node.status.replace(Status::PortFull) == Some(Status::ExpandPipeline),
+            expands: mem::replace(&mut node.phase, Phase::Working) == Phase::Queued(Status::ExpandPipeline),
             is_sink: node.outputs.is_empty(),
             retired: mem::take(&mut self.retired),
         })
     }
 
-    /// Takes a processor back, with the pipe that it wants as further inputs, and puts it on the agenda.
-    pub fn return_task(&mut self, mut task: Task, expansion: Option<Pipe>) {
-        self.nodes[task.node].processor = Some(task.processor);
+    /// Takes a processor back with the result of [`Task::run`], and puts it on the agenda.
+    pub fn return_task(&mut self, mut task: Task, result: Result<Option<Pipe>>) -> Result<()> {
         self.retired.append(&mut task.retired);
-        if let Some(pipe) = expansion {
+        let node = &mut self.nodes[task.node];
+        if node.phase == Phase::Finished {
+            // Its outputs were closed while it worked ahead, so not even its error counts: a sink may have committed.
+            self.retired.push(task.processor);
+            return Ok(());
+        }
+        node.processor = Some(task.processor);
+        if let Some(pipe) = result? {
             let lanes = self.add(pipe);
             self.connect(lanes, task.node);
         }
         self.agenda.get_mut().push_front(task.node);
+        Ok(())
     }
 
     /// Prepares the nodes on the agenda and those that were woken, then their neighbours over the edges that this
@@ -162,9 +181,9 @@ impl ExecutingGraph {
             // waits its turn, or one endless lane could starve the others.
             if !has_kept_one && !self.nodes[node].inputs.is_empty() {
                 has_kept_one = true;
-                self.queue.push_front(Queued { node, worker });
+                self.queue.push_front(QueueEntry { node, worker });
             } else {
-                self.queue.push_back(Queued { node, worker });
+                self.queue.push_back(QueueEntry { node, worker });
             }
         }
         Ok(())
@@ -172,34 +191,45 @@ impl ExecutingGraph {
 
     /// Prepares one node, if it is in a state for that, and tells whether it has become a task.
     fn prepare(&mut self, id: NodeId) -> Result<bool> {
-        let Node { processor: Some(processor), name, status, inputs, outputs, waker } = &mut self.nodes[id] else {
+        // A waker may outlive its node, and even the graph's last `clear`.
+        let Some(Node { processor, name, phase, inputs, outputs, waker }) = self.nodes.get_mut(id) else {
             return Ok(false);
         };
         let mut ports = Ports { inputs, outputs, connections: &self.connections, agenda: &self.agenda, waker };
         let is_sink = outputs.is_empty();
-        let is_task = |status| matches!(status, Some(Status::Ready | Status::ExpandPipeline));
 
-        if !is_sink && ports.outputs().all(Output::is_closed) {
-            if is_task(status.replace(Status::Finished)) {
-                self.queue.retain(|queued| queued.node != id);
+        let status = match (*phase, processor) {
+            (Phase::Finished, _) => return Ok(false),
+            _ if !is_sink && ports.outputs().all(Output::is_closed) => Status::Finished,
+            (Phase::Queued(_), _) | (_, None) => return Ok(false),
+            (Phase::Dormant, _) if !is_sink && !ports.outputs().any(Output::can_push) => return Ok(false),
+            (_, Some(processor)) => {
+                catch_panic(|| Ok(processor.prepare(&mut ports))).map_err(|error| while_executing(error, name))?
             }
-        } else if is_task(*status) || (status.is_none() && !is_sink && !ports.outputs().any(Output::can_push)) {
-            return Ok(false);
-        } else {
-            let prepared = catch_panic(|| Ok(processor.prepare(&mut ports)));
-            *status = Some(prepared.map_err(|error| while_executing(error, name))?);
-        }
-
-        match *status {
-            Some(Status::NeedData) => ports.inputs().for_each(Input::resume),
-            Some(Status::Finished) => {
+        };
+        *phase = match status {
+            Status::Ready | Status::ExpandPipeline => Phase::Queued(status),
+            Status::PortFull | Status::Async => Phase::Waiting(status),
+            Status::NeedData => {
+                ports.inputs().for_each(Input::resume);
+                Phase::Waiting(status)
+            }
+            Status::Finished => {
                 ports.close_all();
-                self.retired.extend(self.nodes[id].processor.take());
-                self.unfinished -= 1;
+                self.retire(id);
+                return Ok(false);
             }
-            status => return Ok(is_task(status)),
+        };
+        Ok(matches!(phase, Phase::Queued(_)))
+    }
+
+    fn retire(&mut self, id: NodeId) {
+        let node = &mut self.nodes[id];
+        if let Phase::Queued(_) = mem::replace(&mut node.phase, Phase::Finished) {
+            self.queue.retain(|queued| queued.node != id);
         }
-        Ok(false)
+        self.retired.extend(node.processor.take());
+        self.unfinished -= 1;
     }
 
     pub fn queued_tasks(&self) -> usize {
@@ -212,13 +242,12 @@ impl ExecutingGraph {
 
     /// Given that no task is queued or running, fails unless something outside the graph can still move it.
     pub fn check_for_stall(&self) -> Result<()> {
-        if self.nodes.iter().any(|node| node.status == Some(Status::Async)) {
+        if self.nodes.iter().any(|node| node.phase == Phase::Waiting(Status::Async)) {
             return Ok(());
         }
         let mut report = String::from("the pipeline can make no progress");
         for (id, node) in self.nodes.iter().enumerate() {
-            let status = node.status.map_or("not started".into(), |status| format!("{status:?}"));
-            report += &format!("\n  #{id} {}: {status}", node.name);
+            report += &format!("\n  #{id} {}: {:?}", node.name, node.phase);
             for connection in node.outputs.iter().map(|&output| &self.connections[output]) {
                 report += &format!("\n    → #{} ({})", connection.consumer, connection.describe());
             }

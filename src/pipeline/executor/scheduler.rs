@@ -1,7 +1,7 @@
 //! Hands the tasks of a graph to threads.
 //!
-//! One lock covers the graph. It is held while chunks change hands, which takes well under a microsecond, and released
-//! for `work`, which takes a thousand times that. Every worker goes round the same loop:
+//! One lock covers the graph. It is held while chunks change hands, which is quick, and released for `work`, which
+//! is not. Every worker goes round the same loop:
 //!
 //! ```text
 //!  ┌─▶ take a task ─▶ call helpers for those left ─▶ unlock ─▶ work ─▶ lock ─▶ update the graph ─┐
@@ -138,11 +138,9 @@ impl Shared {
         let result = MutexGuard::unlocked(state, || task.run(&self.options));
         state.running_tasks -= 1;
 
-        let expansion = result.unwrap_or_else(|error| {
+        if let Err(error) = state.graph.return_task(task, result) {
             state.fail(error);
-            None
-        });
-        state.graph.return_task(task, expansion);
+        }
         true
     }
 
