@@ -1,1 +1,17 @@
-//! Tables and the scan contract.
+//! What a table is, and the tables that need no data directory.
+//!
+//! The planner reads every [`Table`] through a [`ScanRequest`]. A table that is stored by column, as MergeTree
+//! and Parquet are, only describes its [`Fragment`]s, and one shared [scan] does the rest: pruning by bounds,
+//! filters before other columns, filters that tighten while the query runs, and fetching by row id.
+
+mod generated;
+mod memory;
+pub mod scan;
+mod table;
+mod table_function;
+
+pub use generated::Numbers;
+pub use memory::ChunkTable;
+pub use scan::{Bounds, ColumnCursor, Fragment};
+pub use table::{ScanRequest, Table};
+pub use table_function::table_function;

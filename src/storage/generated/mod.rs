@@ -1,0 +1,5 @@
+//! Tables whose rows are computed.
+
+mod numbers;
+
+pub use numbers::Numbers;

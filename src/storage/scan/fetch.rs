@@ -1,0 +1,32 @@
+//! Reading columns late, for the few rows that a query has kept.
+
+use std::sync::Arc;
+
+use base::Result;
+use column::{Chunk, Mask};
+
+use super::filters::{ROW_BITS, StripeReader};
+use crate::Fragment;
+
+/// The rows with the given [row ids](crate::ScanRequest::ROW_ID), in that order.
+pub fn fetch(fragments: &[Arc<dyn Fragment>], row_ids: &[u64], columns: &[usize]) -> Result<Chunk> {
+    let mut sorted = row_ids.to_vec();
+    sorted.sort_unstable();
+    sorted.dedup();
+    let row = |id: u64| (id % (1 << ROW_BITS)) as usize;
+    let place = |id: u64| {
+        let position = (id >> ROW_BITS) as usize;
+        let zone = fragments[position].zone_starts().partition_point(|&start| start <= row(id)) - 1;
+        (position, fragments[position].stripe_starts().partition_point(|&start| start <= zone) - 1)
+    };
+    let mut chunks = Vec::new();
+    for ids in sorted.chunk_by(|&left, &right| place(left) == place(right)) {
+        let ((position, stripe), rows) = (place(ids[0]), row(ids[0])..row(ids[ids.len() - 1]) + 1);
+        let selection = Mask::from_positions(rows.len(), ids.iter().map(|&id| row(id) - rows.start));
+        let mut reader = StripeReader::new(fragments, position, stripe);
+        let read = |&column: &usize| Ok(reader.read_column(column, rows.clone(), Some(&selection))?.compact());
+        chunks.push(Chunk::new(columns.iter().map(read).collect::<Result<_>>()?, ids.len()));
+    }
+    let positions = Vec::from_iter(row_ids.iter().map(|id| sorted.partition_point(|known| known < id) as u32));
+    Ok(Chunk::concat(&chunks).take(&positions))
+}

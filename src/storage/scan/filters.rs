@@ -1,0 +1,139 @@
+//! Reading a batch of rows through a chain of filters.
+
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
+use std::ops::Range;
+use std::sync::Arc;
+
+use base::Result;
+use column::{Chunk, Column, Mask};
+use expr::{ColumnId, Evaluator, Expr};
+
+use crate::{ColumnCursor, Fragment, ScanRequest};
+
+/// One lane's copy of a condition, with how it has fared.
+pub(super) struct Filter {
+    pub condition: Expr,
+    columns: Vec<usize>,
+    evaluator: Evaluator,
+    /// Stored bytes for each row.
+    cost: f64,
+    rows_in: f64,
+    rows_out: f64,
+}
+
+impl Filter {
+    pub fn new(condition: Expr, fragment: &dyn Fragment) -> Result<Self> {
+        let ids = Vec::from_iter(condition.columns());
+        let columns = Vec::from_iter(ids.iter().map(|id: &ColumnId| id.index()));
+        let bytes: u64 = columns.iter().map(|&column| fragment.column_bytes(column)).sum();
+        let (evaluator, cost) = (
+            Evaluator::new(std::slice::from_ref(&condition), &ids)?,
+            0.1 + bytes as f64 / fragment.rows().max(1) as f64,
+        );
+        Ok(Self { condition, columns, evaluator, cost, rows_in: 2.0, rows_out: 1.0 })
+    }
+
+    /// The cost of each row that it removes; the lowest goes first. One that can fail goes last, since any
+    /// that was written before it may be there to guard it.
+    pub fn rank(&self) -> f64 {
+        if self.condition.can_fail() {
+            f64::INFINITY
+        } else {
+            self.cost * self.rows_in / (self.rows_in - self.rows_out)
+        }
+    }
+}
+
+/// The open cursors of one stripe.
+pub(super) struct StripeReader {
+    pub fragment: Arc<dyn Fragment>,
+    stripe: usize,
+    first_row: usize,
+    first_row_id: u64,
+    cursors: HashMap<usize, Box<dyn ColumnCursor>>,
+    /// About how many bytes of values it has read, since this was last taken.
+    pub bytes_read: u64,
+}
+
+/// A row id has the fragment's position above this many bits of the row's.
+pub(super) const ROW_BITS: u32 = 40;
+
+impl StripeReader {
+    pub fn new(fragments: &[Arc<dyn Fragment>], position: usize, stripe: usize) -> Self {
+        let fragment = fragments[position].clone();
+        let first_row = fragment.zone_starts()[fragment.stripe_zones(stripe).start];
+        Self {
+            fragment,
+            stripe,
+            first_row,
+            first_row_id: (position as u64) << ROW_BITS,
+            cursors: HashMap::new(),
+            bytes_read: 0,
+        }
+    }
+
+    /// `rows` are counted from the start of the fragment.
+    pub fn read_column(&mut self, column: usize, rows: Range<usize>, selection: Option<&Mask>) -> Result<Column> {
+        if column == ScanRequest::ROW_ID {
+            let id = |row: usize| self.first_row_id + (rows.start + row) as u64;
+            return Ok(selection
+                .map_or_else(|| (0..rows.len()).map(id).collect(), |selection| selection.ones().map(id).collect()));
+        }
+        let cursor = match self.cursors.entry(column) {
+            Entry::Occupied(open) => open.into_mut(),
+            Entry::Vacant(place) => place.insert(self.fragment.open(self.stripe, column)?),
+        };
+        self.bytes_read += self.fragment.column_bytes(column) * rows.len() as u64 / self.fragment.rows() as u64;
+        cursor.read(rows.start - self.first_row..rows.end - self.first_row, selection)
+    }
+
+    /// The `wanted` columns of those `rows` that pass all `filters`.
+    pub fn read(&mut self, rows: Range<usize>, filters: &mut [&mut Filter], wanted: &[usize]) -> Result<Chunk> {
+        let mut batch = Batch { count: rows.len(), rows, selection: None, loaded: HashMap::new() };
+        for index in 0..filters.len() {
+            let chunk = batch.read(self, &filters[index].columns)?;
+            let kept = filters[index].evaluator.test(&chunk)?;
+            filters[index].rows_in += chunk.rows as f64;
+            filters[index].rows_out += kept.count() as f64;
+            if !kept.any() {
+                return Ok(Chunk::default());
+            }
+            let later = &filters[index + 1..];
+            batch.loaded.retain(|column, _| {
+                wanted.contains(column) || later.iter().any(|filter| filter.columns.contains(column))
+            });
+            batch.narrow(kept);
+        }
+        batch.read(self, wanted)
+    }
+}
+
+struct Batch {
+    rows: Range<usize>,
+    /// The rows that are left, unless all are.
+    selection: Option<Mask>,
+    count: usize,
+    /// The columns that have been read, at the rows that are left.
+    loaded: HashMap<usize, Column>,
+}
+
+impl Batch {
+    fn read(&mut self, reader: &mut StripeReader, columns: &[usize]) -> Result<Chunk> {
+        let mut read = |column: usize| match self.loaded.entry(column) {
+            Entry::Occupied(loaded) => Ok(loaded.get().clone()),
+            Entry::Vacant(place) => {
+                Ok(place.insert(reader.read_column(column, self.rows.clone(), self.selection.as_ref())?).clone())
+            }
+        };
+        Ok(Chunk::new(columns.iter().map(|&column| read(column)).collect::<Result<_>>()?, self.count))
+    }
+
+    fn narrow(&mut self, kept: Mask) {
+        if !kept.all() {
+            self.loaded.values_mut().for_each(|column| *column = column.filter(&kept));
+            self.count = kept.count();
+            self.selection = Some(self.selection.as_ref().map_or(kept.clone(), |selection| selection.narrow(&kept)));
+        }
+    }
+}

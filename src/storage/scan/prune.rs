@@ -1,0 +1,202 @@
+//! Telling from the bounds of zones where a condition cannot hold.
+
+use std::ops::Range;
+
+use base::Result;
+use column::kernels::{Comparison, RowComparator, SortOrder, compare};
+use column::{Chunk, Column, DataType, Mask, Scalar};
+use expr::{ColumnId, Evaluator, Expr, Operation};
+
+/// What is known of one column, with a row for each zone.
+#[derive(Clone, Debug)]
+pub struct Bounds {
+    /// No value is below `min` or above `max`, though a bound need not be one of the values and may ignore NaN.
+    /// Both are flat and not nullable, and hold anything for a zone without values.
+    pub min: Column,
+    pub max: Column,
+    pub has_value: Mask,
+    pub has_null: Mask,
+}
+
+impl Bounds {
+    pub fn slice(&self, zones: Range<usize>) -> Self {
+        let (has_value, has_null) = (self.has_value.slice(zones.clone()), self.has_null.slice(zones.clone()));
+        Self { min: self.min.slice(zones.clone()), max: self.max.slice(zones), has_value, has_null }
+    }
+}
+
+/// For each zone, the outcomes that a condition may have in it.
+#[derive(Clone, Debug)]
+pub struct Possibility {
+    pub may_be_true: Mask,
+    pub may_be_false: Mask,
+    pub may_be_null: Mask,
+}
+
+impl Possibility {
+    fn new(may_be_true: Mask, may_be_false: Mask, bounds: &Bounds) -> Self {
+        let may_be_null = bounds.has_null.clone();
+        Self {
+            may_be_true: may_be_true.and(&bounds.has_value),
+            may_be_false: may_be_false.and(&bounds.has_value),
+            may_be_null,
+        }
+    }
+
+    fn everywhere(zones: usize, [may_be_true, may_be_false, may_be_null]: [bool; 3]) -> Self {
+        let [may_be_true, may_be_false, may_be_null] =
+            [may_be_true, may_be_false, may_be_null].map(|bit| Mask::filled(zones, bit));
+        Self { may_be_true, may_be_false, may_be_null }
+    }
+
+    /// The zones in which every row meets the condition.
+    pub fn is_certain(&self) -> Mask {
+        self.may_be_false.or(&self.may_be_null).not()
+    }
+
+    fn not(self) -> Self {
+        Self { may_be_true: self.may_be_false, may_be_false: self.may_be_true, ..self }
+    }
+
+    fn and(self, other: Self) -> Self {
+        Self {
+            may_be_true: self.may_be_true.and(&other.may_be_true),
+            may_be_false: self.may_be_false.or(&other.may_be_false),
+            may_be_null: self.may_be_null.or(&other.may_be_null),
+        }
+    }
+}
+
+type BoundsOf<'a> = &'a dyn Fn(ColumnId) -> Result<Option<Bounds>>;
+
+/// What `condition` may be in each of `zones` zones.
+pub fn possibility(condition: &Expr, zones: usize, bounds_of: BoundsOf) -> Result<Possibility> {
+    Pruner { zones, bounds_of, budget: 10_000 }.condition(condition)
+}
+
+struct Pruner<'a> {
+    zones: usize,
+    bounds_of: BoundsOf<'a>,
+    /// How many more nodes to look at. Aliases can make a condition exponentially large as a tree.
+    budget: usize,
+}
+
+impl Pruner<'_> {
+    fn condition(&mut self, condition: &Expr) -> Result<Possibility> {
+        self.budget = self.budget.saturating_sub(1);
+        let known = if self.budget > 0 { self.known(condition)? } else { None };
+        Ok(known.unwrap_or_else(|| Possibility::everywhere(self.zones, [true; 3])))
+    }
+
+    fn known(&mut self, condition: &Expr) -> Result<Option<Possibility>> {
+        if let Some(value) = condition.constant_value() {
+            let is_false = !value.is_true() && !value.is_null();
+            return Ok(Some(Possibility::everywhere(self.zones, [value.is_true(), is_false, value.is_null()])));
+        }
+        if let Some((comparison, left, right)) = condition.as_comparison() {
+            return match (left.as_constant(), right.as_constant()) {
+                (_, Some(constant)) => self.comparison(comparison, left, constant),
+                (Some(constant), _) => self.comparison(comparison.flipped(), right, constant),
+                _ => Ok(None),
+            };
+        }
+        Ok(match (condition.operation(), condition.name(), condition.arguments()) {
+            (Some(Operation::And), _, conditions) => self.each(conditions)?.into_iter().reduce(Possibility::and),
+            (Some(Operation::Or), _, conditions) => {
+                self.each(conditions)?.into_iter().map(Possibility::not).reduce(Possibility::and).map(Possibility::not)
+            }
+            (Some(Operation::In(set)), _, [value])
+                if !set.matches_nulls() && !value.data_type().value_type().is_float() =>
+            {
+                set.sorted().zip(self.bounds(value)?).map(|(members, bounds)| membership(members, &bounds))
+            }
+            (_, "not", [inner]) => Some(self.condition(inner)?.not()),
+            (_, "isNull", [value]) => self.bounds(value)?.map(|bounds| Possibility {
+                may_be_true: bounds.has_null,
+                may_be_false: bounds.has_value,
+                may_be_null: Mask::filled(self.zones, false),
+            }),
+            _ if condition.data_type().value_type().is_integer() => {
+                let data_type = condition.data_type().value_type().clone();
+                self.comparison(Comparison::NotEquals, condition, &Scalar::new(data_type.default_value(), data_type))?
+            }
+            _ => None,
+        })
+    }
+
+    fn each(&mut self, conditions: &[Expr]) -> Result<Vec<Possibility>> {
+        conditions.iter().map(|condition| self.condition(condition)).collect()
+    }
+
+    fn comparison(&self, comparison: Comparison, value: &Expr, constant: &Scalar) -> Result<Option<Possibility>> {
+        let Some(bounds) = self.bounds(value)?.filter(|_| !constant.value.is_null()) else { return Ok(None) };
+        let constant = constant.to_column(self.zones).without_nulls();
+        // Each test is asked in the negative, so that a bound which is NaN rules nothing out.
+        let unless = |comparison, bound| compare(comparison, bound, &constant).not();
+        let (some_below, some_above) =
+            (unless(Comparison::GreaterOrEquals, &bounds.min), unless(Comparison::LessOrEquals, &bounds.max));
+        let (some_up_to, some_from) = (unless(Comparison::Greater, &bounds.min), unless(Comparison::Less, &bounds.max));
+        // A NaN, which bounds need not show, is unequal and fails every other comparison.
+        let or_nan = |mask: Mask| if may_hold_nan(value.data_type()) { Mask::filled(self.zones, true) } else { mask };
+        let (may_be_true, may_be_false) = match comparison {
+            Comparison::Equals => (some_up_to.and(&some_from), or_nan(some_below.or(&some_above))),
+            Comparison::NotEquals => (or_nan(some_below.or(&some_above)), some_up_to.and(&some_from)),
+            Comparison::Less => (some_below, or_nan(some_from)),
+            Comparison::LessOrEquals => (some_up_to, or_nan(some_above)),
+            Comparison::Greater => (some_above, or_nan(some_up_to)),
+            Comparison::GreaterOrEquals => (some_from, or_nan(some_below)),
+        };
+        Ok(Some(Possibility::new(may_be_true, may_be_false, &bounds)))
+    }
+
+    /// The bounds of a column, or of a monotonic function of one.
+    fn bounds(&self, value: &Expr) -> Result<Option<Bounds>> {
+        if !is_simple(value.data_type()) {
+            return Ok(None);
+        }
+        if let Some(id) = value.as_column() {
+            return (self.bounds_of)(id);
+        }
+        let varying = Vec::from_iter(value.arguments().iter().filter(|argument| argument.as_constant().is_none()));
+        let (Some(Operation::Kernel(kernel)), [inner]) = (value.operation(), &varying[..]) else { return Ok(None) };
+        let Some(bounds) =
+            (if kernel.is_monotonic() && !may_hold_nan(inner.data_type()) { self.bounds(inner)? } else { None })
+        else {
+            return Ok(None);
+        };
+        let input = Expr::column(ColumnId(0), inner.data_type().clone());
+        let mut function =
+            Evaluator::new(&[value.replace(&mut |expr| (expr == *inner).then(|| input.clone()))], &[ColumnId(0)])?;
+        // A bound need not be a value of any row, so a failure on it is no error of the query's.
+        let mut apply = |bound: &Column| {
+            let bound = if inner.data_type().is_nullable() { bound.to_nullable() } else { bound.clone() };
+            let result = function.evaluate(&Chunk::new(vec![bound], self.zones)).ok()?.remove(0);
+            result.validity().is_none_or(|valid| valid.all()).then(|| result.without_nulls().into_flat())
+        };
+        Ok(apply(&bounds.min).zip(apply(&bounds.max)).map(|(min, max)| Bounds { min, max, ..bounds }))
+    }
+}
+
+fn is_simple(data_type: &DataType) -> bool {
+    data_type.value_type().primitive().is_some() || data_type.value_type().is_string()
+}
+
+fn may_hold_nan(data_type: &DataType) -> bool {
+    data_type.value_type().is_float()
+}
+
+/// `members` are sorted.
+fn membership(members: &Chunk, bounds: &Bounds) -> Possibility {
+    let against = |bound| RowComparator::new([(&members.columns[0], bound, SortOrder::ASCENDING)]);
+    let (with_min, with_max) = (against(&bounds.min), against(&bounds.max));
+    let holds_member = Mask::from_fn(bounds.min.len(), |zone| {
+        let (mut low, mut high) = (0, members.rows);
+        while low < high {
+            let middle = low.midpoint(high);
+            if with_min.compare(middle, zone).is_lt() { low = middle + 1 } else { high = middle }
+        }
+        low < members.rows && with_max.compare(low, zone).is_le()
+    });
+    let only_a_member = holds_member.and(&compare(Comparison::Equals, &bounds.min, &bounds.max));
+    Possibility::new(holds_member, only_a_member.not(), bounds)
+}

@@ -1,0 +1,83 @@
+//! The contract between the planner and a table.
+
+use std::any::Any;
+use std::sync::Arc;
+
+use base::{Result, Settings, error};
+use column::{DataType, Field, Header};
+use expr::{Expr, RuntimeFilter};
+use pipeline::Pipe;
+
+use crate::{Fragment, scan};
+
+/// Rows that can be read, as they stood when the statement began.
+pub trait Table: Any + Send + Sync {
+    /// Such as `MergeTree`. EXPLAIN calls the step `ReadFromMergeTree`.
+    fn engine(&self) -> &str;
+
+    /// Every column that a query may name, virtual ones too.
+    fn header(&self) -> Header;
+
+    /// Whether `*` leaves the column out, as it does a virtual or MATERIALIZED one.
+    fn is_hidden(&self, _column: usize) -> bool {
+        false
+    }
+
+    /// The pieces of a table that is stored by column.
+    fn fragments(&self) -> Option<&[Arc<dyn Fragment>]> {
+        None
+    }
+
+    /// For choosing the order of joins, so a guess will do.
+    fn estimated_rows(&self) -> Option<u64> {
+        Some(self.fragments()?.iter().map(|fragment| fragment.rows() as u64).sum())
+    }
+
+    /// About how many distinct values a column has, if that is cheap to tell.
+    fn estimated_distinct(&self, _column: usize) -> Option<u64> {
+        None
+    }
+
+    /// Builds the sources, which read nothing until they run. A table with fragments needs no code here.
+    fn read(&self, request: ScanRequest) -> Result<Pipe> {
+        let fragments =
+            self.fragments().ok_or_else(|| error!(NotImplemented, "a {} table cannot be read", self.engine()))?;
+        scan::read(self.engine(), &self.header(), fragments, request)
+    }
+}
+
+/// What a query wants of a table. Columns are named by their position in the table's header, in expressions too.
+#[derive(Clone, Debug)]
+pub struct ScanRequest {
+    /// The columns to give, in this order. There may be none, and then only rows are counted.
+    pub columns: Vec<usize>,
+    /// Conditions that every row must meet. A table with fragments applies them exactly. Any other may use
+    /// them to skip work, and the planner filters its rows afterwards.
+    pub filters: Vec<Expr>,
+    /// Conditions on single columns, which any table may ignore.
+    pub runtime_filters: Vec<(usize, Arc<RuntimeFilter>)>,
+    /// No more than this many of the rows that meet the filters will be used.
+    pub limit: Option<u64>,
+    /// The most lanes to read on.
+    pub lanes: usize,
+    /// The most rows in a chunk.
+    pub chunk_rows: usize,
+}
+
+impl ScanRequest {
+    /// A column that every table with fragments has: a `UInt64` for [`scan::fetch`] to find the row again by.
+    pub const ROW_ID: usize = usize::MAX;
+
+    /// All rows of some columns.
+    pub fn new(columns: Vec<usize>, settings: &Settings) -> Self {
+        let (lanes, chunk_rows) = (settings.max_threads.get(), settings.max_block_size.clamp(1, 1 << 24) as usize);
+        Self { columns, filters: Vec::new(), runtime_filters: Vec::new(), limit: None, lanes, chunk_rows }
+    }
+
+    /// The header of the chunks that answer this request.
+    pub fn header(&self, table: &[Field]) -> Header {
+        let field =
+            |&column: &usize| table.get(column).cloned().unwrap_or_else(|| Field::new("_row_id", DataType::UINT64));
+        self.columns.iter().map(field).collect()
+    }
+}
