@@ -92,7 +92,7 @@ fn declare(
             .into_compile_error();
     }
     let constant = format_ident!("{}", words.join("_").to_uppercase(), span = item.span());
-    quote!(const #constant: #kind = #kind::#constructor(::expr::About::new(#name, #doc) #(#about)*, #binder) #(.#methods())*;)
+    quote!(pub const #constant: #kind = #kind::#constructor(::expr::About::new(#name, #doc) #(#about)*, #binder) #(.#methods())*;)
 }
 
 /// Splits a snake-case or camel-case name into words in lower case.

@@ -18,7 +18,7 @@ type Body = dyn Fn(&Args) -> Result<Column> + Send + Sync;
 pub struct Kernel {
     result: DataType,
     body: Box<Body>,
-    pub(super) argument_types: Vec<DataType>,
+    argument_types: Vec<DataType>,
     pub(super) takes_nulls: bool,
     pub(crate) can_fail: bool,
     pub(crate) is_volatile: bool,
@@ -68,6 +68,19 @@ impl Kernel {
     /// The body sees nullable columns, and the result type is as given.
     pub fn taking_nulls(self) -> Self {
         Self { takes_nulls: true, ..self }
+    }
+
+    /// The call of this kernel, after the casts that [`Kernel::casting`] asked for.
+    pub fn bind(mut self, name: &'static str, mut arguments: Vec<Expr>) -> Result<Expr> {
+        for (argument, wanted) in arguments.iter_mut().zip(std::mem::take(&mut self.argument_types)) {
+            let stays_nullable = argument.data_type().is_nullable() && !self.takes_nulls;
+            let wanted = if stays_nullable { wanted.nullable() } else { wanted };
+            if argument.data_type().plain() != wanted {
+                let is_low = matches!(argument.data_type(), DataType::LowCardinality(_));
+                *argument = argument.clone().cast(&if is_low { wanted.low_cardinality() } else { wanted })?;
+            }
+        }
+        Ok(self.call(name, arguments))
     }
 
     /// The call of this kernel on arguments that need no cast, with `Nullable` and `LowCardinality` carried over.

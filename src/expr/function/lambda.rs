@@ -21,6 +21,12 @@ impl<'a> Lambda<'a> {
     pub fn new(arity: usize, depth: usize, bind_body: &'a dyn Fn(Vec<Expr>) -> Result<Expr>) -> Self {
         Self { arity, depth, bind_body, is_used: Cell::new(false) }
     }
+
+    /// A depth at which a lambda's parameters hide none that `captured` read.
+    pub fn depth_of(captured: &[Expr]) -> usize {
+        let parameters = captured.iter().flat_map(Expr::columns).filter(|id| id.is_lambda_parameter());
+        parameters.map(|id| (u32::MAX - id.0) as usize + 1).max().unwrap_or(0)
+    }
 }
 
 impl Call<'_> {
@@ -37,7 +43,12 @@ impl Call<'_> {
 
     /// The array of what the lambda gives for the elements of equally long arrays, or for the entries of a map.
     pub fn map(&self, arrays: &[Expr]) -> Result<Expr> {
-        let (parameters, body) = self.bind_lambda(None, arrays)?;
+        self.map_with(self.expect_lambda()?, arrays)
+    }
+
+    /// Like [`Call::map`], with a lambda of the function's own making.
+    pub fn map_with(&self, lambda: &Lambda, arrays: &[Expr]) -> Result<Expr> {
+        let (parameters, body) = self.bind_lambda(lambda, None, arrays)?;
         let data_type = DataType::array(body.data_type().plain());
         Ok(Expr::call("arrayMap", Operation::Map(parameters), [&[body], arrays].concat(), data_type))
     }
@@ -45,17 +56,24 @@ impl Call<'_> {
     /// What the lambda makes of `initial` and the first elements, then of that and the second elements, and so on.
     pub fn fold(&self, initial: Expr, arrays: &[Expr]) -> Result<Expr> {
         let data_type = initial.data_type().plain();
-        let (parameters, body) = self.bind_lambda(Some(&data_type), arrays)?;
+        let (parameters, body) = self.bind_lambda(self.expect_lambda()?, Some(&data_type), arrays)?;
         if body.data_type().plain() != data_type {
             bail!(TypeMismatch, "the lambda of {} must give {data_type}, not {}", self.name(), body.data_type());
         }
         Ok(Expr::call("arrayFold", Operation::Fold(parameters), [&[body, initial], arrays].concat(), data_type))
     }
 
-    fn bind_lambda(&self, accumulator: Option<&DataType>, arrays: &[Expr]) -> Result<(Vec<ColumnId>, Expr)> {
-        let lambda = self
-            .lambda
-            .ok_or_else(|| error!(IllegalTypeOfArgument, "the first argument of {} must be a lambda", self.name()))?;
+    fn expect_lambda(&self) -> Result<&Lambda<'_>> {
+        self.lambda
+            .ok_or_else(|| error!(IllegalTypeOfArgument, "the first argument of {} must be a lambda", self.name()))
+    }
+
+    fn bind_lambda(
+        &self,
+        lambda: &Lambda,
+        accumulator: Option<&DataType>,
+        arrays: &[Expr],
+    ) -> Result<(Vec<ColumnId>, Expr)> {
         lambda.is_used.set(true);
         let mut types = Vec::from_iter(accumulator);
         for array in arrays {

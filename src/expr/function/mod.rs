@@ -53,6 +53,15 @@ impl Function {
         Self { about, binder: Binder::Rewrite(rewrite), takes_nulls: false, is_volatile: false }
     }
 
+    /// See [`About::aliases`].
+    pub const fn aliases(self, aliases: &'static str) -> Self {
+        Self { about: self.about.aliases(aliases), ..self }
+    }
+
+    pub const fn any_case(self) -> Self {
+        Self { about: self.about.any_case(), ..self }
+    }
+
     /// The function sees nullable types and columns itself. Otherwise a NULL argument gives NULL.
     pub const fn takes_nulls(self) -> Self {
         Self { takes_nulls: true, ..self }
@@ -81,16 +90,7 @@ impl Function {
                 let mut kernel = bind(&call)?;
                 kernel.takes_nulls |= self.takes_nulls;
                 kernel.is_volatile |= self.is_volatile;
-                let mut arguments = call.arguments().to_vec();
-                for (argument, wanted) in arguments.iter_mut().zip(std::mem::take(&mut kernel.argument_types)) {
-                    let stays_nullable = argument.data_type().is_nullable() && !kernel.takes_nulls;
-                    let wanted = if stays_nullable { wanted.nullable() } else { wanted };
-                    if argument.data_type().plain() != wanted {
-                        let is_low = matches!(argument.data_type(), DataType::LowCardinality(_));
-                        *argument = argument.clone().cast(&if is_low { wanted.low_cardinality() } else { wanted })?;
-                    }
-                }
-                kernel.call(self.about.name, arguments)
+                kernel.bind(self.about.name, call.arguments().to_vec())?
             }
         };
         call.expect_lambda_used()?;

@@ -1,0 +1,172 @@
+//! Whole quotients and remainders.
+
+use base::{Result, bail};
+use column::{Column, DataType, Native, Primitive, with_integer, with_one_of};
+use expr::cast::{CastMode, cast};
+use expr::{Args, Call, Expr, Kernel, scalar};
+use num_traits::{CheckedRem, PrimInt};
+
+use super::{decimal, elementwise, next_width, operands};
+use crate::loops::{map, zip};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Part {
+    Quotient,
+    Remainder,
+    PositiveRemainder,
+}
+
+/// Divides and drops the fraction; the `DIV` operator.
+/// Example: `intDiv(-7, 2)` gives `-3`.
+#[scalar(aliases = "tupleIntDiv tupleIntDivByNumber")]
+fn int_div(call: &Call) -> Result<Expr> {
+    divide(call, Part::Quotient, false)
+}
+
+/// Like `intDiv`, but gives 0 where that fails.
+/// Example: `intDivOrZero(7, 0)` gives `0`.
+#[scalar(aliases = "tupleIntDivOrZero tupleIntDivOrZeroByNumber")]
+fn int_div_or_zero(call: &Call) -> Result<Expr> {
+    divide(call, Part::Quotient, true)
+}
+
+/// The `%` operator. The remainder has the sign of the dividend.
+/// Example: `modulo(-7, 3)` gives `-1`.
+#[scalar(aliases = "mod tupleModulo tupleModuloByNumber")]
+fn modulo(call: &Call) -> Result<Expr> {
+    divide(call, Part::Remainder, false)
+}
+
+/// Like `modulo`, but gives 0 where that fails.
+/// Example: `moduloOrZero(7, 0)` gives `0`.
+#[scalar]
+fn modulo_or_zero(call: &Call) -> Result<Expr> {
+    divide(call, Part::Remainder, true)
+}
+
+/// The remainder that is never negative.
+/// Example: `positiveModulo(-7, 3)` gives `2`.
+#[scalar(any_case, aliases = "pmod positive_modulo")]
+fn positive_modulo(call: &Call) -> Result<Expr> {
+    divide(call, Part::PositiveRemainder, false)
+}
+
+fn divide(call: &Call, part: Part, or_zero: bool) -> Result<Expr> {
+    call.expect_count(2..=2)?;
+    if let Some(result) = elementwise::apply(call)? {
+        return Ok(result);
+    }
+    let (left_type, right_type) = (&call.types()[0], &call.types()[1]);
+    let (left, right) = match (left_type.primitive(), right_type.primitive()) {
+        (Some(left), Some(right))
+            if part != Part::Quotient
+                && left_type.is_date_or_time()
+                && left_type.scale() == 0
+                && right_type.is_integer() =>
+        {
+            (left, right)
+        }
+        _ => operands(call)?,
+    };
+    let has_float = left.is_float() || right.is_float();
+    let has_decimal = left_type.is_decimal() || right_type.is_decimal();
+    let working = match () {
+        _ if has_float => DataType::FLOAT64,
+        _ if has_decimal => DataType::decimal_of_width(16, left_type.scale().max(right_type.scale())),
+        _ => DataType::Number(working_integer(left, right, call.constant(1).and_then(|value| value.as_int()))),
+    };
+    let result = match part {
+        Part::Quotient => DataType::Number(Primitive::integer(left.is_signed() || right.is_signed(), left.bytes())),
+        _ if has_float => DataType::FLOAT64,
+        _ if has_decimal => decimal::result_type(left_type, right_type, working.scale())?,
+        Part::Remainder if left.is_signed() => DataType::Number(Primitive::integer(true, next_width(right.bytes()))),
+        _ => DataType::Number(Primitive::integer(false, right.bytes())),
+    };
+    let stored = |data_type: &DataType| data_type.primitive().unwrap_or(Primitive::Int128);
+    let (from, to) = (stored(&working), stored(&result));
+    let is_safe = or_zero
+        || has_float && part != Part::Quotient
+        || !has_float && call.constant(1).and_then(|value| value.as_int()).is_some_and(|divisor| divisor > 0);
+    let kernel = Kernel::new(result, move |args| {
+        let values = match from {
+            Primitive::Float64 => floats(args, part, or_zero, to)?,
+            _ => by_constant(args, part)
+                .map_or_else(|| with_integer!(from, T => integers::<T>(args, part, or_zero)), Ok)?,
+        };
+        cast(&values, &DataType::Number(from), &DataType::Number(to), CastMode::Plain)
+    });
+    kernel.casting([working.clone(), working]).can_fail(!is_safe).bind(call.name(), call.arguments().to_vec())
+}
+
+/// An integer type that holds both sides.
+fn working_integer(left: Primitive, right: Primitive, divisor: Option<i128>) -> Primitive {
+    if divisor.is_some_and(|divisor| (left.range().0..=left.range().1).contains(&divisor)) {
+        return left;
+    }
+    let is_signed = left.is_signed() || right.is_signed();
+    let bytes = |side: Primitive| if is_signed && side.is_unsigned() { 2 * side.bytes() } else { side.bytes() };
+    Primitive::integer(is_signed, bytes(left).max(bytes(right)))
+}
+
+fn floats(args: &Args, part: Part, or_zero: bool, result: Primitive) -> Result<Column> {
+    let pairs = args.numbers::<f64>(0).iter().zip(args.numbers::<f64>(1));
+    if part != Part::Quotient {
+        let remainder = if part == Part::Remainder { |left, right| left % right } else { f64::rem_euclid };
+        return Ok(pairs.map(|(&left, &right)| remainder(left, right)).collect());
+    }
+    let allowed = result.range().0 as f64..=result.range().1 as f64;
+    let quotient = |(left, right): (&f64, &f64)| match (left / right).trunc() {
+        quotient if allowed.contains(&quotient) => Ok(quotient),
+        _ if or_zero => Ok(0.0),
+        _ => bail!(IllegalDivision, "the quotient of {left} and {right} is not an integer of type {result:?}"),
+    };
+    pairs.map(quotient).collect()
+}
+
+fn integers<T: Native + PrimInt + CheckedRem>(args: &Args, part: Part, or_zero: bool) -> Result<Column> {
+    let divide = |(left, right): (&T, &T)| {
+        let result = if part == Part::Quotient { left.checked_div(right) } else { left.checked_rem(right) };
+        match result {
+            Some(remainder) if part == Part::PositiveRemainder && remainder < T::zero() => {
+                Ok(if *right < T::zero() { remainder - *right } else { remainder + *right })
+            }
+            Some(result) => Ok(result),
+            None if or_zero => Ok(T::zero()),
+            None if right.is_zero() => bail!(IllegalDivision, "division by zero"),
+            None => bail!(IllegalDivision, "division of the least signed number by minus one"),
+        }
+    };
+    args.numbers(0).iter().zip(args.numbers(1)).map(divide).collect()
+}
+
+/// Divides by a constant above one with a multiplication and shifts, after Granlund and Montgomery.
+fn by_constant(args: &Args, part: Part) -> Option<Column> {
+    let primitive = args.column(0).primitive().filter(|primitive| primitive.bytes() <= 8)?;
+    let divisor = u64::try_from(args.constant(1)?.value(0).as_int()?).ok().filter(|&divisor| divisor > 1)?;
+    if part == Part::PositiveRemainder && primitive.is_signed() {
+        return None;
+    }
+    if part != Part::Quotient && primitive == Primitive::UInt64 && divisor.is_power_of_two() {
+        return Some(zip(args, |value: u64, divisor| value & (divisor - 1)).into());
+    }
+    let bits = if primitive.bytes() == 8 { 64 } else { 32 };
+    let shift = (divisor - 1).ilog2();
+    let magic = (((2u128 << shift) - u128::from(divisor)) << bits) / u128::from(divisor) + 1;
+    let (magic, keeps_remainder) = (magic as u64, part != Part::Quotient);
+    Some(with_one_of!(primitive, T => map(args.numbers(0), move |value: T| {
+        let (magnitude, is_negative) = (Native::to_i128(value).unsigned_abs() as u64, Native::to_i128(value) < 0);
+        let high = if size_of::<T>() == 8 { high_product(magic, magnitude) } else { (u64::from(magic as u32) * magnitude) >> 32 };
+        let quotient = (high.wrapping_add(magnitude.wrapping_sub(high) >> 1) >> (shift & 63)) as T;
+        let result = if keeps_remainder { (magnitude as T).wrapping_sub(quotient.wrapping_mul(divisor as T)) } else { quotient };
+        if is_negative { result.wrapping_neg() } else { result }
+    }).into(); UInt8 u8, UInt16 u16, UInt32 u32, UInt64 u64, Int8 i8, Int16 i16, Int32 i32, Int64 i64; otherwise))
+}
+
+/// The upper half of a product, from the 32-bit products that vector instructions have.
+#[inline(always)]
+fn high_product(left: u64, right: u64) -> u64 {
+    let halves = |number: u64| (number >> 32, number & 0xffff_ffff);
+    let ((left_high, left_low), (right_high, right_low)) = (halves(left), halves(right));
+    let (carry, middle) = halves(left_high * right_low + ((left_low * right_low) >> 32));
+    left_high * right_high + carry + ((left_low * right_high + middle) >> 32)
+}

@@ -1,0 +1,237 @@
+//! The arithmetic operators. Both sides are cast to one type first, so there is a kernel for each type, and
+//! none for each pair.
+
+mod decimal;
+mod division;
+pub mod elementwise;
+
+use base::{Error, Result, error};
+use column::time::IntervalUnit;
+use column::{DataType, Native, Primitive, Scalar, with_integer, with_width};
+use expr::{Call, Expr, Function, Kernel, scalar};
+
+use crate::loops::{map, reinterpret, zip};
+use crate::time::shift::shift;
+
+pub const FUNCTIONS: &[Function] = &[
+    PLUS,
+    MINUS,
+    MULTIPLY,
+    DIVIDE,
+    NEGATE,
+    ABS,
+    division::INT_DIV,
+    division::INT_DIV_OR_ZERO,
+    division::MODULO,
+    division::MODULO_OR_ZERO,
+    division::POSITIVE_MODULO,
+];
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Operator {
+    Plus,
+    Minus,
+    Multiply,
+    Divide,
+}
+
+/// The `+` operator. It adds numbers, or tuples and arrays of them, and moves a date or time forward.
+/// Example: `plus(255, 1)` gives `256`.
+/// Example: `toDate('2024-01-31') + INTERVAL 1 MONTH` gives `2024-02-29`.
+#[scalar(aliases = "tuplePlus vectorSum")]
+fn plus(call: &Call) -> Result<Expr> {
+    apply(call, Operator::Plus)
+}
+
+/// The `-` operator. Between two dates it gives days, and between two times seconds.
+/// Example: `minus(1, 3)` gives `-2`.
+/// Example: `toDate('2024-03-01') - toDate('2024-02-01')` gives `29`.
+#[scalar(aliases = "tupleMinus vectorDifference")]
+fn minus(call: &Call) -> Result<Expr> {
+    apply(call, Operator::Minus)
+}
+
+/// The `*` operator.
+/// Example: `multiply(toDecimal32(1.5, 1), 3)` gives `4.5`.
+/// Example: `(1, 2) * 3` gives `(3,6)`.
+#[scalar(aliases = "tupleMultiply tupleMultiplyByNumber")]
+fn multiply(call: &Call) -> Result<Expr> {
+    apply(call, Operator::Multiply)
+}
+
+/// The `/` operator, which gives a float unless it divides decimals.
+/// Example: `divide(7, 2)` gives `3.5`.
+#[scalar(aliases = "tupleDivide tupleDivideByNumber")]
+fn divide(call: &Call) -> Result<Expr> {
+    apply(call, Operator::Divide)
+}
+
+fn apply(call: &Call, operator: Operator) -> Result<Expr> {
+    call.expect_count(2..=2)?;
+    let (left, right) = (&call.types()[0], &call.types()[1]);
+    if matches!(operator, Operator::Plus | Operator::Minus)
+        && let Some(result) = with_times(call, operator)?
+    {
+        return Ok(result);
+    }
+    if let Some(result) = elementwise::apply(call)? {
+        return Ok(result);
+    }
+    let (left_primitive, right_primitive) = operands(call)?;
+    let has_float = left.is_float() || right.is_float();
+    let kernel = if (left.is_decimal() || right.is_decimal()) && !has_float {
+        decimal::kernel(operator, left, right)?
+    } else if has_float || operator == Operator::Divide {
+        floats(operator)
+    } else {
+        let is_signed = operator == Operator::Minus || left_primitive.is_signed() || right_primitive.is_signed();
+        let result = Primitive::integer(is_signed, next_width(left_primitive.bytes().max(right_primitive.bytes())));
+        integers(operator, result, DataType::Number(result))
+    };
+    kernel.bind(call.name(), call.arguments().to_vec())
+}
+
+/// What the two sides are stored as, if they are numbers.
+fn operands(call: &Call) -> Result<(Primitive, Primitive)> {
+    let number = |side: &DataType| side.primitive().filter(|_| side.is_number() || *side == DataType::Ipv4);
+    number(&call.types()[0]).zip(number(&call.types()[1])).ok_or_else(|| mismatch(call))
+}
+
+fn mismatch(call: &Call) -> Error {
+    let (left, right) = (&call.types()[0], &call.types()[1]);
+    error!(IllegalTypeOfArgument, "function {} cannot be applied to {left} and {right}", call.name())
+}
+
+/// A result is twice as wide as its operands, up to 64 bits.
+fn next_width(bytes: usize) -> usize {
+    if bytes < 8 { 2 * bytes } else { bytes }
+}
+
+fn floats(operator: Operator) -> Kernel {
+    let kernel = Kernel::new(DataType::FLOAT64, move |args| {
+        Ok(match operator {
+            Operator::Plus => zip(args, |left: f64, right| left + right).into(),
+            Operator::Minus => zip(args, |left: f64, right| left - right).into(),
+            Operator::Multiply => zip(args, |left: f64, right| left * right).into(),
+            Operator::Divide => zip(args, |left: f64, right| left / right).into(),
+        })
+    });
+    kernel.casting([DataType::FLOAT64, DataType::FLOAT64]).can_fail(false)
+}
+
+/// Integers wrap around, which gives the same bits with a sign as without.
+fn integers(operator: Operator, primitive: Primitive, result: DataType) -> Kernel {
+    let kernel = Kernel::new(result, move |args| {
+        Ok(with_width!(primitive, T => match operator {
+            Operator::Plus => reinterpret(zip(args, T::wrapping_add), primitive),
+            Operator::Minus => reinterpret(zip(args, T::wrapping_sub), primitive),
+            _ => reinterpret(zip(args, T::wrapping_mul), primitive),
+        }))
+    });
+    kernel.casting([DataType::Number(primitive), DataType::Number(primitive)]).can_fail(false)
+}
+
+/// A sum or difference in which a date, time or interval takes part.
+fn with_times(call: &Call, operator: Operator) -> Result<Option<Expr>> {
+    let is_interval = |side: &DataType| matches!(side, DataType::Interval(_));
+    let is_intervals = |side: &DataType| !side.fields().is_empty() && side.fields().iter().all(is_interval);
+    let is_moment = |side: &DataType| side.is_date_or_time() || side.is_string();
+    let (mut left, mut right) = (call.argument(0)?, call.argument(1)?);
+    let (mut left_type, mut right_type) = (&call.types()[0], &call.types()[1]);
+    if operator == Operator::Plus && is_moment(right_type) {
+        (left, right, left_type, right_type) = (right, left, right_type, left_type);
+    }
+    let is_backward = operator == Operator::Minus;
+    Ok(Some(match right_type {
+        DataType::Interval(unit) if is_moment(left_type) => shift(left, right, *unit, is_backward, None)?,
+        _ if is_moment(left_type) && is_intervals(right_type) => {
+            let mut steps = elementwise::elements(call, &right)?.into_iter();
+            steps.try_fold(left, |moment, step| call.invoke(call.name(), [moment, step]))?
+        }
+        _ if left_type.is_date_or_time() && right_type.is_number() => {
+            let unit = if left_type.is_date() { IntervalUnit::Day } else { IntervalUnit::Second };
+            shift(left, right, unit, is_backward, None)?
+        }
+        _ if is_backward && left_type.is_date() && right_type.is_date() => {
+            integers(operator, Primitive::Int32, DataType::INT32).bind(call.name(), vec![left, right])?
+        }
+        _ if is_backward && left_type.zone().is_some() && right_type.zone().is_some() => {
+            let is_precise = [left_type, right_type].iter().any(|side| matches!(side, DataType::DateTime64(..)));
+            let seconds = DataType::decimal_of_width(8, left_type.scale().max(right_type.scale()));
+            let kernel = match is_precise {
+                true => decimal::kernel(operator, &seconds, &seconds)?,
+                false => integers(operator, Primitive::Int32, DataType::INT32),
+            };
+            kernel.bind(call.name(), vec![left, right])?
+        }
+        DataType::Interval(_) if left_type == right_type => {
+            integers(operator, Primitive::Int64, left_type.clone()).bind(call.name(), vec![left, right])?
+        }
+        DataType::Interval(_) if is_interval(left_type) || is_intervals(left_type) => {
+            let mut steps = if is_interval(left_type) { vec![left] } else { elementwise::elements(call, &left)? };
+            match steps.pop_if(|last| last.data_type() == right.data_type()) {
+                Some(last) => steps.push(call.invoke(call.name(), [last, right])?),
+                None => steps.push(if is_backward { call.invoke("negate", [right])? } else { right }),
+            }
+            call.invoke("tuple", steps)?
+        }
+        _ => return Ok(None),
+    }))
+}
+
+/// The unary `-` operator.
+/// Example: `negate(5)` gives `-5`.
+#[scalar(aliases = "tupleNegate")]
+fn negate(call: &Call) -> Result<Expr> {
+    call.expect_count(1..=1)?;
+    if let Some(result) = elementwise::apply(call)? {
+        return Ok(result);
+    }
+    let given = call.expect(0, "a number", |given| given.is_number() || matches!(given, DataType::Interval(_)))?;
+    let result = match given.primitive() {
+        Some(unsigned) if unsigned.is_unsigned() => {
+            DataType::Number(Primitive::integer(true, next_width(unsigned.bytes())))
+        }
+        _ => given.clone(),
+    };
+    let kernel = Kernel::new(result.clone(), |args| {
+        let numbers = args.flat(0).as_numbers();
+        Ok(match numbers.primitive() {
+            Primitive::Float32 => map(numbers.values(), |value: f32| -value).into(),
+            Primitive::Float64 => map(numbers.values(), |value: f64| -value).into(),
+            integer => with_width!(integer, T => reinterpret(map(numbers.bits(), T::wrapping_neg), integer)),
+        })
+    });
+    kernel.casting([result]).can_fail(false).bind(call.name(), call.arguments().to_vec())
+}
+
+/// The magnitude of a number. That of an integer is unsigned, so it always fits.
+/// Example: `abs(-128)` gives `128`.
+#[scalar(any_case)]
+fn abs(call: &Call) -> Result<Kernel> {
+    call.expect_count(1..=1)?;
+    let given = call.expect(0, "a number", DataType::is_number)?;
+    let result = match given.primitive() {
+        Some(integer) if given.is_integer() => DataType::Number(Primitive::integer(false, integer.bytes())),
+        _ => given.clone(),
+    };
+    let stored = result.primitive();
+    let kernel = Kernel::new(result, move |args| {
+        let numbers = args.flat(0).as_numbers();
+        Ok(match numbers.primitive() {
+            Primitive::Float32 => map(numbers.values(), f32::abs).into(),
+            Primitive::Float64 => map(numbers.values(), f64::abs).into(),
+            unsigned if unsigned.is_unsigned() => args.flat(0).clone(),
+            signed => with_integer!(signed, T => {
+                let magnitudes = map(numbers.values(), |value: T| T::from_i128(value.to_i128().wrapping_abs()));
+                reinterpret(magnitudes, stored.unwrap_or(signed))
+            }),
+        })
+    });
+    Ok(kernel.can_fail(false))
+}
+
+/// An integer constant, typed as a literal is.
+pub fn integer(number: i128) -> Expr {
+    Scalar::integer(number).into()
+}

@@ -1,0 +1,69 @@
+//! The loops that kernels over numbers share.
+
+use column::{Column, Native, Numbers, Primitive, vectorize, with_primitive};
+use expr::Args;
+
+/// Applies `change` to each value, in vector instructions if it allows them.
+#[inline(never)]
+pub fn map<T: Native, R: Native>(values: &[T], change: impl Fn(T) -> R + Copy) -> Vec<R> {
+    let mut results = vec![R::default(); values.len()];
+    vectorize!(_ => {
+        for (result, &value) in results.iter_mut().zip(values) {
+            *result = change(value);
+        }
+    });
+    results
+}
+
+/// Combines the bits of the first two arguments, read as `T`. A constant is not spelled out.
+pub fn zip<T: Native, R: Native>(args: &Args, combine: impl Fn(T, T) -> R + Copy) -> Vec<R> {
+    zip_checked(args, move |left, right| (combine(left, right), false)).0
+}
+
+/// Like [`zip`], and tells whether `combine` flagged any row. A loop that never exits early can be vectorized.
+#[inline(never)]
+pub fn zip_checked<T: Native, R: Native>(args: &Args, combine: impl Fn(T, T) -> (R, bool) + Copy) -> (Vec<R>, bool) {
+    let bits = |index| args.constant(index).unwrap_or_else(|| args.flat(index)).as_numbers().bits::<T>();
+    let (lefts, rights, mut results) = (bits(0), bits(1), vec![R::default(); args.rows()]);
+    let is_flagged = vectorize!(_ => {
+        let mut is_flagged = false;
+        let mut store = |slot: &mut R, (result, flag)| (*slot, is_flagged) = (result, is_flagged | flag);
+        match (lefts, rights) {
+            (_, &[right]) => {
+                for (slot, &left) in results.iter_mut().zip(lefts) {
+                    store(slot, combine(left, right));
+                }
+            }
+            (&[left], _) => {
+                for (slot, &right) in results.iter_mut().zip(rights) {
+                    store(slot, combine(left, right));
+                }
+            }
+            _ => {
+                for ((slot, &left), &right) in results.iter_mut().zip(lefts).zip(rights) {
+                    store(slot, combine(left, right));
+                }
+            }
+        }
+        is_flagged
+    });
+    (results, is_flagged)
+}
+
+/// A column of `primitive` from values of the same width.
+pub fn reinterpret<T: Native>(values: Vec<T>, primitive: Primitive) -> Column {
+    Numbers::from(values).reinterpret(primitive).into()
+}
+
+/// The values of a flat column of numbers, for a kernel that is written once for all widths.
+pub fn widen(column: &Column) -> Vec<i64> {
+    with_primitive!(column.as_numbers().primitive(), T => map(column.values::<T>(), |value| value.to_i128() as i64))
+}
+
+/// Undoes [`widen`]; what does not fit wraps around.
+pub fn narrow(values: Vec<i64>, primitive: Primitive) -> Column {
+    match primitive {
+        Primitive::Int64 | Primitive::UInt64 => reinterpret(values, primitive),
+        _ => with_primitive!(primitive, T => map(&values, |value| T::from_i128(value.into())).into()),
+    }
+}

@@ -1,0 +1,26 @@
+//! Dates and times.
+
+pub mod shift;
+
+use base::Result;
+use column::DataType;
+use column::time::Zone;
+use expr::Call;
+
+/// The zone that an optional argument names.
+pub fn zone_argument(call: &Call, index: usize) -> Result<Option<Zone>> {
+    if index >= call.count() {
+        return Ok(None);
+    }
+    let name = call.constant_text(index)?;
+    if name.is_empty() { Ok(None) } else { Zone::named(&name).map(Some) }
+}
+
+/// A time's type in another zone. Any other type stays as it is.
+pub fn in_zone(data_type: &DataType, zone: Option<Zone>) -> DataType {
+    match (data_type, zone) {
+        (DataType::DateTime(_), Some(zone)) => DataType::DateTime(zone),
+        (DataType::DateTime64(scale, _), Some(zone)) => DataType::DateTime64(*scale, zone),
+        _ => data_type.clone(),
+    }
+}

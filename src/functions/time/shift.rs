@@ -1,0 +1,116 @@
+//! Moving dates and times by intervals.
+
+use base::{Result, bail};
+use column::text::power_of_ten;
+use column::time::{Date, IntervalUnit, SECONDS_PER_DAY, Zone, days_in_month};
+use column::{DataType, Primitive};
+use expr::{Call, Expr, Function, Kernel};
+
+use super::{in_zone, zone_argument};
+use crate::conversion::convert;
+use crate::loops::{narrow, widen};
+use crate::table::rewrite;
+
+/// Declares three functions for each unit, given a moment and those one unit after and before it.
+macro_rules! units {
+    ($($unit:ident $moment:literal $after:literal $before:literal;)+) => {
+        pub const FUNCTIONS: &[Function] = &[$(
+            rewrite(
+                concat!("add", stringify!($unit), "s"),
+                concat!("Moves a date or time forward.\nExample: `add", stringify!($unit), "s(", $moment, ", 1)` gives `", $after, "`."),
+                |call| add(call, IntervalUnit::$unit, false),
+            ),
+            rewrite(
+                concat!("subtract", stringify!($unit), "s"),
+                concat!("Moves a date or time back.\nExample: `subtract", stringify!($unit), "s(", $moment, ", 1)` gives `", $before, "`."),
+                |call| add(call, IntervalUnit::$unit, true),
+            ),
+            rewrite(
+                concat!("toInterval", stringify!($unit)),
+                concat!("Makes an interval.\nExample: `", $moment, " + toInterval", stringify!($unit), "(1)` gives `", $after, "`."),
+                |call| call.expect_count(1..=1).and_then(|()| convert(call.argument(0)?, &DataType::Interval(IntervalUnit::$unit))),
+            ),
+        )+];
+
+        /// The names of the functions that move forward and back.
+        fn names(unit: IntervalUnit) -> [&'static str; 2] {
+            match unit {
+                $(IntervalUnit::$unit => [concat!("add", stringify!($unit), "s"), concat!("subtract", stringify!($unit), "s")],)+
+            }
+        }
+    };
+}
+
+units! {
+    Nanosecond "toDateTime(60, 'UTC')" "1970-01-01 00:01:00.000000001" "1970-01-01 00:00:59.999999999";
+    Microsecond "toDateTime(60, 'UTC')" "1970-01-01 00:01:00.000001" "1970-01-01 00:00:59.999999";
+    Millisecond "toDateTime(60, 'UTC')" "1970-01-01 00:01:00.001" "1970-01-01 00:00:59.999";
+    Second "toDate('2024-03-31')" "2024-03-31 00:00:01" "2024-03-30 23:59:59";
+    Minute "toDate('2024-03-31')" "2024-03-31 00:01:00" "2024-03-30 23:59:00";
+    Hour "toDate('2024-01-31')" "2024-01-31 01:00:00" "2024-01-30 23:00:00";
+    Day "toDate('2024-03-31')" "2024-04-01" "2024-03-30";
+    Week "toDate('2024-03-31')" "2024-04-07" "2024-03-24";
+    Month "toDate('2024-03-31')" "2024-04-30" "2024-02-29";
+    Quarter "toDate('2024-03-31')" "2024-06-30" "2023-12-31";
+    Year "toDate('2024-02-29')" "2025-02-28" "2023-02-28";
+}
+
+fn add(call: &Call, unit: IntervalUnit, is_backward: bool) -> Result<Expr> {
+    call.expect_count(2..=3)?;
+    call.expect(0, "a date or time", |given| given.is_date_or_time() || given.is_string())?;
+    call.expect(1, "a number", DataType::is_number)?;
+    shift(call.argument(0)?, call.argument(1)?, unit, is_backward, zone_argument(call, 2)?)
+}
+
+/// Moves a moment by `count` units. Days and longer units go by the clock on the wall, across summer time.
+pub fn shift(moment: Expr, count: Expr, unit: IntervalUnit, is_backward: bool, zone: Option<Zone>) -> Result<Expr> {
+    let places = [9, 6, 3].get(unit as usize).copied().unwrap_or(0);
+    let result = match moment.data_type().value_type() {
+        date if date.is_date() && places > 0 => bail!(IllegalTypeOfArgument, "a {date} cannot be moved by a {unit:?}"),
+        DataType::Date if unit < IntervalUnit::Day => DataType::DateTime(Zone::SESSION),
+        DataType::Date32 if unit < IntervalUnit::Day => DataType::DateTime64(3, Zone::SESSION),
+        DataType::DateTime(zone) if places > 0 => DataType::DateTime64(places, *zone),
+        DataType::DateTime64(scale, zone) => DataType::DateTime64(places.max(*scale), *zone),
+        text if text.is_string() => DataType::DateTime64(places.max(3), Zone::SESSION),
+        same => same.clone(),
+    };
+    let result = in_zone(&result, zone);
+    let (rules, per_second) = (result.zone().map(Zone::rules), power_of_ten(result.scale()) as i64);
+    let primitive = result.primitive().unwrap_or(Primitive::Int64);
+    let step = match unit {
+        _ if unit.counts_months() => unit.length(),
+        IntervalUnit::Day | IntervalUnit::Week => unit.length() / IntervalUnit::Day.length(),
+        _ => unit.length() / (IntervalUnit::Second.length() / per_second),
+    } * if is_backward { -1 } else { 1 };
+    let kernel = Kernel::new(result.clone(), move |args| {
+        let mut moments = widen(args.flat(0));
+        let rows = moments.iter_mut().zip(args.numbers::<i64>(1).iter().map(|count| count.wrapping_mul(step)));
+        let move_day = |day: i64, by| if unit.counts_months() { add_months(day, by) } else { day.wrapping_add(by) };
+        match rules {
+            None => rows.for_each(|(day, by)| *day = move_day(*day, by)),
+            Some(_) if unit < IntervalUnit::Day => rows.for_each(|(ticks, by)| *ticks = ticks.wrapping_add(by)),
+            Some(rules) => rows.for_each(|(ticks, by)| {
+                let seconds = if per_second == 1 { *ticks } else { ticks.div_euclid(per_second) };
+                let local = rules.to_local(seconds);
+                let day = local.div_euclid(SECONDS_PER_DAY);
+                let moved = local.wrapping_add(move_day(day, by).wrapping_sub(day).wrapping_mul(SECONDS_PER_DAY));
+                *ticks = ticks.wrapping_add(rules.to_instant(moved).wrapping_sub(seconds).wrapping_mul(per_second));
+            }),
+        }
+        Ok(narrow(moments, primitive))
+    });
+    kernel
+        .casting([result, DataType::INT64])
+        .can_fail(false)
+        .bind(names(unit)[usize::from(is_backward)], vec![moment, count])
+}
+
+/// A day that the month lacks becomes its last.
+#[inline]
+pub fn add_months(day: i64, months: i64) -> i64 {
+    let date = Date::from_days(day);
+    let months =
+        (i64::from(date.year) * 12 + i64::from(date.month) - 1).saturating_add(months).clamp(0, 119_999) as u32;
+    let (year, month) = ((months / 12) as i32, (months % 12) as u8 + 1);
+    Date::new(year, month, date.day.min(days_in_month(year, month))).to_days()
+}
