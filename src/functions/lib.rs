@@ -1,6 +1,7 @@
 //! The library of scalar and aggregate functions, one family a file. [`expr::function`] and [`expr::aggregate`]
 //! say how one is written.
 
+mod aggregates;
 mod arithmetic;
 mod comparison;
 mod containers;
@@ -27,7 +28,12 @@ const SCALARS: &[&[Function]] = &[
     time::shift::FUNCTIONS,
 ];
 
-const AGGREGATES: &[&[AggregateFunction]] = &[];
+const AGGREGATES: &[&[AggregateFunction]] = &[
+    aggregates::collect::FUNCTIONS,
+    aggregates::pick::FUNCTIONS,
+    aggregates::sum::FUNCTIONS,
+    aggregates::uniq::FUNCTIONS,
+];
 
 /// Every function there is.
 pub fn registry() -> &'static Registry {

@@ -1,7 +1,19 @@
 //! The loops that kernels over numbers share.
 
+use base::{Result, bail};
 use column::{Column, Native, Numbers, Primitive, vectorize, with_primitive};
 use expr::Args;
+
+/// The most bytes in a string that a function makes up, and in all such strings of a chunk.
+pub const MOST_BYTES: usize = 1 << 30;
+
+/// Fails if a function is about to make more than [`MOST_BYTES`] of text.
+pub fn check_size(bytes: usize) -> Result<()> {
+    if bytes > MOST_BYTES {
+        bail!(TooLargeStringSize, "a function would make {bytes} bytes of text at once, and the most is {MOST_BYTES}");
+    }
+    Ok(())
+}
 
 /// Applies `change` to each value, in vector instructions if it allows them.
 #[inline(never)]

@@ -56,6 +56,10 @@ pub fn state(item: TokenStream) -> TokenStream {
             fn load(input: &mut &[u8]) -> ::base::Result<Self> {
                 Ok(Self { #(#members: ::expr::aggregate::State::load(input)?),* })
             }
+
+            fn heap_size(&self) -> usize {
+                0 #(+ ::expr::aggregate::State::heap_size(&self.#members))*
+            }
         }
     }
     .into()
@@ -92,7 +96,7 @@ fn declare(
             .into_compile_error();
     }
     let constant = format_ident!("{}", words.join("_").to_uppercase(), span = item.span());
-    quote!(pub const #constant: #kind = #kind::#constructor(::expr::About::new(#name, #doc) #(#about)*, #binder) #(.#methods())*;)
+    quote!(#[doc = #name] pub const #constant: #kind = #kind::#constructor(::expr::About::new(#name, #doc) #(#about)*, #binder) #(.#methods())*;)
 }
 
 /// Splits a snake-case or camel-case name into words in lower case.

@@ -1,26 +1,57 @@
 //! What an aggregate function is.
 //!
 //! Operators see only an [`Aggregate`] and its [`States`], which hold one state for each group and are called
-//! once for a chunk.
+//! once for a chunk. The [`aggregate`](macro@crate::aggregate) attribute declares one in either of two shapes.
+//!
+//! - A struct that implements [`Fold`] takes one number a row.
+//! - A **binder**, `fn(&AggregateCall) -> Result<Aggregate>`, looks at the parameters and argument types, and
+//!   picks an [`Accumulator`].
+//!
+//! Neither sees `Nullable` or `LowCardinality`. Skipping NULLs, and each combinator such as `-If`, is a wrapper
+//! around `dyn States`, and so is written and compiled once.
+
+mod accumulator;
+mod call;
+mod combinators;
+mod keyed;
+mod state;
+mod values;
+mod wrappers;
 
 use std::any::Any;
 use std::ops::Range;
 use std::sync::Arc;
 
-use base::{Result, Settings};
-use column::{AggregateSignature, Column, DataType, Scalar};
+pub use accumulator::{Accumulator, Fold, bind_fold};
+use base::Result;
+pub use call::AggregateCall;
+use column::{AggregateSignature, Column, DataType};
+pub use state::State;
+pub use values::{ValueList, ValueSet};
 
-use crate::{About, Args, Registry};
+use crate::{About, Args};
 
 #[derive(Clone, Copy)]
 pub struct AggregateFunction {
     pub about: About,
-    bind: fn(&AggregateSignature) -> Result<Aggregate>,
+    bind: fn(&AggregateCall) -> Result<Aggregate>,
+    takes_nulls: bool,
+    is_never_null: bool,
 }
 
 impl AggregateFunction {
-    pub const fn new(about: About, bind: fn(&AggregateSignature) -> Result<Aggregate>) -> Self {
-        Self { about, bind }
+    pub const fn new(about: About, bind: fn(&AggregateCall) -> Result<Aggregate>) -> Self {
+        Self { about, bind, takes_nulls: false, is_never_null: false }
+    }
+
+    /// The function sees nullable types and columns itself. Otherwise rows with a NULL argument are skipped.
+    pub const fn takes_nulls(self) -> Self {
+        Self { takes_nulls: true, ..self }
+    }
+
+    /// Where all rows were skipped, the function gives what it does for no rows, as `count` does, and not NULL.
+    pub const fn never_null(self) -> Self {
+        Self { is_never_null: true, ..self }
     }
 }
 
@@ -40,25 +71,15 @@ impl Aggregate {
     pub fn new_states(&self) -> Box<dyn States> {
         (self.new_states)()
     }
+
+    pub fn order_sensitive(self) -> Self {
+        Self { is_order_sensitive: true, ..self }
+    }
 }
 
-impl Registry {
-    /// Whether `name` is an aggregate function, perhaps with combinators such as `-If`.
-    pub fn is_aggregate(&self, name: &str) -> bool {
-        self.aggregate(name).is_some()
-    }
-
-    /// Binds an aggregate. Its states take columns of exactly the types in `arguments`, in any form.
-    pub fn bind_aggregate(
-        &self,
-        name: &str,
-        parameters: Vec<Scalar>,
-        arguments: Vec<DataType>,
-        _: &Settings,
-    ) -> Result<Aggregate> {
-        let function = self.aggregate(name).ok_or_else(|| self.unknown(name))?;
-        (function.bind)(&AggregateSignature { name: function.about.name.to_owned(), parameters, arguments })
-    }
+/// The other side of a [`States::merge`], in its own type.
+fn same_kind<S: States>(other: &dyn States) -> &S {
+    (other as &dyn Any).downcast_ref().expect("states are merged only with those of the same aggregate")
 }
 
 /// The group that each row of a chunk belongs to.
@@ -67,6 +88,30 @@ pub enum Groups<'a> {
     /// All rows are in this group.
     One(u32),
     Each(&'a [u32]),
+}
+
+impl Groups<'_> {
+    /// Hands each row's value to `add`, with the state of the row's group.
+    #[inline(always)]
+    pub fn each<S, V>(self, states: &mut [S], values: impl IntoIterator<Item = V>, mut add: impl FnMut(&mut S, V)) {
+        match self {
+            Self::One(group) => {
+                let state = &mut states[group as usize];
+                values.into_iter().for_each(|value| add(state, value));
+            }
+            Self::Each(groups) => {
+                groups.iter().zip(values).for_each(|(&group, value)| add(&mut states[group as usize], value));
+            }
+        }
+    }
+
+    #[inline]
+    pub fn of_row(self, row: usize) -> u32 {
+        match self {
+            Self::One(group) => group,
+            Self::Each(groups) => groups[row],
+        }
+    }
 }
 
 /// The states of one aggregate, by group number.

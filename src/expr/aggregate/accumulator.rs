@@ -1,0 +1,110 @@
+//! Writing an aggregate once, over a vector of states.
+
+use std::marker::PhantomData;
+use std::ops::Range;
+use std::sync::Arc;
+
+use base::Result;
+use column::{Column, DataType, Native};
+
+use super::{Aggregate, AggregateCall, Groups, State, States, same_kind};
+use crate::Args;
+use crate::function::row::Output;
+
+/// The logic of an aggregate. It holds what all groups share, such as parameters.
+pub trait Accumulator: Send + Sync + 'static {
+    /// The default is the state of no rows.
+    type State: State + Default;
+
+    /// Takes in a chunk of at least one row, most often through [`Groups::each`].
+    fn add(&self, states: &mut [Self::State], groups: Groups, args: &Args) -> Result<()>;
+
+    /// The rows of `other` count as coming later.
+    fn merge(&self, state: &mut Self::State, other: &Self::State);
+
+    /// A row for each state.
+    fn finish(&self, states: &[Self::State]) -> Result<Column>;
+}
+
+pub(super) struct Vector<A: Accumulator> {
+    pub accumulator: Arc<A>,
+    pub states: Vec<A::State>,
+}
+
+impl<A: Accumulator> States for Vector<A> {
+    fn resize(&mut self, groups: usize) {
+        self.states.resize_with(groups, Default::default);
+    }
+
+    fn add(&mut self, groups: Groups, args: &Args) -> Result<()> {
+        if args.rows() == 0 { Ok(()) } else { self.accumulator.add(&mut self.states, groups, args) }
+    }
+
+    fn merge(&mut self, targets: &[u32], other: &dyn States, sources: &[u32]) -> Result<()> {
+        let (accumulator, others) = (&*self.accumulator, &same_kind::<Self>(other).states);
+        for (&target, &source) in targets.iter().zip(sources) {
+            accumulator.merge(&mut self.states[target as usize], &others[source as usize]);
+        }
+        Ok(())
+    }
+
+    fn finish(&self, groups: Range<usize>) -> Result<Column> {
+        self.accumulator.finish(&self.states[groups])
+    }
+
+    fn save(&self, group: usize, out: &mut Vec<u8>) {
+        self.states[group].save(out);
+    }
+
+    fn load(&mut self, group: usize, input: &mut &[u8]) -> Result<()> {
+        State::load(input).map(|saved| self.accumulator.merge(&mut self.states[group], &saved))
+    }
+
+    /// Large groups tend to come first, so those are measured, and the rest sampled.
+    fn byte_size(&self) -> usize {
+        const MEASURED: usize = 256;
+        let (first, rest) = self.states.split_at(self.states.len().min(MEASURED));
+        let step = rest.len().div_ceil(MEASURED).max(1);
+        let sampled: usize = rest.iter().step_by(step).map(State::heap_size).sum();
+        size_of_val(&self.states[..]) + first.iter().map(State::heap_size).sum::<usize>() + step * sampled
+    }
+}
+
+/// An aggregate of one number a row, which is its own state.
+pub trait Fold: State + Default + Clone {
+    /// An integer takes any integer, and a float any number.
+    type Input: Native;
+    type Output: Output;
+
+    fn add(&mut self, value: Self::Input);
+    fn merge(&mut self, other: Self);
+    fn finish(&self) -> Self::Output;
+}
+
+struct Folding<F>(PhantomData<F>);
+
+impl<F: Fold> Accumulator for Folding<F> {
+    type State = F;
+
+    fn add(&self, states: &mut [F], groups: Groups, args: &Args) -> Result<()> {
+        groups.each(states, args.numbers(0), |state, &value| state.add(value));
+        Ok(())
+    }
+
+    fn merge(&self, state: &mut F, other: &F) {
+        state.merge(other.clone());
+    }
+
+    fn finish(&self, states: &[F]) -> Result<Column> {
+        F::Output::collect(states.len(), |group| states[group].finish())
+    }
+}
+
+pub fn bind_fold<F: Fold>(call: &AggregateCall) -> Result<Aggregate> {
+    call.expect_counts(0..=0, 1..=1)?;
+    match F::Input::PRIMITIVE.is_float() {
+        true => call.expect(0, "a number", DataType::is_number)?,
+        false => call.expect(0, "an integer", DataType::is_integer)?,
+    };
+    call.aggregate(F::Output::data_type(), Folding::<F>(PhantomData)).casting([DataType::Number(F::Input::PRIMITIVE)])
+}

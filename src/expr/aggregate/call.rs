@@ -1,0 +1,92 @@
+//! A call of an aggregate function that is being bound, as the function sees it.
+
+use std::fmt::Display;
+use std::ops::RangeInclusive;
+use std::sync::Arc;
+
+use base::{Error, Result, Settings, bail, error};
+use column::{AggregateSignature, DataType, Scalar};
+
+use super::accumulator::Vector;
+use super::{Accumulator, Aggregate};
+use crate::Registry;
+
+pub struct AggregateCall<'a> {
+    pub(super) signature: Arc<AggregateSignature>,
+    pub registry: &'a Registry,
+    pub settings: &'a Settings,
+}
+
+impl AggregateCall<'_> {
+    pub fn name(&self) -> &str {
+        &self.signature.name
+    }
+
+    /// The constants in the first brackets of `f(parameters)(arguments)`.
+    pub fn parameters(&self) -> &[Scalar] {
+        &self.signature.parameters
+    }
+
+    /// The arguments' types without `LowCardinality`, and without `Nullable` unless the function takes NULLs.
+    pub fn types(&self) -> &[DataType] {
+        &self.signature.arguments
+    }
+
+    pub fn expect_counts(&self, parameters: RangeInclusive<usize>, arguments: RangeInclusive<usize>) -> Result<()> {
+        let name = self.name();
+        if *parameters.end() == 0 && !self.parameters().is_empty() {
+            bail!(AggregateFunctionDoesntAllowParameters, "aggregate function {name} takes no parameters");
+        }
+        for (allowed, given, noun) in
+            [(parameters, self.parameters().len(), "parameter"), (arguments, self.types().len(), "argument")]
+        {
+            let expected = match (*allowed.start(), *allowed.end()) {
+                _ if allowed.contains(&given) => continue,
+                (1, 1) => format!("1 {noun}"),
+                (least, most) if least == most => format!("{least} {noun}s"),
+                (least, usize::MAX) => format!("{least} or more {noun}s"),
+                (least, most) => format!("{least} to {most} {noun}s"),
+            };
+            bail!(NumberOfArgumentsDoesntMatch, "aggregate function {name} takes {expected}, not {given}");
+        }
+        Ok(())
+    }
+
+    /// The type of an argument, if `test` accepts it. `wanted` reads like "a number". The count is checked first.
+    pub fn expect(&self, index: usize, wanted: impl Display, test: impl Fn(&DataType) -> bool) -> Result<&DataType> {
+        Some(&self.types()[index]).filter(|given| test(given)).ok_or_else(|| self.wrong_type(index, wanted))
+    }
+
+    pub fn wrong_type(&self, index: usize, wanted: impl Display) -> Error {
+        let (name, given) = (self.name(), &self.types()[index]);
+        error!(
+            IllegalTypeOfArgument,
+            "argument {} of aggregate function {name} must be {wanted}, not {given}",
+            index + 1
+        )
+    }
+
+    /// An optional parameter that is a count above zero.
+    pub fn count_parameter(&self, index: usize) -> Result<Option<usize>> {
+        let Some(parameter) = self.parameters().get(index) else { return Ok(None) };
+        match parameter.value.as_int().filter(|_| parameter.data_type.value_type().is_integer()).map(usize::try_from) {
+            Some(Ok(count @ 1..)) => Ok(Some(count)),
+            _ => bail!(
+                BadArguments,
+                "parameter {} of {} must be a positive integer, not {parameter}",
+                index + 1,
+                self.name()
+            ),
+        }
+    }
+
+    pub fn aggregate<A: Accumulator>(&self, result: DataType, accumulator: A) -> Aggregate {
+        let accumulator = Arc::new(accumulator);
+        Aggregate {
+            signature: self.signature.clone(),
+            result,
+            is_order_sensitive: false,
+            new_states: Arc::new(move || Box::new(Vector { accumulator: accumulator.clone(), states: Vec::new() })),
+        }
+    }
+}

@@ -1,0 +1,289 @@
+//! Binding an aggregate by name: the function itself, the skipping of NULLs, and the suffixes that change it.
+
+use std::sync::Arc;
+
+use base::{Result, Settings, bail};
+use column::{AggregateSignature, Column, DataType, Scalar, StringsBuilder};
+
+use super::keyed::keyed;
+use super::wrappers::add_some;
+use super::{Accumulator, Aggregate, AggregateCall, AggregateFunction, Groups, ValueList, ValueSet};
+use crate::{Args, Registry};
+
+/// Binds a call, given the name without the suffix.
+type Combinator = fn(&AggregateCall, &str) -> Result<Aggregate>;
+
+const COMBINATORS: [(&str, Combinator); 10] = [
+    ("If", conditional),
+    ("Array", array),
+    ("Map", map),
+    ("ForEach", for_each),
+    ("Distinct", distinct),
+    ("OrNull", |call, name| or_else(call, name, "OrNull")),
+    ("OrDefault", |call, name| or_else(call, name, "OrDefault")),
+    ("SimpleState", simple_state),
+    ("State", state),
+    ("Merge", merge),
+];
+
+/// No real name comes near it, and it bounds the nesting of combinators.
+const LONGEST_NAME: usize = 200;
+
+impl Registry {
+    /// Whether `name` is an aggregate function, perhaps with combinators such as `-If`.
+    pub fn is_aggregate(&self, name: &str) -> bool {
+        self.scalar(name).is_none() && self.own_name(name).is_some()
+    }
+
+    /// Binds an aggregate. Its states take columns of exactly the types in `arguments`, in any form.
+    pub fn bind_aggregate(
+        &self,
+        name: &str,
+        parameters: Vec<Scalar>,
+        arguments: Vec<DataType>,
+        settings: &Settings,
+    ) -> Result<Aggregate> {
+        let name = self.own_name(name).ok_or_else(|| self.unknown(name))?;
+        let signature =
+            AggregateSignature { name, parameters, arguments: arguments.iter().map(DataType::plain).collect() };
+        // The form of a stored state must not depend on a setting.
+        let null_for_empty = settings.aggregate_functions_null_for_empty
+            && !["State", "Merge"].iter().any(|suffix| signature.name.contains(suffix));
+        let call = AggregateCall { signature: Arc::new(signature), registry: self, settings };
+        let is_count = |name: &str| self.base(name).is_some_and(|function| function.is_never_null);
+        let aggregate = match null_for_empty && !is_count(call.name()) {
+            true => or_else(&call, call.name(), "OrNull")?,
+            false => bind(&call)?,
+        };
+        Ok(Aggregate { signature: call.signature, ..aggregate })
+    }
+
+    /// The name with its function's alias resolved.
+    fn own_name(&self, name: &str) -> Option<String> {
+        if let Some(function) = self.aggregate(name) {
+            return Some(function.about.name.to_owned());
+        }
+        let (inner, suffix, _) = split(name)?;
+        Some(self.own_name(inner)? + suffix)
+    }
+
+    fn base(&self, name: &str) -> Option<&'static AggregateFunction> {
+        self.aggregate(name).or_else(|| self.base(split(name)?.0))
+    }
+}
+
+fn split(name: &str) -> Option<(&str, &'static str, Combinator)> {
+    let mut combinators = COMBINATORS.into_iter().filter(|_| name.len() <= LONGEST_NAME);
+    combinators.find_map(|(suffix, combinator)| Some((name.strip_suffix(suffix)?, suffix, combinator)))
+}
+
+impl AggregateCall<'_> {
+    fn with(&self, name: &str, arguments: Vec<DataType>) -> Self {
+        let signature = AggregateSignature { name: name.to_owned(), parameters: self.parameters().to_vec(), arguments };
+        Self { signature: Arc::new(signature), ..*self }
+    }
+
+    /// Binds another aggregate with the same parameters, for one that is written in its terms.
+    pub fn invoke(&self, name: &str, arguments: Vec<DataType>) -> Result<Aggregate> {
+        bind(&self.with(name, arguments))
+    }
+
+    /// Binds `name` with the `-Map` combinator, even where a function of its own has the combined name.
+    pub fn invoke_on_map(&self, name: &str, map_type: DataType) -> Result<Aggregate> {
+        map(&self.with(self.name(), vec![map_type]), name)
+    }
+}
+
+fn bind(call: &AggregateCall) -> Result<Aggregate> {
+    let aggregate = match (call.registry.aggregate(call.name()), split(call.name())) {
+        (Some(function), _) => bind_function(function, call)?,
+        (None, Some((inner, _, combinator))) => combinator(call, inner)?,
+        (None, None) => return Err(call.registry.unknown(call.name())),
+    };
+    Ok(Aggregate { signature: call.signature.clone(), ..aggregate })
+}
+
+fn bind_function(function: &AggregateFunction, call: &AggregateCall) -> Result<Aggregate> {
+    if function.takes_nulls || !call.types().iter().any(DataType::is_nullable) {
+        return (function.bind)(call);
+    }
+    let values = call.with(call.name(), call.types().iter().map(|given| given.value_type().clone()).collect());
+    if call.types().iter().any(DataType::is_nothing) {
+        let count =
+            (function.bind)(&values).ok().filter(|bound| function.is_never_null && bound.result == DataType::UINT64);
+        return Ok(
+            count.map_or_else(|| call.aggregate(Scalar::null().data_type, AlwaysNull), Aggregate::skipping_nulls)
+        );
+    }
+    let aggregate = (function.bind)(&values)?;
+    let nullable = aggregate.result.nullable();
+    let gives_null = !function.is_never_null && nullable != aggregate.result;
+    Ok(if gives_null { aggregate.defaulting(nullable) } else { aggregate }.skipping_nulls())
+}
+
+/// An aggregate of the constant NULL.
+struct AlwaysNull;
+
+impl Accumulator for AlwaysNull {
+    type State = bool;
+
+    fn add(&self, _: &mut [bool], _: Groups, _: &Args) -> Result<()> {
+        Ok(())
+    }
+
+    fn merge(&self, _: &mut bool, _: &bool) {}
+
+    fn finish(&self, states: &[bool]) -> Result<Column> {
+        Ok(Scalar::null().to_column(states.len()).into_flat())
+    }
+}
+
+fn expect_arguments(call: &AggregateCall, most: usize) -> Result<()> {
+    call.expect_counts(0..=usize::MAX, 1..=most)
+}
+
+/// `-If` takes only the rows for which its last argument is true.
+fn conditional(call: &AggregateCall, name: &str) -> Result<Aggregate> {
+    expect_arguments(call, usize::MAX)?;
+    let last = call.types().len() - 1;
+    call.expect(last, "a condition", |given| given.value_type().is_integer() || given.is_nothing())?;
+    let inner = call.invoke(name, call.types()[..last].to_vec())?;
+    Ok(inner.feeding(move |states, groups, args| add_some(states, groups, &args.columns()[..last], &args.truth(last))))
+}
+
+fn element_types(call: &AggregateCall) -> Result<Vec<DataType>> {
+    expect_arguments(call, usize::MAX)?;
+    let element = |(index, given): (usize, &DataType)| match given {
+        DataType::Array(element) => Ok((**element).clone()),
+        _ => Err(call.wrong_type(index, "an array")),
+    };
+    call.types().iter().enumerate().map(element).collect()
+}
+
+/// The elements of all arguments, which are arrays that must be equally long.
+pub(super) fn elements(args: &Args) -> Result<Vec<Column>> {
+    let lists = (0..args.columns().len()).map(|index| args.lists(index));
+    if lists.clone().any(|other| other.offsets != args.lists(0).offsets) {
+        bail!(SizesOfArraysDontMatch, "the arrays that are given to an aggregate function differ in length");
+    }
+    Ok(lists.map(|lists| (*lists.values).clone()).collect())
+}
+
+/// `-Array` takes the elements of arrays as its rows.
+fn array(call: &AggregateCall, name: &str) -> Result<Aggregate> {
+    Ok(call.invoke(name, element_types(call)?)?.feeding(|states, groups, args| {
+        let rows = Args::new(elements(args)?, args.lists(0).values.len());
+        let Groups::Each(each) = groups else { return states.add(groups, &rows) };
+        let owners = Vec::from_iter(args.lists(0).owners().into_iter().map(|row| each[row as usize]));
+        states.add(Groups::Each(&owners), &rows)
+    }))
+}
+
+/// `-ForEach` aggregates the elements of arrays by position.
+fn for_each(call: &AggregateCall, name: &str) -> Result<Aggregate> {
+    Ok(keyed(call.invoke(name, element_types(call)?)?, None))
+}
+
+/// `-Map` aggregates the values of maps by key.
+fn map(call: &AggregateCall, name: &str) -> Result<Aggregate> {
+    expect_arguments(call, 1)?;
+    let DataType::Map(entry) = &call.types()[0] else { return Err(call.wrong_type(0, "a map")) };
+    Ok(keyed(call.invoke(name, entry.fields()[1..].to_vec())?, Some(entry.fields()[0].clone())))
+}
+
+/// `-OrNull` and `-OrDefault` say what no rows give. Rows that `-If` leaves out do not count.
+fn or_else(call: &AggregateCall, name: &str, suffix: &str) -> Result<Aggregate> {
+    if let Some(unconditional) = name.strip_suffix("If").filter(|_| call.registry.aggregate(name).is_none()) {
+        return conditional(call, &format!("{unconditional}{suffix}"));
+    }
+    let inner = call.invoke(name, call.types().to_vec())?;
+    let result = if suffix == "OrNull" { inner.result.nullable() } else { inner.result.clone() };
+    Ok(inner.defaulting(result))
+}
+
+/// `-SimpleState` gives the result under the type name `SimpleAggregateFunction`.
+fn simple_state(call: &AggregateCall, name: &str) -> Result<Aggregate> {
+    let inner = call.invoke(name, call.types().to_vec())?;
+    let signature = call.with(name, vec![inner.result.clone()]).signature;
+    Ok(Aggregate { result: DataType::SimpleAggregateFunction(signature), ..inner })
+}
+
+/// `-State` gives the state itself. That of `-Merge` has the type of the states that were merged.
+fn state(call: &AggregateCall, name: &str) -> Result<Aggregate> {
+    let inner = call.invoke(name, call.types().to_vec())?;
+    let result = match call.types() {
+        [merged @ DataType::AggregateFunction(_)] if name.ends_with("Merge") => merged.clone(),
+        _ => DataType::AggregateFunction(inner.signature.clone()),
+    };
+    Ok(inner.finishing(result, |states, groups| {
+        let mut saved = StringsBuilder::default();
+        groups.for_each(|group| saved.push_with(|out| states.save(group, out)));
+        Ok(saved.finish().into())
+    }))
+}
+
+/// `-Merge` takes states as its rows.
+fn merge(call: &AggregateCall, name: &str) -> Result<Aggregate> {
+    expect_arguments(call, 1)?;
+    // These suffixes only choose rows, so they leave the form of a state as it is.
+    let essence = |mut name: String| {
+        while let Some((inner, "If" | "Array", _)) = split(&name).filter(|_| call.registry.aggregate(&name).is_none()) {
+            name.truncate(inner.len());
+        }
+        name
+    };
+    let stored = if let DataType::AggregateFunction(stored) = &call.types()[0] { Some(stored) } else { None };
+    let stored = stored
+        .filter(|stored| call.registry.own_name(&stored.name).map(essence) == Some(essence(name.to_owned())))
+        .ok_or_else(|| call.wrong_type(0, format_args!("a state of {name}")))?;
+    let parameters = if call.parameters().is_empty() { &stored.parameters } else { call.parameters() };
+    let arguments = stored.arguments.iter().map(DataType::plain).collect();
+    let signature = AggregateSignature { name: stored.name.clone(), parameters: parameters.to_vec(), arguments };
+    let inner = bind(&AggregateCall { signature: Arc::new(signature), ..*call })?;
+    Ok(inner.feeding(|states, groups, args| {
+        // The type's default value is empty, and stands for no rows.
+        for (row, mut saved) in args.strings(0).iter().enumerate().filter(|(_, saved)| !saved.is_empty()) {
+            states.load(groups.of_row(row) as usize, &mut saved)?;
+            if !saved.is_empty() {
+                bail!(IncorrectData, "the state of an aggregate function has {} bytes too many", saved.len());
+            }
+        }
+        Ok(())
+    }))
+}
+
+/// `-Distinct` takes each distinct row once.
+fn distinct(call: &AggregateCall, name: &str) -> Result<Aggregate> {
+    expect_arguments(call, usize::MAX)?;
+    let inner = call.invoke(name, call.types().to_vec())?;
+    Ok(Aggregate {
+        is_order_sensitive: inner.is_order_sensitive,
+        ..call.aggregate(inner.result.clone(), Distinct(inner))
+    })
+}
+
+/// Collects the rows, and runs the aggregate over them only when it finishes.
+struct Distinct(Aggregate);
+
+impl Accumulator for Distinct {
+    type State = ValueSet;
+
+    fn add(&self, states: &mut [ValueSet], groups: Groups, args: &Args) -> Result<()> {
+        let rows = Column::tuples(args.columns().to_vec(), args.rows());
+        groups.each(states, 0..args.rows(), |set, row| set.insert(&rows, row));
+        Ok(())
+    }
+
+    fn merge(&self, state: &mut ValueSet, other: &ValueSet) {
+        state.merge(other);
+    }
+
+    fn finish(&self, sets: &[ValueSet]) -> Result<Column> {
+        let row_type = DataType::tuple(self.0.signature.arguments.iter().cloned());
+        let arrays = ValueList::arrays(sets.iter().map(ValueSet::values), &row_type, usize::MAX)?;
+        let (rows, mut states) = (arrays.as_lists().values.as_tuples(), self.0.new_states());
+        states.resize(sets.len());
+        states.add(Groups::Each(&arrays.as_lists().owners()), &Args::new(rows.fields.to_vec(), rows.rows))?;
+        states.finish(0..sets.len())
+    }
+}

@@ -1,0 +1,163 @@
+//! Changing what goes into an aggregate's states, or what comes out of them.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use base::Result;
+use column::kernels::{choose, filter_slice};
+use column::{Column, DataType, Mask};
+
+use super::{Aggregate, Groups, State, States, same_kind};
+use crate::Args;
+use crate::cast::{self, CastMode};
+
+type Feed = dyn Fn(&mut dyn States, Groups, &Args) -> Result<()> + Send + Sync;
+type Finish = dyn Fn(&dyn States, Range<usize>) -> Result<Column> + Send + Sync;
+
+impl Aggregate {
+    /// Has the leading arguments cast to these types before the accumulator sees them.
+    pub fn casting(self, types: impl IntoIterator<Item = DataType>) -> Result<Self> {
+        let casts = Vec::from_iter(self.signature.arguments.iter().cloned().zip(types));
+        casts.iter().try_for_each(|(from, to)| cast::check(from, to))?;
+        if casts.iter().all(|(from, to)| from == to) {
+            return Ok(self);
+        }
+        Ok(self.feeding(move |states, groups, args| {
+            let mut columns = args.columns().to_vec();
+            for (column, (from, to)) in columns.iter_mut().zip(&casts) {
+                *column = cast::cast(column, from, to, CastMode::Plain)?;
+            }
+            states.add(groups, &Args::new(columns, args.rows()))
+        }))
+    }
+
+    /// The same states, which take in rows through `feed`.
+    pub fn feeding(self, feed: impl Fn(&mut dyn States, Groups, &Args) -> Result<()> + Send + Sync + 'static) -> Self {
+        self.adapted(Arc::new(feed), Arc::new(|states, groups| states.finish(groups)))
+    }
+
+    /// The same states, whose results are those of `finish`.
+    pub fn finishing(
+        self,
+        result: DataType,
+        finish: impl Fn(&dyn States, Range<usize>) -> Result<Column> + Send + Sync + 'static,
+    ) -> Self {
+        Self { result, ..self.adapted(Arc::new(|states, groups, args| states.add(groups, args)), Arc::new(finish)) }
+    }
+
+    fn adapted(self, feed: Arc<Feed>, finish: Arc<Finish>) -> Self {
+        let inner = self.new_states;
+        let new_states = move || Box::new(Adapted { inner: inner(), feed: feed.clone(), finish: finish.clone() }) as _;
+        Self { new_states: Arc::new(new_states), ..self }
+    }
+
+    /// Leaves out the rows in which any argument is NULL.
+    pub(super) fn skipping_nulls(self) -> Self {
+        self.feeding(|states, groups, args| {
+            let valid = args.columns().iter().filter_map(Column::validity).reduce(|all, valid| all.and(&valid));
+            let values = Vec::from_iter(args.columns().iter().map(Column::without_nulls));
+            add_some(states, groups, &values, &valid.unwrap_or_else(|| Mask::filled(args.rows(), true)))
+        })
+    }
+
+    /// Gives the default of `result`, which is the result type or its nullable form, for a group with no rows.
+    pub(super) fn defaulting(self, result: DataType) -> Self {
+        let (inner, data_type) = (self.new_states, result.clone());
+        let new_states =
+            move || Box::new(Defaulting { inner: inner(), has_rows: Vec::new(), result: data_type.clone() }) as _;
+        Self { new_states: Arc::new(new_states), result, ..self }
+    }
+}
+
+/// Adds the rows that `kept` selects.
+pub(super) fn add_some(states: &mut dyn States, groups: Groups, columns: &[Column], kept: &Mask) -> Result<()> {
+    let args = Args::new(columns.iter().map(|column| column.filter(kept)).collect(), kept.count());
+    match groups {
+        Groups::Each(each) if args.rows() < kept.len() => states.add(Groups::Each(&filter_slice(each, kept)), &args),
+        _ => states.add(groups, &args),
+    }
+}
+
+struct Adapted {
+    inner: Box<dyn States>,
+    feed: Arc<Feed>,
+    finish: Arc<Finish>,
+}
+
+impl States for Adapted {
+    fn resize(&mut self, groups: usize) {
+        self.inner.resize(groups);
+    }
+
+    fn add(&mut self, groups: Groups, args: &Args) -> Result<()> {
+        if args.rows() == 0 { Ok(()) } else { (self.feed)(&mut *self.inner, groups, args) }
+    }
+
+    fn merge(&mut self, targets: &[u32], other: &dyn States, sources: &[u32]) -> Result<()> {
+        self.inner.merge(targets, &*same_kind::<Self>(other).inner, sources)
+    }
+
+    fn finish(&self, groups: Range<usize>) -> Result<Column> {
+        (self.finish)(&*self.inner, groups)
+    }
+
+    fn save(&self, group: usize, out: &mut Vec<u8>) {
+        self.inner.save(group, out);
+    }
+
+    fn load(&mut self, group: usize, input: &mut &[u8]) -> Result<()> {
+        self.inner.load(group, input)
+    }
+
+    fn byte_size(&self) -> usize {
+        self.inner.byte_size()
+    }
+}
+
+struct Defaulting {
+    inner: Box<dyn States>,
+    has_rows: Vec<bool>,
+    result: DataType,
+}
+
+impl States for Defaulting {
+    fn resize(&mut self, groups: usize) {
+        self.inner.resize(groups);
+        self.has_rows.resize(groups, false);
+    }
+
+    fn add(&mut self, groups: Groups, args: &Args) -> Result<()> {
+        let rows = if matches!(groups, Groups::One(_)) { args.rows().min(1) } else { args.rows() };
+        groups.each(&mut self.has_rows, 0..rows, |has_rows, _| *has_rows = true);
+        self.inner.add(groups, args)
+    }
+
+    fn merge(&mut self, targets: &[u32], other: &dyn States, sources: &[u32]) -> Result<()> {
+        let other = same_kind::<Self>(other);
+        Groups::Each(targets)
+            .each(&mut self.has_rows, sources, |has_rows, &source| *has_rows |= other.has_rows[source as usize]);
+        self.inner.merge(targets, &*other.inner, sources)
+    }
+
+    fn finish(&self, groups: Range<usize>) -> Result<Column> {
+        let (values, has_rows) = (self.inner.finish(groups.clone())?, self.has_rows[groups].iter().copied().collect());
+        Ok(match self.result.is_nullable() {
+            true => Column::nullable(values, has_rows),
+            false => choose(&has_rows, &values, &self.result.default_column(values.len())).into_flat(),
+        })
+    }
+
+    fn save(&self, group: usize, out: &mut Vec<u8>) {
+        self.has_rows[group].save(out);
+        self.inner.save(group, out);
+    }
+
+    fn load(&mut self, group: usize, input: &mut &[u8]) -> Result<()> {
+        self.has_rows[group] |= bool::load(input)?;
+        self.inner.load(group, input)
+    }
+
+    fn byte_size(&self) -> usize {
+        self.inner.byte_size() + self.has_rows.len()
+    }
+}

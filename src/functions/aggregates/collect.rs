@@ -1,0 +1,123 @@
+//! Aggregates that collect values into an array or a string.
+
+use base::{Result, bail};
+use column::{Column, DataType, StringsBuilder};
+use expr::aggregate::{Accumulator, AggregateCall, Groups, ValueList, ValueSet};
+use expr::{Aggregate, AggregateFunction, Args, aggregate};
+
+use crate::loops::check_size;
+
+pub const FUNCTIONS: &[AggregateFunction] = &[GROUP_ARRAY, GROUP_UNIQ_ARRAY, GROUP_CONCAT];
+
+/// The array of the values, or with a parameter of that many of the first.
+/// Example: `groupArray(3)(number) FROM numbers(5)` gives `[0,1,2]`.
+#[aggregate(never_null, aliases = "array_agg")]
+fn group_array(call: &AggregateCall) -> Result<Aggregate> {
+    call.expect_counts(0..=1, 1..=1)?;
+    let (element, most) = (call.types()[0].clone(), call.count_parameter(0)?.unwrap_or(usize::MAX));
+    Ok(call.aggregate(DataType::array(element.clone()), All { element, most }).order_sensitive())
+}
+
+struct All {
+    element: DataType,
+    most: usize,
+}
+
+impl Accumulator for All {
+    type State = ValueList;
+
+    fn add(&self, lists: &mut [ValueList], groups: Groups, args: &Args) -> Result<()> {
+        groups.each(lists, 0..args.rows(), |list, row| {
+            if list.len() < self.most {
+                list.push(args.column(0), row);
+            }
+        });
+        Ok(())
+    }
+
+    fn merge(&self, list: &mut ValueList, other: &ValueList) {
+        if list.len() < self.most {
+            list.append(other);
+        }
+    }
+
+    fn finish(&self, lists: &[ValueList]) -> Result<Column> {
+        ValueList::arrays(lists.iter(), &self.element, self.most)
+    }
+}
+
+/// The array of the distinct values in no certain order, or with a parameter of at most that many.
+/// Example: `groupUniqArray(number % 2) FROM numbers(5)` gives `[0,1]`.
+#[aggregate(never_null)]
+fn group_uniq_array(call: &AggregateCall) -> Result<Aggregate> {
+    call.expect_counts(0..=1, 1..=1)?;
+    let (element, most) = (call.types()[0].clone(), call.count_parameter(0)?.unwrap_or(usize::MAX));
+    Ok(call.aggregate(DataType::array(element.clone()), Unique { element, most }))
+}
+
+struct Unique {
+    element: DataType,
+    most: usize,
+}
+
+impl Accumulator for Unique {
+    type State = ValueSet;
+
+    fn add(&self, sets: &mut [ValueSet], groups: Groups, args: &Args) -> Result<()> {
+        groups.each(sets, 0..args.rows(), |set, row| {
+            if set.values().len() < self.most {
+                set.insert(args.column(0), row);
+            }
+        });
+        Ok(())
+    }
+
+    fn merge(&self, set: &mut ValueSet, other: &ValueSet) {
+        if set.values().len() < self.most {
+            set.merge(other);
+        }
+    }
+
+    fn finish(&self, sets: &[ValueSet]) -> Result<Column> {
+        ValueList::arrays(sets.iter().map(ValueSet::values), &self.element, self.most)
+    }
+}
+
+/// Joins the values as text. The separator is a parameter or a second argument, and a second parameter limits the
+/// number of values.
+/// Example: `groupConcat(', ')(number) FROM numbers(3)` gives `0, 1, 2`.
+#[aggregate(aliases = "group_concat string_agg")]
+fn group_concat(call: &AggregateCall) -> Result<Aggregate> {
+    call.expect_counts(0..=2, 1..=2)?;
+    let separator = match call.parameters().first().map(|separator| separator.value.as_bytes()) {
+        Some(None) => bail!(IllegalTypeOfArgument, "the separator of groupConcat must be a string"),
+        given => given.flatten().unwrap_or_default().to_vec(),
+    };
+    if call.types().len() == 2 {
+        call.expect(1, "a string", DataType::is_string)?;
+    }
+    let rows = All {
+        element: DataType::tuple(vec![DataType::String; call.types().len()]),
+        most: call.count_parameter(1)?.unwrap_or(usize::MAX),
+    };
+    let texts = call.aggregate(DataType::String, rows).feeding(|states, groups, args| {
+        states.add(groups, &Args::new(vec![Column::tuples(args.columns().to_vec(), args.rows())], args.rows()))
+    });
+    let joined = texts.finishing(DataType::String, move |states, groups| {
+        let (arrays, mut results) = (states.finish(groups)?, StringsBuilder::default());
+        let fields = &arrays.as_lists().values.as_tuples().fields;
+        for range in arrays.as_lists().ranges() {
+            results.push_with(|out| {
+                range.clone().try_for_each(|row| {
+                    if row > range.start {
+                        out.extend_from_slice(fields.get(1).map_or(&separator, |given| given.as_strings().get(row)));
+                    }
+                    out.extend_from_slice(fields[0].as_strings().get(row));
+                    check_size(out.len())
+                })
+            })?;
+        }
+        Ok(results.finish().into())
+    });
+    joined.order_sensitive().casting([DataType::String])
+}

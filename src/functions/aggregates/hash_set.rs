@@ -1,0 +1,109 @@
+//! A set of numbers that are already well mixed, for counting distinct values.
+
+use base::Result;
+use column::Native;
+use column::binary::{read_varint, write_varint};
+use expr::aggregate::State;
+
+/// Open addressing with linear probing. A key's top bits pick its slot, and zero marks an empty one.
+#[derive(Clone, Default)]
+pub struct HashSet<K> {
+    slots: Box<[K]>,
+    len: usize,
+    /// The first key that is not zero, while there are no slots. Most sets of a large GROUP BY have no other.
+    only: K,
+    has_zero: bool,
+}
+
+impl<K: Native> HashSet<K> {
+    pub fn len(&self) -> usize {
+        self.len + usize::from(self.has_zero)
+    }
+
+    pub fn keys(&self) -> impl Iterator<Item = K> {
+        let stored = self.slots.iter().chain([&self.only]).copied().filter(|&key| key != K::default());
+        self.has_zero.then(K::default).into_iter().chain(stored)
+    }
+
+    #[inline(always)]
+    fn home(&self, key: K) -> usize {
+        let top = (key.to_i128() as u64) << (64 - 8 * size_of::<K>().min(8));
+        (top >> (64 - self.slots.len().trailing_zeros())) as usize
+    }
+
+    #[inline(always)]
+    pub fn insert(&mut self, key: K) {
+        if key == K::default() {
+            self.has_zero = true;
+        } else if 2 * self.len < self.slots.len() {
+            self.place(key);
+        } else if self.len == 0 || key == self.only {
+            (self.only, self.len) = (key, 1);
+        } else {
+            self.reserve(self.len + 1);
+            self.place(key);
+        }
+    }
+
+    #[inline(always)]
+    fn place(&mut self, key: K) {
+        let mut slot = self.home(key);
+        while self.slots[slot] != key && self.slots[slot] != K::default() {
+            slot = (slot + 1) & (self.slots.len() - 1);
+        }
+        self.len += usize::from(self.slots[slot] != key);
+        self.slots[slot] = key;
+    }
+
+    /// Reading the slots of a batch first lets its cache misses overlap.
+    pub fn insert_all(&mut self, keys: &[K]) {
+        const CACHED_SLOTS: usize = 1 << 15;
+        for batch in keys.chunks(32) {
+            if self.slots.len() > CACHED_SLOTS {
+                std::hint::black_box(batch.iter().filter(|&&key| self.slots[self.home(key)] == key).count());
+            }
+            batch.iter().for_each(|&key| self.insert(key));
+        }
+    }
+
+    #[inline(never)]
+    fn reserve(&mut self, keys: usize) {
+        if keys > 1 && 2 * keys > self.slots.len() {
+            let slots = vec![K::default(); (2 * keys).next_power_of_two().max(8)].into();
+            let old = std::mem::replace(self, Self { slots, has_zero: self.has_zero, ..Self::default() });
+            old.keys().filter(|&key| key != K::default()).for_each(|key| self.place(key));
+        }
+    }
+
+    pub fn merge(&mut self, other: &Self) {
+        // The keys come in the order of their slots, and would pile up in a table that could not hold them all.
+        self.reserve(self.len + other.len - usize::from(other.len == 1));
+        other.keys().for_each(|key| self.insert(key));
+    }
+
+    pub fn retain(&mut self, keep: impl Fn(K) -> bool) {
+        let slots = vec![K::default(); self.slots.len()].into();
+        let old = std::mem::replace(self, Self { slots, ..Self::default() });
+        old.keys().filter(|&key| keep(key)).for_each(|key| self.insert(key));
+    }
+}
+
+impl<K: Native + State> State for HashSet<K> {
+    fn save(&self, out: &mut Vec<u8>) {
+        write_varint(self.len() as u64, out);
+        self.keys().for_each(|key| key.save(out));
+    }
+
+    fn load(input: &mut &[u8]) -> Result<Self> {
+        let (mut set, count) = (Self::default(), read_varint(input)? as usize);
+        set.reserve(count.min(input.len() / size_of::<K>()));
+        for _ in 0..count {
+            set.insert(K::load(input)?);
+        }
+        Ok(set)
+    }
+
+    fn heap_size(&self) -> usize {
+        size_of_val(&*self.slots)
+    }
+}

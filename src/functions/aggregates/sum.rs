@@ -1,0 +1,226 @@
+//! Counts, sums and means.
+
+use std::marker::PhantomData;
+
+use base::Result;
+use column::text::power_of_ten;
+use column::{Column, DataType, Native, Primitive, vectorize, with_one_of};
+use expr::aggregate::{Accumulator, AggregateCall, Groups, State};
+use expr::{Aggregate, AggregateFunction, Args, aggregate};
+
+use crate::loops::{narrow, reinterpret};
+
+pub const FUNCTIONS: &[AggregateFunction] = &[COUNT, SUM, SUM_WITH_OVERFLOW, AVG];
+
+/// The number of rows, or of those in which the argument is not NULL.
+/// Example: `count(nullIf(number, 1)) FROM numbers(4)` gives `3`.
+#[aggregate(any_case, never_null)]
+fn count(call: &AggregateCall) -> Result<Aggregate> {
+    call.expect_counts(0..=0, 0..=1)?;
+    Ok(call.aggregate(DataType::UINT64, Count))
+}
+
+struct Count;
+
+impl Accumulator for Count {
+    type State = u64;
+
+    fn add(&self, counts: &mut [u64], groups: Groups, args: &Args) -> Result<()> {
+        match groups {
+            Groups::One(group) => counts[group as usize] += args.rows() as u64,
+            Groups::Each(groups) => groups.iter().for_each(|&group| counts[group as usize] += 1),
+        }
+        Ok(())
+    }
+
+    fn merge(&self, count: &mut u64, other: &u64) {
+        *count = count.wrapping_add(*other);
+    }
+
+    fn finish(&self, counts: &[u64]) -> Result<Column> {
+        Ok(counts.to_vec().into())
+    }
+}
+
+/// What numbers are added up in. Integers wrap around, which gives the same bits with a sign as without.
+trait Total: Native + State {
+    fn plus(self, other: Self) -> Self;
+
+    fn of<T: Native>(value: T) -> Self {
+        if T::PRIMITIVE.is_float() { Self::from_f64(value.to_f64()) } else { Self::from_i128(value.to_i128()) }
+    }
+
+    /// Separate lanes let even floats, whose order matters, be added in vector instructions.
+    fn of_all<T: Native>(values: &[T]) -> Self {
+        let (blocks, rest) = values.as_chunks::<16>();
+        let lanes = vectorize!(_ => {
+            let mut lanes = [Self::default(); 16];
+            for block in blocks {
+                for lane in 0..16 {
+                    lanes[lane] = lanes[lane].plus(Self::of(block[lane]));
+                }
+            }
+            lanes
+        });
+        lanes.into_iter().chain(rest.iter().map(|&value| Self::of(value))).fold(Self::default(), Self::plus)
+    }
+}
+
+impl Total for f64 {
+    fn plus(self, other: Self) -> Self {
+        self + other
+    }
+}
+
+impl Total for i64 {
+    fn plus(self, other: Self) -> Self {
+        self.wrapping_add(other)
+    }
+
+    fn of_all<T: Native>(values: &[T]) -> Self {
+        vectorize!(_ => {
+            let mut total = 0i64;
+            for &value in values {
+                total = total.wrapping_add(Self::of(value));
+            }
+            total
+        })
+    }
+}
+
+impl Total for i128 {
+    fn plus(self, other: Self) -> Self {
+        self.wrapping_add(other)
+    }
+
+    /// A chunk has under 2³¹ rows, so 64 bits hold the sum of any 32 bits of its values.
+    fn of_all<T: Native>(values: &[T]) -> Self {
+        match size_of::<T>() {
+            ..=4 => i64::of_all(values).into(),
+            8 => vectorize!(_ => {
+                let (mut high, mut low) = (0i64, 0i64);
+                for value in values {
+                    high = high.wrapping_add((value.to_i128() >> 32) as i64);
+                    low = low.wrapping_add((value.to_i128() as u32).into());
+                }
+                (i128::from(high) << 32) + i128::from(low)
+            }),
+            _ => values.iter().fold(0, |total, &value| total.plus(Self::of(value))),
+        }
+    }
+}
+
+/// The sum, as a 64-bit number or a `Decimal128`.
+/// Example: `sum(number) FROM numbers(5)` gives `10`.
+#[aggregate(any_case)]
+fn sum(call: &AggregateCall) -> Result<Aggregate> {
+    call.expect_counts(0..=0, 1..=1)?;
+    let given = call.expect(0, "a number", |given| given.is_number() || matches!(given, DataType::Enum(_)))?;
+    let primitive = given.primitive().unwrap_or(Primitive::Int64);
+    let result = match given {
+        DataType::Decimal { scale, .. } => DataType::decimal_of_width(16, *scale),
+        _ if given.is_float() => DataType::FLOAT64,
+        _ => DataType::Number(Primitive::integer(primitive.is_signed(), primitive.bytes().max(8))),
+    };
+    let stored = result.primitive().unwrap_or(primitive);
+    Ok(match stored {
+        Primitive::Float64 => with_one_of!(primitive, T => call.aggregate(result, Sum::<T, f64>(stored, PhantomData));
+            Float32 f32, Float64 f64; otherwise),
+        Primitive::Int128 | Primitive::UInt128 => {
+            with_one_of!(primitive, T => call.aggregate(result, Sum::<T, i128>(stored, PhantomData));
+                Int32 i32, Int64 i64, Int128 i128, UInt128 i128; otherwise)
+        }
+        _ => with_one_of!(primitive, T => call.aggregate(result, Sum::<T, i64>(stored, PhantomData));
+            UInt8 u8, UInt16 u16, UInt32 u32, UInt64 i64, Int8 i8, Int16 i16, Int32 i32, Int64 i64; otherwise),
+    })
+}
+
+/// The sum in the argument's own type, which wraps around.
+/// Example: `sumWithOverflow(toUInt8(200)) FROM numbers(2)` gives `144`.
+#[aggregate]
+fn sum_with_overflow(call: &AggregateCall) -> Result<Aggregate> {
+    let (wide, given) = (sum(call)?, call.expect(0, "a number", DataType::is_number)?);
+    let stored = |data_type: &DataType| DataType::Number(data_type.primitive().unwrap_or(Primitive::Int64));
+    let (from, to) = (stored(&wide.result), stored(given));
+    let result = if *given == DataType::Bool { DataType::UINT8 } else { given.clone() };
+    Ok(wide.finishing(result, move |states, groups| {
+        expr::cast::cast(&states.finish(groups)?, &from, &to, expr::cast::CastMode::Plain)
+    }))
+}
+
+/// Adds values with the bits of `T` in an `S`, whose bits are the result.
+struct Sum<T, S>(Primitive, PhantomData<(T, S)>);
+
+/// The sum of a whole chunk, without spelling out a mask.
+fn total<T: Native, S: Total>(args: &Args) -> S {
+    match args.column(0) {
+        Column::Mask(mask) => S::of(mask.count() as u64),
+        _ => S::of_all(args.flat(0).as_numbers().bits::<T>()),
+    }
+}
+
+impl<T: Native, S: Total> Accumulator for Sum<T, S> {
+    type State = S;
+
+    fn add(&self, sums: &mut [S], groups: Groups, args: &Args) -> Result<()> {
+        match groups {
+            Groups::One(group) => self.merge(&mut sums[group as usize], &total::<T, S>(args)),
+            _ => groups.each(sums, args.flat(0).as_numbers().bits::<T>(), |sum, &value| *sum = sum.plus(S::of(value))),
+        }
+        Ok(())
+    }
+
+    fn merge(&self, sum: &mut S, other: &S) {
+        *sum = sum.plus(*other);
+    }
+
+    fn finish(&self, sums: &[S]) -> Result<Column> {
+        Ok(reinterpret(sums.to_vec(), self.0))
+    }
+}
+
+/// The mean of numbers, which is `nan` for no rows, or of dates or times.
+/// Example: `avg(number) FROM numbers(4)` gives `1.5`.
+#[aggregate(any_case)]
+fn avg(call: &AggregateCall) -> Result<Aggregate> {
+    call.expect_counts(0..=0, 1..=1)?;
+    let given = call.expect(0, "a number, date or time", |given| given.is_number() || given.is_date_or_time())?;
+    let result = if given.is_number() { DataType::FLOAT64 } else { given.clone() };
+    let primitive = given.primitive().unwrap_or(Primitive::Int64);
+    if primitive.is_float() || primitive.bytes() > 8 && given.is_integer() {
+        return call.aggregate(result, Mean::<f64, f64>(DataType::FLOAT64, PhantomData)).casting([DataType::FLOAT64]);
+    }
+    Ok(with_one_of!(primitive, T => call.aggregate(result, Mean::<T, i128>(given.clone(), PhantomData));
+        UInt8 u8, UInt16 u16, UInt32 u32, UInt64 u64, Int8 i8, Int16 i16, Int32 i32, Int64 i64, Int128 i128; otherwise))
+}
+
+/// Holds the argument's type.
+struct Mean<T, S>(DataType, PhantomData<(T, S)>);
+
+impl<T: Native, S: Total> Accumulator for Mean<T, S> {
+    type State = (S, u64);
+
+    fn add(&self, states: &mut [(S, u64)], groups: Groups, args: &Args) -> Result<()> {
+        match groups {
+            Groups::One(group) => self.merge(&mut states[group as usize], &(total::<T, S>(args), args.rows() as u64)),
+            _ => groups.each(states, args.numbers::<T>(0), |state, &value| self.merge(state, &(S::of(value), 1))),
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn merge(&self, (sum, count): &mut (S, u64), other: &(S, u64)) {
+        (*sum, *count) = (sum.plus(other.0), count.wrapping_add(other.1));
+    }
+
+    fn finish(&self, states: &[(S, u64)]) -> Result<Column> {
+        if self.0.is_date_or_time() {
+            let nearest = |&(sum, count): &(S, u64)| {
+                sum.to_i128().wrapping_add((count / 2).into()).checked_div_euclid(count.into()).unwrap_or(0) as i64
+            };
+            return Ok(narrow(states.iter().map(nearest).collect(), T::PRIMITIVE));
+        }
+        let unit = power_of_ten(self.0.scale()) as f64;
+        Ok(states.iter().map(|&(sum, count)| sum.to_f64() / unit / count as f64).collect())
+    }
+}
