@@ -1,1 +1,33 @@
-//! The MergeTree table engine.
+//! The MergeTree table engine, and the data directory that its tables live in.
+//!
+//! An INSERT [writes](write_parts) its rows as sorted, immutable *parts*, and one [commit](Directory::commit) adds
+//! them to the [`Manifest`]. [Merges](merge_parts) later combine small parts into large ones. A query takes a
+//! [`Snapshot`] and reads its parts as a [`MergeTree`].
+//!
+//! ```text
+//! part          one file, of one partition
+//! └ segment     65,536 rows: what is encoded together, and what one lane reads at a time
+//!   └ granule   8,192 rows: what the primary index and the bounds of columns can rule out
+//! ```
+//!
+//! The crate is handed a compiled [`Schema`], and keeps definitions as text that it never reads.
+
+mod directory;
+mod encoding;
+mod index;
+mod insert;
+mod merge;
+mod part;
+mod partition;
+mod schema;
+mod table;
+#[cfg(test)]
+mod tests;
+
+pub use directory::{Commit, Directory, Disk, FileSystem, Manifest, PartInfo, Snapshot, StagedPart, TableEntry};
+pub use encoding::Codec;
+pub use insert::write_parts;
+pub use merge::{Goal, merge_parts};
+pub use partition::Partition;
+pub use schema::{Schema, StoredColumn};
+pub use table::MergeTree;

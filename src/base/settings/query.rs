@@ -51,6 +51,8 @@ settings! {
         cast_keep_nullable: bool = false,
         /// Whether IN takes NULL to be equal to NULL.
         transform_null_in: bool = false,
+        /// An INSERT fails if one block of its rows falls into more partitions than this; 0 means no limit.
+        max_partitions_per_insert_block: u64 = 100,
         /// The most rounds of a recursive query.
         max_recursive_cte_evaluation_depth: u64 = 1000,
     } with formats: FormatSettings

@@ -1,0 +1,155 @@
+//! Changing a data directory, all at once or not at all.
+
+use std::collections::HashSet;
+use std::fs::{self, File};
+use std::path::PathBuf;
+use std::time::SystemTime;
+
+use base::Result;
+
+use super::{
+    Folder, MANIFEST, Manifest, NEXT_MANIFEST, PARTS, PartInfo, RETIRED, STAGING, StagedPart, TableEntry, failed,
+};
+use crate::Schema;
+
+/// The newest manifest, while the directory is locked for changing it.
+pub struct Commit {
+    pub manifest: Manifest,
+    staged: Vec<StagedPart>,
+}
+
+impl Commit {
+    /// An entry for a new table with `columns` columns, for the caller to put under a name.
+    pub fn new_table(&mut self, definition: String, columns: usize) -> TableEntry {
+        TableEntry { id: self.new_id(), ..TableEntry::new(definition, columns) }
+    }
+
+    /// Gives parts that were written with `schema` to the table with this id.
+    pub fn add_parts(&mut self, table: u64, schema: &Schema, parts: Vec<StagedPart>) -> Result<()> {
+        let infos = Vec::from_iter(parts.into_iter().map(|part| self.adopt(part)));
+        let entry = self.standing_table(table, schema)?;
+        for info in infos {
+            entry.last_block += 1;
+            entry.parts.push(PartInfo { first_block: entry.last_block, last_block: entry.last_block, ..info });
+        }
+        entry.parts.sort_by(|left, right| left.partition.id.cmp(&right.partition.id));
+        Ok(())
+    }
+
+    /// Puts `merged` in the place of `sources`. If another process has been at them first, its work stands.
+    pub(crate) fn replace_parts(
+        &mut self,
+        table: u64,
+        schema: &Schema,
+        sources: &[PartInfo],
+        merged: StagedPart,
+    ) -> Result<()> {
+        let parts = &self.standing_table(table, schema)?.parts;
+        let Some(start) = parts.windows(sources.len()).position(|window| window == sources) else { return Ok(()) };
+        let merged = PartInfo {
+            first_block: sources[0].first_block,
+            last_block: sources[sources.len() - 1].last_block,
+            level: sources.iter().map(|part| part.level + 1).max().unwrap_or(0),
+            ..self.adopt(merged)
+        };
+        self.standing_table(table, schema)?.parts.splice(start..start + sources.len(), [merged]);
+        Ok(())
+    }
+
+    fn standing_table(&mut self, id: u64, schema: &Schema) -> Result<&mut TableEntry> {
+        self.manifest.standing_table(id, schema)?;
+        Ok(self.manifest.tables.values_mut().find(|entry| entry.id == id).expect("a table that was just found"))
+    }
+
+    fn new_id(&mut self) -> u64 {
+        self.manifest.last_id += 1;
+        self.manifest.last_id
+    }
+
+    fn adopt(&mut self, mut part: StagedPart) -> PartInfo {
+        part.info.file = self.new_id();
+        part.info.time = SystemTime::UNIX_EPOCH.elapsed().map_or(0, |time| time.as_secs());
+        let info = part.info.clone();
+        self.staged.push(part);
+        info
+    }
+}
+
+impl Folder {
+    pub(super) fn commit(&self, change: &mut dyn FnMut(&mut Commit) -> Result<()>) -> Result<()> {
+        let _lock = self.lock()?;
+        let before = self.read_manifest()?.map(|(manifest, _)| manifest).unwrap_or_default();
+        let mut commit = Commit { manifest: before.clone(), staged: Vec::new() };
+        change(&mut commit)?;
+        let outcome = if commit.manifest == before { Ok(()) } else { self.publish(commit) };
+        // What cannot be removed now is no fault of this statement, and a later writer tries again.
+        let _ = self.sweep();
+        outcome
+    }
+
+    fn publish(&self, Commit { mut manifest, staged }: Commit) -> Result<()> {
+        for part in &staged {
+            self.disk.rename(&part.path, &self.part_path(part.info.file)).map_err(failed("move", &part.path))?;
+        }
+        if !staged.is_empty() {
+            self.sync(&self.path.join(PARTS))?;
+        }
+        // Readers hold their locks on the old manifest, so it keeps a name by which a sweep can ask for them.
+        let retired = self.path.join(RETIRED).join(format!("{}.manifest", manifest.generation));
+        let _ = self.disk.remove(&retired);
+        self.disk.link(&self.path.join(MANIFEST), &retired).map_err(failed("create", &retired))?;
+        manifest.generation += 1;
+        self.write_manifest(&manifest)
+    }
+
+    pub(super) fn write_manifest(&self, manifest: &Manifest) -> Result<()> {
+        let next = self.path.join(NEXT_MANIFEST);
+        let _ = self.disk.remove(&next);
+        self.disk.write(&next, 0, &manifest.to_bytes()).map_err(failed("write", &next))?;
+        self.sync(&next)?;
+        self.disk.rename(&next, &self.path.join(MANIFEST)).map_err(failed("move", &next))?;
+        self.sync(&self.path).map_err(|error| error.context("the change shows, but may not outlast a loss of power"))
+    }
+
+    /// Removes what nothing refers to or pins. The directory must be locked.
+    fn sweep(&self) -> Result<()> {
+        self.sweep_staging();
+        let _ = self.disk.remove(&self.path.join(NEXT_MANIFEST));
+        let Some((current, _)) = self.read_manifest()? else { return Ok(()) };
+        let mut needed: HashSet<u64> = current.files().collect();
+        for (_, path) in self.numbered(RETIRED, "manifest") {
+            let file = File::open(&path).map_err(failed("open", &path))?;
+            if file.try_lock().is_ok() {
+                self.disk.remove(&path).map_err(failed("remove", &path))?;
+            } else {
+                needed.extend(Manifest::from_bytes(fs::read(&path).map_err(failed("read", &path))?, &path)?.files());
+            }
+        }
+        let unneeded =
+            Vec::from_iter(self.numbered(PARTS, "part").into_iter().filter(|(file, _)| !needed.contains(file)));
+        if !unneeded.is_empty() {
+            // A writer that died may have left a manifest that is not yet durable, and the one before it needs these.
+            self.sync(&self.path)?;
+        }
+        unneeded.iter().try_for_each(|(_, path)| self.disk.remove(path).map_err(failed("remove", path)))
+    }
+
+    /// Removes the staging folders of writers that have died. The directory must be locked.
+    pub(super) fn sweep_staging(&self) {
+        for (_, path) in self.numbered(STAGING, "writing") {
+            if File::open(&path).is_ok_and(|folder| folder.try_lock().is_ok()) {
+                let _ = self.disk.remove(&path);
+            }
+        }
+    }
+
+    /// What is named `NUMBER.extension` in a subfolder. Nothing else there is ours.
+    pub(super) fn numbered(&self, subfolder: &str, extension: &str) -> Vec<(u64, PathBuf)> {
+        let ours = |entry: fs::DirEntry| {
+            let name = entry.file_name().into_string().ok()?;
+            let number = name.split_once('.')?.0.parse().ok()?;
+            (name == format!("{number}.{extension}")).then(|| (number, entry.path()))
+        };
+        fs::read_dir(self.path.join(subfolder)).into_iter().flatten().flatten().filter_map(ours).collect()
+    }
+}

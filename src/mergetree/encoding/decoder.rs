@@ -1,0 +1,150 @@
+//! Reading rows of an encoded column.
+
+use std::io::Read;
+use std::ops::Range;
+use std::sync::Arc;
+
+use base::Result;
+use column::{Column, DataType, Dictionary, Mask, MaskBuilder};
+
+use super::integers::{self, Integers};
+use super::numbers::StoredNumbers;
+use super::texts::{self, StoredStrings};
+use super::{Input, malformed, tag};
+
+/// All rows of the column that comes next, flat.
+pub fn decode(input: &mut Input, data_type: &DataType, rows: usize) -> Result<Column> {
+    Ok(Decoder::parse(input, data_type, rows)?.read(0..rows, None)?.into_flat())
+}
+
+pub enum Decoder {
+    Constant(Arc<Column>),
+    Dictionary(Box<StoredDictionary>),
+    Numbers(StoredNumbers),
+    Strings(StoredStrings),
+    Nullable { valid: Mask, values: Box<Decoder> },
+    Lists { offsets: Vec<u32>, elements: Box<Decoder> },
+    Tuples(Vec<Decoder>),
+}
+
+impl Decoder {
+    /// Reads a whole piece, which may be compressed.
+    pub fn of_piece(piece: Vec<u8>, data_type: &DataType, rows: usize) -> Result<Self> {
+        let (codec, mut input) = (piece.first().copied(), Input::new(piece));
+        if let Some(tag::LZ4 | tag::ZSTD) = codec {
+            let (_, len, compressed) = (input.byte()?, input.count(u32::MAX as usize)?, input.sized_bytes()?);
+            let bytes = if codec == Some(tag::LZ4) {
+                lz4_flex::decompress(&compressed, len.min(256 * compressed.len())).ok()
+            } else {
+                let mut bytes = Vec::new();
+                let decoder = zstd::Decoder::with_buffer(&compressed[..]);
+                decoder.and_then(|decoder| decoder.take(len as u64).read_to_end(&mut bytes)).ok().map(|_| bytes)
+            };
+            input = Input::new(bytes.ok_or_else(|| malformed("compressed data"))?);
+        }
+        Self::parse(&mut input, data_type, rows)
+    }
+
+    fn parse(input: &mut Input, data_type: &DataType, rows: usize) -> Result<Self> {
+        let encoding = input.byte()?;
+        let flat = |input: &mut Input, rows| Self::parse_flat(input.byte()?, input, data_type, rows);
+        Ok(match encoding {
+            tag::CONSTANT => Self::Constant(Arc::new(flat(input, 1)?.read(0..1, None)?)),
+            tag::DICTIONARY => {
+                let (count, codes) = (input.count(rows)?, Integers::parse(input, rows)?);
+                Self::Dictionary(Box::new(StoredDictionary {
+                    count,
+                    codes,
+                    entries: flat(input, count)?,
+                    decoded: None,
+                }))
+            }
+            _ => Self::parse_flat(encoding, input, data_type, rows)?,
+        })
+    }
+
+    fn parse_flat(encoding: u8, input: &mut Input, data_type: &DataType, rows: usize) -> Result<Self> {
+        Ok(match (encoding, data_type.unwrapped()) {
+            (tag::NULLABLE, DataType::Nullable(inner)) => {
+                let valid = integers::decode_mask(input, rows)?;
+                Self::Nullable { valid, values: Box::new(Self::parse(input, inner, rows)?) }
+            }
+            (tag::LISTS, DataType::Array(element) | DataType::Map(element)) => {
+                let offsets = texts::decode_offsets(input, rows)?;
+                Self::Lists { elements: Box::new(Self::parse(input, element, offsets[rows] as usize)?), offsets }
+            }
+            (tag::TUPLES, DataType::Tuple(tuple)) => {
+                Self::Tuples(tuple.types.iter().map(|field| Self::parse(input, field, rows)).collect::<Result<_>>()?)
+            }
+            (_, DataType::String | DataType::FixedString(_) | DataType::AggregateFunction(_)) => {
+                Self::Strings(StoredStrings::parse(encoding, input, rows)?)
+            }
+            (_, other) => {
+                let primitive = other.primitive().ok_or_else(|| malformed("column"))?;
+                Self::Numbers(StoredNumbers::parse(encoding, input, primitive, rows)?)
+            }
+        })
+    }
+
+    /// The `rows`, or those of them that `selection` has a bit for.
+    pub fn read(&mut self, rows: Range<usize>, selection: Option<&Mask>) -> Result<Column> {
+        let count = selection.map_or(rows.len(), Mask::count);
+        Ok(match self {
+            Self::Constant(value) => Column::Constant(value.clone(), count),
+            Self::Dictionary(dictionary) => dictionary.read(rows, selection)?,
+            Self::Numbers(numbers) => numbers.read(rows, selection)?,
+            Self::Strings(strings) => strings.read(rows, selection)?.into(),
+            Self::Nullable { valid, values } => {
+                let valid = valid.slice(rows.clone());
+                let valid = selection.map_or(valid.clone(), |selection| valid.filter(selection));
+                Column::nullable(values.read(rows, selection)?, valid)
+            }
+            Self::Lists { offsets, elements } => {
+                let (mut ends, mut selected) = (vec![0], MaskBuilder::default());
+                for (index, row) in rows.clone().enumerate() {
+                    let (len, is_kept) =
+                        (offsets[row + 1] - offsets[row], selection.is_none_or(|mask| mask.get(index)));
+                    ends.extend(is_kept.then_some(ends[ends.len() - 1] + len));
+                    if selection.is_some() {
+                        selected.push_run(is_kept, len as usize);
+                    }
+                }
+                let selected = selection.map(|_| selected.finish());
+                Column::lists(ends, elements.read(texts::span(offsets, &rows), selected.as_ref())?)
+            }
+            Self::Tuples(fields) => {
+                let fields = fields.iter_mut().map(|field| field.read(rows.clone(), selection));
+                Column::tuples(fields.collect::<Result<Vec<_>>>()?, count)
+            }
+        })
+    }
+}
+
+pub struct StoredDictionary {
+    count: usize,
+    codes: Integers<u32>,
+    entries: Decoder,
+    /// All entries, once they have been needed. Later reads share them.
+    decoded: Option<Arc<Column>>,
+}
+
+impl StoredDictionary {
+    fn read(&mut self, rows: Range<usize>, selection: Option<&Mask>) -> Result<Column> {
+        let codes = self.codes.read(rows, selection)?;
+        integers::check_codes(&codes, self.count)?;
+        let entries = match &self.decoded {
+            Some(entries) => entries,
+            None if codes.len() < self.count => return self.with_used_entries(&codes),
+            None => self.decoded.insert(Arc::new(self.entries.read(0..self.count, None)?)),
+        };
+        Ok(Column::Dictionary(Dictionary { codes, entries: entries.clone() }))
+    }
+
+    fn with_used_entries(&mut self, codes: &[u32]) -> Result<Column> {
+        let used = Mask::from_positions(self.count, codes.iter().map(|&code| code as usize));
+        let mut renumbered = vec![0; self.count];
+        used.ones().zip(0..).for_each(|(code, number)| renumbered[code] = number);
+        let codes: Vec<u32> = codes.iter().map(|&code| renumbered[code as usize]).collect();
+        Ok(Column::dictionary(codes, self.entries.read(0..self.count, Some(&used))?))
+    }
+}

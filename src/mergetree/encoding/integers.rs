@@ -1,0 +1,259 @@
+//! Sequences of integers, which every other encoding is built from.
+
+use std::ops::Range;
+
+use base::Result;
+use column::binary::write_varint;
+use column::kernels::{filter_slice, min_max_of};
+use column::keys::KeyIndex;
+use column::{Buffer, Column, DataType, Mask, ScalarBuffer, vectorize};
+
+use super::bitpack::{self, BLOCK, Word};
+use super::{Input, malformed};
+
+const PLAIN: u8 = 0;
+const PACKED: u8 = 1;
+const RUNS: u8 = 2;
+const DICTIONARY: u8 = 3;
+
+/// Runs and dictionaries hold sequences themselves, down to this depth.
+const MAX_DEPTH: usize = 2;
+
+/// Appends `values`, whose number the reader must know. Signed ones pack better if that is said.
+pub fn encode<T: Word>(values: &[T], is_signed: bool, out: &mut Vec<u8>) {
+    encode_at(0, values, is_signed, out);
+}
+
+pub fn encode_mask(mask: &Mask, out: &mut Vec<u8>) {
+    encode::<u64>(mask.words(), false, out);
+}
+
+pub fn decode_mask(input: &mut Input, len: usize) -> Result<Mask> {
+    Ok(Mask::from_words(decode(input, len.div_ceil(64))?, len))
+}
+
+/// All of the `count` values that come next.
+pub fn decode<T: Word>(input: &mut Input, count: usize) -> Result<Vec<T>> {
+    Integers::parse(input, count)?.all()
+}
+
+/// Packing is the quickest to read, so another encoding must save enough bits a row to pay for its decoding.
+fn encode_at<T: Word>(depth: usize, values: &[T], is_signed: bool, out: &mut Vec<u8>) {
+    let frames = Vec::from_iter(values.chunks(BLOCK).map(|block| frame(block, is_signed)));
+    let block_bytes = |(block, frame): (&[T], &(T, usize))| bitpack::packed_bytes::<T>(block.len(), frame.1);
+    let packed_bytes: usize = values.chunks(BLOCK).zip(&frames).map(block_bytes).sum();
+    if depth < MAX_DEPTH && values.len() >= 128 && packed_bytes > 0 {
+        let width = (8 * packed_bytes).div_ceil(values.len());
+        let changes = changes(values);
+        let runs = changes.count() + 1;
+        if runs * 128 < values.len() || runs * width + 5 * values.len() < width * values.len() {
+            out.push(RUNS);
+            encode_at::<u64>(depth + 1, changes.words(), false, out);
+            return encode_at(depth + 1, &[&values[..1], &filter_slice(values, &changes)].concat(), is_signed, out);
+        }
+        if let Some((entries, codes)) = dictionary(values, width) {
+            out.push(DICTIONARY);
+            write_varint(entries.len() as u64, out);
+            encode_at(MAX_DEPTH, &entries, is_signed, out);
+            return encode_at(depth + 1, &codes, false, out);
+        }
+    }
+    if packed_bytes + frames.len() * (1 + size_of::<T>()) >= size_of_val(values) {
+        out.push(PLAIN);
+        return out.extend_from_slice(bytemuck::cast_slice(values));
+    }
+    out.push(PACKED);
+    for (block, (base, width)) in values.chunks(BLOCK).zip(frames) {
+        out.push(width as u8);
+        out.extend_from_slice(bytemuck::bytes_of(&base));
+        vectorize!(_ => bitpack::pack(block, base, width, out));
+    }
+}
+
+/// The least value of a block, and how many bits the others need above it.
+fn frame<T: Word>(block: &[T], is_signed: bool) -> (T, usize) {
+    let flip = if is_signed { T::one() << (T::BITS - 1) } else { T::zero() };
+    let (mut min, mut max) = (T::max_value(), T::zero());
+    vectorize!(_ => {
+        for &value in block {
+            (min, max) = (min.min(value ^ flip), max.max(value ^ flip));
+        }
+    });
+    (min ^ flip, T::BITS - (max - min).leading_zeros() as usize)
+}
+
+/// Marks each value that differs from the one before it.
+fn changes<T: Word>(values: &[T]) -> Mask {
+    let before = [&values[..1], &values[..values.len() - 1]].concat();
+    vectorize!(simd => Mask::from_pairs(simd, values, &before, |value, before| value != before))
+}
+
+/// The distinct values and the code of each value, if that saves a byte and a half a row on `width` bits.
+fn dictionary<T: Word>(values: &[T], width: usize) -> Option<(Vec<T>, Vec<u32>)> {
+    if width < 20 {
+        return None;
+    }
+    let mut index = KeyIndex::new(&[DataType::Number(T::PRIMITIVE)]);
+    let mut codes = Vec::with_capacity(values.len());
+    for batch in values.chunks(4 * BLOCK) {
+        codes.extend(index.insert(&[Column::from(batch.to_vec())], batch.len()));
+        if index.len() * 10 > codes.len() * 9 {
+            return None;
+        }
+    }
+    let bits = index.len() * width + values.len() * (index.len().ilog2() as usize + 1);
+    (bits + 12 * values.len() < width * values.len()).then(|| (index.into_columns()[0].flat().values().to_vec(), codes))
+}
+
+/// A stored sequence, of which any part can be decoded.
+pub struct Integers<T> {
+    count: usize,
+    form: Form<T>,
+}
+
+enum Form<T> {
+    Plain(Buffer),
+    Packed(Vec<Block<T>>),
+    /// For each 64 values, the run that the value before them is in, and a bit for each that starts a new run.
+    Runs {
+        words: Vec<(usize, u64)>,
+        values: Vec<T>,
+    },
+    Dictionary {
+        entries: Vec<T>,
+        codes: Box<Integers<u32>>,
+    },
+}
+
+struct Block<T> {
+    base: T,
+    width: usize,
+    packed: Buffer,
+}
+
+/// Run values are padded by this many, so that those of one word can be indexed without a check.
+const RUN_WINDOW: usize = 128;
+
+impl<T: Word> Integers<T> {
+    pub fn parse(input: &mut Input, count: usize) -> Result<Self> {
+        Self::parse_at(0, input, count)
+    }
+
+    fn parse_at(depth: usize, input: &mut Input, count: usize) -> Result<Self> {
+        let form = match input.byte()? {
+            PLAIN => Form::Plain(input.bytes(count * size_of::<T>())?),
+            PACKED => {
+                let block = |start: usize| {
+                    let (width, base) = (input.count(T::BITS)?, input.fixed()?);
+                    let packed = input.bytes(bitpack::packed_bytes::<T>(BLOCK.min(count - start), width))?;
+                    Ok(Block { base, width, packed })
+                };
+                Form::Packed((0..count).step_by(BLOCK).map(block).collect::<Result<_>>()?)
+            }
+            RUNS if depth < MAX_DEPTH => {
+                let (mut words, mut run) = (Vec::new(), 0);
+                for word in Integers::<u64>::parse_at(depth + 1, input, count.div_ceil(64))?.all()? {
+                    words.push((run, word));
+                    run += word.count_ones() as usize;
+                }
+                let mut values = Self::parse_at(depth + 1, input, run + 1)?.all()?;
+                values.resize(run + RUN_WINDOW, T::zero());
+                Form::Runs { words, values }
+            }
+            DICTIONARY if depth < MAX_DEPTH => {
+                let entry_count = input.count(count)?;
+                let entries = Self::parse_at(MAX_DEPTH, input, entry_count)?.all()?;
+                Form::Dictionary { entries, codes: Box::new(Integers::parse_at(depth + 1, input, count)?) }
+            }
+            _ => return Err(malformed("integers")),
+        };
+        Ok(Self { count, form })
+    }
+
+    fn all(&self) -> Result<Vec<T>> {
+        let (mut values, _) = self.around(0..self.count)?;
+        values.truncate(self.count);
+        Ok(values)
+    }
+
+    /// The `rows`, or those of them that `selection` has a bit for.
+    pub fn read(&self, rows: Range<usize>, selection: Option<&Mask>) -> Result<ScalarBuffer<T>> {
+        if let Some(selection) = selection.filter(|selection| selection.count() * 24 < rows.len()) {
+            return Ok(self.pick(&Vec::from_iter(selection.ones().map(|row| rows.start + row)))?.into());
+        }
+        let (values, skipped) = self.around(rows.clone())?;
+        Ok(match selection {
+            Some(selection) => filter_slice(&values[skipped..][..rows.len()], selection).into(),
+            None => ScalarBuffer::from(values).slice(skipped, rows.len()),
+        })
+    }
+
+    /// Decodes `rows` and whatever is stored together with them. Also tells how many values come before them.
+    fn around(&self, rows: Range<usize>) -> Result<(Vec<T>, usize)> {
+        Ok(match &self.form {
+            Form::Plain(bytes) => {
+                (bytemuck::pod_collect_to_vec(&bytes[rows.start * size_of::<T>()..rows.end * size_of::<T>()]), 0)
+            }
+            Form::Packed(blocks) => {
+                let skipped = rows.start % BLOCK;
+                let mut out = vec![T::zero(); (skipped + rows.len()).next_multiple_of(T::LANES)];
+                vectorize!(_ => {
+                    for (out, block) in out.chunks_mut(BLOCK).zip(&blocks[rows.start / BLOCK..]) {
+                        bitpack::unpack(&block.packed, block.base, block.width, out);
+                    }
+                });
+                (out, skipped)
+            }
+            Form::Runs { words, values } => {
+                (expand_runs(&words[rows.start / 64..rows.end.div_ceil(64)], values), rows.start % 64)
+            }
+            Form::Dictionary { entries, codes } => (look_up(entries, &codes.read(rows, None)?)?, 0),
+        })
+    }
+
+    fn pick(&self, rows: &[usize]) -> Result<Vec<T>> {
+        let each = rows.iter();
+        Ok(match &self.form {
+            Form::Plain(bytes) => {
+                each.map(|row| bytemuck::pod_read_unaligned(&bytes[row * size_of::<T>()..][..size_of::<T>()])).collect()
+            }
+            Form::Packed(blocks) => Vec::from_iter(each.map(|row| {
+                let block = &blocks[row / BLOCK];
+                bitpack::get(&block.packed, block.base, block.width, row % BLOCK)
+            })),
+            Form::Runs { words, values } => Vec::from_iter(each.map(|row| {
+                let (run, word) = words[row / 64];
+                values[run + (word << (63 - row % 64)).count_ones() as usize]
+            })),
+            Form::Dictionary { entries, codes } => look_up(entries, &codes.pick(rows)?)?,
+        })
+    }
+}
+
+fn expand_runs<T: Word>(words: &[(usize, u64)], values: &[T]) -> Vec<T> {
+    let mut out = vec![T::zero(); 64 * words.len()];
+    vectorize!(_ => {
+        for (out, &(run, word)) in out.as_chunks_mut::<64>().0.iter_mut().zip(words) {
+            let window = &values[run..][..RUN_WINDOW];
+            if word == 0 {
+                out.fill(window[0]);
+                continue;
+            }
+            let mut step = 0;
+            for (bit, slot) in out.iter_mut().enumerate() {
+                step += (word >> bit & 1) as usize;
+                *slot = window[step % RUN_WINDOW];
+            }
+        }
+    });
+    out
+}
+
+pub fn check_codes(codes: &[u32], entries: usize) -> Result<()> {
+    if min_max_of(codes).is_some_and(|(_, max)| max as usize >= entries) { Err(malformed("codes")) } else { Ok(()) }
+}
+
+fn look_up<T: Word>(entries: &[T], codes: &[u32]) -> Result<Vec<T>> {
+    check_codes(codes, entries.len())?;
+    Ok(codes.iter().map(|&code| entries[code as usize]).collect())
+}

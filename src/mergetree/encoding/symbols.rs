@@ -1,0 +1,91 @@
+//! FSST, which spells strings with one-byte codes for up to 255 symbols of up to eight bytes.
+//!
+//! Each string is coded on its own, so any one can be decoded without the others. The `fsst` crate finds the
+//! symbols and codes the strings. Decoding is ours, since it must be safe on any bytes.
+
+use base::Result;
+use column::Strings;
+
+use super::{Input, integers, malformed};
+
+/// The code that says the next byte stands for itself.
+const ESCAPE: u8 = 255;
+
+/// The room that decoding needs past the end of its output.
+pub const SLACK: usize = 256 + 8;
+
+/// The symbol table, the coded length of each string, and the codes.
+pub fn encode(strings: &Strings) -> Vec<u8> {
+    let texts = Vec::from_iter(strings.iter().filter(|text| !text.is_empty()));
+    let compressor = fsst::Compressor::train(&texts);
+    let mut out = vec![compressor.n_symbols() as u8];
+    for (symbol, &len) in compressor.symbol_table().iter().zip(compressor.symbol_lengths()).take(out[0].into()) {
+        out.push(len);
+        out.extend_from_slice(&symbol.to_u64().to_le_bytes()[..len.into()]);
+    }
+    let (mut codes, mut lengths) = (Vec::new(), Vec::with_capacity(strings.len()));
+    for text in strings.iter() {
+        let coded = compressor.compress(text);
+        lengths.push(coded.len() as u32);
+        codes.extend_from_slice(&coded);
+    }
+    integers::encode(&lengths, false, &mut out);
+    out.extend_from_slice(&codes);
+    out
+}
+
+pub struct Symbols {
+    bytes: [[u8; 8]; 256],
+    lengths: [u8; 256],
+}
+
+impl Symbols {
+    pub fn parse(input: &mut Input) -> Result<Box<Self>> {
+        let mut symbols = Box::new(Self { bytes: [[0; 8]; 256], lengths: [0; 256] });
+        for code in 0..usize::from(input.byte()?) {
+            let len = input.count(8)?;
+            symbols.bytes[code][..len].copy_from_slice(&input.bytes(len)?);
+            symbols.lengths[code] = len as u8;
+        }
+        Ok(symbols)
+    }
+
+    /// Decodes `len` bytes to the start of `out`, which has [`SLACK`] more that may be overwritten.
+    pub fn decode(&self, mut codes: &[u8], len: usize, out: &mut [u8]) -> Result<()> {
+        let mut written = 0;
+        while let Some(window) = out.get_mut(written..).and_then(<[u8]>::first_chunk_mut::<SLACK>) {
+            // An offset of one byte cannot leave the window, so the stores need no checks.
+            let mut offset = 0u8;
+            let mut put = |code: u8| {
+                window[usize::from(offset)..][..8].copy_from_slice(&self.bytes[usize::from(code)]);
+                offset = offset.wrapping_add(self.lengths[usize::from(code)]);
+            };
+            match (codes.first_chunk::<8>().map(|eight| (eight, before_escape(eight))), codes) {
+                (Some((eight, 8)), _) => {
+                    eight.iter().copied().for_each(put);
+                    codes = &codes[8..];
+                }
+                (_, [ESCAPE, byte, rest @ ..]) => (window[0], offset, codes) = (*byte, 1, rest),
+                (Some((eight, plain @ 1..)), _) => {
+                    eight[..plain].iter().copied().for_each(put);
+                    codes = &codes[plain..];
+                }
+                (_, [code, rest @ ..]) => {
+                    put(*code);
+                    codes = rest;
+                }
+                (_, []) => break,
+            }
+            written += usize::from(offset);
+        }
+        if codes.is_empty() && written == len { Ok(()) } else { Err(malformed("string codes")) }
+    }
+}
+
+/// How many of the codes come before the first escape.
+#[inline(always)]
+fn before_escape(codes: &[u8; 8]) -> usize {
+    const ONES: u64 = u64::from_le_bytes([1; 8]);
+    let word = u64::from_le_bytes(*codes);
+    ((!word).wrapping_sub(ONES) & word & ONES << 7).trailing_zeros() as usize / 8
+}

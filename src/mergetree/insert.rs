@@ -1,0 +1,233 @@
+//! Turning a stream of rows into staged parts.
+//!
+//! ```text
+//!                                          ┌─▶ MergeTreeSink
+//! rows in order ─▶ MergeTreeSplit ─▶ Resize┤
+//!                                          └─▶ MergeTreeSink
+//! ```
+//!
+//! The split gathers a block of rows, divides it by partition, sorts each share and cuts it into segments. The sinks
+//! encode those in parallel. A share that follows on from the last part of its partition extends that part, so input
+//! that is already sorted becomes one part however long it is.
+
+use std::collections::{HashMap, VecDeque};
+use std::ops::Range;
+use std::sync::Arc;
+
+use base::{Result, Settings, error};
+use column::keys::KeyIndex;
+use column::{Chunk, Column, DataType, Field};
+use expr::{ColumnId, Evaluator};
+use parking_lot::Mutex;
+use pipeline::{Expand, Pipe, RunOptions, Sink};
+
+use crate::directory::Staging;
+use crate::part::PartWriter;
+use crate::{Directory, Partition, Schema, StagedPart};
+
+/// A block ends at whichever of these comes first.
+const BLOCK_ROWS: usize = 1 << 20;
+const BLOCK_BYTES: usize = 256 << 20;
+
+type Writers = Arc<Mutex<Vec<Arc<PartWriter>>>>;
+
+/// Runs `rows`, which has the declared columns of `schema`. Nothing shows until the parts are
+/// [added](crate::Commit::add_parts), and parts that are dropped leave nothing behind.
+pub fn write_parts(
+    directory: &Directory,
+    schema: &Arc<Schema>,
+    rows: Pipe,
+    settings: &Settings,
+    options: &RunOptions,
+) -> Result<Vec<StagedPart>> {
+    let writers = Writers::default();
+    let split = Split {
+        schema: schema.clone(),
+        staging: directory.stage()?,
+        computed: Evaluator::new(&schema.computed, &ColumnId::positions(schema.declared().len()))?,
+        max_partitions: settings.max_partitions_per_insert_block as usize,
+        writers: writers.clone(),
+        block: Vec::new(),
+        block_rows: 0,
+        block_bytes: 0,
+        is_presorted: false,
+        open_parts: HashMap::new(),
+        segments: VecDeque::new(),
+    };
+    let address = ["part", "segment"].map(|name| Field::new(name, DataType::UINT64));
+    let header = schema.columns.iter().map(|column| column.field.clone()).chain(address).collect();
+    let mut split = Some(Box::new(split));
+    rows.into_single_lane()
+        .add_expand(header, |_| split.take().expect("one lane"))
+        .resize(settings.max_threads.get())
+        .add_sinks(|_| Box::new(SegmentSink(writers.clone())))
+        .execute(options)?;
+    writers.lock().iter().map(|writer| writer.finish()).collect()
+}
+
+struct Split {
+    schema: Arc<Schema>,
+    staging: Arc<Staging>,
+    computed: Evaluator,
+    max_partitions: usize,
+    writers: Writers,
+    block: Vec<Chunk>,
+    block_rows: usize,
+    block_bytes: usize,
+    /// Whether the last block needed no sorting. While that lasts, a larger block than a segment gains nothing.
+    is_presorted: bool,
+    /// By partition id, the parts that end with a full segment.
+    open_parts: HashMap<String, OpenPart>,
+    segments: VecDeque<PendingSegment>,
+}
+
+struct OpenPart {
+    number: usize,
+    segments: usize,
+    last_key: Chunk,
+}
+
+struct PendingSegment {
+    block: Arc<[Chunk]>,
+    rows: Vec<u32>,
+    part: usize,
+    number: usize,
+}
+
+impl Split {
+    /// Cuts the first `rows` rows that have been gathered into segments.
+    fn split_block(&mut self, rows: usize) -> Result<()> {
+        let gathered = std::mem::take(&mut self.block);
+        let block = slices(&gathered, 0..rows);
+        self.block = slices(&gathered, rows..self.block_rows);
+        self.block_bytes = self.block_bytes / self.block_rows * (self.block_rows - rows);
+        self.block_rows -= rows;
+        drop(gathered);
+
+        let select = |positions: &[usize]| {
+            Chunk::concat(&Vec::from_iter(block.iter().map(|chunk| Chunk::new(chunk.select(positions), chunk.rows))))
+        };
+        let keys = select(&self.schema.key_positions());
+        let order = self.schema.sort(&keys);
+        let shares = self.share_out(&select(&self.schema.partition_key), order)?;
+        self.is_presorted = matches!(&shares[..], [(_, rows)] if rows.is_sorted());
+        let block: Arc<[Chunk]> = if self.is_presorted { block.into() } else { [Chunk::concat(&block)].into() };
+        shares.into_iter().for_each(|(partition, rows)| self.add_share(partition, &block, &keys, &rows));
+        Ok(())
+    }
+
+    /// Divides the rows in `order` by the value of `key`. Partitions come in the order in which the input has them.
+    fn share_out(&self, key: &Chunk, order: Vec<u32>) -> Result<Vec<(Partition, Vec<u32>)>> {
+        if key.columns.is_empty() {
+            return Ok(vec![(Partition::of_row(&[], &[], 0), order)]);
+        }
+        let type_at = |&position: &usize| self.schema.columns[position].field.data_type.clone();
+        let types = Vec::from_iter(self.schema.partition_key.iter().map(type_at));
+        let mut index = KeyIndex::new(&types);
+        let numbers = index.insert(&key.columns, key.rows);
+        let (count, limit) = (index.len(), self.max_partitions);
+        if limit > 0 && count > limit {
+            let error =
+                error!(TooManyParts, "one block of the INSERT has {count} partitions, and the limit is {limit}");
+            return Err(error.with_hint("partition more coarsely, or raise `max_partitions_per_insert_block`"));
+        }
+        let values = index.into_columns();
+        let mut shares = Vec::from_iter((0..count).map(|row| (Partition::of_row(&values, &types, row), Vec::new())));
+        order.into_iter().for_each(|row| shares[numbers[row as usize] as usize].1.push(row));
+        Ok(shares)
+    }
+
+    fn add_share(&mut self, partition: Partition, block: &Arc<[Chunk]>, keys: &Chunk, rows: &[u32]) {
+        let is_followed_on = |open: &OpenPart| {
+            self.schema.key_comparator(&open.last_key.columns, &keys.columns).compare(0, rows[0] as usize).is_le()
+        };
+        let earlier = self.open_parts.remove(&partition.id);
+        self.is_presorted &= earlier.as_ref().is_none_or(is_followed_on);
+        let mut part = earlier.filter(is_followed_on).unwrap_or_else(|| {
+            let mut writers = self.writers.lock();
+            writers.push(Arc::new(PartWriter::new(self.schema.clone(), self.staging.clone(), partition.clone())));
+            OpenPart { number: writers.len() - 1, segments: 0, last_key: Chunk::default() }
+        });
+        for rows in rows.chunks(self.schema.segment_rows()) {
+            let (block, rows) = (block.clone(), rows.to_vec());
+            self.segments.push_back(PendingSegment { block, rows, part: part.number, number: part.segments });
+            part.segments += 1;
+        }
+        // A segment is also short where rows are so large that a block holds less than one.
+        if rows.len() == keys.rows || rows.len().is_multiple_of(self.schema.segment_rows()) {
+            part.last_key = keys.take(&rows[rows.len() - 1..]).compact();
+            self.open_parts.insert(partition.id, part);
+        }
+    }
+}
+
+/// The `rows` of some chunks that are counted through.
+fn slices(chunks: &[Chunk], rows: Range<usize>) -> Vec<Chunk> {
+    let (mut slices, mut start) = (Vec::new(), 0);
+    for chunk in chunks {
+        let (from, to) = (rows.start.max(start), rows.end.min(start + chunk.rows));
+        if from < to {
+            slices.push(chunk.slice(from - start..to - start));
+        }
+        start += chunk.rows;
+    }
+    slices
+}
+
+impl Expand for Split {
+    fn name(&self) -> String {
+        "MergeTreeSplit".to_owned()
+    }
+
+    fn consume(&mut self, mut chunk: Chunk) -> Result<()> {
+        let computed = self.computed.evaluate(&chunk)?;
+        chunk.columns.extend(computed);
+        self.block_rows += chunk.rows;
+        // Sorting spells out constants and dictionaries.
+        self.block_bytes += chunk.byte_size() + 8 * chunk.rows * chunk.columns.len();
+        self.block.push(chunk);
+        let segment_rows = self.schema.segment_rows();
+        if self.block_bytes >= BLOCK_BYTES
+            || self.block_rows >= if self.is_presorted { segment_rows } else { BLOCK_ROWS }
+        {
+            let whole_segments = self.block_rows / segment_rows * segment_rows;
+            self.split_block(if whole_segments > 0 { whole_segments } else { self.block_rows })?;
+        }
+        Ok(())
+    }
+
+    /// Each chunk is a segment, with the number of its part and its own as two more columns.
+    fn produce(&mut self) -> Result<Option<Chunk>> {
+        let Some(PendingSegment { block, rows, part, number }) = self.segments.pop_front() else { return Ok(None) };
+        let first = rows[0] as usize;
+        let mut chunk = if rows.iter().zip(first..).all(|(&row, expected)| row as usize == expected) {
+            Chunk::concat(&slices(&block, first..first + rows.len()))
+        } else {
+            block[0].take(&rows)
+        };
+        chunk.columns.extend([part, number].map(|number| Column::constant(vec![number as u64].into(), rows.len())));
+        Ok(Some(chunk))
+    }
+
+    fn end_input(&mut self) -> Result<()> {
+        if self.block_rows > 0 { self.split_block(self.block_rows) } else { Ok(()) }
+    }
+}
+
+struct SegmentSink(Writers);
+
+impl Sink for SegmentSink {
+    fn name(&self) -> String {
+        "MergeTreeSink".to_owned()
+    }
+
+    fn consume(&mut self, chunk: Chunk) -> Result<()> {
+        let from_end = |back: usize| chunk.columns[chunk.columns.len() - back].value(0).as_int().unwrap_or(0) as usize;
+        let writer = self.0.lock()[from_end(2)].clone();
+        writer.write_segment(from_end(1), chunk.rows, &|position| Ok(chunk.columns[position].clone()))
+    }
+
+    fn finish(&mut self) -> Result<()> {
+        Ok(())
+    }
+}

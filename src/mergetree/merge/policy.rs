@@ -1,0 +1,83 @@
+//! Choosing which parts to merge. They are always neighbours in one partition, which keeps the order of insertion.
+
+use std::ops::Range;
+
+use crate::PartInfo;
+
+/// A merge has a segment's keys of each of its parts in memory, and reads a piece once for each that it overlaps.
+const MAX_PARTS_AT_ONCE: usize = 32;
+
+/// Up to this many parts in a partition cost a query little, and are left alone.
+const FEW_PARTS: usize = 12;
+
+/// Beyond this many, a merge happens even if it is a poor bargain.
+const MANY_PARTS: usize = 24;
+
+/// A good merge makes a part this many times as large as any that went in. Each row is then rewritten only a
+/// logarithmic number of times.
+const GOOD_GROWTH: f64 = 4.0;
+
+/// How far to merge.
+#[derive(Clone, Debug)]
+pub enum Goal {
+    /// Until each partition has a bounded number of parts.
+    FewParts,
+    /// Until each partition, or the one with this id, is one part.
+    OnePart { partition: Option<String> },
+}
+
+impl Goal {
+    /// The next parts to merge, out of a table's, which are sorted by partition and age.
+    pub(crate) fn choose<'a>(&self, parts: &'a [PartInfo]) -> Option<&'a [PartInfo]> {
+        parts.chunk_by(|left, right| left.partition.id == right.partition.id).find_map(|parts| match self {
+            Self::OnePart { partition } => {
+                let is_wanted = parts.len() > 1 && partition.as_ref().is_none_or(|id| *id == parts[0].partition.id);
+                // No more parts are merged twice than it takes for the rest to fit into one merge.
+                let count = match parts.len().checked_sub(MAX_PARTS_AT_ONCE) {
+                    Some(excess @ 1..) => (excess + 1).min(MAX_PARTS_AT_ONCE),
+                    _ => parts.len(),
+                };
+                let windows = parts.windows(count).filter(|_| is_wanted);
+                windows.min_by_key(|window| window.iter().map(|part| part.rows).sum::<u64>())
+            }
+            Self::FewParts if parts.len() <= FEW_PARTS => None,
+            Self::FewParts => {
+                let (growth, range) = best_growth(parts)?;
+                (growth >= GOOD_GROWTH || parts.len() > MANY_PARTS).then(|| &parts[range])
+            }
+        })
+    }
+}
+
+fn best_growth(parts: &[PartInfo]) -> Option<(f64, Range<usize>)> {
+    let from = |start: usize| {
+        let (mut total, mut largest) = (parts[start].rows, parts[start].rows);
+        (start + 1..parts.len().min(start + MAX_PARTS_AT_ONCE)).map(move |last| {
+            (total, largest) = (total + parts[last].rows, largest.max(parts[last].rows));
+            (total as f64 / largest as f64, start..last + 1)
+        })
+    };
+    (0..parts.len()).flat_map(from).max_by(|left, right| left.0.total_cmp(&right.0))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn many_small_inserts_leave_few_parts_and_are_rewritten_few_times() {
+        let (mut parts, mut rewritten) = (Vec::new(), 0);
+        for block in 0..5000 {
+            parts.push(PartInfo { first_block: block, rows: 1, ..PartInfo::default() });
+            while let Some(chosen) = Goal::FewParts.choose(&parts) {
+                let start = parts.iter().position(|part| *part == chosen[0]).unwrap();
+                let (count, rows) = (chosen.len(), chosen.iter().map(|part| part.rows).sum());
+                parts.drain(start + 1..start + count);
+                parts[start].rows = rows;
+                rewritten += rows;
+            }
+            assert!(parts.len() <= MANY_PARTS);
+        }
+        assert!(rewritten < 5000 * 7, "{rewritten}");
+    }
+}

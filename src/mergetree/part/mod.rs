@@ -1,0 +1,109 @@
+//! A part: one immutable file of sorted rows.
+//!
+//! ```text
+//! pieces      one for each column of each segment
+//! metadata    for each column: where its pieces are, its bounds in each granule, and its sketch
+//!             the primary index, and the table's definition
+//! footer      the rows of each segment, and where the metadata is
+//! trailer     where the footer is
+//! ```
+//!
+//! Whatever points to some bytes also holds their checksum, so the manifest vouches for every byte of its parts.
+//! Opening a part reads only the footer. `docs/storage.md` has the details.
+
+mod bounds;
+mod reader;
+mod sketch;
+mod writer;
+
+use base::Result;
+use column::binary::{write_bytes, write_varint};
+pub use reader::Part;
+pub use sketch::Sketch;
+pub use writer::PartWriter;
+
+use crate::encoding::{Input, malformed, write_list};
+
+pub const MAX_SEGMENT_ROWS: usize = 1 << 16;
+
+/// Ends every part, after the footer's place, so that a part can be read without a manifest.
+const MAGIC: &[u8; 8] = b"GRNLPART";
+
+pub fn checksum(bytes: &[u8]) -> u64 {
+    twox_hash::XxHash3_64::oneshot(bytes)
+}
+
+/// Some bytes of a part.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Place {
+    offset: u64,
+    len: u64,
+    checksum: u64,
+}
+
+impl Place {
+    pub fn write(&self, out: &mut Vec<u8>) {
+        out.extend([self.offset, self.len, self.checksum].iter().flat_map(|number| number.to_le_bytes()));
+    }
+
+    pub fn read(input: &mut Input) -> Result<Self> {
+        Ok(Self { offset: input.fixed()?, len: input.fixed()?, checksum: input.fixed()? })
+    }
+}
+
+struct Footer {
+    granule_rows: usize,
+    /// The rows of each segment. Granules start afresh in each, so that a merge can copy one as it is.
+    segments: Vec<usize>,
+    definition: Place,
+    primary_index: Place,
+    columns: Vec<ColumnEntry>,
+}
+
+struct ColumnEntry {
+    id: u32,
+    type_name: String,
+    bytes: u64,
+    pieces: Place,
+    bounds: Place,
+    sketch: Place,
+}
+
+impl Footer {
+    fn write(&self, out: &mut Vec<u8>) {
+        write_varint(self.granule_rows as u64, out);
+        write_list(&self.segments, out, |&rows, out| write_varint(rows as u64, out));
+        self.definition.write(out);
+        self.primary_index.write(out);
+        write_list(&self.columns, out, |column, out| {
+            write_varint(column.id.into(), out);
+            write_bytes(column.type_name.as_bytes(), out);
+            write_varint(column.bytes, out);
+            [column.pieces, column.bounds, column.sketch].iter().for_each(|place| place.write(out));
+        });
+    }
+
+    fn read(input: &mut Input) -> Result<Self> {
+        let row_count = |input: &mut Input| match input.count(MAX_SEGMENT_ROWS)? {
+            0 => Err(malformed("row count")),
+            rows => Ok(rows),
+        };
+        let column = |input: &mut Input| {
+            Ok(ColumnEntry {
+                id: input.count(u32::MAX as usize)? as u32,
+                type_name: input.text()?,
+                bytes: input.number()?,
+                pieces: Place::read(input)?,
+                bounds: Place::read(input)?,
+                sketch: Place::read(input)?,
+            })
+        };
+        Ok(Self {
+            granule_rows: row_count(input)?,
+            segments: input.list(row_count)?,
+            definition: Place::read(input)?,
+            primary_index: Place::read(input)?,
+            columns: input.list(column)?,
+        })
+    }
+}

@@ -1,0 +1,178 @@
+//! Reading a part. Metadata is read when it is first needed, and kept.
+
+use std::fs::File;
+use std::ops::Range;
+use std::os::unix::fs::FileExt;
+use std::path::PathBuf;
+use std::sync::{Arc, OnceLock};
+
+use base::{Code, Error, Result, error};
+use column::{Column, DataType, Mask};
+use storage::{Bounds, ColumnCursor};
+
+use super::{ColumnEntry, Footer, Place, Sketch, bounds, checksum};
+use crate::Schema;
+use crate::directory::{PartInfo, Snapshot};
+use crate::encoding::{self, Decoder, Input, malformed};
+
+/// Columns are named by their position in the schema.
+pub struct Part {
+    pub info: PartInfo,
+    pub schema: Arc<Schema>,
+    /// The first row of each granule, and then the number of rows.
+    pub granule_starts: Vec<usize>,
+    /// The first granule of each segment, and then the number of granules.
+    pub segment_starts: Vec<usize>,
+    file: Arc<PartFile>,
+    footer: Footer,
+    columns: Vec<LazyColumn>,
+    primary_index: OnceLock<Result<Vec<Column>>>,
+}
+
+#[derive(Default)]
+struct LazyColumn {
+    pieces: OnceLock<Result<Vec<Place>>>,
+    bounds: OnceLock<Result<Bounds>>,
+}
+
+/// The file is opened for each read, since a table may have more parts than a process may have open files.
+struct PartFile {
+    path: PathBuf,
+    len: u64,
+    /// Keeps the file from being removed.
+    _pin: Snapshot,
+}
+
+impl PartFile {
+    fn damaged(&self, cause: Error) -> Error {
+        let code = if cause.code() == Code::ChecksumDoesntMatch { cause.code() } else { Code::CorruptedData };
+        Error::new(code, format!("the part `{}` is damaged: {}", self.path.display(), cause.message()))
+    }
+
+    fn read(&self, place: Place) -> Result<Vec<u8>> {
+        if place.offset.saturating_add(place.len) > self.len {
+            return Err(self.damaged(malformed("place")));
+        }
+        let mut bytes = vec![0; place.len as usize];
+        File::open(&self.path).and_then(|file| file.read_exact_at(&mut bytes, place.offset)).map_err(|cause| {
+            Error::io(Code::CannotReadAllData, format_args!("cannot read the part `{}`", self.path.display()), cause)
+        })?;
+        if checksum(&bytes) != place.checksum {
+            let (len, offset) = (place.len, place.offset);
+            return Err(self.damaged(error!(ChecksumDoesntMatch, "the {len} bytes at {offset} fail their checksum")));
+        }
+        Ok(bytes)
+    }
+
+    fn parse<T>(&self, place: Place, parse: impl FnOnce(&mut Input) -> Result<T>) -> Result<T> {
+        parse(&mut Input::new(self.read(place)?)).map_err(|cause| self.damaged(cause))
+    }
+}
+
+fn cached<T>(cell: &OnceLock<Result<T>>, load: impl FnOnce() -> Result<T>) -> Result<&T> {
+    cell.get_or_init(load).as_ref().map_err(Clone::clone)
+}
+
+impl Part {
+    pub fn open(snapshot: &Snapshot, info: &PartInfo, schema: Arc<Schema>) -> Result<Self> {
+        let file = Arc::new(PartFile { path: snapshot.part_path(info), len: info.bytes, _pin: snapshot.clone() });
+        let footer = file.parse(info.footer, Footer::read)?;
+        let (mut granule_starts, mut segment_starts, mut rows) = (Vec::new(), vec![0], 0);
+        for segment_rows in &footer.segments {
+            granule_starts.extend((rows..rows + segment_rows).step_by(footer.granule_rows));
+            segment_starts.push(granule_starts.len());
+            rows += segment_rows;
+        }
+        granule_starts.push(rows);
+        let (info, columns) = (info.clone(), schema.columns.iter().map(|_| LazyColumn::default()).collect());
+        Ok(Self { info, schema, granule_starts, segment_starts, file, footer, columns, primary_index: OnceLock::new() })
+    }
+
+    pub fn segments(&self) -> usize {
+        self.footer.segments.len()
+    }
+
+    pub fn granules(&self, segment: usize) -> Range<usize> {
+        self.segment_starts[segment]..self.segment_starts[segment + 1]
+    }
+
+    pub fn segment_rows(&self, segment: usize) -> Range<usize> {
+        self.granule_starts[self.segment_starts[segment]]..self.granule_starts[self.segment_starts[segment + 1]]
+    }
+
+    /// Whether its segments are laid out as those of a new part would be.
+    pub fn can_be_copied(&self) -> bool {
+        self.footer.granule_rows == self.schema.granule_rows
+    }
+
+    fn data_type(&self, column: usize) -> &DataType {
+        &self.schema.columns[column].field.data_type
+    }
+
+    fn entry(&self, column: usize) -> Result<&ColumnEntry> {
+        let (stored, entries) = (&self.schema.columns[column], &self.footer.columns);
+        let found = entries.get(column).into_iter().chain(entries).find(|entry| entry.id == stored.id);
+        found.ok_or_else(|| self.file.damaged(error!(CorruptedData, "it lacks the column `{}`", stored.field.name)))
+    }
+
+    pub fn column_bytes(&self, column: usize) -> u64 {
+        self.entry(column).map_or(0, |entry| entry.bytes)
+    }
+
+    /// The encoded rows of one column of one segment.
+    pub fn piece(&self, segment: usize, column: usize) -> Result<Vec<u8>> {
+        let places = cached(&self.columns[column].pieces, || {
+            let entry = self.entry(column)?;
+            if entry.type_name != self.data_type(column).to_string() {
+                return Err(self.file.damaged(error!(CorruptedData, "a column has the type {}", entry.type_name)));
+            }
+            self.file.parse(entry.pieces, |input| (0..self.segments()).map(|_| Place::read(input)).collect())
+        })?;
+        self.file.read(places[segment])
+    }
+
+    pub fn cursor(&self, segment: usize, column: usize) -> Result<Box<dyn ColumnCursor>> {
+        let (piece, rows) = (self.piece(segment, column)?, self.footer.segments[segment]);
+        let decoder =
+            Decoder::of_piece(piece, self.data_type(column), rows).map_err(|cause| self.file.damaged(cause))?;
+        Ok(Box::new(Cursor { decoder, file: self.file.clone() }))
+    }
+
+    /// Some `rows` of a column, as one column for each segment that they lie in.
+    pub fn read(&self, column: usize, rows: Range<usize>) -> Result<Vec<Column>> {
+        let segment_of = |row| self.segment_starts.partition_point(|&granule| self.granule_starts[granule] <= row) - 1;
+        let read = |segment: usize| {
+            let Range { start, end } = self.segment_rows(segment);
+            self.cursor(segment, column)?.read(rows.start.max(start) - start..rows.end.min(end) - start, None)
+        };
+        (segment_of(rows.start)..=segment_of(rows.end - 1)).map(read).collect()
+    }
+
+    pub fn bounds(&self, column: usize) -> Result<Option<&Bounds>> {
+        let (data_type, granules) = (self.data_type(column), self.granule_starts.len() - 1);
+        let load = || self.file.parse(self.entry(column)?.bounds, |input| bounds::decode(input, data_type, granules));
+        bounds::exist_for(data_type).then(|| cached(&self.columns[column].bounds, load)).transpose()
+    }
+
+    pub fn sketch(&self, column: usize) -> Result<Sketch> {
+        self.file.parse(self.entry(column)?.sketch, Sketch::decode)
+    }
+
+    /// For each column of the sorting key, the first and the last row of each granule in turn.
+    pub fn primary_index(&self) -> Result<&Vec<Column>> {
+        let (keys, rows) = (self.schema.sorting_key.iter(), 2 * (self.granule_starts.len() - 1));
+        let decode = |input: &mut Input| keys.map(|key| encoding::decode(input, self.data_type(key.0), rows)).collect();
+        cached(&self.primary_index, || self.file.parse(self.footer.primary_index, decode))
+    }
+}
+
+struct Cursor {
+    decoder: Decoder,
+    file: Arc<PartFile>,
+}
+
+impl ColumnCursor for Cursor {
+    fn read(&mut self, rows: Range<usize>, selection: Option<&Mask>) -> Result<Column> {
+        self.decoder.read(rows, selection).map_err(|cause| self.file.damaged(cause))
+    }
+}
