@@ -1,0 +1,137 @@
+//! Which rows a window function sees from each row.
+
+use std::cell::OnceCell;
+use std::ops::Range;
+
+use column::kernels::equal_runs;
+use column::{Chunk, Column, Mask, Value};
+
+use super::Window;
+use crate::sort::SortKey;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Frame {
+    pub unit: FrameUnit,
+    pub start: Bound,
+    pub end: Bound,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FrameUnit {
+    Rows,
+    /// Distance in the value of the one ORDER BY key.
+    Range,
+    /// Runs of rows that tie.
+    Groups,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Bound {
+    Unbounded,
+    /// Negative for PRECEDING, and zero for CURRENT ROW. For RANGE, it is stored as the key is.
+    Offset(Value),
+}
+
+/// The partitions of a batch of rows, and within them the *peers*: runs of rows that tie in the window's order.
+pub(super) struct Layout<'a> {
+    rows: &'a Chunk,
+    order_by: &'a [SortKey],
+    partition_starts: Mask,
+    pub partitions: Vec<Range<usize>>,
+    peers: OnceCell<Peers>,
+}
+
+pub(super) struct Peers {
+    /// The run that each row is in.
+    pub of_row: Vec<u32>,
+    /// Where each run starts, and then the number of rows.
+    pub starts: Vec<u32>,
+}
+
+impl<'a> Layout<'a> {
+    pub fn new(rows: &'a Chunk, window: &'a Window) -> Self {
+        let partition_starts = equal_runs(&rows.select(&window.partition_by), rows.rows);
+        let ends = partition_starts.ones().skip(1).chain([rows.rows]);
+        let partitions = partition_starts.ones().zip(ends).map(|(start, end)| start..end).collect();
+        Self { rows, order_by: &window.order_by, partition_starts, partitions, peers: OnceCell::new() }
+    }
+
+    pub fn peers(&self) -> &Peers {
+        self.peers.get_or_init(|| {
+            let keys = Vec::from_iter(self.order_by.iter().map(|key| self.rows.columns[key.0].clone()));
+            let is_start = equal_runs(&keys, self.rows.rows).or(&self.partition_starts);
+            let of_row = is_start.iter().scan(0, |runs, is_start| {
+                *runs += u32::from(is_start);
+                Some(*runs - 1)
+            });
+            Peers {
+                of_row: of_row.collect(),
+                starts: is_start.ones().chain([self.rows.rows]).map(|row| row as u32).collect(),
+            }
+        })
+    }
+
+    /// Calls `compute` with each row and its partition.
+    pub fn map<T>(&self, mut compute: impl FnMut(usize, &Range<usize>) -> T) -> Vec<T> {
+        let mut results = Vec::with_capacity(self.rows.rows);
+        self.partitions
+            .iter()
+            .for_each(|partition| results.extend(partition.clone().map(|row| compute(row, partition))));
+        results
+    }
+
+    pub fn frames(&self, frame: &Frame) -> Vec<Range<u32>> {
+        let (starts, ends) = (self.edges(frame.unit, &frame.start, false), self.edges(frame.unit, &frame.end, true));
+        starts.into_iter().zip(ends).map(|(start, end)| start..end.max(start)).collect()
+    }
+
+    /// For each row, the first row of its frame, or the one after the last.
+    fn edges(&self, unit: FrameUnit, bound: &Bound, is_end: bool) -> Vec<u32> {
+        let Bound::Offset(offset) = bound else {
+            return self.map(|_, partition| if is_end { partition.end } else { partition.start } as u32);
+        };
+        let steps = offset.as_int().unwrap_or(0) + i128::from(is_end);
+        let within =
+            |position: i128, range: Range<usize>| position.clamp(range.start as i128, range.end as i128) as usize;
+        match unit {
+            FrameUnit::Rows => self.map(|row, partition| within(row as i128 + steps, partition.clone()) as u32),
+            FrameUnit::Range if offset.is_true() => self.value_edges(offset, is_end),
+            _ => {
+                let Peers { of_row, starts } = self.peers();
+                let runs =
+                    |partition: &Range<usize>| of_row[partition.start] as usize..of_row[partition.end - 1] as usize + 1;
+                self.map(|row, partition| starts[within(i128::from(of_row[row]) + steps, runs(partition))])
+            }
+        }
+    }
+
+    /// An edge only moves forwards within a partition, so one pass finds them all.
+    fn value_edges(&self, offset: &Value, is_end: bool) -> Vec<u32> {
+        let (key, order) = self.order_by[0];
+        let (keys, peers): (&Column, _) = (&self.rows.columns[key], self.peers());
+        let is_missing = |value: &Value| value.as_float().is_none_or(f64::is_nan);
+        let sign = if order.descending { -1 } else { 1 };
+        let mut edge = 0;
+        self.map(|row, partition| {
+            let target = match (keys.value(row), offset) {
+                (value, _) if is_missing(&value) => {
+                    return peers.starts[peers.of_row[row] as usize + usize::from(is_end)];
+                }
+                (Value::Int(value), Value::Int(offset)) => Value::Int(value.saturating_add(sign * offset)),
+                (value, _) => {
+                    Value::Float(value.as_float().unwrap_or(0.0) + sign as f64 * offset.as_float().unwrap_or(0.0))
+                }
+            };
+            let is_before = |value: Value| match if order.descending { target.cmp(&value) } else { value.cmp(&target) }
+            {
+                _ if is_missing(&value) => order.nulls_first,
+                ordering => ordering.is_lt() || is_end && ordering.is_eq(),
+            };
+            edge = edge.max(partition.start);
+            while edge < partition.end && is_before(keys.value(edge)) {
+                edge += 1;
+            }
+            edge as u32
+        })
+    }
+}
