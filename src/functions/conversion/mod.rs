@@ -1,5 +1,7 @@
 //! Conversions between types. The work is done by [`expr::cast`].
 
+pub mod named;
+
 use base::Result;
 use column::DataType;
 use expr::cast::CastMode;

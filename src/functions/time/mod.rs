@@ -1,6 +1,10 @@
 //! Dates and times.
 
+mod clock;
+pub mod make;
+pub mod parts;
 pub mod shift;
+pub mod truncate;
 
 use base::Result;
 use column::DataType;

@@ -1,0 +1,160 @@
+//! Mathematical functions, which work in `Float64`, and the least and greatest of several values.
+
+use std::f64::consts;
+
+use base::Result;
+use column::kernels::{Comparison, choose, compare};
+use column::{Column, DataType, common_type};
+use expr::{Call, Function, Kernel, scalar};
+
+use crate::loops::map;
+use crate::table::kernel;
+
+macro_rules! unary {
+    ($name:literal, $about:literal, $argument:literal, $gives:literal, $function:expr) => {
+        kernel($name, concat!($about, "\nExample: `", $name, "(", $argument, ")` gives `", $gives, "`."), |call| {
+            of_float(call, |values| values.iter().copied().map($function).collect())
+        })
+        .any_case()
+    };
+}
+
+pub const FUNCTIONS: &[Function] = &[
+    kernel("sqrt", "The square root.\nExample: `sqrt(9)` gives `3`.", |call| {
+        of_float(call, |values| map(values, f64::sqrt))
+    })
+    .any_case(),
+    unary!("cbrt", "The cube root.", "8", "2", f64::cbrt),
+    unary!("exp", "e to a power.", "0", "1", f64::exp),
+    unary!("exp2", "2 to a power.", "3", "8", f64::exp2),
+    unary!("exp10", "10 to a power.", "2", "100", |power| 10f64.powf(power)),
+    unary!("log", "The natural logarithm.", "1", "0", f64::ln).aliases("ln"),
+    unary!("log2", "The binary logarithm.", "8", "3", f64::log2),
+    unary!("log10", "The decimal logarithm.", "100", "2", f64::log10),
+    unary!("log1p", "The natural logarithm of one more.", "0", "0", f64::ln_1p),
+    unary!("sin", "The sine.", "0", "0", f64::sin),
+    unary!("cos", "The cosine.", "0", "1", f64::cos),
+    unary!("tan", "The tangent.", "0", "0", f64::tan),
+    unary!("asin", "The inverse sine.", "0", "0", f64::asin),
+    unary!("acos", "The inverse cosine.", "1", "0", f64::acos),
+    unary!("atan", "The inverse tangent.", "0", "0", f64::atan),
+    unary!("sinh", "The hyperbolic sine.", "0", "0", f64::sinh),
+    unary!("cosh", "The hyperbolic cosine.", "0", "1", f64::cosh),
+    unary!("tanh", "The hyperbolic tangent.", "0", "0", f64::tanh),
+    unary!("asinh", "The inverse hyperbolic sine.", "0", "0", f64::asinh),
+    unary!("acosh", "The inverse hyperbolic cosine.", "1", "0", f64::acosh),
+    unary!("atanh", "The inverse hyperbolic tangent.", "0", "0", f64::atanh),
+    unary!("degrees", "Radians as degrees.", "pi()", "180", f64::to_degrees),
+    unary!("radians", "Degrees as radians.", "180", "3.141592653589793", f64::to_radians),
+    PI,
+    E,
+    POW,
+    ATAN2,
+    HYPOT,
+    SIGN,
+    IS_NAN,
+    IS_FINITE,
+    IS_INFINITE,
+    LEAST,
+    GREATEST,
+];
+
+fn of_float(call: &Call, function: fn(&[f64]) -> Vec<f64>) -> Result<Kernel> {
+    call.expect_count(1..=1)?;
+    call.expect(0, "a number", DataType::is_number)?;
+    Ok(Kernel::new(DataType::FLOAT64, move |args| Ok(function(args.numbers(0)).into()))
+        .casting([DataType::FLOAT64])
+        .can_fail(false))
+}
+
+/// The ratio of a circle's circumference to its diameter.
+/// Example: `pi()` gives `3.141592653589793`.
+#[scalar(any_case)]
+fn pi() -> f64 {
+    consts::PI
+}
+
+/// The base of natural logarithms.
+/// Example: `e()` gives `2.718281828459045`.
+#[scalar]
+fn e() -> f64 {
+    consts::E
+}
+
+/// A number to a power.
+/// Example: `pow(2, 10)` gives `1024`.
+#[scalar(any_case, aliases = "power")]
+fn pow(base: f64, exponent: f64) -> f64 {
+    base.powf(exponent)
+}
+
+/// The angle of the point (x, y), given y first.
+/// Example: `atan2(0, 1)` gives `0`.
+#[scalar(any_case)]
+fn atan2(y: f64, x: f64) -> f64 {
+    y.atan2(x)
+}
+
+/// The hypotenuse of a right triangle.
+/// Example: `hypot(3, 4)` gives `5`.
+#[scalar(any_case)]
+fn hypot(x: f64, y: f64) -> f64 {
+    x.hypot(y)
+}
+
+/// -1, 0 or 1.
+/// Example: `sign(-2.5)` gives `-1`.
+#[scalar(any_case)]
+fn sign(number: f64) -> i8 {
+    if number < 0.0 { -1 } else { (number != 0.0).into() }
+}
+
+/// Tells whether a float is not a number.
+/// Example: `isNaN(0 / 0)` gives `1`.
+#[scalar(name = "isNaN")]
+fn is_nan(number: f64) -> bool {
+    number.is_nan()
+}
+
+/// Tells whether a float is neither infinite nor NaN.
+/// Example: `isFinite(1 / 0)` gives `0`.
+#[scalar]
+fn is_finite(number: f64) -> bool {
+    number.is_finite()
+}
+
+/// Tells whether a float is infinite.
+/// Example: `isInfinite(1 / 0)` gives `1`.
+#[scalar]
+fn is_infinite(number: f64) -> bool {
+    number.is_infinite()
+}
+
+/// The least argument that is not NULL.
+/// Example: `least(3, NULL, 2)` gives `2`.
+#[scalar(any_case, takes_nulls)]
+fn least(call: &Call) -> Result<Kernel> {
+    extreme(call, Comparison::Less)
+}
+
+/// The greatest argument that is not NULL.
+/// Example: `greatest('a', 'b')` gives `b`.
+#[scalar(any_case, takes_nulls)]
+fn greatest(call: &Call) -> Result<Kernel> {
+    extreme(call, Comparison::Greater)
+}
+
+fn extreme(call: &Call, comparison: Comparison) -> Result<Kernel> {
+    call.expect_count(1..)?;
+    let result = common_type(call.types())?;
+    let kernel = Kernel::new(result.clone(), move |args| {
+        let better = |best: Column, next: &Column| {
+            let (held, new) = (best.without_nulls(), next.without_nulls());
+            let wins = compare(comparison, &new, &held).or(&compare(Comparison::NotEquals, &held, &held));
+            let wins = best.validity().iter().fold(wins, |wins, valid| wins.or(&valid.not()));
+            choose(&next.validity().iter().fold(wins, |wins, valid| wins.and(valid)), next, &best)
+        };
+        Ok(args.columns()[1..].iter().fold(args.column(0).clone(), better))
+    });
+    Ok(kernel.casting(vec![result; call.count()]).can_fail(false))
+}

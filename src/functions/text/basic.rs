@@ -1,0 +1,147 @@
+//! Joining, repeating and measuring strings, and changing their case.
+
+use base::Result;
+use column::{Column, DataType, Mask, Strings, StringsBuilder};
+use expr::{Call, Expr, Function, Kernel, scalar};
+
+use super::{character_count, expect_strings, texts};
+use crate::conversion::convert;
+use crate::loops::check_size;
+
+pub const FUNCTIONS: &[Function] =
+    &[CONCAT, EMPTY, NOT_EMPTY, LENGTH_UTF8, LOWER, UPPER, LOWER_UTF8, UPPER_UTF8, REPEAT, ASCII, IS_VALID_UTF8];
+
+/// Joins values as text, or arrays into one; the `||` operator.
+/// Example: `concat('a', 1, [2])` gives `a1[2]`.
+#[scalar(any_case, aliases = "concatAssumeInjective")]
+fn concat(call: &Call) -> Result<Expr> {
+    if call.count() > 0 && call.types().iter().all(|given| matches!(given, DataType::Array(_))) {
+        return call.invoke("arrayConcat", call.arguments().to_vec());
+    }
+    let as_text = |piece: &Expr| {
+        if piece.data_type().value_type().is_string() {
+            Ok(piece.clone())
+        } else {
+            convert(piece.clone(), &DataType::String)
+        }
+    };
+    let kernel = Kernel::new(DataType::String, |args| {
+        let pieces = Vec::from_iter((0..args.columns().len()).map(|index| texts(args, index)));
+        let bytes = pieces.iter().map(|piece| (0..args.rows()).map(|row| piece(row).len()).sum::<usize>()).sum();
+        check_size(bytes)?;
+        let mut joined = StringsBuilder::with_capacity(args.rows(), bytes);
+        (0..args.rows())
+            .for_each(|row| joined.push_with(|out| pieces.iter().for_each(|piece| out.extend_from_slice(piece(row)))));
+        Ok(joined.finish().into())
+    });
+    kernel.bind(call.name(), call.arguments().iter().map(as_text).collect::<Result<_>>()?)
+}
+
+/// Tells whether a string, array or map has nothing in it, or a FixedString, UUID or address only zeros.
+/// Example: `empty('')` gives `1`.
+#[scalar]
+fn empty(call: &Call) -> Result<Expr> {
+    let value = crate::nulls::only(call)?;
+    let given = &call.types()[0];
+    if given.element().is_some() {
+        let kernel = Kernel::new(DataType::UINT8, |args| {
+            Ok(Mask::from_iter(args.lists(0).ranges().map(|range| range.is_empty())).into())
+        });
+        return kernel.can_fail(false).bind(call.name(), vec![value]);
+    }
+    call.expect(0, "a string, an array or a map", |given| {
+        given.is_string() || matches!(given, DataType::Uuid | DataType::Ipv4 | DataType::Ipv6)
+    })?;
+    call.invoke("equals", [value, column::Scalar::new(given.default_value(), given.clone()).into()])
+}
+
+/// The opposite of `empty`.
+/// Example: `notEmpty([0])` gives `1`.
+#[scalar]
+fn not_empty(call: &Call) -> Result<Expr> {
+    empty(call).map(Expr::negated)
+}
+
+/// The number of code points.
+/// Example: `lengthUTF8('née')` gives `3`.
+#[scalar(name = "lengthUTF8", aliases = "CHAR_LENGTH CHARACTER_LENGTH")]
+fn length_utf8(text: &[u8]) -> u64 {
+    character_count(text) as u64
+}
+
+/// Makes ASCII letters small.
+/// Example: `lower('ÉA')` gives `Éa`.
+#[scalar(any_case, aliases = "lcase")]
+fn lower(call: &Call) -> Result<Kernel> {
+    recase(call, |strings| each_byte(strings, u8::to_ascii_lowercase))
+}
+
+/// Makes ASCII letters capital.
+/// Example: `upper('éa')` gives `éA`.
+#[scalar(any_case, aliases = "ucase")]
+fn upper(call: &Call) -> Result<Kernel> {
+    recase(call, |strings| each_byte(strings, u8::to_ascii_uppercase))
+}
+
+fn recase(call: &Call, change: fn(&Strings) -> Column) -> Result<Kernel> {
+    call.expect_count(1..=1)?;
+    expect_strings(call, 1)?;
+    Ok(Kernel::new(call.types()[0].clone(), move |args| Ok(change(args.strings(0)))).can_fail(false))
+}
+
+fn each_byte(strings: &Strings, change: impl Fn(&u8) -> u8) -> Column {
+    let mut changed = StringsBuilder::with_capacity(strings.len(), strings.lengths().sum());
+    strings.iter().for_each(|text| changed.push_with(|out| out.extend(text.iter().map(&change))));
+    changed.finish().into()
+}
+
+/// Bytes that are not UTF-8 stay as they are.
+fn each_valid_run(text: &[u8], out: &mut Vec<u8>, change: fn(&str) -> String) {
+    for run in text.utf8_chunks() {
+        out.extend_from_slice(change(run.valid()).as_bytes());
+        out.extend_from_slice(run.invalid());
+    }
+}
+
+/// Makes all letters small.
+/// Example: `lowerUTF8('ÉA')` gives `éa`.
+#[scalar(name = "lowerUTF8")]
+fn lower_utf8(text: &[u8], out: &mut Vec<u8>) {
+    each_valid_run(text, out, str::to_lowercase)
+}
+
+/// Makes all letters capital.
+/// Example: `upperUTF8('éa')` gives `ÉA`.
+#[scalar(name = "upperUTF8")]
+fn upper_utf8(text: &[u8], out: &mut Vec<u8>) {
+    each_valid_run(text, out, str::to_uppercase)
+}
+
+/// Repeats a string.
+/// Example: `repeat('ab', 3)` gives `ababab`.
+#[scalar(any_case)]
+fn repeat(call: &Call) -> Result<Kernel> {
+    call.expect_count(2..=2)?;
+    expect_strings(call, 1)?;
+    call.expect(1, "an integer", DataType::is_integer)?;
+    let kernel = Kernel::new(DataType::String, |args| {
+        let rows = args.strings(0).iter().zip(args.numbers::<i64>(1).iter().map(|&count| count.max(0) as usize));
+        check_size(rows.clone().map(|(text, count)| text.len().saturating_mul(count)).fold(0, usize::saturating_add))?;
+        Ok(Strings::from_iter(rows.map(|(text, count)| text.repeat(count))).into())
+    });
+    Ok(kernel.casting([DataType::String, DataType::INT64]))
+}
+
+/// The first byte, or 0 of an empty string.
+/// Example: `ascii('A')` gives `65`.
+#[scalar(any_case)]
+fn ascii(text: &[u8]) -> i32 {
+    text.first().map_or(0, |&byte| byte.into())
+}
+
+/// Tells whether the bytes are UTF-8.
+/// Example: `isValidUTF8('é')` gives `1`.
+#[scalar(name = "isValidUTF8")]
+fn is_valid_utf8(text: &[u8]) -> bool {
+    str::from_utf8(text).is_ok()
+}

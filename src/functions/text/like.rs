@@ -1,0 +1,152 @@
+//! LIKE, and matching a regular expression. A pattern of literals and `%` needs no regular expression.
+
+use std::ops::Range;
+
+use base::{Result, bail};
+use column::{DataType, Mask, Strings};
+use expr::{Call, Function, Kernel};
+use memchr::memmem::Finder;
+use regex::bytes::Regex;
+
+use super::regexp::compile;
+use super::{Prepared, expect_strings, texts};
+use crate::table::kernel;
+
+pub const FUNCTIONS: &[Function] = &[
+    kernel("like", "The LIKE operator: `%` stands for any text, and `_` for one character.\nExample: `like('granula', 'gr_n%')` gives `1`.", |call| test(call, |pattern| like(pattern, false), false)).any_case(),
+    kernel("notLike", "The NOT LIKE operator.\nExample: `notLike('granula', '%nul%')` gives `0`.", |call| test(call, |pattern| like(pattern, false), true)),
+    kernel("ilike", "LIKE in any letter case.\nExample: `ilike('École', 'éc%')` gives `1`.", |call| test(call, |pattern| like(pattern, true), false)).any_case(),
+    kernel("notILike", "The NOT ILIKE operator.\nExample: `notILike('a', 'A')` gives `0`.", |call| test(call, |pattern| like(pattern, true), true)),
+    kernel("match", "Tells whether a regular expression matches anywhere.\nExample: `match('a12', '[0-9]+$')` gives `1`.", |call| test(call, |pattern| regular(b"", pattern), false)).aliases("REGEXP_MATCHES"),
+    kernel("notMatch", "The opposite of `match`.\nExample: `notMatch('a', 'A')` gives `1`.", |call| test(call, |pattern| regular(b"", pattern), true)),
+    kernel("matchCaseInsensitive", "`match` in any letter case.\nExample: `matchCaseInsensitive('a', 'A')` gives `1`.", |call| test(call, |pattern| regular(b"(?i)", pattern), false)),
+    kernel("notMatchCaseInsensitive", "The opposite of `matchCaseInsensitive`.\nExample: `notMatchCaseInsensitive('a', 'A')` gives `0`.", |call| test(call, |pattern| regular(b"(?i)", pattern), true)),
+];
+
+enum Pattern {
+    Exact(Vec<u8>),
+    /// Literals with `%` between them.
+    Parts {
+        prefix: Vec<u8>,
+        inner: Vec<Finder<'static>>,
+        suffix: Vec<u8>,
+    },
+    Regular(Regex),
+}
+
+fn regular(flags: &[u8], pattern: &[u8]) -> Result<Pattern> {
+    compile(&[flags, pattern].concat()).map(Pattern::Regular)
+}
+
+fn like(pattern: &[u8], in_any_case: bool) -> Result<Pattern> {
+    let (mut parts, mut part, mut needs_regex) = (Vec::new(), Vec::new(), in_any_case);
+    let (mut expression, mut bytes) = (b"^".to_vec(), pattern.iter().copied().peekable());
+    while let Some(byte) = bytes.next() {
+        match byte {
+            b'%' => {
+                parts.push(std::mem::take(&mut part));
+                expression.extend(b".*");
+            }
+            b'_' => {
+                needs_regex = true;
+                expression.push(b'.');
+            }
+            b'\\' if bytes.peek().is_none() => bail!(CannotParseEscapeSequence, "a LIKE pattern ends in a backslash"),
+            _ => {
+                let literal = bytes.next_if(|next| byte == b'\\' && b"%_\\".contains(next)).unwrap_or(byte);
+                expression.extend(regex_syntax::is_meta_character(literal.into()).then_some(b'\\'));
+                expression.push(literal);
+                part.push(literal);
+            }
+        }
+    }
+    if needs_regex {
+        // A search that is not anchored can look for its literals first.
+        let open = expression.strip_prefix(b"^.*").unwrap_or(&expression);
+        let open = open.strip_suffix(b".*").map_or_else(|| [open, b"$"].concat(), <[u8]>::to_vec);
+        return regular(if in_any_case { b"(?i)" } else { b"" }, &open);
+    }
+    let Some((prefix, inner)) = parts.split_first() else { return Ok(Pattern::Exact(part)) };
+    let inner = inner.iter().filter(|inner| !inner.is_empty()).map(|inner| Finder::new(inner).into_owned()).collect();
+    Ok(Pattern::Parts { prefix: prefix.clone(), inner, suffix: part })
+}
+
+impl Pattern {
+    #[inline]
+    fn matches(&self, text: &[u8]) -> bool {
+        match self {
+            Self::Exact(whole) => text == whole,
+            Self::Regular(regex) => regex.is_match(text),
+            Self::Parts { prefix, inner, suffix } => {
+                let middle = text.strip_prefix(&prefix[..]).and_then(|rest| rest.strip_suffix(&suffix[..]));
+                let find_all = |middle| {
+                    inner
+                        .iter()
+                        .try_fold(middle, |rest: &[u8], part| Some(&rest[part.find(rest)? + part.needle().len()..]))
+                };
+                middle.and_then(find_all).is_some()
+            }
+        }
+    }
+
+    fn select(&self, strings: &Strings) -> Mask {
+        if let Self::Parts { inner, .. } = self
+            && let Some(longest) = inner.iter().max_by_key(|part| part.needle().len())
+        {
+            let candidates = containing(strings, longest);
+            return candidates.narrow(&candidates.ones().map(|row| self.matches(strings.get(row))).collect());
+        }
+        Mask::from_fn(strings.len(), |row| self.matches(strings.get(row)))
+    }
+}
+
+/// The rows that contain a needle. Where rows lie one after another, a search runs on past its own row, and so
+/// clears many rows at once.
+fn containing(strings: &Strings, finder: &Finder) -> Mask {
+    const READ_AHEAD: usize = 8192;
+    let needle = finder.needle().len();
+    // No occurrence begins in this range of this buffer.
+    let (mut known_buffer, mut clear, mut previous_end): (_, Range<usize>, _) = (0, 0..0, 0);
+    Mask::from_fn(strings.len(), |row| {
+        let (view, len) = (strings.views()[row], Strings::view_len(strings.views()[row]));
+        if len < needle || len <= Strings::INLINE {
+            return len >= needle && finder.find(strings.get(row)).is_some();
+        }
+        let (buffer, start) = Strings::view_place(view);
+        let is_next = start.wrapping_sub(std::mem::replace(&mut previous_end, start + len)) < 64;
+        if buffer == known_buffer && clear.start <= start && start + len - needle < clear.end {
+            return false;
+        }
+        let data = &strings.buffers()[buffer];
+        let end = data.len().min(start + len + if is_next { READ_AHEAD } else { 0 });
+        let found = finder.find(&data[start..end]).map_or(end + 1 - needle, |found| start + found);
+        (known_buffer, clear) = (buffer, start..found);
+        found + needle <= start + len
+    })
+}
+
+fn test(call: &Call, prepare: fn(&[u8]) -> Result<Pattern>, is_negated: bool) -> Result<Kernel> {
+    call.expect_count(2..=2)?;
+    let is_enum = matches!(call.types()[0], DataType::Enum(_));
+    if !is_enum {
+        expect_strings(call, 2)?;
+    }
+    call.expect(1, "a string", DataType::is_string)?;
+    let constant = call.constant(1).and_then(|pattern| pattern.as_bytes()).map(prepare).transpose()?;
+    let can_fail = constant.is_none();
+    let kernel = Kernel::new(DataType::UINT8, move |args| {
+        let found = match &constant {
+            // A clone has scratch space of its own, which this thread then reaches without a lock.
+            Some(Pattern::Regular(regex)) => Pattern::Regular(regex.clone()).select(args.strings(0)),
+            Some(pattern) => pattern.select(args.strings(0)),
+            None => {
+                let (haystacks, patterns, mut prepared) = (texts(args, 0), texts(args, 1), Prepared(None));
+                (0..args.rows())
+                    .map(|row| Ok(prepared.get(patterns(row), prepare)?.matches(haystacks(row))))
+                    .collect::<Result<_>>()?
+            }
+        };
+        Ok(if is_negated { found.not() } else { found }.into())
+    });
+    Ok(kernel.casting(is_enum.then_some(DataType::String)).can_fail(can_fail))
+}

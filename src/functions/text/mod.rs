@@ -1,0 +1,50 @@
+//! Strings, which are bytes. A function whose name ends in `UTF8` counts code points instead.
+
+mod anchored;
+pub mod basic;
+pub mod cut;
+pub mod like;
+pub mod regexp;
+pub mod search;
+
+use base::Result;
+use column::DataType;
+use expr::function::row::Parameter;
+use expr::{Args, Call};
+
+/// Checks that the leading arguments are strings.
+fn expect_strings(call: &Call, count: usize) -> Result<()> {
+    (0..count).try_for_each(|index| call.expect(index, "a string", DataType::is_string).map(drop))
+}
+
+/// An argument's string for each row, without spelling out a constant.
+fn texts<'a>(args: &'a Args, index: usize) -> impl Fn(usize) -> &'a [u8] {
+    let values = <&[u8] as Parameter>::open(args, index);
+    move |row| Parameter::get(values, row)
+}
+
+fn begins_character(byte: u8) -> bool {
+    byte & 0xc0 != 0x80
+}
+
+fn character_count(text: &[u8]) -> usize {
+    text.iter().filter(|&&byte| begins_character(byte)).count()
+}
+
+/// Where the code point with this index begins, or else the end.
+fn character_offset(text: &[u8], index: usize) -> usize {
+    (0..text.len()).filter(|&offset| begins_character(text[offset])).nth(index).unwrap_or(text.len())
+}
+
+/// Remembers what was prepared from the last pattern, which most often is that of the next row too.
+struct Prepared<'a, P>(Option<(&'a [u8], P)>);
+
+impl<'a, P> Prepared<'a, P> {
+    fn get(&mut self, pattern: &'a [u8], prepare: impl FnOnce(&[u8]) -> Result<P>) -> Result<&P> {
+        let entry = match self.0.take() {
+            Some(known) if known.0 == pattern => known,
+            _ => (pattern, prepare(pattern)?),
+        };
+        Ok(&self.0.insert(entry).1)
+    }
+}

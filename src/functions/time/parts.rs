@@ -1,0 +1,214 @@
+//! The parts of a date or time, as numbers. Each function takes the name of a zone as an optional last argument.
+
+use base::Result;
+use column::time::{Date, SECONDS_PER_DAY};
+use column::{Column, DataType, Primitive};
+use expr::{Call, Function, Kernel};
+
+use super::clock::Clock;
+use crate::loops::narrow;
+use crate::table::kernel;
+
+/// Declares a function from its description, and what it gives for one sample time.
+macro_rules! part {
+    ($name:literal, $about:literal, $gives:literal, $bind:expr) => {
+        kernel(
+            $name,
+            concat!(
+                $about,
+                "\nExample: `",
+                $name,
+                "(toDateTime64('2024-03-09 13:47:05.678', 3, 'UTC'))` gives `",
+                $gives,
+                "`."
+            ),
+            $bind,
+        )
+    };
+}
+pub(super) use part;
+
+pub const FUNCTIONS: &[Function] = &[
+    part!("toYear", "The year.", "2024", |call| rising(of_day(call, DataType::UINT16, year))).aliases("YEAR"),
+    part!("toQuarter", "The quarter, from 1.", "1", |call| of_day(call, DataType::UINT8, |day| months(day) % 12 / 3
+        + 1))
+    .aliases("QUARTER"),
+    part!("toMonth", "The month, from 1.", "3", |call| of_day(call, DataType::UINT8, |day| months(day) % 12 + 1))
+        .aliases("MONTH"),
+    part!("toDayOfMonth", "The day of the month.", "9", |call| of_day(call, DataType::UINT8, |day| Date::from_days(
+        day
+    )
+    .day
+    .into()))
+    .aliases("DAY DAYOFMONTH"),
+    part!("toDayOfYear", "The day of the year, from 1.", "69", |call| of_day(call, DataType::UINT16, day_of_year))
+        .aliases("DAYOFYEAR"),
+    part!(
+        "toDayOfWeek",
+        "The weekday. Modes 0 to 3 count from Monday as 1, Monday as 0, Sunday as 0 and Sunday as 1.",
+        "6",
+        |call| {
+            with_mode(call, DataType::UINT8, |day, mode| {
+                (weekday(day) + (mode >> 1 & 1)) % 7 + i64::from(matches!(mode & 3, 0 | 3))
+            })
+        }
+    )
+    .aliases("DAYOFWEEK"),
+    part!("toISOYear", "The year that the ISO week belongs to.", "2024", |call| rising(of_day(
+        call,
+        DataType::UINT16,
+        |day| week(day, 3).0
+    ))),
+    part!("toISOWeek", "The ISO week.", "10", |call| of_day(call, DataType::UINT8, |day| week(day, 3).1)),
+    part!("toWeek", "The week of the year, in one of MySQL's modes.", "9", |call| with_mode(
+        call,
+        DataType::UINT8,
+        |day, mode| week(day, mode).1
+    ))
+    .aliases("week"),
+    part!("toYearWeek", "The year and its week, in one of MySQL's modes.", "202409", |call| {
+        with_mode(call, DataType::UINT32, |day, mode| week(day, mode | 2).0 * 100 + week(day, mode | 2).1)
+    })
+    .aliases("yearweek"),
+    part!("toYYYYMM", "The year and month as one number.", "202403", |call| rising(of_day(
+        call,
+        DataType::UINT32,
+        |day| digits(day) / 100
+    ))),
+    part!("toYYYYMMDD", "The date as one number.", "20240309", |call| rising(of_day(call, DataType::UINT32, digits))),
+    part!("toYYYYMMDDhhmmss", "The date and time as one number.", "20240309134705", |call| of_local(
+        call,
+        DataType::UINT64,
+        |local| {
+            let time = local.rem_euclid(SECONDS_PER_DAY);
+            digits(local.div_euclid(SECONDS_PER_DAY)) * 1_000_000
+                + time / 3600 * 10_000
+                + time / 60 % 60 * 100
+                + time % 60
+        }
+    )),
+    part!("toHour", "The hour.", "13", |call| of_time(call, |local| local.rem_euclid(SECONDS_PER_DAY) / 3600))
+        .aliases("HOUR"),
+    part!("toMinute", "The minute.", "47", |call| of_time(call, |local| local.rem_euclid(3600) / 60)).aliases("MINUTE"),
+    part!("toSecond", "The second.", "5", |call| of_time(call, |local| local.rem_euclid(60))).aliases("SECOND"),
+    part!("toMillisecond", "The milliseconds past the second.", "678", |call| fraction(
+        call,
+        DataType::UINT16,
+        1_000_000
+    ))
+    .aliases("MILLISECOND"),
+    part!("toMicrosecond", "The microseconds past the second.", "678000", |call| fraction(
+        call,
+        DataType::UINT32,
+        1000
+    )),
+    part!("toNanosecond", "The nanoseconds past the second.", "678000000", |call| fraction(call, DataType::UINT32, 1)),
+    part!("toDaysSinceYearZero", "The days since 0000-01-01.", "739319", |call| of_day(
+        call,
+        DataType::UINT32,
+        |day| day - Date::RANGE.0
+    ))
+    .aliases("TO_DAYS"),
+    part!("toRelativeYearNum", "Counts years.", "2024", |call| of_day(call, DataType::UINT16, year)),
+    part!("toRelativeQuarterNum", "Counts quarters.", "8096", |call| of_day(call, DataType::UINT32, |day| months(day)
+        / 3)),
+    part!("toRelativeMonthNum", "Counts months.", "24291", |call| of_day(call, DataType::UINT32, |day| months(day)
+        + 1)),
+    part!("toRelativeWeekNum", "Counts weeks.", "2827", |call| of_day(call, DataType::UINT32, |day| (day + 7
+        - weekday(day))
+        / 7)),
+    part!("toRelativeDayNum", "Counts days since 1970.", "19791", |call| of_day(call, DataType::UINT32, |day| day)),
+    part!("toRelativeHourNum", "Counts hours since 1970.", "474997", |call| elapsed(call, 3600)),
+    part!("toRelativeMinuteNum", "Counts minutes since 1970.", "28499867", |call| elapsed(call, 60)),
+    part!("toRelativeSecondNum", "Counts seconds since 1970.", "1709992025", |call| elapsed(call, 1)),
+    part!("timezoneOffset", "The seconds by which the time's zone is ahead of UTC.", "0", |call| {
+        reading(call, DataType::INT32, 1, |clock, column| {
+            clock.instants(column).into_iter().map(|instant| clock.rules.offset_at(instant)).collect()
+        })
+    })
+    .aliases("timeZoneOffset"),
+];
+
+pub fn year(day: i64) -> i64 {
+    Date::from_days(day).year.into()
+}
+
+/// The months since the start of year 0.
+pub fn months(day: i64) -> i64 {
+    let date = Date::from_days(day);
+    i64::from(date.year) * 12 + i64::from(date.month) - 1
+}
+
+/// Monday is 0.
+pub fn weekday(day: i64) -> i64 {
+    (day + 3).rem_euclid(7)
+}
+
+fn new_year(year: i64) -> i64 {
+    Date::new(year as i32, 1, 1).to_days()
+}
+
+pub fn day_of_year(day: i64) -> i64 {
+    day - new_year(year(day)) + 1
+}
+
+fn digits(day: i64) -> i64 {
+    let date = Date::from_days(day);
+    i64::from(date.year) * 10_000 + i64::from(date.month) * 100 + i64::from(date.day)
+}
+
+/// The year and week in one of MySQL's modes. An odd mode begins weeks on Monday. With bit 1, the days before week 1
+/// belong to the year before, not to week 0.
+pub fn week(day: i64, mode: i64) -> (i64, i64) {
+    let start = day - weekday(day + 1 - (mode & 1));
+    // The day of a week that decides which year it is in: its last, its middle or its first.
+    let deciding = start + if mode & 8 != 0 { 6 } else { 3 * ((mode ^ mode >> 2) & 1) };
+    let year = year(if mode & 10 != 0 { deciding } else { day });
+    (year, (deciding - new_year(year)).div_euclid(7) + 1)
+}
+
+fn rising(kernel: Result<Kernel>) -> Result<Kernel> {
+    kernel.map(|kernel| kernel.monotonic(true))
+}
+
+/// A kernel over the first argument, whose zone may be named at `zone_index`.
+pub(super) fn reading(
+    call: &Call,
+    result: DataType,
+    zone_index: usize,
+    read: impl Fn(Clock, &Column) -> Vec<i64> + Send + Sync + 'static,
+) -> Result<Kernel> {
+    call.expect_count(1..=zone_index + 1)?;
+    let (clock, primitive) = (Clock::of(call, 0, zone_index)?, result.primitive().unwrap_or(Primitive::Int64));
+    Ok(Kernel::new(result, move |args| Ok(narrow(read(clock, args.flat(0)), primitive))).can_fail(false))
+}
+
+fn of_day(call: &Call, result: DataType, part: fn(i64) -> i64) -> Result<Kernel> {
+    reading(call, result, 1, move |clock, column| clock.by_day(column, &part))
+}
+
+pub(super) fn with_mode(call: &Call, result: DataType, part: fn(i64, i64) -> i64) -> Result<Kernel> {
+    let mode = if call.count() > 1 { call.constant_integer(1)? as i64 } else { 0 };
+    reading(call, result, 2, move |clock, column| clock.by_day(column, &|day| part(day, mode)))
+}
+
+fn of_local(call: &Call, result: DataType, part: impl Fn(i64) -> i64 + Copy + Send + Sync + 'static) -> Result<Kernel> {
+    reading(call, result, 1, move |clock, column| clock.local_seconds(column).into_iter().map(part).collect())
+}
+
+fn of_time(call: &Call, part: impl Fn(i64) -> i64 + Copy + Send + Sync + 'static) -> Result<Kernel> {
+    call.expect(0, "a time", |given| given.zone().is_some())?;
+    of_local(call, DataType::UINT8, part)
+}
+
+fn fraction(call: &Call, result: DataType, unit: i64) -> Result<Kernel> {
+    reading(call, result, 1, move |clock, column| {
+        clock.nanoseconds(column).into_iter().map(|count| count / unit).collect()
+    })
+}
+
+fn elapsed(call: &Call, unit: i64) -> Result<Kernel> {
+    reading(call, DataType::UINT32, 1, move |clock, column| {
+        clock.instants(column).into_iter().map(|count| count / unit).collect()
+    })
+}

@@ -1,0 +1,208 @@
+//! Rounding dates and times down to the start of a period.
+
+use base::{Result, bail, error};
+use column::text::power_of_ten;
+use column::time::IntervalUnit::{self, *};
+use column::time::{Date, SECONDS_PER_DAY};
+use column::{DataType, Primitive};
+use expr::{Call, Function, Kernel, scalar};
+
+use super::clock::Clock;
+use super::parts::{months, part, reading, week, weekday, with_mode};
+use super::shift::add_months;
+use super::{in_zone, zone_argument};
+use crate::loops::{narrow, widen};
+use crate::table::kernel;
+
+pub const FUNCTIONS: &[Function] = &[
+    part!("toStartOfYear", "The first day of the year.", "2024-01-01", |call| fixed(call, Year, 1)),
+    part!("toStartOfQuarter", "The first day of the quarter.", "2024-01-01", |call| fixed(call, Quarter, 1)),
+    part!("toStartOfMonth", "The first day of the month.", "2024-03-01", |call| fixed(call, Month, 1)),
+    part!("toMonday", "The Monday of the week.", "2024-03-04", |call| fixed(call, Week, 1)),
+    part!("toStartOfDay", "The start of the day.", "2024-03-09 00:00:00", |call| fixed(call, Day, 1)),
+    part!("toStartOfHour", "The start of the hour.", "2024-03-09 13:00:00", |call| fixed(call, Hour, 1)),
+    part!("timeSlot", "Rounds down to half an hour.", "2024-03-09 13:30:00", |call| fixed(call, Minute, 30)),
+    part!("toStartOfFifteenMinutes", "Rounds down to 15 minutes.", "2024-03-09 13:45:00", |call| fixed(
+        call, Minute, 15
+    )),
+    part!("toStartOfTenMinutes", "Rounds down to 10 minutes.", "2024-03-09 13:40:00", |call| fixed(call, Minute, 10)),
+    part!("toStartOfFiveMinutes", "Rounds down to 5 minutes.", "2024-03-09 13:45:00", |call| fixed(call, Minute, 5))
+        .aliases("toStartOfFiveMinute"),
+    part!("toStartOfMinute", "The start of the minute.", "2024-03-09 13:47:00", |call| fixed(call, Minute, 1)),
+    part!("toStartOfSecond", "The start of the second.", "2024-03-09 13:47:05.000", |call| fixed(call, Second, 1)),
+    part!("toStartOfMillisecond", "The start of the millisecond.", "2024-03-09 13:47:05.678", |call| fixed(
+        call,
+        Millisecond,
+        1
+    )),
+    part!("toStartOfMicrosecond", "The start of the microsecond.", "2024-03-09 13:47:05.678000", |call| fixed(
+        call,
+        Microsecond,
+        1
+    )),
+    part!("toStartOfNanosecond", "The time with nine places.", "2024-03-09 13:47:05.678000000", |call| fixed(
+        call, Nanosecond, 1
+    )),
+    part!("toStartOfWeek", "The week's Sunday, or in an odd mode its Monday.", "2024-03-03", |call| {
+        with_mode(call, DataType::Date, |day, mode| as_date(day - weekday(day + 1 - (mode & 1))))
+    }),
+    part!("toLastDayOfWeek", "The week's Saturday, or in an odd mode its Sunday.", "2024-03-09", |call| {
+        with_mode(call, DataType::Date, |day, mode| as_date(day + 6 - weekday(day + 1 - (mode & 1))))
+    }),
+    part!("toLastDayOfMonth", "The last day of the month.", "2024-03-31", |call| {
+        reading(call, DataType::Date, 1, |clock, column| {
+            clock.by_day(column, &|day| as_date(add_months(first_day(day, Month, 1), 1) - 1))
+        })
+    })
+    .aliases("LAST_DAY"),
+    part!("toStartOfISOYear", "The Monday of the first ISO week.", "2024-01-01", |call| {
+        reading(call, DataType::Date, 1, |clock, column| {
+            clock.by_day(column, &|day| as_date(day - weekday(day) - 7 * (week(day, 3).1 - 1)))
+        })
+    }),
+    DATE_TRUNC,
+    TO_START_OF_INTERVAL,
+];
+
+fn as_date(day: i64) -> i64 {
+    day.clamp(0, u16::MAX.into())
+}
+
+/// The decimal places of a second that a unit needs.
+fn places(unit: IntervalUnit) -> u8 {
+    [9, 6, 3].get(unit as usize).copied().unwrap_or(0)
+}
+
+fn fixed(call: &Call, unit: IntervalUnit, count: i64) -> Result<Kernel> {
+    call.expect_count(1..=2)?;
+    let (given, zone) = (&call.types()[0], call.types()[0].zone().unwrap_or_default());
+    let result = match unit {
+        _ if unit > Day => DataType::Date,
+        _ if unit > Second => DataType::DateTime(zone),
+        _ => DataType::DateTime64(given.scale().max(places(unit)), zone),
+    };
+    truncate(call, 0, 1, unit, count, result)
+}
+
+/// The unit that a constant argument names, such as `'day'` or `'days'`.
+pub fn unit_argument(call: &Call, index: usize) -> Result<IntervalUnit> {
+    const SHORT: [&str; 11] =
+        ["ns", "us u mcs", "ms", "ss s", "mi n", "hh h", "dd d", "wk ww", "mm m", "qq q", "yy yyyy"];
+    let name = call.constant_text(index)?.to_lowercase();
+    let short =
+        || IntervalUnit::ALL.into_iter().find(|&unit| SHORT[unit as usize].split(' ').any(|short| short == name));
+    let unit = IntervalUnit::from_name(name.trim_end_matches('s')).or_else(short);
+    unit.ok_or_else(|| error!(BadArguments, "`{name}` is not a unit of time, such as 'day'"))
+}
+
+/// Rounds a date or time down to the start of the named unit.
+/// Example: `dateTrunc('hour', toDateTime('2024-03-09 13:47:05'))` gives `2024-03-09 13:00:00`.
+#[scalar(any_case, aliases = "DATE_TRUNC")]
+fn date_trunc(call: &Call) -> Result<Kernel> {
+    call.expect_count(2..=3)?;
+    let (unit, given) = (unit_argument(call, 0)?, &call.types()[1]);
+    let (is_wide, zone) =
+        (matches!(given, DataType::Date32 | DataType::DateTime64(..)), given.zone().unwrap_or_default());
+    let result = match (unit > Day, is_wide || unit < Second) {
+        (true, true) => DataType::Date32,
+        (true, false) => DataType::Date,
+        (false, true) => DataType::DateTime64(places(unit), zone),
+        (false, false) => DataType::DateTime(zone),
+    };
+    truncate(call, 1, 2, unit, 1, result)
+}
+
+/// Rounds a date or time down to a multiple of an interval.
+/// Example: `toStartOfInterval(toDateTime('2024-03-09 13:47:05'), INTERVAL 20 MINUTE)` gives `2024-03-09 13:40:00`.
+#[scalar]
+fn to_start_of_interval(call: &Call) -> Result<Kernel> {
+    call.expect_count(2..=4)?;
+    if call.types().get(2).is_some_and(DataType::is_date_or_time) {
+        bail!(NotImplemented, "toStartOfInterval does not take an origin");
+    }
+    let &DataType::Interval(unit) = &call.types()[1] else { return Err(call.wrong_type(1, "an interval")) };
+    let Some(count @ 1..=0xffff_ffff) = call.expect_constant(1)?.value.as_int() else {
+        bail!(ArgumentOutOfBound, "the interval of toStartOfInterval must be positive, and of at most 2^32 units");
+    };
+    let result = match &call.types()[0] {
+        DataType::DateTime64(scale, zone) => DataType::DateTime64(places(unit).max(*scale), *zone),
+        _ if unit < Second => return Err(call.wrong_type(0, "a DateTime64")),
+        same => same.clone(),
+    };
+    truncate(call, 0, 2, unit, count as i64, result)
+}
+
+/// The first day of a period. Years count from year 0, months from 1900, and weeks and days from 1970.
+fn first_day(day: i64, unit: IntervalUnit, count: i64) -> i64 {
+    match unit {
+        Day => day - day.rem_euclid(count),
+        Week if count == 1 => day - weekday(day),
+        Week => day - (day - 4).rem_euclid(7 * count),
+        _ => {
+            let (months, origin) = (months(day), if unit == Year { 0 } else { 1900 * 12 });
+            let first = (months - (months - origin).rem_euclid(count * unit.length())).max(0);
+            Date::new((first / 12) as i32, (first % 12) as u8 + 1, 1).to_days()
+        }
+    }
+}
+
+fn truncate(
+    call: &Call,
+    index: usize,
+    zone_index: usize,
+    unit: IntervalUnit,
+    count: i64,
+    result: DataType,
+) -> Result<Kernel> {
+    let clock = Clock::of(call, index, zone_index)?;
+    if unit < Day && clock.per_second.is_none() {
+        return Err(call.wrong_type(index, "a time"));
+    }
+    let result = in_zone(&result, zone_argument(call, zone_index)?);
+    let (is_date, primitive) = (result.is_date(), result.primitive().unwrap_or(Primitive::Int64));
+    let (per_second, (least, greatest)) = (power_of_ten(result.scale()) as i64, primitive.range());
+    let kernel = Kernel::new(result, move |args| {
+        let column = args.flat(index);
+        let mut starts = match unit {
+            _ if is_date => clock.by_day(column, &|day| first_day(day, unit, count)),
+            _ if unit >= Day => clock.by_day(column, &|day| clock.rules.start_of_day(first_day(day, unit, count))),
+            Hour | Minute | Second => within_days(clock, clock.instants(column), unit, count),
+            _ => {
+                let (own, step) =
+                    (clock.per_second.unwrap_or(1), count * unit.length() / (Second.length() / per_second));
+                let rescale = |ticks: i64| {
+                    if own > per_second {
+                        ticks.div_euclid(own / per_second)
+                    } else {
+                        ticks.saturating_mul(per_second / own)
+                    }
+                };
+                let starts =
+                    widen(column).into_iter().map(rescale).map(|ticks| ticks.saturating_sub(ticks.rem_euclid(step)));
+                return Ok(starts.collect());
+            }
+        };
+        starts
+            .iter_mut()
+            .for_each(|start| *start = start.saturating_mul(per_second).clamp(least as i64, greatest as i64));
+        Ok(narrow(starts, primitive))
+    });
+    Ok(kernel.can_fail(false).monotonic(unit != Hour || count == 1))
+}
+
+/// Hours count from midnight on the clock, and minutes and seconds from 1970.
+fn within_days(clock: Clock, mut instants: Vec<i64>, unit: IntervalUnit, count: i64) -> Vec<i64> {
+    let (rules, rows) = (clock.rules, instants.iter_mut());
+    match count * (unit.length() / Second.length()) {
+        60 => rows.for_each(|instant| *instant = instant.saturating_sub(rules.to_local(*instant).rem_euclid(60))),
+        3600 if unit == Hour => {
+            rows.for_each(|instant| *instant = instant.saturating_sub(rules.to_local(*instant).rem_euclid(3600)))
+        }
+        step if unit == Hour => rows.for_each(|instant| {
+            let local = rules.to_local(*instant);
+            *instant = rules.to_instant(local.saturating_sub(local.rem_euclid(SECONDS_PER_DAY) % step));
+        }),
+        step => rows.for_each(|instant| *instant = instant.saturating_sub(instant.rem_euclid(step))),
+    }
+    instants
+}
