@@ -50,6 +50,14 @@ impl Expr {
         Comparison::from_name(self.name()).filter(|_| is_alike).map(|comparison| (comparison, left, right))
     }
 
+    /// Whether two values of one type are equal, taking NULL to equal NULL.
+    pub fn is_same_as(self, other: Self) -> Self {
+        let kernel = Kernel::new(DataType::UINT8, |args| {
+            Ok(kernels::compare(Comparison::Equals, args.column(0), args.column(1)).into())
+        });
+        kernel.can_fail(false).taking_nulls().call("isNotDistinctFrom", vec![self, other])
+    }
+
     pub fn is_null(self) -> Self {
         if !self.data_type().is_nullable() {
             return Self::truth(false);

@@ -40,13 +40,7 @@ impl Transform for Distinct {
             return Ok(chunk);
         }
         self.rows_seen += chunk.rows;
-        let mut next = self.index.len() as u32;
-        let numbers = self.index.insert(&chunk.select(&self.keys), chunk.rows);
-        Ok(chunk.filter(&Mask::from_fn(chunk.rows, |row| {
-            let is_new = numbers[row] == next;
-            next += u32::from(is_new);
-            is_new
-        })))
+        Ok(chunk.filter(&self.index.insert_new(&chunk.select(&self.keys), chunk.rows)))
     }
 
     fn is_done(&self) -> bool {

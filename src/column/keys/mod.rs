@@ -12,7 +12,7 @@ pub use distinct::Representatives;
 pub use packing::{KeyLayout, PackedKeys};
 pub use table::{KeyTable, MISSING};
 
-use crate::{Column, DataType};
+use crate::{Column, DataType, Mask};
 
 /// Numbers the distinct rows of some columns in order of first appearance. NULL equals NULL.
 #[derive(Clone, Debug)]
@@ -44,6 +44,17 @@ impl KeyIndex {
         let distinct = Representatives::find(columns, rows);
         let numbers = self.table.insert(&self.layout.pack(&distinct.columns, distinct.rows));
         distinct.spread(numbers)
+    }
+
+    /// Adds the keys, and marks the rows in which one is seen for the first time.
+    pub fn insert_new(&mut self, columns: &[Column], rows: usize) -> Mask {
+        let mut next = self.len() as u32;
+        let numbers = self.insert(columns, rows);
+        Mask::from_fn(rows, |row| {
+            let is_new = numbers[row] == next;
+            next += u32::from(is_new);
+            is_new
+        })
     }
 
     /// The number of each row's key, or [`MISSING`].

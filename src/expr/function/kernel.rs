@@ -83,6 +83,10 @@ impl Kernel {
         Ok(self.call(name, arguments))
     }
 
+    pub fn takes_nulls(&self) -> bool {
+        self.takes_nulls
+    }
+
     /// The call of this kernel on arguments that need no cast, with `Nullable` and `LowCardinality` carried over.
     /// Calls of one name on equal arguments are taken to be equal.
     pub fn call(self, name: &'static str, arguments: Vec<Expr>) -> Expr {

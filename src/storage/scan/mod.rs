@@ -13,6 +13,7 @@
 mod fetch;
 mod filters;
 mod prune;
+mod sample;
 mod source;
 
 use std::ops::Range;
@@ -22,6 +23,7 @@ use column::{Column, Mask};
 use expr::Expr;
 pub use fetch::fetch;
 pub use prune::{Bounds, Possibility, possibility};
+pub use sample::estimate_rows;
 pub use source::read;
 
 /// An immutable run of rows whose columns can be read apart.

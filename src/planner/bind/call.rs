@@ -1,0 +1,158 @@
+//! Binding calls: of scalar functions, with or without a lambda, and of those that the planner itself provides.
+
+use std::cell::RefCell;
+
+use base::{Result, bail, error};
+use column::{DataType, Scalar};
+use expr::{Expr, Lambda};
+use syntax::ast::{self, ExprKind};
+
+use super::deferred::Kind;
+use super::scope::LambdaScope;
+use super::{Binder, Named};
+
+impl Binder<'_> {
+    pub(super) fn call(&mut self, call: &ast::Call, whole: &ast::Expr) -> Result<Expr> {
+        let name = call.name.text.as_str();
+        if let Some(over) = &call.over {
+            return self.window_call(call, over, whole);
+        }
+        if let Some(function) = self.named_lambda(name) {
+            let arguments = self.arguments(&call.arguments)?;
+            return self.apply(&function, arguments).map_err(|error| error.without_span());
+        }
+        let is_scalar = self.registry.scalar(name).is_some();
+        if !is_scalar && self.registry.is_aggregate(name) {
+            return self.aggregate_call(call, whole);
+        }
+        if is_scalar && !call.parameters.is_empty() {
+            bail!(FunctionCannotHaveParameters, "function {name} takes no parameters");
+        }
+        if is_scalar {
+            return self.scalar_call(call);
+        }
+        match (name.to_ascii_lowercase().as_str(), &call.arguments[..]) {
+            (lower @ ("in" | "notin" | "globalin" | "globalnotin" | "nullin" | "notnullin"), [value, members]) => {
+                let matches_nulls = lower.contains("null") || self.settings.transform_null_in;
+                let is_in = |binder: &mut Self| binder.membership(value, members, matches_nulls, whole);
+                let is_in = if matches!(members.kind, ExprKind::Call(_) | ExprKind::Literal(_)) {
+                    is_in(self)
+                } else {
+                    self.once(whole, is_in)
+                }?;
+                Ok(if lower.contains("not") { is_in.negated() } else { is_in })
+            }
+            ("exists", [ast::Expr { kind: ExprKind::Subquery(query), .. }]) => {
+                self.once(whole, |binder| binder.exists(query, whole))
+            }
+            ("arrayjoin" | "unnest", [array]) => {
+                let array = self.expression(array)?;
+                let element = element_type(&array)?;
+                Ok(self.defer(&whole.column_name(), element, Kind::Element(array), whole.span))
+            }
+            ("grouping", keys @ [_, ..]) => {
+                let keys = self.before_aggregation(|binder| binder.expressions(keys))?;
+                Ok(self.defer(&whole.column_name(), DataType::UINT64, Kind::Grouping(keys), whole.span))
+            }
+            ("currentdatabase" | "current_database" | "database" | "schema", []) => {
+                Ok(Scalar::string(self.catalog.current_database()).into())
+            }
+            ("in" | "notin" | "exists" | "arrayjoin" | "grouping", _) => {
+                bail!(NumberOfArgumentsDoesntMatch, "function {name} cannot take these arguments")
+            }
+            (lower, _) if super::window::is_window_function(lower) => {
+                bail!(BadArguments, "the window function {name} needs an OVER clause")
+            }
+            _ => Err(self.registry.unknown(name).at(call.name.span)),
+        }
+    }
+
+    /// Binds a list of arguments, in which an asterisk or `untuple` stands for several.
+    pub(super) fn arguments(&mut self, list: &[ast::Expr]) -> Result<Vec<Expr>> {
+        let mut arguments = Vec::with_capacity(list.len());
+        for argument in list {
+            match self.several_columns(argument)? {
+                Some(columns) => arguments.extend(columns.into_iter().map(|column| column.expr)),
+                None => arguments.push(self.expression(argument)?),
+            }
+        }
+        Ok(arguments)
+    }
+
+    fn scalar_call(&mut self, call: &ast::Call) -> Result<Expr> {
+        let name = &call.name.text;
+        let Some(lambda) = call.arguments.first().and_then(|first| self.as_lambda(first, call.arguments.len() - 1))
+        else {
+            let arguments = self.arguments(&call.arguments)?;
+            return self.invoke(name, arguments);
+        };
+        let arguments = self.arguments(&call.arguments[1..])?;
+        let depth = self.scope().lambdas.iter().map(|lambda| lambda.parameters.len()).sum();
+        let (registry, settings, binder) = (self.registry, self.settings.clone(), RefCell::new(self));
+        let bind_body = |parameters| binder.borrow_mut().apply(&lambda, parameters);
+        registry.call_with_lambda(
+            name,
+            Some(&Lambda::new(lambda.parameters.len(), depth, &bind_body)),
+            arguments,
+            &settings,
+        )
+    }
+
+    /// A lambda as written, or by its name, or the name of a function that stands for a lambda which calls it.
+    fn as_lambda(&self, argument: &ast::Expr, arity: usize) -> Option<ast::Lambda> {
+        if let ExprKind::Lambda(lambda) = &argument.kind {
+            return Some((**lambda).clone());
+        }
+        let name = argument.as_name().filter(|_| arity > 0)?;
+        let is_value = self.scopes.iter().any(|scope| {
+            let is_parameter =
+                scope.lambdas.iter().flat_map(|lambda| &lambda.parameters).any(|parameter| parameter.name == name.text);
+            is_parameter || !matches!(scope.tables.find(None, &name.text), Ok(None))
+        });
+        if is_value {
+            return None;
+        }
+        self.named_lambda(&name.text).or_else(|| {
+            self.registry.scalar(&name.text).filter(|_| self.definition_of(&name.text).is_none())?;
+            let parameters = Vec::from_iter((0..arity).map(|index| ast::Name::new(format!("x{index}"))));
+            let body =
+                ast::Expr::call(&name.text, parameters.iter().cloned().map(ast::Expr::identifier).collect(), name.span);
+            Some(ast::Lambda { parameters, body })
+        })
+    }
+
+    /// A lambda that WITH or CREATE FUNCTION has named.
+    fn named_lambda(&self, name: &str) -> Option<ast::Lambda> {
+        match self.definition_of(name).as_deref() {
+            Some(ast::Expr { kind: ExprKind::Lambda(lambda), .. }) => Some((**lambda).clone()),
+            _ => self.registry.scalar(name).is_none().then(|| self.catalog.function(name))?,
+        }
+    }
+
+    /// Binds a lambda's body, with its parameters standing for `values`.
+    pub(super) fn apply(&mut self, lambda: &ast::Lambda, values: Vec<Expr>) -> Result<Expr> {
+        if lambda.parameters.len() != values.len() {
+            bail!(
+                BadArguments,
+                "a lambda of {} parameters is given {} arguments",
+                lambda.parameters.len(),
+                values.len()
+            );
+        }
+        let parameters =
+            lambda.parameters.iter().zip(values).map(|(name, expr)| Named { name: name.text.clone(), expr });
+        let mut scope = LambdaScope { parameters: parameters.collect(), ..LambdaScope::default() };
+        scope.aliases.collect(&lambda.body);
+        self.scope_mut().lambdas.push(scope);
+        let body = self.expression(&lambda.body);
+        self.scope_mut().lambdas.pop();
+        body
+    }
+}
+
+/// The type of what ARRAY JOIN makes of a value.
+pub(super) fn element_type(array: &Expr) -> Result<DataType> {
+    let element = array.data_type().unwrapped().element().cloned();
+    element
+        .ok_or_else(|| error!(TypeMismatch, "only an array or a map has elements to join, not {}", array.data_type()))
+}

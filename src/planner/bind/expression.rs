@@ -1,0 +1,155 @@
+//! Binding an expression of any kind.
+
+use base::{Result, bail, error};
+use column::text::{Reader, unescape};
+use column::{ColumnBuilder, DataType, Scalar, Value};
+use expr::Expr;
+use syntax::ast::{self, ExprKind, Literal};
+
+use super::Binder;
+use super::deferred::Kind;
+
+impl Binder<'_> {
+    pub(super) fn expression(&mut self, expr: &ast::Expr) -> Result<Expr> {
+        match &expr.alias {
+            Some(alias) => self.aliased(&alias.text, expr),
+            None => self.unaliased(expr),
+        }
+    }
+
+    pub(super) fn expressions(&mut self, list: &[ast::Expr]) -> Result<Vec<Expr>> {
+        list.iter().map(|expr| self.expression(expr)).collect()
+    }
+
+    /// Binds the definition of an alias of the innermost lambda or query, once.
+    pub(super) fn aliased(&mut self, name: &str, definition: &ast::Expr) -> Result<Expr> {
+        if let Some(bound) = self.aliases().bound.get(name) {
+            return Ok(bound.clone());
+        }
+        self.aliases().being_bound.push(name.to_owned());
+        let bound = self.unaliased(definition);
+        self.aliases().being_bound.pop();
+        let mut bound = bound?;
+        // An alias of `rand()` is one number, in however many clauses it is used.
+        if bound.is_volatile() && self.scope().lambdas.is_empty() {
+            bound = self.defer(name, bound.data_type().clone(), Kind::Value(bound), definition.span);
+        }
+        self.aliases().bound.insert(name.to_owned(), bound.clone());
+        Ok(bound)
+    }
+
+    pub(super) fn aliases(&mut self) -> &mut super::scope::Aliases {
+        let scope = self.scope_mut();
+        scope.lambdas.last_mut().map_or(&mut scope.aliases, |lambda| &mut lambda.aliases)
+    }
+
+    pub(super) fn unaliased(&mut self, expr: &ast::Expr) -> Result<Expr> {
+        if self.scope().binds_to_keys {
+            let plain = self.before_aggregation(|binder| binder.unaliased(expr))?;
+            if let Some(key) = self.scope().group_keys.get(&plain) {
+                return Ok(key.clone());
+            }
+        }
+        let bound = self.deeper(|binder| match &expr.kind {
+            ExprKind::Literal(literal) => Ok(constant(literal).into()),
+            ExprKind::Identifier(parts) => binder.identifier(parts, expr.span),
+            ExprKind::Call(call) => binder.call(call, expr),
+            ExprKind::Subquery(query) => binder.once(expr, |binder| binder.scalar_subquery(query, expr)),
+            ExprKind::Parameter(parameter) => binder.parameter(parameter).map(Expr::from),
+            ExprKind::Lambda(_) => {
+                bail!(BadArguments, "a lambda can only be the first argument of a function such as arrayMap")
+            }
+            ExprKind::Asterisk(_) => {
+                bail!(UnsupportedMethod, "a list of columns cannot stand where one value is needed")
+            }
+        });
+        let bound = bound.map_err(|error| error.at(expr.span))?;
+        if bound.height() > 4 * syntax::MAX_DEPTH {
+            return Err(error!(TooDeepAst, "with its aliases spelled out, the expression is too deep").at(expr.span));
+        }
+        Ok(bound.at(expr.span))
+    }
+
+    /// Binds over the rows of FROM, in a clause that otherwise sees the keys of the groups in their place.
+    pub(super) fn before_aggregation<T>(&mut self, bind: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        if !self.scope().binds_to_keys {
+            return bind(self);
+        }
+        self.scope_mut().binds_to_keys = false;
+        let aliases = std::mem::take(&mut self.aliases().bound);
+        let result = bind(self);
+        self.aliases().bound = aliases;
+        self.scope_mut().binds_to_keys = true;
+        result
+    }
+
+    /// Binds an expression that holds a subquery, unless the same was bound before.
+    pub(super) fn once(&mut self, expr: &ast::Expr, bind: impl FnOnce(&mut Self) -> Result<Expr>) -> Result<Expr> {
+        if !self.scope().lambdas.is_empty() || self.scope().binds_to_keys {
+            return bind(self);
+        }
+        let key = ast::Expr { alias: None, ..expr.clone() };
+        if let Some(known) = self.scope().subqueries.get(&key) {
+            return Ok(known.clone());
+        }
+        let bound = bind(self)?;
+        self.scope_mut().subqueries.insert(key, bound.clone());
+        Ok(bound)
+    }
+
+    pub(super) fn condition(&mut self, expr: &ast::Expr) -> Result<Expr> {
+        let condition = self.expression(expr)?;
+        condition
+            .expect_condition()
+            .map_err(|error| error.with_code(base::Code::IllegalTypeOfColumnForFilter).at(expr.span))?;
+        Ok(condition)
+    }
+
+    /// Computes an expression that has to be known before the query runs. `what` reads like "LIMIT".
+    pub(super) fn constant(&mut self, expr: &ast::Expr, what: &str) -> Result<Scalar> {
+        let bound = self.expression(expr)?;
+        let bound = self.scope().inline_values(&bound);
+        if !bound.columns().is_empty() {
+            return Err(error!(BadArguments, "{what} must be constant").at(expr.span));
+        }
+        self.fill_sets(std::slice::from_ref(&bound))?;
+        bound.evaluate()
+    }
+
+    /// A parameter is a value, and is never read as SQL.
+    fn parameter(&self, parameter: &ast::Parameter) -> Result<Scalar> {
+        let (name, data_type) = (&parameter.name.text, DataType::parse(&parameter.data_type.text)?);
+        if let Some(argument) = self.view_parameters.get(name) {
+            return Expr::from(argument.clone()).cast(&data_type)?.evaluate();
+        }
+        let missing = || {
+            error!(UnknownQueryParameter, "the parameter `{name}` has no value")
+                .with_hint(format!("give it one with --param_{name}=VALUE"))
+        };
+        let text = self.catalog.parameter(name).ok_or_else(missing)?;
+        if data_type.is_nullable() && (text == r"\N" || text == "NULL" && !data_type.value_type().is_string()) {
+            return Ok(Scalar::new(Value::Null, data_type));
+        }
+        let mut bytes = Vec::new();
+        if data_type.value_type().is_string() {
+            unescape(text.as_bytes(), &mut bytes)
+        } else {
+            bytes.extend(text.bytes())
+        }
+        let mut column = ColumnBuilder::new(&data_type);
+        if !Reader::new(&data_type).read(&bytes, &mut column) {
+            bail!(BadQueryParameter, "the parameter `{name}` is `{text}`, which is not a {data_type}");
+        }
+        Ok(Scalar::new(column.finish().value(0), data_type))
+    }
+}
+
+fn constant(literal: &Literal) -> Scalar {
+    match literal {
+        Literal::Null => Scalar::null(),
+        Literal::Bool(truth) => Scalar::new(Value::Int((*truth).into()), DataType::Bool),
+        Literal::Integer(number) => Scalar::integer(*number),
+        Literal::Float(number) => Scalar::float(*number),
+        Literal::String(text) => Scalar::string(text.clone()),
+    }
+}

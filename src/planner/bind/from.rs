@@ -1,0 +1,319 @@
+//! The FROM clause: tables, views, named queries, table functions and ARRAY JOIN.
+
+use std::collections::HashMap;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use base::{Result, bail, error};
+use column::{Field, Scalar};
+use storage::{ChunkTable, Table};
+use syntax::ast::{self, ExprKind, FromStep, TableSource};
+
+use super::call::element_type;
+use super::deferred::Clause;
+use super::identifier::dotted;
+use super::scope::{From, NamedQuery, Tables};
+use super::{Binder, Bound, Named, apply_settings};
+use crate::Relation;
+use crate::plan::{Plan, Scan, Slot, Step};
+
+pub fn one_row() -> Plan {
+    scan(Arc::new(ChunkTable::one()), String::new()).plan
+}
+
+pub fn scan(table: Arc<dyn Table>, name: String) -> Bound {
+    let plan = Plan::new(Step::Scan(Scan::new(table, name)), Vec::new());
+    Bound {
+        columns: plan.output.iter().map(|slot| Named { name: slot.name.to_string(), expr: slot.expr() }).collect(),
+        plan,
+        totals: None,
+    }
+}
+
+impl Binder<'_> {
+    pub(super) fn from(&mut self, clause: Option<&ast::FromClause>) -> Result<From> {
+        let Some(clause) = clause else {
+            return Ok(From::of_query(scan(Arc::new(ChunkTable::one()), String::new()), &[]));
+        };
+        let mut from = self.table(&clause.first)?;
+        for step in &clause.steps {
+            from = match step {
+                FromStep::Join(join) => {
+                    let right = self.table(&join.table)?;
+                    self.join(from, right, join).map_err(|error| error.at(join.span))?
+                }
+                FromStep::ArrayJoin(array_join) => self.array_join(from, array_join)?,
+            };
+        }
+        Ok(from)
+    }
+
+    /// Runs `bind` with `tables` in view. They are hidden again afterwards, since a later table must not see them.
+    pub(super) fn over_tables<T>(&mut self, tables: &Tables, bind: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        self.scope_mut().tables = tables.clone();
+        let result = bind(self);
+        let scope = self.scope_mut();
+        scope.tables = Tables::default();
+        // A later step may give the same names other values.
+        scope.aliases.bound.retain(|_, bound| bound.as_constant().is_some());
+        scope.subqueries.retain(|_, bound| bound.as_constant().is_some());
+        result
+    }
+
+    fn table(&mut self, table: &ast::TableExpr) -> Result<From> {
+        if table.sample.is_some() {
+            return Err(error!(NotImplemented, "SAMPLE is not implemented").at(table.span));
+        }
+        let mut qualifiers = Vec::from_iter(table.alias.iter().map(|alias| alias.text.clone()));
+        if let TableSource::Table(name) = &table.source {
+            let database = name
+                .database
+                .as_ref()
+                .map_or_else(|| self.catalog.current_database(), |database| database.text.clone());
+            qualifiers.extend([name.table.text.clone(), format!("{database}.{}", name.table.text)]);
+        }
+        let mut from = self.source(&table.source, table.is_final, &qualifiers).map_err(|error| error.at(table.span))?;
+        if !table.columns.is_empty() {
+            let columns = from.tables.columns().iter().filter(|column| column.is_in_asterisk);
+            let mut columns =
+                Vec::from_iter(columns.map(|column| Named { name: column.name.clone(), expr: column.expr.clone() }));
+            rename(&mut columns, &table.columns)?;
+            from.tables = Tables::new(columns, &qualifiers);
+        }
+        Ok(from)
+    }
+
+    pub(super) fn source(&mut self, source: &TableSource, is_final: bool, qualifiers: &[String]) -> Result<From> {
+        let (name, relation) = match source {
+            TableSource::Subquery(query) => return Ok(From::of_query(self.query(query)?, qualifiers)),
+            TableSource::Table(name) => match self.named_query(name)? {
+                Some(bound) => return Ok(From::of_query(bound, qualifiers)),
+                None => (name.table.text.clone(), self.catalog.relation(name, is_final, &self.settings)?),
+            },
+            TableSource::File(path) => (
+                path.text.clone(),
+                self.catalog.table_function("file", &[Scalar::string(&*path.text)], &self.settings)?.into(),
+            ),
+            TableSource::Function(function) => return self.table_function(function, qualifiers),
+            TableSource::Explain(explain) => (
+                String::new(),
+                self.catalog.statement_result(&ast::Statement::Explain(explain.clone()), &self.settings)?.into(),
+            ),
+            TableSource::Describe(statement) => {
+                (String::new(), self.catalog.statement_result(statement, &self.settings)?.into())
+            }
+        };
+        self.relation(name, relation, HashMap::new(), qualifiers)
+    }
+
+    fn relation(
+        &mut self,
+        name: String,
+        relation: Relation,
+        parameters: HashMap<String, Scalar>,
+        qualifiers: &[String],
+    ) -> Result<From> {
+        match relation {
+            Relation::Table { table, aliases } => {
+                let mut from = From::of_query(scan(table.clone(), name), qualifiers);
+                from.tables
+                    .columns_mut()
+                    .iter_mut()
+                    .enumerate()
+                    .for_each(|(position, column)| column.is_in_asterisk = !table.is_hidden(position));
+                self.add_alias_columns(&mut from.tables, &aliases, qualifiers)?;
+                Ok(from)
+            }
+            Relation::View { query, columns } => {
+                let outer = std::mem::replace(&mut self.view_parameters, parameters);
+                let bound = self.query_within(0, &query).and_then(|bound| declared(bound, &columns));
+                self.view_parameters = outer;
+                let in_view = |error: base::Error| {
+                    if error.message().contains("in the view") {
+                        error
+                    } else {
+                        error.context(format!("in the view `{name}`"))
+                    }
+                };
+                Ok(From::of_query(bound.map_err(|error| in_view(error.without_span()))?, qualifiers))
+            }
+        }
+    }
+
+    /// ALIAS columns may name each other in any order, just as aliases do.
+    pub(super) fn add_alias_columns(
+        &mut self,
+        tables: &mut Tables,
+        aliases: &[(Field, ast::Expr)],
+        qualifiers: &[String],
+    ) -> Result<()> {
+        if aliases.is_empty() {
+            return Ok(());
+        }
+        let definitions = Vec::from_iter(aliases.iter().map(|(field, definition)| {
+            let typed = ast::Expr::call(
+                "_CAST",
+                vec![definition.clone(), ast::Expr::string(field.data_type.to_string(), definition.span)],
+                definition.span,
+            );
+            ast::Expr { alias: Some(ast::Name::new(&field.name)), ..typed }
+        }));
+        let values = self.in_scope(0, |binder| {
+            binder.scope_mut().tables = tables.clone();
+            binder.scope_mut().collect_aliases(&definitions);
+            let values = binder.expressions(&definitions).map_err(|error| error.without_span())?;
+            Ok(Vec::from_iter(values.iter().map(|value| binder.scope().inline_values(value))))
+        })?;
+        aliases.iter().zip(values).for_each(|((field, _), expr)| {
+            tables.add(Named { name: field.name.clone(), expr }, qualifiers.into(), false)
+        });
+        Ok(())
+    }
+
+    /// A query that WITH has named, bound in the scope of its definition.
+    pub(super) fn named_query(&mut self, name: &ast::TableName) -> Result<Option<Bound>> {
+        let text = &name.table.text;
+        let find = |level: usize| {
+            self.scopes[level]
+                .queries
+                .get(text)
+                .filter(|found| !matches!(found, NamedQuery::BeingBound))
+                .map(|found| (level, found.clone()))
+        };
+        let Some((level, found)) = (0..self.scopes.len()).rev().find_map(find).filter(|_| name.database.is_none())
+        else {
+            return Ok(None);
+        };
+        let NamedQuery::Written { query, columns, is_recursive } = &found else {
+            return Ok(if let NamedQuery::Rows(rows) = found { Some(scan(rows, text.clone())) } else { None });
+        };
+        // It sees the names that its query defines, but not that query's tables.
+        let tables = std::mem::take(&mut self.scopes[level].tables);
+        self.scopes[level].queries.insert(text.clone(), NamedQuery::BeingBound);
+        let bound = match &**query {
+            ast::Query::SetOperation(union) if *is_recursive => self.recursive_query(level, text, union, columns),
+            query => self
+                .query_within(level + 1, query)
+                .and_then(|mut bound| rename(&mut bound.columns, columns).map(|()| bound)),
+        };
+        self.scopes[level].tables = tables;
+        self.scopes[level].queries.insert(text.clone(), found.clone());
+        bound.map(Some)
+    }
+
+    fn table_function(&mut self, function: &ast::TableFunction, qualifiers: &[String]) -> Result<From> {
+        let name = &function.name.table.text;
+        if let ("view", [ast::Expr { kind: ExprKind::Subquery(query), .. }]) = (name.as_str(), &function.arguments[..])
+        {
+            return Ok(From::of_query(self.query(query)?, qualifiers));
+        }
+        // The arguments of a view are written `name = value`.
+        let assignments = function.arguments.iter().map(|argument| match argument.arguments_of("equals")? {
+            [name, value] => Some((name.as_name()?, value)),
+            _ => None,
+        });
+        if let Some(assignments) = assignments.collect::<Option<Vec<_>>>().filter(|assignments| !assignments.is_empty())
+        {
+            let parameters = assignments
+                .into_iter()
+                .map(|(name, value)| Ok((name.text.clone(), self.constant(value, "an argument of a view")?)));
+            let parameters = parameters.collect::<Result<_>>()?;
+            return self.relation(
+                name.clone(),
+                self.catalog.relation(&function.name, false, &self.settings)?,
+                parameters,
+                qualifiers,
+            );
+        }
+        let (arguments, mut settings) = (self.table_function_arguments(function)?, self.settings.clone());
+        if !function.settings.is_empty() {
+            apply_settings(Rc::make_mut(&mut settings), &function.settings)?;
+        }
+        let table = self.catalog.table_function(name, &arguments, &settings)?;
+        self.relation(String::new(), table.into(), HashMap::new(), qualifiers)
+    }
+
+    pub fn table_function_arguments(&mut self, function: &ast::TableFunction) -> Result<Vec<Scalar>> {
+        let argument = |argument: &ast::Expr| match argument.as_name() {
+            Some(word) if self.definition_of(&word.text).is_none() => Ok(Scalar::string(&*word.text)),
+            _ => self.constant(argument, "an argument of a table function"),
+        };
+        function.arguments.iter().map(argument).collect()
+    }
+
+    fn array_join(&mut self, mut from: From, array_join: &ast::ArrayJoin) -> Result<From> {
+        let mut arrays = Vec::new();
+        for item in &array_join.arrays {
+            arrays.extend(
+                self.over_tables(&from.tables, |binder| binder.arrays(item)).map_err(|error| error.at(item.span))?,
+            );
+        }
+        self.provide(&mut from.plan, arrays.iter_mut().map(|(array, _)| &mut array.expr), Clause::early("ARRAY JOIN"))?;
+        let mut joined = Vec::new();
+        for (Named { name, expr }, replaced) in arrays {
+            let element = Slot::new(&*name, element_type(&expr)?);
+            match replaced.or(from.tables.find(None, &name)?) {
+                Some(index) => from.tables.columns_mut()[index].expr = element.expr(),
+                None => from.tables.add(Named { name: name.clone(), expr: element.expr() }, Rc::default(), false),
+            }
+            // From here on the name means the element.
+            self.scope_mut().aliases.definitions.retain(|alias, _| {
+                *alias != name
+                    || !array_join.arrays.iter().any(|item| item.alias.is_none() && item.column_name() == name)
+            });
+            joined.push((element, expr));
+        }
+        from.plan.push(Step::ArrayJoin { arrays: joined, keeps_empty: array_join.left });
+        Ok(from)
+    }
+
+    /// The arrays of one item of ARRAY JOIN under the names of their elements, each with the column that its
+    /// element takes the place of. The name of a Nested column stands for all of its arrays.
+    fn arrays(&mut self, item: &ast::Expr) -> Result<Vec<(Named, Option<usize>)>> {
+        let (tables, alias) = (&self.scope().tables, item.alias.as_ref().map(|alias| alias.text.clone()));
+        let mut replaced = None;
+        if let ExprKind::Identifier(parts) = &item.kind {
+            replaced =
+                tables.resolve(parts)?.filter(|&(_, used)| used == parts.len() && alias.is_none()).map(|found| found.0);
+            let prefixes = [format!("{}.", dotted(parts)), format!("{}.", dotted(&parts[1..]))];
+            let nested = tables.columns().iter().enumerate().filter_map(|(index, column)| {
+                let part = prefixes
+                    .iter()
+                    .find_map(|prefix| column.name.strip_prefix(prefix))
+                    .filter(|_| column.expr.data_type().element().is_some())?;
+                let name = alias.as_ref().map_or_else(|| column.name.clone(), |alias| format!("{alias}.{part}"));
+                Some((Named { name, expr: column.expr.clone() }, alias.is_none().then_some(index)))
+            });
+            let nested = Vec::from_iter(nested);
+            if !nested.is_empty() && tables.resolve(parts)?.is_none() {
+                return Ok(nested);
+            }
+        }
+        if let Some(columns) = self.several_columns(item)? {
+            return Ok(columns.into_iter().map(|column| (column, None)).collect());
+        }
+        Ok(vec![(Named { expr: self.unaliased(item)?, name: item.column_name() }, replaced)])
+    }
+}
+
+pub fn rename(columns: &mut [Named], names: &[ast::Name]) -> Result<()> {
+    if !names.is_empty() && names.len() != columns.len() {
+        return Err(
+            error!(BadArguments, "{} names are given for {} columns", names.len(), columns.len()).at(names[0].span)
+        );
+    }
+    columns.iter_mut().zip(names).for_each(|(column, name)| column.name.clone_from(&name.text));
+    Ok(())
+}
+
+/// A view's result, as its declaration has it.
+fn declared(mut bound: Bound, columns: &[Field]) -> Result<Bound> {
+    let column = |field: &Field| match bound.columns.iter().find(|column| column.name == field.name) {
+        Some(column) => Ok(Named { name: field.name.clone(), expr: column.expr.clone().cast(&field.data_type)? }),
+        None => bail!(ThereIsNoColumn, "the query has no column `{}`", field.name),
+    };
+    if !columns.is_empty() {
+        bound.columns = columns.iter().map(column).collect::<Result<_>>()?;
+    }
+    Ok(bound)
+}

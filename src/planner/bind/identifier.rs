@@ -1,0 +1,152 @@
+//! Finding what a name stands for.
+//!
+//! In each query from the innermost out, a name is tried as a lambda's parameter, an alias, and a column.
+
+use base::{Error, Result, Span, error};
+use column::{DataType, Scalar};
+use expr::Expr;
+use syntax::ast::{self, Name};
+
+use super::Binder;
+use super::scope::Tables;
+
+pub(super) fn dotted(parts: &[Name]) -> String {
+    parts.iter().map(|part| part.text.as_str()).collect::<Vec<_>>().join(".")
+}
+
+impl Tables {
+    /// The column that the first parts name, and how many those are. The rest name a part of its value.
+    pub fn resolve(&self, parts: &[Name]) -> Result<Option<(usize, usize)>> {
+        for used in (1..=parts.len()).rev() {
+            for qualifying in 0..used.min(3) {
+                let qualifier = (qualifying > 0).then(|| dotted(&parts[..qualifying]));
+                if let Some(index) = self.find(qualifier.as_deref(), &dotted(&parts[qualifying..used]))? {
+                    return Ok(Some((index, used)));
+                }
+            }
+        }
+        Ok(None)
+    }
+}
+
+impl Binder<'_> {
+    pub(super) fn identifier(&mut self, parts: &[Name], span: Span) -> Result<Expr> {
+        for level in (0..self.scopes.len()).rev() {
+            let column = self.scopes[level].tables.resolve(parts);
+            // `t.a` is a column of table `t` before it is a part of an alias `t`.
+            let prefers_column =
+                matches!(column, Ok(Some((_, used))) if used > 1 || self.settings.prefer_column_name_to_alias);
+            if let Some(value) = self.lambda_name(level, parts)? {
+                return Ok(value);
+            }
+            if !prefers_column && let Some(value) = self.alias(level, parts)? {
+                return Ok(value);
+            }
+            if let Some((index, used)) = column? {
+                let scope = &mut self.scopes[level];
+                let value = scope.tables.columns()[index].expr.clone();
+                scope.mentions.extend(value.columns().into_iter().map(|id| (id, (dotted(parts), span))));
+                let key = scope.group_keys.get(&value).filter(|_| scope.binds_to_keys).cloned();
+                return self.subcolumn(key.unwrap_or(value), &parts[used..]);
+            }
+        }
+        Err(self.unknown(&dotted(parts)))
+    }
+
+    /// A parameter of an enclosing lambda, or an alias in its body.
+    fn lambda_name(&mut self, level: usize, parts: &[Name]) -> Result<Option<Expr>> {
+        let name = &parts[0].text;
+        for depth in (0..self.scopes[level].lambdas.len()).rev() {
+            let lambda = &self.scopes[level].lambdas[depth];
+            if let Some(parameter) = lambda.parameters.iter().find(|parameter| parameter.name == *name) {
+                return self.subcolumn(parameter.expr.clone(), &parts[1..]).map(Some);
+            }
+            if let Some(definition) = lambda.aliases.available(name).filter(|_| level + 1 == self.scopes.len()) {
+                let value = self.outside_lambdas(depth + 1, |binder| binder.aliased(name, &definition))?;
+                return self.subcolumn(value, &parts[1..]).map(Some);
+            }
+        }
+        Ok(None)
+    }
+
+    /// An alias of an enclosing query is bound anew in this one.
+    fn alias(&mut self, level: usize, parts: &[Name]) -> Result<Option<Expr>> {
+        for used in [parts.len(), 1] {
+            let name = dotted(&parts[..used]);
+            let Some(definition) = self.scopes[level].aliases.available(&name) else { continue };
+            let value = if level + 1 == self.scopes.len() {
+                self.outside_lambdas(0, |binder| binder.aliased(&name, &definition))
+            } else if let Some(constant) =
+                self.scopes[level].aliases.bound.get(&name).filter(|bound| bound.as_constant().is_some())
+            {
+                Ok(constant.clone())
+            } else {
+                self.scopes[level].aliases.being_bound.push(name.clone());
+                let value = self.outside_lambdas(0, |binder| binder.unaliased(&definition));
+                self.scopes[level].aliases.being_bound.pop();
+                value
+            };
+            return self.subcolumn(value?, &parts[used..]).map(Some);
+        }
+        Ok(None)
+    }
+
+    /// Runs `bind` as if only the outermost `depth` lambdas were around.
+    pub(super) fn outside_lambdas<T>(&mut self, depth: usize, bind: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        let inner = self.scope_mut().lambdas.split_off(depth);
+        let result = bind(self);
+        self.scope_mut().lambdas.extend(inner);
+        result
+    }
+
+    /// The definition of an alias that is visible here.
+    pub(super) fn definition_of(&self, name: &str) -> Option<std::rc::Rc<ast::Expr>> {
+        self.scopes.iter().rev().find_map(|scope| scope.aliases.available(name))
+    }
+
+    pub(super) fn subcolumn(&self, value: Expr, path: &[Name]) -> Result<Expr> {
+        let Some(name) = path.first() else { return Ok(value) };
+        let has_element = |data_type: &DataType, name: &str| matches!(data_type.value_type(), DataType::Tuple(tuple) if tuple.names.iter().any(|known| known == name));
+        let whole = value.data_type().clone();
+        let innermost =
+            std::iter::successors(Some(whole.value_type()), |data_type| data_type.element().map(DataType::value_type))
+                .last()
+                .unwrap_or(&whole);
+        // The name of an element may itself hold dots.
+        let used = (1..=path.len()).find(|&used| has_element(innermost, &dotted(&path[..used])));
+        let part = match (name.text.as_str(), whole.value_type()) {
+            ("keys", DataType::Map(_)) => self.invoke("mapKeys", [value]),
+            ("values", DataType::Map(_)) => self.invoke("mapValues", [value]),
+            _ if used.is_some() => {
+                self.invoke("tupleElement", [value, Scalar::string(dotted(&path[..used.unwrap_or(1)])).into()])
+            }
+            ("size0", DataType::Array(_) | DataType::Map(_)) | ("size", DataType::String) => {
+                self.invoke("length", [value])
+            }
+            ("null", _) if whole.is_nullable() => Ok(value.is_null()),
+            (position, DataType::Tuple(_)) if let Ok(position) = position.parse() => {
+                self.invoke("tupleElement", [value, Scalar::integer(position).into()])
+            }
+            _ => {
+                let known = if let DataType::Tuple(tuple) = innermost { &tuple.names[..] } else { &[] };
+                Err(error!(UnknownIdentifier, "a value of type {whole} has no part `{}`", name.text)
+                    .at(name.span)
+                    .suggest(&name.text, known))
+            }
+        };
+        self.subcolumn(part?, &path[used.unwrap_or(1)..])
+    }
+
+    fn unknown(&self, name: &str) -> Error {
+        let scope = self.scope();
+        if scope.aliases.being_bound.iter().rev().skip(1).any(|busy| busy == name) {
+            return error!(CyclicAliases, "the alias `{name}` is defined in terms of itself");
+        }
+        let columns = scope.tables.columns().iter().flat_map(|column| {
+            let qualified = column.qualifiers.iter().map(|table| format!("{table}.{}", column.name));
+            qualified.chain([column.name.clone()])
+        });
+        let aliases = scope.aliases.definitions.keys().filter(|alias| *alias != name).cloned();
+        error!(UnknownIdentifier, "unknown column `{name}`").suggest(name, columns.chain(aliases))
+    }
+}

@@ -1,0 +1,208 @@
+//! IN, with a list, an array, a subquery or a table on its right.
+
+use std::sync::Arc;
+
+use base::{Result, bail};
+use column::{Chunk, ColumnBuilder, DataType, Scalar, Value, common_type};
+use expr::cast::{CastMode, cast};
+use expr::{Expr, Set};
+use syntax::ast::{self, ExprKind};
+
+use super::decorrelate::Correlated;
+use super::{Binder, Bound, Named};
+
+impl Binder<'_> {
+    pub(super) fn membership(
+        &mut self,
+        value: &ast::Expr,
+        members: &ast::Expr,
+        matches_nulls: bool,
+        whole: &ast::Expr,
+    ) -> Result<Expr> {
+        let value = self.expression(value)?;
+        if let Some(query) = self.member_query(members)? {
+            return self.in_query(value, query, matches_nulls, whole);
+        }
+        if value.data_type().is_nothing() && !matches_nulls {
+            return Ok(Scalar::null().into());
+        }
+        // The elements of a written list need no common type.
+        let members =
+            match members.arguments_of("array").or(members.arguments_of("tuple")).filter(|_| members.alias.is_none()) {
+                Some(written) => {
+                    let elements = self.arguments(written)?;
+                    let deepest = elements.iter().map(|element| depth(element.data_type())).max();
+                    let is_one_member = deepest < Some(depth(value.data_type()))
+                        && elements.iter().any(|element| !element.data_type().is_nothing());
+                    if is_one_member { vec![self.expression(members)?] } else { elements }
+                }
+                None => match self.expression(members)? {
+                    member if depth(member.data_type()) <= depth(value.data_type()) => vec![member],
+                    list if let Some(Scalar { value: elements, data_type }) = list.as_constant() => {
+                        let element = |(index, value): (usize, &Value)| {
+                            Scalar::new(
+                                value.clone(),
+                                data_type
+                                    .value_type()
+                                    .element()
+                                    .unwrap_or_else(|| &data_type.value_type().fields()[index])
+                                    .clone(),
+                            )
+                            .into()
+                        };
+                        elements.elements().iter().enumerate().map(element).collect()
+                    }
+                    array if array.data_type().element().is_some() => return self.invoke("has", [array, value]),
+                    tuple => self.parts(&tuple)?,
+                },
+            };
+        let Some(constants) = members.iter().map(Expr::as_constant).collect::<Option<Vec<_>>>() else {
+            let matches = members
+                .iter()
+                .map(|member| self.invoke("equals", [value.clone(), member.clone()]))
+                .collect::<Result<Vec<_>>>()?;
+            return self.invoke("ifNull", [Expr::or(matches), Expr::truth(false)]);
+        };
+        let values = self.parts(&value)?;
+        let types = Vec::from_iter(values.iter().map(|value| value.data_type().plain()));
+        let rows = constants
+            .into_iter()
+            .map(|member| as_row(member, value.data_type(), &types))
+            .collect::<Result<Vec<_>>>()?;
+        let rows = Vec::from_iter(rows.into_iter().flatten());
+        let column = |(index, data_type): (usize, &DataType)| {
+            ColumnBuilder::from_values(&data_type.nullable(), rows.iter().map(|row| &row[index]))
+        };
+        let rows = Chunk::new(types.iter().enumerate().map(column).collect(), rows.len());
+        Ok(Expr::is_in(values, Arc::new(Set::of_constants(types, matches_nulls, &rows))))
+    }
+
+    /// The elements of a tuple, or else the value itself.
+    fn parts(&self, value: &Expr) -> Result<Vec<Expr>> {
+        match value.data_type().unwrapped().fields().len() {
+            0 => Ok(vec![value.clone()]),
+            _ if value.name() == "tuple" => Ok(value.arguments().to_vec()),
+            count => (1..=count as i128)
+                .map(|position| self.invoke("tupleElement", [value.clone(), Scalar::integer(position).into()]))
+                .collect(),
+        }
+    }
+
+    /// The query that the right side of IN stands for, if it is a subquery, an alias of one, or names a table.
+    fn member_query(&mut self, members: &ast::Expr) -> Result<Option<Bound>> {
+        let parts = match &members.kind {
+            ExprKind::Subquery(query) => return self.query(query).map(Some),
+            ExprKind::Identifier(parts) => parts,
+            _ => return Ok(None),
+        };
+        let table = match &parts[..] {
+            [name]
+                if let Some(ExprKind::Subquery(query)) =
+                    self.definition_of(&name.text).as_deref().map(|definition| &definition.kind) =>
+            {
+                return self.query(query).map(|bound| {
+                    Some(bound).filter(|bound| {
+                        bound.columns.len() > 1 || bound.columns[0].expr.data_type().element().is_none()
+                    })
+                });
+            }
+            _ if self.identifier(parts, members.span).is_ok() => return Ok(None),
+            [table] => ast::TableName { database: None, table: table.clone() },
+            [database, table] => ast::TableName { database: Some(database.clone()), table: table.clone() },
+            _ => return Ok(None),
+        };
+        let all =
+            ast::Select::of(vec![ast::Expr::asterisk(members.span)], ast::TableSource::Table(table), members.span);
+        self.query(&all.into()).map(Some)
+    }
+
+    fn in_query(&mut self, value: Expr, mut query: Bound, matches_nulls: bool, whole: &ast::Expr) -> Result<Expr> {
+        let values = self.parts(&value)?;
+        let members =
+            if let ([only], 2..) = (&query.values()[..], values.len()) { self.parts(only)? } else { query.values() };
+        if members.len() != values.len() {
+            bail!(
+                NumberOfColumnsDoesntMatch,
+                "IN has {} values on its left and {} columns on its right",
+                values.len(),
+                members.len()
+            );
+        }
+        if Correlated::find(&query, None).is_some() {
+            let equalities =
+                values.into_iter().zip(members).map(|(value, member)| self.invoke("equals", [value, member]));
+            query.plan = query.plan.filtered(equalities.collect::<Result<_>>()?);
+            return self.has_rows(query, whole);
+        }
+        let types = Vec::from_iter(values.iter().map(|value| value.data_type().plain()));
+        query.columns.clear();
+        for (member, data_type) in members.into_iter().zip(&types) {
+            let (target, mode) = conversion(member.data_type(), data_type);
+            let expr = member.clone().cast_with(&target, mode)?;
+            if matches_nulls && mode == CastMode::AccurateOrNull {
+                query.plan = query.plan.filtered(vec![Expr::or([member.is_null(), expr.clone().is_null().negated()])]);
+            }
+            query.columns.push(Named { name: String::new(), expr });
+        }
+        let set = Arc::new(Set::new(types, matches_nulls));
+        self.sets.push((set.clone(), query));
+        Ok(Expr::is_in(values, set))
+    }
+}
+
+/// How deeply arrays and tuples are nested.
+fn depth(data_type: &DataType) -> usize {
+    match data_type.value_type() {
+        DataType::Tuple(tuple) => 1 + tuple.types.iter().map(depth).max().unwrap_or(0),
+        other => other.element().map_or(0, |element| 1 + depth(element)),
+    }
+}
+
+/// How to convert a member so that one which no value of the left side can equal becomes NULL.
+fn conversion(member: &DataType, left: &DataType) -> (DataType, CastMode) {
+    let is_lossless = common_type([member.value_type(), left.value_type()])
+        .is_ok_and(|common| common.plain() == left.value_type().plain());
+    match (is_lossless, left.nullable()) {
+        (false, nullable) if nullable.is_nullable() => (nullable, CastMode::AccurateOrNull),
+        (_, nullable) => (if member.is_nullable() { nullable } else { left.value_type().clone() }, CastMode::Plain),
+    }
+}
+
+/// A constant as a row of `types`, unless no value of those types equals it.
+fn as_row(member: &Scalar, whole_type: &DataType, types: &[DataType]) -> Result<Option<Vec<Value>>> {
+    let cells = match (whole_type.unwrapped().fields(), member.data_type.value_type().fields()) {
+        ([], _) => vec![member.clone()],
+        _ if member.value.is_null() => return Ok(None),
+        (wanted, given) if wanted.len() == given.len() => member
+            .value
+            .elements()
+            .iter()
+            .zip(given)
+            .map(|(value, data_type)| Scalar::new(value.clone(), data_type.clone()))
+            .collect(),
+        (wanted, _) if wanted.len() == 1 => vec![member.clone()],
+        _ => bail!(IncorrectElementOfSet, "{member} cannot be compared with a value of type {whole_type}"),
+    };
+    let mut row = Vec::new();
+    for (cell, data_type) in cells.into_iter().zip(types) {
+        let (target, mode) = conversion(&cell.data_type, data_type);
+        let is_unchanged =
+            cell.value.is_null() || cell.data_type == target || cell.data_type.is_integer() && target.is_integer();
+        let value = if is_unchanged {
+            cell.value.clone()
+        } else {
+            cast(&cell.to_column(1), &cell.data_type, &target, mode)?.value(0)
+        };
+        if value.is_null()
+            && cell.data_type.is_string()
+            && !matches!(data_type.value_type(), DataType::Enum(_) | DataType::FixedString(_))
+        {
+            bail!(TypeMismatch, "{cell} in the list of IN is not a {}", data_type.value_type());
+        }
+        if value.is_null() && !(cell.value.is_null() && data_type.nullable().is_nullable()) {
+            return Ok(None);
+        }
+        row.push(value);
+    }
+    Ok(Some(row))
+}

@@ -1,0 +1,226 @@
+//! Resolving the names and types of a query, and making its first plan.
+//!
+//! Every clause is bound over the columns of FROM. Where an expression needs a step of its own, as an aggregate,
+//! a window function, `arrayJoin` or a correlated subquery does, it is bound as a new column that is
+//! [deferred](deferred): the step is added when a clause first needs that column. This is what lets an alias
+//! be used anywhere in its query.
+
+mod aggregate;
+mod asterisk;
+mod call;
+mod decorrelate;
+mod deferred;
+mod expression;
+mod from;
+mod identifier;
+mod join;
+mod membership;
+mod order;
+mod query;
+mod recursive;
+mod scope;
+mod select;
+mod subquery;
+mod window;
+
+use std::collections::HashMap;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use base::{Result, Settings, bail};
+use column::{Field, Scalar};
+use expr::{ColumnId, Evaluator, Expr, Registry, Set};
+use pipeline::RunOptions;
+use scope::{Scope, Tables};
+use syntax::ast;
+
+use crate::optimize::optimize;
+use crate::plan::{Plan, Step, substitute};
+use crate::{Catalog, Planner, QueryPlan, TotalsRow};
+
+pub struct Binder<'a> {
+    catalog: &'a dyn Catalog,
+    registry: &'static Registry,
+    options: &'a RunOptions,
+    settings: Rc<Settings>,
+    /// One for each enclosing query, the innermost last. There is always one.
+    scopes: Vec<Scope>,
+    /// The arguments of the view that is being expanded.
+    view_parameters: HashMap<String, Scalar>,
+    /// The IN subqueries so far, each after those that it uses itself.
+    sets: Vec<(Arc<Set>, Bound)>,
+    /// How deep binding has recursed, and how many queries it has bound; aliases and CTEs multiply both.
+    depth: usize,
+    queries: usize,
+}
+
+/// A query's plan, and its result in terms of that plan's output.
+#[derive(Clone)]
+struct Bound {
+    plan: Plan,
+    columns: Vec<Named>,
+    totals: Option<aggregate::BoundTotals>,
+}
+
+#[derive(Clone)]
+struct Named {
+    name: String,
+    expr: Expr,
+}
+
+impl Bound {
+    fn values(&self) -> Vec<Expr> {
+        self.columns.iter().map(|column| column.expr.clone()).collect()
+    }
+}
+
+/// Applies a SET statement or a SETTINGS clause.
+pub fn apply_settings(settings: &mut Settings, changes: &[ast::Setting]) -> Result<()> {
+    for ast::Setting { name, value } in changes {
+        let outcome = match value.as_ref().map(|value| (value, value.as_literal())) {
+            None => settings.reset(&name.text),
+            Some((_, Some(ast::Literal::String(text)))) => settings.set(&name.text, &String::from_utf8_lossy(text)),
+            Some((_, Some(ast::Literal::Float(number)))) => settings.set(&name.text, &number.to_string()),
+            Some((value, _)) => settings.set(&name.text, &value.to_string()),
+        };
+        outcome.map_err(|error| error.at(name.span))?;
+    }
+    Ok(())
+}
+
+impl<'a> Binder<'a> {
+    pub fn new(planner: &Planner<'a>) -> Self {
+        Self {
+            catalog: planner.catalog,
+            registry: planner.registry,
+            options: planner.options,
+            settings: Rc::new(planner.settings.clone()),
+            scopes: vec![Scope::default()],
+            view_parameters: HashMap::new(),
+            sets: Vec::new(),
+            depth: 0,
+            queries: 0,
+        }
+    }
+
+    pub fn plan(&mut self, query: &ast::Query) -> Result<QueryPlan> {
+        let bound = self.query(query)?;
+        self.finish(bound)
+    }
+
+    /// Adds the subqueries of the sets that `bound` uses, and optimizes it all.
+    fn finish(&self, bound: Bound) -> Result<QueryPlan> {
+        let columns = bound.values();
+        let header =
+            bound.columns.iter().map(|column| Field::new(&column.name, column.expr.data_type().clone())).collect();
+        let totals = bound.totals.map(|totals| {
+            let projection = Evaluator::new(
+                &Vec::from_iter(columns.iter().map(|column| totals.value_of(column))),
+                &totals.aggregates,
+            )?;
+            Ok(TotalsRow { aggregates: totals.result, projection })
+        });
+        let plan = optimize(self.with_sets(bound.plan, &columns), &columns, self.registry, &self.settings);
+        Ok(QueryPlan { plan, columns, header, totals: totals.transpose()?, settings: (*self.settings).clone() })
+    }
+
+    fn with_sets(&self, mut plan: Plan, columns: &[Expr]) -> Plan {
+        let mut used = Vec::from_iter(columns.iter().flat_map(Expr::sets));
+        let note_sets = |plan: &Plan, used: &mut Vec<Arc<Set>>| {
+            plan.walk(&mut |plan| used.extend(plan.step.expressions().into_iter().flat_map(Expr::sets)))
+        };
+        if !self.sets.is_empty() {
+            note_sets(&plan, &mut used);
+        }
+        for (set, members) in self.sets.iter().rev() {
+            if !set.is_filled() && used.iter().any(|used| Arc::ptr_eq(used, set)) {
+                note_sets(&members.plan, &mut used);
+                used.extend(members.values().iter().flat_map(Expr::sets));
+                plan = Plan::new(
+                    Step::CreateSet { set: set.clone(), values: members.values() },
+                    vec![plan, members.plan.clone()],
+                );
+            }
+        }
+        plan
+    }
+
+    /// Runs the subqueries of the sets that `values` use, for expressions that are computed outside any plan.
+    fn fill_sets(&self, values: &[Expr]) -> Result<()> {
+        if values.iter().flat_map(Expr::sets).any(|set| !set.is_filled()) {
+            let plan = self.with_sets(from::one_row(), values);
+            self.finish(Bound { plan, columns: Vec::new(), totals: None })?.collect(usize::MAX, self.options)?;
+        }
+        Ok(())
+    }
+
+    pub fn table_expressions(
+        &mut self,
+        expressions: &[ast::Expr],
+        columns: &[Field],
+        aliases: &[(Field, ast::Expr)],
+    ) -> Result<Vec<Expr>> {
+        let slots =
+            Vec::from_iter(columns.iter().map(|field| crate::plan::Slot::new(&*field.name, field.data_type.clone())));
+        let stored = slots.iter().map(|slot| Named { name: slot.name.to_string(), expr: slot.expr() });
+        let mut tables = Tables::new(stored.collect(), &[]);
+        self.add_alias_columns(&mut tables, aliases, &[])?;
+        self.scope_mut().tables = tables;
+        self.scope_mut().collect_aliases(expressions);
+        let values = expressions.iter().map(|expression| self.expression(expression)).collect::<Result<Vec<_>>>()?;
+        if let Some(deferred) =
+            self.scope().deferred.iter().find(|deferred| !matches!(deferred.kind, deferred::Kind::Value(_)))
+        {
+            bail!(IllegalAggregation, "{} needs a query, and cannot be used here", deferred.slot.name);
+        }
+        self.fill_sets(&values)?;
+        let positions: HashMap<_, _> = slots
+            .iter()
+            .zip(0..)
+            .map(|(slot, position)| (slot.id, Expr::column(ColumnId(position), slot.data_type.clone())))
+            .collect();
+        Ok(values
+            .iter()
+            .map(|value| substitute(&self.scope().inline_values(value), |id| positions.get(&id).cloned()))
+            .collect())
+    }
+
+    fn scope(&self) -> &Scope {
+        &self.scopes[self.scopes.len() - 1]
+    }
+
+    fn scope_mut(&mut self) -> &mut Scope {
+        let last = self.scopes.len() - 1;
+        &mut self.scopes[last]
+    }
+
+    /// Runs `bind` in a new scope, within the first `visible` of the present ones.
+    fn in_scope<T>(&mut self, visible: usize, bind: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        let (hidden, settings) = (self.scopes.split_off(visible), self.settings.clone());
+        self.scopes.push(Scope::default());
+        let result = self.deeper(bind);
+        self.scopes.truncate(visible);
+        self.scopes.extend(hidden);
+        self.settings = settings;
+        result
+    }
+
+    fn deeper<T>(&mut self, bind: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        const MAX_DEPTH: usize = 4 * syntax::MAX_DEPTH;
+        if self.depth >= MAX_DEPTH {
+            bail!(
+                TooDeepRecursion,
+                "with its aliases, views and functions spelled out, the query is more than {MAX_DEPTH} levels deep"
+            );
+        }
+        self.depth += 1;
+        let result = bind(self);
+        self.depth -= 1;
+        result
+    }
+
+    /// Binds a call of a scalar function that the binder itself needs.
+    fn invoke(&self, name: &str, arguments: impl IntoIterator<Item = Expr>) -> Result<Expr> {
+        self.registry.call(name, arguments.into_iter().collect(), &self.settings)
+    }
+}

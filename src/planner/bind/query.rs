@@ -1,0 +1,134 @@
+//! Whole queries: a SELECT, or UNION, INTERSECT and EXCEPT of others.
+
+use base::settings::SetMode;
+use base::{Result, bail, error};
+use column::kernels::SortOrder;
+use column::{DataType, Value, common_type};
+use expr::Expr;
+use operators::join::{JoinKind, Matches};
+use operators::window::{Bound as FrameBound, Frame, FrameUnit, WindowFunction};
+use syntax::ast::{self, SetOperator, SetQuantifier};
+
+use super::{Binder, Bound, Named};
+use crate::plan::{Join, Plan, Slot, Step, WindowCall};
+
+/// A CTE is bound anew for each use, so a short query can stand for an enormous one.
+const MAX_QUERIES: usize = 20_000;
+
+impl Binder<'_> {
+    pub(super) fn query(&mut self, query: &ast::Query) -> Result<Bound> {
+        self.query_within(self.scopes.len(), query)
+    }
+
+    /// Binds a query that sees only the first `visible` scopes.
+    pub(super) fn query_within(&mut self, visible: usize, query: &ast::Query) -> Result<Bound> {
+        self.queries += 1;
+        if self.queries > MAX_QUERIES {
+            bail!(TooBigAst, "with its CTEs and views spelled out, the statement has more than {MAX_QUERIES} queries");
+        }
+        self.options.check()?;
+        self.in_scope(visible, |binder| match query {
+            ast::Query::Select(select) => binder.select(select),
+            ast::Query::SetOperation(operation) => {
+                binder.declare_with(query.first_select());
+                super::apply_settings(std::rc::Rc::make_mut(&mut binder.settings), &query.last_select().settings)?;
+                let operands = operation.operands.iter().map(|operand| binder.query(operand)).collect::<Result<_>>()?;
+                binder.set_operation(operation, operands).map_err(|error| error.at(operation.span))
+            }
+        })
+    }
+
+    pub(super) fn is_distinct(&self, operation: &ast::SetOperation) -> Result<bool> {
+        let default = match operation.operator {
+            SetOperator::Union => self.settings.union_default_mode,
+            SetOperator::Intersect => self.settings.intersect_default_mode,
+            SetOperator::Except => self.settings.except_default_mode,
+        };
+        match (operation.quantifier, default) {
+            (Some(quantifier), _) => Ok(quantifier == SetQuantifier::Distinct),
+            (None, SetMode::Unspecified) => {
+                let error = error!(ExpectedAllOrDistinct, "expected ALL or DISTINCT after the operator");
+                Err(error.with_hint(
+                    "standard SQL means DISTINCT; SET union_default_mode = 'DISTINCT' makes that the default",
+                ))
+            }
+            (None, default) => Ok(default == SetMode::Distinct),
+        }
+    }
+
+    fn set_operation(&self, operation: &ast::SetOperation, mut operands: Vec<Bound>) -> Result<Bound> {
+        let is_distinct = self.is_distinct(operation)?;
+        let types = common_types(&operands)?;
+        operands.iter_mut().try_for_each(|operand| operand.cast_to(&types))?;
+        if operation.operator == SetOperator::Union {
+            let mut all = union(operands);
+            all.plan = if is_distinct { all.plan.take().then(Step::distinct(all.values())) } else { all.plan.take() };
+            return Ok(all);
+        }
+        let mut left = operands.remove(0);
+        left.totals = None;
+        for mut right in operands {
+            let (left_keys, right_keys) = (left.keys_of_rows(is_distinct), right.keys_of_rows(is_distinct));
+            let conditions =
+                left_keys.into_iter().zip(right_keys).map(|(left, right)| left.is_same_as(right)).collect();
+            let is_except = operation.operator == SetOperator::Except;
+            let kind = JoinKind { gives_matches: !is_except, ..JoinKind::left(is_except, Matches::First) };
+            left.plan = Join { takes_any_match: true, ..Join::new(kind, conditions) }.of(left.plan, right.plan);
+        }
+        Ok(left)
+    }
+}
+
+pub(super) fn common_types(operands: &[Bound]) -> Result<Vec<DataType>> {
+    let width = operands[0].columns.len();
+    if let Some(other) = operands.iter().find(|operand| operand.columns.len() != width) {
+        bail!(TypeMismatch, "queries of {width} and {} columns cannot be combined", other.columns.len());
+    }
+    (0..width)
+        .map(|index| common_type(operands.iter().map(|operand| operand.columns[index].expr.data_type())))
+        .collect()
+}
+
+/// The operands' columns must be of the same types.
+pub(super) fn union(mut operands: Vec<Bound>) -> Bound {
+    let slots = Vec::from_iter(
+        operands[0].columns.iter().map(|column| Slot::new(&*column.name, column.expr.data_type().clone())),
+    );
+    let columns = Vec::from_iter(slots.iter().map(|slot| Named { name: slot.name.to_string(), expr: slot.expr() }));
+    let totals = operands.iter_mut().find_map(|operand| {
+        let mut totals = operand.totals.take()?;
+        totals.define(columns.iter().zip(&operand.columns).map(|(column, value)| (&column.expr, &value.expr)));
+        Some(totals)
+    });
+    let step = Step::Union { columns: slots, values: operands.iter().map(Bound::values).collect() };
+    Bound { plan: Plan::new(step, operands.into_iter().map(|operand| operand.plan).collect()), columns, totals }
+}
+
+impl Bound {
+    pub(super) fn cast_to(&mut self, types: &[DataType]) -> Result<()> {
+        self.columns
+            .iter_mut()
+            .zip(types)
+            .try_for_each(|(column, data_type)| column.expr.clone().cast(data_type).map(|expr| column.expr = expr))
+    }
+
+    /// Makes the rows distinct, by dropping repeats or else by numbering them, and gives what tells them apart.
+    fn keys_of_rows(&mut self, drops_repeats: bool) -> Vec<Expr> {
+        self.plan.materialize(self.columns.iter_mut().map(|column| &mut column.expr));
+        let mut keys = self.values();
+        if drops_repeats {
+            self.plan.push(Step::distinct(keys.clone()));
+            return keys;
+        }
+        let (number, frame) = (
+            Slot::new("repeat", DataType::UINT64),
+            Frame { unit: FrameUnit::Rows, start: FrameBound::Unbounded, end: FrameBound::Offset(Value::Int(0)) },
+        );
+        let calls =
+            vec![(number.clone(), WindowCall { function: WindowFunction::RowNumber, arguments: Vec::new(), frame })];
+        self.plan.push(Step::sort(keys.iter().map(|key| (key.clone(), SortOrder::ASCENDING)).collect()));
+        self.plan.push(Step::Window { partition_by: keys.clone(), order_by: Vec::new(), calls });
+        keys.push(number.expr());
+        keys
+    }
+}

@@ -1,0 +1,177 @@
+//! WITH RECURSIVE: a table whose rows are made round by round, for as long as they are asked for.
+
+use std::sync::Arc;
+
+use base::{Result, Settings, bail};
+use column::keys::KeyIndex;
+use column::{Chunk, Field, Header, Sequence};
+use expr::{Expr, Registry};
+use parking_lot::Mutex;
+use pipeline::{Pipe, ReadProgress, RunOptions, Source};
+use storage::{ChunkTable, ScanRequest, Table};
+use syntax::ast;
+
+use super::from::{rename, scan};
+use super::query::{common_types, union};
+use super::scope::NamedQuery;
+use super::{Binder, Bound};
+use crate::QueryPlan;
+use crate::optimize::optimize;
+use crate::plan::Plan;
+
+impl Binder<'_> {
+    /// `level` is the scope that defines `name`. The first operand starts the recursion, and the others go on with it.
+    pub(super) fn recursive_query(
+        &mut self,
+        level: usize,
+        name: &str,
+        operation: &ast::SetOperation,
+        names: &[ast::Name],
+    ) -> Result<Bound> {
+        let mut first = self.query_within(level + 1, &operation.operands[0])?;
+        rename(&mut first.columns, names)?;
+        // A counter that starts at 1 outgrows UInt8, so the types are widened until they hold what a round gives.
+        const WIDENINGS: usize = 10;
+        for _ in 0..WIDENINGS {
+            let header: Header =
+                first.columns.iter().map(|column| Field::new(&column.name, column.expr.data_type().clone())).collect();
+            let previous = Arc::new(PreviousRound { header: header.clone(), rows: Mutex::default() });
+            self.scopes[level].queries.insert(name.to_owned(), NamedQuery::Rows(previous.clone()));
+            let mut operands = vec![first.clone()];
+            for operand in &operation.operands[1..] {
+                operands.push(self.query_within(level + 1, operand)?);
+            }
+            self.scopes[level].queries.insert(name.to_owned(), NamedQuery::BeingBound);
+            if Arc::strong_count(&previous) == 1 || operation.operator != ast::SetOperator::Union {
+                let mut whole = self.query_within(level + 1, &ast::Query::SetOperation(Box::new(operation.clone())))?;
+                return rename(&mut whole.columns, names).map(|()| whole);
+            }
+            let types = common_types(&operands)?;
+            operands.iter_mut().try_for_each(|operand| operand.cast_to(&types))?;
+            first = operands.remove(0);
+            if header.iter().map(|field| &field.data_type).eq(&types) {
+                let round = |bound: Bound| (self.with_sets(bound.plan.clone(), &bound.values()), bound.values());
+                let (rounds, is_distinct) = ([round(first), round(union(operands))], self.is_distinct(operation)?);
+                let recursion = Recursion {
+                    rounds,
+                    previous,
+                    is_distinct,
+                    registry: self.registry,
+                    settings: (*self.settings).clone(),
+                    options: self.options.clone(),
+                };
+                return Ok(scan(Arc::new(recursion), name.to_owned()));
+            }
+        }
+        bail!(
+            NoCommonType,
+            "the types of the recursive query `{name}` do not settle; cast the columns of its first part"
+        )
+    }
+}
+
+struct PreviousRound {
+    header: Header,
+    rows: Mutex<Chunk>,
+}
+
+impl Table for PreviousRound {
+    fn engine(&self) -> &str {
+        "Memory"
+    }
+
+    fn header(&self) -> Header {
+        self.header.clone()
+    }
+
+    fn estimated_rows(&self) -> Option<u64> {
+        Some(self.rows.lock().rows as u64)
+    }
+
+    fn read(&self, request: ScanRequest) -> Result<Pipe> {
+        ChunkTable::new("Memory", self.header(), [self.rows.lock().clone()]).read(request)
+    }
+}
+
+#[derive(Clone)]
+struct Recursion {
+    /// The plan and columns of the first round, and of each later one.
+    rounds: [(Plan, Vec<Expr>); 2],
+    previous: Arc<PreviousRound>,
+    is_distinct: bool,
+    registry: &'static Registry,
+    settings: Settings,
+    options: RunOptions,
+}
+
+impl Table for Recursion {
+    fn engine(&self) -> &str {
+        "RecursiveCTE"
+    }
+
+    fn header(&self) -> Header {
+        self.previous.header()
+    }
+
+    fn read(&self, request: ScanRequest) -> Result<Pipe> {
+        let (header, types) =
+            (request.header(&self.header()), Vec::from_iter(self.header().iter().map(|field| field.data_type.clone())));
+        let source = Rounds {
+            recursion: self.clone(),
+            columns: request.columns,
+            round: 0,
+            rows: Chunk::default(),
+            seen: KeyIndex::new(&types),
+        };
+        Ok(Pipe::from_sources(header, vec![Box::new(source)]))
+    }
+}
+
+struct Rounds {
+    recursion: Recursion,
+    columns: Vec<usize>,
+    round: u64,
+    /// What the last round gave.
+    rows: Chunk,
+    seen: KeyIndex,
+}
+
+impl Source for Rounds {
+    fn name(&self) -> String {
+        "RecursiveCTESource".into()
+    }
+
+    fn read(&mut self, _: &mut ReadProgress) -> Result<Option<Chunk>> {
+        let Recursion { rounds, previous, is_distinct, registry, settings, options } = &self.recursion;
+        if self.round > 0 && self.rows.is_empty() {
+            return Ok(None);
+        }
+        if self.round > settings.max_recursive_cte_evaluation_depth {
+            bail!(
+                TooDeepRecursion,
+                "a recursive query is still going after {} rounds (max_recursive_cte_evaluation_depth)",
+                self.round - 1
+            );
+        }
+        let (plan, columns) = rounds[usize::from(self.round > 0)].clone();
+        *previous.rows.lock() = std::mem::take(&mut self.rows);
+        let round = QueryPlan {
+            plan: optimize(plan, &columns, registry, settings),
+            columns,
+            header: previous.header(),
+            totals: None,
+            settings: settings.clone(),
+        };
+        // This already runs on a worker, and must not wait for others.
+        let mut options = options.clone();
+        options.limits.max_threads = 1;
+        self.rows = round.collect(usize::MAX, &options)?;
+        if *is_distinct {
+            self.rows = self.rows.filter(&self.seen.insert_new(&self.rows.columns, self.rows.rows));
+        }
+        self.round += 1;
+        Ok(Some(
+            Chunk::new(self.rows.select(&self.columns), self.rows.rows).with_sequence(Sequence::whole(self.round - 1)),
+        ))
+    }
+}

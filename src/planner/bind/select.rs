@@ -1,0 +1,183 @@
+//! One SELECT, clause by clause.
+
+use std::rc::Rc;
+
+use base::{Result, bail, error};
+use expr::Expr;
+use syntax::ast::{self, FromStep, GroupKeys, JoinConstraint, WithItem};
+
+use super::aggregate::{Grouping, add_totals};
+use super::deferred::{Clause, Kind};
+use super::scope::{From, NamedQuery};
+use super::{Binder, Bound, Named, apply_settings};
+use crate::plan::{Plan, Step};
+
+impl Binder<'_> {
+    /// Binds in the present scope, which is the SELECT's own.
+    pub(super) fn select(&mut self, select: &ast::Select) -> Result<Bound> {
+        if !select.settings.is_empty() {
+            apply_settings(Rc::make_mut(&mut self.settings), &select.settings)?;
+        }
+        self.declare_with(select);
+        self.scope_mut().collect_aliases(clauses(select));
+        self.scope_mut().windows.clone_from(&select.windows);
+
+        let mut from = self.from(select.from.as_ref())?;
+        // Subtotals put defaults in place of keys, which a constant could not take.
+        if select.with_totals
+            || select
+                .group_by
+                .as_ref()
+                .is_some_and(|group_by| group_by.subtotals.is_some() || matches!(group_by.keys, GroupKeys::Sets(_)))
+        {
+            from.materialize();
+        }
+        let From { mut plan, tables, mut totals } = from;
+        self.scope_mut().tables = tables;
+        for (condition, clause) in [(&select.prewhere, "PREWHERE"), (&select.filter, "WHERE")] {
+            let condition = condition.as_ref().map(|condition| self.condition(condition)).transpose()?;
+            self.filter(&mut plan, condition, Clause::early(clause))?;
+        }
+
+        let grouping = select.group_by.as_ref().map(|group_by| self.grouping(group_by, select)).transpose()?;
+        let mut columns = self.select_list(&select.columns)?;
+        let mut having = select.having.as_ref().map(|having| self.condition(having)).transpose()?;
+        let qualify = select.qualify.as_ref().map(|qualify| self.condition(qualify)).transpose()?;
+        let mut ordering = self.ordering(select, &columns)?;
+        self.check_repeated_aliases()?;
+
+        let later =
+            columns.iter().map(|column| &column.expr).chain(&having).chain(&qualify).chain(ordering.expressions());
+        let used = Vec::from_iter(self.deferred_in(later).into_iter().cloned());
+        if grouping.is_some()
+            || used.iter().any(|deferred| matches!(deferred.kind, Kind::Aggregate(_) | Kind::Grouping(_)))
+        {
+            self.aggregate(&mut plan, grouping.unwrap_or_else(Grouping::default), used)?;
+            self.provide(&mut plan, &mut having, Clause::early("HAVING"))?;
+            totals = select.with_totals.then(|| add_totals(&mut plan, having.clone())).transpose()?;
+            plan = plan.filtered(having.map_or_else(Vec::new, |having| having.conjuncts()));
+        } else if select.with_totals {
+            bail!(NotImplemented, "WITH TOTALS needs GROUP BY or an aggregate function");
+        } else {
+            self.filter(&mut plan, having, Clause::early("HAVING"))?;
+        }
+
+        // All windows see the rows before QUALIFY drops any.
+        let later = columns.iter_mut().map(|column| &mut column.expr).chain(ordering.expressions_mut());
+        self.provide(&mut plan, later, Clause::late("SELECT"))?;
+        self.filter(&mut plan, qualify, Clause::late("QUALIFY"))?;
+        let mut bound = Bound { plan, columns, totals };
+        if select.distinct {
+            bound.share(bound.values(), ordering.expressions_mut());
+            bound.plan.push(Step::distinct(bound.values()));
+        }
+        self.order_and_limit(&mut bound, ordering, select)?;
+        Ok(bound)
+    }
+
+    pub(super) fn declare_with(&mut self, select: &ast::Select) {
+        for item in &select.with {
+            match item {
+                WithItem::Expr(expr) => self.scope_mut().collect_aliases([expr]),
+                WithItem::Query { name, columns, query } => {
+                    let query = NamedQuery::Written {
+                        query: Rc::new(query.clone()),
+                        columns: columns.clone(),
+                        is_recursive: select.recursive,
+                    };
+                    self.scope_mut().queries.insert(name.text.clone(), query);
+                }
+            }
+        }
+    }
+
+    pub(super) fn select_list(&mut self, items: &[ast::Expr]) -> Result<Vec<Named>> {
+        let columns = items.iter().map(|item| self.result_columns(item)).collect::<Result<Vec<_>>>()?.concat();
+        if columns.is_empty() {
+            bail!(EmptyListOfColumnsQueried, "the query selects no columns");
+        }
+        Ok(columns)
+    }
+
+    /// The conditions that need no step of their own go first, so that those steps see fewer rows.
+    fn filter(&self, plan: &mut Plan, condition: Option<Expr>, clause: Clause) -> Result<()> {
+        let Some(condition) = condition else { return Ok(()) };
+        let is_plain = |condition: &Expr| {
+            !condition.can_fail() && !clause.allows_windows && self.deferred_in([condition]).is_empty()
+        };
+        let (mut early, mut late): (Vec<Expr>, Vec<Expr>) = match self.deferred_in([&condition]).is_empty() {
+            true => (condition.conjuncts(), Vec::new()),
+            false => condition.conjuncts().into_iter().partition(is_plain),
+        };
+        for conditions in [&mut early, &mut late] {
+            self.provide(plan, &mut *conditions, clause)?;
+            *plan = plan.take().filtered(std::mem::take(conditions));
+        }
+        Ok(())
+    }
+
+    fn check_repeated_aliases(&mut self) -> Result<()> {
+        for definition in std::mem::take(&mut self.scope_mut().aliases.repeated) {
+            let Some(alias) = &definition.alias else { continue };
+            let Some(first) = self.scope().aliases.available(&alias.text) else { continue };
+            let first = self.aliased(&alias.text, &first)?;
+            self.aliases().being_bound.push(alias.text.clone());
+            let again = self.unaliased(&definition);
+            self.aliases().being_bound.pop();
+            if again? != self.scope().inline_values(&first) {
+                return Err(error!(
+                    MultipleExpressionsForAlias,
+                    "the alias `{}` is given to two different expressions", alias.text
+                )
+                .at(alias.span));
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Bound {
+    /// Computes `values` once, for the result's columns and for `others` to share.
+    pub(super) fn share<'e>(&mut self, values: Vec<Expr>, others: impl IntoIterator<Item = &'e mut Expr>) {
+        let mut computed = values.clone();
+        self.plan.materialize(computed.iter_mut().filter(|value| value.as_constant().is_none()));
+        if let Some(totals) = &mut self.totals {
+            totals.define(computed.iter().zip(&values));
+        }
+        let by_value: std::collections::HashMap<Expr, Expr> = values.into_iter().zip(computed).collect();
+        let reuse = |expr: &mut Expr| *expr = expr.replace(&mut |part| by_value.get(part).cloned());
+        self.columns.iter_mut().for_each(|column| reuse(&mut column.expr));
+        others.into_iter().for_each(reuse);
+    }
+}
+
+/// The expressions in which an alias may be defined.
+fn clauses(select: &ast::Select) -> Vec<&ast::Expr> {
+    let mut clauses = Vec::from_iter(&select.columns);
+    clauses.extend(
+        [&select.prewhere, &select.filter, &select.having, &select.qualify, &select.limit, &select.offset]
+            .into_iter()
+            .flatten(),
+    );
+    match select.group_by.as_ref().map(|group_by| &group_by.keys) {
+        Some(GroupKeys::List(keys)) => clauses.extend(keys),
+        Some(GroupKeys::Sets(sets)) => clauses.extend(sets.iter().flatten()),
+        _ => {}
+    }
+    clauses.extend(select.order_by.iter().flat_map(|order_by| &order_by.keys).map(|key| &key.expr));
+    clauses.extend(select.limit_by.iter().flat_map(|limit_by| &limit_by.keys));
+    for step in select.from.iter().flat_map(|from| &from.steps) {
+        match step {
+            FromStep::Join(join) => clauses.extend(if let JoinConstraint::On(condition) = &join.constraint {
+                Some(condition)
+            } else {
+                None
+            }),
+            // The alias of the array itself names its element, and is a column.
+            FromStep::ArrayJoin(array_join) => clauses.extend(
+                array_join.arrays.iter().filter(|array| array.as_call().is_some()).flat_map(ast::Expr::children),
+            ),
+        }
+    }
+    clauses
+}

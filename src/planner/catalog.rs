@@ -1,0 +1,45 @@
+//! What the planner asks about names that a query does not define itself.
+
+use std::sync::Arc;
+
+use base::{Result, Settings};
+use column::{Field, Scalar};
+use storage::Table;
+use syntax::ast;
+
+pub trait Catalog {
+    /// A table or view. With `is_final`, rows that a merge would combine are read as combined.
+    fn relation(&self, name: &ast::TableName, is_final: bool, settings: &Settings) -> Result<Relation>;
+
+    fn table_function(&self, name: &str, arguments: &[Scalar], settings: &Settings) -> Result<Arc<dyn Table>>;
+
+    /// The result of an EXPLAIN or DESCRIBE that stands in FROM.
+    fn statement_result(&self, statement: &ast::Statement, settings: &Settings) -> Result<Arc<dyn Table>>;
+
+    /// The body of a function that CREATE FUNCTION made.
+    fn function(&self, name: &str) -> Option<ast::Lambda>;
+
+    /// The text that was given for `{name:Type}`.
+    fn parameter(&self, name: &str) -> Option<String>;
+
+    fn current_database(&self) -> String;
+}
+
+pub enum Relation {
+    Table {
+        table: Arc<dyn Table>,
+        /// The ALIAS columns, which are not in the table's header.
+        aliases: Vec<(Field, ast::Expr)>,
+    },
+    View {
+        query: ast::Query,
+        /// The columns that the view was declared with, to which the query's are cast by name; or none.
+        columns: Vec<Field>,
+    },
+}
+
+impl From<Arc<dyn Table>> for Relation {
+    fn from(table: Arc<dyn Table>) -> Self {
+        Self::Table { table, aliases: Vec::new() }
+    }
+}

@@ -1,0 +1,63 @@
+//! The optimizer: rules that rewrite a plan into one that gives the same rows sooner. Each has a file.
+//!
+//! Two more happen elsewhere. Constants are folded as each expression is made, and the evaluator computes a
+//! shared subexpression once.
+
+mod aggregate_metadata;
+mod count_distinct;
+mod dependent_keys;
+mod estimate;
+mod factor_disjunctions;
+mod join_filters;
+mod join_order;
+mod late_fetch;
+mod prune_columns;
+mod push_filters;
+mod push_limits;
+mod shift_sums;
+
+use base::Settings;
+use column::Scalar;
+use expr::{Expr, Registry};
+
+use crate::plan::{AggregateCall, Plan, Slot};
+
+/// What rules need in order to make new calls.
+#[derive(Clone, Copy)]
+struct Functions<'a> {
+    registry: &'a Registry,
+    settings: &'a Settings,
+}
+
+/// `result` is what will be computed from the plan's output.
+pub fn optimize(plan: Plan, result: &[Expr], registry: &Registry, settings: &Settings) -> Plan {
+    let needed = || result.iter().flat_map(Expr::columns).collect();
+    let mut plan = prune_columns::apply(plan, needed());
+    if !settings.query_plan_enable_optimizations {
+        return plan;
+    }
+    let functions = Functions { registry, settings };
+    plan = factor_disjunctions::apply(plan);
+    plan = push_filters::apply(plan);
+    plan = join_order::apply(plan);
+    plan = aggregate_metadata::apply(plan);
+    plan = dependent_keys::apply(plan);
+    plan = shift_sums::apply(plan, functions);
+    plan = count_distinct::apply(plan, functions);
+    plan = push_limits::apply(plan);
+    plan = join_filters::apply(plan);
+    plan = late_fetch::apply(prune_columns::apply(plan, needed()));
+    prune_columns::apply(plan, needed())
+}
+
+impl Functions<'_> {
+    fn scalar(self, name: &str, arguments: impl IntoIterator<Item = Expr>) -> Option<Expr> {
+        self.registry.call(name, arguments.into_iter().collect(), self.settings).ok()
+    }
+
+    fn aggregate(self, name: &str, arguments: Vec<Expr>) -> Option<(Slot, AggregateCall)> {
+        let types = arguments.iter().map(|argument| argument.data_type().clone()).collect();
+        let function = self.registry.bind_aggregate(name, Vec::<Scalar>::new(), types, self.settings).ok()?;
+        Some((Slot::new(name, function.result.clone()), AggregateCall { function, arguments }))
+    }
+}

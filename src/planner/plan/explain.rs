@@ -1,0 +1,118 @@
+//! A plan as text, for EXPLAIN.
+
+use expr::Expr;
+use operators::Amount;
+use operators::join::{JoinKind, Matches};
+
+use super::{Names, Plan, Slot, SortKey, Step};
+
+impl Plan {
+    pub fn explain(&self, actions: bool, header: bool) -> Vec<String> {
+        let mut details = if actions { self.details() } else { Vec::new() };
+        if header {
+            details.push(("Header", list(self.output.iter().map(|slot| format!("{} {}", slot.name, slot.data_type)))));
+        }
+        let margin = if self.inputs.is_empty() { "   " } else { "│  " };
+        let title = match &self.step {
+            Step::Scan(scan) if !scan.name.is_empty() => format!("{} ({})", self.step.name(), scan.name),
+            step => step.name(),
+        };
+        let details = details
+            .into_iter()
+            .filter(|(_, text)| !text.is_empty())
+            .map(|(label, text)| format!("{margin}{label}: {text}"));
+        let mut lines = Vec::from_iter([title].into_iter().chain(details));
+        for (index, input) in self.inputs.iter().enumerate() {
+            let (branch, below) =
+                if index + 1 == self.inputs.len() { ("└──", "   ") } else { ("├──", "│  ") };
+            let input = input.explain(actions, header).into_iter().enumerate();
+            lines.extend(input.map(|(number, line)| format!("{}{line}", if number == 0 { branch } else { below })));
+        }
+        lines
+    }
+
+    fn details(&self) -> Vec<(&'static str, String)> {
+        let names = Names::of(self.inputs.iter().flat_map(|input| &input.output).chain(self.step.new_columns()));
+        let show = |expressions: &[Expr]| list(expressions.iter().map(|expr| names.describe(expr)));
+        let defined = |columns: &[(Slot, Expr)]| list(columns.iter().map(|(_, expr)| names.describe(expr)));
+        let order = |keys: &[SortKey]| {
+            list(keys.iter().map(|(key, order)| {
+                format!("{} {}", names.describe(key), if order.descending { "DESC" } else { "ASC" })
+            }))
+        };
+        let made = || list(self.step.new_columns().iter().map(|slot| slot.name.to_string()));
+        let count = |count: u64| if count == u64::MAX { String::new() } else { count.to_string() };
+        match &self.step {
+            Step::Scan(scan) => {
+                let watched =
+                    scan.runtime_filters.iter().map(|(id, _)| scan.columns[scan.position(*id)].name.to_string());
+                vec![
+                    ("Output", list(self.output.iter().map(|slot| slot.name.to_string()))),
+                    (if scan.is_columnar() { "Prewhere" } else { "Filter" }, show(&scan.filters)),
+                    ("Runtime filters", list(watched)),
+                    ("Limit", count(scan.limit.unwrap_or(u64::MAX))),
+                ]
+            }
+            Step::Compute(columns) => vec![("Computes", defined(columns))],
+            Step::Filter(conditions) => vec![("Conditions", show(conditions))],
+            Step::ArrayJoin { arrays, .. } => vec![("Arrays", defined(arrays))],
+            Step::Replicate { values, .. } => values.iter().map(|values| ("Set", show(values))).collect(),
+            Step::Aggregate(aggregation) => {
+                let calls = aggregation
+                    .calls
+                    .iter()
+                    .map(|(_, call)| format!("{}({})", call.function.signature.name, show(&call.arguments)));
+                vec![("Keys", defined(&aggregation.keys)), ("Aggregates", list(calls))]
+            }
+            Step::Join(join) => vec![
+                ("Type", join_type(join.kind)),
+                ("Conditions", show(&join.conditions)),
+                ("ASOF", show(join.nearest.as_slice())),
+            ],
+            Step::Window { partition_by, order_by, .. } => {
+                vec![("Partition by", show(partition_by)), ("Order by", order(order_by)), ("Functions", made())]
+            }
+            Step::Sort { keys, limit, .. } => vec![("Order by", order(keys)), ("Limit", count(*limit))],
+            Step::Fill(fill) => vec![("Keys", list(fill.keys.iter().map(|key| names.describe(&key.column))))],
+            Step::Distinct { keys, limit } | Step::LimitBy { keys, count: limit, .. } => {
+                vec![("Keys", show(keys)), ("Limit", count(*limit))]
+            }
+            Step::Limit { offset, count, ties } => vec![
+                ("Limit", amount(*count, Amount::ALL)),
+                ("Offset", amount(*offset, Amount::First(0))),
+                ("With ties", show(ties)),
+            ],
+            Step::Union { .. } | Step::Fetch { .. } => vec![("Columns", made())],
+            Step::CreateSet { values, .. } => vec![("Set of", show(values))],
+        }
+    }
+}
+
+fn list(items: impl Iterator<Item = String>) -> String {
+    items.collect::<Vec<_>>().join(", ")
+}
+
+fn amount(amount: Amount, default: Amount) -> String {
+    match amount {
+        _ if amount == default => String::new(),
+        Amount::First(count) => count.to_string(),
+        Amount::Last(count) => format!("-{count}"),
+        Amount::Share(share) => share.to_string(),
+    }
+}
+
+fn join_type(kind: JoinKind) -> String {
+    let side = match (kind.left.keeps_unmatched, kind.right.keeps_unmatched) {
+        (true, true) => "full",
+        (true, false) => "left",
+        (false, true) => "right",
+        (false, false) => "inner",
+    };
+    match (kind.left.matches == Matches::All, kind.right.matches == Matches::All) {
+        _ if !kind.gives_matches => format!("{side} anti"),
+        (true, true) => side.into(),
+        (false, true) if side == "inner" => "left semi".into(),
+        (true, false) if side == "inner" => "right semi".into(),
+        _ => format!("{side} any"),
+    }
+}

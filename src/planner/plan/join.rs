@@ -1,0 +1,86 @@
+//! The join step, and finding the keys in its condition.
+
+use std::sync::Arc;
+
+use column::{DataType, Primitive, common_type};
+use expr::{ColumnId, Expr, RuntimeFilter};
+use operators::join::JoinKind;
+
+use super::{Plan, Step};
+
+#[derive(Clone)]
+pub struct Join {
+    pub kind: JoinKind,
+    /// All must hold for a pair of rows to match.
+    pub conditions: Vec<Expr>,
+    /// For ASOF, the comparison of a left with a right value.
+    pub nearest: Option<Expr>,
+    /// Whether it makes no difference which of a row's matches is taken as the first.
+    pub takes_any_match: bool,
+    /// The left key columns whose scans want to be told the right side's keys.
+    pub runtime_filters: Vec<(ColumnId, Arc<RuntimeFilter>)>,
+}
+
+/// An equality of a left and a right value, which are of one type but for `Nullable`.
+pub struct JoinKey {
+    pub left: Expr,
+    pub right: Expr,
+    pub matches_nulls: bool,
+}
+
+impl Join {
+    pub fn new(kind: JoinKind, conditions: Vec<Expr>) -> Self {
+        Self { kind, conditions, nearest: None, takes_any_match: false, runtime_filters: Vec::new() }
+    }
+
+    pub fn of(self, left: Plan, right: Plan) -> Plan {
+        Plan::new(Step::Join(self), vec![left, right])
+    }
+
+    /// Whether it is a filter on all pairs of rows, and so can change places with others of its kind.
+    pub fn is_inner(&self) -> bool {
+        self.kind == JoinKind::INNER && self.nearest.is_none()
+    }
+
+    /// The conditions that a hash table can answer, and the rest.
+    pub fn keys(&self, left: &Plan, right: &Plan) -> (Vec<JoinKey>, Vec<Expr>) {
+        let (mut keys, mut rest) = (Vec::new(), Vec::new());
+        for condition in &self.conditions {
+            match JoinKey::find(condition, left, right) {
+                Some(key) => keys.push(key),
+                None => rest.push(condition.clone()),
+            }
+        }
+        (keys, rest)
+    }
+}
+
+impl JoinKey {
+    pub fn find(condition: &Expr, left: &Plan, right: &Plan) -> Option<Self> {
+        let (name @ ("equals" | "isNotDistinctFrom"), [first, second]) = (condition.name(), condition.arguments())
+        else {
+            return None;
+        };
+        let is_from = |side: &Plan, value: &Expr| !value.columns().is_empty() && side.can_compute(value);
+        let (left, right) = [(first, second), (second, first)]
+            .into_iter()
+            .find(|pair| is_from(left, pair.0) && is_from(right, pair.1))?;
+        let types = [left, right].map(|value| value.data_type().value_type().plain());
+        let is_narrow_integer =
+            |data_type: &DataType| data_type.is_integer() && data_type.primitive() != Some(Primitive::UInt128);
+        let common = common_type(&types)
+            .ok()
+            .or(types.iter().all(is_narrow_integer).then_some(DataType::Number(Primitive::Int128)))?;
+        // Tuples compare as NULL if an element is, which a hash table would not know.
+        if condition.is_volatile() || name == "equals" && common.fields().iter().any(DataType::is_nullable) {
+            return None;
+        }
+        let converted = |value: &Expr| match value.data_type() {
+            data_type if data_type.value_type().plain() == common => Some(value.clone()),
+            data_type => {
+                value.clone().cast(&if data_type.is_nullable() { common.nullable() } else { common.clone() }).ok()
+            }
+        };
+        Some(Self { left: converted(left)?, right: converted(right)?, matches_nulls: name != "equals" })
+    }
+}

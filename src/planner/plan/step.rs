@@ -1,0 +1,261 @@
+//! The kinds of step in a plan.
+
+use std::sync::{Arc, OnceLock};
+
+use column::kernels::SortOrder;
+use column::{Column, Value};
+use expr::{Aggregate, ColumnId, Expr, RuntimeFilter, Set};
+use operators::Amount;
+use operators::window::{Frame, WindowFunction};
+use storage::{ScanRequest, Table};
+
+use super::{Join, Slot};
+
+pub type SortKey = (Expr, SortOrder);
+
+#[derive(Clone)]
+pub enum Step {
+    Scan(Scan),
+    /// Adds columns.
+    Compute(Vec<(Slot, Expr)>),
+    /// Conditions that must all hold, tried in this order.
+    Filter(Vec<Expr>),
+    ArrayJoin {
+        arrays: Vec<(Slot, Expr)>,
+        keeps_empty: bool,
+    },
+    /// Gives each row once for each of `values`, with those in the new `columns`.
+    Replicate {
+        columns: Vec<Slot>,
+        values: Vec<Vec<Expr>>,
+    },
+    Aggregate(Aggregation),
+    Join(Join),
+    /// Its input is sorted by `partition_by` and then `order_by`.
+    Window {
+        partition_by: Vec<Expr>,
+        order_by: Vec<SortKey>,
+        calls: Vec<(Slot, WindowCall)>,
+    },
+    /// Only the first `limit` rows will be used.
+    Sort {
+        keys: Vec<SortKey>,
+        limit: u64,
+        cutoff: Arc<RuntimeFilter>,
+    },
+    Fill(Fill),
+    Distinct {
+        keys: Vec<Expr>,
+        limit: u64,
+    },
+    LimitBy {
+        keys: Vec<Expr>,
+        offset: u64,
+        count: u64,
+    },
+    Limit {
+        offset: Amount,
+        count: Amount,
+        ties: Vec<Expr>,
+    },
+    /// Has `values` for the columns from each input.
+    Union {
+        columns: Vec<Slot>,
+        values: Vec<Vec<Expr>>,
+    },
+    /// Adds columns of a table, each with its position, for the rows that a scan has given the ids of.
+    Fetch {
+        table: Arc<dyn Table>,
+        row_id: Expr,
+        columns: Vec<(Slot, usize)>,
+    },
+    /// Fills the set from its second input before it reads the first.
+    CreateSet {
+        set: Arc<Set>,
+        values: Vec<Expr>,
+    },
+}
+
+#[derive(Clone)]
+pub struct Scan {
+    pub table: Arc<dyn Table>,
+    pub name: String,
+    /// One for each column of the table's header.
+    pub columns: Vec<Slot>,
+    pub row_id: Option<Slot>,
+    pub filters: Vec<Expr>,
+    pub runtime_filters: Vec<(ColumnId, Arc<RuntimeFilter>)>,
+    pub limit: Option<u64>,
+}
+
+impl Scan {
+    pub fn new(table: Arc<dyn Table>, name: String) -> Self {
+        let columns = table.header().iter().map(|field| Slot::new(&*field.name, field.data_type.clone())).collect();
+        Self { table, name, columns, row_id: None, filters: Vec::new(), runtime_filters: Vec::new(), limit: None }
+    }
+
+    /// Where the table has a column.
+    pub fn position(&self, id: ColumnId) -> usize {
+        // Ids are given out in order, so this is nearly always right at once.
+        let guess = self.columns.first().map_or(0, |first| id.0.wrapping_sub(first.id.0) as usize);
+        let found = self.columns.get(guess).filter(|slot| slot.id == id).map(|_| guess);
+        found.or_else(|| self.columns.iter().position(|slot| slot.id == id)).unwrap_or(ScanRequest::ROW_ID)
+    }
+
+    /// The filters as the table wants them, over the positions of its columns.
+    pub fn table_filters(&self) -> Vec<Expr> {
+        let by_position = |part: &Expr| {
+            let id = part.as_column().filter(|id| !id.is_lambda_parameter())?;
+            Some(Expr::column(ColumnId(self.position(id) as u32), part.data_type().clone()))
+        };
+        self.filters.iter().map(|filter| filter.replace(&mut |part| by_position(part))).collect()
+    }
+
+    /// Whether the table applies filters itself, exactly.
+    pub fn is_columnar(&self) -> bool {
+        self.table.fragments().is_some()
+    }
+}
+
+#[derive(Clone, Default)]
+pub struct Aggregation {
+    /// A key that is a plain column may keep that column's id.
+    pub keys: Vec<(Slot, Expr)>,
+    pub calls: Vec<(Slot, AggregateCall)>,
+    pub totals: Option<Totals>,
+}
+
+#[derive(Clone)]
+pub struct AggregateCall {
+    pub function: Aggregate,
+    pub arguments: Vec<Expr>,
+}
+
+#[derive(Clone)]
+pub struct Totals {
+    /// Over the step's own output.
+    pub counted: Option<Expr>,
+    pub result: Arc<OnceLock<Vec<Column>>>,
+}
+
+#[derive(Clone)]
+pub struct WindowCall {
+    pub function: WindowFunction,
+    pub arguments: Vec<Expr>,
+    pub frame: Frame,
+}
+
+/// All that is filled, interpolated or part of the prefix is a plain column.
+#[derive(Clone)]
+pub struct Fill {
+    pub prefix: Vec<Expr>,
+    pub keys: Vec<FillKey>,
+    /// Columns, and their values in terms of the row before.
+    pub interpolations: Vec<(Expr, Expr)>,
+}
+
+#[derive(Clone)]
+pub struct FillKey {
+    pub column: Expr,
+    pub descending: bool,
+    pub from: Option<Value>,
+    pub to: Option<Value>,
+    /// In terms of `column`.
+    pub step: Expr,
+    pub staleness: Option<Expr>,
+}
+
+/// The one list of the expressions that a step computes over its input, for both kinds of borrow.
+macro_rules! expressions {
+    ($step:ident, $iter:ident $(, $mut:tt)?) => {
+        match $step {
+            Step::Scan(scan) => scan.filters.$iter().collect(),
+            Step::Compute(columns) | Step::ArrayJoin { arrays: columns, .. } => columns.$iter().map(|column| &$($mut)? column.1).collect(),
+            Step::Filter(list)
+            | Step::Distinct { keys: list, .. }
+            | Step::LimitBy { keys: list, .. }
+            | Step::Limit { ties: list, .. }
+            | Step::CreateSet { values: list, .. } => list.$iter().collect(),
+            Step::Replicate { values, .. } | Step::Union { values, .. } => values.$iter().flatten().collect(),
+            Step::Aggregate(Aggregation { keys, calls, .. }) => {
+                keys.$iter().map(|key| &$($mut)? key.1).chain(calls.$iter().flat_map(|call| &$($mut)? call.1.arguments)).collect()
+            }
+            Step::Join(Join { conditions, nearest, .. }) => conditions.$iter().chain(nearest).collect(),
+            Step::Window { partition_by, order_by, calls } => {
+                let keys = partition_by.$iter().chain(order_by.$iter().map(|key| &$($mut)? key.0));
+                keys.chain(calls.$iter().flat_map(|call| &$($mut)? call.1.arguments)).collect()
+            }
+            Step::Sort { keys, .. } => keys.$iter().map(|key| &$($mut)? key.0).collect(),
+            Step::Fill(Fill { prefix, keys, interpolations }) => {
+                let interpolations = interpolations.$iter().flat_map(|(column, value)| [column, value]);
+                prefix.$iter().chain(keys.$iter().map(|key| &$($mut)? key.column)).chain(interpolations).collect()
+            }
+            Step::Fetch { row_id, .. } => vec![row_id],
+        }
+    };
+}
+
+impl Step {
+    pub fn sort(keys: Vec<SortKey>) -> Self {
+        Self::Sort { keys, limit: u64::MAX, cutoff: Arc::default() }
+    }
+
+    pub fn distinct(keys: Vec<Expr>) -> Self {
+        Self::Distinct { keys, limit: u64::MAX }
+    }
+
+    pub fn first_rows(count: u64) -> Self {
+        Self::Limit { offset: Amount::First(0), count: Amount::First(count), ties: Vec::new() }
+    }
+
+    pub fn expressions(&self) -> Vec<&Expr> {
+        expressions!(self, iter)
+    }
+
+    pub fn expressions_mut(&mut self) -> Vec<&mut Expr> {
+        expressions!(self, iter_mut, mut)
+    }
+
+    /// Whether the columns of its inputs are in its output.
+    pub fn passes_input_on(&self) -> bool {
+        !matches!(self, Self::Aggregate(_) | Self::Union { .. })
+    }
+
+    /// The columns that it makes.
+    pub fn new_columns(&self) -> Vec<&Slot> {
+        fn slots<T>(columns: &[(Slot, T)]) -> Vec<&Slot> {
+            columns.iter().map(|column| &column.0).collect()
+        }
+        match self {
+            Self::Scan(scan) => scan.columns.iter().chain(&scan.row_id).collect(),
+            Self::Compute(columns) | Self::ArrayJoin { arrays: columns, .. } => slots(columns),
+            Self::Replicate { columns, .. } | Self::Union { columns, .. } => columns.iter().collect(),
+            Self::Aggregate(aggregation) => [slots(&aggregation.keys), slots(&aggregation.calls)].concat(),
+            Self::Window { calls, .. } => slots(calls),
+            Self::Fetch { columns, .. } => slots(columns),
+            _ => Vec::new(),
+        }
+    }
+
+    /// ClickHouse's name for it.
+    pub fn name(&self) -> String {
+        String::from(match self {
+            Self::Scan(scan) => return format!("ReadFrom{}", scan.table.engine()),
+            Self::Compute(_) => "Expression",
+            Self::Filter(_) => "Filter",
+            Self::ArrayJoin { .. } => "ArrayJoin",
+            Self::Replicate { .. } => "GroupingSets",
+            Self::Aggregate(_) => "Aggregating",
+            Self::Join(_) => "Join",
+            Self::Window { .. } => "Window",
+            Self::Sort { .. } => "Sorting",
+            Self::Fill(_) => "Filling",
+            Self::Distinct { .. } => "Distinct",
+            Self::LimitBy { .. } => "LimitBy",
+            Self::Limit { .. } => "Limit",
+            Self::Union { .. } => "Union",
+            Self::Fetch { .. } => "LazilyRead",
+            Self::CreateSet { .. } => "CreatingSets",
+        })
+    }
+}

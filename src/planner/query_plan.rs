@@ -1,0 +1,69 @@
+//! A query that is ready to run.
+
+use std::sync::{Arc, OnceLock};
+
+use base::{Result, Settings};
+use column::{Chunk, Column, Header};
+use expr::{Evaluator, Expr};
+use pipeline::{Pipe, PullingExecutor, RunOptions};
+
+use crate::build::Builder;
+use crate::plan::Plan;
+
+pub struct QueryPlan {
+    pub(crate) plan: Plan,
+    /// The result's columns, over the output of the plan.
+    pub(crate) columns: Vec<Expr>,
+    pub(crate) header: Header,
+    pub(crate) totals: Option<TotalsRow>,
+    pub(crate) settings: Settings,
+}
+
+impl QueryPlan {
+    pub fn header(&self) -> &Header {
+        &self.header
+    }
+
+    /// Where the row of WITH TOTALS will be once the pipe has run.
+    pub fn totals(&self) -> Option<TotalsRow> {
+        self.totals.clone()
+    }
+
+    /// The steps, from the result down to the tables. `actions` adds what each computes, and `header` its columns.
+    pub fn explain(&self, actions: bool, header: bool) -> Vec<String> {
+        self.plan.explain(actions, header)
+    }
+
+    /// The processors, with as many lanes left open as the last step has.
+    pub fn into_pipe(self) -> Result<Pipe> {
+        Builder { settings: &self.settings }.result(self.plan, &self.columns, self.header)
+    }
+
+    /// Runs the query until it has given `rows` rows or more, and gives those.
+    pub fn collect(self, rows: usize, options: &RunOptions) -> Result<Chunk> {
+        let mut chunks = vec![Chunk::empty(&self.header)];
+        let (mut executor, mut count) = (PullingExecutor::new(self.into_pipe()?, options), 0);
+        while count < rows
+            && let Some(chunk) = executor.pull()?
+        {
+            count += chunk.rows;
+            chunks.push(chunk.compact());
+        }
+        Ok(Chunk::concat(&chunks))
+    }
+}
+
+#[derive(Clone)]
+pub struct TotalsRow {
+    pub(crate) aggregates: Arc<OnceLock<Vec<Column>>>,
+    /// The result's columns, from the totals of the aggregates.
+    pub(crate) projection: Evaluator,
+}
+
+impl TotalsRow {
+    /// `None` if the aggregation never ran, as under `LIMIT 0`.
+    pub fn get(mut self) -> Result<Option<Chunk>> {
+        let Some(aggregates) = self.aggregates.get() else { return Ok(None) };
+        Ok(Some(Chunk::new(self.projection.evaluate(&Chunk::new(aggregates.clone(), 1))?, 1)))
+    }
+}
