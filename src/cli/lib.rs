@@ -1,1 +1,59 @@
-//! The command line.
+//! The command line: flags, scripts, the shell, and how errors and progress look.
+
+mod console;
+mod flags;
+mod progress;
+mod report;
+mod script;
+mod shell;
+
+use std::io::{self, IsTerminal};
+use std::process::ExitCode;
+
+use base::{Error, Result};
+use console::Console;
+use flags::Flags;
+use interpreter::Session;
+use script::Script;
+
+/// Parsing and binding recurse, as deep as [`syntax::MAX_DEPTH`] allows. Only what is used of it is ever touched.
+const STACK_BYTES: usize = 256 << 20;
+
+pub fn main() -> ExitCode {
+    let thread = std::thread::Builder::new().name("granula".into()).stack_size(STACK_BYTES);
+    let outcome = thread.spawn(run).expect("a thread to start").join();
+    match outcome.unwrap_or_else(|panic| std::panic::resume_unwind(panic)) {
+        Ok(status) => status,
+        Err(error) => {
+            report::print(&error, None);
+            exit_status(&error)
+        }
+    }
+}
+
+/// An error that is returned has not been reported yet.
+fn run() -> Result<ExitCode> {
+    let flags = Flags::from_arguments(std::env::args_os())?;
+    let mut session = Session::new(flags.settings()?);
+    session.parameters.extend(flags.parameters());
+    let mut console = Console::new(&flags)?;
+
+    let mut scripts = Script::named_by(&flags)?;
+    let is_interactive = flags.interactive || scripts.is_empty() && io::stdin().is_terminal();
+    if scripts.is_empty() && !is_interactive {
+        scripts.push(Script::from_stdin()?);
+    }
+    for script in &scripts {
+        if let Err(error) = script.run(&mut session, &mut console, &flags) {
+            return Ok(exit_status(&error));
+        }
+    }
+    if is_interactive {
+        shell::run(&mut session, &mut console)?;
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn exit_status(error: &Error) -> ExitCode {
+    if error.is_broken_pipe() { ExitCode::SUCCESS } else { (error.code().number() as u8).max(1).into() }
+}

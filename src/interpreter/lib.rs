@@ -1,1 +1,11 @@
-//! The catalog and one interpreter for each statement.
+//! Runs statements. A [`Session`] holds what lasts from one to the next, and each kind of statement has its own
+//! interpreter in `statements`, which either does its work or gives rows for `output` to deliver.
+
+mod execution;
+mod names;
+mod output;
+mod session;
+mod statements;
+
+pub use output::Client;
+pub use session::{Report, Session};

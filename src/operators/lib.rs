@@ -10,6 +10,7 @@ mod expression;
 pub mod fill;
 pub mod join;
 mod limit;
+mod regroup;
 mod set;
 pub mod sort;
 pub mod window;
@@ -18,6 +19,7 @@ pub use array_join::array_join;
 pub use distinct::{distinct, limit_by};
 pub use expression::{filter, project, replicate};
 pub use limit::{Amount, limit};
+pub use regroup::regroup;
 pub use set::fill_set;
 
 use column::{DataType, Field};

@@ -13,7 +13,7 @@ mod query_plan;
 
 use base::{Result, Settings};
 use bind::Binder;
-pub use bind::apply_settings;
+pub use bind::{apply_settings, setting_text};
 pub use catalog::{Catalog, Relation};
 use column::{Field, Scalar};
 use expr::{Expr, Registry};

@@ -38,7 +38,7 @@ impl Binder<'_> {
                 }
                 None => match self.expression(members)? {
                     member if depth(member.data_type()) <= depth(value.data_type()) => vec![member],
-                    list if let Some(Scalar { value: elements, data_type }) = list.as_constant() => {
+                    ref list if let Some(Scalar { value: elements, data_type }) = list.as_constant() => {
                         let element = |(index, value): (usize, &Value)| {
                             Scalar::new(
                                 value.clone(),

@@ -77,15 +77,22 @@ impl Bound {
 /// Applies a SET statement or a SETTINGS clause.
 pub fn apply_settings(settings: &mut Settings, changes: &[ast::Setting]) -> Result<()> {
     for ast::Setting { name, value } in changes {
-        let outcome = match value.as_ref().map(|value| (value, value.as_literal())) {
+        let outcome = match value {
+            Some(value) => settings.set(&name.text, &setting_text(value)),
             None => settings.reset(&name.text),
-            Some((_, Some(ast::Literal::String(text)))) => settings.set(&name.text, &String::from_utf8_lossy(text)),
-            Some((_, Some(ast::Literal::Float(number)))) => settings.set(&name.text, &number.to_string()),
-            Some((value, _)) => settings.set(&name.text, &value.to_string()),
         };
         outcome.map_err(|error| error.at(name.span))?;
     }
     Ok(())
+}
+
+/// A setting's value as a flag would spell it.
+pub fn setting_text(value: &ast::Expr) -> String {
+    match value.as_literal() {
+        Some(ast::Literal::String(text)) => String::from_utf8_lossy(text).into_owned(),
+        Some(ast::Literal::Float(number)) => number.to_string(),
+        _ => value.to_string(),
+    }
 }
 
 impl<'a> Binder<'a> {

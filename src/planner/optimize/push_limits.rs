@@ -8,7 +8,8 @@ use crate::plan::{Plan, Step};
 pub fn apply(plan: Plan) -> Plan {
     plan.rewrite(&mut |mut plan| {
         if let Step::Limit { offset: Amount::First(offset), count: Amount::First(count), ties } = &plan.step
-            && let (Some(rows @ 1..u64::MAX), true) = (offset.checked_add(*count), ties.is_empty())
+            && let Some(rows) =
+                offset.checked_add(*count).filter(|rows| (1..u64::MAX).contains(rows) && ties.is_empty())
         {
             push(&mut plan.inputs[0], rows);
         }

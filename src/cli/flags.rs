@@ -1,0 +1,136 @@
+//! The flags. Any that is not declared here is a setting or a query parameter.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use base::{Code, Result, Settings, bail, error};
+use clap::{CommandFactory, Parser};
+
+/// Runs ClickHouse SQL over files and MergeTree tables. With no query, it opens a shell.
+#[derive(Parser, Debug)]
+#[command(name = "granula", version, after_help = OTHER_FLAGS)]
+pub struct Flags {
+    /// A query, if it has a space; otherwise a file of queries
+    #[arg(value_name = "SQL|FILE")]
+    pub positional: Option<OsString>,
+    /// Statements to run; may be given several times
+    #[arg(short, long, value_name = "SQL", allow_hyphen_values = true)]
+    pub query: Vec<OsString>,
+    /// Files of statements to run
+    #[arg(long, value_name = "FILE", num_args = 1..)]
+    pub queries_file: Vec<PathBuf>,
+    /// The folder in which tables are kept; without it they last until exit
+    #[arg(long, value_name = "DIR")]
+    pub path: Option<PathBuf>,
+    /// The format of input and output
+    #[arg(short, long)]
+    pub format: Option<String>,
+    /// The format of output
+    #[arg(long, value_name = "FORMAT")]
+    pub output_format: Option<String>,
+    /// Print each column of a row on a line of its own
+    #[arg(short = 'E', long)]
+    pub vertical: bool,
+    /// After each statement, print its seconds on stderr
+    #[arg(short, long)]
+    pub time: bool,
+    /// Print each statement before its result
+    #[arg(long)]
+    pub echo: bool,
+    /// Go on after a statement fails
+    #[arg(long)]
+    pub ignore_error: bool,
+    /// Open the shell after the statements have run
+    #[arg(long)]
+    pub interactive: bool,
+    /// Accepted for clickhouse-local's scripts; has no effect
+    #[arg(short = 'n', long, hide = true)]
+    multiquery: bool,
+    /// The names and values of the flags that are not declared.
+    #[arg(skip)]
+    others: Vec<(String, String)>,
+}
+
+const OTHER_FLAGS: &str = "\
+Any setting is also a flag, as in --max_threads=4.
+--param_NAME=VALUE gives the value of {NAME:Type} in a query.";
+
+impl Flags {
+    /// Exits after `--help` and `--version`.
+    pub fn from_arguments(arguments: impl Iterator<Item = OsString>) -> Result<Self> {
+        let (declared, others) = separate(arguments)?;
+        match Self::try_parse_from(declared) {
+            Ok(flags) => Ok(Self { others, ..flags }),
+            Err(help) if !help.use_stderr() => help.exit(),
+            Err(mistake) => {
+                let text = mistake.to_string();
+                let line = text.lines().next().unwrap_or_default().trim_start_matches("error: ");
+                Err(error!(BadArguments, "{line}").with_hint("see `granula --help`"))
+            }
+        }
+    }
+
+    pub fn settings(&self) -> Result<Settings> {
+        let mut settings = Settings::default();
+        for (name, value) in self.others.iter().filter(|(name, _)| !name.starts_with("param_")) {
+            settings.set(&name.replace('-', "_"), value).map_err(|error| match error.code() {
+                Code::UnknownSetting => unknown_flag(name, error.hint()),
+                _ => error,
+            })?;
+        }
+        Ok(settings)
+    }
+
+    pub fn parameters(&self) -> impl Iterator<Item = (String, String)> {
+        self.others.iter().filter_map(|(name, value)| Some((name.strip_prefix("param_")?.to_owned(), value.clone())))
+    }
+}
+
+fn unknown_flag(name: &str, near_setting: Option<&str>) -> base::Error {
+    let error = error!(BadArguments, "unknown flag `--{name}`");
+    match near_setting {
+        Some(hint) => error.with_hint(hint),
+        None => error.suggest(name, Flags::command().get_arguments().filter_map(|flag| flag.get_long())),
+    }
+}
+
+type Separated = (Vec<OsString>, Vec<(String, String)>);
+
+/// Takes out the long flags that clap would not know, with their values.
+fn separate(arguments: impl Iterator<Item = OsString>) -> Result<Separated> {
+    let mut command = Flags::command();
+    command.build();
+    let (mut arguments, mut declared, mut others) = (arguments.peekable(), Vec::new(), Vec::new());
+    while let Some(argument) = arguments.next() {
+        let text = argument.to_string_lossy().into_owned();
+        let (flag, value) = text.split_once('=').map_or((&*text, None), |(flag, value)| (flag, Some(value)));
+        let is_named = |known: &&clap::Arg| match flag.strip_prefix("--") {
+            Some(long) => known.get_long().is_some_and(|known| known.replace('_', "-") == long.replace('_', "-")),
+            None => known.get_short().is_some_and(|short| flag.starts_with('-') && flag[1..] == *short.to_string()),
+        };
+        match (command.get_arguments().find(is_named), flag.strip_prefix("--")) {
+            (Some(known), long) => {
+                let is_respelled = long.is_some() && long != known.get_long();
+                let respelled = || format!("--{}{}", known.get_long().unwrap_or_default(), &text[flag.len()..]);
+                declared.push(if is_respelled { respelled().into() } else { argument });
+                let needs_value = known.get_num_args().is_some_and(|count| count.min_values() > 0);
+                declared.extend(arguments.next_if(|_| needs_value && value.is_none()));
+            }
+            (None, Some(name)) if !name.is_empty() && !name.contains(char::is_whitespace) => {
+                let is_value = |next: &OsString| match next.as_encoded_bytes() {
+                    [b'-', second, ..] => second.is_ascii_digit() || name.starts_with("param_"),
+                    _ => true,
+                };
+                let next = || arguments.next_if(is_value).map(|next| next.to_string_lossy().into_owned());
+                let value = match value.map(String::from).or_else(next) {
+                    Some(value) => value,
+                    None if name.starts_with("param_") => bail!(BadArguments, "the flag `--{name}` needs a value"),
+                    None => "1".into(),
+                };
+                others.push((name.to_owned(), value));
+            }
+            (None, _) => declared.push(argument),
+        }
+    }
+    Ok((declared, others))
+}

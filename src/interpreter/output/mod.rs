@@ -1,0 +1,107 @@
+//! Delivering a result: to the client, to a file, or to both.
+
+mod outfile;
+mod rows;
+
+use std::io::{self, Write};
+use std::sync::Arc;
+
+use base::{Code, Error, FormatSettings, Result};
+use column::{Chunk, Header};
+use formats::{Encoder, Format, Summary, Writer};
+use outfile::Outfile;
+use pipeline::{Pipe, PullingExecutor, RunOptions, Transform};
+pub use rows::Rows;
+use syntax::ast;
+
+use crate::execution::Execution;
+
+/// Whoever gave the statement.
+pub trait Client {
+    /// Where results go.
+    fn output(&mut self) -> &mut dyn Write;
+
+    /// How to write a result whose statement names no format.
+    fn writer(&self, header: &Header, settings: &FormatSettings) -> Result<Box<dyn Writer>>;
+
+    /// The format of a file that neither its statement nor its name tells.
+    fn file_format(&self) -> &'static Format;
+}
+
+/// Runs the query and writes its result where `command` says. Gives the number of rows.
+pub fn deliver(rows: Rows, command: &ast::Command, execution: &Execution, client: &mut dyn Client) -> Result<u64> {
+    let (header, settings) = (rows.pipe.header().clone(), &execution.settings.formats);
+    let named = command.format.as_ref().map(|name| Format::by_name(&name.text).map_err(|error| error.at(name.span)));
+    let named = named.transpose()?;
+    let Some(clause) = &command.outfile else {
+        let writer =
+            named.map_or_else(|| client.writer(&header, settings), |format| format.writer(&header, settings))?;
+        return write(rows, writer, client.output(), "the result", &execution.options);
+    };
+    let format = named.or_else(|| Format::by_path(&clause.path.text)).unwrap_or_else(|| client.file_format());
+    let (mut file, format) = Outfile::create(clause, format).map_err(|error| error.at(clause.path.span))?;
+    let (writer, name) = (format.writer(&header, settings)?, format!("`{}`", clause.path.text));
+    let count = match clause.and_stdout {
+        true => write(rows, writer, &mut Both(file.stream(), client.output()), &name, &execution.options),
+        false => write(rows, writer, file.stream(), &name, &execution.options),
+    }?;
+    file.commit().map(|()| count)
+}
+
+/// `name` says what `out` is, for errors.
+fn write(
+    rows: Rows,
+    mut writer: Box<dyn Writer>,
+    out: &mut dyn Write,
+    name: &str,
+    options: &RunOptions,
+) -> Result<u64> {
+    let failed = |cause| Error::io(Code::CannotWriteToFileDescriptor, format_args!("cannot write {name}"), cause);
+    let encoder = writer.encoder();
+    let is_encoded = encoder.is_some();
+    let pipe = match encoder {
+        Some(encoder) => encoded(rows.pipe, encoder, options),
+        None => rows.pipe,
+    };
+    let (mut executor, mut count) = (PullingExecutor::new(pipe, options), 0);
+    while let Some(chunk) = executor.pull()? {
+        count += if is_encoded { chunk.columns[1].values::<u64>()[0] } else { chunk.rows as u64 };
+        // The rows of a slow pipe come out as they arrive.
+        writer.write(&chunk, out).and_then(|()| out.flush()).map_err(failed)?;
+    }
+    let (totals, read) = (rows.totals.map(|totals| totals.get()).transpose()?.flatten(), options.progress.snapshot());
+    let summary = Summary { totals, rows_read: read.rows, bytes_read: read.bytes };
+    writer.finish(&summary, out).and_then(|()| out.flush()).map_err(failed)?;
+    Ok(count)
+}
+
+fn encoded(mut pipe: Pipe, encoder: Arc<dyn Encoder>, options: &RunOptions) -> Pipe {
+    if let Some(rows) = encoder.group_rows() {
+        pipe = operators::regroup(pipe, rows).resize(options.limits.max_threads);
+    }
+    pipe.add_transform(<dyn Encoder>::header(), |_| Box::new(Formatting(encoder.clone())))
+}
+
+struct Formatting(Arc<dyn Encoder>);
+
+impl Transform for Formatting {
+    fn name(&self) -> String {
+        "ParallelFormatting".into()
+    }
+
+    fn transform(&mut self, chunk: Chunk) -> Result<Chunk> {
+        self.0.encode(&chunk)
+    }
+}
+
+struct Both<'a>(&'a mut dyn Write, &'a mut dyn Write);
+
+impl Write for Both<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0.write_all(bytes).and_then(|()| self.1.write_all(bytes)).map(|()| bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.0.flush().and_then(|()| self.1.flush())
+    }
+}

@@ -1,0 +1,32 @@
+//! The result of a statement, before it has run.
+
+use std::sync::Arc;
+
+use base::{Result, Settings};
+use column::{Chunk, Header};
+use pipeline::{Pipe, PullingExecutor, RunOptions};
+use planner::{QueryPlan, TotalsRow};
+use storage::{ChunkTable, ScanRequest, Table};
+
+pub struct Rows {
+    pub pipe: Pipe,
+    pub totals: Option<TotalsRow>,
+}
+
+impl Rows {
+    pub fn of_plan(plan: QueryPlan) -> Result<Self> {
+        Ok(Self { totals: plan.totals(), pipe: plan.into_pipe()? })
+    }
+
+    pub fn of_chunk(header: Header, chunk: Chunk) -> Result<Self> {
+        let request = ScanRequest::new((0..header.len()).collect(), &Settings::default());
+        Ok(Self { pipe: ChunkTable::new("Values", header, [chunk]).read(request)?, totals: None })
+    }
+
+    /// Runs the statement and keeps its rows.
+    pub fn into_table(self, options: &RunOptions) -> Result<Arc<dyn Table>> {
+        let mut executor = PullingExecutor::new(self.pipe, options);
+        let chunks = std::iter::from_fn(|| executor.pull().transpose()).collect::<Result<Vec<_>>>()?;
+        Ok(Arc::new(ChunkTable::new("Values", executor.header().clone(), chunks)))
+    }
+}

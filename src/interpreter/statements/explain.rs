@@ -1,0 +1,56 @@
+//! EXPLAIN.
+
+use base::{Result, bail, error};
+use column::{Chunk, DataType, Field, Strings};
+use planner::QueryPlan;
+use syntax::ast::{Explain, ExplainKind, Statement};
+
+use crate::execution::Execution;
+use crate::output::Rows;
+
+pub fn interpret(execution: &Execution, explain: &Explain) -> Result<Rows> {
+    let lines = match explain.kind {
+        ExplainKind::Plan => {
+            let [actions, header] = switches(explain, [("actions", false), ("header", false)])?;
+            plan(execution, explain)?.explain(actions, header)
+        }
+        ExplainKind::Pipeline => {
+            let [header, graph, compact] = switches(explain, [("header", false), ("graph", false), ("compact", true)])?;
+            let pipe = plan(execution, explain)?.into_pipe()?;
+            if graph { pipe.explain_graph(header, compact) } else { pipe.explain(header) }
+        }
+        ExplainKind::Syntax => {
+            let [oneline] = switches(explain, [("oneline", false)])?;
+            let text = if oneline { explain.statement.to_string() } else { format!("{:#}", explain.statement) };
+            text.lines().map(String::from).collect()
+        }
+        kind => bail!(NotImplemented, "EXPLAIN {} is not implemented", format!("{kind:?}").to_uppercase()),
+    };
+    let chunk = Chunk::new(vec![Strings::from_iter(&lines).into()], lines.len());
+    Rows::of_chunk([Field::new("explain", DataType::String)].into(), chunk)
+}
+
+fn plan(execution: &Execution, explain: &Explain) -> Result<QueryPlan> {
+    match &explain.statement {
+        Statement::Query(query) => execution.planner().plan(query),
+        _ => bail!(IncorrectQuery, "only a SELECT has a plan to explain"),
+    }
+}
+
+/// The values of the options that are `known`, each with its default.
+fn switches<const N: usize>(explain: &Explain, known: [(&str, bool); N]) -> Result<[bool; N]> {
+    let mut values = known.map(|(_, default)| default);
+    for option in &explain.options {
+        let (name, span) = (&option.name.text, option.name.span);
+        let Some(index) = known.iter().position(|known| known.0 == name) else {
+            let error = error!(UnknownSetting, "this kind of EXPLAIN has no option `{name}`").at(span);
+            return Err(error.suggest(name, known.map(|known| known.0)));
+        };
+        values[index] = match option.value.as_ref().map(planner::setting_text).as_deref() {
+            Some("1" | "true") => true,
+            Some("0" | "false") => false,
+            _ => return Err(error!(BadArguments, "the option `{name}` takes 0 or 1").at(span)),
+        };
+    }
+    Ok(values)
+}

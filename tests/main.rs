@@ -1,0 +1,6 @@
+//! The one test binary. Everything here drives the real program.
+
+mod command;
+mod examples;
+mod golden;
+mod program;
