@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use base::{Code, Error, FormatSettings, Result, error};
+use base::{Code, Error, FormatSettings, Result, bail, error};
 use column::{Chunk, Header};
 
 use crate::write::{self, Grid, Summary, Writer};
@@ -39,6 +39,7 @@ pub(crate) enum Family {
     JsonObjects(JsonValues),
     JsonArrays(JsonValues, Heading),
     JsonDocument { values: JsonValues, is_compact: bool },
+    JsonAsString,
     Values,
     Tskv,
     Lines,
@@ -89,6 +90,7 @@ static FORMATS: &[Format] = {
         format(&["JSONStrings"], &[], JsonDocument { values: Strings, is_compact: false }),
         format(&["JSONCompact"], &[], JsonDocument { values: Typed, is_compact: true }),
         format(&["JSONCompactStrings"], &[], JsonDocument { values: Strings, is_compact: true }),
+        format(&["JSONAsString"], &[], JsonAsString),
         format(&["Values"], &[], Values),
         format(&["TSKV"], &[], Tskv),
         format(&["LineAsString"], &[], Lines),
@@ -133,6 +135,30 @@ impl Format {
         self.names[0]
     }
 
+    /// The format that the first bytes of an input look like.
+    pub fn by_content(head: &[u8]) -> &'static Self {
+        let text = head.strip_prefix("\u{feff}".as_bytes()).unwrap_or(head).trim_ascii_start();
+        let line = text.split(|&byte| byte == b'\n').next().unwrap_or(text).trim_ascii_end();
+        let has_tabs = line.contains(&b'\t');
+        let name = match (text.first(), text.get(1..).and_then(|rest| rest.trim_ascii_start().first())) {
+            _ if head.starts_with(b"PAR1") => "Parquet",
+            (Some(b'{'), Some(b'"' | b'}')) | (Some(b'['), Some(b'{')) => "JSON",
+            (Some(b'('), _) if !has_tabs && text.windows(3).any(|bytes| bytes == b"),(") => "Values",
+            (Some(b'[' | b'(' | b'{'), _) => "TSV",
+            _ if !has_tabs && line.iter().any(|byte| b",;|\"".contains(byte)) => "CSV",
+            _ => "TSV",
+        };
+        Self::by_name(name).expect("the name is in the table")
+    }
+
+    pub fn is_parquet(&self) -> bool {
+        self.family == Family::Parquet
+    }
+
+    pub fn is_tab_separated(&self) -> bool {
+        matches!(self.family, Family::Delimited(Escaping::Backslashes | Escaping::None, _))
+    }
+
     /// Whether the bytes would garble a terminal.
     pub fn is_binary(&self) -> bool {
         matches!(self.family, Family::Parquet | Family::RowBinary(_))
@@ -159,6 +185,7 @@ impl Format {
             Family::Parquet => return Ok(Box::new(parquet::ParquetWriter::new(header, settings)?)),
             Family::Pretty(grid) => return Ok(Box::new(write::Pretty::new(grid, header, settings))),
             Family::Vertical => return Ok(Box::new(write::Vertical::new(header, settings))),
+            Family::JsonAsString => bail!(FormatIsNotSuitableForOutput, "{} can only be read", self.name()),
             Family::Null => return Ok(Box::new(write::Discard)),
             Family::JsonDocument { values, is_compact } => {
                 return Ok(Box::new(write::JsonDocument::new(values, is_compact, header, settings)));

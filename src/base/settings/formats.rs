@@ -16,6 +16,46 @@ settings! {
         format_csv_null_representation: String = r"\N".into(),
         /// How NULL is spelled in TSV.
         format_tsv_null_representation: String = r"\N".into(),
+        /// The most rows that types are inferred from.
+        input_format_max_rows_to_read_for_schema_inference: u64 = 25_000,
+        /// The most bytes that types are inferred from.
+        input_format_max_bytes_to_read_for_schema_inference: u64 = 32 << 20,
+        /// Columns whose types are not to be inferred, written like a structure.
+        schema_inference_hints: String = String::new(),
+        /// Whether inferred types are Nullable: 0 for never, and any other number for always.
+        schema_inference_make_columns_nullable: u64 = 3,
+        /// Whether text can be inferred to be an integer, and not only a float.
+        input_format_try_infer_integers: bool = true,
+        /// Whether text can be inferred to be a date.
+        input_format_try_infer_dates: bool = true,
+        /// Whether text can be inferred to be a date and time.
+        input_format_try_infer_datetimes: bool = true,
+        /// Whether the first row of CSV can be taken for its header.
+        input_format_csv_detect_header: bool = true,
+        /// Whether the first row of TSV can be taken for its header.
+        input_format_tsv_detect_header: bool = true,
+        /// The lines to pass over at the top of CSV.
+        input_format_csv_skip_first_lines: u64 = 0,
+        /// The lines to pass over at the top of TSV.
+        input_format_tsv_skip_first_lines: u64 = 0,
+        /// Whether a CSV row may have too many fields, which are dropped, or too few, which get defaults.
+        input_format_csv_allow_variable_number_of_columns: bool = false,
+        /// Whether a TSV row may have too many fields, which are dropped, or too few, which get defaults.
+        input_format_tsv_allow_variable_number_of_columns: bool = false,
+        /// Whether spaces around a CSV string that has no quotes are dropped.
+        input_format_csv_trim_whitespaces: bool = true,
+        /// Whether an empty CSV field stands for its column's default.
+        input_format_csv_empty_as_default: bool = true,
+        /// Whether an empty TSV field stands for its column's default.
+        input_format_tsv_empty_as_default: bool = false,
+        /// Whether a header's names say which column each field belongs to; otherwise their order does.
+        input_format_with_names_use_header: bool = true,
+        /// Whether a named field that the structure lacks is passed over, and not an error.
+        input_format_skip_unknown_fields: bool = true,
+        /// How many broken rows of text may be skipped.
+        input_format_allow_errors_num: u64 = 0,
+        /// What share of the rows of text may be skipped for being broken.
+        input_format_allow_errors_ratio: f64 = 0.0,
         /// Whether CSV rows end in CR LF.
         output_format_csv_crlf_end_of_line: bool = false,
         /// Whether TSV rows end in CR LF.

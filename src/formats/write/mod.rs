@@ -12,7 +12,7 @@ use std::sync::Arc;
 use base::Result;
 use column::{Buffer, Chunk, Column, DataType, Field, Header, Strings};
 pub(crate) use json::{JsonDocument, json_arrays, json_objects};
-pub(crate) use layouts::{blob, csv, markdown, row_binary, sql_insert, tskv, tsv, values};
+pub(crate) use layouts::{blob, csv, csv_columns, markdown, row_binary, sql_insert, tskv, tsv, values};
 pub(crate) use pretty::{Grid, Pretty};
 pub(crate) use rows::RowWriter;
 pub(crate) use vertical::Vertical;

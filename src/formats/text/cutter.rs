@@ -1,0 +1,269 @@
+//! Cutting an input into blocks of whole rows: the only part of reading text that is sequential.
+
+use std::io::{ErrorKind, Read};
+use std::sync::Arc;
+use std::task::Poll;
+
+use base::{Code, Error, Result};
+use column::Buffer;
+
+use super::delimited::Dialect;
+
+/// Small enough that a block and its index stay in cache.
+pub(super) const BLOCK_BYTES: usize = 1 << 20;
+const MOST_ROW_BYTES: usize = 256 << 20;
+
+/// How to tell where a row ends.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Boundary {
+    Delimited(Dialect),
+    /// Where all brackets are closed, outside strings in the given quotes.
+    Brackets { quotes: &'static [u8], enclosure: Enclosure },
+    /// The input is one row.
+    Never,
+}
+
+/// What the rows stand in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Enclosure {
+    None,
+    /// An array, after which nothing may come.
+    Array,
+    /// An array within a document, whose rest is of no interest.
+    Document,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Position {
+    pub offset: usize,
+    pub line: u64,
+}
+
+impl Position {
+    pub const START: Self = Self { offset: 0, line: 1 };
+}
+
+/// Whole rows of text.
+pub struct Block {
+    /// Blocks are numbered from zero.
+    pub(super) number: u64,
+    pub(super) data: Buffer,
+    pub(super) start: Position,
+    pub(super) lines: u64,
+    newline: u8,
+    name: Arc<str>,
+}
+
+impl Block {
+    pub fn byte_size(&self) -> usize {
+        self.data.len()
+    }
+
+    pub(super) fn position(&self, offset: usize) -> Position {
+        let line = self.start.line + count(self.newline, &self.data[..offset]);
+        Position { offset: self.start.offset + offset, line }
+    }
+
+    /// Adds the input's name and the line of `offset` to a message.
+    pub(super) fn locate(&self, error: Error, offset: usize) -> Error {
+        error.context(format_args!("in {}, line {}", self.name, self.position(offset).line))
+    }
+
+    pub(super) fn append(&mut self, next: &Block) {
+        self.data = Buffer::from_vec([&self.data[..], &next.data[..]].concat());
+        self.lines += next.lines;
+    }
+
+    /// The rest of the block from `offset` on.
+    pub(super) fn tail(&self, offset: usize) -> Self {
+        let start = self.position(offset);
+        let lines = self.lines - (start.line - self.start.line);
+        Self { data: self.data.slice(offset), start, lines, name: self.name.clone(), ..*self }
+    }
+}
+
+fn count(byte: u8, data: &[u8]) -> u64 {
+    memchr::memchr_iter(byte, data).count() as u64
+}
+
+pub struct Cutter {
+    input: Box<dyn Read + Send>,
+    name: Arc<str>,
+    boundary: Boundary,
+    /// What is read and not yet handed out, and where it begins.
+    pending: Vec<u8>,
+    position: Position,
+    /// The bytes at the front of the input that are still to be dropped.
+    unwanted: usize,
+    /// How much of `pending` is known to hold no whole row.
+    searched: usize,
+    blocks: u64,
+    is_exhausted: bool,
+    is_closed: bool,
+}
+
+impl Cutter {
+    pub(super) fn new(input: Box<dyn Read + Send>, name: Arc<str>, boundary: Boundary, start: Position) -> Self {
+        let (pending, unwanted, position) = (Vec::new(), start.offset, start);
+        let (searched, blocks, is_exhausted, is_closed) = (0, 0, false, false);
+        Self { input, name, boundary, pending, position, unwanted, searched, blocks, is_exhausted, is_closed }
+    }
+
+    /// The next block, or `None` at the end. `Pending` if the input would block and no row is whole.
+    pub fn next_block(&mut self) -> Result<Poll<Option<Block>>> {
+        loop {
+            let wanted = BLOCK_BYTES.max(2 * self.searched);
+            let is_quiet = self.fill(wanted)?.is_pending();
+            // A huge row is searched again only once it has doubled.
+            if is_quiet && self.searched > BLOCK_BYTES {
+                return Ok(Poll::Pending);
+            }
+            match self.find_end()? {
+                0 if self.is_exhausted => return Ok(Poll::Ready(None)),
+                0 => self.searched = self.pending.len(),
+                end => return Ok(Poll::Ready(Some(self.cut(end)))),
+            }
+            if self.searched >= MOST_ROW_BYTES {
+                let message = format!("a row is longer than {} MiB", MOST_ROW_BYTES >> 20);
+                return Err(self.failure(message).with_hint("is a quote or bracket never closed?"));
+            }
+            if is_quiet {
+                return Ok(Poll::Pending);
+            }
+        }
+    }
+
+    /// Reads until `wanted` bytes are pending or the input ends.
+    pub(super) fn fill(&mut self, wanted: usize) -> Result<Poll<()>> {
+        while !self.is_exhausted && self.pending.len() < wanted {
+            let missing = wanted - self.pending.len();
+            self.pending.reserve_exact(missing + 1);
+            let outcome = self.input.by_ref().take(missing as u64).read_to_end(&mut self.pending);
+            let dropped = self.unwanted.min(self.pending.len());
+            self.pending.drain(..dropped);
+            self.unwanted -= dropped;
+            match outcome {
+                Ok(read) => self.is_exhausted = read < missing,
+                Err(cause) if cause.kind() == ErrorKind::WouldBlock => return Ok(Poll::Pending),
+                Err(cause) => {
+                    let is_damage = cause.raw_os_error().is_none();
+                    let code = if is_damage { Code::CannotDecompress } else { Code::CannotReadFromFileDescriptor };
+                    return Err(Error::io(code, format_args!("cannot read {}", self.name), cause));
+                }
+            }
+        }
+        Ok(Poll::Ready(()))
+    }
+
+    pub(super) fn pending(&self) -> &[u8] {
+        &self.pending
+    }
+
+    pub(super) fn is_exhausted(&self) -> bool {
+        self.is_exhausted
+    }
+
+    /// Says what rows look like, and that they begin after `skipped` of the pending bytes.
+    pub(super) fn begin(&mut self, boundary: Boundary, skipped: usize) -> Position {
+        self.boundary = boundary;
+        self.cut(skipped);
+        self.blocks = 0;
+        self.position
+    }
+
+    fn find_end(&mut self) -> Result<usize> {
+        match self.boundary {
+            Boundary::Delimited(dialect) if self.is_exhausted => {
+                if self.pending.last().is_some_and(|&last| last != dialect.newline) {
+                    self.pending.push(dialect.newline);
+                }
+                Ok(self.pending.len())
+            }
+            Boundary::Delimited(dialect) => Ok(dialect.last_row_end(&self.pending)),
+            Boundary::Brackets { enclosure: Enclosure::None, .. } | Boundary::Never if self.is_exhausted => {
+                Ok(self.pending.len())
+            }
+            Boundary::Never => Ok(0),
+            Boundary::Brackets { quotes, enclosure: Enclosure::None } => {
+                Ok(between_object_lines(quotes, &self.pending).unwrap_or_else(|| balanced(quotes, &self.pending).0))
+            }
+            Boundary::Brackets { quotes, enclosure } => self.find_enclosed_end(quotes, enclosure),
+        }
+    }
+
+    fn find_enclosed_end(&mut self, quotes: &[u8], enclosure: Enclosure) -> Result<usize> {
+        if !self.is_closed {
+            match balanced(quotes, &self.pending) {
+                (0, Some(close)) if self.pending[..close].iter().all(|byte| b", \t\r\n".contains(byte)) => {
+                    self.pending.drain(..=close);
+                    self.is_closed = true;
+                }
+                (_, Some(close)) => return Ok(close),
+                (0, None) if self.is_exhausted => return Err(self.failure("the array of rows is never closed".into())),
+                (end, None) => return Ok(end),
+            }
+        }
+        if enclosure == Enclosure::Array && !self.pending.trim_ascii().is_empty() {
+            return Err(self.failure("there is more after the array of rows".into()));
+        }
+        self.pending.clear();
+        Ok(0)
+    }
+
+    fn cut(&mut self, end: usize) -> Block {
+        let mut rest = Vec::with_capacity(if self.is_exhausted { 0 } else { BLOCK_BYTES + 1 });
+        rest.extend_from_slice(&self.pending[end..]);
+        let mut data = std::mem::replace(&mut self.pending, rest);
+        data.truncate(end);
+        if end < BLOCK_BYTES / 2 {
+            data.shrink_to_fit();
+        }
+        let newline = if let Boundary::Delimited(dialect) = self.boundary { dialect.newline } else { b'\n' };
+        let (start, lines, number) = (self.position, count(newline, &data), self.blocks);
+        self.position = Position { offset: start.offset + end, line: start.line + lines };
+        (self.blocks, self.searched) = (number + 1, 0);
+        Block { number, data: Buffer::from_vec(data), start, lines, newline, name: self.name.clone() }
+    }
+
+    fn failure(&self, message: String) -> Error {
+        Error::new(Code::IncorrectData, format!("{message}: in {}, line {}", self.name, self.position.line))
+    }
+}
+
+/// A shortcut for JSON Lines: no string holds a line break, so `}`, a line break and `{` can only part two rows.
+fn between_object_lines(quotes: &[u8], data: &[u8]) -> Option<usize> {
+    let parts_rows = |&at: &usize| matches!(data[..at], [.., b'}'] | [.., b'}', b'\r']) && data[at + 1..].starts_with(b"{");
+    let applies = quotes == b"\"" && data.len() >= BLOCK_BYTES;
+    memchr::memrchr_iter(b'\n', data).take(if applies { 4 } else { 0 }).find(parts_rows).map(|at| at + 1)
+}
+
+/// The end of the last whole bracketed row, and the place of a bracket that closes what the rows stand in.
+fn balanced(quotes: &[u8], data: &[u8]) -> (usize, Option<usize>) {
+    let (mut depth, mut end, mut at) = (0usize, 0, 0);
+    while let Some(&byte) = data.get(at) {
+        at += 1;
+        match byte {
+            b'{' | b'[' | b'(' => depth += 1,
+            b'}' | b']' | b')' if depth == 0 => return (end, Some(at - 1)),
+            b'}' | b']' | b')' => {
+                depth -= 1;
+                end = if depth == 0 { at } else { end };
+            }
+            b'"' | b'\'' if quotes.contains(&byte) => at = string_end(byte, data, at).map_or(data.len(), |end| end + 1),
+            _ => {}
+        }
+    }
+    (end, None)
+}
+
+/// The place of the quote that closes a string with backslash escapes, whose text begins at `at`.
+#[inline]
+pub(super) fn string_end(quote: u8, data: &[u8], mut at: usize) -> Option<usize> {
+    loop {
+        at += memchr::memchr2(quote, b'\\', data.get(at..)?)?;
+        if data[at] == quote {
+            return Some(at);
+        }
+        at += 2;
+    }
+}

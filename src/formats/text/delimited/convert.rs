@@ -1,0 +1,215 @@
+//! Turning the fields of a block into columns, one column at a time.
+
+use std::ops::Range;
+
+use base::{Error, Result, error};
+use column::{Buffer, Chunk, Column, ColumnBuilder, DataType, Field, Mask, Strings};
+
+use super::Dialect;
+use super::fields::{Cell, Grid};
+use crate::registry::Escaping;
+use crate::text::kinds::{self, Kinds};
+use crate::text::scalar::{ScalarReader, misfit};
+use crate::text::{Block, Faults, Syntax, excerpt};
+
+pub(super) struct Delimited {
+    pub dialect: Dialect,
+    pub spelling: Spelling,
+    /// The fields in a row.
+    pub width: usize,
+    pub allows_any_width: bool,
+    pub columns: Vec<Origin>,
+}
+
+pub(super) struct Spelling {
+    pub null: Vec<u8>,
+    pub trims: bool,
+    pub empty_is_default: bool,
+}
+
+/// Where the values of a column come from.
+pub(super) enum Origin {
+    Field(Box<Converter>),
+    /// A tuple that takes a field for each element.
+    Tuple(Vec<Origin>),
+    Absent(DataType),
+}
+
+pub(super) struct Converter {
+    position: usize,
+    field: Field,
+    reader: ScalarReader,
+}
+
+impl Origin {
+    pub fn field(position: usize, field: Field, held: Option<Kinds>) -> Self {
+        let reader = ScalarReader::new(field.data_type.value_type(), held);
+        Self::Field(Box::new(Converter { position, field, reader }))
+    }
+}
+
+impl Delimited {
+    /// The rows that are not blank, and that have the right number of fields.
+    fn sound_rows(&self, block: &Block, grid: &Grid, faults: &Faults) -> Result<Vec<Range<usize>>> {
+        let mut rows = Vec::with_capacity(block.lines as usize);
+        for row in grid.rows() {
+            if row.len() == self.width || (self.allows_any_width && !grid.is_blank(&row)) {
+                rows.push(row);
+            } else if !grid.is_blank(&row) {
+                let (start, end) = (grid.offset(row.start), grid.raw(row.end - 1).end);
+                let (text, found, width) = (excerpt(&grid.data[start..end]), row.len(), self.width);
+                let error = match found > width {
+                    true => error!(IncorrectData, "the row {text} has {found} fields, not {width}"),
+                    false => error!(CannotParseInputAssertionFailed, "the row {text} has {found} of {width} fields"),
+                };
+                faults.report(block.locate(error, start))?;
+            }
+        }
+        Ok(rows)
+    }
+}
+
+impl Syntax for Delimited {
+    fn parse(&self, block: &Block, columns: &[usize], faults: &Faults) -> Result<Chunk> {
+        let grid = Grid::of_block(block, self.dialect)?;
+        let rows = self.sound_rows(block, &grid, faults)?;
+        let mut job = Job { syntax: self, block, grid: &grid, rows: &rows, faults, broken: Vec::new() };
+        let columns = columns.iter().map(|&column| job.column(&self.columns[column])).collect::<Result<_>>()?;
+        let chunk = Chunk::new(columns, rows.len());
+        Ok(if job.broken.is_empty() { chunk } else { chunk.filter(&job.broken.iter().map(|broken| !broken).collect()) })
+    }
+
+    fn provides(&self, column: usize) -> bool {
+        !matches!(self.columns[column], Origin::Absent(_))
+    }
+}
+
+/// The work on one block.
+struct Job<'a> {
+    syntax: &'a Delimited,
+    block: &'a Block,
+    grid: &'a Grid<'a>,
+    rows: &'a [Range<usize>],
+    faults: &'a Faults,
+    /// Empty until a row is skipped.
+    broken: Vec<bool>,
+}
+
+impl Job<'_> {
+    fn column(&mut self, origin: &Origin) -> Result<Column> {
+        let rows = self.rows.len();
+        match origin {
+            Origin::Absent(data_type) => Ok(data_type.default_column(rows)),
+            Origin::Tuple(elements) => {
+                let fields: Result<Vec<_>> = elements.iter().map(|element| self.column(element)).collect();
+                Ok(Column::tuples(fields?, rows))
+            }
+            Origin::Field(converter) => {
+                let (data_type, mut nulls) = (&converter.field.data_type, Vec::new());
+                let values = match data_type.value_type() {
+                    DataType::String => self.strings(converter, &mut nulls)?,
+                    _ => self.values(converter, &mut nulls)?,
+                };
+                let valid = || Mask::from_positions(rows, nulls).not();
+                Ok(if data_type.is_nullable() { Column::nullable(values, valid()) } else { values })
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn is_null(&self, cell: &Cell) -> bool {
+        let (text, spelling) = (&self.grid.data[cell.range.clone()], &self.syntax.spelling);
+        !cell.is_quoted && ((text.is_empty() && spelling.empty_is_default) || text.iter().eq(&spelling.null))
+    }
+
+    /// Strings stay where they are in the block, but for those with escapes, which go to a second buffer.
+    fn strings(&mut self, converter: &Converter, nulls: &mut Vec<usize>) -> Result<Column> {
+        let (grid, trims) = (self.grid, self.syntax.spelling.trims);
+        let (mut views, mut decoded) = (Vec::with_capacity(self.rows.len()), Vec::new());
+        for (row, fields) in self.rows.iter().enumerate() {
+            let cell = fields.clone().nth(converter.position).map(|field| grid.cell(field, trims));
+            let Some(cell) = cell.filter(|cell| !self.is_null(cell)) else {
+                nulls.push(row);
+                views.push(0);
+                continue;
+            };
+            if cell.is_broken {
+                self.reject(row, converter, &cell)?;
+            }
+            let text = &grid.data[cell.range.clone()];
+            // Without an early exit this search is vectorized.
+            if grid.escape_mark(&cell).is_some_and(|mark| text.iter().fold(false, |found, &byte| found | (byte == mark))) {
+                let start = decoded.len();
+                grid.decode(&cell, &mut decoded);
+                views.push(Strings::view(&decoded, start..decoded.len(), 1));
+            } else {
+                views.push(Strings::view(grid.data, cell.range, 0));
+            }
+        }
+        Ok(Strings::new(views, [self.block.data.clone(), Buffer::from_vec(decoded)]).into())
+    }
+
+    fn values(&mut self, converter: &Converter, nulls: &mut Vec<usize>) -> Result<Column> {
+        let (grid, reader) = (self.grid, &converter.reader);
+        let mut builder = ColumnBuilder::new(converter.field.data_type.value_type());
+        if let ColumnBuilder::Numbers(primitive, buffer) = &mut builder {
+            buffer.reserve(self.rows.len() * primitive.bytes());
+        }
+        // A marker such as `-1` would pass for a value.
+        let is_quick = !self.syntax.spelling.null.last().is_some_and(u8::is_ascii_digit);
+        for (row, fields) in self.rows.iter().enumerate() {
+            let field = fields.clone().nth(converter.position);
+            if !field.is_some_and(|field| is_quick && reader.read_quickly(grid.data, grid.raw(field), &mut builder)) {
+                let is_valid = self.read_carefully(row, field, converter, &mut builder)?;
+                nulls.extend((!is_valid).then_some(row));
+            }
+        }
+        Ok(builder.finish())
+    }
+
+    /// Appends one value, and returns false if it is NULL.
+    #[inline(never)]
+    fn read_carefully(
+        &mut self,
+        row: usize,
+        field: Option<usize>,
+        converter: &Converter,
+        builder: &mut ColumnBuilder,
+    ) -> Result<bool> {
+        let (grid, reader) = (self.grid, &converter.reader);
+        let Some(cell) = field.map(|field| grid.cell(field, true)).filter(|cell| !self.is_null(cell)) else {
+            reader.read_default(builder);
+            return Ok(false);
+        };
+        if reader.read_quickly(grid.data, cell.range.clone(), builder) {
+            return Ok(true);
+        }
+        // The escapes in an array belong to the strings inside it.
+        let is_nested = matches!(builder, ColumnBuilder::Lists(..) | ColumnBuilder::Tuples(..));
+        let is_raw = is_nested && self.syntax.dialect.escaping != Escaping::Quotes;
+        let text = if is_raw { grid.data[cell.range.clone()].into() } else { grid.text(&cell) };
+        if !text.is_empty() && !cell.is_broken && reader.read(&text, kinds::of_bare, builder) {
+            return Ok(true);
+        }
+        reader.read_default(builder);
+        match reader.held {
+            None if text.is_empty() => Ok(true),
+            Some(held) if text.is_empty() || kinds::of_bare(&text) & held == kinds::MISSING => Ok(false),
+            _ => self.reject(row, converter, &cell).map(|()| false),
+        }
+    }
+
+    #[cold]
+    fn reject(&mut self, row: usize, converter: &Converter, cell: &Cell) -> Result<()> {
+        self.broken.resize(self.rows.len(), false);
+        if std::mem::replace(&mut self.broken[row], true) {
+            return Ok(());
+        }
+        let (text, name) = (self.grid.text(cell), &converter.field.name);
+        let error: Error = match cell.is_broken {
+            true => error!(IncorrectData, "{} in column `{name}` goes on after its closing quote", excerpt(&text)),
+            false => misfit(&converter.field, converter.reader.held.is_some(), &text),
+        };
+        self.faults.report(self.block.locate(error, cell.range.start))
+    }
+}

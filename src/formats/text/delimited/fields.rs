@@ -1,0 +1,124 @@
+//! The rows of a block, and the text of their fields.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use base::{Result, error};
+use column::text::unescape;
+
+use super::Dialect;
+use super::scan::Index;
+use crate::registry::Escaping;
+use crate::text::Block;
+
+pub(super) struct Grid<'a> {
+    pub data: &'a [u8],
+    dialect: Dialect,
+    index: Index,
+}
+
+/// A field without its quotes and padding.
+pub(super) struct Cell {
+    pub range: Range<usize>,
+    pub is_quoted: bool,
+    /// Whether something other than padding follows the closing quote, or there is none.
+    pub is_broken: bool,
+}
+
+impl<'a> Grid<'a> {
+    /// What follows the last whole row is left out.
+    pub fn new(data: &'a [u8], dialect: Dialect) -> Self {
+        Self { data, dialect, index: dialect.index(data) }
+    }
+
+    pub fn of_block(block: &'a Block, dialect: Dialect) -> Result<Self> {
+        let grid = Self::new(&block.data, dialect);
+        match (grid.index.open_quote, grid.index.end()) {
+            (Some(at), _) => Err(block.locate(error!(CannotParseQuotedString, "a quote is never closed"), at)),
+            (None, end) if end < block.data.len() => {
+                Err(block.locate(error!(CannotParseEscapeSequence, "the input ends in a backslash"), end))
+            }
+            _ => Ok(grid),
+        }
+    }
+
+    /// The numbers of each row's fields.
+    pub fn rows(&self) -> impl Iterator<Item = Range<usize>> + Clone {
+        self.index.rows.windows(2).map(|ends| ends[0] as usize..ends[1] as usize)
+    }
+
+    pub fn is_blank(&self, row: &Range<usize>) -> bool {
+        row.len() == 1 && self.data[self.raw(row.start)].trim_ascii().is_empty()
+    }
+
+    pub fn offset(&self, field: usize) -> usize {
+        self.index.starts[field] as usize
+    }
+
+    /// A field as it stands, without the CR of a line's end.
+    #[inline(always)]
+    pub fn raw(&self, field: usize) -> Range<usize> {
+        let (start, end) = (self.offset(field), self.offset(field + 1) - 1);
+        let has_return = self.data[end] == b'\n' && end > start && self.data[end - 1] == b'\r';
+        start..end - usize::from(has_return)
+    }
+
+    #[inline(always)]
+    pub fn cell(&self, field: usize, trims: bool) -> Cell {
+        let raw = self.raw(field);
+        let plain = |range| Cell { range, is_quoted: false, is_broken: false };
+        if self.dialect.escaping != Escaping::Quotes {
+            return plain(raw);
+        }
+        let Range { mut start, mut end } = raw;
+        while start < end && matches!(self.data[start], b' ' | b'\t') {
+            start += 1;
+        }
+        while start < end && matches!(self.data[end - 1], b' ' | b'\t') {
+            end -= 1;
+        }
+        match self.data[start..end] {
+            [b'"', .., b'"'] => Cell { range: start + 1..end - 1, is_quoted: true, is_broken: false },
+            [b'"', ..] => Cell { range: start..end, is_quoted: false, is_broken: true },
+            _ => plain(if trims { start..end } else { raw }),
+        }
+    }
+
+    /// The byte that begins an escape in this cell, if any can.
+    #[inline(always)]
+    pub fn escape_mark(&self, cell: &Cell) -> Option<u8> {
+        match self.dialect.escaping {
+            Escaping::Quotes => cell.is_quoted.then_some(b'"'),
+            Escaping::Backslashes => Some(b'\\'),
+            Escaping::None => None,
+        }
+    }
+
+    /// Appends the cell's text with its escapes decoded.
+    pub fn decode(&self, cell: &Cell, out: &mut Vec<u8>) {
+        let mut text = &self.data[cell.range.clone()];
+        if self.dialect.escaping == Escaping::Backslashes {
+            return unescape(text, out);
+        }
+        while let Some(quote) = memchr::memchr(b'"', text) {
+            out.extend_from_slice(&text[..=quote]);
+            text = &text[quote + 1..];
+            text = text.strip_prefix(b"\"").unwrap_or(text);
+        }
+        out.extend_from_slice(text);
+    }
+
+    pub fn text(&self, cell: &Cell) -> Cow<'a, [u8]> {
+        let text = &self.data[cell.range.clone()];
+        if !self.escape_mark(cell).is_some_and(|mark| text.contains(&mark)) {
+            return Cow::Borrowed(text);
+        }
+        let mut decoded = Vec::new();
+        self.decode(cell, &mut decoded);
+        Cow::Owned(decoded)
+    }
+
+    pub fn texts(&self, row: Range<usize>) -> Vec<String> {
+        row.map(|field| String::from_utf8_lossy(&self.text(&self.cell(field, true))).into_owned()).collect()
+    }
+}

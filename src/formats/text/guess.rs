@@ -1,0 +1,148 @@
+//! Gathering what the values of one column look like, at every depth.
+
+use std::collections::BTreeMap;
+
+use column::DataType;
+use column::text::Cursor;
+
+use super::kinds::{self, Kinds, Rules, TEXT};
+
+/// Deeper values are taken for text.
+pub(super) const MOST_DEPTH: usize = 64;
+
+#[derive(Debug, Default)]
+pub(super) struct Guess {
+    pub kinds: Kinds,
+    nested: Option<Box<Nested>>,
+}
+
+#[derive(Debug)]
+enum Nested {
+    Array(Guess),
+    Tuple(Vec<Guess>),
+    Map([Guess; 2]),
+    Object(Members),
+}
+
+/// Guesses by key, each with the order in which its key first came.
+#[derive(Debug, Default)]
+pub(super) struct Members(BTreeMap<Vec<u8>, (usize, Guess)>);
+
+impl Members {
+    pub fn member(&mut self, key: &[u8]) -> &mut Guess {
+        if !self.0.contains_key(key) {
+            self.0.insert(key.to_vec(), (self.0.len(), Guess::default()));
+        }
+        &mut self.0.get_mut(key).expect("the key was just added").1
+    }
+
+    pub fn into_columns(self) -> Vec<(String, Guess)> {
+        let mut members = Vec::from_iter(self.0);
+        members.sort_by_key(|(_, (order, _))| *order);
+        members.into_iter().map(|(key, (_, guess))| (String::from_utf8_lossy(&key).into_owned(), guess)).collect()
+    }
+}
+
+impl Guess {
+    /// Whether no further value can change the outcome.
+    pub fn is_text(&self) -> bool {
+        self.kinds & TEXT != 0
+    }
+
+    /// The guess for the elements, unless the column has shown another nested shape.
+    pub fn array(&mut self) -> Option<&mut Guess> {
+        let nested = self.nested.get_or_insert_with(|| Box::new(Nested::Array(Guess::default())));
+        if let Nested::Array(element) = &mut **nested { Some(element) } else { None }
+    }
+
+    /// The guesses for the members, unless the column has shown another nested shape.
+    pub fn object(&mut self) -> Option<&mut Members> {
+        let nested = self.nested.get_or_insert_with(|| Box::new(Nested::Object(Members::default())));
+        if let Nested::Object(members) = &mut **nested { Some(members) } else { None }
+    }
+
+    /// Takes in the SQL literal that comes next. `None` if there is none, or if its shape differs from earlier ones.
+    pub fn add_literal(&mut self, cursor: &mut Cursor, depth: usize) -> Option<()> {
+        let (empty, close) = match cursor.rest().first()? {
+            b'[' => (Nested::Array(Guess::default()), b']'),
+            b'(' => (Nested::Tuple(Vec::new()), b')'),
+            b'{' => (Nested::Map(Default::default()), b'}'),
+            b'\'' => return cursor.quoted(b'\'').map(|text| self.kinds |= plain_string(&text)),
+            _ => {
+                let word = cursor.take_while(|byte| byte.is_ascii_alphanumeric() || b"+-.".contains(&byte));
+                let kinds = match kinds::of_bare(word) {
+                    _ if word.eq_ignore_ascii_case(b"NULL") => 0,
+                    kinds::BOOL => kinds::BOOL,
+                    _ => Some(kinds::of_number(word)).filter(|&kinds| kinds != TEXT)?,
+                };
+                self.kinds |= kinds;
+                return Some(());
+            }
+        };
+        let (shape, is_new) = (std::mem::discriminant(&empty), self.nested.is_none());
+        let nested = &mut **self.nested.get_or_insert(Box::new(empty));
+        (depth < MOST_DEPTH && std::mem::discriminant(nested) == shape && cursor.accept(cursor.rest()[0])).then_some(())?;
+        let mut count = 0;
+        while !cursor.accept(close) {
+            (count == 0 || cursor.accept(b',')).then_some(())?;
+            match nested {
+                Nested::Array(element) => element.add_literal(cursor, depth + 1)?,
+                Nested::Tuple(fields) => {
+                    fields.extend(is_new.then(Guess::default));
+                    fields.get_mut(count)?.add_literal(cursor, depth + 1)?;
+                }
+                Nested::Map([key, value]) => {
+                    key.add_literal(cursor, depth + 1).filter(|()| cursor.accept(b':'))?;
+                    value.add_literal(cursor, depth + 1)?;
+                }
+                Nested::Object(_) => return None,
+            }
+            count += 1;
+        }
+        match nested {
+            Nested::Tuple(fields) => (count == fields.len() && count > 0).then_some(()),
+            _ => Some(()),
+        }
+    }
+
+    /// Takes in a whole field that may be an array, tuple or map.
+    pub fn add_nested_field(&mut self, text: &[u8], rules: Rules) {
+        let mut cursor = Cursor::new(text);
+        if self.add_literal(&mut cursor, 0).is_none() || !cursor.is_at_end() || self.is_mixed(rules) {
+            self.kinds |= TEXT;
+        }
+    }
+
+    /// Whether some place inside holds both what is written in quotes and what is not.
+    fn is_mixed(&self, rules: Rules) -> bool {
+        let has_words = self.kinds & (kinds::INTEGER | kinds::FLOAT | kinds::BOOL) != 0;
+        match self.nested.as_deref() {
+            None => has_words && rules.settle(self.kinds).0 == DataType::String,
+            Some(_) if self.kinds != 0 => true,
+            Some(Nested::Array(element)) => element.is_mixed(rules),
+            Some(Nested::Tuple(fields)) => fields.iter().any(|field| field.is_mixed(rules)),
+            Some(Nested::Map(entry)) => entry.iter().any(|part| part.is_mixed(rules)),
+            Some(Nested::Object(_)) => false,
+        }
+    }
+
+    pub fn data_type(&self, rules: Rules) -> DataType {
+        let data_type = match self.nested.as_deref() {
+            None => rules.settle(self.kinds).0,
+            Some(_) if self.kinds != 0 => DataType::String,
+            Some(Nested::Array(element)) => DataType::array(element.data_type(rules)),
+            Some(Nested::Tuple(fields)) => DataType::tuple(fields.iter().map(|field| field.data_type(rules))),
+            Some(Nested::Map([key, value])) => DataType::map(rules.settle(key.kinds).0, value.data_type(rules)),
+            Some(Nested::Object(members)) if members.0.is_empty() => DataType::String,
+            Some(Nested::Object(members)) => DataType::named_tuple(
+                members.0.iter().map(|(key, (_, guess))| (String::from_utf8_lossy(key).into(), guess.data_type(rules))),
+            ),
+        };
+        if rules.is_nullable { data_type.nullable() } else { data_type }
+    }
+}
+
+/// The kinds of a string inside another value, where local spellings are not read.
+pub(super) fn plain_string(text: &[u8]) -> Kinds {
+    Some(kinds::of_quoted(text)).filter(|kinds| kinds & kinds::LOCAL == 0).unwrap_or(TEXT)
+}

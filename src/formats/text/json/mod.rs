@@ -1,0 +1,194 @@
+//! The JSON family: finding the rows, and inferring their columns.
+
+mod convert;
+mod tokens;
+
+use base::{Result, bail};
+use column::{DataType, Field};
+use convert::{Node, Record};
+use tokens::Tokens;
+
+use super::cutter::{Boundary, Enclosure};
+use super::guess::{Guess, MOST_DEPTH, Members, plain_string};
+use super::kinds::{self, Rules};
+use super::lines::{OneColumn, Split};
+use super::sample::{Sample, numbered_name};
+use super::{Block, TextSchema};
+use crate::registry::{Heading, JsonValues};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Shape {
+    /// Objects, one after another or in one array.
+    Objects,
+    Arrays,
+    HeadedArrays(Heading),
+    /// An object with `meta` and `data`, or else as [`Shape::Objects`].
+    Document,
+}
+
+/// What stands before the rows.
+#[derive(Default)]
+struct Preamble {
+    names: Vec<String>,
+    types: Vec<DataType>,
+}
+
+pub(super) fn open(mut sample: Sample, shape: Shape, values: JsonValues) -> Result<TextSchema> {
+    let options = sample.options;
+    let Preamble { names, types } = find_rows(&mut sample, shape)?;
+    let strict = Rules::strict(options.settings);
+    let rules = Rules { numeric: strict.numeric | kinds::BOOL, ..strict };
+    let columns: Vec<(Field, bool)> = match options.structure {
+        Some(structure) => structure.iter().map(|field| (field.clone(), false)).collect(),
+        None if !types.is_empty() => names.iter().zip(types).map(|(name, typed)| (Field::new(name, typed), false)).collect(),
+        None => {
+            let guesses = infer(&mut sample, &names, values)?;
+            sample.settle(&guesses, rules)?
+        }
+    };
+    let node = |(field, is_inferred): &(Field, bool)| (field.name.clone(), Node::new(field.clone(), is_inferred.then_some(rules)));
+    let mut record = Record::new(columns.iter().map(node));
+    record.refuses_unknown = !options.settings.input_format_skip_unknown_fields;
+    if !names.is_empty() && options.settings.input_format_with_names_use_header {
+        record.order = names.iter().map(|name| record.position(name.as_bytes())).collect();
+    }
+    Ok(sample.finish(columns.into_iter().map(|column| column.0), record))
+}
+
+pub(super) fn open_as_strings(mut sample: Sample) -> Result<TextSchema> {
+    find_rows(&mut sample, Shape::Objects)?;
+    let field = sample.only_column("json")?;
+    let split: Split = |block| {
+        let (mut tokens, mut rows) = (Tokens::new(&block.data), Vec::new());
+        while tokens.has_row() {
+            rows.push(tokens.skip_value().map_err(|error| block.locate(error, tokens.at))?);
+        }
+        Ok(rows)
+    };
+    Ok(sample.finish([field.clone()], OneColumn { field, split }))
+}
+
+fn find_rows(sample: &mut Sample, shape: Shape) -> Result<Preamble> {
+    let name = sample.options.name;
+    let lines = if let Shape::HeadedArrays(heading) = shape { heading as u64 } else { 1 };
+    let mut tokens = Tokens::new(sample.head(lines)?);
+    let (mut preamble, mut enclosure) = (Preamble::default(), Enclosure::None);
+    match shape {
+        Shape::Objects | Shape::Document if tokens.accept(b'[') => enclosure = Enclosure::Array,
+        Shape::Document => match document_preamble(&mut tokens) {
+            Ok(meta) => (preamble, enclosure) = (meta?, Enclosure::Document),
+            Err(_) => tokens.at = 0,
+        },
+        Shape::HeadedArrays(heading) if tokens.has_row() => {
+            let in_header = |error: base::Error| error.context(format_args!("in the header of {name}"));
+            preamble.names = strings(&mut tokens).map_err(in_header)?;
+            if heading == Heading::NamesAndTypes && tokens.has_row() {
+                let types = strings(&mut tokens).and_then(|types| types.iter().map(|name| DataType::parse(name)).collect());
+                preamble.types = types.map_err(in_header)?;
+            }
+        }
+        _ => {}
+    }
+    let skipped = tokens.at;
+    sample.begin(Boundary::Brackets { quotes: b"\"", enclosure }, skipped);
+    Ok(preamble)
+}
+
+fn string(tokens: &mut Tokens) -> Result<String> {
+    tokens.string().map(|text| String::from_utf8_lossy(&tokens.text(&text)).into_owned())
+}
+
+fn strings(tokens: &mut Tokens) -> Result<Vec<String>> {
+    let mut strings = Vec::new();
+    tokens.items(*b"[]", |tokens| string(tokens).map(|text| strings.push(text)))?;
+    Ok(strings)
+}
+
+/// Reads up to the first row of `data`. The outer error says that this is no such document, and the inner one that
+/// it names an unknown type.
+fn document_preamble(tokens: &mut Tokens) -> Result<Result<Preamble>> {
+    let expect_key = |tokens: &mut Tokens, key: &str| match *tokens.key()? == *key.as_bytes() {
+        true => Ok(()),
+        false => Err(tokens.expected(key)),
+    };
+    let (mut names, mut types) = (Vec::new(), Vec::new());
+    tokens.expect(b'{')?;
+    expect_key(tokens, "meta")?;
+    tokens.items(*b"[]", |tokens| {
+        tokens.expect(b'{').and_then(|()| expect_key(tokens, "name"))?;
+        names.push(string(tokens)?);
+        tokens.expect(b',').and_then(|()| expect_key(tokens, "type"))?;
+        types.push(DataType::parse(&string(tokens)?));
+        tokens.expect(b'}')
+    })?;
+    tokens.expect(b',').and_then(|()| expect_key(tokens, "data"))?;
+    tokens.expect(b'[')?;
+    Ok(types.into_iter().collect::<Result<_>>().map(|types| Preamble { names, types }))
+}
+
+fn infer(sample: &mut Sample, names: &[String], values: JsonValues) -> Result<Vec<(String, Guess)>> {
+    let mut members = Members::default();
+    names.iter().for_each(|name| _ = members.member(name.as_bytes()));
+    let settings = sample.options.settings;
+    let skips_errors = settings.input_format_allow_errors_num > 0 || settings.input_format_allow_errors_ratio > 0.0;
+    while let Some(block) = sample.next_block()? {
+        let rows = add_block(&mut members, &block, names, sample.rows_left(), skips_errors)?;
+        sample.count_rows(rows);
+    }
+    let mut guesses = members.into_columns();
+    if values == JsonValues::Strings {
+        guesses.iter_mut().for_each(|(_, guess)| guess.kinds |= kinds::TEXT);
+    }
+    Ok(guesses)
+}
+
+fn add_block(members: &mut Members, block: &Block, names: &[String], most_rows: usize, skips_errors: bool) -> Result<usize> {
+    let (mut tokens, mut rows) = (Tokens::new(&block.data), 0);
+    while rows < most_rows && tokens.has_row() {
+        let (start, mut position) = (tokens.at, 0);
+        let outcome = match tokens.peek() {
+            b'[' => tokens.items(*b"[]", |tokens| {
+                let name = names.get(position).cloned().unwrap_or_else(|| numbered_name(position));
+                position += 1;
+                add_value(members.member(name.as_bytes()), tokens, 0)
+            }),
+            _ => add_members(members, &mut tokens, 0),
+        };
+        match outcome {
+            Ok(()) => rows += 1,
+            Err(error) if !skips_errors => return Err(block.locate(error, tokens.at)),
+            Err(_) => tokens.at = memchr::memchr(b'\n', &block.data[start..]).map_or(block.data.len(), |at| start + at),
+        }
+    }
+    Ok(rows)
+}
+
+fn add_members(members: &mut Members, tokens: &mut Tokens, depth: usize) -> Result<()> {
+    tokens.items(*b"{}", |tokens| {
+        let key = tokens.key()?;
+        add_value(members.member(&key), tokens, depth)
+    })
+}
+
+fn add_value(guess: &mut Guess, tokens: &mut Tokens, depth: usize) -> Result<()> {
+    let first = tokens.peek();
+    if depth < MOST_DEPTH && !guess.is_text() {
+        if first == b'[' && let Some(element) = guess.array() {
+            return tokens.items(*b"[]", |tokens| add_value(element, tokens, depth + 1));
+        }
+        if first == b'{' && let Some(members) = guess.object() {
+            return add_members(members, tokens, depth + 1);
+        }
+    }
+    guess.kinds |= match &tokens.data[tokens.skip_value()?] {
+        b"null" => 0,
+        b"true" | b"false" => kinds::BOOL,
+        [b'[' | b'{', ..] => kinds::TEXT,
+        [b'"', text @ .., _] => plain_string(text),
+        word if kinds::of_number(word) == kinds::TEXT && !matches!(first, b'-' | b'0'..=b'9') => {
+            bail!(CannotParseInputAssertionFailed, "{} is not a JSON value", super::excerpt(word))
+        }
+        word => kinds::of_number(word),
+    };
+    Ok(())
+}

@@ -1,0 +1,167 @@
+//! Stepping through JSON text.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use base::{Error, Result, error};
+
+use crate::text::cutter::string_end;
+use crate::text::excerpt;
+
+pub(super) struct Tokens<'a> {
+    pub data: &'a [u8],
+    pub at: usize,
+}
+
+/// The place of a string's text, between its quotes.
+pub(super) struct Text {
+    pub range: Range<usize>,
+    pub has_escapes: bool,
+}
+
+impl<'a> Tokens<'a> {
+    pub fn new(data: &'a [u8]) -> Self {
+        Self { data, at: 0 }
+    }
+
+    /// The next byte that is not white space, or 0 at the end.
+    #[inline(always)]
+    pub fn peek(&mut self) -> u8 {
+        loop {
+            match self.data.get(self.at) {
+                Some(b' ' | b'\n' | b'\t' | b'\r') => self.at += 1,
+                other => return other.copied().unwrap_or(0),
+            }
+        }
+    }
+
+    #[inline(always)]
+    pub fn accept(&mut self, symbol: u8) -> bool {
+        let is_next = self.peek() == symbol;
+        self.at += usize::from(is_next);
+        is_next
+    }
+
+    #[inline(always)]
+    pub fn expect(&mut self, symbol: u8) -> Result<()> {
+        if self.accept(symbol) { Ok(()) } else { Err(self.expected(&format!("`{}`", char::from(symbol)))) }
+    }
+
+    #[cold]
+    pub fn expected(&self, what: &str) -> Error {
+        match self.data[self.at..].split(|&byte| byte == b'\n').next() {
+            Some(rest @ [_, ..]) => error!(CannotParseInputAssertionFailed, "expected {what} before {}", excerpt(rest)),
+            _ => error!(CannotParseInputAssertionFailed, "expected {what}, but the input ends"),
+        }
+    }
+
+    /// Steps over what may stand between rows, and says whether another row comes.
+    #[inline]
+    pub fn has_row(&mut self) -> bool {
+        while self.accept(b',') || self.accept(b';') {}
+        self.at < self.data.len()
+    }
+
+    /// Calls `item` at each item of an array or object.
+    #[inline(always)]
+    pub fn items(&mut self, [open, close]: [u8; 2], mut item: impl FnMut(&mut Self) -> Result<()>) -> Result<()> {
+        self.expect(open)?;
+        while !self.accept(close) {
+            item(self)?;
+            if !self.accept(b',') {
+                return self.expect(close);
+            }
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    pub fn string(&mut self) -> Result<Text> {
+        self.expect(b'"')?;
+        let start = self.at;
+        // Most strings are short and plain: look for a quote or backslash in eight bytes at a time.
+        let mut end = start;
+        while let Some(bytes) = self.data[end..].first_chunk() {
+            const EACH: u64 = u64::MAX / 255;
+            let word = u64::from_le_bytes(*bytes);
+            let equal = |byte: u8| (word ^ (EACH * u64::from(byte))).wrapping_sub(EACH) & !word & (EACH * 0x80);
+            let found = equal(b'"') | equal(b'\\');
+            end += found.trailing_zeros() as usize / 8;
+            if found != 0 {
+                break;
+            }
+        }
+        let is_plain = self.data.get(end) == Some(&b'"');
+        if !is_plain {
+            end = string_end(b'"', self.data, end).ok_or_else(|| error!(CannotParseQuotedString, "a quote is never closed"))?;
+        }
+        self.at = end + 1;
+        Ok(Text { range: start..end, has_escapes: !is_plain })
+    }
+
+    #[inline]
+    pub fn text(&self, text: &Text) -> Cow<'a, [u8]> {
+        let raw = &self.data[text.range.clone()];
+        if !text.has_escapes {
+            return Cow::Borrowed(raw);
+        }
+        let mut decoded = Vec::with_capacity(raw.len());
+        unescape(raw, &mut decoded);
+        Cow::Owned(decoded)
+    }
+
+    /// A member's name and the colon after it.
+    #[inline]
+    pub fn key(&mut self) -> Result<Cow<'a, [u8]>> {
+        let key = self.string()?;
+        self.expect(b':').map(|()| self.text(&key))
+    }
+
+    /// A number, `true`, `false` or `null`, not yet checked.
+    #[inline(always)]
+    pub fn word(&mut self) -> Result<Range<usize>> {
+        let start = self.at;
+        let belongs = |byte: &&u8| byte.is_ascii_alphanumeric() || matches!(byte, b'+' | b'-' | b'.');
+        self.at += self.data[start..].iter().take_while(belongs).count();
+        if self.at > start { Ok(start..self.at) } else { Err(self.expected("a value")) }
+    }
+
+    /// Steps over a value of any depth, and gives its place.
+    #[inline]
+    pub fn skip_value(&mut self) -> Result<Range<usize>> {
+        self.peek();
+        let (start, mut depth) = (self.at, 0usize);
+        loop {
+            match self.peek() {
+                b'"' => drop(self.string()?),
+                b'{' | b'[' => (self.at, depth) = (self.at + 1, depth + 1),
+                b'}' | b']' if depth > 0 => (self.at, depth) = (self.at + 1, depth - 1),
+                b',' | b':' if depth > 0 => self.at += 1,
+                _ => drop(self.word()?),
+            }
+            if depth == 0 {
+                return Ok(start..self.at);
+            }
+        }
+    }
+}
+
+/// Appends a string with its escapes decoded. An escape that means nothing stays as it is.
+pub(super) fn unescape(mut text: &[u8], out: &mut Vec<u8>) {
+    let unit = |text: &[u8]| u16::from_str_radix(str::from_utf8(text.strip_prefix(br"\u")?.get(..4)?).ok()?, 16).ok();
+    while let Some(backslash) = memchr::memchr(b'\\', text) {
+        out.extend_from_slice(&text[..backslash]);
+        text = &text[backslash..];
+        if let Some(first) = unit(text) {
+            let units = [first].into_iter().chain(unit(&text[6..]));
+            let letter = char::decode_utf16(units).next().and_then(Result::ok).unwrap_or(char::REPLACEMENT_CHARACTER);
+            out.extend_from_slice(letter.encode_utf8(&mut [0; 4]).as_bytes());
+            text = &text[6 * letter.len_utf16()..];
+        } else {
+            let known = text.get(1).and_then(|letter| b"\"\\/bfnrt".iter().position(|known| known == letter));
+            out.push(known.map_or(b'\\', |index| b"\"\\/\x08\x0c\n\r\t"[index]));
+            text = &text[1 + usize::from(known.is_some())..];
+        }
+    }
+    out.extend_from_slice(text);
+}

@@ -1,0 +1,191 @@
+//! What a piece of text looks like, and the narrowest type that holds all that a column has shown.
+
+use base::FormatSettings;
+use column::DataType;
+use column::text::{DateTimeText, parse_exact, parse_float};
+use column::time::Zone;
+
+/// A set of the constants below.
+pub(super) type Kinds = u32;
+
+pub(super) const TEXT: Kinds = 1;
+pub(super) const BOOL: Kinds = 1 << 1;
+/// An integer, with the next three saying more about it.
+pub(super) const INTEGER: Kinds = 1 << 2;
+const NEGATIVE: Kinds = 1 << 3;
+/// Too long for a float to hold exactly.
+const LONG: Kinds = 1 << 4;
+/// Too long for `Int64`.
+const HUGE: Kinds = 1 << 5;
+pub(super) const FLOAT: Kinds = 1 << 6;
+const EXPONENT: Kinds = 1 << 7;
+/// A number whose leading zeros, or the plus of a phone number, would be lost.
+const CODE: Kinds = 1 << 8;
+/// `NA` and its kin.
+pub(super) const MISSING: Kinds = 1 << 9;
+const DATE: Kinds = 1 << 10;
+const TIME: Kinds = 1 << 11;
+/// A fraction of a second, or a year that `DateTime` lacks.
+const FINE_TIME: Kinds = 1 << 12;
+const DECIMAL_COMMA: Kinds = 1 << 13;
+/// Like `1,234`.
+const COMMA_OR_THOUSANDS: Kinds = 1 << 14;
+const DAY_FIRST: Kinds = 1 << 15;
+const MONTH_FIRST: Kinds = 1 << 16;
+/// Like `03/04/2024`.
+const EITHER_FIRST: Kinds = 1 << 17;
+
+const NUMBER: Kinds = INTEGER | NEGATIVE | LONG | HUGE | FLOAT | EXPONENT | CODE;
+const MOMENT: Kinds = DATE | TIME | FINE_TIME;
+const LOCAL_DATE: Kinds = DAY_FIRST | MONTH_FIRST | EITHER_FIRST;
+pub(super) const LOCAL: Kinds = DECIMAL_COMMA | COMMA_OR_THOUSANDS | LOCAL_DATE;
+
+/// What one input may be taken to hold.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Rules {
+    /// Kinds that count as text.
+    pub ruled_out: Kinds,
+    /// Kinds that a number may also be.
+    pub numeric: Kinds,
+    pub is_nullable: bool,
+    infers_integers: bool,
+}
+
+impl Rules {
+    /// For formats that only programs write.
+    pub fn strict(settings: &FormatSettings) -> Self {
+        let dates = if settings.input_format_try_infer_dates { 0 } else { DATE };
+        let times = if settings.input_format_try_infer_datetimes { 0 } else { TIME | FINE_TIME };
+        Self {
+            ruled_out: MISSING | LOCAL | dates | times,
+            numeric: EXPONENT,
+            is_nullable: settings.schema_inference_make_columns_nullable != 0,
+            infers_integers: settings.input_format_try_infer_integers,
+        }
+    }
+
+    pub fn delimited(settings: &FormatSettings, sniffs: bool, is_csv: bool) -> Self {
+        let strict = Self::strict(settings);
+        match sniffs {
+            true => Self { ruled_out: strict.ruled_out & !(MISSING | LOCAL), ..strict },
+            false => Self { numeric: if is_csv { CODE } else { 0 }, ..strict },
+        }
+    }
+
+    /// The type for a column that has shown `seen`, and all the kinds that it can hold without changing a value.
+    pub fn settle(self, seen: Kinds) -> (DataType, Kinds) {
+        let whole = INTEGER | MISSING | self.numeric & !EXPONENT;
+        let local_date = match seen & (DAY_FIRST | MONTH_FIRST) {
+            order @ (DAY_FIRST | MONTH_FIRST) => order | EITHER_FIRST,
+            _ => 0,
+        };
+        let comma = if seen & DECIMAL_COMMA != 0 { DECIMAL_COMMA | COMMA_OR_THOUSANDS } else { 0 };
+        let (integers, date) = (if self.infers_integers { !0 } else { 0 }, DATE | MISSING | local_date);
+        let readings = [
+            (DataType::Bool, BOOL),
+            (DataType::INT64, (whole | NEGATIVE | LONG) & integers),
+            (DataType::UINT64, (whole | LONG | HUGE) & integers),
+            (DataType::FLOAT64, whole | NEGATIVE | FLOAT | self.numeric),
+            (DataType::FLOAT64, whole | NEGATIVE | comma),
+            (DataType::Date, date),
+            (DataType::DateTime(Zone::SESSION), date | TIME),
+            (DataType::DateTime64(9, Zone::SESSION), date | MOMENT),
+        ];
+        let readings = readings.into_iter().map(|(data_type, held)| (data_type, held & !self.ruled_out));
+        let mut fitting = readings.filter(|(_, held)| seen & !MISSING != 0 && seen & !held == 0);
+        fitting.next().unwrap_or((DataType::String, !0))
+    }
+
+    /// What a type that was inferred from plain spellings can hold.
+    pub fn held_by(self, data_type: &DataType) -> Kinds {
+        let shown = [BOOL, INTEGER | NEGATIVE, INTEGER | HUGE, FLOAT, DATE, TIME, FINE_TIME];
+        shown.map(|seen| self.settle(seen)).into_iter().find(|reading| reading.0 == *data_type).map_or(!0, |found| found.1)
+    }
+}
+
+/// The kinds of a field that stands without quotes.
+pub(super) fn of_bare(text: &[u8]) -> Kinds {
+    let is_negative = text.starts_with(b"-");
+    let unsigned = text.strip_prefix(b"-").or(text.strip_prefix(b"+")).unwrap_or(text);
+    let (whole, rest) = unsigned.split_at(unsigned.iter().take_while(|byte| byte.is_ascii_digit()).count());
+    let code = if whole.len() > 1 && whole[0] == b'0' { CODE } else { 0 };
+    match (whole.len(), rest) {
+        (1..=15, []) if text[0] == b'+' && whole.len() >= 7 => INTEGER | CODE,
+        (1..=15, []) => INTEGER | code | if is_negative { NEGATIVE } else { 0 },
+        (16.., []) => match parse_exact::<i128>(text) {
+            Some(number) if i64::try_from(number).is_ok() => {
+                let long = if number.abs() > 1 << f64::MANTISSA_DIGITS { LONG } else { 0 };
+                INTEGER | code | long | if is_negative { NEGATIVE } else { 0 }
+            }
+            Some(number) if u64::try_from(number).is_ok() => INTEGER | code | HUGE,
+            _ => TEXT,
+        },
+        (1.., [b',', fraction @ ..]) if !fraction.is_empty() && fraction.iter().all(u8::is_ascii_digit) => {
+            code | if fraction.len() == 3 && whole.len() <= 3 && whole != b"0" { COMMA_OR_THOUSANDS } else { DECIMAL_COMMA }
+        }
+        _ if parse_float::<f64>(text).is_some() => match rest {
+            // Digits around a letter are more likely a name, such as `2310009E13`.
+            [b'e' | b'E', b'0'..=b'9', ..] => TEXT,
+            [b'.' | b'e' | b'E', ..] if rest.iter().any(u8::is_ascii_alphabetic) => FLOAT | EXPONENT | code,
+            _ => FLOAT | code,
+        },
+        (1.., _) => of_quoted(text),
+        _ if text.eq_ignore_ascii_case(b"true") || text.eq_ignore_ascii_case(b"false") => BOOL,
+        _ if matches!(text, b"NA" | b"N/A" | b"#N/A" | b"NULL") => MISSING,
+        _ => TEXT,
+    }
+}
+
+/// The kinds of a number whose format says that it is one.
+pub(super) fn of_number(text: &[u8]) -> Kinds {
+    match of_bare(text) {
+        kinds if kinds & !NUMBER == 0 => kinds,
+        _ if text.iter().any(|byte| matches!(byte, b'e' | b'E')) && parse_float::<f64>(text).is_some() => FLOAT,
+        _ => TEXT,
+    }
+}
+
+/// The kinds of a string, which can only be a date or text.
+pub(super) fn of_quoted(text: &[u8]) -> Kinds {
+    if let Some((order, _)) = local_date(text) {
+        let iso = respell(text, if order == EITHER_FIRST { DAY_FIRST } else { order });
+        return order | of_quoted(&iso);
+    }
+    let is_separated = (10..64).contains(&text.len()) && matches!(text[4], b'-' | b'/' | b'.');
+    let Some(parsed) = is_separated.then(|| DateTimeText::parse(text)).flatten() else { return TEXT };
+    let (year, has_time) = (parsed.civil.date.year, text.len() > 10);
+    let seconds = parsed.civil.to_seconds() - i64::from(parsed.offset.unwrap_or(0));
+    match year {
+        1970..=2105 if !has_time => DATE,
+        1970..=2105 if seconds >= 0 && !text[10..].contains(&b'.') => TIME,
+        1900..=2261 => FINE_TIME,
+        _ => TEXT,
+    }
+}
+
+/// Splits a date whose year comes last into its two leading numbers, its year, and what follows.
+fn local_date(text: &[u8]) -> Option<(Kinds, [&[u8]; 4])> {
+    let separator = *text.iter().take(3).find(|byte| matches!(byte, b'.' | b'/' | b'-'))?;
+    let mut parts = text.splitn(3, |&byte| byte == separator);
+    let (first, second, (year, rest)) = (parts.next()?, parts.next()?, parts.next()?.split_at_checked(4)?);
+    let order = match (parse_exact::<u8>(first)?, parse_exact::<u8>(second)?) {
+        _ if second.len() > 2 || !year.iter().all(u8::is_ascii_digit) => return None,
+        // With dots, nobody puts the month first.
+        _ if separator == b'.' => DAY_FIRST,
+        (13.., _) => DAY_FIRST,
+        (_, 13..) => MONTH_FIRST,
+        _ => EITHER_FIRST,
+    };
+    Some((order, [first, second, year, rest]))
+}
+
+/// Turns a local spelling into the standard one, given what its column holds.
+pub(super) fn respell(text: &[u8], held: Kinds) -> Vec<u8> {
+    match local_date(text) {
+        Some((_, [first, second, year, rest])) => {
+            let (day, month) = if held & DAY_FIRST != 0 { (first, second) } else { (second, first) };
+            [year, &b"-0"[..3 - month.len()], month, &b"-0"[..3 - day.len()], day, rest].concat()
+        }
+        None => text.iter().map(|&byte| if byte == b',' { b'.' } else { byte }).collect(),
+    }
+}

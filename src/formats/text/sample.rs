@@ -1,0 +1,141 @@
+//! The start of an input, from which its shape and types are learned.
+
+use std::io::Read;
+use std::task::Poll;
+use std::time::{Duration, Instant};
+
+use base::{Result, bail};
+use column::{DataType, Field, parse_structure};
+
+use super::cutter::{BLOCK_BYTES, Block, Boundary, Cutter, Position};
+use super::guess::Guess;
+use super::kinds::Rules;
+use super::{Syntax, TextOptions, TextSchema};
+
+/// How long a slow pipe is given to fill the sample, from its first byte.
+const PATIENCE: Duration = Duration::from_millis(250);
+const PAUSE: Duration = Duration::from_millis(1);
+
+pub(super) struct Sample<'a> {
+    pub options: TextOptions<'a>,
+    /// Where the rows of data begin.
+    pub start: Position,
+    pub notices: Vec<String>,
+    cutter: Cutter,
+    boundary: Boundary,
+    first_byte_seen: Option<Instant>,
+    rows: u64,
+    bytes: u64,
+}
+
+impl<'a> Sample<'a> {
+    pub fn new(input: Box<dyn Read + Send>, options: TextOptions<'a>) -> Self {
+        let (boundary, start) = (Boundary::Never, Position::START);
+        let cutter = Cutter::new(input, options.name.into(), boundary, start);
+        Self { options, start, notices: Vec::new(), cutter, boundary, first_byte_seen: None, rows: 0, bytes: 0 }
+    }
+
+    fn is_impatient(&self) -> bool {
+        let patience = if self.options.structure.is_some() { Duration::ZERO } else { PATIENCE };
+        self.first_byte_seen.is_some_and(|seen| seen.elapsed() >= patience)
+    }
+
+    /// The first bytes: a block's worth, or as many lines as a slow pipe gives in good time, but at least `lines`.
+    pub fn head(&mut self, lines: u64) -> Result<&[u8]> {
+        let mut wanted = BLOCK_BYTES;
+        loop {
+            let is_full = self.cutter.fill(wanted)?.is_ready();
+            let pending = self.cutter.pending();
+            if !pending.is_empty() {
+                self.first_byte_seen.get_or_insert_with(Instant::now);
+            }
+            let has_lines = memchr::memchr_iter(b'\n', pending).take(lines as usize).count() as u64 == lines;
+            if self.cutter.is_exhausted() || (is_full && lines <= 1) || (has_lines && (is_full || self.is_impatient())) {
+                return Ok(self.cutter.pending());
+            }
+            if is_full { wanted *= 2 } else { std::thread::sleep(PAUSE) }
+        }
+    }
+
+    /// Says what rows look like, and that they begin after `skipped` bytes of the head.
+    pub fn begin(&mut self, boundary: Boundary, skipped: usize) {
+        self.boundary = boundary;
+        self.start = self.cutter.begin(boundary, skipped);
+    }
+
+    /// The next block, however long it takes.
+    pub fn wait_for_block(&mut self) -> Result<Option<Block>> {
+        self.poll(|_| false)
+    }
+
+    /// The next block, if the sample has room for it and it comes in good time.
+    pub fn next_block(&mut self) -> Result<Option<Block>> {
+        let most_bytes = self.options.settings.input_format_max_bytes_to_read_for_schema_inference;
+        if self.rows > 0 && (self.rows_left() == 0 || self.bytes >= most_bytes) {
+            return Ok(None);
+        }
+        self.poll(|sample| sample.rows > 0 && sample.is_impatient())
+    }
+
+    fn poll(&mut self, gives_up: impl Fn(&Self) -> bool) -> Result<Option<Block>> {
+        loop {
+            match self.cutter.next_block()? {
+                Poll::Ready(block) => {
+                    self.first_byte_seen.get_or_insert_with(Instant::now);
+                    self.bytes += block.as_ref().map_or(0, Block::byte_size) as u64;
+                    return Ok(block);
+                }
+                Poll::Pending if gives_up(self) => return Ok(None),
+                Poll::Pending => std::thread::sleep(PAUSE),
+            }
+        }
+    }
+
+    pub fn rows_left(&self) -> usize {
+        self.options.settings.input_format_max_rows_to_read_for_schema_inference.max(1).saturating_sub(self.rows) as usize
+    }
+
+    pub fn count_rows(&mut self, rows: usize) {
+        self.rows += rows as u64;
+    }
+
+    /// The columns that the guesses come to, each with whether its type was inferred and not hinted.
+    pub fn settle(&self, guesses: &[(String, Guess)], rules: Rules) -> Result<Vec<(Field, bool)>> {
+        if guesses.is_empty() {
+            bail!(CannotExtractTableStructure, "cannot infer the columns of {}: it has no rows", self.options.name);
+        }
+        let hints = &self.options.settings.schema_inference_hints;
+        let hints = if hints.is_empty() { Vec::new() } else { parse_structure(hints)? };
+        let settle = |(name, guess): &(String, Guess)| match hints.iter().find(|hint| hint.name == *name) {
+            Some(hint) => (hint.clone(), false),
+            None => (Field::new(name, guess.data_type(rules)), true),
+        };
+        Ok(guesses.iter().map(settle).collect())
+    }
+
+    /// The column of a format that has just one.
+    pub fn only_column(&self, name: &str) -> Result<Field> {
+        match self.options.structure {
+            None => Ok(Field::new(name, DataType::String)),
+            Some([field]) if *field.data_type.value_type() == DataType::String => Ok(field.clone()),
+            Some(_) => bail!(BadArguments, "this format needs a structure of one String column"),
+        }
+    }
+
+    pub fn finish(self, header: impl IntoIterator<Item = Field>, syntax: impl Syntax + 'static) -> TextSchema {
+        TextSchema {
+            header: header.into_iter().collect(),
+            name: self.options.name.into(),
+            boundary: self.boundary,
+            start: self.start,
+            syntax: Box::new(syntax),
+            settings: self.options.settings.clone(),
+            notices: self.notices,
+        }
+    }
+}
+
+/// The name of a column that has none.
+pub(super) fn numbered_name(index: usize) -> String {
+    format!("c{}", index + 1)
+}

@@ -1,0 +1,176 @@
+//! Reading one value: a quick way for the usual spelling, and a careful way for all others.
+
+use std::ops::Range;
+
+use base::{Code, Error};
+use column::text::{DateTimeText, Reader, parse_date, parse_float};
+use column::time::ZoneRules;
+use column::{ColumnBuilder, DataType, Field};
+
+use super::excerpt;
+use super::kinds::{self, Kinds};
+
+pub(super) struct ScalarReader {
+    reader: Reader,
+    quick: Quick,
+    /// What an inferred type holds without changing it. `None` for a declared type.
+    pub held: Option<Kinds>,
+}
+
+#[derive(Clone, Copy)]
+enum Quick {
+    Integer { least: i64, most: i64, bytes: usize },
+    Float,
+    Date,
+    DateTime(&'static ZoneRules),
+    None,
+}
+
+impl ScalarReader {
+    /// `data_type` is not nullable.
+    pub fn new(data_type: &DataType, held: Option<Kinds>) -> Self {
+        let quick = match *data_type {
+            DataType::FLOAT64 if held.is_none_or(|held| held & kinds::FLOAT != 0) => Quick::Float,
+            DataType::Number(primitive) if !primitive.is_float() && primitive.bytes() <= 8 => {
+                let (least, most) = primitive.range();
+                Quick::Integer { least: least as i64, most: most.min(i64::MAX.into()) as i64, bytes: primitive.bytes() }
+            }
+            DataType::Date => Quick::Date,
+            DataType::DateTime(zone) => Quick::DateTime(zone.rules()),
+            _ => Quick::None,
+        };
+        Self { reader: Reader::new(data_type), quick, held }
+    }
+
+    /// Appends `data[range]` if it is spelled in the usual way, which fits an inferred type too.
+    #[inline(always)]
+    pub fn read_quickly(&self, data: &[u8], range: Range<usize>, builder: &mut ColumnBuilder) -> bool {
+        let ColumnBuilder::Numbers(_, buffer) = builder else { return false };
+        let pushed = match self.quick {
+            Quick::Integer { least, most, bytes } => {
+                integer(data, range).filter(|number| (least..=most).contains(number)).map(|number| match bytes {
+                    8 => buffer.push(number),
+                    4 => buffer.push(number as i32),
+                    2 => buffer.push(number as i16),
+                    _ => buffer.push(number as i8),
+                })
+            }
+            Quick::Float => float(&data[range]).map(|number| buffer.push(number)),
+            Quick::Date => date(&data[range]).map(|days| buffer.push(days)),
+            Quick::DateTime(zone) => date_time(&data[range], zone).map(|seconds| buffer.push(seconds)),
+            Quick::None => None,
+        };
+        pushed.is_some()
+    }
+
+    /// Appends `text`, whose `kinds` are asked for only if the type was inferred.
+    pub fn read(&self, text: &[u8], kinds: impl FnOnce(&[u8]) -> Kinds, builder: &mut ColumnBuilder) -> bool {
+        match self.held.filter(|&held| held != !0).map(|held| (held, kinds(text))) {
+            Some((held, kinds)) if kinds & !held != 0 => false,
+            Some((held, kinds)) if kinds & kinds::LOCAL != 0 => self.reader.read(&kinds::respell(text, held), builder),
+            _ => self.reader.read(text, builder),
+        }
+    }
+
+    pub fn read_default(&self, builder: &mut ColumnBuilder) {
+        self.reader.read_default(builder);
+    }
+}
+
+/// The error for a value that its column cannot hold.
+pub(super) fn misfit(field: &Field, is_inferred: bool, text: &[u8]) -> Error {
+    let (Field { name, data_type }, text) = (field, excerpt(text));
+    if is_inferred {
+        let message = format!("{text} does not fit column `{name}`, which the first rows showed to be {data_type}");
+        let hint = format!(
+            "declare its type, as in `SETTINGS schema_inference_hints = '`{name}` Nullable(String)'`, or raise \
+             `input_format_max_rows_to_read_for_schema_inference`"
+        );
+        return Error::new(Code::CannotExtractTableStructure, message).with_hint(hint);
+    }
+    let code = match data_type.value_type() {
+        DataType::Date | DataType::Date32 => Code::CannotParseDate,
+        DataType::DateTime(_) | DataType::DateTime64(..) => Code::CannotParseDatetime,
+        DataType::Bool => Code::CannotParseBool,
+        DataType::Uuid => Code::CannotParseUuid,
+        DataType::Ipv4 => Code::CannotParseIpv4,
+        DataType::Ipv6 => Code::CannotParseIpv6,
+        DataType::Enum(_) => Code::UnknownElementOfEnum,
+        DataType::FixedString(_) => Code::TooLargeStringSize,
+        _ => Code::CannotParseInputAssertionFailed,
+    };
+    Error::new(code, format!("cannot read {text} as {data_type} for column `{name}`"))
+}
+
+/// An integer with no plus and no leading zero. The bytes before it are loaded too, and masked off.
+#[inline(always)]
+fn integer(data: &[u8], Range { start, end }: Range<usize>) -> Option<i64> {
+    let is_negative = *data.get(start)? == b'-';
+    let first = start + usize::from(is_negative);
+    let len = end.checked_sub(first)?;
+    if (len > 1) & (*data.get(first)? == b'0') {
+        return None;
+    }
+    let eight = |end: usize, len: usize| digits(u64::from_le_bytes(*data.get(..end)?.last_chunk()?), len);
+    let magnitude = match len {
+        1..=8 => eight(end, len)?,
+        9..=16 => eight(end - 8, len - 8)? * 100_000_000 + eight(end, 8)?,
+        17..=19 => (eight(end - 16, len - 16)? * 100_000_000 + eight(end - 8, 8)?) * 100_000_000 + eight(end, 8)?,
+        _ => return None,
+    };
+    let magnitude = i64::try_from(magnitude).ok()?;
+    Some(if is_negative { -magnitude } else { magnitude })
+}
+
+/// The value of the last `len` bytes of `word`, if all are digits: pairs are summed, then fours, then the halves.
+#[inline(always)]
+fn digits(word: u64, len: usize) -> Option<u64> {
+    const EACH: u64 = u64::MAX / 255;
+    let values = (word ^ (0x30 * EACH)) & (u64::MAX << (64 - 8 * len));
+    if (values | values.wrapping_add(6 * EACH)) & (0xf0 * EACH) != 0 {
+        return None;
+    }
+    let pairs = (values.wrapping_mul(10 << 8 | 1) >> 8) & 0x00ff_00ff_00ff_00ff;
+    let fours = (pairs.wrapping_mul(100 << 16 | 1) >> 16) & 0x0000_ffff_0000_ffff;
+    Some(fours.wrapping_mul(10_000 << 32 | 1) >> 32)
+}
+
+#[inline]
+fn float(text: &[u8]) -> Option<f64> {
+    match text.strip_prefix(b"-").unwrap_or(text) {
+        [b'0', b'0'..=b'9', ..] => None,
+        [b'0'..=b'9', ..] if text.len() <= 15 || text.contains(&b'.') => parse_float(text),
+        _ => None,
+    }
+}
+
+#[inline]
+fn date(text: &[u8]) -> Option<u16> {
+    if text.len() == 10 { parse_date(text)?.try_into().ok().filter(|&days| days > 0) } else { None }
+}
+
+#[inline]
+fn date_time(text: &[u8], zone: &ZoneRules) -> Option<u32> {
+    let parsed = DateTimeText::parse(text).filter(|parsed| text.len() >= 19 && parsed.nanoseconds == 0)?;
+    parsed.to_ticks(0, zone)?.try_into().ok()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_quick_integer_is_the_one_that_prints_as_its_text() {
+        let mut random = fastrand::Rng::with_seed(1);
+        for _ in 0..50_000 {
+            let letter = |random: &mut fastrand::Rng| match random.u8(..30) {
+                0 => random.choice(['-', '+', '/', ':', ' ', 'é', '?']).unwrap(),
+                _ => random.digit(10),
+            };
+            let text = String::from_iter((0..random.usize(..21)).map(|_| letter(&mut random)));
+            let data = format!("1234567,{text},");
+            let expected = text.parse::<i64>().ok().filter(|number| number.to_string() == text || text == "-0");
+            assert_eq!(integer(data.as_bytes(), 8..data.len() - 1), expected, "{text}");
+        }
+    }
+}

@@ -1,0 +1,86 @@
+//! The Values format: rows of SQL literals in parentheses.
+
+use base::{Result, error};
+use column::text::{Cursor, Reader};
+use column::{Chunk, ColumnBuilder, Field};
+
+use super::cutter::{Boundary, Enclosure};
+use super::guess::Guess;
+use super::kinds::Rules;
+use super::sample::{Sample, numbered_name};
+use super::scalar::misfit;
+use super::{Block, Faults, Syntax, TextSchema, excerpt};
+
+struct Values {
+    columns: Vec<(Field, Reader)>,
+}
+
+pub(super) fn open(mut sample: Sample) -> Result<TextSchema> {
+    sample.begin(Boundary::Brackets { quotes: b"'\"", enclosure: Enclosure::None }, 0);
+    let header = match sample.options.structure {
+        Some(structure) => structure.to_vec(),
+        None => infer(&mut sample)?,
+    };
+    let columns = header.iter().map(|field| (field.clone(), Reader::new(&field.data_type))).collect();
+    Ok(sample.finish(header, Values { columns }))
+}
+
+fn infer(sample: &mut Sample) -> Result<Vec<Field>> {
+    let mut guesses: Vec<(String, Guess)> = Vec::new();
+    while let Some(block) = sample.next_block()? {
+        let rows = for_each_value(&block, None, |position, cursor| {
+            guesses.extend((position == guesses.len()).then(|| (numbered_name(position), Guess::default())));
+            let added = guesses[position].1.add_literal(cursor, 0);
+            added.ok_or_else(|| error!(CannotExtractTableStructure, "cannot infer the type of column {}", position + 1))
+        })?;
+        sample.count_rows(rows);
+    }
+    let columns = sample.settle(&guesses, Rules::strict(sample.options.settings))?;
+    Ok(columns.into_iter().map(|column| column.0).collect())
+}
+
+/// Has `read` consume each value of each row, given its position, and returns the number of rows.
+fn for_each_value(
+    block: &Block,
+    width: Option<usize>,
+    mut read: impl FnMut(usize, &mut Cursor) -> Result<()>,
+) -> Result<usize> {
+    let (mut cursor, mut rows) = (Cursor::new(&block.data), 0);
+    let locate = |error, cursor: &Cursor| block.locate(error, block.data.len() - cursor.rest().len());
+    let expect = |symbol: u8, cursor: &mut Cursor| {
+        let (is_found, symbol) = (cursor.accept(symbol), char::from(symbol));
+        let missing = || error!(CannotParseInputAssertionFailed, "expected `{symbol}` before {}", excerpt(cursor.rest()));
+        if is_found { Ok(()) } else { Err(locate(missing(), cursor)) }
+    };
+    loop {
+        while cursor.accept(b',') || cursor.accept(b';') {}
+        if cursor.is_at_end() {
+            return Ok(rows);
+        }
+        expect(b'(', &mut cursor)?;
+        for position in 0..width.unwrap_or(usize::MAX) {
+            if position > 0 && (width.is_some() || !cursor.rest().starts_with(b")")) {
+                expect(b',', &mut cursor)?;
+            }
+            if width.is_none() && cursor.rest().starts_with(b")") {
+                break;
+            }
+            read(position, &mut cursor).map_err(|error| locate(error, &cursor))?;
+        }
+        cursor.accept(b',');
+        expect(b')', &mut cursor)?;
+        rows += 1;
+    }
+}
+
+impl Syntax for Values {
+    fn parse(&self, block: &Block, columns: &[usize], _: &Faults) -> Result<Chunk> {
+        let mut builders = Vec::from_iter(self.columns.iter().map(|(field, _)| ColumnBuilder::new(&field.data_type)));
+        let rows = for_each_value(block, Some(builders.len()), |position, cursor| {
+            let ((field, reader), text) = (&self.columns[position], cursor.rest());
+            if reader.read_quoted(cursor, &mut builders[position]) { Ok(()) } else { Err(misfit(field, false, text)) }
+        })?;
+        let whole = Chunk::new(builders.into_iter().map(ColumnBuilder::finish).collect(), rows);
+        Ok(Chunk::new(whole.select(columns), rows))
+    }
+}
