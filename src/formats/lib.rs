@@ -3,17 +3,19 @@
 //! A [`Format`] is a row of one table. Its [`Writer`] turns chunks into bytes, and leaves the costly part to an
 //! [`Encoder`] that any thread may run.
 //!
-//! Text is read in three steps. [`Format::open_text`] looks at the start of the input and settles a [`TextSchema`].
-//! A [`Cutter`] then hands out numbered blocks of whole rows, which is cheap, and a [`Parser`] turns any block into
-//! columns on any thread.
+//! Rows are read in three steps. [`Format::open`] looks at the start of the input and settles a [`RowSchema`]. Its
+//! [`Pieces`] then cut off runs of whole rows, which is cheap, and each [`Piece`] becomes columns on any thread.
 
+mod blob;
 mod compression;
 mod parquet;
+mod read;
 mod registry;
 mod text;
 mod write;
 
+pub use blob::Blob;
 pub use compression::{Compression, Compressor};
+pub use read::{OpenOptions, Piece, Pieces, RowSchema, read_failure};
 pub use registry::Format;
-pub use text::{Block, Cutter, Parser, TextOptions, TextSchema};
 pub use write::{Encoder, Summary, Writer};

@@ -4,6 +4,7 @@
 //! and Parquet are, only describes its [`Fragment`]s, and one shared [scan] does the rest: pruning by bounds,
 //! filters before other columns, filters that tighten while the query runs, and fetching by row id.
 
+pub mod file;
 mod generated;
 mod memory;
 pub mod scan;

@@ -6,7 +6,7 @@ use base::{Result, Settings, bail, error};
 use column::{Chunk, Column, DataType, Field, Scalar, Value, common_type, parse_structure};
 use expr::cast::{CastMode, cast};
 
-use crate::{ChunkTable, Numbers, Table};
+use crate::{ChunkTable, Numbers, Table, file};
 
 type Open = fn(&[Scalar], &Settings) -> Result<Arc<dyn Table>>;
 
@@ -19,6 +19,12 @@ const FUNCTIONS: &[(&str, Open)] = &[
     ("generateSeries", generate_series),
     ("values", values),
     ("null", null),
+    ("file", |arguments, settings| {
+        file::file_arguments(arguments).and_then(|(input, options)| file::open(input, options, settings))
+    }),
+    ("format", |arguments, settings| {
+        file::format_arguments(arguments).and_then(|(input, options)| file::open(input, options, settings))
+    }),
 ];
 
 /// Opens a table function, given its arguments as constants.

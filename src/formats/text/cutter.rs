@@ -18,7 +18,10 @@ const MOST_ROW_BYTES: usize = 256 << 20;
 pub(super) enum Boundary {
     Delimited(Dialect),
     /// Where all brackets are closed, outside strings in the given quotes.
-    Brackets { quotes: &'static [u8], enclosure: Enclosure },
+    Brackets {
+        quotes: &'static [u8],
+        enclosure: Enclosure,
+    },
     /// The input is one row.
     Never,
 }
@@ -44,7 +47,7 @@ impl Position {
 }
 
 /// Whole rows of text.
-pub struct Block {
+pub(super) struct Block {
     /// Blocks are numbered from zero.
     pub(super) number: u64,
     pub(super) data: Buffer,
@@ -86,7 +89,7 @@ fn count(byte: u8, data: &[u8]) -> u64 {
     memchr::memchr_iter(byte, data).count() as u64
 }
 
-pub struct Cutter {
+pub(super) struct Cutter {
     input: Box<dyn Read + Send>,
     name: Arc<str>,
     boundary: Boundary,
@@ -145,11 +148,7 @@ impl Cutter {
             match outcome {
                 Ok(read) => self.is_exhausted = read < missing,
                 Err(cause) if cause.kind() == ErrorKind::WouldBlock => return Ok(Poll::Pending),
-                Err(cause) => {
-                    let is_damage = cause.raw_os_error().is_none();
-                    let code = if is_damage { Code::CannotDecompress } else { Code::CannotReadFromFileDescriptor };
-                    return Err(Error::io(code, format_args!("cannot read {}", self.name), cause));
-                }
+                Err(cause) => return Err(crate::read_failure(&self.name, cause)),
             }
         }
         Ok(Poll::Ready(()))
@@ -232,7 +231,8 @@ impl Cutter {
 
 /// A shortcut for JSON Lines: no string holds a line break, so `}`, a line break and `{` can only part two rows.
 fn between_object_lines(quotes: &[u8], data: &[u8]) -> Option<usize> {
-    let parts_rows = |&at: &usize| matches!(data[..at], [.., b'}'] | [.., b'}', b'\r']) && data[at + 1..].starts_with(b"{");
+    let parts_rows =
+        |&at: &usize| matches!(data[..at], [.., b'}'] | [.., b'}', b'\r']) && data[at + 1..].starts_with(b"{");
     let applies = quotes == b"\"" && data.len() >= BLOCK_BYTES;
     memchr::memrchr_iter(b'\n', data).take(if applies { 4 } else { 0 }).find(parts_rows).map(|at| at + 1)
 }

@@ -49,6 +49,10 @@ impl Guess {
         self.kinds & TEXT != 0
     }
 
+    pub fn is_blank(&self) -> bool {
+        self.kinds == 0 && self.nested.is_none()
+    }
+
     /// The guess for the elements, unless the column has shown another nested shape.
     pub fn array(&mut self) -> Option<&mut Guess> {
         let nested = self.nested.get_or_insert_with(|| Box::new(Nested::Array(Guess::default())));
@@ -81,7 +85,8 @@ impl Guess {
         };
         let (shape, is_new) = (std::mem::discriminant(&empty), self.nested.is_none());
         let nested = &mut **self.nested.get_or_insert(Box::new(empty));
-        (depth < MOST_DEPTH && std::mem::discriminant(nested) == shape && cursor.accept(cursor.rest()[0])).then_some(())?;
+        (depth < MOST_DEPTH && std::mem::discriminant(nested) == shape && cursor.accept(cursor.rest()[0]))
+            .then_some(())?;
         let mut count = 0;
         while !cursor.accept(close) {
             (count == 0 || cursor.accept(b',')).then_some(())?;

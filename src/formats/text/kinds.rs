@@ -48,7 +48,7 @@ pub(super) struct Rules {
     /// Kinds that a number may also be.
     pub numeric: Kinds,
     pub is_nullable: bool,
-    infers_integers: bool,
+    pub infers_integers: bool,
 }
 
 impl Rules {
@@ -96,10 +96,18 @@ impl Rules {
         fitting.next().unwrap_or((DataType::String, !0))
     }
 
+    pub fn text_type(self) -> DataType {
+        if self.is_nullable { DataType::String.nullable() } else { DataType::String }
+    }
+
     /// What a type that was inferred from plain spellings can hold.
     pub fn held_by(self, data_type: &DataType) -> Kinds {
         let shown = [BOOL, INTEGER | NEGATIVE, INTEGER | HUGE, FLOAT, DATE, TIME, FINE_TIME];
-        shown.map(|seen| self.settle(seen)).into_iter().find(|reading| reading.0 == *data_type).map_or(!0, |found| found.1)
+        shown
+            .map(|seen| self.settle(seen))
+            .into_iter()
+            .find(|reading| reading.0 == *data_type)
+            .map_or(!0, |found| found.1)
     }
 }
 
@@ -121,7 +129,11 @@ pub(super) fn of_bare(text: &[u8]) -> Kinds {
             _ => TEXT,
         },
         (1.., [b',', fraction @ ..]) if !fraction.is_empty() && fraction.iter().all(u8::is_ascii_digit) => {
-            code | if fraction.len() == 3 && whole.len() <= 3 && whole != b"0" { COMMA_OR_THOUSANDS } else { DECIMAL_COMMA }
+            code | if fraction.len() == 3 && whole.len() <= 3 && whole != b"0" {
+                COMMA_OR_THOUSANDS
+            } else {
+                DECIMAL_COMMA
+            }
         }
         _ if parse_float::<f64>(text).is_some() => match rest {
             // Digits around a letter are more likely a name, such as `2310009E13`.

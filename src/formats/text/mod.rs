@@ -12,41 +12,34 @@ mod scalar;
 mod tests;
 mod values;
 
-use std::io::Read;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::task::Poll;
 
-use base::{Error, FormatSettings, Result, bail};
-use column::{Chunk, Field, Header, Sequence};
-use cutter::{Boundary, Position};
-pub use cutter::{Block, Cutter};
+use base::{Error, Result, bail};
+use column::{Chunk, Header};
+use cutter::{Block, Boundary, Cutter, Position};
 use sample::Sample;
 
-use crate::Format;
+use crate::read::Input;
 use crate::registry::{Family, Heading};
+use crate::{Format, OpenOptions, Piece, Pieces, RowSchema};
 
-#[derive(Clone, Copy)]
-pub struct TextOptions<'a> {
-    /// What errors call the input, such as "`a.csv`" or "standard input".
-    pub name: &'a str,
-    /// The columns, if they are not to be inferred.
-    pub structure: Option<&'a [Field]>,
-    pub settings: &'a FormatSettings,
-    /// Whether the input is a file as people save them, with any delimiter, titles, `NA` and local spellings.
-    pub sniffs: bool,
-    /// Whether a first row can be a header although the rows below it are all text too.
-    pub guesses_header: bool,
-}
-
-/// What the start of an input says about the rest.
-pub struct TextSchema {
+pub(crate) struct TextSchema {
     header: Header,
     name: Arc<str>,
     boundary: Boundary,
     /// Where the first row of data begins.
     start: Position,
     syntax: Box<dyn Syntax>,
-    settings: FormatSettings,
+    /// The columns in which the sample had no value.
+    blank: Vec<usize>,
+    row_bytes: u64,
+    /// Whether a byte order mark is looked for.
+    is_decoded: bool,
+    allowed_faults: (u64, f64),
+    /// The most rows that any pass has skipped.
+    skipped: AtomicU64,
     notices: Vec<String>,
 }
 
@@ -61,82 +54,94 @@ trait Syntax: Send + Sync {
     }
 }
 
-impl Format {
-    /// Reads as much of `input` as it takes to settle its columns. The input may say `WouldBlock` while it is quiet.
-    pub fn open_text(&self, input: Box<dyn Read + Send>, options: TextOptions) -> Result<TextSchema> {
-        let sample = Sample::new(input, options);
-        match self.family {
-            Family::Delimited(escaping, heading) => delimited::open(sample, escaping, heading),
-            Family::JsonObjects(values) => json::open(sample, json::Shape::Objects, values),
-            Family::JsonArrays(values, Heading::None) => json::open(sample, json::Shape::Arrays, values),
-            Family::JsonArrays(values, heading) => json::open(sample, json::Shape::HeadedArrays(heading), values),
-            Family::JsonDocument { values, .. } => json::open(sample, json::Shape::Document, values),
-            Family::JsonAsString => json::open_as_strings(sample),
-            Family::Values => values::open(sample),
-            Family::Lines => lines::open_lines(sample),
-            Family::Blob => lines::open_blob(sample),
-            Family::Tskv | Family::RowBinary(_) => bail!(NotImplemented, "reading {} is not implemented", self.name()),
-            _ => bail!(FormatIsNotSuitableForInput, "{} can only be written", self.name()),
-        }
-    }
+pub(crate) fn open(format: &Format, input: Input, options: OpenOptions) -> Result<TextSchema> {
+    let is_decoded = format.family != Family::Blob;
+    let sample = Sample::new(if is_decoded { decode(input) } else { input }, options);
+    let schema = match format.family {
+        Family::Delimited(escaping, heading) => delimited::open(sample, escaping, heading),
+        Family::JsonObjects(values) => json::open(sample, json::Shape::Objects, values),
+        Family::JsonArrays(values, Heading::None) => json::open(sample, json::Shape::Arrays, values),
+        Family::JsonArrays(values, heading) => json::open(sample, json::Shape::HeadedArrays(heading), values),
+        Family::JsonDocument { values, .. } => json::open(sample, json::Shape::Document, values),
+        Family::JsonAsString => json::open_as_strings(sample),
+        Family::Values => values::open(sample),
+        Family::Lines => lines::open_lines(sample),
+        Family::Blob => lines::open_blob(sample),
+        _ => bail!(FormatIsNotSuitableForInput, "{} can only be written", format.name()),
+    };
+    Ok(TextSchema { is_decoded, ..schema? })
 }
 
-impl TextSchema {
-    pub fn header(&self) -> &Header {
+/// Drops a byte order mark, and turns UTF-16 that has one into UTF-8. All other bytes pass as they are.
+pub(crate) fn decode(input: Input) -> Input {
+    Box::new(encoding_rs_io::DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(input))
+}
+
+impl RowSchema for TextSchema {
+    fn header(&self) -> &Header {
         &self.header
     }
 
-    /// The guesses that the user should hear of, one line each.
-    pub fn notices(&self) -> &[String] {
-        &self.notices
-    }
-
-    /// False for a declared column that the input's header lacks, and that holds its type's default in every row.
-    pub fn provides(&self, column: usize) -> bool {
+    fn provides(&self, column: usize) -> bool {
         self.syntax.provides(column)
     }
 
-    /// `input` must give the same bytes again, from the first.
-    pub fn cutter(&self, input: Box<dyn Read + Send>) -> Cutter {
-        Cutter::new(input, self.name.clone(), self.boundary, self.start)
+    fn has_values(&self, column: usize) -> bool {
+        !self.blank.contains(&column)
     }
 
-    /// A parser for one pass over the input, which converts only the columns at these positions.
-    pub fn parser(self: &Arc<Self>, columns: &[usize]) -> Parser {
-        let faults = Faults {
-            allowed: self.settings.input_format_allow_errors_num,
-            allowed_share: self.settings.input_format_allow_errors_ratio,
-            ..Faults::default()
+    fn row_bytes(&self) -> u64 {
+        self.row_bytes
+    }
+
+    fn notices(&self) -> Vec<String> {
+        let skipped = match self.skipped.load(Relaxed) {
+            0 => None,
+            1 => Some(format!("Skipped 1 broken row of {}.", self.name)),
+            rows => Some(format!("Skipped {rows} broken rows of {}.", self.name)),
         };
-        Parser { schema: self.clone(), columns: columns.to_vec(), faults }
+        self.notices.iter().cloned().chain(skipped).collect()
+    }
+
+    fn read(self: Arc<Self>, input: Input, columns: Vec<usize>) -> Result<Box<dyn Pieces>> {
+        let input = if self.is_decoded { decode(input) } else { input };
+        let cutter = Cutter::new(input, self.name.clone(), self.boundary, self.start);
+        let (allowed, allowed_share) = self.allowed_faults;
+        let faults = Faults { allowed, allowed_share, ..Faults::default() };
+        Ok(Box::new(Blocks { cutter, parser: Arc::new(Parser { schema: self, columns, faults }) }))
     }
 }
 
-pub struct Parser {
+struct Blocks {
+    cutter: Cutter,
+    parser: Arc<Parser>,
+}
+
+impl Pieces for Blocks {
+    fn next_piece(&mut self) -> Result<Poll<Option<Piece>>> {
+        let parser = self.parser.clone();
+        Ok(self.cutter.next_block()?.map(|block| block.map(|block| Box::new(move || parser.parse(&block)) as Piece)))
+    }
+}
+
+/// Converts some columns of any block, in one pass over the input.
+struct Parser {
     schema: Arc<TextSchema>,
     columns: Vec<usize>,
     faults: Faults,
 }
 
 impl Parser {
-    /// A value that does not fit an *inferred* type fails with `CANNOT_EXTRACT_TABLE_STRUCTURE`, and nothing else
-    /// does. Opening the input again with a larger sample then mends it.
-    pub fn parse(&self, block: &Block) -> Result<Chunk> {
+    fn parse(&self, block: &Block) -> Result<Chunk> {
         let (syntax, faults) = (&self.schema.syntax, &self.faults);
-        let chunk = if faults.allowed == 0 && faults.allowed_share == 0.0 {
-            syntax.parse(block, &self.columns, faults)?
-        } else {
-            // Which rows are skipped must not depend on which columns a query uses.
-            faults.lines.fetch_add(block.lines, Relaxed);
-            let whole = syntax.parse(block, &Vec::from_iter(0..self.schema.header.len()), faults)?;
-            Chunk::new(whole.select(&self.columns), whole.rows)
-        };
-        Ok(chunk.with_sequence(Sequence::whole(block.number)))
-    }
-
-    /// How many broken rows have been skipped on request.
-    pub fn skipped_rows(&self) -> u64 {
-        self.faults.count.load(Relaxed)
+        if faults.allowed == 0 && faults.allowed_share == 0.0 {
+            return syntax.parse(block, &self.columns, faults);
+        }
+        // Which rows are skipped must not depend on which columns a query uses.
+        faults.lines.fetch_add(block.lines, Relaxed);
+        let whole = syntax.parse(block, &Vec::from_iter(0..self.schema.header.len()), faults)?;
+        self.schema.skipped.fetch_max(faults.count.load(Relaxed), Relaxed);
+        Ok(Chunk::new(whole.select(&self.columns), whole.rows))
     }
 }
 

@@ -10,29 +10,43 @@ use column::{DataType, Field, parse_structure};
 use super::cutter::{BLOCK_BYTES, Block, Boundary, Cutter, Position};
 use super::guess::Guess;
 use super::kinds::Rules;
-use super::{Syntax, TextOptions, TextSchema};
+use super::{Syntax, TextSchema};
+use crate::OpenOptions;
 
 /// How long a slow pipe is given to fill the sample, from its first byte.
 const PATIENCE: Duration = Duration::from_millis(250);
 const PAUSE: Duration = Duration::from_millis(1);
 
 pub(super) struct Sample<'a> {
-    pub options: TextOptions<'a>,
+    pub options: OpenOptions<'a>,
     /// Where the rows of data begin.
     pub start: Position,
     pub notices: Vec<String>,
     cutter: Cutter,
     boundary: Boundary,
     first_byte_seen: Option<Instant>,
+    blank: Vec<usize>,
     rows: u64,
+    lines: u64,
     bytes: u64,
 }
 
 impl<'a> Sample<'a> {
-    pub fn new(input: Box<dyn Read + Send>, options: TextOptions<'a>) -> Self {
+    pub fn new(input: Box<dyn Read + Send>, options: OpenOptions<'a>) -> Self {
         let (boundary, start) = (Boundary::Never, Position::START);
         let cutter = Cutter::new(input, options.name.into(), boundary, start);
-        Self { options, start, notices: Vec::new(), cutter, boundary, first_byte_seen: None, rows: 0, bytes: 0 }
+        Self {
+            options,
+            start,
+            notices: Vec::new(),
+            cutter,
+            boundary,
+            first_byte_seen: None,
+            blank: Vec::new(),
+            rows: 0,
+            lines: 0,
+            bytes: 0,
+        }
     }
 
     fn is_impatient(&self) -> bool {
@@ -50,7 +64,8 @@ impl<'a> Sample<'a> {
                 self.first_byte_seen.get_or_insert_with(Instant::now);
             }
             let has_lines = memchr::memchr_iter(b'\n', pending).take(lines as usize).count() as u64 == lines;
-            if self.cutter.is_exhausted() || (is_full && lines <= 1) || (has_lines && (is_full || self.is_impatient())) {
+            if self.cutter.is_exhausted() || (is_full && lines <= 1) || (has_lines && (is_full || self.is_impatient()))
+            {
                 return Ok(self.cutter.pending());
             }
             if is_full { wanted *= 2 } else { std::thread::sleep(PAUSE) }
@@ -83,6 +98,7 @@ impl<'a> Sample<'a> {
                 Poll::Ready(block) => {
                     self.first_byte_seen.get_or_insert_with(Instant::now);
                     self.bytes += block.as_ref().map_or(0, Block::byte_size) as u64;
+                    self.lines += block.as_ref().map_or(0, |block| block.lines);
                     return Ok(block);
                 }
                 Poll::Pending if gives_up(self) => return Ok(None),
@@ -92,7 +108,8 @@ impl<'a> Sample<'a> {
     }
 
     pub fn rows_left(&self) -> usize {
-        self.options.settings.input_format_max_rows_to_read_for_schema_inference.max(1).saturating_sub(self.rows) as usize
+        self.options.settings.input_format_max_rows_to_read_for_schema_inference.max(1).saturating_sub(self.rows)
+            as usize
     }
 
     pub fn count_rows(&mut self, rows: usize) {
@@ -100,7 +117,7 @@ impl<'a> Sample<'a> {
     }
 
     /// The columns that the guesses come to, each with whether its type was inferred and not hinted.
-    pub fn settle(&self, guesses: &[(String, Guess)], rules: Rules) -> Result<Vec<(Field, bool)>> {
+    pub fn settle(&mut self, guesses: &[(String, Guess)], rules: Rules) -> Result<Vec<(Field, bool)>> {
         if guesses.is_empty() {
             bail!(CannotExtractTableStructure, "cannot infer the columns of {}: it has no rows", self.options.name);
         }
@@ -108,8 +125,10 @@ impl<'a> Sample<'a> {
         let hints = if hints.is_empty() { Vec::new() } else { parse_structure(hints)? };
         let settle = |(name, guess): &(String, Guess)| match hints.iter().find(|hint| hint.name == *name) {
             Some(hint) => (hint.clone(), false),
+            None if self.options.as_text.contains(&&**name) => (Field::new(name, rules.text_type()), false),
             None => (Field::new(name, guess.data_type(rules)), true),
         };
+        self.blank.extend((0..guesses.len()).filter(|&column| guesses[column].1.is_blank()));
         Ok(guesses.iter().map(settle).collect())
     }
 
@@ -123,13 +142,18 @@ impl<'a> Sample<'a> {
     }
 
     pub fn finish(self, header: impl IntoIterator<Item = Field>, syntax: impl Syntax + 'static) -> TextSchema {
+        let (header, settings): (column::Header, _) = (header.into_iter().collect(), self.options.settings);
         TextSchema {
-            header: header.into_iter().collect(),
+            row_bytes: self.bytes.checked_div(self.lines).unwrap_or(8 * header.len() as u64),
+            header,
             name: self.options.name.into(),
             boundary: self.boundary,
             start: self.start,
             syntax: Box::new(syntax),
-            settings: self.options.settings.clone(),
+            blank: self.blank,
+            is_decoded: true,
+            allowed_faults: (settings.input_format_allow_errors_num, settings.input_format_allow_errors_ratio),
+            skipped: Default::default(),
             notices: self.notices,
         }
     }

@@ -1,11 +1,10 @@
 use std::io::{self, Read};
-use std::sync::Arc;
 use std::task::Poll;
 
 use base::{Code, FormatSettings, Result};
 use column::{Chunk, Header, parse_structure};
 
-use crate::{Format, TextOptions};
+use crate::{Format, OpenOptions};
 
 /// A pipe that is quiet after each few bytes.
 struct Trickle(io::Cursor<Vec<u8>>, fastrand::Rng);
@@ -19,14 +18,24 @@ impl Read for Trickle {
 
 fn read_chunks(format: &str, structure: &str, data: &[u8], settings: &FormatSettings) -> Result<(Header, Vec<Chunk>)> {
     let structure = (!structure.is_empty()).then(|| parse_structure(structure).unwrap());
-    let options = TextOptions { name: "`f`", structure: structure.as_deref(), settings, sniffs: true, guesses_header: true };
+    let options = OpenOptions {
+        name: "`f`",
+        structure: structure.as_deref(),
+        as_text: &[],
+        settings,
+        sniffs: true,
+        guesses_header: true,
+    };
     let input = io::Cursor::new(data.to_vec());
-    let schema = Arc::new(Format::by_name(format)?.open_text(Box::new(input.clone()), options)?);
-    let parser = schema.parser(&Vec::from_iter(0..schema.header().len()));
-    let (mut cutter, mut chunks) = (schema.cutter(Box::new(Trickle(input, fastrand::Rng::with_seed(1)))), Vec::new());
+    let schema = Format::by_name(format)?.open(Box::new(input), options)?;
+    let (mark, rest) = data.split_at(data.len().min(3));
+    let trickle =
+        io::Cursor::new(mark.to_vec()).chain(Trickle(io::Cursor::new(rest.to_vec()), fastrand::Rng::with_seed(1)));
+    let mut pieces = schema.clone().read(Box::new(trickle), Vec::from_iter(0..schema.header().len()))?;
+    let mut chunks = Vec::new();
     loop {
-        match cutter.next_block()? {
-            Poll::Ready(Some(block)) => chunks.push(parser.parse(&block)?),
+        match pieces.next_piece()? {
+            Poll::Ready(Some(parse)) => chunks.push(parse()?),
             Poll::Ready(None) => return Ok((schema.header().clone(), chunks)),
             Poll::Pending => {}
         }
@@ -53,7 +62,11 @@ fn infers_columns() {
         ("CSV", "Title\n\nn;n;d\r\n0,5;1;31.12.2024\n", "n Float64, n_2 Int64, d Date: (0.5,1,'2024-12-31')"),
         ("CSV", "k,v\rx,y\r", "k String, v String: ('x','y')"),
         ("CSV", "03/04/2024,18446744073709551615\n", "c1 String, c2 UInt64: ('03/04/2024',18446744073709551615)"),
-        ("TSV", "['a\\'b']\t\\N\ta\\tb\n[]\ttrue\t\n", r"c1 Array(Nullable(String)), c2 Bool, c3 String: (['a\'b'],NULL,'a\tb'),([],true,'')"),
+        (
+            "TSV",
+            "['a\\'b']\t\\N\ta\\tb\n[]\ttrue\t\n",
+            r"c1 Array(Nullable(String)), c2 Bool, c3 String: (['a\'b'],NULL,'a\tb'),([],true,'')",
+        ),
         ("Values", "(1, 'a)'), (NULL, '2020-01-01')", "c1 Int64, c2 String: (1,'a)'),(NULL,'2020-01-01')"),
         (
             "JSON",
@@ -77,7 +90,12 @@ fn errors_name_the_place() {
         ("CSV", "", "a,b\n1,2\n3,4,5\n6,7\n", "the row `3,4,5` has 3 fields, not 2: in `f`, line 3"),
         ("CSV", "a Int8, b String", "1,\"x\ny\"\n2,\"z\n3,w\n", "a quote is never closed: in `f`, line 3"),
         ("CSV", "a Int8", "1\n300\n", "cannot read `300` as Int8 for column `a`: in `f`, line 2"),
-        ("JSONEachRow", "a Array(Int8)", "{}\n{\"a\":[\"x\"]}", "cannot read `\"x\"` as Int8 for column `a`: in `f`, line 2"),
+        (
+            "JSONEachRow",
+            "a Array(Int8)",
+            "{}\n{\"a\":[\"x\"]}",
+            "cannot read `\"x\"` as Int8 for column `a`: in `f`, line 2",
+        ),
         ("JSON", "a Int8", "[{\"a\":1},\n", "the array of rows is never closed: in `f`, line 1"),
     ] {
         assert_eq!(read(format, structure, data).unwrap_err().message(), expected);
@@ -87,7 +105,13 @@ fn errors_name_the_place() {
 #[test]
 fn a_late_value_is_never_changed_to_fit() {
     let settings = FormatSettings { input_format_max_rows_to_read_for_schema_inference: 1, ..Default::default() };
-    for (early, late) in [("1", "007"), ("1", "1.5"), ("0.5", "9007199254740993"), ("2020-01-01", "2020-01-01 10:00:00"), ("2020-01-01", "1960-01-01")] {
+    for (early, late) in [
+        ("1", "007"),
+        ("1", "1.5"),
+        ("0.5", "9007199254740993"),
+        ("2020-01-01", "2020-01-01 10:00:00"),
+        ("2020-01-01", "1960-01-01"),
+    ] {
         let error = read_chunks("CSV", "", format!("a\n{early}\n{late}\n").as_bytes(), &settings).unwrap_err();
         assert_eq!(error.code(), Code::CannotExtractTableStructure, "{late}");
     }
@@ -96,9 +120,14 @@ fn a_late_value_is_never_changed_to_fit() {
 #[test]
 fn skips_broken_rows_on_request() {
     let settings = FormatSettings { input_format_allow_errors_num: 2, ..Default::default() };
-    for (format, data) in [("CSV", "1,1\n2\nx,x\n4,4\n"), ("JSONEachRow", "[1,1]\n{\"a\":2,\"b\":x}\n{\"a\":4,\"b\":4}")] {
+    for (format, data) in
+        [("CSV", "1,1\n2\nx,x\n4,4\n"), ("JSONEachRow", "[1,1]\n{\"a\":2,\"b\":x}\n{\"a\":4,\"b\":4}")]
+    {
         let data = data.replace("[1,1]", "{\"b\":1,\"a\":1}");
-        assert_eq!(write("Values", &read_chunks(format, "a Int8, b Int8", data.as_bytes(), &settings).unwrap()), "(1,1),(4,4)");
+        assert_eq!(
+            write("Values", &read_chunks(format, "a Int8, b Int8", data.as_bytes(), &settings).unwrap()),
+            "(1,1),(4,4)"
+        );
     }
 }
 
@@ -118,7 +147,11 @@ fn reads_back_what_it_writes() {
 fn reads_what_the_csv_crate_writes() {
     for seed in 0..200 {
         let mut random = fastrand::Rng::with_seed(seed);
-        let mut text = || String::from_iter((0..random.usize(1..40)).map(|_| random.choice("aaaaab,\"\n\r".chars().collect::<Vec<_>>()).unwrap()));
+        let mut text = || {
+            String::from_iter(
+                (0..random.usize(1..40)).map(|_| random.choice("aaaaab,\"\n\r".chars().collect::<Vec<_>>()).unwrap()),
+            )
+        };
         let rows: [[String; 2]; 10] = std::array::from_fn(|_| [text(), text()]);
         let mut writer = csv::Writer::from_writer(Vec::new());
         rows.iter().for_each(|row| writer.write_record(row).unwrap());

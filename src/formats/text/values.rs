@@ -49,7 +49,8 @@ fn for_each_value(
     let locate = |error, cursor: &Cursor| block.locate(error, block.data.len() - cursor.rest().len());
     let expect = |symbol: u8, cursor: &mut Cursor| {
         let (is_found, symbol) = (cursor.accept(symbol), char::from(symbol));
-        let missing = || error!(CannotParseInputAssertionFailed, "expected `{symbol}` before {}", excerpt(cursor.rest()));
+        let missing =
+            || error!(CannotParseInputAssertionFailed, "expected `{symbol}` before {}", excerpt(cursor.rest()));
         if is_found { Ok(()) } else { Err(locate(missing(), cursor)) }
     };
     loop {

@@ -138,7 +138,10 @@ impl Job<'_> {
             }
             let text = &grid.data[cell.range.clone()];
             // Without an early exit this search is vectorized.
-            if grid.escape_mark(&cell).is_some_and(|mark| text.iter().fold(false, |found, &byte| found | (byte == mark))) {
+            if grid
+                .escape_mark(&cell)
+                .is_some_and(|mark| text.iter().fold(false, |found, &byte| found | (byte == mark)))
+            {
                 let start = decoded.len();
                 grid.decode(&cell, &mut decoded);
                 views.push(Strings::view(&decoded, start..decoded.len(), 1));

@@ -46,7 +46,9 @@ impl Top {
     /// The second row, if it is a row of types.
     fn types(&self) -> Result<Vec<DataType>> {
         match self.rows.get(1) {
-            Some((types, _)) if types.len() == self.names().len() => types.iter().map(|name| DataType::parse(name)).collect(),
+            Some((types, _)) if types.len() == self.names().len() => {
+                types.iter().map(|name| DataType::parse(name)).collect()
+            }
             _ => bail!(IncorrectData, "the names are not followed by a type for each"),
         }
     }
@@ -70,7 +72,8 @@ pub(in crate::text) fn open(mut sample: Sample, escaping: Escaping, heading: Hea
         return Ok(sample.finish(structure.to_vec(), syntax));
     };
     syntax.width = top.names().len();
-    let detects = if is_csv { settings.input_format_csv_detect_header } else { settings.input_format_tsv_detect_header };
+    let detects =
+        if is_csv { settings.input_format_csv_detect_header } else { settings.input_format_tsv_detect_header };
     let may_have_heading = heading == Heading::None && detects;
     let has_types = heading == Heading::NamesAndTypes;
     let (heading, header) = match options.structure {
@@ -82,8 +85,10 @@ pub(in crate::text) fn open(mut sample: Sample, escaping: Escaping, heading: Hea
         }
         None if has_types || (may_have_heading && are_names(top.names()) && top.types().is_ok()) => {
             let types = top.types().map_err(|error| top.block.locate(error, top.rows[0].1))?;
-            let header = Vec::from_iter(distinct_names(top.names()).zip(types).map(|(name, typed)| Field::new(name, typed)));
-            syntax.columns = header.iter().enumerate().map(|(at, field)| Origin::field(at, field.clone(), None)).collect();
+            let header =
+                Vec::from_iter(distinct_names(top.names()).zip(types).map(|(name, typed)| Field::new(name, typed)));
+            syntax.columns =
+                header.iter().enumerate().map(|(at, field)| Origin::field(at, field.clone(), None)).collect();
             (Heading::NamesAndTypes, header)
         }
         None => infer(&mut sample, &mut syntax, &top, heading, may_have_heading)?,
@@ -95,7 +100,8 @@ pub(in crate::text) fn open(mut sample: Sample, escaping: Escaping, heading: Hea
 fn find_dialect(sample: &mut Sample, escaping: Escaping) -> Result<Dialect> {
     let (options, is_csv) = (sample.options, escaping == Escaping::Quotes);
     let settings = options.settings;
-    let lines = if is_csv { settings.input_format_csv_skip_first_lines } else { settings.input_format_tsv_skip_first_lines };
+    let lines =
+        if is_csv { settings.input_format_csv_skip_first_lines } else { settings.input_format_tsv_skip_first_lines };
     let head = sample.head(lines.saturating_add(1))?;
     let newline = if options.sniffs { sniff::newline(head) } else { b'\n' };
     let mut skipped = head.split_inclusive(|&byte| byte == newline).take(lines as usize).map(<[u8]>::len).sum();
@@ -103,7 +109,9 @@ fn find_dialect(sample: &mut Sample, escaping: Escaping) -> Result<Dialect> {
     let is_one_column = options.structure.is_some_and(|structure| structure.len() == 1);
     match settings.format_csv_delimiter {
         Some(delimiter) if is_csv => dialect.delimiter = delimiter,
-        None if is_csv && options.sniffs && !is_one_column => dialect.delimiter = sniff::delimiter(&head[skipped..], dialect),
+        None if is_csv && options.sniffs && !is_one_column => {
+            dialect.delimiter = sniff::delimiter(&head[skipped..], dialect)
+        }
         _ => {}
     }
     if lines == 0 && options.sniffs && options.guesses_header && options.structure.is_none() {
@@ -129,7 +137,8 @@ fn new_syntax(dialect: Dialect, settings: &FormatSettings) -> Delimited {
             settings.input_format_tsv_allow_variable_number_of_columns,
         ),
     };
-    let spelling = Spelling { null: null.clone().into(), trims: settings.input_format_csv_trim_whitespaces, empty_is_default };
+    let spelling =
+        Spelling { null: null.clone().into(), trims: settings.input_format_csv_trim_whitespaces, empty_is_default };
     Delimited { dialect, spelling, width: 0, allows_any_width, columns: Vec::new() }
 }
 
@@ -146,7 +155,12 @@ fn declared_heading(top: &Top, structure: &[Field], is_csv: bool) -> Heading {
 }
 
 /// Gives each declared column its field: by name if there are names, and otherwise in order.
-fn match_columns(syntax: &mut Delimited, structure: &[Field], names: Option<&[String]>, settings: &FormatSettings) -> Result<()> {
+fn match_columns(
+    syntax: &mut Delimited,
+    structure: &[Field],
+    names: Option<&[String]>,
+    settings: &FormatSettings,
+) -> Result<()> {
     fn origin(field: &Field, splits: bool, find: &mut dyn FnMut(&Field, bool) -> Option<usize>) -> Origin {
         let is_split = splits && !field.data_type.fields().is_empty();
         match (find(field, is_split), &field.data_type) {
@@ -203,9 +217,13 @@ fn infer(
         rows.truncate(sample.rows_left());
         add_rows(&mut guesses, &grid, &rows, syntax, rules);
         let is_all_text = guesses.iter().all(|guess| guess.data_type(rules).value_type().is_string());
-        recurs |= block.number == 0 && is_all_text && rows.iter().any(|row| {
-            row.clone().zip(top.names()).any(|(field, name)| *grid.text(&grid.cell(field, true)) == *name.as_bytes())
-        });
+        recurs |= block.number == 0
+            && is_all_text
+            && rows.iter().any(|row| {
+                row.clone()
+                    .zip(top.names())
+                    .any(|(field, name)| *grid.text(&grid.cell(field, true)) == *name.as_bytes())
+            });
         sample.count_rows(rows.len().max(1));
         next = sample.next_block()?;
     }

@@ -157,7 +157,8 @@ mod tests {
 
     #[test]
     fn the_quick_way_agrees_with_the_exact_way() {
-        let pieces = ["a", "bcd", ",", ",", "\n", "\"x\",", ",\"\"\"\n,\"\n", ",\"long, and quoted\"", "\\n", " ", "\"", "\\"];
+        let pieces =
+            ["a", "bcd", ",", ",", "\n", "\"x\",", ",\"\"\"\n,\"\n", ",\"long, and quoted\"", "\\n", " ", "\"", "\\"];
         let mut quick = 0;
         column::simd::at_each_level(|| {
             for seed in 0..3000 {

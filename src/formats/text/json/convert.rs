@@ -66,7 +66,8 @@ impl Node {
     fn read(&self, tokens: &mut Tokens, builder: &mut ColumnBuilder) -> Result<()> {
         let first = tokens.peek();
         let start = tokens.at;
-        if let Some(null) = ["null", "\"ᴺᵁᴸᴸ\""].iter().find(|null| tokens.data[start..].starts_with(null.as_bytes())) {
+        if let Some(null) = ["null", "\"ᴺᵁᴸᴸ\""].iter().find(|null| tokens.data[start..].starts_with(null.as_bytes()))
+        {
             tokens.at += null.len();
             builder.push(&self.default);
             return Ok(());
@@ -82,7 +83,11 @@ impl Node {
             (Inner::String, b'"', ColumnBuilder::Strings(strings)) => {
                 let text = tokens.string()?;
                 let raw = &tokens.data[text.range];
-                if text.has_escapes { strings.push_with(|out| unescape(raw, out)) } else { strings.push(raw) }
+                if text.has_escapes {
+                    strings.push_with(|out| unescape(raw, out))
+                } else {
+                    strings.push(raw)
+                }
                 true
             }
             (Inner::String, _, ColumnBuilder::Strings(strings)) => {
@@ -119,7 +124,8 @@ impl Node {
             }
             (Inner::Scalar, ..b'[' | b'a'..=b'z', builder) => {
                 let word = tokens.word()?;
-                self.scalar.read_quickly(tokens.data, word.clone(), builder) || self.read_word(&tokens.data[word], builder)
+                self.scalar.read_quickly(tokens.data, word.clone(), builder)
+                    || self.read_word(&tokens.data[word], builder)
             }
             _ => tokens.skip_value().map(|_| false)?,
         };
@@ -185,14 +191,19 @@ impl Record {
                 bail!(CannotParseInputAssertionFailed, "an array has {next} items, not {}", self.order.len());
             }
         } else {
-            tokens.items(*b"{}", #[inline(always)] |tokens| {
-                let member = self.find_member(tokens, next)?;
-                next = member.map_or(next, |member| member + 1);
-                read_member(member, tokens)
-            })?;
+            tokens.items(
+                *b"{}",
+                #[inline(always)]
+                |tokens| {
+                    let member = self.find_member(tokens, next)?;
+                    next = member.map_or(next, |member| member + 1);
+                    read_member(member, tokens)
+                },
+            )?;
         }
         if filled < builders.len() {
-            for (node, slot) in self.members.iter().enumerate().filter_map(|(member, node)| Some((node, slot(member)?))) {
+            for (node, slot) in self.members.iter().enumerate().filter_map(|(member, node)| Some((node, slot(member)?)))
+            {
                 if has_rows(&builders[slot], row) {
                     builders[slot].push(&node.default);
                 }
@@ -245,7 +256,8 @@ impl Syntax for Record {
                     builders.iter_mut().for_each(|builder| builder.truncate(rows));
                     tokens.at = start;
                     if tokens.skip_value().is_err() || block.data[start] != b'{' {
-                        tokens.at = memchr::memchr(b'\n', &block.data[start..]).map_or(block.data.len(), |at| start + at);
+                        tokens.at =
+                            memchr::memchr(b'\n', &block.data[start..]).map_or(block.data.len(), |at| start + at);
                     }
                 }
             }

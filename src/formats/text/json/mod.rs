@@ -40,13 +40,17 @@ pub(super) fn open(mut sample: Sample, shape: Shape, values: JsonValues) -> Resu
     let rules = Rules { numeric: strict.numeric | kinds::BOOL, ..strict };
     let columns: Vec<(Field, bool)> = match options.structure {
         Some(structure) => structure.iter().map(|field| (field.clone(), false)).collect(),
-        None if !types.is_empty() => names.iter().zip(types).map(|(name, typed)| (Field::new(name, typed), false)).collect(),
+        None if !types.is_empty() => {
+            names.iter().zip(types).map(|(name, typed)| (Field::new(name, typed), false)).collect()
+        }
         None => {
             let guesses = infer(&mut sample, &names, values)?;
             sample.settle(&guesses, rules)?
         }
     };
-    let node = |(field, is_inferred): &(Field, bool)| (field.name.clone(), Node::new(field.clone(), is_inferred.then_some(rules)));
+    let node = |(field, is_inferred): &(Field, bool)| {
+        (field.name.clone(), Node::new(field.clone(), is_inferred.then_some(rules)))
+    };
     let mut record = Record::new(columns.iter().map(node));
     record.refuses_unknown = !options.settings.input_format_skip_unknown_fields;
     if !names.is_empty() && options.settings.input_format_with_names_use_header {
@@ -83,7 +87,8 @@ fn find_rows(sample: &mut Sample, shape: Shape) -> Result<Preamble> {
             let in_header = |error: base::Error| error.context(format_args!("in the header of {name}"));
             preamble.names = strings(&mut tokens).map_err(in_header)?;
             if heading == Heading::NamesAndTypes && tokens.has_row() {
-                let types = strings(&mut tokens).and_then(|types| types.iter().map(|name| DataType::parse(name)).collect());
+                let types =
+                    strings(&mut tokens).and_then(|types| types.iter().map(|name| DataType::parse(name)).collect());
                 preamble.types = types.map_err(in_header)?;
             }
         }
@@ -142,7 +147,13 @@ fn infer(sample: &mut Sample, names: &[String], values: JsonValues) -> Result<Ve
     Ok(guesses)
 }
 
-fn add_block(members: &mut Members, block: &Block, names: &[String], most_rows: usize, skips_errors: bool) -> Result<usize> {
+fn add_block(
+    members: &mut Members,
+    block: &Block,
+    names: &[String],
+    most_rows: usize,
+    skips_errors: bool,
+) -> Result<usize> {
     let (mut tokens, mut rows) = (Tokens::new(&block.data), 0);
     while rows < most_rows && tokens.has_row() {
         let (start, mut position) = (tokens.at, 0);
@@ -173,10 +184,14 @@ fn add_members(members: &mut Members, tokens: &mut Tokens, depth: usize) -> Resu
 fn add_value(guess: &mut Guess, tokens: &mut Tokens, depth: usize) -> Result<()> {
     let first = tokens.peek();
     if depth < MOST_DEPTH && !guess.is_text() {
-        if first == b'[' && let Some(element) = guess.array() {
+        if first == b'['
+            && let Some(element) = guess.array()
+        {
             return tokens.items(*b"[]", |tokens| add_value(element, tokens, depth + 1));
         }
-        if first == b'{' && let Some(members) = guess.object() {
+        if first == b'{'
+            && let Some(members) = guess.object()
+        {
             return add_members(members, tokens, depth + 1);
         }
     }

@@ -93,7 +93,8 @@ impl<'a> Tokens<'a> {
         }
         let is_plain = self.data.get(end) == Some(&b'"');
         if !is_plain {
-            end = string_end(b'"', self.data, end).ok_or_else(|| error!(CannotParseQuotedString, "a quote is never closed"))?;
+            end = string_end(b'"', self.data, end)
+                .ok_or_else(|| error!(CannotParseQuotedString, "a quote is never closed"))?;
         }
         self.at = end + 1;
         Ok(Text { range: start..end, has_escapes: !is_plain })

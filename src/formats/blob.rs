@@ -1,0 +1,59 @@
+//! Bytes that can be read at any place, by several threads at once.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::ops::Range;
+use std::os::unix::fs::FileExt;
+use std::sync::Arc;
+
+use bytes::{Buf, Bytes};
+
+/// A file is read and not mapped, since another program may shorten it, and that kills whoever maps it.
+#[derive(Clone, Debug)]
+pub enum Blob {
+    Memory(Bytes),
+    File(Arc<File>, Range<u64>),
+}
+
+impl Blob {
+    pub fn size(&self) -> u64 {
+        match self {
+            Self::Memory(bytes) => bytes.len() as u64,
+            Self::File(_, range) => range.end - range.start,
+        }
+    }
+
+    pub fn read(&self, start: u64, len: usize) -> io::Result<Bytes> {
+        if start.checked_add(len as u64).is_none_or(|end| end > self.size()) {
+            return Err(io::Error::new(io::ErrorKind::UnexpectedEof, "it points past its own end"));
+        }
+        match self {
+            Self::Memory(bytes) => Ok(bytes.slice(start as usize..start as usize + len)),
+            Self::File(file, range) => {
+                let mut bytes = vec![0; len];
+                file.read_exact_at(&mut bytes, range.start + start).map(|()| bytes.into())
+            }
+        }
+    }
+
+    /// The bytes from `start` on.
+    pub fn stream(&self, start: u64) -> Box<dyn Read + Send> {
+        match self {
+            Self::Memory(bytes) => Box::new(bytes.slice(bytes.len().min(start as usize)..).reader()),
+            Self::File(file, range) => Box::new(FileStream(file.clone(), range.start.saturating_add(start)..range.end)),
+        }
+    }
+}
+
+/// Leaves the file's own position alone, so that there can be many.
+struct FileStream(Arc<File>, Range<u64>);
+
+impl Read for FileStream {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let Self(file, rest) = self;
+        let len = rest.end.saturating_sub(rest.start).min(buffer.len() as u64) as usize;
+        let read = file.read_at(&mut buffer[..len], rest.start)?;
+        rest.start += read as u64;
+        Ok(read)
+    }
+}

@@ -1,0 +1,88 @@
+//! What all formats that are read from start to end have in common.
+
+use std::io::{self, Read};
+use std::sync::Arc;
+use std::task::Poll;
+
+use base::{Code, Error, FormatSettings, Result, bail};
+use column::{Chunk, Field, Header};
+
+use crate::registry::Family;
+use crate::{Format, text};
+
+pub(crate) type Input = Box<dyn Read + Send>;
+
+#[derive(Clone, Copy)]
+pub struct OpenOptions<'a> {
+    /// What errors call the input, such as "`a.csv`" or "standard input".
+    pub name: &'a str,
+    /// The columns, if they are not to be inferred.
+    pub structure: Option<&'a [Field]>,
+    /// Columns that are to be inferred as strings, whatever they look like.
+    pub as_text: &'a [&'a str],
+    pub settings: &'a FormatSettings,
+    /// Whether the input is a file as people save them, with any delimiter, titles, `NA` and local spellings.
+    pub sniffs: bool,
+    /// Whether a first row can be a header although the rows below it are all text too.
+    pub guesses_header: bool,
+}
+
+/// What the start of an input says about the rest.
+pub trait RowSchema: Send + Sync {
+    /// A format that names its own types gives those, and not the declared ones.
+    fn header(&self) -> &Header;
+
+    /// False for a declared column that the input's header lacks.
+    fn provides(&self, _column: usize) -> bool {
+        true
+    }
+
+    /// False for a column whose type is arbitrary, since the sample had no value in it.
+    fn has_values(&self, _column: usize) -> bool {
+        true
+    }
+
+    /// A guess at the size of a row.
+    fn row_bytes(&self) -> u64 {
+        8 * self.header().len() as u64
+    }
+
+    /// The guesses made and the rows skipped so far, which the user should hear of, one line each.
+    fn notices(&self) -> Vec<String> {
+        Vec::new()
+    }
+
+    /// Begins a pass that gives the columns at these positions. `input` has the same bytes again, from the first.
+    fn read(self: Arc<Self>, input: Input, columns: Vec<usize>) -> Result<Box<dyn Pieces>>;
+}
+
+/// The part of reading that must go in order.
+pub trait Pieces: Send {
+    /// `None` at the end, and `Pending` if the input would block.
+    fn next_piece(&mut self) -> Result<Poll<Option<Piece>>>;
+}
+
+/// The rest of the work on some rows, which any thread may do.
+///
+/// A value that does not fit an *inferred* type fails with `CANNOT_EXTRACT_TABLE_STRUCTURE`, and nothing else
+/// does. Opening the input again with a larger sample then mends it.
+pub type Piece = Box<dyn FnOnce() -> Result<Chunk> + Send>;
+
+impl Format {
+    /// Reads as much of `input` as it takes to settle its columns. Text may say `WouldBlock` while it is quiet.
+    pub fn open(&self, input: Input, options: OpenOptions) -> Result<Arc<dyn RowSchema>> {
+        match self.family {
+            Family::Parquet | Family::Tskv | Family::RowBinary(_) => {
+                bail!(NotImplemented, "reading {} is not implemented", self.name())
+            }
+            _ => Ok(Arc::new(text::open(self, input, options)?)),
+        }
+    }
+}
+
+/// The error for an input that fails. `name` is what to call it.
+pub fn read_failure(name: &str, cause: io::Error) -> Error {
+    let is_damage = cause.raw_os_error().is_none() && cause.kind() != io::ErrorKind::NotSeekable;
+    let code = if is_damage { Code::CannotDecompress } else { Code::CannotReadFromFileDescriptor };
+    cause.downcast().unwrap_or_else(|cause| Error::io(code, format_args!("cannot read {name}"), cause))
+}

@@ -1,0 +1,186 @@
+//! How the columns of several files, and what their paths say, make up the columns of one table.
+
+use std::collections::HashMap;
+use std::path::Path;
+use std::time::UNIX_EPOCH;
+
+use base::Result;
+use column::time::Zone;
+use column::{Column, DataType, Field, Header, Scalar, Value, common_type};
+use expr::cast::{CastMode, cast};
+
+use super::origin::Origin;
+
+/// Where one file has one of the table's columns.
+#[derive(Clone)]
+pub(super) enum Place {
+    Stored(Stored),
+    /// The same in every row, because the path says it or the file lacks the column.
+    Constant(Scalar),
+}
+
+#[derive(Clone)]
+pub(super) struct Stored {
+    pub position: usize,
+    from: DataType,
+    to: Field,
+}
+
+impl Stored {
+    pub fn keeps_values(&self) -> bool {
+        self.from.value_type().plain() == self.to.data_type.value_type().plain()
+            && (self.to.data_type.is_nullable() || !self.from.is_nullable())
+    }
+
+    /// NULL becomes the default of a type that cannot hold it.
+    pub fn convert(&self, column: Column) -> Result<Column> {
+        let (from, to) = (&self.from, &self.to.data_type);
+        let converted = match column.validity() {
+            Some(valid) if !to.is_nullable() => {
+                let (values, defaults) = (column.filter(&valid).without_nulls(), valid.len() - valid.count());
+                cast(&values, from.value_type(), to, CastMode::Plain).map(|values| match defaults {
+                    0 => values,
+                    _ => column::kernels::interleave(&valid, &values, &to.default_column(defaults)),
+                })
+            }
+            _ => cast(&column, from, to, CastMode::Plain),
+        };
+        converted.map_err(|error| error.context(format_args!("in column `{}`", self.to.name)))
+    }
+}
+
+/// The columns of all files by name, each in a type that holds it everywhere. A file gives `None` for the type of
+/// a column that has no values in it.
+pub(super) fn unite<'a>(files: &[Vec<(&'a Field, Option<&'a DataType>)>]) -> Vec<Field> {
+    let (mut columns, mut positions) = (Vec::<(&Field, Vec<&DataType>, usize)>::new(), HashMap::new());
+    for &(field, data_type) in files.iter().flatten() {
+        let position = *positions.entry(&field.name).or_insert_with(|| {
+            columns.push((field, Vec::new(), 0));
+            columns.len() - 1
+        });
+        columns[position].1.extend(data_type);
+        columns[position].2 += usize::from(data_type.is_some());
+    }
+    let unite = |(field, types, count): (&Field, Vec<&DataType>, usize)| {
+        let data_type = types.into_iter().cloned().reduce(|left, right| wider(&left, &right));
+        let is_lacking = count < files.len() && files.len() > 1;
+        let data_type = data_type.unwrap_or_else(|| field.data_type.clone());
+        Field::new(&field.name, if is_lacking { data_type.nullable() } else { data_type })
+    };
+    columns.into_iter().map(unite).collect()
+}
+
+fn wider(left: &DataType, right: &DataType) -> DataType {
+    if left == right {
+        return left.clone();
+    }
+    let values = [left.value_type(), right.value_type()];
+    let data_type = match values {
+        [DataType::Tuple(left), DataType::Tuple(right)] if left.names == right.names && !left.names.is_empty() => {
+            let types = left.types.iter().zip(&right.types).map(|(left, right)| wider(left, right));
+            DataType::named_tuple(left.names.iter().cloned().zip(types))
+        }
+        [DataType::Array(left), DataType::Array(right)] => DataType::array(wider(left, right)),
+        [DataType::Bool, _] | [_, DataType::Bool] if values[0] != values[1] => DataType::String,
+        _ => common_type(values).unwrap_or(match values.iter().all(|value| value.is_number()) {
+            true if values.iter().any(|value| value.is_float()) => DataType::FLOAT64,
+            _ => DataType::String,
+        }),
+    };
+    if left.is_nullable() || right.is_nullable() { data_type.nullable() } else { data_type }
+}
+
+/// The `key=value` folders of a path.
+fn partitions(path: &Path) -> impl Iterator<Item = (&str, &str)> {
+    let folders = path.parent().into_iter().flatten();
+    folders.filter_map(|folder| folder.to_str()?.split_once('=')).filter(|(key, _)| !key.is_empty())
+}
+
+/// Undoes the `%XX` that stands for a byte which a folder's name cannot have.
+fn unescape(mut text: &str) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    while let Some((before, after)) = text.split_once('%') {
+        let byte = after.get(..2).and_then(|digits| u8::from_str_radix(digits, 16).ok());
+        bytes.extend(before.bytes().chain([byte.unwrap_or(b'%')]));
+        text = &after[2 * usize::from(byte.is_some())..];
+    }
+    bytes.extend(text.bytes());
+    bytes
+}
+
+/// What Hive and Spark call the partition of NULL.
+const NO_PARTITION: &str = "__HIVE_DEFAULT_PARTITION__";
+
+/// A column for each key of a partition folder, in the narrowest type that prints its values as they are.
+pub(super) fn partition_columns<'a>(paths: impl Iterator<Item = &'a Path> + Clone) -> Vec<Field> {
+    let mut fields = Vec::<Field>::new();
+    for (key, _) in paths.clone().flat_map(partitions) {
+        if fields.iter().all(|field| field.name != key) {
+            let values = Vec::from_iter(paths.clone().map(|path| partition_value(path, key)));
+            let holds = |data_type: &DataType| {
+                let survives =
+                    |text: &Scalar| convert(text, data_type).is_ok_and(|value| value.to_text() == text.to_text());
+                values.iter().flatten().all(survives)
+            };
+            let data_type = [DataType::INT64, DataType::Date].into_iter().find(holds).unwrap_or(DataType::String);
+            let data_type = if values.contains(&None) { data_type.nullable() } else { data_type };
+            fields.push(Field::new(key, data_type.low_cardinality()));
+        }
+    }
+    fields
+}
+
+fn partition_value(path: &Path, key: &str) -> Option<Scalar> {
+    let (_, value) = partitions(path).filter(|found| found.0 == key).last()?;
+    (value != NO_PARTITION).then(|| Scalar::string(unescape(value)))
+}
+
+fn convert(value: &Scalar, to: &DataType) -> Result<Scalar> {
+    Ok(Scalar::new(cast(&value.to_column(1), &value.data_type, to, CastMode::Plain)?.value(0), to.clone()))
+}
+
+/// The columns that tell which file a row is from.
+pub(super) fn virtual_columns() -> [Field; 4] {
+    [
+        Field::new("_path", DataType::String.low_cardinality()),
+        Field::new("_file", DataType::String.low_cardinality()),
+        Field::new("_size", DataType::UINT64.nullable()),
+        Field::new("_time", DataType::DateTime(Zone::SESSION).nullable()),
+    ]
+}
+
+fn virtual_value(name: &str, origin: &Origin) -> Option<Value> {
+    let text = |path: &std::ffi::OsStr| Value::Bytes(path.as_encoded_bytes().to_vec());
+    let modified = || origin.path.metadata().ok()?.modified().ok()?.duration_since(UNIX_EPOCH).ok();
+    match name {
+        "_path" => Some(text(std::path::absolute(&origin.path).ok()?.as_os_str())),
+        "_file" => origin.path.file_name().map(text),
+        "_size" => origin.size().map(|size| Value::Int(size.into())),
+        "_time" => modified().map(|time| Value::Int(time.as_secs().into())),
+        _ => None,
+    }
+}
+
+/// The place of each of the table's columns in a file that has the `stored` ones, with their positions.
+pub(super) fn places<'a>(
+    table: &Header,
+    stored: impl IntoIterator<Item = (usize, &'a Field)>,
+    origin: &Origin,
+) -> Result<Vec<Place>> {
+    let stored: HashMap<&str, _> =
+        stored.into_iter().map(|(position, field)| (&*field.name, (position, field))).collect();
+    let place = |to: &Field| {
+        if let Some(&(position, from)) = stored.get(&*to.name) {
+            return Ok(Place::Stored(Stored { position, from: from.data_type.clone(), to: to.clone() }));
+        }
+        if let Some(text) = partition_value(&origin.path, &to.name) {
+            let value = convert(&text, &to.data_type);
+            return value
+                .map(Place::Constant)
+                .map_err(|error| error.context(format_args!("in the path {}", origin.name)));
+        }
+        let value = virtual_columns().contains(to).then(|| virtual_value(&to.name, origin)).flatten();
+        Ok(Place::Constant(Scalar::new(value.unwrap_or_else(|| to.data_type.default_value()), to.data_type.clone())))
+    };
+    table.iter().map(place).collect()
+}

@@ -1,0 +1,166 @@
+//! A pipe, read by a thread of its own so that no worker ever waits for it.
+
+use std::collections::VecDeque;
+use std::fs::File;
+use std::io::{self, ErrorKind, Read, Write};
+use std::os::unix::fs::FileExt;
+use std::sync::Arc;
+use std::task::Waker;
+use std::time::Duration;
+
+use base::Cancellation;
+use parking_lot::{Condvar, Mutex};
+
+const PIECE_BYTES: usize = 256 << 10;
+/// How far the thread reads ahead of the foremost reader.
+const LEAD_BYTES: u64 = 4 << 20;
+/// An input up to this size stays in memory, and so can always be read again. It covers the sample.
+pub(super) const KEPT_BYTES: u64 = 48 << 20;
+const CANCELLATION_CHECK: Duration = Duration::from_millis(20);
+
+#[derive(Default)]
+pub(super) struct Feed {
+    state: Mutex<State>,
+    changed: Condvar,
+}
+
+#[derive(Default)]
+struct State {
+    /// The bytes in memory, each piece with its offset. The last ends at `end`.
+    pieces: VecDeque<(u64, Vec<u8>)>,
+    end: u64,
+    /// How far the foremost reader has come.
+    furthest: u64,
+    /// The bytes before `pieces`, if they are kept.
+    spool: Option<File>,
+    keeps_all: bool,
+    outcome: Option<Result<(), Arc<io::Error>>>,
+    wakers: Vec<Waker>,
+}
+
+impl Feed {
+    pub fn start(pipe: File) -> Arc<Self> {
+        let feed = Arc::new(Self::default());
+        let shared = feed.clone();
+        std::thread::spawn(move || {
+            let outcome = shared.pump(pipe);
+            shared.update(|state| state.outcome = Some(outcome.map_err(Arc::new)));
+        });
+        feed
+    }
+
+    /// From now on, what does not stay in memory goes to a temporary file.
+    pub fn keep_all(&self) {
+        let mut state = self.state.lock();
+        state.keeps_all |= state.start() == 0;
+    }
+
+    /// Whether a reader at `offset` has something to do. If not, `waker` is woken when it has.
+    pub fn is_ready(&self, offset: u64, waker: &Waker) -> bool {
+        let mut state = self.state.lock();
+        let is_ready = state.has_news(offset);
+        if !is_ready && !state.wakers.iter().any(|known| known.will_wake(waker)) {
+            state.wakers.push(waker.clone());
+        }
+        is_ready
+    }
+
+    /// Reads from the first byte. Once it has given `patient_bytes`, it says `WouldBlock` where it would wait.
+    pub fn reader(self: &Arc<Self>, patient_bytes: u64, cancellation: Cancellation) -> impl Read + Send + use<> {
+        FeedReader { feed: self.clone(), offset: 0, patient_bytes, cancellation }
+    }
+
+    fn pump(&self, mut pipe: File) -> io::Result<()> {
+        let mut buffer = vec![0; PIECE_BYTES];
+        loop {
+            let mut state = self.state.lock();
+            self.changed.wait_while(&mut state, |state| state.end - state.furthest >= LEAD_BYTES);
+            state.evict()?;
+            drop(state);
+            match pipe.read(&mut buffer) {
+                Ok(0) => return Ok(()),
+                Ok(len) => self.update(|state| {
+                    state.pieces.push_back((state.end, buffer[..len].to_vec()));
+                    state.end += len as u64;
+                }),
+                Err(cause) if cause.kind() == ErrorKind::Interrupted => {}
+                Err(cause) => return Err(cause),
+            }
+        }
+    }
+
+    fn update(&self, change: impl FnOnce(&mut State)) {
+        let mut state = self.state.lock();
+        change(&mut state);
+        let wakers = std::mem::take(&mut state.wakers);
+        drop(state);
+        self.changed.notify_all();
+        wakers.into_iter().for_each(Waker::wake);
+    }
+}
+
+impl State {
+    fn start(&self) -> u64 {
+        self.pieces.front().map_or(self.end, |piece| piece.0)
+    }
+
+    fn has_news(&self, offset: u64) -> bool {
+        offset < self.end || self.outcome.is_some()
+    }
+
+    fn evict(&mut self) -> io::Result<()> {
+        let furthest = self.furthest;
+        while furthest > KEPT_BYTES
+            && let Some((_, bytes)) = self.pieces.pop_front_if(|(start, bytes)| *start + bytes.len() as u64 <= furthest)
+        {
+            if self.keeps_all {
+                let spool = self.spool.take().map_or_else(tempfile::tempfile, Ok)?;
+                self.spool.insert(spool).write_all(&bytes)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn read_at(&self, offset: u64, buffer: &mut [u8]) -> io::Result<usize> {
+        if offset < self.start() {
+            let gone = || io::Error::new(ErrorKind::NotSeekable, "this much of a pipe can be read only once");
+            return self.spool.as_ref().ok_or_else(gone)?.read_at(buffer, offset);
+        }
+        if offset < self.end {
+            let (start, bytes) = &self.pieces[self.pieces.partition_point(|piece| piece.0 <= offset) - 1];
+            return (&bytes[(offset - start) as usize..]).read(buffer);
+        }
+        match &self.outcome {
+            None => Err(ErrorKind::WouldBlock.into()),
+            Some(Ok(())) => Ok(0),
+            Some(Err(cause)) => Err(io::Error::new(cause.kind(), cause.clone())),
+        }
+    }
+}
+
+struct FeedReader {
+    feed: Arc<Feed>,
+    offset: u64,
+    patient_bytes: u64,
+    cancellation: Cancellation,
+}
+
+impl Read for FeedReader {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let mut state = self.feed.state.lock();
+        while !state.has_news(self.offset) {
+            self.cancellation.check().map_err(io::Error::other)?;
+            if self.offset >= self.patient_bytes {
+                break;
+            }
+            self.feed.changed.wait_for(&mut state, CANCELLATION_CHECK);
+        }
+        let len = state.read_at(self.offset, buffer)?;
+        self.offset += len as u64;
+        state.furthest = state.furthest.max(self.offset);
+        if state.end - state.furthest <= LEAD_BYTES / 2 {
+            self.feed.changed.notify_all();
+        }
+        Ok(len)
+    }
+}
