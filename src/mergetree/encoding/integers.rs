@@ -46,7 +46,7 @@ fn encode_at<T: Word>(depth: usize, values: &[T], is_signed: bool, out: &mut Vec
         let width = (8 * packed_bytes).div_ceil(values.len());
         let changes = changes(values);
         let runs = changes.count() + 1;
-        if runs * 128 < values.len() || runs * width + 5 * values.len() < width * values.len() {
+        if runs * 256 < values.len() || runs * width + 13 * values.len() < width * values.len() {
             out.push(RUNS);
             encode_at::<u64>(depth + 1, changes.words(), false, out);
             return encode_at(depth + 1, &[&values[..1], &filter_slice(values, &changes)].concat(), is_signed, out);
@@ -88,9 +88,9 @@ fn changes<T: Word>(values: &[T]) -> Mask {
     vectorize!(simd => Mask::from_pairs(simd, values, &before, |value, before| value != before))
 }
 
-/// The distinct values and the code of each value, if that saves a byte and a half a row on `width` bits.
+/// The distinct values and the code of each value, if that saves 20 of the `width` bits of a row.
 fn dictionary<T: Word>(values: &[T], width: usize) -> Option<(Vec<T>, Vec<u32>)> {
-    if width < 20 {
+    if width <= 20 {
         return None;
     }
     let mut index = KeyIndex::new(&[DataType::Number(T::PRIMITIVE)]);
@@ -102,7 +102,7 @@ fn dictionary<T: Word>(values: &[T], width: usize) -> Option<(Vec<T>, Vec<u32>)>
         }
     }
     let bits = index.len() * width + values.len() * (index.len().ilog2() as usize + 1);
-    (bits + 12 * values.len() < width * values.len()).then(|| (index.into_columns()[0].flat().values().to_vec(), codes))
+    (bits + 20 * values.len() < width * values.len()).then(|| (index.into_columns()[0].flat().values().to_vec(), codes))
 }
 
 /// A stored sequence, of which any part can be decoded.

@@ -54,31 +54,39 @@ impl Symbols {
     pub fn decode(&self, mut codes: &[u8], len: usize, out: &mut [u8]) -> Result<()> {
         let mut written = 0;
         while let Some(window) = out.get_mut(written..).and_then(<[u8]>::first_chunk_mut::<SLACK>) {
-            // An offset of one byte cannot leave the window, so the stores need no checks.
-            let mut offset = 0u8;
-            let mut put = |code: u8| {
-                window[usize::from(offset)..][..8].copy_from_slice(&self.bytes[usize::from(code)]);
-                offset = offset.wrapping_add(self.lengths[usize::from(code)]);
-            };
+            let mut offset = 0;
             match (codes.first_chunk::<8>().map(|eight| (eight, before_escape(eight))), codes) {
                 (Some((eight, 8)), _) => {
-                    eight.iter().copied().for_each(put);
+                    for &code in eight {
+                        offset = self.put(code, window, offset);
+                    }
                     codes = &codes[8..];
                 }
+                (Some((eight, plain @ ..7)), _) => {
+                    // Decoding all and keeping some spares a loop whose length cannot be predicted.
+                    let mut offsets = [0; 8];
+                    for (before, &code) in offsets.iter_mut().zip(eight) {
+                        (*before, offset) = (offset, self.put(code, window, offset));
+                    }
+                    window[usize::from(offsets[plain])] = eight[plain + 1];
+                    (offset, codes) = (offsets[plain] + 1, &codes[plain + 2..]);
+                }
                 (_, [ESCAPE, byte, rest @ ..]) => (window[0], offset, codes) = (*byte, 1, rest),
-                (Some((eight, plain @ 1..)), _) => {
-                    eight[..plain].iter().copied().for_each(put);
-                    codes = &codes[plain..];
-                }
-                (_, [code, rest @ ..]) => {
-                    put(*code);
-                    codes = rest;
-                }
+                (_, [code, rest @ ..]) => (offset, codes) = (self.put(*code, window, 0), rest),
                 (_, []) => break,
             }
             written += usize::from(offset);
         }
         if codes.is_empty() && written == len { Ok(()) } else { Err(malformed("string codes")) }
+    }
+
+    /// Gives the offset after the symbol. An offset of one byte cannot leave the window, so nothing is checked.
+    #[inline(always)]
+    fn put(&self, code: u8, window: &mut [u8; SLACK], offset: u8) -> u8 {
+        if let Some(slot) = window[usize::from(offset)..].first_chunk_mut() {
+            *slot = self.bytes[usize::from(code)];
+        }
+        offset.wrapping_add(self.lengths[usize::from(code)])
     }
 }
 

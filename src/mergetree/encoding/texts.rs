@@ -71,6 +71,7 @@ impl StoredStrings {
         Ok(self.cut(self.join(&Vec::from_iter(runs))?, selected.into_iter()))
     }
 
+    #[inline]
     fn size(&self, rows: &Range<usize>) -> usize {
         span(&self.offsets, rows).len()
     }
