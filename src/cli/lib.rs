@@ -34,7 +34,7 @@ pub fn main() -> ExitCode {
 /// An error that is returned has not been reported yet.
 fn run() -> Result<ExitCode> {
     let flags = Flags::from_arguments(std::env::args_os())?;
-    let mut session = Session::new(flags.settings()?);
+    let mut session = Session::new(flags.settings()?, flags.path.clone());
     session.parameters.extend(flags.parameters());
     let mut console = Console::new(&flags)?;
 

@@ -1,20 +1,37 @@
 //! One statement while it runs.
 
-use base::Settings;
+use std::sync::Arc;
+
+use base::{Result, Settings};
+use column::Field;
+use expr::Expr;
 use pipeline::RunOptions;
 use planner::Planner;
+use storage::Table;
+use syntax::{StatementText, ast};
 
 use crate::Session;
+use crate::catalog::{Key, Snapshots};
 
+#[derive(Clone)]
 pub struct Execution<'a> {
     pub session: &'a Session,
+    pub text: StatementText<'a>,
     /// The session's, with the statement's own on top.
     pub settings: Settings,
     pub options: RunOptions,
+    pub snapshots: &'a Snapshots,
+    /// While a materialized view runs, the name of its source stands for the rows that are being inserted.
+    pub inserted: Option<(Key, Arc<dyn Table>)>,
 }
 
 impl Execution<'_> {
     pub fn planner(&self) -> Planner<'_> {
         Planner { catalog: self, registry: functions::registry(), settings: &self.settings, options: &self.options }
+    }
+
+    /// See [`Planner::expressions`].
+    pub fn bind(&self, expression: &ast::Expr, columns: &[Field], aliases: &[(Field, ast::Expr)]) -> Result<Expr> {
+        Ok(self.planner().expressions(std::slice::from_ref(expression), columns, aliases)?.remove(0))
     }
 }

@@ -1,6 +1,7 @@
 //! Runs statements. A [`Session`] holds what lasts from one to the next, and each kind of statement has its own
 //! interpreter in `statements`, which either does its work or gives rows for `output` to deliver.
 
+mod catalog;
 mod execution;
 mod names;
 mod output;

@@ -12,15 +12,21 @@ use crate::execution::Execution;
 use crate::statements;
 
 impl Catalog for Execution<'_> {
-    fn relation(&self, name: &ast::TableName, _is_final: bool, _settings: &Settings) -> Result<Relation> {
-        let database = name.database.as_ref().map_or(&self.session.database, |database| &database.text);
-        let table: Arc<dyn Table> = match (database.as_str(), name.table.text.as_str()) {
+    fn relation(&self, name: &ast::TableName, is_final: bool, settings: &Settings) -> Result<Relation> {
+        let key = self.key(name)?;
+        let table: Arc<dyn Table> = match (key.database.as_str(), key.name.as_str()) {
             ("system", "one") => Arc::new(ChunkTable::one()),
             ("system", "numbers") => Arc::new(Numbers::new(0, Numbers::ENDLESS, 1)),
             ("system", "numbers_mt") => Arc::new(Numbers::new(0, Numbers::ENDLESS, 1).unordered(true)),
             ("system", "zeros") => Arc::new(Numbers::zeros(Numbers::ENDLESS)),
             ("system", "zeros_mt") => Arc::new(Numbers::zeros(Numbers::ENDLESS).unordered(true)),
-            (_, table) => return Err(error!(UnknownTable, "unknown table `{table}`").at(name.span())),
+            _ => {
+                let table = self.table(name)?;
+                return match self.inserted.as_ref().filter(|(source, _)| *source == key) {
+                    Some((_, rows)) => Ok(Relation::Table { table: rows.clone(), aliases: table.definition.aliases() }),
+                    None => self.open(&table, is_final, settings).map_err(|error| error.without_span()),
+                };
+            }
         };
         Ok(table.into())
     }
@@ -30,13 +36,17 @@ impl Catalog for Execution<'_> {
     }
 
     fn statement_result(&self, statement: &ast::Statement, settings: &Settings) -> Result<Arc<dyn Table>> {
-        let execution = Execution { settings: settings.clone(), options: self.options.clone(), ..*self };
+        let execution = Execution { settings: settings.clone(), ..self.clone() };
         let rows = statements::interpret(&execution, statement)?;
         rows.ok_or_else(|| error!(LogicalError, "the statement has no result"))?.into_table(&self.options)
     }
 
-    fn function(&self, _name: &str) -> Option<ast::Lambda> {
-        None
+    fn function(&self, name: &str) -> Option<ast::Lambda> {
+        let definition = self.snapshot(false).ok()?.manifest().functions.get(name)?;
+        match syntax::parse_statement(definition).ok()?.statement {
+            ast::Statement::CreateFunction(function) => Some(function.lambda),
+            _ => None,
+        }
     }
 
     fn parameter(&self, name: &str) -> Option<String> {

@@ -1,6 +1,7 @@
 //! What lasts from one statement to the next.
 
 use std::collections::HashMap;
+use std::path::PathBuf;
 
 use base::{Cancellation, Result, Settings, bail};
 use column::time::Zone;
@@ -8,6 +9,7 @@ use pipeline::{Progress, RunOptions};
 use planner::apply_settings;
 use syntax::{StatementText, ast};
 
+use crate::catalog::{Catalog, DEFAULT_DATABASE, Snapshots, expect_database};
 use crate::execution::Execution;
 use crate::output::{self, Client};
 use crate::statements;
@@ -18,6 +20,7 @@ pub struct Session {
     pub parameters: HashMap<String, String>,
     pub database: String,
     pub cancellation: Cancellation,
+    pub(crate) catalog: Catalog,
 }
 
 /// What a statement came to.
@@ -27,8 +30,10 @@ pub struct Report {
 }
 
 impl Session {
-    pub fn new(settings: Settings) -> Self {
-        Self { settings, parameters: HashMap::new(), database: "default".into(), cancellation: Cancellation::default() }
+    /// Without a `path`, tables last as long as the session.
+    pub fn new(settings: Settings, path: Option<PathBuf>) -> Self {
+        let (database, catalog) = (DEFAULT_DATABASE.into(), Catalog::new(path));
+        Self { settings, parameters: HashMap::new(), database, cancellation: Cancellation::default(), catalog }
     }
 
     /// Runs one statement. Its sources report to `progress`, which another thread may watch.
@@ -37,16 +42,37 @@ impl Session {
         if text.vertical && command.format.replace(ast::Name::new("Vertical")).is_some() {
             bail!(BadArguments, "a statement that ends in \\G cannot also have a FORMAT clause");
         }
-        if let ast::Statement::Set(changes) = &command.statement {
-            return self.set(changes).map(|()| Report { rows: None });
-        }
-        let settings = self.settings_of(&command)?;
+        let outcome = match &command.statement {
+            ast::Statement::Set(changes) => self.set(changes).map(|()| None),
+            ast::Statement::Use(name) => {
+                self.use_database(&name.text).map(|()| None).map_err(|error| error.at(name.span))
+            }
+            _ => self.run(&command, *text, progress, client),
+        };
+        self.catalog.tidy();
+        Ok(Report { rows: outcome? })
+    }
+
+    fn run(
+        &self,
+        command: &ast::Command,
+        text: StatementText,
+        progress: &Progress,
+        client: &mut dyn Client,
+    ) -> Result<Option<u64>> {
+        let settings = self.settings_of(command)?;
         Zone::set_session(&settings.session_timezone)?;
         let options = RunOptions::new(&settings, self.cancellation.clone(), progress.clone());
-        let execution = Execution { session: self, settings, options };
+        let execution =
+            Execution { session: self, text, settings, options, snapshots: &Snapshots::default(), inserted: None };
         let rows = statements::interpret(&execution, &command.statement)?;
-        let rows = rows.map(|rows| output::deliver(rows, &command, &execution, client)).transpose()?;
-        Ok(Report { rows })
+        rows.map(|rows| output::deliver(rows, command, &execution, client)).transpose()
+    }
+
+    pub fn use_database(&mut self, name: &str) -> Result<()> {
+        expect_database(self.catalog.directory(false).snapshot()?.manifest(), name)?;
+        self.database = name.into();
+        Ok(())
     }
 
     /// Changes all of the settings, or none.
@@ -79,6 +105,10 @@ fn outermost_query(statement: &ast::Statement) -> Option<&ast::Query> {
     match statement {
         ast::Statement::Query(query) => Some(query),
         ast::Statement::Explain(explain) => outermost_query(&explain.statement),
+        ast::Statement::CreateTable(table) => match &table.origin {
+            Some(ast::TableOrigin::Query { query, .. }) => Some(query),
+            _ => None,
+        },
         ast::Statement::Insert(insert) => match &insert.source {
             ast::InsertSource::Query { query, .. } => Some(query),
             _ => None,

@@ -23,7 +23,7 @@ use pipeline::{Expand, Pipe, RunOptions, Sink};
 
 use crate::directory::Staging;
 use crate::part::PartWriter;
-use crate::{Directory, Partition, Schema, StagedPart};
+use crate::{Partition, Schema, StagedPart};
 
 /// A block ends at whichever of these comes first.
 const BLOCK_ROWS: usize = 1 << 20;
@@ -34,7 +34,7 @@ type Writers = Arc<Mutex<Vec<Arc<PartWriter>>>>;
 /// Runs `rows`, which has the declared columns of `schema`. Nothing shows until the parts are
 /// [added](crate::Commit::add_parts), and parts that are dropped leave nothing behind.
 pub fn write_parts(
-    directory: &Directory,
+    staging: Arc<Staging>,
     schema: &Arc<Schema>,
     rows: Pipe,
     settings: &Settings,
@@ -43,7 +43,7 @@ pub fn write_parts(
     let writers = Writers::default();
     let split = Split {
         schema: schema.clone(),
-        staging: directory.stage()?,
+        staging,
         computed: Evaluator::new(&schema.computed, &ColumnId::positions(schema.declared().len()))?,
         max_partitions: settings.max_partitions_per_insert_block as usize,
         writers: writers.clone(),

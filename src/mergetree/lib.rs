@@ -24,7 +24,9 @@ mod table;
 #[cfg(test)]
 mod tests;
 
-pub use directory::{Commit, Directory, Disk, FileSystem, Manifest, PartInfo, Snapshot, StagedPart, TableEntry};
+pub use directory::{
+    Commit, Directory, Disk, FileSystem, Manifest, PartInfo, Snapshot, StagedPart, Staging, TableEntry,
+};
 pub use encoding::Codec;
 pub use insert::write_parts;
 pub use merge::{Goal, merge_parts};

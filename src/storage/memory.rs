@@ -14,11 +14,22 @@ pub struct ChunkTable {
     engine: &'static str,
     header: Header,
     chunks: Arc<[Chunk]>,
+    hidden: Vec<bool>,
 }
 
 impl ChunkTable {
     pub fn new(engine: &'static str, header: Header, chunks: impl IntoIterator<Item = Chunk>) -> Self {
-        Self { engine, header, chunks: chunks.into_iter().filter(|chunk| !chunk.is_empty()).collect() }
+        Self {
+            engine,
+            header,
+            chunks: chunks.into_iter().filter(|chunk| !chunk.is_empty()).collect(),
+            hidden: Vec::new(),
+        }
+    }
+
+    /// Says for each column whether `*` leaves it out.
+    pub fn hiding(self, hidden: Vec<bool>) -> Self {
+        Self { hidden, ..self }
     }
 
     /// `system.one`, which a SELECT without FROM reads.
@@ -35,6 +46,10 @@ impl Table for ChunkTable {
 
     fn header(&self) -> Header {
         self.header.clone()
+    }
+
+    fn is_hidden(&self, column: usize) -> bool {
+        self.hidden.get(column) == Some(&true)
     }
 
     fn estimated_rows(&self) -> Option<u64> {

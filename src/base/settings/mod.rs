@@ -44,7 +44,7 @@ macro_rules! settings {
             /// `None` if there is no such name; otherwise the outcome, where an error says what was expected.
             pub(super) fn assign(&mut self, name: &str, text: &str) -> Option<Result<(), String>> {
                 match name {
-                    $(stringify!($name) => Some(super::SettingValue::parse(text).map(|value| self.$name = value)),)*
+                    $(_ if name == super::name_of(stringify!($name)) => Some(super::SettingValue::parse(text).map(|value| self.$name = value)),)*
                     _ => None $(.or_else(|| self.$nested.assign(name, text)))?,
                 }
             }
@@ -52,7 +52,7 @@ macro_rules! settings {
             pub fn describe(&self) -> Vec<super::Description> {
                 let default = Self::default();
                 let own = [$(super::Description {
-                    name: stringify!($name),
+                    name: super::name_of(stringify!($name)),
                     value: super::SettingValue::show(&self.$name),
                     default: super::SettingValue::show(&default.$name),
                     description: concat!($($doc),+).trim_start(),
@@ -84,6 +84,11 @@ macro_rules! choices {
 }
 
 use {choices, settings};
+
+/// A setting may be named like a keyword of Rust.
+fn name_of(field: &'static str) -> &'static str {
+    field.trim_start_matches("r#")
+}
 
 impl Settings {
     /// Changes a setting, given its value as a flag or a `SET` would spell it, without quotes.

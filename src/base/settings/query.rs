@@ -51,6 +51,32 @@ settings! {
         cast_keep_nullable: bool = false,
         /// Whether IN takes NULL to be equal to NULL.
         transform_null_in: bool = false,
+        /// The engine of a table that names none.
+        default_table_engine: String = "MergeTree".into(),
+        /// The engine of a temporary table that names none.
+        default_temporary_table_engine: String = "Memory".into(),
+        /// Whether a column that is declared without NULL or NOT NULL is Nullable.
+        data_type_default_nullable: bool = false,
+        /// Whether a Nested column is declared as one array for each of its fields.
+        flatten_nested: bool = true,
+        /// Whether `*` stands for MATERIALIZED columns too.
+        asterisk_include_materialized_columns: bool = false,
+        /// Whether an INSERT may give values to MATERIALIZED columns.
+        insert_allow_materialized_columns: bool = false,
+        /// Whether INSERT ... SELECT stores the default for a NULL that its column cannot hold.
+        insert_null_as_default: bool = true,
+        /// Whether an INSERT combines the rows of each block as a merge would.
+        optimize_on_insert: bool = true,
+        /// Whether every table that can be read with FINAL is.
+        r#final: bool = false,
+        /// Whether FINAL combines rows only within each partition.
+        do_not_merge_across_partitions_select_final: bool = false,
+        /// Whether CHECK TABLE gives one row for the table, and not one for each part.
+        check_query_single_value_result: bool = false,
+        /// Whether DESCRIBE gives only names and types.
+        describe_compact_output: bool = false,
+        /// Whether ALTER TABLE ... MODIFY TTL applies the new rules at once.
+        materialize_ttl_after_modify: bool = true,
         /// An INSERT fails if one block of its rows falls into more partitions than this; 0 means no limit.
         max_partitions_per_insert_block: u64 = 100,
         /// The most rounds of a recursive query.

@@ -1,6 +1,14 @@
 //! One interpreter for each kind of statement.
 
+mod create;
+mod database;
+mod describe;
 mod explain;
+mod function;
+mod insert;
+mod optimize;
+mod remove;
+mod rename;
 
 use base::{Result, bail};
 use syntax::ast::Statement;
@@ -11,8 +19,23 @@ use crate::output::Rows;
 /// Does what the statement says. If it has a result, that has not begun to run.
 pub fn interpret(execution: &Execution, statement: &Statement) -> Result<Option<Rows>> {
     match statement {
-        Statement::Query(query) => Rows::of_plan(execution.planner().plan(query)?).map(Some),
-        Statement::Explain(explain) => explain::interpret(execution, explain).map(Some),
+        Statement::Query(query) => return Rows::of_plan(execution.planner().plan(query)?).map(Some),
+        Statement::Explain(explain) => return explain::interpret(execution, explain).map(Some),
+        Statement::Describe(source) => return describe::interpret(execution, source).map(Some),
+        Statement::Insert(insert) => insert::interpret(execution, insert)?,
+        Statement::CreateTable(table) => create::table(execution, table)?,
+        Statement::CreateView(view) => create::view(execution, view)?,
+        Statement::CreateDatabase(database) => database::create(execution, database)?,
+        Statement::CreateFunction(function) => function::create(execution, function)?,
+        Statement::Remove(remove) => remove::interpret(execution, remove)?,
+        Statement::DropDatabase { name, if_exists } => database::drop(execution, name, *if_exists)?,
+        Statement::DropFunction { name, if_exists } => function::drop(execution, name, *if_exists)?,
+        Statement::Attach { table, if_not_exists } => remove::attach(execution, table, *if_not_exists)?,
+        Statement::RenameTables { pairs, if_exists } => rename::rename(execution, pairs, *if_exists)?,
+        Statement::RenameDatabase { from, to } => database::rename(execution, from, to)?,
+        Statement::Exchange(pairs) => rename::exchange(execution, pairs)?,
+        Statement::Optimize(optimize) => optimize::interpret(execution, optimize)?,
         _ => bail!(NotImplemented, "this kind of statement is not implemented"),
     }
+    Ok(None)
 }

@@ -42,6 +42,8 @@ pub struct TableEntry {
     pub last_block: u64,
     /// Sorted by partition id, and then by block.
     pub parts: Vec<PartInfo>,
+    /// Whether queries are not to see it.
+    pub is_detached: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -113,6 +115,7 @@ impl TableEntry {
         write_varint(self.last_column_id.into(), out);
         write_varint(self.last_block, out);
         write_list(&self.parts, out, PartInfo::write);
+        write_varint(self.is_detached.into(), out);
     }
 
     fn read(input: &mut Input) -> Result<Self> {
@@ -124,6 +127,7 @@ impl TableEntry {
             last_column_id: column_id(input)?,
             last_block: input.number()?,
             parts: input.list(PartInfo::read)?,
+            is_detached: input.count(1)? == 1,
         })
     }
 }

@@ -102,7 +102,13 @@ impl Directory {
         self.writable()?.commit(&mut |commit| change.take().map_or(Ok(()), |change| change(commit)))
     }
 
-    pub(crate) fn stage(&self) -> Result<Arc<Staging>> {
+    /// Removes the files that only a snapshot which is now gone had kept. What is left, a later writer removes.
+    pub fn sweep(&self) {
+        let _ = self.commit(|_| Ok(()));
+    }
+
+    /// Makes a place for new parts.
+    pub fn stage(&self) -> Result<Arc<Staging>> {
         Staging::new(self.writable()?).map(Arc::new)
     }
 

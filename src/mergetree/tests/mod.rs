@@ -54,7 +54,7 @@ impl Fixture {
         let chunk = Chunk::new((0..3).map(|column| rows.iter().map(|row| row[column]).collect()).collect(), rows.len());
         let settings = Settings::default();
         let pipe = ChunkTable::new("Rows", header, [chunk]).read(ScanRequest::new(vec![0, 1, 2], &settings))?;
-        let parts = write_parts(&self.directory, &self.schema, pipe, &settings, &RunOptions::default())?;
+        let parts = write_parts(self.directory.stage()?, &self.schema, pipe, &settings, &RunOptions::default())?;
         self.directory.commit(|commit| commit.add_parts(1, &self.schema, parts))
     }
 

@@ -1,0 +1,203 @@
+//! Declaring columns, and computing those that are not given.
+
+use std::collections::HashSet;
+
+use base::{Result, Span, bail, error};
+use column::{DataType, Field, Scalar};
+use expr::{ColumnId, Expr, Kernel};
+use syntax::ast::{self, ColumnDefinition};
+
+use super::Definition;
+use crate::execution::Execution;
+
+/// The `n` of an array that is called `n.x`. The arrays of one `n` have the same length in each row.
+pub fn nested_name(field: &Field) -> Option<&str> {
+    let (name, rest) = field.name.split_once('.')?;
+    (matches!(field.data_type, DataType::Array(_)) && !name.is_empty() && !rest.is_empty()).then_some(name)
+}
+
+fn with_type(column: &ColumnDefinition, name: String, data_type: &DataType) -> ColumnDefinition {
+    let span = column.data_type.as_ref().map_or(Span::default(), |written| written.span);
+    let (name, data_type) =
+        (ast::Name { text: name, ..column.name }, ast::TypeName { text: data_type.to_string(), span });
+    ColumnDefinition { name, data_type: Some(data_type), nullable: None, ..column.clone() }
+}
+
+impl Definition {
+    /// Plain columns with the names and types of a query's result.
+    pub fn columns_like(fields: &[Field]) -> Vec<ColumnDefinition> {
+        let untyped = ColumnDefinition::new(ast::Name::new(""), None);
+        fields.iter().map(|field| with_type(&untyped, field.name.clone(), &field.data_type)).collect()
+    }
+}
+
+impl Execution<'_> {
+    /// Columns as a definition has them: each with its type in full, and a Nested one as its arrays. Their defaults
+    /// may also name the `others`.
+    pub fn declare_columns(&self, written: &[ColumnDefinition], others: &[Field]) -> Result<Vec<ColumnDefinition>> {
+        let (mut columns, mut known) = (Vec::new(), others.to_vec());
+        for column in written {
+            let fields = self.written_fields(column)?;
+            columns.extend(fields.iter().map(|field| with_type(column, field.name.clone(), &field.data_type)));
+            columns.extend(fields.is_empty().then(|| column.clone()));
+            known.extend(fields);
+        }
+        // A column without a type has that of its default, which may name others of its kind in any order.
+        loop {
+            let (before, mut failure) = (known.len(), None);
+            for column in columns.iter_mut().filter(|column| column.data_type.is_none()) {
+                match self.type_of_default(column, &known) {
+                    Ok(data_type) => {
+                        *column = with_type(column, column.name.text.clone(), &data_type);
+                        known.push(Field::new(&column.name.text, data_type));
+                    }
+                    Err(error) => failure = failure.or(Some(error)),
+                }
+            }
+            match failure {
+                None => break,
+                Some(error) if known.len() == before => return Err(error),
+                Some(_) => {}
+            }
+        }
+        let mut names = HashSet::<&String>::from_iter(others.iter().map(|field| &field.name));
+        if let Some(ast::Name { text, span }) =
+            columns.iter().map(|column| &column.name).find(|name| !names.insert(&name.text))
+        {
+            return Err(error!(DuplicateColumn, "there is already a column `{text}`").at(*span));
+        }
+        Ok(columns)
+    }
+
+    /// None for a column that is written without a type.
+    fn written_fields(&self, column: &ColumnDefinition) -> Result<Vec<Field>> {
+        let (Some(written), name) = (&column.data_type, &column.name.text) else { return Ok(Vec::new()) };
+        let data_type = DataType::parse(&written.text).map_err(|error| error.at(written.span))?;
+        if let Some(DataType::Tuple(nested)) = data_type.element()
+            && written.text.starts_with("Nested")
+            && self.settings.flatten_nested
+        {
+            let array = |(field, data_type): (&String, &DataType)| {
+                Field::new(format!("{name}.{field}"), DataType::array(data_type.clone()))
+            };
+            return Ok(nested.names.iter().zip(&nested.types).map(array).collect());
+        }
+        if column.nullable.is_some_and(|nullable| data_type.is_nullable() || nullable && !data_type.can_be_nullable()) {
+            return Err(error!(IllegalTypeOfArgument, "NULL and NOT NULL do not go with {data_type}").at(written.span));
+        }
+        let is_nullable = column.nullable.unwrap_or(self.settings.data_type_default_nullable);
+        Ok(vec![Field::new(name, if is_nullable { data_type.nullable() } else { data_type })])
+    }
+
+    fn type_of_default(&self, column: &ColumnDefinition, known: &[Field]) -> Result<DataType> {
+        let untyped = || error!(IncorrectQuery, "the column `{}` has no type", column.name.text).at(column.name.span);
+        let data_type = self.bind(&column.default.as_ref().ok_or_else(untyped)?.value, known, &[])?.data_type().clone();
+        Ok(if column.nullable.unwrap_or(self.settings.data_type_default_nullable) {
+            data_type.nullable()
+        } else {
+            data_type
+        })
+    }
+
+    /// The values of the `wanted` columns, when those of some are given and all others take their defaults.
+    pub fn column_values(
+        &self,
+        definition: &Definition,
+        given: Vec<Option<Expr>>,
+        wanted: &[usize],
+    ) -> Result<Vec<Expr>> {
+        let mut defaults = Defaults::new(self, definition, given);
+        wanted.iter().map(|&column| defaults.value(column)).collect()
+    }
+
+    /// The values of the stored columns. Each item of `input` is a column, its value, and perhaps a condition under
+    /// which it takes its default all the same.
+    pub fn complete_columns(
+        &self,
+        definition: &Definition,
+        input: Vec<(usize, Expr, Option<Expr>)>,
+    ) -> Result<Vec<Expr>> {
+        let mut defaults = Defaults::new(self, definition, vec![None; definition.fields.len()]);
+        defaults.given = input.iter().map(|given| given.0).collect();
+        for (column, value, is_default) in input {
+            let Field { name, data_type } = &definition.fields[column];
+            if value.data_type().is_nothing() && is_default.is_some() {
+                continue;
+            }
+            let value = value.cast(data_type).map_err(|error| error.context(format!("for the column `{name}`")))?;
+            match is_default {
+                Some(is_default) => defaults.partly_given[column] = Some((is_default, value)),
+                None => defaults.values[column] = Some(value),
+            }
+        }
+        definition.stored().into_iter().map(|column| defaults.value(column)).collect()
+    }
+}
+
+struct Defaults<'a> {
+    execution: &'a Execution<'a>,
+    definition: &'a Definition,
+    given: Vec<usize>,
+    values: Vec<Option<Expr>>,
+    /// Where the default is wanted, and the value elsewhere.
+    partly_given: Vec<Option<(Expr, Expr)>>,
+    being_computed: Vec<usize>,
+}
+
+impl<'a> Defaults<'a> {
+    fn new(execution: &'a Execution<'a>, definition: &'a Definition, values: Vec<Option<Expr>>) -> Self {
+        let given = (0..values.len()).filter(|&column| values[column].is_some()).collect();
+        Self {
+            execution,
+            definition,
+            given,
+            partly_given: vec![None; values.len()],
+            values,
+            being_computed: Vec::new(),
+        }
+    }
+
+    fn value(&mut self, column: usize) -> Result<Expr> {
+        if let Some(value) = &self.values[column] {
+            return Ok(value.clone());
+        }
+        let Field { name, data_type } = &self.definition.fields[column];
+        if self.being_computed.contains(&column) {
+            bail!(CyclicAliases, "the default of the column `{name}` depends on that column");
+        }
+        self.being_computed.push(column);
+        let mut value = self.default(column)?;
+        self.being_computed.pop();
+        if let Some((is_default, given)) = self.partly_given[column].take() {
+            value = Expr::conditional(vec![(is_default, value)], given)?.cast(data_type)?;
+        }
+        Ok(self.values[column].insert(value).clone())
+    }
+
+    fn default(&mut self, column: usize) -> Result<Expr> {
+        let (fields, field) = (&self.definition.fields, &self.definition.fields[column]);
+        let Some(default) = &self.definition.schema.columns[column].default else {
+            return Ok(self.type_default(column));
+        };
+        let value = self.execution.bind(&default.value, fields, &[])?;
+        value.columns().into_iter().try_for_each(|id| self.value(id.index()).map(drop))?;
+        let value_of = |id: ColumnId| self.values.get(id.index()).cloned().flatten();
+        let cast = value.replace(&mut |part| value_of(part.as_column()?)).cast(&field.data_type);
+        cast.map_err(|error| error.at(default.value.span))
+    }
+
+    /// An array of a Nested column is as long as the others.
+    fn type_default(&self, column: usize) -> Expr {
+        let (fields, data_type) = (&self.definition.fields, &self.definition.fields[column].data_type);
+        let nested = nested_name(&fields[column]);
+        let is_sibling = |other: &&usize| nested.is_some() && nested_name(&fields[**other]) == nested;
+        let sibling = self.given.iter().filter(is_sibling).find_map(|&other| self.values[other].clone());
+        let (Some(sibling), Some(element)) = (sibling, data_type.element().cloned()) else {
+            return Scalar::new(data_type.default_value(), data_type.clone()).into();
+        };
+        let fill = Kernel::new(data_type.clone(), move |args| {
+            Ok(args.lists(0).with_values(element.default_column(args.lists(0).values.len())))
+        });
+        fill.can_fail(false).taking_nulls().call("replicateDefault", vec![sibling])
+    }
+}

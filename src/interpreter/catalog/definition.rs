@@ -1,0 +1,125 @@
+//! What a table or view is, apart from its name and its rows.
+
+use base::{Result, bail};
+use column::{DataType, Field};
+use syntax::ast::{self, DefaultKind, IfExists, Statement, TableOrigin};
+
+use super::Key;
+
+#[derive(Clone)]
+pub struct Definition {
+    pub kind: Kind,
+    /// Every column has a type, spelled in full.
+    pub schema: ast::Schema,
+    /// The name and type of each column of the schema.
+    pub fields: Vec<Field>,
+    /// Names an engine just if there are rows to keep.
+    pub storage: ast::Storage,
+    pub comment: Option<String>,
+}
+
+#[derive(Clone)]
+pub enum Kind {
+    Table,
+    /// `CREATE TABLE name AS function()`.
+    Function(ast::TableFunction),
+    View(ast::Query),
+    /// Without a table to write to, it keeps the rows itself.
+    MaterializedView {
+        query: ast::Query,
+        to: Option<ast::TableName>,
+    },
+}
+
+impl Definition {
+    /// How the text of a materialized view begins, so that an INSERT need parse no other.
+    pub const MATERIALIZED_VIEW: &str = "CREATE MATERIALIZED VIEW";
+
+    pub fn new(kind: Kind, schema: ast::Schema, storage: ast::Storage, comment: Option<String>) -> Result<Self> {
+        let field = |column: &ast::ColumnDefinition| match &column.data_type {
+            Some(name) => Ok(Field::new(&column.name.text, DataType::parse(&name.text)?)),
+            None => bail!(IncorrectQuery, "the column `{}` has no type", column.name.text),
+        };
+        Ok(Self { fields: schema.columns.iter().map(field).collect::<Result<_>>()?, kind, schema, storage, comment })
+    }
+
+    /// Reads what [`Definition::statement`] printed.
+    pub fn parse(text: &str) -> Result<Self> {
+        match syntax::parse_statement(text)?.statement {
+            Statement::CreateTable(table) => {
+                let kind = match table.origin {
+                    Some(TableOrigin::Function(function)) => Kind::Function(function),
+                    _ => Kind::Table,
+                };
+                Self::new(kind, table.schema, table.storage, table.comment)
+            }
+            Statement::CreateView(view) => match view.materialized {
+                Some(ast::Materialization { to, storage, .. }) => {
+                    Self::new(Kind::MaterializedView { query: view.query, to }, view.schema, storage, view.comment)
+                }
+                None => Self::new(Kind::View(view.query), view.schema, ast::Storage::default(), view.comment),
+            },
+            _ => bail!(CorruptedData, "this is not the definition of a table or view"),
+        }
+    }
+
+    pub fn statement(&self, key: &Key) -> Statement {
+        let Self { kind, schema, storage, comment, .. } = self.clone();
+        let (name, if_exists, temporary) = (key.table_name(), IfExists::Fail, key.is_temporary());
+        let (query, materialized) = match kind {
+            Kind::View(query) => (query, None),
+            Kind::MaterializedView { query, to } => {
+                (query, Some(ast::Materialization { to, storage, populate: false }))
+            }
+            Kind::Table | Kind::Function(_) => {
+                let origin = if let Kind::Function(call) = kind { Some(TableOrigin::Function(call)) } else { None };
+                let table = ast::CreateTable { name, if_exists, temporary, schema, storage, origin, comment };
+                return Statement::CreateTable(Box::new(table));
+            }
+        };
+        let view = ast::CreateView { name, if_exists, temporary, schema, materialized, query, comment };
+        Statement::CreateView(Box::new(view))
+    }
+
+    pub fn is_view(&self) -> bool {
+        matches!(self.kind, Kind::View(_) | Kind::MaterializedView { .. })
+    }
+
+    pub fn position(&self, name: &str) -> Option<usize> {
+        self.fields.iter().position(|field| field.name == name)
+    }
+
+    pub fn default_kind(&self, column: usize) -> Option<DefaultKind> {
+        self.schema.columns[column].default.as_ref().map(|default| default.kind)
+    }
+
+    /// The columns that `*` stands for, and that an INSERT gives unless it names others.
+    pub fn ordinary(&self) -> Vec<usize> {
+        self.columns_of_kind(|kind| matches!(kind, None | Some(DefaultKind::Default)))
+    }
+
+    /// The columns whose values are kept. A table's chunks and compiled expressions have just these, in this order.
+    pub fn stored(&self) -> Vec<usize> {
+        self.columns_of_kind(|kind| !matches!(kind, Some(DefaultKind::Alias | DefaultKind::Ephemeral)))
+    }
+
+    fn columns_of_kind(&self, is_wanted: impl Fn(Option<DefaultKind>) -> bool) -> Vec<usize> {
+        (0..self.fields.len()).filter(|&column| is_wanted(self.default_kind(column))).collect()
+    }
+
+    pub fn fields_at(&self, columns: &[usize]) -> Vec<Field> {
+        columns.iter().map(|&column| self.fields[column].clone()).collect()
+    }
+
+    pub fn stored_fields(&self) -> Vec<Field> {
+        self.fields_at(&self.stored())
+    }
+
+    pub fn aliases(&self) -> Vec<(Field, ast::Expr)> {
+        let alias = |(field, column): (&Field, &ast::ColumnDefinition)| {
+            let default = column.default.as_ref().filter(|default| default.kind == DefaultKind::Alias)?;
+            Some((field.clone(), default.value.clone()))
+        };
+        self.fields.iter().zip(&self.schema.columns).filter_map(alias).collect()
+    }
+}

@@ -1,0 +1,108 @@
+//! Finding things by name.
+
+use std::cell::OnceCell;
+
+use base::{Error, Result, error};
+use mergetree::{Manifest, Snapshot, TableEntry};
+use syntax::ast;
+
+use super::{DEFAULT_DATABASE, Definition, Key, Kind, SYSTEM_DATABASE, TableId};
+use crate::execution::Execution;
+
+/// The lasting and the temporary directory, as they stood when a statement first looked at them.
+pub type Snapshots = [OnceCell<Result<Snapshot>>; 2];
+
+/// A table or view that was found.
+#[derive(Clone)]
+pub struct Stored {
+    pub key: Key,
+    pub entry: TableEntry,
+    pub definition: Definition,
+    pub snapshot: Snapshot,
+}
+
+impl Stored {
+    pub fn id(&self) -> TableId {
+        TableId { is_temporary: self.key.is_temporary(), number: self.entry.id }
+    }
+}
+
+impl Execution<'_> {
+    pub fn snapshot(&self, is_temporary: bool) -> Result<&Snapshot> {
+        let take = || self.session.catalog.directory(is_temporary).snapshot();
+        self.snapshots[usize::from(is_temporary)].get_or_init(take).as_ref().map_err(Clone::clone)
+    }
+
+    /// What a name means for a table that is not temporary.
+    pub fn lasting_key(&self, name: &ast::TableName) -> Key {
+        Key::new(name.database.as_ref().map_or(&self.session.database, |database| &database.text), &name.table.text)
+    }
+
+    /// What a name means. A temporary table hides a lasting one.
+    pub fn key(&self, name: &ast::TableName) -> Result<Key> {
+        let temporary = Key::new("", &name.table.text);
+        let is_temporary =
+            name.database.is_none() && self.snapshot(true)?.manifest().tables.contains_key(&temporary.pair());
+        Ok(if is_temporary { temporary } else { self.lasting_key(name) })
+    }
+
+    pub fn find(&self, key: &Key) -> Result<Option<Stored>> {
+        let snapshot = self.snapshot(key.is_temporary())?;
+        let Some(entry) = snapshot.manifest().tables.get(&key.pair()).filter(|entry| !entry.is_detached) else {
+            return Ok(None);
+        };
+        let definition = Definition::parse(&entry.definition)
+            .map_err(|error| error.without_span().context(format!("in the definition of `{key}`")))?;
+        Ok(Some(Stored { key: key.clone(), entry: entry.clone(), definition, snapshot: snapshot.clone() }))
+    }
+
+    pub fn table(&self, name: &ast::TableName) -> Result<Stored> {
+        let key = self.key(name)?;
+        match self.find(&key)? {
+            Some(table) => Ok(table),
+            None => Err(unknown_table(self.snapshot(false)?.manifest(), &key).at(name.span())),
+        }
+    }
+
+    /// The table that has the rows which go by a name: a materialized view with TO has none of its own.
+    pub fn owner_of_rows(&self, name: &ast::TableName) -> Result<Stored> {
+        let (mut table, mut seen) = (self.table(name)?, Vec::new());
+        while let Kind::MaterializedView { to: Some(target), .. } = &table.definition.kind {
+            if seen.contains(&table.key) {
+                return Err(error!(TooDeepRecursion, "the view `{}` writes to itself", table.key).at(name.span()));
+            }
+            seen.push(table.key.clone());
+            table = self.table(target).map_err(|error| error.without_span().at(name.span()))?;
+        }
+        Ok(table)
+    }
+
+    /// Every table and view, the temporary ones last.
+    pub fn all_tables(&self) -> Result<Vec<Stored>> {
+        let names = self.snapshot(false)?.manifest().tables.keys().chain(self.snapshot(true)?.manifest().tables.keys());
+        names.filter_map(|(database, name)| self.find(&Key::new(database, name)).transpose()).collect()
+    }
+}
+
+pub fn has_database(manifest: &Manifest, name: &str) -> bool {
+    [DEFAULT_DATABASE, SYSTEM_DATABASE].contains(&name) || manifest.databases.contains_key(name)
+}
+
+pub fn expect_database(manifest: &Manifest, name: &str) -> Result<()> {
+    if has_database(manifest, name) {
+        return Ok(());
+    }
+    let known = manifest.databases.keys().map(String::as_str).chain([DEFAULT_DATABASE, SYSTEM_DATABASE]);
+    Err(error!(UnknownDatabase, "unknown database `{name}`").suggest(name, known))
+}
+
+pub fn unknown_table(manifest: &Manifest, key: &Key) -> Error {
+    if let (false, Err(error)) = (key.is_temporary(), expect_database(manifest, &key.database)) {
+        return error;
+    }
+    let error = error!(UnknownTable, "unknown table `{key}`");
+    if manifest.tables.get(&key.pair()).is_some_and(|entry| entry.is_detached) {
+        return error.with_hint("it is detached, and ATTACH TABLE brings it back");
+    }
+    error.suggest(&key.name, manifest.tables.keys().filter(|known| known.0 == key.database).map(|known| &known.1))
+}

@@ -1,0 +1,117 @@
+//! The tables, views, databases and functions that statements have made.
+//!
+//! The manifest of the data directory keeps each as the text of its CREATE statement. A statement looks names up in
+//! one snapshot, and parses and compiles only the [`Definition`]s that it names.
+
+mod columns;
+mod definition;
+mod engine;
+mod lookup;
+mod memory;
+mod merge_tree;
+mod open;
+mod references;
+mod validate;
+
+use std::collections::HashSet;
+use std::fmt::{self, Display};
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use base::Result;
+pub use columns::nested_name;
+pub use definition::{Definition, Kind};
+pub use engine::Engine;
+pub use lookup::{Snapshots, Stored, expect_database, has_database, unknown_table};
+use memory::MemoryTables;
+pub use merge_tree::key_parts;
+use mergetree::{Commit, Directory};
+use parking_lot::Mutex;
+pub use references::{References, source_of};
+use syntax::ast;
+
+pub const DEFAULT_DATABASE: &str = "default";
+pub const SYSTEM_DATABASE: &str = "system";
+
+/// The full name of a table or view. A temporary one has no database.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Key {
+    pub database: String,
+    pub name: String,
+}
+
+impl Key {
+    pub fn new(database: &str, name: &str) -> Self {
+        Self { database: database.into(), name: name.into() }
+    }
+
+    pub fn is_temporary(&self) -> bool {
+        self.database.is_empty()
+    }
+
+    /// What the manifest lists it under.
+    pub fn pair(&self) -> (String, String) {
+        (self.database.clone(), self.name.clone())
+    }
+
+    pub fn table_name(&self) -> ast::TableName {
+        let database = (!self.is_temporary()).then(|| ast::Name::new(&self.database));
+        ast::TableName { database, table: ast::Name::new(&self.name) }
+    }
+}
+
+impl Display for Key {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.is_temporary() { out.write_str(&self.name) } else { write!(out, "{}.{}", self.database, self.name) }
+    }
+}
+
+/// Tells a table from all others, whatever it is called.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct TableId {
+    pub is_temporary: bool,
+    pub number: u64,
+}
+
+/// Where a session's tables are.
+pub struct Catalog {
+    lasting: Arc<Directory>,
+    temporary: Arc<Directory>,
+    pub memory: MemoryTables,
+    /// What SYSTEM STOP MERGES has named.
+    pub unmerged: Mutex<HashSet<TableId>>,
+    /// Whether each of the two directories may hold files that only the running statement needs.
+    is_untidy: [AtomicBool; 2],
+}
+
+impl Catalog {
+    pub fn new(path: Option<PathBuf>) -> Self {
+        Self {
+            lasting: Arc::new(path.map_or_else(Directory::temporary, Directory::at)),
+            temporary: Arc::new(Directory::temporary()),
+            memory: MemoryTables::default(),
+            unmerged: Mutex::default(),
+            is_untidy: Default::default(),
+        }
+    }
+
+    pub fn directory(&self, is_temporary: bool) -> &Arc<Directory> {
+        if is_temporary { &self.temporary } else { &self.lasting }
+    }
+
+    /// See [`Directory::commit`].
+    pub fn commit(&self, is_temporary: bool, change: impl FnOnce(&mut Commit) -> Result<()>) -> Result<()> {
+        self.is_untidy[usize::from(is_temporary)].store(true, Ordering::Relaxed);
+        self.directory(is_temporary).commit(change)
+    }
+
+    /// Frees what a statement has dropped or replaced, which its own snapshot kept while it ran.
+    pub fn tidy(&self) {
+        for is_temporary in [false, true] {
+            if self.is_untidy[usize::from(is_temporary)].swap(false, Ordering::Relaxed) {
+                self.directory(is_temporary).sweep();
+            }
+        }
+    }
+}

@@ -1,0 +1,237 @@
+//! CREATE TABLE and CREATE VIEW.
+
+use base::{Result, bail, error};
+use column::Field;
+use mergetree::{Manifest, Snapshot, TableEntry};
+use planner::QueryPlan;
+use syntax::ast::{self, IfExists, TableOrigin, TableSource};
+
+use super::insert::Writes;
+use crate::catalog::{
+    Definition, Engine, Key, Kind, References, SYSTEM_DATABASE, Stored, TableId, expect_database, source_of,
+};
+use crate::execution::Execution;
+
+pub fn table(execution: &Execution, create: &ast::CreateTable) -> Result<()> {
+    let Some(key) = new_key(execution, &create.name, create.temporary, create.if_exists)? else { return Ok(()) };
+    let (mut schema, mut storage) = (create.schema.clone(), create.storage.clone());
+    schema.columns = execution.declare_columns(&schema.columns, &[])?;
+    let (mut kind, mut rows) = (Kind::Table, None);
+    let header = match &create.origin {
+        None => Vec::new(),
+        Some(TableOrigin::Query { query, empty }) => {
+            let plan = execution.planner().plan(query)?;
+            let header = plan.header().to_vec();
+            rows = (!empty).then_some(plan);
+            header
+        }
+        Some(TableOrigin::Function(function)) => {
+            kind = if storage.engine.is_none() { Kind::Function(function.clone()) } else { Kind::Table };
+            select_all(execution, TableSource::Function(function.clone()))?.header().to_vec()
+        }
+        Some(TableOrigin::Table { name, clone }) => {
+            let plan = select_all(execution, TableSource::Table(name.clone()))?;
+            if let Some(model) = execution.find(&execution.key(name)?)? {
+                kind = inherit(model.definition, &mut schema, &mut storage, create.temporary);
+            }
+            let header = plan.header().to_vec();
+            rows = clone.then_some(plan);
+            header
+        }
+    };
+    if schema.columns.is_empty() {
+        schema.columns = execution.declare_columns(&Definition::columns_like(&header), &[])?;
+    }
+    if matches!(kind, Kind::Table) {
+        complete_storage(execution, &mut storage, create.temporary)?;
+    }
+    let definition = Definition::new(kind, schema, storage, create.comment.clone())?;
+    add(execution, key, definition, create.if_exists, rows)
+}
+
+pub fn select_all(execution: &Execution, source: TableSource) -> Result<QueryPlan> {
+    let span = Default::default();
+    execution.planner().plan(&ast::Select::of(vec![ast::Expr::asterisk(span)], source, span).into())
+}
+
+/// Takes from another table what the statement does not say itself.
+fn inherit(model: Definition, schema: &mut ast::Schema, storage: &mut ast::Storage, is_temporary: bool) -> Kind {
+    let is_merge_tree = |storage: &ast::Storage| {
+        storage
+            .engine
+            .as_ref()
+            .is_some_and(|engine| Engine::by_name(&engine.name).is_ok_and(|engine| engine == Engine::MergeTree))
+    };
+    let (own, mut theirs) = (std::mem::take(storage), model.storage);
+    if is_temporary && own.engine.is_none() || own.engine.is_some() && !is_merge_tree(&own) {
+        theirs = ast::Storage::default();
+    } else if own.engine.is_some() {
+        (theirs.ttl, theirs.settings) = Default::default();
+    }
+    let has_own_key = own.order_by.is_some() || own.primary_key.is_some();
+    *storage = ast::Storage {
+        engine: own.engine.or(theirs.engine),
+        partition_by: own.partition_by.or(theirs.partition_by),
+        primary_key: if has_own_key { own.primary_key } else { theirs.primary_key },
+        order_by: if has_own_key { own.order_by } else { theirs.order_by },
+        sample_by: own.sample_by.or(theirs.sample_by.filter(|_| !has_own_key)),
+        ttl: if own.ttl.is_empty() { theirs.ttl } else { own.ttl },
+        settings: [theirs.settings, own.settings].concat(),
+    };
+    if schema.columns.is_empty() {
+        *schema = model.schema;
+        if !is_merge_tree(storage) {
+            (schema.indexes, schema.projections) = Default::default();
+            schema.columns.iter_mut().for_each(|column| column.ttl = None);
+        }
+    }
+    if storage.engine.is_none() && matches!(model.kind, Kind::Function(_)) { model.kind } else { Kind::Table }
+}
+
+/// Spells out the engine and the sorting key, where they are left to be understood.
+fn complete_storage(execution: &Execution, storage: &mut ast::Storage, is_temporary: bool) -> Result<()> {
+    let settings = &execution.settings;
+    let default = if is_temporary { &settings.default_temporary_table_engine } else { &settings.default_table_engine };
+    let engine =
+        storage.engine.get_or_insert_with(|| ast::Method { name: ast::Name::new(default), arguments: Vec::new() });
+    if Engine::by_name(&engine.name)? == Engine::MergeTree {
+        let ascending = |expr: &ast::Expr| ast::OrderKey {
+            expr: expr.clone(),
+            descending: false,
+            nulls_first: None,
+            collation: None,
+            fill: None,
+        };
+        let primary_key = storage.primary_key.iter().flat_map(crate::catalog::key_parts);
+        storage.order_by.get_or_insert_with(|| primary_key.map(ascending).collect());
+    }
+    Ok(())
+}
+
+pub fn view(execution: &Execution, create: &ast::CreateView) -> Result<()> {
+    let Some(key) = new_key(execution, &create.name, create.temporary, create.if_exists)? else { return Ok(()) };
+    let (mut query, mut schema) = (create.query.clone(), create.schema.clone());
+    // A temporary view may read temporary tables, which have no database.
+    let mut qualified = query.clone();
+    let has_parameters = References::qualify(&mut qualified, &execution.session.database).has_parameters;
+    if !create.temporary {
+        query = qualified;
+    }
+    if schema.columns.first().is_some_and(|column| column.data_type.is_none() && column.default.is_none()) {
+        query = renamed(query, std::mem::take(&mut schema.columns));
+    }
+    let plan =
+        (!has_parameters || create.materialized.is_some()).then(|| execution.planner().plan(&query)).transpose()?;
+    if let (Some(plan), []) = (&plan, &schema.columns[..]) {
+        schema.columns = Definition::columns_like(plan.header());
+    }
+    schema.columns = execution.declare_columns(&schema.columns, &[])?;
+    let Some(ast::Materialization { to, mut storage, populate }) = create.materialized.clone() else {
+        let definition = Definition::new(Kind::View(query), schema, ast::Storage::default(), create.comment.clone())?;
+        return add(execution, key, definition, create.if_exists, None);
+    };
+    expect_source(&query)?;
+    match &to {
+        Some(target) => drop(execution.table(target)?),
+        None => complete_storage(execution, &mut storage, false)?,
+    }
+    let kind = Kind::MaterializedView { query, to: to.map(|target| execution.lasting_key(&target).table_name()) };
+    let definition = Definition::new(kind, schema, storage, create.comment.clone())?;
+    add(execution, key, definition, create.if_exists, plan.filter(|_| populate))
+}
+
+pub fn expect_source(query: &ast::Query) -> Result<()> {
+    if source_of(query).is_none()
+        && query
+            .first_select()
+            .from
+            .as_ref()
+            .is_some_and(|from| matches!(from.first.source, TableSource::Function(_) | TableSource::File(_)))
+    {
+        let error = error!(
+            QueryIsNotSupportedInMaterializedView,
+            "a materialized view must read a table that rows are inserted into"
+        );
+        return Err(error.at(query.span()));
+    }
+    Ok(())
+}
+
+/// The same rows, with the names of `columns`.
+fn renamed(query: ast::Query, columns: Vec<ast::ColumnDefinition>) -> ast::Query {
+    let span = query.span();
+    let mut select = ast::Select::of(vec![ast::Expr::asterisk(span)], TableSource::Subquery(query), span);
+    if let Some(ast::FromClause { first, .. }) = &mut select.from {
+        (first.alias, first.columns) =
+            (Some(ast::Name::new("view")), columns.into_iter().map(|column| column.name).collect());
+    }
+    select.into()
+}
+
+/// `None` if there is nothing to do.
+pub fn new_key(
+    execution: &Execution,
+    name: &ast::TableName,
+    is_temporary: bool,
+    if_exists: IfExists,
+) -> Result<Option<Key>> {
+    if is_temporary && name.database.is_some() {
+        return Err(error!(BadArguments, "a temporary table is in no database").at(name.span()));
+    }
+    let key = if is_temporary { Key::new("", &name.table.text) } else { execution.lasting_key(name) };
+    let is_wanted = is_wanted(execution.snapshot(is_temporary)?.manifest(), &key, if_exists);
+    Ok(is_wanted.map_err(|error| error.at(name.span()))?.then_some(key))
+}
+
+/// Whether a table may be put under `key`, and is not to be left out.
+pub fn is_wanted(manifest: &Manifest, key: &Key, if_exists: IfExists) -> Result<bool> {
+    if key.database == SYSTEM_DATABASE {
+        bail!(DatabaseAccessDenied, "the database `system` cannot be changed");
+    } else if !key.is_temporary() {
+        expect_database(manifest, &key.database)?;
+    }
+    match (manifest.tables.get(&key.pair()), if_exists) {
+        (Some(_), IfExists::Keep) => Ok(false),
+        (Some(entry), _) if entry.is_detached => bail!(TableAlreadyExists, "there is a detached table `{key}`"),
+        (Some(_), IfExists::Fail) => bail!(TableAlreadyExists, "there is already a table `{key}`"),
+        (None, IfExists::MustReplace) => bail!(UnknownTable, "there is no table `{key}` to replace"),
+        _ => Ok(true),
+    }
+}
+
+/// The table appears together with its first rows, or not at all.
+pub fn add(
+    execution: &Execution,
+    key: Key,
+    definition: Definition,
+    if_exists: IfExists,
+    rows: Option<QueryPlan>,
+) -> Result<()> {
+    let entry = TableEntry::new(definition.statement(&key).to_string(), definition.fields.len());
+    let table = Stored { key, entry, definition, snapshot: Snapshot::default() };
+    execution.validate(&table)?;
+    let mut writes = Writes::new(execution, table.key.is_temporary());
+    match (rows, &table.definition.kind) {
+        (None, _) => {}
+        (Some(plan), Kind::MaterializedView { .. }) => writes.add_to_view(&table, plan)?,
+        (Some(plan), _) => {
+            // Declared columns are filled by name if the query has them all, and otherwise in order.
+            let by_name = plan.header().iter().map(|Field { name, .. }| table.definition.position(name));
+            let ordinary = table.definition.ordinary();
+            let columns = by_name.collect::<Option<Vec<_>>>().filter(|columns| columns.len() != ordinary.len());
+            writes.add_query(&table, &columns.unwrap_or(ordinary), plan)?;
+        }
+    }
+    let mut replaced = None;
+    writes.commit_with(|commit| {
+        if !is_wanted(&commit.manifest, &table.key, if_exists)? {
+            return Ok(None);
+        }
+        let entry = commit.new_table(table.entry.definition.clone(), table.definition.fields.len());
+        let id = entry.id;
+        replaced = commit.manifest.tables.insert(table.key.pair(), entry).map(|old| old.id);
+        Ok(Some(id))
+    })?;
+    replaced.into_iter().for_each(|number| execution.session.catalog.memory.clear(TableId { number, ..table.id() }));
+    Ok(())
+}

@@ -1,0 +1,72 @@
+//! CREATE, DROP and RENAME DATABASE.
+
+use base::{Result, error};
+use mergetree::Manifest;
+use syntax::ast::{CreateDatabase, IfExists, Name};
+
+use super::remove::forget_rows;
+use crate::catalog::{DEFAULT_DATABASE, SYSTEM_DATABASE, expect_database, has_database};
+use crate::execution::Execution;
+
+/// They all mean the same here.
+const ENGINES: [&str; 3] = ["Atomic", "Ordinary", "Memory"];
+
+fn expect_unused(manifest: &Manifest, name: &Name) -> Result<()> {
+    match has_database(manifest, &name.text) {
+        true => Err(error!(DatabaseAlreadyExists, "there is already a database `{}`", name.text).at(name.span)),
+        false => Ok(()),
+    }
+}
+
+pub fn create(execution: &Execution, create: &CreateDatabase) -> Result<()> {
+    if let Some(Name { text, span }) =
+        create.engine.as_ref().map(|engine| &engine.name).filter(|name| !ENGINES.contains(&&*name.text))
+    {
+        return Err(error!(UnknownDatabaseEngine, "unknown database engine `{text}`").at(*span).suggest(text, ENGINES));
+    }
+    execution.session.catalog.commit(false, |commit| match expect_unused(&commit.manifest, &create.name) {
+        Err(_) if create.if_exists == IfExists::Keep => Ok(()),
+        outcome => outcome.map(|()| {
+            let definition = CreateDatabase { if_exists: IfExists::Fail, ..create.clone() };
+            commit.manifest.databases.insert(create.name.text.clone(), definition.to_string());
+        }),
+    })
+}
+
+/// The default database loses its tables, and stays.
+pub fn drop(execution: &Execution, name: &Name, if_exists: bool) -> Result<()> {
+    match expect_database(execution.snapshot(false)?.manifest(), &name.text) {
+        Err(_) if if_exists => return Ok(()),
+        Err(error) => return Err(error.at(name.span)),
+        Ok(()) if name.text == SYSTEM_DATABASE => return Err(built_in(name)),
+        Ok(()) => {}
+    }
+    let mut dropped = Vec::new();
+    execution.session.catalog.commit(false, |commit| {
+        commit.manifest.databases.remove(&name.text);
+        dropped.extend(commit.manifest.tables.extract_if(.., |key, _| key.0 == name.text).map(|(_, entry)| entry.id));
+        Ok(())
+    })?;
+    forget_rows(execution, dropped);
+    Ok(())
+}
+
+pub fn rename(execution: &Execution, from: &Name, to: &Name) -> Result<()> {
+    if [DEFAULT_DATABASE, SYSTEM_DATABASE].contains(&&*from.text) {
+        return Err(built_in(from));
+    }
+    execution.session.catalog.commit(false, |commit| {
+        let manifest = &mut commit.manifest;
+        expect_database(manifest, &from.text).map_err(|error| error.at(from.span))?;
+        expect_unused(manifest, to)?;
+        let definition = manifest.databases.remove(&from.text).unwrap_or_default();
+        manifest.databases.insert(to.text.clone(), definition);
+        let tables = Vec::from_iter(manifest.tables.extract_if(.., |key, _| key.0 == from.text));
+        manifest.tables.extend(tables.into_iter().map(|((_, name), entry)| ((to.text.clone(), name), entry)));
+        Ok(())
+    })
+}
+
+fn built_in(name: &Name) -> base::Error {
+    error!(DatabaseAccessDenied, "the database `{}` is built in", name.text).at(name.span)
+}

@@ -1,0 +1,81 @@
+//! INSERT. This file finds the rows, and [`writes`] takes them to the table and its materialized views.
+
+mod values;
+mod writes;
+
+use base::{Result, bail, error};
+use syntax::ast::{self, DefaultKind, ExprKind, InsertSource, InsertTarget, TableSource};
+pub use writes::Writes;
+
+use crate::catalog::Stored;
+use crate::execution::Execution;
+
+pub fn interpret(execution: &Execution, insert: &ast::Insert) -> Result<()> {
+    let InsertTarget::Table(name) = &insert.target else {
+        bail!(NotImplemented, "INSERT INTO FUNCTION is not implemented")
+    };
+    let named = execution.table(name)?;
+    let columns = listed_columns(execution, &named, &insert.columns)?;
+    let table = execution.owner_of_rows(name)?;
+    let in_owner = |&column: &usize| position(&table, &ast::Name::new(&named.definition.fields[column].name));
+    let columns = if table.key == named.key { columns } else { columns.iter().map(in_owner).collect::<Result<_>>()? };
+    let mut writes = Writes::new(execution, table.key.is_temporary());
+    match (&insert.source, execution.text.data) {
+        (InsertSource::Query { query, .. }, _) => {
+            writes.add_query(&table, &columns, execution.planner().plan(query)?)?
+        }
+        (InsertSource::Data { format }, Some(data)) if format.text.eq_ignore_ascii_case("Values") => {
+            writes.add_completed(&table, values::read(execution, &table.definition, &columns, data)?)?;
+        }
+        _ => bail!(NotImplemented, "INSERT from a file or in a format is not implemented"),
+    }
+    writes.commit()
+}
+
+pub fn position(table: &Stored, name: &ast::Name) -> Result<usize> {
+    table.definition.position(&name.text).ok_or_else(|| {
+        let error = error!(NoSuchColumnInTable, "the table `{}` has no column `{}`", table.key, name.text);
+        error.at(name.span).suggest(&name.text, table.definition.fields.iter().map(|field| &field.name))
+    })
+}
+
+/// The columns that some names and asterisks stand for.
+pub fn named_columns(execution: &Execution, table: &Stored, list: &[ast::Expr]) -> Result<Vec<usize>> {
+    let mut columns = Vec::new();
+    for item in list {
+        let names = match &item.kind {
+            ExprKind::Identifier(parts) => vec![Vec::from_iter(parts.iter().map(|part| &*part.text)).join(".")],
+            _ => {
+                let select = ast::Select::of(vec![item.clone()], TableSource::Table(table.key.table_name()), item.span);
+                execution.planner().plan(&select.into())?.header().iter().map(|field| field.name.clone()).collect()
+            }
+        };
+        for text in names {
+            columns.push(position(table, &ast::Name { text, span: item.span })?);
+        }
+    }
+    Ok(columns)
+}
+
+/// The columns that the rows of an INSERT have.
+fn listed_columns(execution: &Execution, table: &Stored, list: &[ast::Expr]) -> Result<Vec<usize>> {
+    let definition = &table.definition;
+    let columns = if list.is_empty() { definition.ordinary() } else { named_columns(execution, table, list)? };
+    let mut is_listed = vec![false; definition.fields.len()];
+    for &column in &columns {
+        let name = &definition.fields[column].name;
+        match definition.default_kind(column) {
+            _ if std::mem::replace(&mut is_listed[column], true) => {
+                bail!(DuplicateColumn, "the column `{name}` is listed twice")
+            }
+            Some(DefaultKind::Alias) => {
+                bail!(NoSuchColumnInTable, "the column `{name}` is an ALIAS, and takes no values")
+            }
+            Some(DefaultKind::Materialized) if !execution.settings.insert_allow_materialized_columns => {
+                bail!(IllegalColumn, "the column `{name}` is MATERIALIZED, and takes no values")
+            }
+            _ => {}
+        }
+    }
+    Ok(columns)
+}

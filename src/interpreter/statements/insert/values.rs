@@ -1,0 +1,91 @@
+//! The rows after VALUES.
+
+use base::{Error, Result, Span, error};
+use column::text::{Cursor, Reader};
+use column::{Chunk, ColumnBuilder, DataType, Field, MaskBuilder, Value};
+use expr::cast::{CastMode, cast};
+use expr::{ColumnId, Evaluator, Expr};
+use pipeline::Pipe;
+use syntax::{InlineData, ast};
+
+use crate::catalog::Definition;
+use crate::execution::Execution;
+use crate::output::Rows;
+
+/// Gives the stored columns of the table, from rows that have the `listed` ones.
+pub fn read(execution: &Execution, definition: &Definition, listed: &[usize], data: InlineData) -> Result<Pipe> {
+    let mut columns = Vec::from_iter(listed.iter().map(|&column| Cells::new(&definition.fields[column])));
+    let in_statement = |error: Error| {
+        let (Some(span), shift) = (error.span(), data.offset - execution.text.offset) else { return error };
+        error.without_span().at(Span::new(span.start + shift, span.end + shift))
+    };
+    let mut rows = 0;
+    for row in syntax::parse_values(data.bytes) {
+        rows += 1;
+        execution.options.check()?;
+        row.and_then(|row| read_row(execution, &row, data.bytes, &mut columns))
+            .map_err(|error| in_statement(error.context(format!("in row {rows} of VALUES"))))?;
+    }
+    let (mut chunk, mut input) = (Chunk::new(Vec::new(), rows), Vec::new());
+    for (cells, &column) in columns.into_iter().zip(listed) {
+        let mut add = |values, data_type| {
+            chunk.columns.push(values);
+            Expr::column(ColumnId(chunk.columns.len() as u32 - 1), data_type)
+        };
+        let (value, is_default) =
+            (add(cells.values.finish(), cells.field.data_type.clone()), cells.is_default.finish());
+        input.push((column, value, is_default.any().then(|| add(is_default.into(), DataType::UINT8))));
+    }
+    let values = execution.complete_columns(definition, input)?;
+    let columns = Evaluator::new(&values, &ColumnId::positions(chunk.columns.len()))?.evaluate(&chunk)?;
+    Ok(Rows::of_chunk(definition.stored_fields().into(), Chunk::new(columns, rows))?.pipe)
+}
+
+fn read_row(execution: &Execution, row: &[ast::Expr], text: &[u8], columns: &mut [Cells]) -> Result<()> {
+    if row.len() != columns.len() {
+        let span = row.first().zip(row.last()).map_or(Span::default(), |(first, last)| first.span.to(last.span));
+        return Err(error!(SyntaxError, "there are {} values for {} columns", row.len(), columns.len()).at(span));
+    }
+    row.iter().zip(columns).try_for_each(|(cell, cells)| {
+        let outcome = cells.push(execution, cell, &text[cell.span.start..cell.span.end]);
+        outcome.map_err(|error| error.at(cell.span).context(format!("for the column `{}`", cells.field.name)))
+    })
+}
+
+/// The values of one column.
+struct Cells<'a> {
+    field: &'a Field,
+    reader: Reader,
+    values: ColumnBuilder,
+    is_default: MaskBuilder,
+}
+
+impl<'a> Cells<'a> {
+    fn new(field: &'a Field) -> Self {
+        let (reader, values) = (Reader::wrapping(&field.data_type), ColumnBuilder::new(&field.data_type));
+        Self { field, reader, values, is_default: MaskBuilder::default() }
+    }
+
+    /// A literal is read from its text as the column's type, which is quick and loses no digit of a decimal.
+    fn push(&mut self, execution: &Execution, cell: &ast::Expr, text: &[u8]) -> Result<()> {
+        let (to, mut cursor) = (&self.field.data_type, Cursor::new(text));
+        let is_keyword = cell.as_name().is_some_and(|name| name.text.eq_ignore_ascii_case("DEFAULT"));
+        if cell.as_literal() != Some(&ast::Literal::Null)
+            && self.reader.read_quoted(&mut cursor, &mut self.values)
+            && cursor.is_at_end()
+        {
+            self.is_default.push(false);
+            return Ok(());
+        }
+        self.values.truncate(self.is_default.len());
+        let given = (!is_keyword).then(|| execution.planner().constant(cell)).transpose()?;
+        let given = given.filter(|given| !given.value.is_null() || to.is_nullable());
+        self.is_default.push(given.is_none());
+        self.values.push(&match given {
+            Some(given) if given.value.is_null() => Value::Null,
+            Some(given) => cast(&given.to_column(1), &given.data_type, to, CastMode::Plain)?.value(0),
+            None => to.default_value(),
+        });
+        Ok(())
+    }
+}

@@ -1,0 +1,273 @@
+//! The rows that a statement adds, from the first chunk until they are committed together.
+
+use std::sync::Arc;
+
+use base::{Result, bail, error};
+use column::{Chunk, Header};
+use expr::{ColumnId, Evaluator, Expr};
+use mergetree::{Commit, Goal, Schema, StagedPart, Staging, merge_parts, write_parts};
+use pipeline::{Pipe, PullingExecutor, Transform};
+use planner::QueryPlan;
+use storage::ScanRequest;
+use syntax::ast::Constraint;
+
+use crate::catalog::{Definition, Engine, Key, Kind, Stored, nested_name, source_of};
+use crate::execution::Execution;
+
+/// Materialized views are given blocks that end at whichever of these comes first.
+const BLOCK_ROWS: usize = 1 << 20;
+const BLOCK_BYTES: usize = 128 << 20;
+
+pub struct Writes<'a> {
+    execution: &'a Execution<'a>,
+    is_temporary: bool,
+    staging: Option<Arc<Staging>>,
+    targets: Vec<Target>,
+    /// The tables whose views are running, the innermost last.
+    sources: Vec<Key>,
+}
+
+/// The new rows of one table, as parts or as chunks. A table that is being created has the id 0.
+struct Target {
+    table: Stored,
+    schema: Option<Arc<Schema>>,
+    parts: Vec<StagedPart>,
+    chunks: Vec<Chunk>,
+}
+
+impl<'a> Writes<'a> {
+    pub fn new(execution: &'a Execution<'a>, is_temporary: bool) -> Self {
+        Self { execution, is_temporary, staging: None, targets: Vec::new(), sources: Vec::new() }
+    }
+
+    /// Adds the result of a query, which has the given `columns` of the table.
+    pub fn add_query(&mut self, table: &Stored, columns: &[usize], plan: QueryPlan) -> Result<()> {
+        let (given, wanted) = (plan.header().len(), columns.len());
+        if given != wanted {
+            bail!(NumberOfColumnsDoesntMatch, "the query gives {given} columns, and the table takes {wanted}");
+        }
+        let places = Vec::from_iter(columns.iter().copied().map(Some));
+        self.add(table, &places, plan.into_pipe()?, self.execution.settings.insert_null_as_default)
+    }
+
+    /// Adds the result of a materialized view's query, whose columns go by name.
+    pub fn add_to_view(&mut self, view: &Stored, plan: QueryPlan) -> Result<()> {
+        let table = match &view.definition.kind {
+            Kind::MaterializedView { to: Some(target), .. } => &self.execution.owner_of_rows(target)?,
+            _ => view,
+        };
+        let places = Vec::from_iter(plan.header().iter().map(|field| table.definition.position(&field.name)));
+        self.add(table, &places, plan.into_pipe()?, self.execution.settings.insert_null_as_default)
+    }
+
+    /// `places` has the column of the table that each one of `rows` goes to, if any. Where `nulls_are_defaults`, a NULL
+    /// that its column cannot hold stands for the default.
+    pub fn add(
+        &mut self,
+        table: &Stored,
+        places: &[Option<usize>],
+        rows: Pipe,
+        nulls_are_defaults: bool,
+    ) -> Result<()> {
+        let (definition, ids) = (&table.definition, ColumnId::positions(places.len()));
+        let input = places.iter().zip(rows.header().iter()).zip(&ids).filter_map(|((&place, field), &id)| {
+            let (column, value) = (place?, Expr::column(id, field.data_type.clone()));
+            let may_default = nulls_are_defaults
+                && field.data_type.is_nullable()
+                && !definition.fields[column].data_type.is_nullable();
+            Some((column, value.clone(), may_default.then(|| value.is_null())))
+        });
+        let values = Evaluator::new(&self.execution.complete_columns(definition, input.collect())?, &ids)?;
+        self.add_completed(table, operators::project(rows, definition.stored_fields().into(), values))
+    }
+
+    /// Adds rows that have just the stored columns of the table.
+    pub fn add_completed(&mut self, table: &Stored, rows: Pipe) -> Result<()> {
+        let (rows, views) = (self.checked(table, rows)?, self.views_of(table)?);
+        if views.is_empty() {
+            return self.store(table, rows);
+        }
+        if self.sources.contains(&table.key) {
+            bail!(TooDeepRecursion, "materialized views lead from `{}` back to it", table.key);
+        }
+        self.sources.push(table.key.clone());
+        let mut executor = PullingExecutor::new(rows, &self.execution.options);
+        while let Some(block) = next_block(&mut executor)? {
+            let block = table.definition.table_of("Values", block, &self.execution.settings);
+            let request = ScanRequest::new((0..block.header().len()).collect(), &self.execution.settings);
+            self.store(table, block.read(request)?)?;
+            let execution = Execution { inserted: Some((table.key.clone(), block)), ..self.execution.clone() };
+            for view in &views {
+                let Kind::MaterializedView { query, .. } = &view.definition.kind else { continue };
+                let outcome = execution.planner().plan(query).and_then(|plan| self.add_to_view(view, plan));
+                outcome.map_err(|error| {
+                    error.without_span().context(format!("in the materialized view `{}`", view.key))
+                })?;
+            }
+        }
+        self.sources.pop();
+        Ok(())
+    }
+
+    fn views_of(&self, table: &Stored) -> Result<Vec<Stored>> {
+        let mut views = Vec::new();
+        for ((database, name), entry) in &table.snapshot.manifest().tables {
+            if entry.definition.starts_with(Definition::MATERIALIZED_VIEW) {
+                views.extend(self.execution.find(&Key::new(database, name))?);
+            }
+        }
+        views.retain(|view| match &view.definition.kind {
+            Kind::MaterializedView { query, .. } => source_of(query) == Some(&table.key.table_name()),
+            _ => false,
+        });
+        Ok(views)
+    }
+
+    fn checked(&self, table: &Stored, rows: Pipe) -> Result<Pipe> {
+        let (definition, header) = (&table.definition, rows.header().clone());
+        let constraints = Vec::from_iter(definition.schema.constraints.iter().filter(|rule| !rule.assumed).cloned());
+        let first_sibling = |column: usize| {
+            let nested = nested_name(&header[column]).filter(|_| definition.has_parts())?;
+            Some((header[..column].iter().position(|other| nested_name(other) == Some(nested))?, column))
+        };
+        let siblings = Vec::from_iter((0..header.len()).filter_map(first_sibling));
+        if constraints.is_empty() && siblings.is_empty() {
+            return Ok(rows);
+        }
+        let conditions = Vec::from_iter(constraints.iter().map(|constraint| constraint.condition.clone()));
+        let conditions = self.execution.planner().expressions(&conditions, &header, &definition.aliases())?;
+        let conditions = Evaluator::new(&conditions, &ColumnId::positions(header.len()))?;
+        let check = Check { table: table.key.clone(), header: header.clone(), constraints, conditions, siblings };
+        Ok(rows.add_transform(header, |_| Box::new(check.clone())))
+    }
+
+    fn store(&mut self, table: &Stored, rows: Pipe) -> Result<()> {
+        let Execution { session, settings, options, .. } = self.execution;
+        let Some(engine) = table.definition.engine()? else {
+            bail!(NotImplemented, "`{}` is a {}, and takes no rows", table.key, table.definition.engine_name())
+        };
+        if self.targets.iter().all(|target| target.table.key != table.key) {
+            let schema = engine.has_parts().then(|| self.execution.schema(table)).transpose()?;
+            self.targets.push(Target { table: table.clone(), schema, parts: Vec::new(), chunks: Vec::new() });
+        }
+        let target = self.targets.iter_mut().find(|target| target.table.key == table.key).expect("a target");
+        let Some(schema) = &target.schema else {
+            let mut executor = PullingExecutor::new(rows, options);
+            while let Some(chunk) = executor.pull()? {
+                // A table's columns are not constants, whatever the query made of them.
+                let kept = || {
+                    Chunk::new(chunk.columns.iter().map(|column| column.compact().into_flat()).collect(), chunk.rows)
+                };
+                target.chunks.extend((engine == Engine::Memory).then(kept));
+            }
+            return Ok(());
+        };
+        let staging = match &self.staging {
+            Some(staging) => staging,
+            None => self.staging.insert(session.catalog.directory(self.is_temporary).stage()?),
+        };
+        target.parts.extend(write_parts(staging.clone(), schema, rows, settings, options)?);
+        Ok(())
+    }
+
+    pub fn commit(self) -> Result<()> {
+        if self.targets.iter().any(|target| !target.parts.is_empty()) {
+            return self.commit_with(|_| Ok(Some(0)));
+        }
+        self.finish()
+    }
+
+    /// `create` comes first in the commit. It gives the id of the table that it has made, or `None` to call it all off.
+    pub fn commit_with(mut self, create: impl FnOnce(&mut Commit) -> Result<Option<u64>>) -> Result<()> {
+        self.execution.session.catalog.commit(self.is_temporary, |commit| {
+            let Some(created) = create(commit)? else {
+                self.targets.clear();
+                return Ok(());
+            };
+            for Target { table, schema, parts, .. } in &mut self.targets {
+                table.entry.id = if table.entry.id == 0 { created } else { table.entry.id };
+                if let Some(schema) = schema {
+                    commit.add_parts(table.entry.id, schema, std::mem::take(parts))?;
+                }
+            }
+            Ok(())
+        })?;
+        self.finish()
+    }
+
+    fn finish(self) -> Result<()> {
+        let Execution { session, settings, options, .. } = self.execution;
+        for Target { table, schema, chunks, .. } in self.targets {
+            match schema {
+                Some(_) if session.catalog.unmerged.lock().contains(&table.id()) => {}
+                Some(schema) => {
+                    let (directory, lanes) = (session.catalog.directory(self.is_temporary), settings.max_threads.get());
+                    let _ = merge_parts(directory, table.entry.id, &schema, &Goal::FewParts, lanes, options);
+                }
+                None => session.catalog.memory.append(&table, chunks),
+            }
+        }
+        Ok(())
+    }
+}
+
+fn next_block(executor: &mut PullingExecutor) -> Result<Option<Vec<Chunk>>> {
+    let (mut chunks, mut rows, mut bytes) = (Vec::new(), 0, 0);
+    while rows < BLOCK_ROWS
+        && bytes < BLOCK_BYTES
+        && let Some(chunk) = executor.pull()?
+    {
+        (rows, bytes) = (rows + chunk.rows, bytes + chunk.byte_size());
+        chunks.push(chunk);
+    }
+    Ok(Some(chunks).filter(|_| rows > 0))
+}
+
+/// Fails on a row that the table must not hold.
+#[derive(Clone)]
+struct Check {
+    table: Key,
+    header: Header,
+    constraints: Vec<Constraint>,
+    conditions: Evaluator,
+    /// Pairs of arrays of one Nested column.
+    siblings: Vec<(usize, usize)>,
+}
+
+impl Transform for Check {
+    fn name(&self) -> String {
+        "CheckConstraintsTransform".into()
+    }
+
+    fn transform(&mut self, chunk: Chunk) -> Result<Chunk> {
+        for &(left, right) in &self.siblings {
+            if chunk.columns[left].flat().as_lists().offsets != chunk.columns[right].flat().as_lists().offsets {
+                let (left, right) = (&self.header[left].name, &self.header[right].name);
+                bail!(SizesOfArraysDontMatch, "the Nested arrays `{left}` and `{right}` differ in length");
+            }
+        }
+        for (outcome, Constraint { name, condition, .. }) in
+            self.conditions.evaluate(&chunk)?.iter().zip(&self.constraints)
+        {
+            let Some(row) = outcome.truth().not().ones().next() else { continue };
+            let is_named = |column: &usize| {
+                condition
+                    .descendants()
+                    .filter_map(|part| part.as_name())
+                    .any(|name| name.text == self.header[*column].name)
+            };
+            let show = |column: usize| {
+                let value =
+                    column::Scalar::new(chunk.columns[column].value(row), self.header[column].data_type.clone());
+                format!("{} = {value}", self.header[column].name)
+            };
+            let values = Vec::from_iter((0..self.header.len()).filter(is_named).map(show)).join(", ");
+            let (name, table) = (&name.text, &self.table);
+            return Err(error!(
+                ViolatedConstraint,
+                "the constraint `{name}` of `{table}`, {condition}, fails for a row with {values}"
+            ));
+        }
+        Ok(chunk)
+    }
+}
