@@ -24,15 +24,23 @@ impl Blob {
     }
 
     pub fn read(&self, start: u64, len: usize) -> io::Result<Bytes> {
-        if start.checked_add(len as u64).is_none_or(|end| end > self.size()) {
-            return Err(io::Error::new(io::ErrorKind::UnexpectedEof, "it points past its own end"));
-        }
+        self.check(start, len)?;
+        let mut bytes = vec![0; len];
+        self.read_into(start, &mut bytes).map(|()| bytes.into())
+    }
+
+    pub fn read_into(&self, start: u64, buffer: &mut [u8]) -> io::Result<()> {
+        self.check(start, buffer.len())?;
         match self {
-            Self::Memory(bytes) => Ok(bytes.slice(start as usize..start as usize + len)),
-            Self::File(file, range) => {
-                let mut bytes = vec![0; len];
-                file.read_exact_at(&mut bytes, range.start + start).map(|()| bytes.into())
-            }
+            Self::Memory(bytes) => (&bytes[start as usize..]).read_exact(buffer),
+            Self::File(file, range) => file.read_exact_at(buffer, range.start + start),
+        }
+    }
+
+    fn check(&self, start: u64, len: usize) -> io::Result<()> {
+        match start.checked_add(len as u64) {
+            Some(end) if end <= self.size() => Ok(()),
+            _ => Err(io::Error::new(io::ErrorKind::UnexpectedEof, "the file points past its own end")),
         }
     }
 

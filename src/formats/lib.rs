@@ -6,6 +6,7 @@
 //! Rows are read in three steps. [`Format::open`] looks at the start of the input and settles a [`RowSchema`]. Its
 //! [`Pieces`] then cut off runs of whole rows, which is cheap, and each [`Piece`] becomes columns on any thread.
 
+mod arrow;
 mod blob;
 mod compression;
 mod parquet;
@@ -16,6 +17,7 @@ mod write;
 
 pub use blob::Blob;
 pub use compression::{Compression, Compressor};
+pub use parquet::{ParquetCursor, ParquetFile, ZoneBounds};
 pub use read::{OpenOptions, Piece, Pieces, RowSchema, read_failure};
 pub use registry::Format;
 pub use write::{Encoder, Summary, Writer};

@@ -1,6 +1,7 @@
 //! Parquet.
 
-mod to_arrow;
+mod read;
 mod write;
 
+pub use read::{ParquetCursor, ParquetFile, ZoneBounds};
 pub(crate) use write::ParquetWriter;

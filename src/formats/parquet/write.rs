@@ -20,7 +20,7 @@ use parquet::file::properties::{EnabledStatistics, WriterProperties};
 use parquet::file::writer::SerializedFileWriter;
 use parquet::schema::types::{SchemaDescriptor, Type, TypePtr};
 
-use super::to_arrow::{field, to_arrow};
+use crate::arrow::{field, to_arrow};
 use crate::write::{Encoder, Summary, Writer, unpack};
 
 /// Rows are converted this many at a time, which keeps the copies in cache.

@@ -8,6 +8,7 @@ mod feed;
 mod function;
 mod glob;
 mod origin;
+mod parquet;
 mod rows;
 #[cfg(test)]
 mod tests;
@@ -17,11 +18,12 @@ use std::sync::Arc;
 
 use base::{Cancellation, FormatSettings, Result, Settings, bail};
 use column::{Field, Header};
-use formats::{Compression, Format, OpenOptions, RowSchema};
+use formats::{Compression, Format, OpenOptions, ParquetFile, RowSchema};
 pub use function::{file_arguments, format_arguments};
 pub use glob::is_pattern;
 use origin::Origin;
 pub use origin::Stdin;
+use parquet::ParquetFragment;
 use pipeline::Pipe;
 use rayon::prelude::*;
 use rows::RowFile;
@@ -83,7 +85,34 @@ impl Opener<'_> {
             origins.retain(|origin| !is_empty_file(origin));
         }
         let formats: Vec<&Format> = origins.iter().map(|origin| self.format(origin)).collect::<Result<_>>()?;
-        self.open_rows(origins.into_iter().zip(formats).collect())
+        match formats.iter().position(|format| format.is_parquet() != formats[0].is_parquet()) {
+            Some(other) => bail!(
+                BadArguments,
+                "{} and {} are in formats that cannot be read together",
+                origins[0].name,
+                origins[other].name
+            ),
+            None if formats.first().is_some_and(|format| format.is_parquet()) => self.open_parquet(origins),
+            None => self.open_rows(origins.into_iter().zip(formats).collect()),
+        }
+    }
+
+    fn open_parquet(&self, origins: Vec<Origin>) -> Result<FileTable> {
+        let structure = self.options.structure.as_deref().unwrap_or_default();
+        let open =
+            |origin: &Origin| ParquetFile::open(&origin.name, origin.blob(&self.options.cancellation)?, structure);
+        let files: Vec<_> = map_in_parallel(origins.iter().collect(), open).into_iter().collect::<Result<_>>()?;
+        let stored =
+            files.iter().map(|file| file.header().iter().map(|field| (field, Some(&field.data_type))).collect());
+        let (header, visible) = self.header(&Vec::from_iter(stored), origins.iter());
+        let mut fragments: Vec<Arc<dyn Fragment>> = Vec::new();
+        for (file, origin) in files.into_iter().zip(&origins) {
+            let places = columns::places(&header, file.header().iter().enumerate(), origin)?;
+            fragments.push(Arc::new(ParquetFragment::new(file, places)));
+        }
+        fragments.retain(|fragment| fragment.rows() > 0);
+        let content = Content::Columns(fragments);
+        Ok(FileTable { header, visible, content, cancellation: self.options.cancellation.clone() })
     }
 
     fn format(&self, origin: &Origin) -> Result<&'static Format> {
@@ -195,6 +224,7 @@ struct FileTable {
 
 enum Content {
     Rows(Vec<Arc<RowFile>>),
+    Columns(Vec<Arc<dyn Fragment>>),
 }
 
 impl Table for FileTable {
@@ -211,25 +241,29 @@ impl Table for FileTable {
     }
 
     fn fragments(&self) -> Option<&[Arc<dyn Fragment>]> {
-        None
+        if let Content::Columns(fragments) = &self.content { Some(fragments) } else { None }
     }
 
     fn estimated_rows(&self) -> Option<u64> {
-        let Content::Rows(files) = &self.content;
         let rows = |file: &Arc<RowFile>| {
             let size = file.origin.size()? * if file.origin.compression.is_some() { 4 } else { 1 };
             Some(size / file.schema.as_ref().ok()?.row_bytes().max(1))
         };
-        files.iter().map(rows).sum()
+        match &self.content {
+            Content::Rows(files) => files.iter().map(rows).sum(),
+            Content::Columns(fragments) => Some(fragments.iter().map(|fragment| fragment.rows() as u64).sum()),
+        }
     }
 
     fn notices(&self) -> Vec<String> {
-        let Content::Rows(files) = &self.content;
+        let Content::Rows(files) = &self.content else { return Vec::new() };
         files.iter().filter_map(|file| file.schema.as_ref().ok()).flat_map(|schema| schema.notices()).collect()
     }
 
     fn read(&self, request: ScanRequest) -> Result<Pipe> {
-        let Content::Rows(files) = &self.content;
-        Ok(rows::read(&self.header, files, request, &self.cancellation))
+        match &self.content {
+            Content::Rows(files) => Ok(rows::read(&self.header, files, request, &self.cancellation)),
+            Content::Columns(fragments) => crate::scan::read("Parquet", &self.header, fragments, request),
+        }
     }
 }

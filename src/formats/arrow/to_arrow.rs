@@ -9,12 +9,12 @@ use arrow_schema::{ArrowError, Field, Fields};
 use column::text::power_of_ten;
 use column::{Column, DataType, Mask, Native, Primitive, with_integer};
 
-pub(super) fn field(name: &str, data_type: &DataType, array: &ArrayRef) -> Field {
+pub(crate) fn field(name: &str, data_type: &DataType, array: &ArrayRef) -> Field {
     Field::new(name, array.data_type().clone(), data_type.is_nullable())
 }
 
 /// Strings become binary arrays, since they need not be UTF-8.
-pub(super) fn to_arrow(data_type: &DataType, column: &Column) -> Result<ArrayRef, ArrowError> {
+pub(crate) fn to_arrow(data_type: &DataType, column: &Column) -> Result<ArrayRef, ArrowError> {
     let column = column.flat();
     let nulls = column.validity().map(|valid| NullBuffer::new(bits(&valid)));
     let (data_type, column) = (data_type.value_type(), &column.without_nulls());

@@ -1,0 +1,209 @@
+//! Arrow arrays as our columns, typed as ClickHouse types them.
+
+use arrow_array::cast::AsArray;
+use arrow_array::types::{Decimal256Type, Float16Type};
+use arrow_array::{Array, ArrowPrimitiveType, GenericListArray, OffsetSizeTrait};
+use arrow_buffer::{ArrowNativeType, BooleanBuffer};
+use arrow_schema::{DataType as Arrow, Field as ArrowField, TimeUnit};
+use base::{Result, bail, error};
+use column::time::{IntervalUnit, Zone};
+use column::{Column, DataType, Field, Lists, Mask, Numbers, Primitive, Strings, kernels, with_integer};
+
+/// `refine` has the last word on each type that is not nested, in order.
+pub(crate) fn data_type(
+    field: &ArrowField,
+    has_null_tuples: bool,
+    refine: &mut dyn FnMut(DataType) -> DataType,
+) -> DataType {
+    let mut of = |field: &ArrowField| data_type(field, has_null_tuples, refine);
+    let data_type = match field.data_type() {
+        Arrow::List(element) | Arrow::LargeList(element) | Arrow::FixedSizeList(element, _) => {
+            DataType::array(of(element))
+        }
+        Arrow::Map(entry, _) => match of(entry).value_type().fields() {
+            [key, value] => DataType::map(key.value_type().clone(), value.clone()),
+            _ => DataType::Nothing,
+        },
+        Arrow::Struct(fields) => {
+            let tuple = DataType::named_tuple(fields.iter().map(|field| (field.name().clone(), of(field))));
+            return if has_null_tuples && field.is_nullable() { tuple.nullable() } else { tuple };
+        }
+        Arrow::Dictionary(_, values) => of(&field.clone().with_data_type((**values).clone())).low_cardinality(),
+        Arrow::FixedSizeBinary(16) if field.extension_type_name() == Some("arrow.uuid") => refine(DataType::Uuid),
+        simple => refine(simple_type(simple)),
+    };
+    if field.is_nullable() || data_type.is_nothing() { data_type.nullable() } else { data_type }
+}
+
+fn simple_type(arrow: &Arrow) -> DataType {
+    let scale = |unit: &TimeUnit| 3 * *unit as u8;
+    match *arrow {
+        Arrow::Boolean => DataType::Bool,
+        Arrow::Float16 | Arrow::Float32 => DataType::FLOAT32,
+        Arrow::Float64 => DataType::FLOAT64,
+        _ if arrow.is_integer() => {
+            DataType::Number(Primitive::integer(arrow.is_signed_integer(), arrow.primitive_width().unwrap_or(8)))
+        }
+        Arrow::Date32 => DataType::Date32,
+        Arrow::Date64 => DataType::DateTime(Zone::SESSION),
+        Arrow::Timestamp(ref unit, None) => DataType::DateTime64(scale(unit), Zone::SESSION),
+        Arrow::Timestamp(ref unit, Some(ref zone)) => {
+            DataType::DateTime64(scale(unit), Zone::named(zone).unwrap_or(Zone::utc()))
+        }
+        Arrow::Time32(ref unit) | Arrow::Time64(ref unit) => DataType::DateTime64(scale(unit), Zone::utc()),
+        Arrow::Duration(unit) => DataType::Interval(IntervalUnit::ALL[3 - unit as usize]),
+        Arrow::Decimal32(precision, scale @ 0..)
+        | Arrow::Decimal64(precision, scale @ 0..)
+        | Arrow::Decimal128(precision, scale @ 0..)
+        | Arrow::Decimal256(precision @ ..=38, scale @ 0..) => DataType::Decimal { precision, scale: scale as u8 },
+        Arrow::FixedSizeBinary(length @ 1..) => DataType::FixedString(length as u32),
+        Arrow::Null => DataType::Nothing,
+        // A decimal that is too wide for us keeps its digits as text. What we have no type for fails when it is read.
+        _ => DataType::String,
+    }
+}
+
+/// Whether our type for it holds the very values that Parquet stores.
+pub(crate) fn is_stored_as_given(arrow: &Arrow) -> bool {
+    !matches!(arrow, Arrow::Float16 | Arrow::Decimal256(..) | Arrow::Interval(_) | Arrow::Null)
+}
+
+/// Arrow and Parquet have no 128-bit integers or addresses, so only a structure can say what 16 bytes stand for.
+pub(crate) fn adopt_declared(field: Field, structure: &[Field]) -> Field {
+    fn adopt(stored: &DataType, declared: &DataType) -> DataType {
+        let data_type = match (stored.value_type(), declared.value_type()) {
+            (
+                DataType::FixedString(16),
+                DataType::Number(Primitive::Int128 | Primitive::UInt128) | DataType::Uuid | DataType::Ipv6,
+            ) => declared.value_type().clone(),
+            (DataType::Array(stored), DataType::Array(declared)) => DataType::array(adopt(stored, declared)),
+            (DataType::Map(stored), DataType::Map(declared)) => DataType::Map(adopt(stored, declared).into()),
+            (DataType::Tuple(stored), DataType::Tuple(declared)) if stored.types.len() == declared.types.len() => {
+                let types = stored.types.iter().zip(&declared.types).map(|(stored, declared)| adopt(stored, declared));
+                DataType::named_tuple(stored.names.iter().cloned().zip(types))
+            }
+            _ => return stored.clone(),
+        };
+        if stored.is_nullable() { data_type.nullable() } else { data_type }
+    }
+    match structure.iter().find(|declared| declared.name == field.name) {
+        Some(declared) => Field { data_type: adopt(&field.data_type, &declared.data_type), ..field },
+        None => field,
+    }
+}
+
+/// Reads strings of bytes as what they stand for. `None` if a number does not fit.
+pub(crate) fn from_fixed_bytes(strings: Strings, data_type: &DataType) -> Option<Column> {
+    let Some(primitive) = data_type.primitive() else { return Some(strings.into()) };
+    let number = |bytes: &[u8]| match data_type {
+        DataType::Decimal { .. } => {
+            let sign = -i128::from(*bytes.first()? >= 0x80);
+            bytes.iter().try_fold(sign, |sum, &byte| Some(sum.checked_mul(256)? | i128::from(byte)))
+        }
+        DataType::Uuid => Some(i128::from_be_bytes(bytes.try_into().ok()?).rotate_left(64)),
+        DataType::Ipv6 => Some(i128::from_be_bytes(bytes.try_into().ok()?)),
+        _ => Some(i128::from_le_bytes(bytes.try_into().ok()?)),
+    };
+    with_integer!(primitive, T => strings.iter().map(|bytes| number(bytes).map(|number| number as T)).collect())
+}
+
+/// `data_type` is what [`data_type`] gave for the array's field.
+pub(crate) fn from_arrow(array: &dyn Array, data_type: &DataType) -> Result<Column> {
+    let values = values(array, data_type.value_type())?;
+    let valid = array.logical_nulls().map_or_else(|| Mask::filled(array.len(), true), |nulls| mask(nulls.inner()));
+    Ok(match data_type.is_nullable() {
+        true => Column::nullable(values, valid),
+        false => kernels::choose(&valid, &values, &data_type.default_column(array.len())).into_flat(),
+    })
+}
+
+fn mask(bits: &BooleanBuffer) -> Mask {
+    Mask::from_words(bits.bit_chunks().iter_padded().collect(), bits.len())
+}
+
+fn values(array: &dyn Array, data_type: &DataType) -> Result<Column> {
+    let rows = array.len();
+    Ok(match (array.data_type(), data_type) {
+        (Arrow::Null, _) => data_type.default_column(rows),
+        (Arrow::Boolean, _) => mask(array.as_boolean().values()).into(),
+        (Arrow::Float16, _) => array.as_primitive::<Float16Type>().values().iter().map(|half| half.to_f32()).collect(),
+        (Arrow::Utf8, _) => between(array.as_string::<i32>().values(), array.as_string::<i32>().value_offsets())?,
+        (Arrow::LargeUtf8, _) => between(array.as_string::<i64>().values(), array.as_string::<i64>().value_offsets())?,
+        (Arrow::Binary, _) => between(array.as_binary::<i32>().values(), array.as_binary::<i32>().value_offsets())?,
+        (Arrow::LargeBinary, _) => {
+            between(array.as_binary::<i64>().values(), array.as_binary::<i64>().value_offsets())?
+        }
+        (Arrow::Utf8View, _) => Strings::from_iter(array.as_string_view().iter().map(Option::unwrap_or_default)).into(),
+        (Arrow::BinaryView, _) => {
+            Strings::from_iter(array.as_binary_view().iter().map(Option::unwrap_or_default)).into()
+        }
+        (Arrow::FixedSizeBinary(_), _) => {
+            let strings = Strings::from_iter((0..rows).map(|row| array.as_fixed_size_binary().value(row)));
+            from_fixed_bytes(strings, data_type)
+                .ok_or_else(|| error!(IncorrectData, "a value does not fit {data_type}"))?
+        }
+        (Arrow::Decimal256(..), DataType::String) => {
+            Strings::from_iter((0..rows).map(|row| array.as_primitive::<Decimal256Type>().value_as_string(row))).into()
+        }
+        (Arrow::Dictionary(..), _) => {
+            let dictionary = array.as_any_dictionary();
+            match values(dictionary.values(), data_type)? {
+                entries if entries.is_empty() => data_type.default_column(rows),
+                entries => Column::dictionary(
+                    Vec::from_iter(dictionary.normalized_keys().into_iter().map(|key| key as u32)),
+                    entries,
+                ),
+            }
+        }
+        (Arrow::List(_), DataType::Array(element)) => list(array.as_list::<i32>(), element)?,
+        (Arrow::LargeList(_), DataType::Array(element)) => list(array.as_list::<i64>(), element)?,
+        (Arrow::FixedSizeList(_, len), DataType::Array(element)) => {
+            let offsets = Vec::from_iter((0..=rows).map(|row| row as i64 * i64::from(*len)));
+            lists(&offsets, &from_arrow(array.as_fixed_size_list().values(), element)?)
+        }
+        (Arrow::Map(..), DataType::Map(entry)) => {
+            lists(array.as_map().value_offsets(), &from_arrow(array.as_map().entries(), entry)?)
+        }
+        (Arrow::Struct(_), DataType::Tuple(tuple)) => {
+            let fields =
+                array.as_struct().columns().iter().zip(&tuple.types).map(|(array, typed)| from_arrow(array, typed));
+            Column::tuples(fields.collect::<Result<Vec<_>>>()?, rows)
+        }
+        (arrow, _) => match arrow.primitive_width().zip(data_type.primitive()) {
+            Some((width, primitive)) => numbers(array, width, primitive),
+            None => bail!(NotImplemented, "the Arrow type {arrow} cannot be read"),
+        },
+    })
+}
+
+fn numbers(array: &dyn Array, width: usize, primitive: Primitive) -> Column {
+    let data = array.to_data();
+    let bytes = &data.buffers()[0][data.offset() * width..][..array.len() * width];
+    if width == primitive.bytes() {
+        return Numbers::from_bytes(primitive, bytes).into();
+    }
+    let divisor = if *array.data_type() == arrow_array::types::Date64Type::DATA_TYPE { 1000 } else { 1 };
+    let number = |bytes: &[u8]| {
+        let sign = -i128::from(bytes[width - 1] >= 0x80);
+        bytes.iter().rfold(sign, |sum, &byte| sum << 8 | i128::from(byte)) / divisor
+    };
+    with_integer!(primitive, T => bytes.chunks_exact(width).map(|bytes| number(bytes) as T).collect())
+}
+
+fn between<O: ArrowNativeType>(bytes: &column::Buffer, offsets: &[O]) -> Result<Column> {
+    if u32::try_from(bytes.len()).is_err() {
+        bail!(TooLargeStringSize, "the strings of one batch take more than 4 GiB");
+    }
+    Ok(Strings::from_ranges(bytes.clone(), offsets.windows(2).map(|ends| ends[0].as_usize()..ends[1].as_usize()))
+        .into())
+}
+
+fn list<O: OffsetSizeTrait>(array: &GenericListArray<O>, element: &DataType) -> Result<Column> {
+    Ok(lists(array.value_offsets(), &from_arrow(array.values(), element)?))
+}
+
+fn lists<O: ArrowNativeType>(offsets: &[O], elements: &Column) -> Column {
+    let (first, last) = (offsets[0].as_usize(), offsets[offsets.len() - 1].as_usize());
+    let offsets = Vec::from_iter(offsets.iter().map(|offset| (offset.as_usize() - first) as u32));
+    Lists::new(offsets.into(), elements.slice(first..last)).into()
+}

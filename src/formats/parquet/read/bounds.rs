@@ -1,0 +1,162 @@
+//! What statistics, the page index and Bloom filters say about a column, without reading it.
+
+use std::ops::Range;
+
+use column::kernels::{RowComparator, SortOrder};
+use column::{Column, Mask, Value};
+use parquet::basic::Type;
+
+use super::footer::{ColumnChunk, Group};
+use super::leaf::Leaf;
+use super::thrift::Thrift;
+use super::{ParquetFile, ZoneBounds};
+
+/// What is known of a page, or of a whole column chunk.
+struct Stretch {
+    rows: Range<usize>,
+    /// `None` if all its values are NULL.
+    bounds: Option<[Vec<u8>; 2]>,
+    has_null: bool,
+}
+
+impl ParquetFile {
+    /// The bounds of a column in each zone, if the file has them all.
+    pub fn bounds(&self, column: usize) -> Option<ZoneBounds> {
+        let root = &self.schema.roots[column];
+        let leaf = root.flat.as_ref().filter(|leaf| leaf.has_our_order())?;
+        let (mut stretches, mut first_row) = (Vec::new(), 0);
+        for group in &self.footer.groups {
+            let chunk = self.footer.chunk(group, root.leaves.start).ok()?;
+            let found = self.pages(&chunk, leaf, group).or_else(|| Some(vec![whole_chunk(&chunk, leaf, group)?]))?;
+            let moved = |stretch: Stretch| Stretch {
+                rows: first_row + stretch.rows.start..first_row + stretch.rows.end,
+                ..stretch
+            };
+            stretches.extend(found.into_iter().map(moved));
+            first_row += group.rows;
+        }
+        let filler = stretches.iter().find_map(|stretch| stretch.bounds.as_ref())?;
+        let side = |side: usize| {
+            leaf.separate(&Vec::from_iter(
+                stretches.iter().map(|stretch| &stretch.bounds.as_ref().unwrap_or(filler)[side][..]),
+            ))
+        };
+        let overlapping = |zone: &[usize]| {
+            stretches.partition_point(|stretch| stretch.rows.end <= zone[0])
+                ..stretches.partition_point(|stretch| stretch.rows.start < zone[1])
+        };
+        let zones = Vec::from_iter(self.zone_starts.windows(2).map(overlapping));
+        let extreme = |bounds: Column, is_min: bool| {
+            let comparator = RowComparator::new([(&bounds, &bounds, SortOrder::ASCENDING)]);
+            // NaN is no bound at all, so it must win on both sides.
+            let is_nan = |stretch: &usize| bounds.value(*stretch).as_float().is_some_and(f64::is_nan);
+            let pick = |zone: &Range<usize>| {
+                let filled = zone.clone().filter(|&stretch| stretches[stretch].bounds.is_some());
+                let better = |best: usize, next: usize| {
+                    if comparator.compare(next, best).is_lt() == is_min { next } else { best }
+                };
+                let nan = filled.clone().filter(|_| leaf.data_type.is_float()).find(is_nan);
+                nan.or_else(|| filled.reduce(better)).unwrap_or(0) as u32
+            };
+            bounds.take(&Vec::from_iter(zones.iter().map(pick)))
+        };
+        let any = |test: fn(&Stretch) -> bool| {
+            Mask::from_iter(zones.iter().map(|zone| stretches[zone.clone()].iter().any(test)))
+        };
+        Some(ZoneBounds {
+            min: extreme(side(0)?, true),
+            max: extreme(side(1)?, false),
+            has_value: any(|stretch| stretch.bounds.is_some()),
+            has_null: any(|stretch| stretch.has_null),
+        })
+    }
+
+    fn pages(&self, chunk: &ColumnChunk, leaf: &Leaf, group: &Group) -> Option<Vec<Stretch>> {
+        let read = |(start, len)| self.blob.read(start, Some(len).filter(|&len| len > 0 && self.has_page_zones)?).ok();
+        let (values, places) = (read(chunk.column_index)?, read(chunk.offset_index)?);
+        let (mut are_null, mut bounds, mut nulls, mut starts) =
+            (Vec::new(), [Vec::new(), Vec::new()], None, Vec::new());
+        Thrift::new(&values).fields(|thrift, field| {
+            match field {
+                1 => are_null = thrift.list(Thrift::bool)?,
+                2 | 3 => bounds[field as usize - 2] = thrift.list(Thrift::bytes)?,
+                5 => nulls = Some(thrift.list(Thrift::number::<i64>)?),
+                _ => {}
+            }
+            Some(())
+        })?;
+        let first_row = |thrift: &mut Thrift| {
+            let mut row = None;
+            thrift.fields(|thrift, field| Some(row = if field == 3 { thrift.number::<usize>() } else { row }))?;
+            row
+        };
+        Thrift::new(&places).fields(|thrift, field| {
+            if field == 1 { thrift.list(first_row).map(|all| starts = all) } else { Some(()) }
+        })?;
+        starts.push(group.rows);
+        (starts[0] == 0 && starts.is_sorted()).then_some(())?;
+        let page = |page: usize| {
+            let (rows, nulls) =
+                (starts[page]..starts[page + 1], nulls.as_ref().and_then(|nulls| nulls.get(page).copied()));
+            let is_null = *are_null.get(page)?;
+            // Some writers mark a page as empty when they have no bounds for it.
+            (!is_null || (leaf.is_optional && nulls.is_none_or(|nulls| nulls == rows.len() as i64))).then_some(())?;
+            let bounds = Some([bounds[0].get(page)?.to_vec(), bounds[1].get(page)?.to_vec()]).filter(|_| !is_null);
+            Some(Stretch { rows, bounds, has_null: leaf.is_optional && nulls != Some(0) })
+        };
+        (0..starts.len() - 1).map(page).collect()
+    }
+
+    /// The zones in whose row group a Bloom filter does not rule out all of `values`, which have the column's type.
+    pub fn zones_that_may_hold(&self, column: usize, values: &Column) -> Mask {
+        let root = &self.schema.roots[column];
+        let may_hold = |group: &Group| {
+            let (leaf, chunk) = (root.flat.as_ref()?, self.footer.chunk(group, root.leaves.start).ok()?);
+            let (start, mut len) = (chunk.bloom_filter?, 0u64);
+            let header = self.blob.read(start, self.blob.size().checked_sub(start)?.min(64) as usize).ok()?;
+            let mut thrift = Thrift::new(&header);
+            thrift
+                .fields(|thrift, field| if field == 1 { thrift.number().map(|bytes| len = bytes) } else { Some(()) })?;
+            let blocks = start + (header.len() - thrift.rest.len()) as u64;
+            for row in 0..values.len() {
+                let hash = hash(leaf, &values.value(row))?;
+                let block = self.blob.read(blocks + 32 * (((hash >> 32) * (len / 32)) >> 32), 32).ok()?;
+                let has_bit = |(word, salt): (&[u8; 4], u32)| {
+                    u32::from_le_bytes(*word) >> ((hash as u32).wrapping_mul(salt) >> 27) & 1 == 1
+                };
+                if block.as_chunks().0.iter().zip(SALTS).all(has_bit) {
+                    return None;
+                }
+            }
+            Some(false)
+        };
+        let verdicts = Vec::from_iter(self.footer.groups.iter().map(|group| may_hold(group).unwrap_or(true)));
+        let stripes = self.stripes.iter().zip(self.stripe_starts.windows(2));
+        stripes.flat_map(|(stripe, zones)| std::iter::repeat_n(verdicts[stripe.group], zones[1] - zones[0])).collect()
+    }
+}
+
+fn whole_chunk(chunk: &ColumnChunk, leaf: &Leaf, group: &Group) -> Option<Stretch> {
+    let statistics = chunk.statistics;
+    let bounds = match (statistics.bounds, statistics.signed_bounds) {
+        _ if leaf.is_optional && statistics.nulls == Some(group.rows) => None,
+        ([Some(min), Some(max)], _) => Some([min.to_vec(), max.to_vec()]),
+        (_, [Some(min), Some(max)]) if leaf.is_signed_number() => Some([min.to_vec(), max.to_vec()]),
+        _ => return None,
+    };
+    Some(Stretch { rows: 0..group.rows, bounds, has_null: leaf.is_optional && statistics.nulls != Some(0) })
+}
+
+/// From the specification of Parquet's split-block Bloom filter.
+const SALTS: [u32; 8] =
+    [0x47b6137b, 0x44974d91, 0x8824ad5b, 0xa2b7289d, 0x705495c7, 0x2df1424b, 0x9efc4947, 0x5c6bfb31];
+
+/// That of the value's PLAIN encoding.
+fn hash(leaf: &Leaf, value: &Value) -> Option<u64> {
+    let hash = |bytes: &[u8]| twox_hash::XxHash64::oneshot(0, bytes);
+    match (leaf.physical, value) {
+        (Type::INT32 | Type::INT64, Value::Int(number)) => Some(hash(&number.to_le_bytes()[..leaf.width()?])),
+        (Type::BYTE_ARRAY, Value::Bytes(bytes)) => Some(hash(bytes)),
+        _ => None,
+    }
+}

@@ -1,0 +1,145 @@
+//! The end of a Parquet file, which says where everything is.
+//!
+//! A wide file describes thousands of column chunks, of which a query needs few. Opening it only notes where each
+//! description begins.
+
+use std::ops::Range;
+
+use base::{Result, bail};
+use bytes::Bytes;
+
+use super::thrift::Thrift;
+use super::{damaged, io_failure};
+use crate::Blob;
+
+pub(super) struct Footer {
+    pub bytes: Bytes,
+    /// Those that have rows.
+    pub groups: Vec<Group>,
+}
+
+pub(super) struct Group {
+    /// Its place among all groups of the file.
+    pub number: usize,
+    pub rows: usize,
+    /// The offset in the footer of each leaf column's description.
+    chunks: Vec<u32>,
+}
+
+/// One leaf column in one row group.
+#[derive(Default)]
+pub(super) struct ColumnChunk<'a> {
+    pub codec: i32,
+    /// A bit for the number of each encoding that is used.
+    pub encodings: u32,
+    pub pages: Range<u64>,
+    pub plain_bytes: u64,
+    pub statistics: Statistics<'a>,
+    pub bloom_filter: Option<u64>,
+    /// The offset and length of each half of the page index.
+    pub offset_index: (u64, usize),
+    pub column_index: (u64, usize),
+}
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct Statistics<'a> {
+    pub nulls: Option<usize>,
+    /// The least and the greatest value.
+    pub bounds: [Option<&'a [u8]>; 2],
+    /// The same from an old writer, which took every type to be a signed number.
+    pub signed_bounds: [Option<&'a [u8]>; 2],
+}
+
+impl Footer {
+    pub fn read(blob: &Blob) -> Result<Self> {
+        let tail = blob.read(blob.size().saturating_sub(8), blob.size().min(8) as usize).map_err(io_failure)?;
+        let len = match tail.split_first_chunk() {
+            Some((len, b"PAR1")) => u32::from_le_bytes(*len),
+            Some((_, b"PARE")) => bail!(NotImplemented, "encrypted Parquet cannot be read"),
+            _ => bail!(IncorrectData, "the file does not end as Parquet does, so it is cut short or in another format"),
+        };
+        let start = blob.size().checked_sub(8 + u64::from(len)).ok_or_else(|| damaged("the footer"))?;
+        let bytes = blob.read(start, len as usize).map_err(io_failure)?;
+        Ok(Self { groups: groups(&bytes).ok_or_else(|| damaged("the footer"))?, bytes })
+    }
+
+    pub fn chunk(&self, group: &Group, leaf: usize) -> Result<ColumnChunk<'_>> {
+        let (mut chunk, start) = (ColumnChunk::default(), group.chunks.get(leaf));
+        let parsed = start.and_then(|&start| {
+            Thrift::new(&self.bytes[start as usize..]).fields(|thrift, field| {
+                match field {
+                    3 => chunk.describe(thrift)?,
+                    4 => chunk.offset_index.0 = thrift.number()?,
+                    5 => chunk.offset_index.1 = thrift.number()?,
+                    6 => chunk.column_index.0 = thrift.number()?,
+                    7 => chunk.column_index.1 = thrift.number()?,
+                    _ => {}
+                }
+                Some(())
+            })
+        });
+        parsed.map(|()| chunk).ok_or_else(|| damaged("the footer"))
+    }
+}
+
+fn groups(footer: &[u8]) -> Option<Vec<Group>> {
+    let mut groups = Vec::new();
+    let group = |thrift: &mut Thrift| {
+        let mut group = Group { number: 0, rows: 0, chunks: Vec::new() };
+        thrift.fields(|thrift, field| {
+            match field {
+                1 => group.chunks = thrift.list(|thrift| Some((footer.len() - thrift.rest.len()) as u32))?,
+                3 => group.rows = thrift.number::<u32>()? as usize,
+                _ => {}
+            }
+            Some(())
+        })?;
+        Some(group)
+    };
+    Thrift::new(footer)
+        .fields(|thrift, field| if field == 4 { thrift.list(group).map(|all| groups = all) } else { Some(()) })?;
+    let numbered = groups.into_iter().enumerate().map(|(number, group)| Group { number, ..group });
+    Some(numbered.filter(|group| group.rows > 0).collect())
+}
+
+impl<'a> ColumnChunk<'a> {
+    fn describe(&mut self, thrift: &mut Thrift<'a>) -> Option<()> {
+        let (mut len, mut starts) = (0u64, [0u64; 2]);
+        thrift.fields(|thrift, field| {
+            match field {
+                2 => drop(
+                    thrift.list(|thrift| thrift.number().map(|number: u32| self.encodings |= 1 << number.min(31)))?,
+                ),
+                4 => self.codec = thrift.number()?,
+                6 => self.plain_bytes = thrift.number()?,
+                7 => len = thrift.number()?,
+                9 => starts[0] = thrift.number()?,
+                11 => starts[1] = thrift.number()?,
+                12 => self.statistics = Statistics::read(thrift)?,
+                14 => self.bloom_filter = Some(thrift.number()?),
+                _ => {}
+            }
+            Some(())
+        })?;
+        // Some writers give an offset of zero for a page that they did not write.
+        let start = starts.into_iter().filter(|&start| start > 0).min()?;
+        self.pages = start..start + len;
+        Some(())
+    }
+}
+
+impl<'a> Statistics<'a> {
+    fn read(thrift: &mut Thrift<'a>) -> Option<Self> {
+        let mut statistics = Self::default();
+        thrift.fields(|thrift, field| {
+            match field {
+                1 | 2 => statistics.signed_bounds[2 - field as usize] = Some(thrift.bytes()?),
+                3 => statistics.nulls = usize::try_from(thrift.number::<i64>()?).ok(),
+                5 | 6 => statistics.bounds[6 - field as usize] = Some(thrift.bytes()?),
+                _ => {}
+            }
+            Some(())
+        })?;
+        Some(statistics)
+    }
+}

@@ -1,0 +1,142 @@
+//! Reading Parquet.
+//!
+//! The `parquet` crate parses the schema, and reads what is nested or rare. Flat columns in the usual encodings are
+//! decoded here, so that strings stay in their pages and keep their dictionaries.
+
+mod bounds;
+mod cursor;
+mod footer;
+mod general;
+mod leaf;
+mod pages;
+mod runs;
+mod schema;
+mod snappy;
+#[cfg(test)]
+mod tests;
+mod thrift;
+
+use std::fmt::Display;
+use std::sync::OnceLock;
+
+use base::{Code, Error, Result, error};
+use column::{Column, Field, Mask};
+use cursor::Pages;
+pub use cursor::ParquetCursor;
+use footer::Footer;
+use pages::FlatPages;
+use parquet::arrow::arrow_reader::ArrowReaderMetadata;
+use schema::Schema;
+
+use crate::Blob;
+
+/// A longer row group is shared among threads.
+const STRIPE_ROWS: usize = 1 << 19;
+/// The size of a zone where a page index gives bounds that are finer than a row group's.
+const ZONE_ROWS: usize = 1 << 14;
+
+/// A file as *stripes*, which threads can read apart, made of *zones*, which have bounds.
+pub struct ParquetFile {
+    name: String,
+    blob: Blob,
+    footer: Footer,
+    schema: Schema,
+    stripes: Vec<Stripe>,
+    /// The first zone of each stripe, and then the number of zones.
+    pub stripe_starts: Vec<usize>,
+    /// The first row of each zone, and then the number of rows.
+    pub zone_starts: Vec<usize>,
+    has_page_zones: bool,
+    general_metadata: OnceLock<Result<ArrowReaderMetadata>>,
+}
+
+struct Stripe {
+    group: usize,
+    /// Counted from the start of the group.
+    first_row: usize,
+}
+
+/// A row for each zone. The bounds of a zone without values mean nothing.
+pub struct ZoneBounds {
+    pub min: Column,
+    pub max: Column,
+    pub has_value: Mask,
+    pub has_null: Mask,
+}
+
+impl ParquetFile {
+    /// `name` is what errors call the file. The `structure` tells what columns of 16 bytes stand for.
+    pub fn open(name: &str, blob: Blob, structure: &[Field]) -> Result<Self> {
+        let in_file = |error: Error| error.context(format_args!("in {name}"));
+        let footer = Footer::read(&blob).map_err(in_file)?;
+        let schema = Schema::read(&footer.bytes, structure).map_err(in_file)?;
+        let has_index = |group| footer.chunk(group, 0).is_ok_and(|chunk| chunk.column_index.1 > 0);
+        let has_page_zones = footer.groups.first().is_some_and(has_index);
+        let (mut stripes, mut stripe_starts, mut zone_starts, mut rows) = (Vec::new(), Vec::new(), Vec::new(), 0);
+        for (position, group) in footer.groups.iter().enumerate() {
+            let stripe_rows = group.rows.div_ceil(group.rows.div_ceil(STRIPE_ROWS));
+            for first_row in (0..group.rows).step_by(stripe_rows) {
+                let end = rows + stripe_rows.min(group.rows - first_row);
+                stripes.push(Stripe { group: position, first_row });
+                stripe_starts.push(zone_starts.len());
+                zone_starts.extend((rows..end).step_by(if has_page_zones { ZONE_ROWS } else { STRIPE_ROWS }));
+                rows = end;
+            }
+        }
+        stripe_starts.push(zone_starts.len());
+        zone_starts.push(rows);
+        let (name, general_metadata) = (name.to_owned(), OnceLock::new());
+        Ok(Self { name, blob, footer, schema, stripes, stripe_starts, zone_starts, has_page_zones, general_metadata })
+    }
+
+    pub fn header(&self) -> &[Field] {
+        &self.schema.fields
+    }
+
+    /// About how many bytes a column has once its pages are decompressed, judging by the first row group.
+    pub fn column_bytes(&self, column: usize) -> u64 {
+        let Some(group) = self.footer.groups.first() else { return 0 };
+        let chunks = self.schema.roots[column].leaves.clone().filter_map(|leaf| self.footer.chunk(group, leaf).ok());
+        let bytes: f64 = chunks.map(|chunk| chunk.plain_bytes.min(1 << 32) as f64).sum();
+        (bytes * self.zone_starts[self.zone_starts.len() - 1] as f64 / group.rows as f64) as u64
+    }
+
+    pub fn cursor(&self, stripe: usize, column: usize) -> Result<ParquetCursor> {
+        let (stripe, Field { name, data_type }) = (&self.stripes[stripe], self.schema.fields[column].clone());
+        let place = format!("in column `{name}` of {}", self.name);
+        let pages = self.pages_of(stripe, column).map_err(|error| error.context(&place))?;
+        Ok(ParquetCursor { pages, data_type, place, first_row: stripe.first_row, current: None })
+    }
+
+    fn pages_of(&self, stripe: &Stripe, column: usize) -> Result<Box<dyn Pages>> {
+        let (group, root) = (&self.footer.groups[stripe.group], &self.schema.roots[column]);
+        if let Some(leaf) = &root.flat
+            && let Some(pages) =
+                FlatPages::new(&self.blob, leaf, &self.footer.chunk(group, root.leaves.start)?, group.rows)
+        {
+            return Ok(Box::new(pages));
+        }
+        let metadata =
+            self.general_metadata.get_or_init(|| general::metadata(&self.footer.bytes, self.schema.descriptor.clone()));
+        let (metadata, data_type) =
+            (metadata.as_ref().map_err(Clone::clone)?, self.schema.fields[column].data_type.clone());
+        Ok(Box::new(general::Batches::new(
+            &self.blob,
+            metadata,
+            (group.number, stripe.first_row),
+            (column, data_type),
+        )?))
+    }
+}
+
+fn damaged(part: &str) -> Error {
+    error!(IncorrectData, "{part} is damaged")
+}
+
+fn refused(cause: impl Display) -> Error {
+    error!(IncorrectData, "{cause}")
+}
+
+fn io_failure(cause: std::io::Error) -> Error {
+    Error::io(Code::CannotReadFromFileDescriptor, "cannot read", cause)
+}

@@ -1,0 +1,78 @@
+//! The columns of a Parquet file, in our types.
+
+use std::sync::Arc;
+
+use base::Result;
+use column::time::Zone;
+use column::{DataType, Field};
+use parquet::arrow::parquet_to_arrow_schema;
+use parquet::basic::{ConvertedType, LogicalType, Repetition, Type as Physical};
+use parquet::errors::ParquetError;
+use parquet::file::metadata::ParquetMetaDataReader;
+use parquet::schema::types::{SchemaDescPtr, SchemaDescriptor, Type, TypePtr};
+
+use super::leaf::Leaf;
+use super::refused;
+use crate::arrow::{adopt_declared, data_type};
+
+pub(super) struct Schema {
+    /// With no column marked as text, since the `parquet` crate would insist on UTF-8.
+    pub descriptor: SchemaDescPtr,
+    pub fields: Vec<Field>,
+    pub roots: Vec<Root>,
+}
+
+/// How a field is stored.
+pub(super) struct Root {
+    /// The positions of its column chunks in each row group.
+    pub leaves: std::ops::Range<usize>,
+    pub flat: Option<Leaf>,
+}
+
+impl Schema {
+    pub fn read(footer: &[u8], structure: &[Field]) -> Result<Self> {
+        let stored = ParquetMetaDataReader::decode_schema(footer).map_err(refused)?;
+        let descriptor = Arc::new(SchemaDescriptor::new(as_bytes(&stored.root_schema_ptr()).map_err(refused)?));
+        let arrow = parquet_to_arrow_schema(&descriptor, None).map_err(refused)?;
+        let mut columns = stored.columns().iter();
+        let (mut fields, mut roots) = (Vec::new(), Vec::new());
+        for (field, node) in arrow.fields().iter().zip(stored.root_schema().get_fields()) {
+            let first_leaf = stored.num_columns() - columns.len();
+            let mut refine = |leaf: DataType| match (columns.next().and_then(|column| column.logical_type_ref()), leaf)
+            {
+                (Some(LogicalType::Uuid), _) => DataType::Uuid,
+                (Some(LogicalType::Unknown), _) => DataType::INT32,
+                (_, DataType::DateTime64(scale, _)) => DataType::DateTime64(scale, Zone::utc()),
+                (_, leaf) => leaf,
+            };
+            let field = adopt_declared(Field::new(field.name(), data_type(field, false, &mut refine)), structure);
+            let is_flat = node.is_primitive()
+                && node.get_basic_info().repetition() != Repetition::REPEATED
+                && !field.data_type.is_nothing()
+                && crate::arrow::is_stored_as_given(arrow.field(fields.len()).data_type());
+            let flat = is_flat.then(|| Leaf {
+                physical: node.get_physical_type(),
+                length: stored.column(first_leaf).type_length().max(0) as usize,
+                is_optional: node.is_optional(),
+                data_type: field.data_type.value_type().clone(),
+            });
+            roots.push(Root { leaves: first_leaf..stored.num_columns() - columns.len(), flat });
+            fields.push(field);
+        }
+        Ok(Self { descriptor, fields, roots })
+    }
+}
+
+fn as_bytes(node: &TypePtr) -> Result<TypePtr, ParquetError> {
+    let info = node.get_basic_info();
+    if node.is_group() {
+        let fields = node.get_fields().iter().map(as_bytes).collect::<Result<_, _>>()?;
+        return Ok(Arc::new(Type::GroupType { basic_info: info.clone(), fields }));
+    }
+    if node.get_physical_type() != Physical::BYTE_ARRAY || info.converted_type() == ConvertedType::DECIMAL {
+        return Ok(node.clone());
+    }
+    Ok(Arc::new(
+        Type::primitive_type_builder(info.name(), Physical::BYTE_ARRAY).with_repetition(info.repetition()).build()?,
+    ))
+}
