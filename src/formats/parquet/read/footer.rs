@@ -83,7 +83,7 @@ impl Footer {
 }
 
 fn groups(footer: &[u8]) -> Option<Vec<Group>> {
-    let mut groups = Vec::new();
+    let (mut groups, mut rows) = (None, 0usize);
     let group = |thrift: &mut Thrift| {
         let mut group = Group { number: 0, rows: 0, chunks: Vec::new() };
         thrift.fields(|thrift, field| {
@@ -96,8 +96,16 @@ fn groups(footer: &[u8]) -> Option<Vec<Group>> {
         })?;
         Some(group)
     };
-    Thrift::new(footer)
-        .fields(|thrift, field| if field == 4 { thrift.list(group).map(|all| groups = all) } else { Some(()) })?;
+    Thrift::new(footer).fields(|thrift, field| {
+        match field {
+            3 => rows = thrift.number()?,
+            4 => groups = Some(thrift.list(group)?),
+            _ => {}
+        }
+        Some(())
+    })?;
+    // Some writers leave the total at zero.
+    let groups = groups.filter(|groups| rows == 0 || groups.iter().map(|group| group.rows).sum::<usize>() == rows)?;
     let numbered = groups.into_iter().enumerate().map(|(number, group)| Group { number, ..group });
     Some(numbered.filter(|group| group.rows > 0).collect())
 }
