@@ -1,7 +1,10 @@
 //! The `granula` program.
 
+use base::memory::Counted;
+use mimalloc::MiMalloc;
+
 #[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+static ALLOCATOR: Counted<MiMalloc> = Counted(MiMalloc);
 
 fn main() -> std::process::ExitCode {
     cli::main()

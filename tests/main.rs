@@ -3,4 +3,6 @@
 mod command;
 mod examples;
 mod golden;
+mod jit;
 mod program;
+mod spilling;

@@ -1,8 +1,10 @@
-//! What every other crate needs: the error type with ClickHouse's codes, settings, and cancellation.
+//! What every other crate needs: the error type with ClickHouse's codes, settings, the memory budget, and
+//! cancellation.
 
 mod cancel;
 mod code;
 mod error;
+pub mod memory;
 pub mod settings;
 
 pub use cancel::Cancellation;

@@ -1,5 +1,6 @@
 //! The unit in which rows move through a query.
 
+use std::any::Any;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -50,12 +51,14 @@ pub struct Chunk {
     /// Kept apart from the columns, since a query such as `count()` needs none.
     pub rows: usize,
     pub sequence: Sequence,
+    /// A note from one processor to the next. No method carries it over to another chunk.
+    pub note: Option<Arc<dyn Any + Send + Sync>>,
 }
 
 impl Chunk {
     pub fn new(columns: Vec<Column>, rows: usize) -> Self {
         debug_assert!(columns.iter().all(|column| column.len() == rows));
-        Self { columns, rows, sequence: Sequence::default() }
+        Self { columns, rows, sequence: Sequence::default(), note: None }
     }
 
     /// No rows, with a column for each field.
@@ -106,6 +109,6 @@ impl Chunk {
     }
 
     fn map(&self, rows: usize, change: impl FnMut(&Column) -> Column) -> Self {
-        Self { columns: self.columns.iter().map(change).collect(), rows, sequence: self.sequence }
+        Self { columns: self.columns.iter().map(change).collect(), rows, sequence: self.sequence, note: None }
     }
 }

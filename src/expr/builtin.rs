@@ -7,7 +7,7 @@ use column::kernels::{self, Comparison};
 use column::{DataType, Mask, Scalar, Value, common_type};
 
 use crate::cast::{self, CastMode};
-use crate::{Expr, Kernel, Operation, Set};
+use crate::{Expr, Instruction, Kernel, Operation, Set};
 
 impl Expr {
     /// The constant 1 or 0.
@@ -27,8 +27,10 @@ impl Expr {
         let (from, target) = (self.data_type().clone(), to.clone());
         cast::check(&from, to)?;
         let (can_fail, keeps_order) = (cast::can_fail(&from, to, mode), cast::keeps_order(&from, to));
+        let is_plain = |side: &DataType| matches!(side.value_type(), DataType::Number(_));
+        let instruction = (mode == CastMode::Plain && is_plain(&from) && is_plain(to)).then_some(Instruction::Convert);
         let kernel = Kernel::new(to.clone(), move |args| cast::cast(args.column(0), &from, &target, mode));
-        let kernel = kernel.can_fail(can_fail).monotonic(keeps_order).taking_nulls();
+        let kernel = kernel.can_fail(can_fail).monotonic(keeps_order).taking_nulls().compiled_as(instruction);
         Ok(Self::call(mode.function_name(), Operation::Kernel(Arc::new(kernel)), vec![self], to.clone()))
     }
 
@@ -37,7 +39,7 @@ impl Expr {
         let kernel = Kernel::new(DataType::UINT8, move |args| {
             Ok(kernels::compare(comparison, args.column(0), args.column(1)).into())
         });
-        kernel.can_fail(false).call(comparison.name(), vec![left, right])
+        kernel.can_fail(false).compiled_as(Instruction::Compare(comparison)).call(comparison.name(), vec![left, right])
     }
 
     /// Tells the two sides of a call that [`Expr::compare`] made.
@@ -71,7 +73,8 @@ impl Expr {
     /// The opposite of a condition; NULL stays NULL.
     pub fn negated(self) -> Self {
         let result = logical_type([&self]).value_type().clone();
-        Kernel::new(result, |args| Ok(args.column(0).truth().not().into())).can_fail(false).call("not", vec![self])
+        let kernel = Kernel::new(result, |args| Ok(args.column(0).truth().not().into()));
+        kernel.can_fail(false).compiled_as(Instruction::IsZero).call("not", vec![self])
     }
 
     /// Whether all of the conditions hold, which is true of none.

@@ -19,6 +19,7 @@ pub use aggregate::{Aggregate, AggregateFunction};
 pub use evaluator::Evaluator;
 pub use expression::{ColumnId, Expr, Kind, Operation};
 pub use function::{About, Args, Call, Function, Kernel, Lambda};
+pub use jit::Operation as Instruction;
 pub use macros::{State, aggregate, scalar};
 pub use registry::Registry;
 pub use runtime_filter::RuntimeFilter;

@@ -1,12 +1,12 @@
 //! The right side of IN.
 
 use std::fmt::{self, Display};
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use base::{Result, error};
 use column::kernels::{self, Comparison, SortOrder};
-use column::keys::{KeyIndex, MISSING};
-use column::{Chunk, Column, DataType, Mask, vectorize};
+use column::keys::KeyLookup;
+use column::{Chunk, Column, DataType, Field, Mask};
 
 /// Rows to look values up among. A list of constants fills it at once, and a subquery before the rows that
 /// need it are read.
@@ -18,13 +18,15 @@ pub struct Set {
 }
 
 struct Contents {
-    index: KeyIndex,
+    lookup: Arc<KeyLookup>,
+    /// Perhaps with repeats. Absent if there are too many to help in pruning.
+    members: Option<Chunk>,
     /// Made only if a comparison or an index asks.
     sorted: OnceLock<Chunk>,
 }
 
 impl Set {
-    /// Up to this many values, comparing with each is quicker than hashing.
+    /// Up to this many values, comparing with each is quicker than looking up.
     const FEW: usize = 8;
 
     /// An unfilled set. Unless it `matches_nulls`, a row with a NULL is never in it.
@@ -34,10 +36,16 @@ impl Set {
 
     pub fn of_constants(types: Vec<DataType>, matches_nulls: bool, rows: &Chunk) -> Self {
         let set = Self { is_constant: true, ..Self::new(types, matches_nulls) };
-        let mut index = set.new_index();
-        set.add(&mut index, rows);
-        set.fill(index);
+        set.fill(std::slice::from_ref(rows));
         set
+    }
+
+    /// The values of a column that is not nullable, which are in `lookup` already.
+    pub fn of_lookup(data_type: DataType, lookup: Arc<KeyLookup>, values: &Column) -> Self {
+        const MOST_TO_SORT: usize = 4096;
+        let members = (values.len() <= MOST_TO_SORT).then(|| Chunk::new(vec![values.clone()], values.len()));
+        let contents = Contents { lookup, members, sorted: OnceLock::new() };
+        Self { contents: contents.into(), ..Self::new(vec![data_type], false) }
     }
 
     pub fn types(&self) -> &[DataType] {
@@ -52,27 +60,23 @@ impl Set {
         self.contents.get().is_some()
     }
 
-    /// Where rows are gathered by [`Set::add`], until [`Set::fill`] publishes them.
-    pub fn new_index(&self) -> KeyIndex {
+    /// Takes rows of the set's types, which may be more or less nullable. Only the first filling counts.
+    pub fn fill(&self, chunks: &[Chunk]) {
         let stored = |data_type: &DataType| {
             if self.matches_nulls { data_type.nullable() } else { data_type.value_type().clone() }
         };
-        KeyIndex::new(&Vec::from_iter(self.types.iter().map(stored)))
+        let types = Vec::from_iter(self.types.iter().map(stored));
+        let none = Chunk::empty(&Vec::from_iter(types.iter().map(|data_type| Field::new("", data_type.clone()))));
+        let usable = chunks.iter().filter(|chunk| !chunk.is_empty()).map(|chunk| {
+            let (keys, valid) = self.keys(&chunk.columns, chunk.rows);
+            Chunk::new(keys, chunk.rows).filter(&valid)
+        });
+        let members = Chunk::concat(&Vec::from_iter([none].into_iter().chain(usable)));
+        let lookup = Arc::new(KeyLookup::of_rows(&types, &members.columns, members.rows));
+        self.contents.get_or_init(|| Contents { lookup, members: Some(members), sorted: OnceLock::new() });
     }
 
-    /// Adds rows of the set's types, which may be more or less nullable.
-    pub fn add(&self, index: &mut KeyIndex, rows: &Chunk) {
-        let (keys, valid) = self.keys(&rows.columns, rows.rows);
-        let keys = Chunk::new(keys, rows.rows).filter(&valid);
-        index.insert(&keys.columns, keys.rows);
-    }
-
-    /// Only the first filling counts.
-    pub fn fill(&self, index: KeyIndex) {
-        self.contents.get_or_init(|| Contents { index, sorted: OnceLock::new() });
-    }
-
-    /// The columns as the index stores them, and the rows that can match at all.
+    /// The columns as the lookup stores them, and the rows that can match at all.
     fn keys(&self, columns: &[Column], rows: usize) -> (Vec<Column>, Mask) {
         let all = Mask::filled(rows, true);
         if self.matches_nulls {
@@ -85,30 +89,30 @@ impl Set {
         (columns.iter().map(Column::without_nulls).collect(), valid)
     }
 
-    /// The distinct rows in ascending order, once the set is filled.
+    /// The distinct rows in ascending order, flat, once the set is filled.
     pub fn sorted(&self) -> Option<&Chunk> {
-        let Contents { index, sorted } = self.contents.get()?;
+        let Contents { members: Some(members), sorted, .. } = self.contents.get()? else { return None };
         Some(sorted.get_or_init(|| {
-            let rows = Chunk::new(index.clone().into_columns(), index.len());
-            let keys = Vec::from_iter(rows.columns.iter().map(|column| (column, SortOrder::ASCENDING)));
-            rows.take(&kernels::sort_permutation(&keys, rows.rows, usize::MAX))
+            let keys = Vec::from_iter(members.columns.iter().map(|column| (column, SortOrder::ASCENDING)));
+            let rows = members.take(&kernels::sort_permutation(&keys, members.rows, usize::MAX));
+            let rows = rows.filter(&kernels::equal_runs(&rows.columns, rows.rows));
+            Chunk::new(rows.columns.into_iter().map(Column::into_flat).collect(), rows.rows)
         }))
     }
 
     pub fn contains(&self, columns: &[Column], rows: usize) -> Result<Mask> {
-        let index =
-            &self.contents.get().ok_or_else(|| error!(LogicalError, "a set was used before it was filled"))?.index;
+        let contents =
+            self.contents.get().ok_or_else(|| error!(LogicalError, "a set was used before it was filled"))?;
         let (keys, valid) = self.keys(columns, rows);
-        if let ([key @ Column::Numbers(numbers)], ..=Self::FEW) = (&keys[..], index.len())
+        if let ([key @ Column::Numbers(numbers)], Some(members)) = (&keys[..], &contents.members)
+            && members.rows <= Self::FEW
             && !numbers.primitive().is_float()
-            && let Some(members) = self.sorted()
         {
             let member = |row| Column::constant(members.columns[0].slice(row..row + 1), rows);
             let matches = (0..members.rows).map(|row| kernels::compare(Comparison::Equals, key, &member(row)));
             return Ok(matches.fold(Mask::filled(rows, false), |any, matches| any.or(&matches)).and(&valid));
         }
-        let numbers = index.find(&keys, rows);
-        Ok(vectorize!(simd => Mask::from_values(simd, &numbers, |number| number != MISSING)).and(&valid))
+        Ok(contents.lookup.contains(&keys, rows).and(&valid))
     }
 }
 
@@ -130,9 +134,9 @@ impl PartialEq for Set {
 
 impl Display for Set {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.contents.get() {
-            Some(contents) if self.is_constant => write!(out, "{}-element set", contents.index.len()),
-            _ => out.write_str("subquery"),
+        match self.is_constant.then(|| self.sorted()).flatten() {
+            Some(members) => write!(out, "{}-element set", members.rows),
+            None => out.write_str("subquery"),
         }
     }
 }

@@ -2,15 +2,18 @@
 
 use base::{Result, bail};
 use column::{DataType, Native, Primitive, with_integer, with_width};
-use expr::{Args, Call, Function, Kernel, scalar};
+use expr::{Args, Call, Function, Instruction, Kernel, scalar};
 
 use crate::loops::{map, reinterpret, zip};
 use crate::table::kernel;
 
 /// A binder that combines the bits of two integers.
 macro_rules! bitwise {
-    ($combine:expr) => {
-        |call| binary(call, |args, primitive| with_width!(primitive, T => Ok(reinterpret(zip::<T, T>(args, $combine), primitive))))
+    ($combine:expr $(, $instruction:ident)?) => {
+        |call| {
+            let body = |args: &Args, primitive: Primitive| with_width!(primitive, T => Ok(reinterpret(zip::<T, T>(args, $combine), primitive)));
+            binary(call, body)$(.map(|kernel| kernel.compiled_as(Instruction::$instruction)))?
+        }
     };
 }
 
@@ -18,17 +21,17 @@ pub const FUNCTIONS: &[Function] = &[
     kernel(
         "bitAnd",
         "The bits that both have.\nExample: `bitAnd(12, 10)` gives `8`.",
-        bitwise!(|left, right| left & right),
+        bitwise!(|left, right| left & right, And),
     ),
     kernel(
         "bitOr",
         "The bits that either has.\nExample: `bitOr(12, 10)` gives `14`.",
-        bitwise!(|left, right| left | right),
+        bitwise!(|left, right| left | right, Or),
     ),
     kernel(
         "bitXor",
         "The bits that only one has.\nExample: `bitXor(12, 10)` gives `6`.",
-        bitwise!(|left, right| left ^ right),
+        bitwise!(|left, right| left ^ right, Xor),
     ),
     kernel(
         "bitRotateLeft",
@@ -82,7 +85,7 @@ fn shift(call: &Call, is_left: bool) -> Result<Kernel> {
             }).into())
         })
     });
-    Ok(kernel?.can_fail(can_fail))
+    Ok(kernel?.can_fail(can_fail).compiled_as(if is_left { Instruction::ShiftLeft } else { Instruction::ShiftRight }))
 }
 
 /// Flips every bit.

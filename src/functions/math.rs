@@ -21,7 +21,7 @@ macro_rules! unary {
 
 pub const FUNCTIONS: &[Function] = &[
     kernel("sqrt", "The square root.\nExample: `sqrt(9)` gives `3`.", |call| {
-        of_float(call, |values| map(values, f64::sqrt))
+        of_float(call, |values| map(values, f64::sqrt)).map(|kernel| kernel.compiled_as(expr::Instruction::SquareRoot))
     })
     .any_case(),
     unary!("cbrt", "The cube root.", "8", "2", f64::cbrt),

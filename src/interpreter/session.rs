@@ -62,6 +62,7 @@ impl Session {
     ) -> Result<Option<u64>> {
         let settings = self.settings_of(command)?;
         Zone::set_session(&settings.session_timezone)?;
+        base::memory::begin_statement(settings.max_memory_usage);
         let options = RunOptions::new(&settings, self.cancellation.clone(), progress.clone());
         let execution =
             Execution { session: self, text, settings, options, snapshots: &Snapshots::default(), inserted: None };

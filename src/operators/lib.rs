@@ -9,16 +9,22 @@ mod distinct;
 mod expression;
 pub mod fill;
 pub mod join;
+mod key_filter;
 mod limit;
+mod limit_by;
 mod regroup;
 mod set;
 pub mod sort;
+mod spill;
 pub mod window;
 
+use std::ops::Range;
+
 pub use array_join::array_join;
-pub use distinct::{distinct, limit_by};
+pub use distinct::distinct;
 pub use expression::{filter, project, replicate};
 pub use limit::{Amount, limit};
+pub use limit_by::limit_by;
 pub use regroup::regroup;
 pub use set::fill_set;
 
@@ -29,4 +35,21 @@ const CHUNK_ROWS: usize = 65_536;
 
 fn types_at(header: &[Field], positions: &[usize]) -> Vec<DataType> {
     positions.iter().map(|&position| header[position].data_type.clone()).collect()
+}
+
+/// The rows in order of the partition that their hash picks, and where each partition's rows then are.
+fn deal(hashes: &[u64], partition: impl Fn(u64) -> u8) -> (Vec<u32>, [Range<usize>; 256]) {
+    let (mut next, mut total) = ([0u32; 256], 0);
+    hashes.iter().for_each(|&hash| next[usize::from(partition(hash))] += 1);
+    let ranges = std::array::from_fn(|index| {
+        total += std::mem::replace(&mut next[index], total);
+        next[index] as usize..total as usize
+    });
+    let mut positions = vec![0; hashes.len()];
+    for (&hash, row) in hashes.iter().zip(0..) {
+        let place = &mut next[usize::from(partition(hash))];
+        positions[*place as usize] = row;
+        *place += 1;
+    }
+    (positions, ranges)
 }

@@ -8,15 +8,24 @@ use column::{Chunk, Header};
 use expr::Set;
 use pipeline::{Accumulate, Pipe};
 
+use crate::types_at;
+
+/// Repeats do no harm in a set, so up to this many rows are kept as they come.
+const FEW_ROWS: usize = 1 << 20;
+
 /// A pipe that gives no rows, and ends once `set` is filled.
 pub fn fill_set(pipe: Pipe, set: Arc<Set>) -> Pipe {
-    pipe.resize(1)
-        .add_accumulate(Header::default(), |_| Box::new(FillSet { index: Some(set.new_index()), set: set.clone() }))
+    let types = types_at(pipe.header(), &Vec::from_iter(0..pipe.header().len()));
+    let make =
+        |_| Box::new(FillSet { set: set.clone(), chunks: Vec::new(), rows: 0, seen: KeyIndex::new(&types) }) as _;
+    pipe.resize(1).add_accumulate(Header::default(), make)
 }
 
 struct FillSet {
     set: Arc<Set>,
-    index: Option<KeyIndex>,
+    chunks: Vec<Chunk>,
+    rows: usize,
+    seen: KeyIndex,
 }
 
 impl Accumulate for FillSet {
@@ -25,12 +34,20 @@ impl Accumulate for FillSet {
     }
 
     fn consume(&mut self, chunk: Chunk) -> Result<()> {
-        self.index.iter_mut().for_each(|index| self.set.add(index, &chunk));
+        self.rows += chunk.rows;
+        if self.rows <= FEW_ROWS && !base::memory::exceeds_share(base::memory::used(), 8) {
+            self.chunks.push(chunk.compact());
+        } else {
+            self.seen.insert(&chunk.columns, chunk.rows);
+        }
         Ok(())
     }
 
     fn produce(&mut self) -> Result<Option<Chunk>> {
-        self.index.take().into_iter().for_each(|index| self.set.fill(index));
+        let seen = std::mem::replace(&mut self.seen, KeyIndex::new(&[]));
+        let rows = seen.len();
+        self.chunks.push(Chunk::new(seen.into_columns(), rows));
+        self.set.fill(&std::mem::take(&mut self.chunks));
         Ok(None)
     }
 }

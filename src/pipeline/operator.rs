@@ -61,6 +61,12 @@ pub trait Accumulate: Send {
 
     fn consume(&mut self, chunk: Chunk) -> Result<()>;
 
+    /// A step of long work, such as spilling, that the input has to wait for. Called after each
+    /// [`consume`](Self::consume) until it says that no more is left.
+    fn do_chore(&mut self) -> Result<bool> {
+        Ok(false)
+    }
+
     /// Called after the end of the input, until it gives `None`. `Chunk::default()` only hands control back.
     fn produce(&mut self) -> Result<Option<Chunk>>;
 }

@@ -107,7 +107,7 @@ impl Input<'_> {
     }
 
     /// Uses the input as a gate: keeps its producer running, drops what comes, and tells whether it has finished.
-    pub(crate) fn run_to_end(self) -> bool {
+    pub fn run_to_end(self) -> bool {
         while self.pull_or_request().is_some() {}
         self.is_drained()
     }

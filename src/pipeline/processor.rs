@@ -59,4 +59,12 @@ pub trait Processor: Send {
     fn take_progress(&mut self) -> ReadProgress {
         ReadProgress::default()
     }
+
+    /// Whether its memory may grow with its input.
+    fn holds_rows(&self) -> bool {
+        false
+    }
+
+    /// A limit was passed that cuts the input short. What has been read is still to be delivered.
+    fn stop_reading(&mut self) {}
 }

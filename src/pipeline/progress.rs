@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
+use base::settings::OverflowMode;
 use base::{Cancellation, Result, Settings, bail};
 
 /// An amount of reading. A source adds to each field, the totals too: of several lanes over one file, only one should
@@ -76,6 +77,8 @@ pub struct Limits {
     pub max_rows_to_read: Option<u64>,
     pub max_bytes_to_read: Option<u64>,
     pub max_execution_time: Option<Duration>,
+    pub read_overflow_mode: OverflowMode,
+    pub timeout_overflow_mode: OverflowMode,
 }
 
 impl Limits {
@@ -86,6 +89,8 @@ impl Limits {
             max_rows_to_read: unless_zero(settings.max_rows_to_read),
             max_bytes_to_read: unless_zero(settings.max_bytes_to_read),
             max_execution_time: settings.max_execution_time.0,
+            read_overflow_mode: settings.read_overflow_mode,
+            timeout_overflow_mode: settings.timeout_overflow_mode,
         }
     }
 }
@@ -113,20 +118,29 @@ impl RunOptions {
     /// Fails if the statement is cancelled or out of time.
     pub fn check(&self) -> Result<()> {
         self.cancellation.check()?;
-        if let Some(limit) = self.limits.max_execution_time
-            && self.progress.elapsed() > limit
-        {
+        if self.limits.timeout_overflow_mode == OverflowMode::Throw { self.check_time() } else { Ok(()) }
+    }
+
+    /// The read-progress callback: counts what a source has read, and tells whether it may read on.
+    pub(crate) fn on_read(&self, read: ReadProgress) -> Result<bool> {
+        if read == ReadProgress::default() {
+            return Ok(true);
+        }
+        self.progress.add(read);
+        match self.check_amounts() {
+            Err(_) if self.limits.read_overflow_mode == OverflowMode::Break => Ok(false),
+            outcome => outcome.map(|()| self.check_time().is_ok()),
+        }
+    }
+
+    fn check_time(&self) -> Result<()> {
+        if let Some(limit) = self.limits.max_execution_time.filter(|&limit| self.progress.elapsed() > limit) {
             bail!(TimeoutExceeded, "timeout exceeded: max_execution_time is {} s", limit.as_secs_f64());
         }
         Ok(())
     }
 
-    /// The read-progress callback: counts what a source has read, and fails if that passes a limit.
-    pub(crate) fn on_read(&self, read: ReadProgress) -> Result<()> {
-        if read == ReadProgress::default() {
-            return Ok(());
-        }
-        self.progress.add(read);
+    fn check_amounts(&self) -> Result<()> {
         let ReadProgress { rows, bytes, .. } = self.progress.snapshot();
         if let Some(limit) = self.limits.max_rows_to_read.filter(|&limit| rows > limit) {
             bail!(TooManyRows, "{rows} rows were read, but max_rows_to_read is {limit}");

@@ -31,7 +31,7 @@ impl QueryPlan {
 
     /// The steps, from the result down to the tables. `actions` adds what each computes, and `header` its columns.
     pub fn explain(&self, actions: bool, header: bool) -> Vec<String> {
-        self.plan.explain(actions, header)
+        self.plan.explain(actions, header, self.settings.compile_expressions)
     }
 
     /// The processors, with as many lanes left open as the last step has.

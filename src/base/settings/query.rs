@@ -12,6 +12,11 @@ choices! {
     pub enum SetMode { Unspecified = "", All = "ALL", Distinct = "DISTINCT" }
 }
 
+choices! {
+    /// What becomes of a query that passes a limit: it fails, or gives the result of what it has read so far.
+    pub enum OverflowMode { Throw = "throw", Break = "break" }
+}
+
 settings! {
     /// What `SET`, a `SETTINGS` clause or a flag can change.
     pub struct Settings {
@@ -25,6 +30,22 @@ settings! {
         max_bytes_to_read: u64 = 0,
         /// A query that runs for more seconds than this fails; 0 means no limit.
         max_execution_time: Seconds = Seconds::default(),
+        /// Whether passing `max_rows_to_read` or `max_bytes_to_read` is an error, or ends the reading.
+        read_overflow_mode: OverflowMode = OverflowMode::Throw,
+        /// Whether passing `max_execution_time` is an error, or ends the reading.
+        timeout_overflow_mode: OverflowMode = OverflowMode::Throw,
+        /// A query whose result has more rows than this fails; 0 means no limit.
+        max_result_rows: u64 = 0,
+        /// A query whose result takes more bytes than this fails; 0 means no limit.
+        max_result_bytes: u64 = 0,
+        /// Whether passing `max_result_rows` or `max_result_bytes` is an error, or ends the result with that chunk.
+        result_overflow_mode: OverflowMode = OverflowMode::Throw,
+        /// The bytes of memory that a statement may use; 0 means 80% of the machine's or the control group's.
+        max_memory_usage: u64 = 0,
+        /// Whether arithmetic and logic that run for long are compiled to machine code, where that proves quicker.
+        compile_expressions: bool = true,
+        /// How many chunks an expression computes before it may be compiled; 0 compiles at once, and always.
+        min_count_to_compile_expression: u64 = 3,
         /// The time zone of values whose type names none; empty means the machine's.
         session_timezone: String = String::new(),
         /// Whether the optimizer rewrites plans. The rows of a result are the same either way.

@@ -121,15 +121,30 @@ fn take<T: Copy>(values: &[T], positions: &[u32]) -> Vec<T> {
     positions.iter().map(|&position| values[position as usize]).collect()
 }
 
-/// Joins columns that all share one dictionary.
+/// Joins dictionaries into one, if they share their entries or have far fewer entries than rows.
 fn concat_codes(columns: &[&Column]) -> Option<Column> {
-    let Column::Dictionary(first) = columns[0] else { return None };
-    let codes = columns.iter().map(|column| match column {
-        Column::Dictionary(next) if Arc::ptr_eq(&next.entries, &first.entries) => Some(&next.codes[..]),
-        _ => None,
-    });
-    let codes = codes.collect::<Option<Vec<_>>>()?.concat();
-    Some(Column::Dictionary(Dictionary { codes: codes.into(), entries: first.entries.clone() }))
+    let dictionary = |column| if let &&Column::Dictionary(ref dictionary) = column { Some(dictionary) } else { None };
+    let dictionaries = columns.iter().map(dictionary).collect::<Option<Vec<_>>>()?;
+    let (mut entries, mut first_codes, mut count) = (Vec::new(), HashMap::new(), 0);
+    for dictionary in &dictionaries {
+        first_codes.entry(Arc::as_ptr(&dictionary.entries)).or_insert_with(|| {
+            entries.push(&dictionary.entries);
+            count += dictionary.entries.len();
+            (count - dictionary.entries.len()) as u32
+        });
+    }
+    let rows = dictionaries.iter().map(|dictionary| dictionary.codes.len()).sum();
+    let entries = match entries[..] {
+        [shared] => shared.clone(),
+        _ if count <= rows / 8 => Arc::new(Column::concat(entries.iter().map(|entries| &***entries))),
+        _ => return None,
+    };
+    let mut codes = Vec::with_capacity(rows);
+    for dictionary in dictionaries {
+        let first = first_codes[&Arc::as_ptr(&dictionary.entries)];
+        codes.extend(dictionary.codes.iter().map(|code| first + code));
+    }
+    Some(Column::Dictionary(Dictionary { codes: codes.into(), entries }))
 }
 
 fn concat_strings<'a>(columns: impl Iterator<Item = &'a Strings>, rows: usize) -> Strings {

@@ -5,6 +5,7 @@ mod extremes;
 mod filter;
 mod gather;
 mod order;
+mod radix;
 mod sort;
 
 pub use compare::{Comparison, compare};

@@ -5,8 +5,8 @@
 
 use std::ops::Range;
 
-use crate::kernels::{RowComparator, SortOrder};
-use crate::{Column, Mask, Native, Strings, with_primitive};
+use crate::kernels::{Comparison, RowComparator, SortOrder, compare, radix};
+use crate::{Column, Mask, MaskBuilder, Native, Strings, with_primitive};
 
 /// The positions of the first `limit` of `rows` rows in sorted order. Rows that tie keep their order.
 pub fn sort_permutation(keys: &[(&Column, SortOrder)], rows: usize, limit: usize) -> Vec<u32> {
@@ -21,8 +21,20 @@ pub fn sort_permutation(keys: &[(&Column, SortOrder)], rows: usize, limit: usize
 
 /// Marks each row that differs from the one before it, and the first.
 pub fn equal_runs(columns: &[Column], rows: usize) -> Mask {
-    let comparator = RowComparator::new(columns.iter().map(|column| (column, column, SortOrder::ASCENDING)));
-    Mask::from_fn(rows, |row| row == 0 || comparator.compare(row - 1, row).is_ne())
+    let Some(pairs) = rows.checked_sub(1) else { return Mask::filled(0, true) };
+    let differs = |column: &Column| match column.primitive() {
+        Some(primitive) if !primitive.is_float() => {
+            compare(Comparison::NotEquals, &column.slice(0..pairs), &column.slice(1..rows))
+        }
+        _ => {
+            let comparator = RowComparator::new([(column, column, SortOrder::ASCENDING)]);
+            Mask::from_fn(pairs, |row| comparator.compare(row, row + 1).is_ne())
+        }
+    };
+    let mut starts = MaskBuilder::default();
+    starts.push(true);
+    starts.extend(&columns.iter().map(differs).fold(Mask::filled(pairs, false), |any, differs| any.or(&differs)));
+    starts.finish()
 }
 
 type Ties = Vec<Range<usize>>;
@@ -133,7 +145,7 @@ impl Sorter {
             let cutoff = *digits.select_nth_unstable(wanted - 1).1;
             self.pairs.retain(|pair| pair.0 <= cutoff);
         }
-        self.pairs.sort_by_key(|pair| pair.0);
+        radix::sort_by_digit(&mut self.pairs);
         self.positions[start..].iter_mut().zip(&self.pairs).for_each(|(position, pair)| *position = pair.1);
         for run in self.pairs.chunk_by(|left, right| left.0 == right.0) {
             if run.len() > 1 && start < self.limit {

@@ -1,12 +1,14 @@
-//! Finding equal rows without hashing, where every key column has few possible values.
+//! Finding equal rows without hashing, where key columns have few possible values or come in runs.
+
+use std::ops::Range;
 
 use crate::kernels::min_max_of;
-use crate::{Column, Native, vectorize, with_one_of};
+use crate::{Column, Mask, MaskBuilder, Native, vectorize, with_one_of, with_width};
 
 /// Rows that stand for all the rows of some key columns.
 ///
 /// Dictionaries and integers of a small range give each row a small code. One row for each code is then enough
-/// to pack, hash and look up. With other columns, every row stands for itself.
+/// to pack, hash and look up. Failing that, a row may stand for the equal ones that follow it, or else for itself.
 pub struct Representatives {
     pub columns: Vec<Column>,
     pub rows: usize,
@@ -17,7 +19,8 @@ pub struct Representatives {
 impl Representatives {
     pub fn find(columns: &[Column], rows: usize) -> Self {
         let Some((mut codes, code_count)) = combined_codes(columns, rows) else {
-            return Self { columns: columns.to_vec(), rows, stand_ins: None };
+            let each = || Self { columns: columns.to_vec(), rows, stand_ins: None };
+            return Self::of_runs(columns, rows).unwrap_or_else(each);
         };
         let (mut by_code, mut first_rows) = (vec![u32::MAX; code_count], Vec::new());
         for (row, code) in codes.iter_mut().enumerate() {
@@ -32,12 +35,42 @@ impl Representatives {
         Self { columns, rows: first_rows.len(), stand_ins: Some(codes) }
     }
 
+    /// `None` unless a glance at the middle shows that runs would spare a third of the rows.
+    fn of_runs(columns: &[Column], rows: usize) -> Option<Self> {
+        const GLANCE: usize = 256;
+        let glance = rows.checked_sub(GLANCE).map(|rest| rest / 2..rest / 2 + GLANCE)?;
+        run_starts(columns, glance).filter(|starts| 3 * starts.count() < 2 * GLANCE)?;
+        let starts = run_starts(columns, 0..rows)?;
+        let columns = columns.iter().map(|column| column.filter(&starts)).collect();
+        Some(Self { columns, rows: starts.count(), stand_ins: Some(starts.ranks()) })
+    }
+
     /// Turns a number for each representative into one for each original row.
     pub fn spread(self, numbers: Vec<u32>) -> Vec<u32> {
         let Some(mut stand_ins) = self.stand_ins else { return numbers };
         stand_ins.iter_mut().for_each(|stand_in| *stand_in = numbers[*stand_in as usize]);
         stand_ins
     }
+}
+
+/// Marks the first of `rows`, and each that is not stored just as the one before it is.
+fn run_starts(columns: &[Column], rows: Range<usize>) -> Option<Mask> {
+    fn changes<T: Native>(values: &[T]) -> Mask {
+        vectorize!(simd => Mask::from_pairs(simd, &values[1..], &values[..values.len() - 1], |next, last| next != last))
+    }
+    let mut changed = Mask::filled(rows.len() - 1, false);
+    for column in columns {
+        changed = changed.or(&match column.slice(rows.clone()) {
+            Column::Constant(..) => continue,
+            Column::Dictionary(dictionary) => changes(&dictionary.codes),
+            Column::Numbers(numbers) => with_width!(numbers.primitive(), T => changes(numbers.bits::<T>())),
+            _ => return None,
+        });
+    }
+    let mut starts = MaskBuilder::default();
+    starts.push(true);
+    starts.extend(&changed);
+    Some(starts.finish())
 }
 
 /// A code for each row, and a bound on the codes, if that bound is not much above the number of rows.

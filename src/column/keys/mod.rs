@@ -2,20 +2,23 @@
 //!
 //! A [`KeyLayout`] packs the key columns of each row into one integer or string, and a [`KeyTable`] numbers the
 //! distinct packed keys from zero. Whatever belongs to a key is kept in plain vectors under that number.
-//! [`KeyIndex`] puts the two together.
+//! [`KeyIndex`] puts the two together. Where all keys are known at the start, a [`KeyLookup`] is quicker.
 
 mod distinct;
+mod lookup;
 mod packing;
+mod slots;
 mod table;
 
 pub use distinct::Representatives;
+pub use lookup::KeyLookup;
 pub use packing::{KeyLayout, PackedKeys};
 pub use table::{KeyTable, MISSING};
 
 use crate::{Column, DataType, Mask};
 
 /// Numbers the distinct rows of some columns in order of first appearance. NULL equals NULL.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub struct KeyIndex {
     layout: KeyLayout,
     table: KeyTable,

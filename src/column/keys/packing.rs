@@ -9,7 +9,7 @@ use foldhash::fast::FixedState;
 use crate::keys::KeyTable;
 use crate::{
     Column, ColumnBuilder, DataType, Mask, Native, Numbers, Primitive, Strings, StringsBuilder, binary, kernels,
-    with_width,
+    vectorize, with_width,
 };
 
 /// One key for each row: `u64` or `u128` numbers, or strings. Rows are equal just when their keys are.
@@ -21,7 +21,8 @@ pub struct PackedKeys {
 }
 
 impl PackedKeys {
-    fn new(keys: Column) -> Self {
+    /// Keys that were packed before, such as those of a spill file.
+    pub fn new(keys: Column) -> Self {
         let string_hashes = match &keys {
             Column::Strings(strings) => strings.views().iter().map(|view| hash_string(strings, view)).collect(),
             _ => Vec::new(),
@@ -41,14 +42,12 @@ impl PackedKeys {
         self.keys.byte_size() + 8 * self.string_hashes.len()
     }
 
-    /// Eight bits of each key's hash that a [`KeyTable`] does not use.
-    pub fn partitions(&self) -> Vec<u8> {
+    /// Tables use only the high half, which leaves the low one for dealing keys to partitions.
+    pub fn hashes(&self) -> ScalarBuffer<u64> {
         match self.keys.primitive() {
-            Some(Primitive::UInt64) => {
-                self.keys.values::<u64>().iter().map(|&key| hash_number(key.into()) as u8).collect()
-            }
-            Some(_) => self.keys.values::<u128>().iter().map(|&key| hash_number(key) as u8).collect(),
-            None => self.string_hashes.iter().map(|&hash| hash as u8).collect(),
+            Some(Primitive::UInt64) => self.keys.values::<u64>().iter().map(|&key| hash_number(key.into())).collect(),
+            Some(_) => self.keys.values::<u128>().iter().map(|&key| hash_number(key)).collect(),
+            None => self.string_hashes.clone(),
         }
     }
 
@@ -226,9 +225,9 @@ fn pack_words<W: Native + num_traits::PrimInt>(leaves: &[Numbers], rows: usize) 
     let (mut words, mut shift) = (vec![W::zero(); rows], 0);
     for leaf in leaves {
         with_width!(leaf.primitive(), T => {
-            for (word, value) in words.iter_mut().zip(leaf.bits::<T>()) {
+            vectorize!(_ => for (word, value) in words.iter_mut().zip(leaf.bits::<T>()) {
                 *word = *word | W::from_i128(value.to_i128()) << shift;
-            }
+            })
         });
         shift += 8 * leaf.primitive().bytes();
     }

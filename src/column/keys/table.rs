@@ -1,21 +1,30 @@
-//! The hash table that numbers packed keys.
+//! The growing table that numbers packed keys.
 
-use crate::keys::PackedKeys;
-use crate::keys::packing::hash_number;
+use super::PackedKeys;
+use super::packing::hash_number;
+use super::slots::Slots;
+use crate::kernels::min_max_of;
 use crate::{Native, Primitive, Strings, StringsBuilder};
 
 /// The number of a key that is not in the table.
 pub const MISSING: u32 = u32::MAX;
 
+/// Room is made a batch at a time, which keeps the check for it out of the loops.
+const BATCH: usize = 1024;
+
 /// Gives each distinct key the next number from zero.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub struct KeyTable {
     slots: Slots,
     keys: Keys,
+    /// Takes the place of `slots` for as long as the keys lie close together.
+    direct: Option<Direct>,
+    /// How many keys are expected in all.
+    expected: usize,
 }
 
 /// The distinct keys, by number.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 enum Keys {
     Narrow(Vec<u64>),
     Wide(Vec<u128>),
@@ -24,12 +33,12 @@ enum Keys {
 
 impl KeyTable {
     pub(super) fn new(word: Option<Primitive>) -> Self {
-        let keys = match word {
-            Some(Primitive::UInt64) => Keys::Narrow(Vec::new()),
-            Some(_) => Keys::Wide(Vec::new()),
-            None => Keys::Strings(StringsBuilder::default(), Vec::new()),
+        let (keys, direct) = match word {
+            Some(Primitive::UInt64) => (Keys::Narrow(Vec::new()), Some(Direct::default())),
+            Some(_) => (Keys::Wide(Vec::new()), None),
+            None => (Keys::Strings(StringsBuilder::default(), Vec::new()), None),
         };
-        Self { slots: Slots::for_keys(0), keys }
+        Self { slots: Slots::for_keys(0), keys, direct, expected: 0 }
     }
 
     pub fn len(&self) -> usize {
@@ -45,42 +54,53 @@ impl KeyTable {
     }
 
     pub fn byte_size(&self) -> usize {
-        8 * self.slots.slots.len()
-            + match &self.keys {
-                Keys::Narrow(keys) => size_of_val(&keys[..]),
-                Keys::Wide(keys) => size_of_val(&keys[..]),
-                Keys::Strings(keys, hashes) => keys.byte_size() + size_of_val(&hashes[..]),
-            }
+        let keys = match &self.keys {
+            Keys::Narrow(keys) => size_of_val(&keys[..]),
+            Keys::Wide(keys) => size_of_val(&keys[..]),
+            Keys::Strings(keys, hashes) => keys.byte_size() + size_of_val(&hashes[..]),
+        };
+        keys + self.slots.byte_size() + self.direct.as_ref().map_or(0, |direct| size_of_val(&direct.numbers[..]))
     }
 
     /// Makes room for this many keys in all, which saves growing step by step.
-    pub fn reserve(&mut self, keys: usize) {
-        self.slots.reserve(keys);
+    pub fn reserve(&mut self, count: usize) {
+        self.expected = count;
+        match &mut self.keys {
+            Keys::Narrow(keys) => keys.reserve(count),
+            Keys::Wide(keys) => keys.reserve(count),
+            Keys::Strings(_, hashes) => hashes.reserve(count),
+        }
     }
 
     /// The number of each key, adding those that are new.
     pub fn insert(&mut self, packed: &PackedKeys) -> Vec<u32> {
         let mut numbers = vec![0; packed.len()];
-        // Making room a batch at a time keeps the check for it out of the loops.
-        for (batch, numbers) in numbers.chunks_mut(BATCH).enumerate() {
-            self.slots.reserve(self.len() + numbers.len());
-            let start = batch * BATCH;
+        if let (Some(direct), Keys::Narrow(keys)) = (&mut self.direct, &mut self.keys) {
+            if direct.cover(packed.keys.values(), self.expected.max(keys.len() + packed.len())) {
+                direct.insert(keys, packed.keys.values(), &mut numbers);
+                return numbers;
+            }
+            self.direct = None;
+            self.slots.reserve(self.expected.max(keys.len()));
+            let known = std::mem::replace(keys, Vec::with_capacity(keys.capacity()));
+            known.chunks(BATCH).for_each(|known| insert_words(&self.slots, keys, known, &mut [0; BATCH]));
+        }
+        for (start, numbers) in (0..).step_by(BATCH).zip(numbers.chunks_mut(BATCH)) {
+            self.slots.reserve(self.expected.max(self.len() + numbers.len()));
+            let (slots, rows) = (&self.slots, start..start + numbers.len());
             match &mut self.keys {
-                Keys::Narrow(keys) => insert_words(&mut self.slots, keys, &packed.keys.values()[start..], numbers),
-                Keys::Wide(keys) => insert_words(&mut self.slots, keys, &packed.keys.values()[start..], numbers),
+                Keys::Narrow(keys) => insert_words(slots, keys, &packed.keys.values()[rows], numbers),
+                Keys::Wide(keys) => insert_words(slots, keys, &packed.keys.values()[rows], numbers),
                 Keys::Strings(keys, hashes) => {
                     let strings = packed.keys.as_strings();
-                    for (row, number) in (start..).zip(numbers) {
-                        let hash = packed.string_hashes[row];
-                        *number = self
-                            .slots
-                            .probe(hash, |known| same_string(keys, known, strings, row))
-                            .unwrap_or_else(|slot| {
-                                keys.push_row(strings, row);
-                                hashes.push(hash);
-                                self.slots.fill(slot, hash, keys.len() - 1)
-                            });
-                    }
+                    slots.for_each(&packed.string_hashes[rows], |index, hash| {
+                        let found = slots.probe(hash, |known| same_string(keys, known, strings, start + index));
+                        numbers[index] = found.unwrap_or_else(|slot| {
+                            keys.push_row(strings, start + index);
+                            hashes.push(hash);
+                            slots.fill(slot, hash, keys.len() - 1)
+                        });
+                    });
                 }
             }
         }
@@ -89,15 +109,19 @@ impl KeyTable {
 
     /// The number of each key, or [`MISSING`].
     pub fn find(&self, packed: &PackedKeys) -> Vec<u32> {
-        match &self.keys {
-            Keys::Narrow(keys) => find_words(&self.slots, keys, packed.keys.values()),
-            Keys::Wide(keys) => find_words(&self.slots, keys, packed.keys.values()),
-            Keys::Strings(keys, _) => {
-                let strings = packed.keys.as_strings();
-                let find = |(row, &hash)| self.slots.probe(hash, |known| same_string(keys, known, strings, row));
-                packed.string_hashes.iter().enumerate().map(|key| find(key).unwrap_or(MISSING)).collect()
-            }
+        if let Some(direct) = &self.direct {
+            return packed.keys.values().iter().map(|&key| direct.find(key)).collect();
         }
+        let is_key = |known: usize, row: usize| match &self.keys {
+            Keys::Narrow(keys) => keys[known] == packed.keys.values()[row],
+            Keys::Wide(keys) => keys[known] == packed.keys.values()[row],
+            Keys::Strings(keys, _) => same_string(keys, known, packed.keys.as_strings(), row),
+        };
+        let mut numbers = vec![0; packed.len()];
+        self.slots.for_each(&packed.hashes(), |row, hash| {
+            numbers[row] = self.slots.probe(hash, |known| is_key(known, row)).unwrap_or(MISSING);
+        });
+        numbers
     }
 
     /// The distinct keys, by number.
@@ -111,23 +135,16 @@ impl KeyTable {
     }
 }
 
-const BATCH: usize = 512;
-
-fn insert_words<W: Native + Into<u128>>(slots: &mut Slots, keys: &mut Vec<W>, new: &[W], numbers: &mut [u32]) {
-    for (&key, number) in new.iter().zip(numbers) {
-        let hash = hash_number(key.into());
-        *number = slots.probe(hash, |known| keys[known] == key).unwrap_or_else(|slot| {
+/// At most a batch of keys.
+fn insert_words<W: Native + Into<u128>>(slots: &Slots, keys: &mut Vec<W>, new: &[W], numbers: &mut [u32]) {
+    let hashes = Vec::from_iter(new.iter().map(|&key| hash_number(key.into())));
+    slots.for_each(&hashes, |index, hash| {
+        let key = new[index];
+        numbers[index] = slots.probe(hash, |known| keys[known] == key).unwrap_or_else(|slot| {
             keys.push(key);
             slots.fill(slot, hash, keys.len() - 1)
         });
-    }
-}
-
-fn find_words<W: Native + Into<u128>>(slots: &Slots, keys: &[W], wanted: &[W]) -> Vec<u32> {
-    wanted
-        .iter()
-        .map(|&key| slots.probe(hash_number(key.into()), |known| keys[known] == key).unwrap_or(MISSING))
-        .collect()
+    });
 }
 
 #[inline(always)]
@@ -140,60 +157,54 @@ fn same_string(keys: &StringsBuilder, known: usize, strings: &Strings, row: usiz
     }
 }
 
-/// Open addressing with linear probing. A slot is zero, or the high half of a hash above a key's number plus one.
-///
-/// The hash's top bits pick the slot, so the table grows without looking at a key, and the rest of the half
-/// spares nearly every comparison of unequal keys.
-#[derive(Clone, Debug)]
-struct Slots {
-    slots: Vec<u64>,
-    shift: u32,
+/// An array with a place for every key of a range, which holds the key's number plus one.
+#[derive(Debug, Default)]
+struct Direct {
+    first: u64,
+    numbers: Vec<u32>,
 }
 
-const HASH_HALF: u64 = !0 << 32;
+impl Direct {
+    /// Up to this many places for each key, clearing the array costs less than hashing saves.
+    const SPARSEST: u64 = 16;
+    const MOST_PLACES: u64 = 1 << 22;
 
-impl Slots {
-    fn for_keys(keys: usize) -> Self {
-        let count = Self::needed(keys).next_power_of_two();
-        Self { slots: vec![0; count], shift: 64 - count.ilog2() }
+    /// Widens the range to take in `new`, unless it would then be too wide for `count` keys.
+    fn cover(&mut self, new: &[u64], count: usize) -> bool {
+        let Some((mut first, mut last)) = min_max_of(new) else { return true };
+        let places = self.numbers.len() as u64;
+        if places > 0 {
+            (first, last) = (first.min(self.first), last.max(self.first + (places - 1)));
+        }
+        if last - first < places {
+            return true;
+        }
+        if last - first >= Self::MOST_PLACES.min(Self::SPARSEST * count as u64) {
+            return false;
+        }
+        if places > 0 && first < self.first {
+            // A margin keeps falling keys from moving the array over and over.
+            first = first.saturating_sub(places / 4);
+            self.numbers.splice(0..0, std::iter::repeat_n(0, (self.first - first) as usize));
+        }
+        self.numbers.resize((last - first) as usize + 1, 0);
+        self.first = first;
+        true
     }
 
-    /// A small table is kept sparser, since a collision costs more than its memory does.
-    fn needed(keys: usize) -> usize {
-        (2 * keys).max((4 * keys).clamp(2, 1 << 16))
-    }
-
-    fn reserve(&mut self, keys: usize) {
-        if Self::needed(keys) > self.slots.len() {
-            let old = std::mem::replace(self, Self::for_keys(keys));
-            for entry in old.slots.into_iter().filter(|&entry| entry != 0) {
-                if let Err(slot) = self.probe(entry, |_| false) {
-                    self.slots[slot] = entry;
-                }
+    fn insert(&mut self, keys: &mut Vec<u64>, new: &[u64], numbers: &mut [u32]) {
+        let (first, places) = (self.first, &mut self.numbers[..]);
+        for (&key, number) in new.iter().zip(numbers) {
+            let place = &mut places[(key - first) as usize];
+            if *place == 0 {
+                keys.push(key);
+                *place = keys.len() as u32;
             }
+            *number = *place - 1;
         }
     }
 
-    /// The number of the key with this hash that `is_key` accepts, or else the empty slot where it belongs.
-    #[inline(always)]
-    fn probe(&self, hash: u64, is_key: impl Fn(usize) -> bool) -> Result<u32, usize> {
-        let mut slot = (hash >> self.shift) as usize;
-        loop {
-            let entry = self.slots[slot];
-            if entry == 0 {
-                return Err(slot);
-            }
-            let number = (entry as u32).wrapping_sub(1);
-            if (entry ^ hash) & HASH_HALF == 0 && is_key(number as usize) {
-                return Ok(number);
-            }
-            slot = (slot + 1) & (self.slots.len() - 1);
-        }
-    }
-
-    #[inline(always)]
-    fn fill(&mut self, slot: usize, hash: u64, number: usize) -> u32 {
-        self.slots[slot] = hash & HASH_HALF | (number as u64 + 1);
-        number as u32
+    fn find(&self, key: u64) -> u32 {
+        self.numbers.get(key.wrapping_sub(self.first) as usize).map_or(MISSING, |place| place.wrapping_sub(1))
     }
 }

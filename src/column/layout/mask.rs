@@ -126,9 +126,28 @@ impl Mask {
     }
 
     pub fn positions(&self) -> Vec<u32> {
-        let mut positions = Vec::with_capacity(self.count());
+        let count = self.count();
+        if count > self.len / 8 {
+            return crate::kernels::filter_slice(&Vec::from_iter(0..self.len as u32), self);
+        }
+        let mut positions = Vec::with_capacity(count);
         self.ones().for_each(|row| positions.push(row as u32));
         positions
+    }
+
+    /// For each row, how many set bits come before the last one up to that row. The first bit must be set.
+    pub fn ranks(&self) -> Vec<u32> {
+        let (mut ranks, mut before) = (vec![0; 64 * self.words.len()], u32::MAX);
+        vectorize!(_ => {
+            for (ranks, &half) in ranks.as_chunks_mut::<32>().0.iter_mut().zip(bytemuck::cast_slice::<_, u32>(&self.words)) {
+                for (bit, rank) in ranks.iter_mut().enumerate() {
+                    *rank = before.wrapping_add((half << (31 - bit)).count_ones());
+                }
+                before = ranks[31];
+            }
+        });
+        ranks.truncate(self.len);
+        ranks
     }
 
     pub fn and(&self, other: &Self) -> Self {

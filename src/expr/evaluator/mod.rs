@@ -2,13 +2,16 @@
 
 mod branches;
 mod dictionary;
+mod fusion;
 mod lambda;
+mod race;
 
 use std::collections::HashMap;
 
 use base::{Result, error};
 use column::{Chunk, Column, Mask};
 use dictionary::DictionaryCache;
+use race::Race;
 
 use crate::{ColumnId, Expr, Kind, Operation};
 
@@ -17,6 +20,7 @@ use crate::{ColumnId, Expr, Kind, Operation};
 pub struct Evaluator {
     nodes: Vec<Node>,
     outputs: Vec<usize>,
+    race: Race,
 }
 
 #[derive(Clone)]
@@ -53,7 +57,7 @@ enum Source<'a> {
 impl Evaluator {
     /// `input` names the columns of the chunks that will be given.
     pub fn new(expressions: &[Expr], input: &[ColumnId]) -> Result<Self> {
-        let mut evaluator = Self { nodes: Vec::new(), outputs: Vec::new() };
+        let mut evaluator = Self { nodes: Vec::new(), outputs: Vec::new(), race: Race::Kernels };
         let positions = input.iter().enumerate().map(|(position, id)| (*id, position)).collect();
         let mut known = HashMap::new();
         evaluator.outputs =
@@ -103,9 +107,14 @@ impl Evaluator {
                 .map(|&output| self.nodes[output].expr.data_type().default_column(0))
                 .collect());
         }
-        let mut frame =
-            Frame { rows: chunk.rows, results: vec![None; self.nodes.len()], source: Source::Chunk(&chunk.columns) };
-        (0..self.outputs.len()).map(|output| self.compute(self.outputs[output], &mut frame)).collect()
+        match self.race {
+            Race::Kernels => self.compute_outputs(&mut Frame::of_chunk(chunk, self.nodes.len())),
+            _ => self.evaluate_racing(chunk),
+        }
+    }
+
+    fn compute_outputs(&mut self, frame: &mut Frame) -> Result<Vec<Column>> {
+        (0..self.outputs.len()).map(|output| self.compute(self.outputs[output], frame)).collect()
     }
 
     /// The rows for which the first expression is true.
@@ -157,7 +166,11 @@ impl Evaluator {
     }
 }
 
-impl Frame<'_> {
+impl<'a> Frame<'a> {
+    fn of_chunk(chunk: &'a Chunk, nodes: usize) -> Self {
+        Self { rows: chunk.rows, results: vec![None; nodes], source: Source::Chunk(&chunk.columns) }
+    }
+
     /// The rows of a node that need no computing.
     fn find(&self, index: usize, step: &Step) -> Option<Column> {
         match (step, &self.source) {

@@ -7,7 +7,7 @@ use base::Result;
 use column::kernels::interleave;
 use column::{Column, DataType, Lists, Mask, Native, Strings, Tuples};
 
-use crate::{Expr, Operation};
+use crate::{Expr, Instruction, Operation};
 
 type Body = dyn Fn(&Args) -> Result<Column> + Send + Sync;
 
@@ -23,6 +23,7 @@ pub struct Kernel {
     pub(crate) can_fail: bool,
     pub(crate) is_volatile: bool,
     is_monotonic: bool,
+    pub(crate) instruction: Option<Instruction>,
 }
 
 impl Kernel {
@@ -36,6 +37,7 @@ impl Kernel {
             can_fail: true,
             is_volatile: false,
             is_monotonic: false,
+            instruction: None,
         }
     }
 
@@ -59,6 +61,12 @@ impl Kernel {
     /// apply the function to the bounds of a granule.
     pub fn monotonic(self, is_monotonic: bool) -> Self {
         Self { is_monotonic, ..self }
+    }
+
+    /// Promises that the body does just what `instruction` does, and then wraps around to the result type. It may then
+    /// be compiled into one loop with its neighbours.
+    pub fn compiled_as(self, instruction: impl Into<Option<Instruction>>) -> Self {
+        Self { instruction: instruction.into(), ..self }
     }
 
     pub fn is_monotonic(&self) -> bool {

@@ -3,7 +3,7 @@
 use base::{Result, bail};
 use column::{Column, DataType, Native, Primitive, with_integer, with_one_of};
 use expr::cast::{CastMode, cast};
-use expr::{Args, Call, Expr, Kernel, scalar};
+use expr::{Args, Call, Expr, Instruction, Kernel, scalar};
 use num_traits::{CheckedRem, PrimInt};
 
 use super::{decimal, elementwise, next_width, operands};
@@ -84,9 +84,14 @@ fn divide(call: &Call, part: Part, or_zero: bool) -> Result<Expr> {
     };
     let stored = |data_type: &DataType| data_type.primitive().unwrap_or(Primitive::Int128);
     let (from, to) = (stored(&working), stored(&result));
-    let is_safe = or_zero
-        || has_float && part != Part::Quotient
-        || !has_float && call.constant(1).and_then(|value| value.as_int()).is_some_and(|divisor| divisor > 0);
+    let is_by_positive =
+        !has_float && call.constant(1).and_then(|value| value.as_int()).is_some_and(|divisor| divisor > 0);
+    let is_safe = or_zero || has_float && part != Part::Quotient || is_by_positive;
+    let instruction = match part {
+        Part::Quotient if is_by_positive => Some(Instruction::Divide),
+        Part::Remainder if is_by_positive => Some(Instruction::Remainder),
+        _ => None,
+    };
     let kernel = Kernel::new(result, move |args| {
         let values = match from {
             Primitive::Float64 => floats(args, part, or_zero, to)?,
@@ -95,7 +100,11 @@ fn divide(call: &Call, part: Part, or_zero: bool) -> Result<Expr> {
         };
         cast(&values, &DataType::Number(from), &DataType::Number(to), CastMode::Plain)
     });
-    kernel.casting([working.clone(), working]).can_fail(!is_safe).bind(call.name(), call.arguments().to_vec())
+    kernel
+        .casting([working.clone(), working])
+        .can_fail(!is_safe)
+        .compiled_as(instruction)
+        .bind(call.name(), call.arguments().to_vec())
 }
 
 /// An integer type that holds both sides.

@@ -8,7 +8,7 @@ pub mod elementwise;
 use base::{Error, Result, error};
 use column::time::IntervalUnit;
 use column::{DataType, Native, Primitive, Scalar, with_integer, with_width};
-use expr::{Call, Expr, Function, Kernel, scalar};
+use expr::{Call, Expr, Function, Instruction, Kernel, scalar};
 
 use crate::loops::{map, reinterpret, zip};
 use crate::time::shift::shift;
@@ -33,6 +33,12 @@ enum Operator {
     Minus,
     Multiply,
     Divide,
+}
+
+impl Operator {
+    fn instruction(self) -> Instruction {
+        [Instruction::Add, Instruction::Subtract, Instruction::Multiply, Instruction::Divide][self as usize]
+    }
 }
 
 /// The `+` operator. It adds numbers, or tuples and arrays of them, and moves a date or time forward.
@@ -116,7 +122,7 @@ fn floats(operator: Operator) -> Kernel {
             Operator::Divide => zip(args, |left: f64, right| left / right).into(),
         })
     });
-    kernel.casting([DataType::FLOAT64, DataType::FLOAT64]).can_fail(false)
+    kernel.casting([DataType::FLOAT64, DataType::FLOAT64]).can_fail(false).compiled_as(operator.instruction())
 }
 
 /// Integers wrap around, which gives the same bits with a sign as without.
@@ -128,7 +134,10 @@ fn integers(operator: Operator, primitive: Primitive, result: DataType) -> Kerne
             _ => reinterpret(zip(args, T::wrapping_mul), primitive),
         }))
     });
-    kernel.casting([DataType::Number(primitive), DataType::Number(primitive)]).can_fail(false)
+    kernel
+        .casting([DataType::Number(primitive), DataType::Number(primitive)])
+        .can_fail(false)
+        .compiled_as(operator.instruction())
 }
 
 /// A sum or difference in which a date, time or interval takes part.

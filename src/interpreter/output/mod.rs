@@ -1,5 +1,6 @@
 //! Delivering a result: to the client, to a file, or to both.
 
+mod limits;
 mod outfile;
 mod rows;
 
@@ -31,6 +32,7 @@ pub trait Client {
 /// Runs the query and writes its result where `command` says. Gives the number of rows.
 pub fn deliver(rows: Rows, command: &ast::Command, execution: &Execution, client: &mut dyn Client) -> Result<u64> {
     let (header, settings) = (rows.pipe.header().clone(), &execution.settings.formats);
+    let rows = Rows { pipe: limits::apply(rows.pipe, &execution.settings), ..rows };
     let named = command.format.as_ref().map(|name| Format::by_name(&name.text).map_err(|error| error.at(name.span)));
     let named = named.transpose()?;
     let Some(clause) = &command.outfile else {

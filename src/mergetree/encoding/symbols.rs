@@ -62,7 +62,7 @@ impl Symbols {
                     }
                     codes = &codes[8..];
                 }
-                (Some((eight, plain @ ..7)), _) => {
+                (Some((eight, plain @ ..=6)), _) => {
                     // Decoding all and keeping some spares a loop whose length cannot be predicted.
                     let mut offsets = [0; 8];
                     for (before, &code) in offsets.iter_mut().zip(eight) {

@@ -1,8 +1,8 @@
 //! A table of groups: their keys, and for each aggregate a state for each of them.
 
 use base::Result;
-use column::Chunk;
 use column::keys::{KeyTable, PackedKeys};
+use column::{Chunk, StringsBuilder};
 use expr::Args;
 use expr::aggregate::{Groups, States};
 
@@ -71,6 +71,24 @@ impl GroupTable {
         let (keys, states) = other.into_parts();
         self.merge(&keys, &states, &Vec::from_iter(0..keys.len() as u32))?;
         Ok(self)
+    }
+
+    /// A row for each group, with its packed key and the bytes of its states.
+    pub fn save(self) -> Chunk {
+        let ((keys, states), mut saved) = (self.into_parts(), StringsBuilder::default());
+        for group in 0..keys.len() {
+            saved.push_with(|out| states.iter().for_each(|states| states.save(group, out)));
+        }
+        Chunk::new(vec![keys.keys.clone(), saved.finish().into()], keys.len())
+    }
+
+    /// Merges groups that were [saved](Self::save).
+    pub fn load(&mut self, saved: &Chunk) -> Result<()> {
+        let groups = self.groups_of(&PackedKeys::new(saved.columns[0].clone()));
+        for (group, mut bytes) in groups.into_iter().zip(saved.columns[1].as_strings().iter()) {
+            self.states.iter_mut().try_for_each(|states| states.load(group as usize, &mut bytes))?;
+        }
+        Ok(())
     }
 
     pub fn into_parts(self) -> (PackedKeys, AllStates) {

@@ -8,19 +8,21 @@
 //!
 //! Each lane aggregates into a table that stays in the cache. When that is full, its groups are dealt to shared
 //! partitions by hash and it starts afresh. If it had barely fewer groups than rows, the lane deals out rows as they
-//! come for a while. With few groups none of this happens, and the lanes' tables are simply merged.
+//! come for a while. With few groups none of this happens, and the lanes' tables are simply merged. When memory
+//! is short, the partitions go to disk, and are read back one at a time.
 
+mod first_keys;
 mod groups;
 mod partitions;
 mod totals;
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering};
 
-use base::Result;
+use base::{Result, memory};
 use column::keys::{KeyLayout, Representatives};
 use column::{Chunk, Header};
 use expr::Aggregate;
+pub use first_keys::first_keys;
 use groups::GroupTable;
 use parking_lot::Mutex;
 use partitions::Partitions;
@@ -52,13 +54,8 @@ pub fn aggregate(
     if pipe.is_ordered() && calls.iter().any(|call| call.function.is_order_sensitive) {
         pipe = pipe.into_single_lane();
     }
-    let spec = Spec { layout: KeyLayout::new(&types_at(pipe.header(), &keys)), keys, calls };
-    let shared = Arc::new(Shared {
-        spec,
-        partitions: Partitions::default(),
-        lane_tables: Mutex::default(),
-        next: AtomicUsize::new(0),
-    });
+    let spec = Spec { layout: KeyLayout::new(&types_at(pipe.header(), &keys)), keys, calls, lanes };
+    let shared = Arc::new(Shared { spec, partitions: Partitions::default(), lane_tables: Mutex::default() });
     let consume = |_| {
         Box::new(Aggregating {
             table: GroupTable::new(&shared.spec),
@@ -75,6 +72,8 @@ struct Spec {
     keys: Vec<usize>,
     layout: KeyLayout,
     calls: Vec<AggregateCall>,
+    /// How many finish partitions at once.
+    lanes: usize,
 }
 
 struct Shared {
@@ -82,8 +81,6 @@ struct Shared {
     partitions: Partitions,
     /// What the lanes held when their input ended.
     lane_tables: Mutex<Vec<GroupTable>>,
-    /// The next partition to finish.
-    next: AtomicUsize,
 }
 
 impl Shared {
@@ -96,7 +93,7 @@ impl Shared {
         }
         lane_tables.drain(..).for_each(|table| self.partitions.add_groups(table));
         drop(lane_tables);
-        self.partitions.finish(self.next.fetch_add(1, Ordering::Relaxed), &self.spec)
+        self.partitions.next_table(&self.spec)
     }
 }
 
@@ -128,12 +125,17 @@ impl Accumulate for Aggregating {
             self.table.add(spec, &distinct.spread(groups), &chunk)?;
             self.rows_in_table += chunk.rows;
         }
-        if self.table.len() > LANE_GROUPS {
+        if self.table.len() > LANE_GROUPS || memory::exceeds_share(self.table.byte_size(), 8 * spec.lanes.max(2)) {
             let has_shrunk = 3 * self.table.len() < 2 * std::mem::take(&mut self.rows_in_table);
             self.rows_to_deal = if has_shrunk { 0 } else { 16 * LANE_GROUPS };
-            partitions.add_groups(std::mem::replace(&mut self.table, GroupTable::with_capacity(spec, LANE_GROUPS)));
+            let fresh = GroupTable::with_capacity(spec, if has_shrunk { self.table.len() } else { 0 });
+            partitions.add_groups(std::mem::replace(&mut self.table, fresh));
         }
-        partitions.merge_backlog(spec)
+        Ok(())
+    }
+
+    fn do_chore(&mut self) -> Result<bool> {
+        self.shared.partitions.tidy(&self.shared.spec)
     }
 
     fn produce(&mut self) -> Result<Option<Chunk>> {

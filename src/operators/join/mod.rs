@@ -3,20 +3,25 @@
 //! The right side is gathered into a table. For each chunk of the left side the table gives the pairs of rows whose
 //! keys are equal, the rest of the condition drops some of them, and the [`JoinKind`] says what becomes of the pairs
 //! that remain and of the rows that are in none. With no keys, all pairs are candidates.
+//!
+//! If the right side does not fit in memory, both sides are dealt to buckets on disk, which are joined pair by pair.
 
-mod build;
+mod left;
 mod probe;
+mod right;
+mod table;
 
-use std::sync::atomic::AtomicUsize;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
-use build::{Filling, JoinTable};
 use column::kernels::Comparison;
-use column::{Chunk, Field, Header};
+use column::keys::KeyLayout;
+use column::{Chunk, Column, DataType, Field, Header, Mask};
 use expr::{Evaluator, RuntimeFilter};
-use parking_lot::Mutex;
+use left::{Joining, LeftSide};
 use pipeline::Pipe;
-use probe::Joining;
+use right::{Building, Filling, RightSide};
+
+use crate::spill::HashRows;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct JoinKind {
@@ -85,15 +90,40 @@ pub struct Join {
     pub output: Picks,
 }
 
-struct Shared {
+/// A join, with the columns of its sides.
+struct Spec {
     join: Join,
     left_header: Header,
     right_header: Header,
-    right_chunks: Mutex<Vec<Chunk>>,
-    /// The last lane to finish its side makes the table, or gives the right rows without a match.
-    lanes_filling: AtomicUsize,
-    lanes_joining: AtomicUsize,
-    table: OnceLock<JoinTable>,
+    /// As the table stores them.
+    key_types: Vec<DataType>,
+}
+
+#[derive(Clone, Copy)]
+enum Input {
+    Left,
+    Right,
+}
+
+impl Spec {
+    /// One side's keys as the table stores them, and the rows that have no NULL to keep them from matching.
+    fn keys(&self, rows: &Chunk, input: Input) -> (Chunk, Mask) {
+        let pick = |left: usize, right: usize| &rows.columns[if let Input::Left = input { left } else { right }];
+        let strict = self.join.keys.iter().filter(|key| !key.matches_nulls).map(|key| pick(key.left, key.right));
+        let strict = strict.chain(self.join.nearest.map(|(left, _, right)| pick(left, right)));
+        let valid =
+            strict.filter_map(Column::validity).fold(Mask::filled(rows.rows, true), |all, valid| all.and(&valid));
+        let column = |key: &JoinKey| match pick(key.left, key.right) {
+            column if key.matches_nulls => column.to_nullable(),
+            column => column.without_nulls(),
+        };
+        (Chunk::new(self.join.keys.iter().map(column).collect(), rows.rows), valid)
+    }
+
+    fn hash(self: &Arc<Self>, input: Input) -> HashRows {
+        let (spec, layout) = (self.clone(), KeyLayout::new(&self.key_types));
+        Arc::new(move |rows| layout.pack(&spec.keys(rows, input).0.columns, rows.rows).hashes())
+    }
 }
 
 pub fn join(left: Pipe, mut right: Pipe, join: Join) -> Pipe {
@@ -105,15 +135,18 @@ pub fn join(left: Pipe, mut right: Pipe, join: Join) -> Pipe {
         Vec::from_iter(positions.iter().map(|&position| header[position].clone()))
     };
     let header = [pick(left.header(), &join.output.left), pick(right.header(), &join.output.right)].concat();
-    let shared = Arc::new(Shared {
-        join,
-        left_header: left.header().clone(),
-        right_header: right.header().clone(),
-        right_chunks: Mutex::default(),
-        lanes_filling: AtomicUsize::new(right.lanes()),
-        lanes_joining: AtomicUsize::new(left.lanes()),
-        table: OnceLock::new(),
-    });
-    let filled = right.add_accumulate(Header::default(), |_| Box::new(Filling(shared.clone())));
-    left.add_gated_expand(filled, header.into(), |_| Box::new(Joining::new(shared.clone())))
+    let key_type = |key: &JoinKey| match right.header()[key.right].data_type.value_type() {
+        data_type if key.matches_nulls => data_type.nullable(),
+        data_type => data_type.clone(),
+    };
+    let (key_types, lanes) = (join.keys.iter().map(key_type).collect(), right.lanes());
+    let spec =
+        Arc::new(Spec { join, left_header: left.header().clone(), right_header: right.header().clone(), key_types });
+    let right_side = Arc::new(RightSide::new(spec, lanes));
+    let built = right
+        .add_accumulate(Header::default(), |_| Box::new(Filling::new(right_side.clone())))
+        .resize(lanes)
+        .add_gated_sources(Header::default(), |_| Box::new(Building(right_side.clone())));
+    let left_side = Arc::new(LeftSide::new(left.lanes()));
+    left.add_gated_expand(built, header.into(), |_| Box::new(Joining::new(left_side.clone(), right_side.clone())))
 }

@@ -1,14 +1,11 @@
-//! Merging sorted runs on several lanes.
+//! Merging sorted runs that are in memory, in pieces that any lane may take.
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use base::Result;
 use column::kernels::{RowComparator, sort_permutation};
 use column::{Chunk, Column, Sequence};
-use pipeline::{ReadProgress, Source};
 
-use super::{Shared, SortKey, sorted};
+use super::{SortKey, sorted};
 use crate::CHUNK_ROWS;
 
 /// Every this many rows of a run, one is a candidate for a cut.
@@ -22,7 +19,7 @@ pub(super) struct Merge {
 }
 
 impl Merge {
-    fn new(runs: Vec<Chunk>, keys: &[SortKey]) -> Self {
+    pub fn new(runs: Vec<Chunk>, keys: &[SortKey]) -> Self {
         let sampled_rows = |run: &Chunk| Vec::from_iter((0..run.rows as u32).step_by(SAMPLE_STEP));
         let mut cuts = Vec::new();
         if runs.iter().map(|run| run.rows).sum::<usize>() > CHUNK_ROWS {
@@ -52,41 +49,37 @@ impl Merge {
     fn rows_before(&self, piece: usize, run: usize, keys: &[SortKey]) -> usize {
         let Some(cut) = piece.checked_sub(1) else { return 0 };
         let Some(&(cut_run, cut_row)) = self.cuts.get(cut) else { return self.runs[run].rows };
-        let pairs =
-            keys.iter().map(|&(key, order)| (&self.runs[run].columns[key], &self.runs[cut_run].columns[key], order));
-        let comparator = RowComparator::new(pairs);
-        let (mut low, mut high) = (0, self.runs[run].rows);
-        while low < high {
-            let row = low.midpoint(high);
-            if comparator.compare(row, cut_row).then((run, row).cmp(&(cut_run, cut_row))).is_lt() {
-                low = row + 1
-            } else {
-                high = row
-            }
+        let comparator = comparator(&self.runs[run], &self.runs[cut_run], keys);
+        let ordering = |row| comparator.compare(row, cut_row).then((run, row).cmp(&(cut_run, cut_row)));
+        count_before(self.runs[run].rows, |row| ordering(row).is_lt())
+    }
+
+    /// Merges a piece that no other call does, and numbers it.
+    pub fn next_piece(&self, keys: &[SortKey], limit: usize) -> Option<Chunk> {
+        let piece = self.next.fetch_add(1, Ordering::Relaxed);
+        if piece > self.cuts.len() || self.runs.is_empty() {
+            return None;
         }
-        low
+        let slice = |(index, run): (usize, &Chunk)| {
+            run.slice(self.rows_before(piece, index, keys)..self.rows_before(piece + 1, index, keys))
+        };
+        let slices = Vec::from_iter(self.runs.iter().enumerate().map(slice));
+        let rows = if let [only] = &slices[..] { only.clone() } else { sorted(&Chunk::concat(&slices), keys, limit) };
+        Some(rows.with_sequence(Sequence::whole(piece as u64)))
     }
 }
 
-pub(super) struct MergeSource(pub Arc<Shared>);
-
-impl Source for MergeSource {
-    fn name(&self) -> String {
-        "MergingSortedTransform".into()
+/// How many of a run's `rows` come before the first for which `is_before` fails.
+pub(super) fn count_before(rows: usize, is_before: impl Fn(usize) -> bool) -> usize {
+    let (mut low, mut high) = (0, rows);
+    while low < high {
+        let row = low.midpoint(high);
+        if is_before(row) { low = row + 1 } else { high = row }
     }
+    low
+}
 
-    fn read(&mut self, _: &mut ReadProgress) -> Result<Option<Chunk>> {
-        let Shared { keys, limit, runs, merge, .. } = &*self.0;
-        let merge = merge.get_or_init(|| Merge::new(std::mem::take(&mut runs.lock()), keys));
-        let piece = merge.next.fetch_add(1, Ordering::Relaxed);
-        if piece > merge.cuts.len() || merge.runs.is_empty() {
-            return Ok(None);
-        }
-        let slice = |(index, run): (usize, &Chunk)| {
-            run.slice(merge.rows_before(piece, index, keys)..merge.rows_before(piece + 1, index, keys))
-        };
-        let slices = Vec::from_iter(merge.runs.iter().enumerate().map(slice));
-        let rows = if let [only] = &slices[..] { only.clone() } else { sorted(&Chunk::concat(&slices), keys, *limit) };
-        Ok(Some(rows.with_sequence(Sequence::whole(piece as u64))))
-    }
+/// Compares the rows of two chunks.
+pub(super) fn comparator<'a>(left: &'a Chunk, right: &'a Chunk, keys: &[SortKey]) -> RowComparator<'a> {
+    RowComparator::new(keys.iter().map(|&(key, order)| (&left.columns[key], &right.columns[key], order)))
 }

@@ -2,23 +2,25 @@
 //!
 //! Each lane sorts its input into runs. Then the runs are all cut at the same keys, and each lane merges the
 //! slices between two cuts into one chunk, numbered so that the order can be restored. With a LIMIT, a lane keeps
-//! only one run of its best rows.
+//! only one run of its best rows. When memory is short, the runs so far are merged into one on disk.
 
 mod cutoff;
 mod merge;
+mod spilled;
 
 use std::sync::{Arc, OnceLock};
 
-use base::Result;
-use column::Chunk;
+use base::{Result, memory};
 use column::kernels::{SortOrder, sort_permutation};
+use column::{Chunk, Header};
 use cutoff::Cutoff;
 use expr::RuntimeFilter;
-use merge::{Merge, MergeSource};
+use merge::Merge;
 use parking_lot::Mutex;
-use pipeline::{Accumulate, Pipe};
+use pipeline::{Accumulate, Pipe, Ports, Processor, Status};
+use spilled::{RunWriter, SpilledMerge, SpilledRun};
 
-/// How many rows are sorted at once; that takes some tens of milliseconds.
+/// How many rows are sorted at once; that takes a few milliseconds.
 const RUN_ROWS: usize = 1 << 18;
 
 /// The position of a column, and its order.
@@ -29,11 +31,11 @@ pub type SortKey = (usize, SortOrder);
 pub fn sort(pipe: Pipe, keys: Vec<SortKey>, limit: usize, cutoff: Arc<RuntimeFilter>) -> Pipe {
     let (header, lanes) = (pipe.header().clone(), if limit <= crate::CHUNK_ROWS { 1 } else { pipe.lanes() });
     let cutoff = Cutoff::new(&header[keys[0].0].data_type, &keys, cutoff);
-    let shared = Arc::new(Shared { keys, limit, cutoff, runs: Mutex::default(), merge: OnceLock::new() });
-    let pipe = pipe.add_accumulate(header.clone(), |_| {
-        Box::new(Sorting { shared: shared.clone(), pending: Vec::new(), pending_rows: 0 })
-    });
-    pipe.resize(lanes).add_gated_sources(header, |_| Box::new(MergeSource(shared.clone()))).ordered(true)
+    let shared = Shared { header: header.clone(), keys, limit, cutoff, runs: Mutex::default(), merge: OnceLock::new() };
+    let shared = Arc::new(shared);
+    let sorting = |_| Box::new(Sorting { shared: shared.clone(), pending: Pending::default(), spilling: None }) as _;
+    let merging = |_| Box::new(Merging { shared: shared.clone(), spilled: None, result: None, is_done: false }) as _;
+    pipe.add_accumulate(header.clone(), sorting).resize(lanes).add_per_lane(header, merging).ordered(true)
 }
 
 /// The first `limit` rows of a chunk in order.
@@ -44,23 +46,66 @@ pub fn sorted(chunk: &Chunk, keys: &[SortKey], limit: usize) -> Chunk {
 }
 
 struct Shared {
+    header: Header,
     keys: Vec<SortKey>,
     limit: usize,
     cutoff: Cutoff,
-    runs: Mutex<Vec<Chunk>>,
+    runs: Mutex<Runs>,
     merge: OnceLock<Merge>,
 }
 
+#[derive(Default)]
+struct Runs {
+    in_memory: Vec<Chunk>,
+    bytes: usize,
+    has_spilled: bool,
+    on_disk: Vec<SpilledRun>,
+}
+
+/// The first phase, on one lane.
 struct Sorting {
     shared: Arc<Shared>,
-    pending: Vec<Chunk>,
-    pending_rows: usize,
+    pending: Pending,
+    spilling: Option<(Merge, RunWriter)>,
+}
+
+/// Rows that have not been sorted yet.
+#[derive(Default)]
+struct Pending {
+    chunks: Vec<Chunk>,
+    rows: usize,
+    bytes: usize,
 }
 
 impl Sorting {
     fn sort_pending(&mut self) -> Chunk {
-        self.pending_rows = 0;
-        sorted(&Chunk::concat(&std::mem::take(&mut self.pending)), &self.shared.keys, self.shared.limit).compact()
+        let chunks = std::mem::take(&mut self.pending).chunks;
+        sorted(&Chunk::concat(&chunks), &self.shared.keys, self.shared.limit).compact()
+    }
+
+    fn finish_run(&mut self) {
+        let run = self.sort_pending();
+        let mut runs = self.shared.runs.lock();
+        runs.bytes += run.byte_size();
+        runs.in_memory.extend(Some(run).filter(|run| !run.is_empty()));
+    }
+
+    /// Begins to spill the runs of all lanes if `is_due`, or else goes on with it. Tells whether there is more to do.
+    fn spill(&mut self, is_due: impl FnOnce(&Runs) -> bool) -> Result<bool> {
+        let Shared { keys, limit, runs, .. } = &*self.shared;
+        let Some((merge, mut writer)) = self.spilling.take() else {
+            let mut runs = runs.lock();
+            if !runs.in_memory.is_empty() && is_due(&runs) {
+                (runs.has_spilled, runs.bytes) = (true, 0);
+                self.spilling = Some((Merge::new(std::mem::take(&mut runs.in_memory), keys), RunWriter::new()?));
+            }
+            return Ok(self.spilling.is_some());
+        };
+        match merge.next_piece(keys, *limit) {
+            Some(piece) => writer.write(&piece).map(|()| self.spilling = Some((merge, writer)))?,
+            None => runs.lock().on_disk.push(writer.finish()),
+        }
+        Ok(self.spilling.is_some())
     }
 }
 
@@ -72,27 +117,83 @@ impl Accumulate for Sorting {
     fn consume(&mut self, chunk: Chunk) -> Result<()> {
         let (limit, key) = (self.shared.limit, self.shared.keys[0].0);
         let mut chunk = self.shared.cutoff.apply(chunk, key);
+        if chunk.is_empty() {
+            return Ok(());
+        }
         if chunk.rows > limit.saturating_mul(4) {
             chunk = sorted(&chunk, &self.shared.keys, limit);
         }
-        self.pending_rows += chunk.rows;
-        self.pending.extend((!chunk.is_empty()).then(|| chunk.compact()));
-        if limit <= RUN_ROWS && self.pending_rows >= limit.max(1) {
+        chunk = chunk.compact();
+        self.pending.rows += chunk.rows;
+        self.pending.bytes += chunk.byte_size();
+        self.pending.chunks.push(chunk);
+        if limit <= RUN_ROWS && self.pending.rows >= limit {
             let best = self.sort_pending();
             self.shared.cutoff.tighten(best.columns[key].value(limit - 1));
-            self.pending.push(best);
-        } else if self.pending_rows >= RUN_ROWS {
-            let run = self.sort_pending();
-            self.shared.runs.lock().push(run);
+            self.pending.chunks.push(best);
+        } else if self.pending.rows >= RUN_ROWS || memory::exceeds_share(self.pending.bytes, 32) {
+            self.finish_run();
         }
         Ok(())
     }
 
+    fn do_chore(&mut self) -> Result<bool> {
+        self.spill(|runs| memory::exceeds_share(runs.bytes, 8) && !memory::has_room(0))
+    }
+
     fn produce(&mut self) -> Result<Option<Chunk>> {
-        if !self.pending.is_empty() {
-            let run = self.sort_pending();
-            self.shared.runs.lock().push(run);
+        if !self.pending.chunks.is_empty() {
+            self.finish_run();
         }
-        Ok(None)
+        let was_spilling = self.spilling.is_some();
+        Ok((self.spill(|runs| runs.has_spilled)? || was_spilling).then(Chunk::default))
+    }
+}
+
+/// The second phase. Its first input is a gate, and runs on disk become further inputs of the lane that finds them.
+struct Merging {
+    shared: Arc<Shared>,
+    spilled: Option<SpilledMerge>,
+    result: Option<Chunk>,
+    is_done: bool,
+}
+
+impl Processor for Merging {
+    fn name(&self) -> String {
+        "MergingSortedTransform".into()
+    }
+
+    fn prepare(&mut self, ports: &mut Ports) -> Status {
+        let (gate, output) = ports.one_to_one();
+        if let Some(chunk) = self.result.take() {
+            output.push(chunk);
+        }
+        match &mut self.spilled {
+            _ if self.is_done => Status::Finished,
+            _ if !output.can_push() => Status::PortFull,
+            Some(spilled) => spilled.prepare(ports),
+            None if gate.run_to_end() => Status::Ready,
+            None => Status::NeedData,
+        }
+    }
+
+    fn work(&mut self) -> Result<()> {
+        let Shared { keys, limit, runs, merge, .. } = &*self.shared;
+        if let Some(spilled) = &mut self.spilled {
+            return spilled.step(keys).map(|chunk| self.result = chunk);
+        }
+        let on_disk = std::mem::take(&mut runs.lock().on_disk);
+        if on_disk.is_empty() {
+            let merge = merge.get_or_init(|| Merge::new(std::mem::take(&mut runs.lock().in_memory), keys));
+            self.result = merge.next_piece(keys, *limit);
+            self.is_done = self.result.is_none();
+        } else {
+            self.spilled = Some(SpilledMerge::new(on_disk));
+        }
+        Ok(())
+    }
+
+    fn expand_pipeline(&mut self) -> Result<Pipe> {
+        self.spilled.as_mut().expect("only spilled runs expand the pipeline").open_runs(self.shared.header.clone())
     }
 }

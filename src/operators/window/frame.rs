@@ -7,6 +7,7 @@ use column::kernels::equal_runs;
 use column::{Chunk, Column, Mask, Value};
 
 use super::Window;
+use super::pieces::Outside;
 use crate::sort::SortKey;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -36,7 +37,8 @@ pub enum Bound {
 pub(super) struct Layout<'a> {
     rows: &'a Chunk,
     order_by: &'a [SortKey],
-    partition_starts: Mask,
+    pub outside: &'a Outside,
+    pub partition_starts: Mask,
     pub partitions: Vec<Range<usize>>,
     peers: OnceCell<Peers>,
 }
@@ -49,23 +51,19 @@ pub(super) struct Peers {
 }
 
 impl<'a> Layout<'a> {
-    pub fn new(rows: &'a Chunk, window: &'a Window) -> Self {
+    pub fn new(rows: &'a Chunk, window: &'a Window, outside: &'a Outside) -> Self {
         let partition_starts = equal_runs(&rows.select(&window.partition_by), rows.rows);
         let ends = partition_starts.ones().skip(1).chain([rows.rows]);
         let partitions = partition_starts.ones().zip(ends).map(|(start, end)| start..end).collect();
-        Self { rows, order_by: &window.order_by, partition_starts, partitions, peers: OnceCell::new() }
+        Self { rows, order_by: &window.order_by, outside, partition_starts, partitions, peers: OnceCell::new() }
     }
 
     pub fn peers(&self) -> &Peers {
         self.peers.get_or_init(|| {
             let keys = Vec::from_iter(self.order_by.iter().map(|key| self.rows.columns[key.0].clone()));
             let is_start = equal_runs(&keys, self.rows.rows).or(&self.partition_starts);
-            let of_row = is_start.iter().scan(0, |runs, is_start| {
-                *runs += u32::from(is_start);
-                Some(*runs - 1)
-            });
             Peers {
-                of_row: of_row.collect(),
+                of_row: is_start.ranks(),
                 starts: is_start.ones().chain([self.rows.rows]).map(|row| row as u32).collect(),
             }
         })
@@ -91,16 +89,17 @@ impl<'a> Layout<'a> {
             return self.map(|_, partition| if is_end { partition.end } else { partition.start } as u32);
         };
         let steps = offset.as_int().unwrap_or(0) + i128::from(is_end);
+        let steps = steps.clamp(-(1 << 40), 1 << 40) as i64;
         let within =
-            |position: i128, range: Range<usize>| position.clamp(range.start as i128, range.end as i128) as usize;
+            |position: i64, range: Range<usize>| position.max(range.start as i64).min(range.end as i64) as usize;
         match unit {
-            FrameUnit::Rows => self.map(|row, partition| within(row as i128 + steps, partition.clone()) as u32),
+            FrameUnit::Rows => self.map(|row, partition| within(row as i64 + steps, partition.clone()) as u32),
             FrameUnit::Range if offset.is_true() => self.value_edges(offset, is_end),
             _ => {
                 let Peers { of_row, starts } = self.peers();
                 let runs =
                     |partition: &Range<usize>| of_row[partition.start] as usize..of_row[partition.end - 1] as usize + 1;
-                self.map(|row, partition| starts[within(i128::from(of_row[row]) + steps, runs(partition))])
+                self.map(|row, partition| starts[within(i64::from(of_row[row]) + steps, runs(partition))])
             }
         }
     }

@@ -5,10 +5,12 @@ use std::ops::Range;
 use base::{Result, bail};
 use column::kernels::choose;
 use column::{Chunk, Column, Mask};
+use expr::aggregate::Groups;
 use expr::{Aggregate, Args};
 
-use super::frame::{Frame, Layout, Peers};
-use super::segment_tree;
+use super::frame::{Bound, Frame, FrameUnit, Layout, Peers};
+use super::pieces::OutsideStates;
+use super::{growing, segment_tree};
 
 #[derive(Clone)]
 pub enum WindowFunction {
@@ -22,6 +24,8 @@ pub enum WindowFunction {
     /// `lag` and `lead`. Takes a value, an `Int64` distance, and what to give where that leaves the frame.
     Shift {
         backwards: bool,
+        /// The distance, if it is constant.
+        distance: Option<usize>,
     },
     /// Takes the same, but counts from 1 at the start of the frame.
     NthValue,
@@ -36,30 +40,74 @@ pub struct WindowCall {
 }
 
 impl WindowCall {
-    pub(super) fn compute(&self, rows: &Chunk, layout: &Layout) -> Result<Column> {
-        let args = Args::new(rows.select(&self.arguments), rows.rows);
-        // How many rows of the partition come before the row's peers, or with `after` 1, before those that follow.
-        let rows_before = |row: usize, partition: &Range<usize>, after: usize| {
+    /// How many rows on either side of a row its result may depend on, apart from its peers and from those that a
+    /// state can stand for. `None` if that is not known.
+    pub(super) fn margin(&self) -> Option<usize> {
+        let rows = |bound: &Bound| match (bound, self.frame.unit) {
+            (Bound::Unbounded, _) => Some(0),
+            (Bound::Offset(offset), FrameUnit::Rows) => usize::try_from(offset.as_int()?.unsigned_abs()).ok(),
+            (Bound::Offset(offset), _) => (!offset.is_true()).then_some(0),
+        };
+        let frame = rows(&self.frame.start).zip(rows(&self.frame.end)).map(|(start, end)| start.max(end));
+        match self.function {
+            WindowFunction::Shift { distance, .. } => Some(frame?.max(distance?)),
+            WindowFunction::NthValue => None,
+            WindowFunction::Aggregate(_) => frame,
+            _ => Some(0),
+        }
+    }
+
+    /// Whether rows that tie must be computed together.
+    pub(super) fn needs_peers(&self) -> bool {
+        let Frame { unit, start, end } = &self.frame;
+        match self.function {
+            WindowFunction::RowNumber | WindowFunction::Ntile(_) => false,
+            WindowFunction::Shift { .. } | WindowFunction::NthValue | WindowFunction::Aggregate(_) => {
+                *unit != FrameUnit::Rows && (*start != Bound::Unbounded || *end != Bound::Unbounded)
+            }
+            _ => true,
+        }
+    }
+
+    /// Whether no result is known before the partition's last row is.
+    pub(super) fn needs_end(&self) -> bool {
+        match self.function {
+            WindowFunction::PercentRank | WindowFunction::CumeDist | WindowFunction::Ntile(_) => true,
+            WindowFunction::Aggregate(_) => self.frame.end == Bound::Unbounded,
+            _ => false,
+        }
+    }
+
+    pub(super) fn compute(&self, rows: &Chunk, layout: &Layout, states: &OutsideStates) -> Result<Column> {
+        let (args, outside) = (Args::new(rows.select(&self.arguments), rows.rows), layout.outside);
+        let place = |row: usize, partition: &Range<usize>| outside.rows_before + (row - partition.start) as u64;
+        let size = |partition: &Range<usize>| place(partition.end, partition) + outside.rows_after;
+        // The place of a row's first peer or, with `after` 1, of the row that follows its last.
+        let peers_place = |row: usize, partition: &Range<usize>, after: usize| {
             let Peers { of_row, starts } = layout.peers();
-            starts[of_row[row] as usize + after] as usize - partition.start
+            place(starts[of_row[row] as usize + after] as usize, partition)
         };
         Ok(match &self.function {
-            WindowFunction::RowNumber => layout.map(|row, partition| (row - partition.start + 1) as u64).into(),
-            WindowFunction::Rank => layout.map(|row, partition| rows_before(row, partition, 0) as u64 + 1).into(),
+            WindowFunction::RowNumber => layout.map(|row, partition| place(row, partition) + 1).into(),
+            WindowFunction::Rank => layout.map(|row, partition| peers_place(row, partition, 0) + 1).into(),
             WindowFunction::DenseRank => {
                 let runs = &layout.peers().of_row;
-                layout.map(|row, partition| u64::from(runs[row] - runs[partition.start]) + 1).into()
+                let first = |partition: &Range<usize>| runs[partition.start.max(outside.own.start)];
+                let rank = |row, partition: &_| {
+                    outside.runs_before + u64::from(u32::saturating_sub(runs[row], first(partition))) + 1
+                };
+                layout.map(rank).into()
             }
             WindowFunction::PercentRank => layout
-                .map(|row, partition| rows_before(row, partition, 0) as f64 / (partition.len() - 1).max(1) as f64)
+                .map(|row, partition| peers_place(row, partition, 0) as f64 / (size(partition) - 1).max(1) as f64)
                 .into(),
             WindowFunction::CumeDist => {
-                layout.map(|row, partition| rows_before(row, partition, 1) as f64 / partition.len() as f64).into()
+                layout.map(|row, partition| peers_place(row, partition, 1) as f64 / size(partition) as f64).into()
             }
-            WindowFunction::Ntile(buckets) => layout
-                .map(|row, partition| bucket((row - partition.start) as u64, partition.len() as u64, *buckets))
-                .into(),
-            WindowFunction::Shift { backwards } => {
+            WindowFunction::Ntile(buckets) => {
+                layout.map(|row, partition| bucket(place(row, partition), size(partition), *buckets)).into()
+            }
+            WindowFunction::Shift { backwards, .. } => {
                 let direction = if *backwards { -1 } else { 1 };
                 pick(&args, &layout.frames(&self.frame), 0, |row, _, distance| {
                     (row as i64).saturating_add(direction * distance)
@@ -68,10 +116,29 @@ impl WindowCall {
             WindowFunction::NthValue => {
                 pick(&args, &layout.frames(&self.frame), 1, |_, frame, nth| nth.saturating_add(frame.start.into()) - 1)?
             }
-            WindowFunction::Aggregate(aggregate) => {
-                segment_tree::aggregate_frames(aggregate, &args, &layout.frames(&self.frame))?
-            }
+            WindowFunction::Aggregate(aggregate) => self.aggregate(aggregate, &args, layout, states)?,
         })
+    }
+
+    fn aggregate(&self, aggregate: &Aggregate, args: &Args, layout: &Layout, states: &OutsideStates) -> Result<Column> {
+        // Peers, or all rows of a partition, share a frame.
+        let mut frames = layout.frames(&self.frame);
+        let is_new = Mask::from_fn(frames.len(), |row| row == 0 || frames[row] != frames[row - 1]);
+        frames.dedup();
+        let results = match (&self.frame.start, &self.frame.end) {
+            (Bound::Unbounded, Bound::Unbounded) => {
+                let mut totals = segment_tree::new_states(aggregate, frames.len());
+                states.before.into_iter().try_for_each(|before| totals.merge(&[0], before, &[0]))?;
+                totals.add(Groups::Each(&is_new.ranks()), args)?;
+                states.after.into_iter().try_for_each(|after| totals.merge(&[0], after, &[0]))?;
+                totals.finish(0..frames.len())?
+            }
+            (Bound::Unbounded, _) => {
+                growing::aggregate_frames(aggregate, args, &frames, &layout.partition_starts, states.before)?
+            }
+            _ => segment_tree::aggregate_frames(aggregate, args, &frames, states.after)?,
+        };
+        Ok(if is_new.all() { results } else { Column::dictionary(is_new.ranks(), results) })
     }
 }
 

@@ -1,76 +1,108 @@
-//! Window functions, over rows that are sorted by partition and order. Whole partitions are computed at once,
-//! a column at a time.
+//! Window functions, over rows that are sorted by partition and order.
+//!
+//! One lane cuts the rows into batches, and any lane computes a batch, a column at a time. A batch is some whole
+//! partitions, or a piece of a long one with a note of what lies [outside](pieces::Outside) it.
 
 mod frame;
 mod functions;
+mod growing;
+mod pieces;
 mod segment_tree;
+
+use std::collections::VecDeque;
+use std::sync::Arc;
 
 use base::Result;
 use column::kernels::{RowComparator, SortOrder, equal_runs};
-use column::{Chunk, Header};
+use column::{Chunk, Header, Value};
 use frame::Layout;
 pub use frame::{Bound, Frame, FrameUnit};
 pub use functions::{WindowCall, WindowFunction};
-use pipeline::{Expand, Pipe};
+use pieces::{Batch, Outside, Partition};
+use pipeline::{Expand, Pipe, Transform};
 
 use crate::sort::SortKey;
 
-#[derive(Clone)]
 pub struct Window {
     pub partition_by: Vec<usize>,
     pub order_by: Vec<SortKey>,
     pub calls: Vec<WindowCall>,
 }
 
-/// Appends a column for each call.
-pub fn window(pipe: Pipe, header: Header, window: Window) -> Pipe {
-    pipe.into_single_lane()
-        .add_expand(header, |_| Box::new(Windowing { window: window.clone(), open: Vec::new(), complete: Vec::new() }))
+/// Appends a column for each call, on `lanes` lanes.
+pub fn window(pipe: Pipe, header: Header, mut window: Window, lanes: usize) -> Pipe {
+    // With no order all rows tie, so a frame that reaches a row's peers reaches the ends of the partition.
+    for Frame { unit, start, end } in window.calls.iter_mut().map(|call| &mut call.frame) {
+        for bound in [start, end].into_iter().filter(|_| window.order_by.is_empty() && *unit != FrameUnit::Rows) {
+            if *bound == Bound::Offset(Value::Int(0)) {
+                *bound = Bound::Unbounded;
+            }
+        }
+    }
+    let (window, input) = (Arc::new(window), pipe.header().clone());
+    let cutting = |_| Box::new(Cutting { window: window.clone(), open: None, ready: VecDeque::new() }) as _;
+    let batches = pipe.into_single_lane().add_expand(input, cutting).ordered(true);
+    batches.resize(lanes).add_transform(header, |_| Box::new(Computing(window.clone())))
 }
 
-struct Windowing {
-    window: Window,
-    /// The last partition so far, which may go on.
-    open: Vec<Chunk>,
-    complete: Vec<Chunk>,
+struct Cutting {
+    window: Arc<Window>,
+    /// The last partition so far, which may go on, and its first row.
+    open: Option<(Partition, Chunk)>,
+    ready: VecDeque<Batch>,
 }
 
-impl Windowing {
-    fn is_same_partition(&self, left: &Chunk, left_row: usize, right: &Chunk, right_row: usize) -> bool {
-        let keys =
-            self.window.partition_by.iter().map(|&key| (&left.columns[key], &right.columns[key], SortOrder::ASCENDING));
-        RowComparator::new(keys).compare(left_row, right_row).is_eq()
+impl Cutting {
+    fn continues(&self, first_row: &Chunk, chunk: &Chunk) -> bool {
+        let keys = self.window.partition_by.iter();
+        let keys = keys.map(|&key| (&first_row.columns[key], &chunk.columns[key], SortOrder::ASCENDING));
+        RowComparator::new(keys).compare(0, 0).is_eq()
     }
 }
 
-impl Expand for Windowing {
+impl Expand for Cutting {
+    fn name(&self) -> String {
+        "WindowBatchingTransform".into()
+    }
+
+    fn consume(&mut self, chunk: Chunk) -> Result<()> {
+        let continues = self.open.as_ref().is_some_and(|(_, first_row)| self.continues(first_row, &chunk));
+        let starts = equal_runs(&chunk.select(&self.window.partition_by), chunk.rows).positions();
+        let starts = &starts[usize::from(continues)..];
+        if let Some((open, _)) = self.open.as_mut().filter(|_| continues) {
+            open.add(chunk.slice(0..starts.first().map_or(chunk.rows, |&first| first as usize)), &mut self.ready)?;
+        }
+        let (Some(&first), Some(&last)) = (starts.first(), starts.last()) else { return Ok(()) };
+        let (first, last) = (first as usize, last as usize);
+        self.end_input()?;
+        self.ready.push_back(Batch::whole(chunk.slice(first..last)));
+        let open = self.open.insert((Partition::new(self.window.clone()), chunk.slice(last..last + 1)));
+        open.0.add(chunk.slice(last..chunk.rows), &mut self.ready)
+    }
+
+    fn produce(&mut self) -> Result<Option<Chunk>> {
+        self.ready.pop_front().map(Batch::into_chunk).transpose()
+    }
+
+    fn end_input(&mut self) -> Result<()> {
+        self.open.take().map_or(Ok(()), |(open, _)| open.end(&mut self.ready))
+    }
+}
+
+struct Computing(Arc<Window>);
+
+impl Transform for Computing {
     fn name(&self) -> String {
         "WindowTransform".into()
     }
 
-    fn consume(&mut self, chunk: Chunk) -> Result<()> {
-        let last_start = equal_runs(&chunk.select(&self.window.partition_by), chunk.rows).ones().last().unwrap_or(0);
-        if last_start > 0 || self.open.first().is_some_and(|open| !self.is_same_partition(open, 0, &chunk, 0)) {
-            self.complete = std::mem::take(&mut self.open);
-            self.complete.push(chunk.slice(0..last_start));
-        }
-        self.open.push(chunk.slice(last_start..chunk.rows));
-        Ok(())
-    }
-
-    fn produce(&mut self) -> Result<Option<Chunk>> {
-        let mut rows = Chunk::concat(&std::mem::take(&mut self.complete));
-        if rows.is_empty() {
-            return Ok(None);
-        }
-        let layout = Layout::new(&rows, &self.window);
-        let results = self.window.calls.iter().map(|call| call.compute(&rows, &layout)).collect::<Result<Vec<_>>>()?;
+    fn transform(&mut self, mut rows: Chunk) -> Result<Chunk> {
+        let (note, nothing) = (rows.note.take(), Outside::nothing(rows.rows));
+        let outside = note.as_ref().and_then(|note| note.downcast_ref()).unwrap_or(&nothing);
+        let layout = Layout::new(&rows, &self.0, outside);
+        let compute = |(index, call): (usize, &WindowCall)| call.compute(&rows, &layout, &outside.states(index));
+        let results = self.0.calls.iter().enumerate().map(compute).collect::<Result<Vec<_>>>()?;
         rows.columns.extend(results);
-        Ok(Some(rows))
-    }
-
-    fn end_input(&mut self) -> Result<()> {
-        self.complete = std::mem::take(&mut self.open);
-        Ok(())
+        Ok(rows.slice(outside.own.clone()))
     }
 }

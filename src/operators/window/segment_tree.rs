@@ -7,37 +7,33 @@
 use std::ops::Range;
 
 use base::Result;
-use column::Column;
+use column::kernels::filter_slice;
+use column::{Column, Mask, vectorize};
 use expr::aggregate::{Groups, States};
 use expr::{Aggregate, Args};
 
 /// How many frames have a state at once.
-const BATCH: usize = 8192;
+const BATCH: usize = 2048;
 
-pub(super) fn aggregate_frames(aggregate: &Aggregate, args: &Args, frames: &[Range<u32>]) -> Result<Column> {
-    // Peers, or all rows of a partition, share a frame.
-    let (mut distinct, mut codes) = (Vec::new(), Vec::with_capacity(frames.len()));
-    for run in frames.chunk_by(|frame, next| frame == next) {
-        codes.resize(codes.len() + run.len(), distinct.len() as u32);
-        distinct.push(run[0].clone());
-    }
-    let tiles_rows = distinct.len() < frames.len()
-        && frames.iter().enumerate().all(|(row, frame)| frame.contains(&(row as u32)))
-        && distinct.windows(2).all(|pair| pair[0].end == pair[1].start);
-    let results = if tiles_rows {
-        let mut states = new_states(aggregate, distinct.len());
-        states.add(Groups::Each(&codes), args)?;
-        states.finish(0..distinct.len())?
-    } else {
-        let levels = build(aggregate, args, distinct.iter().map(|frame| frame.len()).max().unwrap_or(0))?;
-        Column::concat(
-            &distinct.chunks(BATCH).map(|frames| query(aggregate, &levels, frames)).collect::<Result<Vec<_>>>()?,
-        )
+/// `after` has rows that come after those of every frame.
+pub(super) fn aggregate_frames(
+    aggregate: &Aggregate,
+    args: &Args,
+    frames: &[Range<u32>],
+    after: Option<&dyn States>,
+) -> Result<Column> {
+    let levels = build(aggregate, args, frames.iter().map(|frame| frame.len()).max().unwrap_or(0))?;
+    let batch = |frames: &[Range<u32>]| {
+        let mut results = query(aggregate, &levels, frames)?;
+        if let Some(after) = after {
+            results.merge(&Vec::from_iter(0..frames.len() as u32), after, &vec![0; frames.len()])?;
+        }
+        results.finish(0..frames.len())
     };
-    Ok(if distinct.len() == frames.len() { results } else { Column::dictionary(codes, results) })
+    Ok(Column::concat(&frames.chunks(BATCH).map(batch).collect::<Result<Vec<_>>>()?))
 }
 
-fn new_states(aggregate: &Aggregate, count: usize) -> Box<dyn States> {
+pub(super) fn new_states(aggregate: &Aggregate, count: usize) -> Box<dyn States> {
     let mut states = aggregate.new_states();
     states.resize(count);
     states
@@ -58,25 +54,22 @@ fn build(aggregate: &Aggregate, args: &Args, widest: usize) -> Result<Vec<Box<dy
     Ok(levels)
 }
 
-fn query(aggregate: &Aggregate, levels: &[Box<dyn States>], frames: &[Range<u32>]) -> Result<Column> {
-    let mut results = new_states(aggregate, frames.len());
-    let mut remaining = frames.to_vec();
+fn query(aggregate: &Aggregate, levels: &[Box<dyn States>], frames: &[Range<u32>]) -> Result<Box<dyn States>> {
+    let (mut results, indexes) = (new_states(aggregate, frames.len()), Vec::from_iter(0..frames.len() as u32));
+    let (mut starts, mut ends): (Vec<u32>, Vec<u32>) = frames.iter().map(|frame| (frame.start, frame.end)).unzip();
     // Runs must be merged from left to right: those at the start going up the tree, those at the end coming down.
     let mut at_ends = Vec::new();
     for level in levels {
-        let [mut at_start, mut at_end] = [(); 2].map(|()| (Vec::new(), Vec::new()));
-        for (index, runs) in remaining.iter_mut().enumerate().filter(|(_, runs)| runs.start < runs.end) {
-            if runs.start % 2 == 1 {
-                at_start.extend([(index as u32, runs.start)]);
-            }
-            if runs.end % 2 == 1 {
-                at_end.extend([(index as u32, runs.end - 1)]);
-            }
-            *runs = runs.start.div_ceil(2)..runs.end / 2;
-        }
-        results.merge(&at_start.0, &**level, &at_start.1)?;
-        at_ends.push((level, at_end));
+        let (at_start, at_end) = vectorize!(simd => (
+            Mask::from_pairs(simd, &starts, &ends, |start, end| (start < end) & (start % 2 == 1)),
+            Mask::from_pairs(simd, &starts, &ends, |start, end| (start < end) & (end % 2 == 1)),
+        ));
+        results.merge(&filter_slice(&indexes, &at_start), &**level, &filter_slice(&starts, &at_start))?;
+        let last_runs = Vec::from_iter(filter_slice(&ends, &at_end).into_iter().map(|end| end - 1));
+        at_ends.push((level, filter_slice(&indexes, &at_end), last_runs));
+        starts.iter_mut().for_each(|start| *start = start.div_ceil(2));
+        ends.iter_mut().for_each(|end| *end /= 2);
     }
-    at_ends.iter().rev().try_for_each(|(level, (targets, sources))| results.merge(targets, &***level, sources))?;
-    results.finish(0..frames.len())
+    at_ends.iter().rev().try_for_each(|(level, targets, sources)| results.merge(targets, &***level, sources))?;
+    Ok(results)
 }

@@ -6,7 +6,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::task::Waker;
 
-use base::{Error, Result, error};
+use base::{Error, Result, error, memory};
 
 use super::doorbell::Doorbell;
 use crate::pipe::Lane;
@@ -76,7 +76,14 @@ impl Task {
                 return self.processor.expand_pipeline().map(Some);
             }
             self.processor.work()?;
-            options.on_read(self.processor.take_progress())?;
+            if !options.on_read(self.processor.take_progress())? {
+                self.processor.stop_reading();
+            }
+            // The error should name what holds the memory, and not what happened to run next.
+            let is_to_blame = self.processor.holds_rows() || memory::exceeds_share(memory::used() / 2, 1);
+            if is_to_blame && !self.is_sink {
+                memory::check()?;
+            }
             Ok(None)
         });
         let expansion = expansion.map_err(|error| while_executing(error, &self.processor.name()))?;

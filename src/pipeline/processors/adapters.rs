@@ -43,9 +43,10 @@ impl Processor for SourceAdapter {
     }
 
     fn prepare(&mut self, ports: &mut Ports) -> Status {
+        let can_push = flush(&mut self.result, ports);
         if self.is_exhausted {
             Status::Finished
-        } else if !flush(&mut self.result, ports) {
+        } else if !can_push {
             Status::PortFull
         } else if !ports.inputs().all(Input::run_to_end) {
             Status::NeedData
@@ -65,6 +66,10 @@ impl Processor for SourceAdapter {
 
     fn take_progress(&mut self) -> ReadProgress {
         mem::take(&mut self.progress)
+    }
+
+    fn stop_reading(&mut self) {
+        self.is_exhausted = true;
     }
 }
 
@@ -160,6 +165,10 @@ impl Processor for ExpandAdapter {
         self.expand.name()
     }
 
+    fn holds_rows(&self) -> bool {
+        true
+    }
+
     fn prepare(&mut self, ports: &mut Ports) -> Status {
         let (input, output) = ports.one_to_one();
         if !flush(&mut self.result, ports) {
@@ -208,19 +217,24 @@ impl Processor for ExpandAdapter {
 pub(crate) struct AccumulateAdapter {
     accumulate: Box<dyn Accumulate>,
     input: Option<Chunk>,
+    has_chores: bool,
     result: Option<Chunk>,
     is_exhausted: bool,
 }
 
 impl AccumulateAdapter {
     pub fn boxed(accumulate: Box<dyn Accumulate>) -> Box<dyn Processor> {
-        Box::new(Self { accumulate, input: None, result: None, is_exhausted: false })
+        Box::new(Self { accumulate, input: None, has_chores: false, result: None, is_exhausted: false })
     }
 }
 
 impl Processor for AccumulateAdapter {
     fn name(&self) -> String {
         self.accumulate.name()
+    }
+
+    fn holds_rows(&self) -> bool {
+        true
     }
 
     fn prepare(&mut self, ports: &mut Ports) -> Status {
@@ -230,14 +244,19 @@ impl Processor for AccumulateAdapter {
         if !flush(&mut self.result, ports) {
             return Status::PortFull;
         }
+        if self.has_chores {
+            return Status::Ready;
+        }
         let input = ports.input(0);
         self.input = input.pull_rows_or_request();
         if self.input.is_some() || input.is_drained() { Status::Ready } else { Status::NeedData }
     }
 
     fn work(&mut self) -> Result<()> {
-        if let Some(chunk) = self.input.take() {
-            return self.accumulate.consume(chunk);
+        if self.has_chores || self.input.is_some() {
+            self.input.take().map(|chunk| self.accumulate.consume(chunk)).transpose()?;
+            self.has_chores = self.accumulate.do_chore()?;
+            return Ok(());
         }
         let chunk = self.accumulate.produce()?;
         self.is_exhausted = chunk.is_none();

@@ -37,6 +37,7 @@ struct Backlog {
 impl Backlog {
     fn refill(&mut self, input: Input) {
         while self.bytes < LANE_BYTES
+            && (self.chunks.is_empty() || !base::memory::exceeds_share(self.bytes, 32))
             && let Some(chunk) = input.pull_or_request()
         {
             let bytes = chunk.byte_size() + CHUNK_OVERHEAD_BYTES;

@@ -170,7 +170,9 @@ impl Binder<'_> {
                 if !shift.ends_with("inframe") {
                     frame = Frame { unit: FrameUnit::Rows, start: Bound::Unbounded, end: Bound::Unbounded };
                 }
-                (WindowFunction::Shift { backwards: shift.starts_with("lag") }, picking(&mut arguments)?)
+                let (backwards, result) = (shift.starts_with("lag"), picking(&mut arguments)?);
+                let distance = arguments[1].constant_value().and_then(|distance| distance.as_int()?.try_into().ok());
+                (WindowFunction::Shift { backwards, distance }, result)
             }
             _ => bail!(
                 NumberOfArgumentsDoesntMatch,

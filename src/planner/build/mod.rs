@@ -17,8 +17,9 @@ pub struct Builder<'a> {
 }
 
 /// A pipe, and what its columns are.
-struct Stream {
+struct Stream<'a> {
     pipe: Pipe,
+    settings: &'a Settings,
     slots: Vec<Slot>,
 }
 
@@ -30,9 +31,9 @@ fn evaluator(expressions: &[Expr], input: &[Slot]) -> Result<Evaluator> {
     Evaluator::new(expressions, &Vec::from_iter(input.iter().map(|slot| slot.id)))
 }
 
-impl Stream {
+impl Stream<'_> {
     fn then(self, slots: Vec<Slot>, add: impl FnOnce(Pipe, Header) -> Pipe) -> Self {
-        Self { pipe: add(self.pipe, header(&slots)), slots }
+        Self { pipe: add(self.pipe, header(&slots)), slots, ..self }
     }
 
     /// Makes the columns `slots`, with the given values.
@@ -40,7 +41,7 @@ impl Stream {
         if values.iter().map(Expr::as_column).eq(self.slots.iter().map(|slot| Some(slot.id))) {
             return Ok(self.then(slots, Pipe::with_header));
         }
-        let evaluator = evaluator(values, &self.slots)?;
+        let evaluator = evaluator(values, &self.slots)?.compiling(self.settings);
         Ok(self.then(slots, |pipe, header| operators::project(pipe, header, evaluator)))
     }
 
@@ -78,7 +79,11 @@ impl Stream {
 
     fn filter(self, conditions: Vec<Expr>, output: &[Slot]) -> Result<Self> {
         let (condition, kept) = (evaluator(&[Expr::and(conditions)], &self.slots)?, self.positions(ids(output)));
-        Ok(Self { slots: self.slots_at(&kept), pipe: operators::filter(self.pipe, condition, &kept) })
+        Ok(Self {
+            slots: self.slots_at(&kept),
+            pipe: operators::filter(self.pipe, condition.compiling(self.settings), &kept),
+            ..self
+        })
     }
 
     /// Continues with an operator that leaves the columns as they are.
@@ -99,7 +104,7 @@ fn sort_keys(positions: &[usize], keys: &[SortKey]) -> Vec<operators::sort::Sort
     positions.iter().zip(keys).map(|(&position, key)| (position, key.1)).collect()
 }
 
-impl Builder<'_> {
+impl<'a> Builder<'a> {
     pub fn result(&self, plan: Plan, columns: &[Expr], header: Header) -> Result<Pipe> {
         let slots = header.iter().map(|field: &Field| Slot::new(&*field.name, field.data_type.clone())).collect();
         let stream = self.build(plan)?;
@@ -109,7 +114,7 @@ impl Builder<'_> {
     }
 
     /// The stream has at least the columns of the plan's output.
-    fn build(&self, plan: Plan) -> Result<Stream> {
+    fn build(&self, plan: Plan) -> Result<Stream<'a>> {
         let (name, Plan { step, mut inputs, output }) = (plan.step.name(), plan);
         let stream = match step {
             Step::Scan(scan) => return self.scan(scan, &output, &name),
@@ -120,7 +125,11 @@ impl Builder<'_> {
                 let branches = inputs.into_iter().zip(values).map(branch).collect::<Result<Vec<_>>>()?;
                 // Small branches gain nothing from running side by side, and people expect them in order.
                 let is_small = branches.iter().all(|branch| branch.lanes() == 1);
-                Stream { pipe: if is_small { Pipe::concat(branches) } else { Pipe::unite(branches) }, slots: columns }
+                Stream {
+                    pipe: if is_small { Pipe::concat(branches) } else { Pipe::unite(branches) },
+                    slots: columns,
+                    settings: self.settings,
+                }
             }
             Step::CreateSet { set, values } => {
                 let slots = values.iter().map(|value| Slot::new("member", value.data_type().clone())).collect();
@@ -133,7 +142,7 @@ impl Builder<'_> {
         Ok(stream.end_step(&name))
     }
 
-    fn continue_with(&self, step: Step, input: Stream, output: Vec<Slot>) -> Result<Stream> {
+    fn continue_with(&self, step: Step, input: Stream<'a>, output: Vec<Slot>) -> Result<Stream<'a>> {
         let values = |step: &Step| Vec::from_iter(step.expressions().into_iter().cloned());
         Ok(match step {
             Step::Compute(columns) => {
@@ -184,7 +193,12 @@ impl Builder<'_> {
                 };
                 let calls = calls.iter().map(call).collect();
                 input.then(slots, |pipe, header| {
-                    window::window(pipe, header, window::Window { partition_by, order_by, calls })
+                    window::window(
+                        pipe,
+                        header,
+                        window::Window { partition_by, order_by, calls },
+                        self.settings.max_threads.get(),
+                    )
                 })
             }
             Step::Sort { ref keys, limit, ref cutoff } => {
@@ -219,7 +233,7 @@ impl Builder<'_> {
         })
     }
 
-    fn scan(&self, scan: Scan, output: &[Slot], name: &str) -> Result<Stream> {
+    fn scan(&self, scan: Scan, output: &[Slot], name: &str) -> Result<Stream<'a>> {
         let mut slots = output.to_vec();
         if !scan.is_columnar() {
             let read = Expr::and(scan.filters.clone()).columns();
@@ -240,7 +254,7 @@ impl Builder<'_> {
             limit: scan.limit,
             ..ScanRequest::new(ids(&slots).map(|id| scan.position(id)).collect(), self.settings)
         };
-        let stream = Stream { pipe: scan.table.read(request)?, slots }.end_step(name);
+        let stream = Stream { pipe: scan.table.read(request)?, slots, settings: self.settings }.end_step(name);
         if scan.is_columnar() || scan.filters.is_empty() {
             return Ok(stream);
         }
@@ -248,7 +262,11 @@ impl Builder<'_> {
     }
 
     /// `positions` are those of the keys, and then of each call's arguments.
-    fn aggregate(&self, aggregation: &Aggregation, (input, mut positions): (Stream, Vec<usize>)) -> Result<Stream> {
+    fn aggregate(
+        &self,
+        aggregation: &Aggregation,
+        (input, mut positions): (Stream<'a>, Vec<usize>),
+    ) -> Result<Stream<'a>> {
         let mut next = |count: usize| Vec::from_iter(positions.drain(..count));
         let keys = next(aggregation.keys.len());
         let calls = aggregation.calls.iter().map(|(_, call)| aggregate::AggregateCall {
@@ -263,11 +281,15 @@ impl Builder<'_> {
                 totals.counted.as_ref().map(|counted| evaluator(std::slice::from_ref(counted), &slots)).transpose()?;
             Ok(aggregate::Totals { counted, result: totals.result.clone() })
         });
+        let input = match &aggregation.first_keys {
+            Some((count, filter)) => input.map(|pipe| aggregate::first_keys(pipe, &keys, *count, filter.clone())),
+            None => input,
+        };
         let (totals, threads) = (totals.transpose()?, self.settings.max_threads.get());
         Ok(input.then(slots, |pipe, header| aggregate::aggregate(pipe, header, keys, calls.collect(), totals, threads)))
     }
 
-    fn join(&self, join: Join, mut inputs: Vec<Plan>, output: &[Slot]) -> Result<Stream> {
+    fn join(&self, join: Join, mut inputs: Vec<Plan>, output: &[Slot]) -> Result<Stream<'a>> {
         let (keys, rest) = join.keys(&inputs[0], &inputs[1]);
         let (has_condition, condition) = (!rest.is_empty(), Expr::and(rest));
         let nearest = join.nearest.as_ref().and_then(Expr::as_comparison);
@@ -309,11 +331,11 @@ impl Builder<'_> {
                 .map(|condition| (condition, picks)),
             output,
         };
-        Ok(Stream { pipe: join::join(left.pipe, right.pipe, description), slots })
+        Ok(Stream { pipe: join::join(left.pipe, right.pipe, description), slots, settings: self.settings })
     }
 }
 
-fn fill_gaps(fill: Fill, input: Stream) -> Result<Stream> {
+fn fill_gaps<'a>(fill: Fill, input: Stream<'a>) -> Result<Stream<'a>> {
     let position = |column: &Expr| input.positions(column.as_column())[0];
     let key = |key: crate::plan::FillKey| {
         let column = position(&key.column);

@@ -13,7 +13,7 @@ pub fn apply(plan: Plan) -> Plan {
 }
 
 fn from_metadata(plan: &Plan) -> Option<Plan> {
-    let (Step::Aggregate(Aggregation { keys, calls, totals: None }), Step::Scan(scan)) =
+    let (Step::Aggregate(Aggregation { keys, calls, totals: None, .. }), Step::Scan(scan)) =
         (&plan.step, &plan.inputs.first()?.step)
     else {
         return None;

@@ -28,7 +28,7 @@ pub fn send_to_scan(plan: &mut Plan, id: ColumnId, filter: &Arc<RuntimeFilter>) 
         step if step.expressions().iter().any(|expr| expr.is_volatile()) => return false,
         Step::Filter(_) => (0, Some(id)),
         Step::Compute(columns) => (0, definitions(columns)(id).map_or(Some(id), |value| value.as_column())),
-        Step::Aggregate(aggregation) if aggregation.totals.is_none() => {
+        Step::Aggregate(aggregation) if aggregation.totals.is_none() && aggregation.first_keys.is_none() => {
             (0, definitions(&aggregation.keys)(id).and_then(|key| key.as_column()))
         }
         Step::Join(join) => {

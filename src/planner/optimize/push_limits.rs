@@ -3,7 +3,10 @@
 use operators::Amount;
 
 use super::join_filters::send_to_scan;
-use crate::plan::{Plan, Step};
+use crate::plan::{Aggregation, Plan, Step};
+
+/// Up to this many groups, picking them first costs less than it saves.
+const FEW_GROUPS: u64 = 1 << 16;
 
 pub fn apply(plan: Plan) -> Plan {
     plan.rewrite(&mut |mut plan| {
@@ -21,6 +24,12 @@ fn push(plan: &mut Plan, rows: u64) {
     match &mut plan.step {
         Step::Compute(_) | Step::Union { .. } => plan.inputs.iter_mut().for_each(|input| push(input, rows)),
         Step::Scan(scan) => scan.limit = Some(rows),
+        Step::Aggregate(Aggregation { keys, totals: None, first_keys, .. })
+            if !keys.is_empty() && rows <= FEW_GROUPS =>
+        {
+            let (_, filter) = first_keys.insert((rows as usize, Default::default()));
+            keys[0].1.as_column().map(|id| send_to_scan(&mut plan.inputs[0], id, filter));
+        }
         Step::Distinct { limit, .. } => *limit = rows.min(*limit),
         Step::Sort { keys, limit, cutoff } if *limit == u64::MAX => {
             *limit = rows;

@@ -1,14 +1,17 @@
 //! A plan as text, for EXPLAIN.
 
-use expr::Expr;
+use expr::{Evaluator, Expr};
 use operators::Amount;
 use operators::join::{JoinKind, Matches};
 
 use super::{Names, Plan, Slot, SortKey, Step};
 
 impl Plan {
-    pub fn explain(&self, actions: bool, header: bool) -> Vec<String> {
+    pub fn explain(&self, actions: bool, header: bool, compiles: bool) -> Vec<String> {
         let mut details = if actions { self.details() } else { Vec::new() };
+        if actions && compiles {
+            details.push(("Compiled if quicker", self.compilable()));
+        }
         if header {
             details.push(("Header", list(self.output.iter().map(|slot| format!("{} {}", slot.name, slot.data_type)))));
         }
@@ -25,10 +28,25 @@ impl Plan {
         for (index, input) in self.inputs.iter().enumerate() {
             let (branch, below) =
                 if index + 1 == self.inputs.len() { ("└──", "   ") } else { ("├──", "│  ") };
-            let input = input.explain(actions, header).into_iter().enumerate();
+            let input = input.explain(actions, header, compiles).into_iter().enumerate();
             lines.extend(input.map(|(number, line)| format!("{}{line}", if number == 0 { branch } else { below })));
         }
         lines
+    }
+
+    /// The chains of the step's expressions that the evaluator would time as machine code, once it has run a while.
+    fn compilable(&self) -> String {
+        let (input, expressions) = match &self.step {
+            Step::Scan(scan) if !scan.is_columnar() => (&scan.columns, vec![Expr::and(scan.filters.clone())]),
+            Step::Filter(conditions) => (&self.inputs[0].output, vec![Expr::and(conditions.clone())]),
+            Step::Compute(_) | Step::Aggregate(_) | Step::Sort { .. } | Step::Distinct { .. } => {
+                (&self.inputs[0].output, self.step.expressions().into_iter().cloned().collect())
+            }
+            _ => return String::new(),
+        };
+        let (evaluator, names) =
+            (Evaluator::new(&expressions, &Vec::from_iter(input.iter().map(|slot| slot.id))), Names::of(input));
+        list(evaluator.iter().flat_map(Evaluator::compilable).map(|expr| names.describe(expr)))
     }
 
     fn details(&self) -> Vec<(&'static str, String)> {

@@ -123,6 +123,8 @@ pub struct Aggregation {
     pub keys: Vec<(Slot, Expr)>,
     pub calls: Vec<(Slot, AggregateCall)>,
     pub totals: Option<Totals>,
+    /// Any this many groups will do, and the scan is to be told which were picked.
+    pub first_keys: Option<(usize, Arc<RuntimeFilter>)>,
 }
 
 #[derive(Clone)]

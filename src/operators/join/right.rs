@@ -1,0 +1,145 @@
+//! The processors of a join's right side, which gather its rows and then build the table.
+
+use std::collections::VecDeque;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, OnceLock};
+
+use base::{Result, memory};
+use column::Chunk;
+use parking_lot::Mutex;
+use pipeline::{Accumulate, ReadProgress, Source};
+
+use super::table::{JoinTable, Unfilled};
+use super::{Input, Spec};
+use crate::CHUNK_ROWS;
+use crate::spill::{Bucket, Scatter};
+
+pub(super) struct RightSide {
+    pub spec: Arc<Spec>,
+    gathered: Mutex<Gathered>,
+    unfilled: Mutex<Option<Arc<Unfilled>>>,
+    next_row: AtomicUsize,
+    /// The first row of each inserted run of rows, and their numbers.
+    numbers: Mutex<Vec<(usize, Vec<u32>)>>,
+    lanes_building: AtomicUsize,
+    /// Stays empty if the rows were spilled.
+    pub table: OnceLock<Arc<JoinTable>>,
+}
+
+#[derive(Default)]
+struct Gathered {
+    chunks: VecDeque<Chunk>,
+    /// What building the table will need beside the chunks.
+    bytes_to_come: usize,
+    has_spilled: bool,
+    buckets: Vec<Bucket>,
+}
+
+impl RightSide {
+    pub fn new(spec: Arc<Spec>, lanes: usize) -> Self {
+        Self {
+            spec,
+            gathered: Mutex::default(),
+            unfilled: Mutex::default(),
+            next_row: AtomicUsize::new(0),
+            numbers: Mutex::default(),
+            lanes_building: AtomicUsize::new(lanes),
+            table: OnceLock::new(),
+        }
+    }
+
+    pub fn take_buckets(&self) -> Vec<Bucket> {
+        std::mem::take(&mut self.gathered.lock().buckets)
+    }
+}
+
+/// Adds one lane's buckets to those of the others.
+pub(super) fn pool_buckets(pool: &mut Vec<Bucket>, buckets: Vec<Bucket>) {
+    pool.resize_with(buckets.len(), Bucket::default);
+    pool.iter_mut().zip(buckets).for_each(|(pooled, bucket)| pooled.append(bucket));
+}
+
+pub(super) struct Filling {
+    side: Arc<RightSide>,
+    scatter: Option<Scatter>,
+}
+
+impl Filling {
+    pub fn new(side: Arc<RightSide>) -> Self {
+        Self { side, scatter: None }
+    }
+}
+
+impl Accumulate for Filling {
+    fn name(&self) -> String {
+        "FillingRightJoinSide".into()
+    }
+
+    fn consume(&mut self, chunk: Chunk) -> Result<()> {
+        const TABLE_BYTES_A_ROW: usize = 32;
+        let (chunk, mut gathered) = (chunk.compact(), self.side.gathered.lock());
+        gathered.bytes_to_come += chunk.byte_size() / 2 + TABLE_BYTES_A_ROW * chunk.rows;
+        gathered.chunks.push_back(chunk);
+        let is_too_large =
+            memory::exceeds_share(gathered.bytes_to_come, 32) && !memory::has_room(gathered.bytes_to_come);
+        // Rows without a key cannot be dealt.
+        gathered.has_spilled |= is_too_large && !self.side.spec.join.keys.is_empty();
+        Ok(())
+    }
+
+    fn do_chore(&mut self) -> Result<bool> {
+        let mut gathered = self.side.gathered.lock();
+        let Some(chunk) = gathered.has_spilled.then(|| gathered.chunks.pop_front()).flatten() else { return Ok(false) };
+        drop(gathered);
+        let scatter = match &mut self.scatter {
+            Some(scatter) => scatter,
+            none => none.insert(Scatter::new(self.side.spec.hash(Input::Right))?),
+        };
+        scatter.add(chunk).map(|()| true)
+    }
+
+    fn produce(&mut self) -> Result<Option<Chunk>> {
+        if let Some(buckets) = self.scatter.take().map(Scatter::finish).transpose()? {
+            pool_buckets(&mut self.side.gathered.lock().buckets, buckets);
+        }
+        Ok(None)
+    }
+}
+
+/// Each lane inserts some runs of rows, and the last to be done completes the table.
+pub(super) struct Building(pub Arc<RightSide>);
+
+impl Source for Building {
+    fn name(&self) -> String {
+        "BuildingJoinTable".into()
+    }
+
+    fn read(&mut self, _: &mut ReadProgress) -> Result<Option<Chunk>> {
+        let RightSide { spec, gathered, unfilled: slot, next_row, numbers, lanes_building, table } = &*self.0;
+        if gathered.lock().has_spilled {
+            return Ok(None);
+        }
+        let prepare = || {
+            let mut chunks = Vec::from(std::mem::take(&mut gathered.lock().chunks));
+            // In their source's order, the matches of a row come out alike at any number of threads.
+            chunks.sort_by_key(|chunk| chunk.sequence.number);
+            Arc::new(Unfilled::new(spec, chunks))
+        };
+        let unfilled = slot.lock().get_or_insert_with(prepare).clone();
+        let start = next_row.fetch_add(CHUNK_ROWS, Ordering::Relaxed);
+        if start < unfilled.keys.rows {
+            let inserted = unfilled.lookup.insert(start..unfilled.keys.rows.min(start + CHUNK_ROWS));
+            numbers.lock().push((start, inserted));
+            return Ok(Some(Chunk::default()));
+        }
+        if lanes_building.fetch_sub(1, Ordering::AcqRel) == 1 {
+            let mut runs = std::mem::take(&mut *numbers.lock());
+            runs.sort_by_key(|run| run.0);
+            let numbers = Vec::from_iter(runs.into_iter().map(|run| run.1)).concat();
+            table.get_or_init(|| Arc::new(unfilled.finish(spec, &numbers)));
+            unfilled.publish_keys(spec);
+            *slot.lock() = None;
+        }
+        Ok(None)
+    }
+}
