@@ -129,6 +129,7 @@ pub enum Code {
     FunctionAlreadyExists = 609,
     CannotDropFunction = 610,
     CannotCreateRecursiveFunction = 611,
+    CannotAppendToFile = 630,
     CannotExtractTableStructure = 636,
     CannotParseIpv4 = 675,
     CannotParseIpv6 = 676,

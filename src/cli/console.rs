@@ -1,12 +1,12 @@
 //! Standard output, as the place where results go.
 
 use std::fs::File;
-use std::io::{self, BufWriter, Write};
+use std::io::{self, IsTerminal, Write};
 use std::os::fd::AsFd;
 
-use base::{Code, Error, FormatSettings, Result};
+use base::{Code, Error, FormatSettings, Result, error};
 use column::Header;
-use formats::{Format, Writer};
+use formats::{Compression, Compressor, Format, Writer};
 use interpreter::Client;
 
 use crate::flags::Flags;
@@ -14,7 +14,7 @@ use crate::progress::ProgressLine;
 
 pub struct Console {
     /// Not `io::Stdout`, which would search all that it is given for line ends.
-    stdout: BufWriter<File>,
+    stdout: Box<dyn Compressor>,
     /// The format that a flag asks for.
     chosen_format: Option<&'static Format>,
     default_format: &'static Format,
@@ -27,12 +27,22 @@ impl Console {
         let name = flags.output_format.as_deref().or(flags.format.as_deref()).or(flags.vertical.then_some("Vertical"));
         let stdout = io::stdout().as_fd().try_clone_to_owned();
         let stdout = stdout.map_err(|cause| Error::io(Code::CannotOpenFile, "cannot open standard output", cause))?;
+        let stdout = File::from(stdout);
+        // The name of a file that it is redirected to tells the format and the compression.
+        let path = stdout.metadata().is_ok_and(|about| about.is_file()).then(|| std::fs::read_link("/dev/fd/1").ok());
+        let path = path.flatten().unwrap_or_default();
+        let default = if stdout.is_terminal() { "PrettyCompact" } else { "TabSeparated" };
+        let named_by_path = Format::by_path(&path).filter(|format| format.can_be_written());
         Ok(Self {
-            stdout: BufWriter::new(stdout.into()),
+            stdout: Compression::writer(Compression::by_path(&path), None, stdout).map_err(cannot_write)?,
             chosen_format: name.map(Format::by_name).transpose()?,
-            default_format: Format::by_name("TabSeparated")?,
+            default_format: named_by_path.map_or_else(|| Format::by_name(default), Ok)?,
             progress_line: None,
         })
+    }
+
+    pub fn close(self) -> Result<()> {
+        self.stdout.end().map_err(cannot_write)
     }
 
     /// From now on, results are for a person to read.
@@ -42,8 +52,12 @@ impl Console {
 
     pub fn print_line(&mut self, line: &[u8]) -> Result<()> {
         let written = self.write_all(line).and_then(|()| self.write_all(b"\n")).and_then(|()| self.flush());
-        written.map_err(|cause| Error::io(Code::CannotWriteToFileDescriptor, "cannot write standard output", cause))
+        written.map_err(cannot_write)
     }
+}
+
+fn cannot_write(cause: io::Error) -> Error {
+    Error::io(Code::CannotWriteToFileDescriptor, "cannot write standard output", cause)
 }
 
 impl Write for Console {
@@ -63,7 +77,29 @@ impl Client for Console {
     }
 
     fn writer(&self, header: &Header, settings: &FormatSettings) -> Result<Box<dyn Writer>> {
-        self.chosen_format.unwrap_or(self.default_format).writer(header, settings)
+        let format = self.chosen_format.unwrap_or(self.default_format);
+        self.check_format(format).and_then(|()| format.writer(header, settings))
+    }
+
+    fn check_format(&self, format: &Format) -> Result<()> {
+        if !format.is_binary() || !io::stdout().is_terminal() {
+            return Ok(());
+        }
+        let mut answer = String::new();
+        if io::stdin().is_terminal() {
+            eprint!("{} is binary, and may garble the terminal. Print it all the same? [y/N] ", format.name());
+            let _ = io::stdin().read_line(&mut answer);
+        }
+        let refusal = || {
+            error!(BadArguments, "{} is not written to a terminal", format.name())
+                .with_hint("redirect the output to a file")
+        };
+        if answer.trim().eq_ignore_ascii_case("y") { Ok(()) } else { Err(refusal()) }
+    }
+
+    fn notify(&mut self, notice: &str) {
+        self.progress_line = None;
+        let _ = writeln!(io::stderr(), "{}", crate::report::harmless(notice));
     }
 
     fn file_format(&self) -> &'static Format {

@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 use base::{Code, Result, Settings, bail, error};
-use clap::{CommandFactory, Parser};
+use clap::{CommandFactory, Parser, ValueEnum};
 
 /// Runs ClickHouse SQL over files and MergeTree tables. With no query, it opens a shell.
 #[derive(Parser, Debug)]
@@ -22,6 +22,24 @@ pub struct Flags {
     /// The folder in which tables are kept; without it they last until exit
     #[arg(long, value_name = "DIR")]
     pub path: Option<PathBuf>,
+    /// The current database
+    #[arg(short, long, value_name = "NAME")]
+    pub database: Option<String>,
+    /// The file that the input table reads, in place of standard input
+    #[arg(short = 'F', long, allow_hyphen_values = true)]
+    pub file: Option<String>,
+    /// The columns of the input table, as in 'id UInt32, name String'; otherwise they are inferred
+    #[arg(short = 'S', long, value_name = "COLUMNS")]
+    pub structure: Option<String>,
+    /// The name of the input table
+    #[arg(short = 'N', long, value_name = "NAME", default_value = "table")]
+    pub table: String,
+    /// Write out all of the input table, to convert it: --copy < a.csv > a.parquet
+    #[arg(long, conflicts_with_all = ["query", "queries_file", "positional"])]
+    pub copy: bool,
+    /// The format of input
+    #[arg(long, value_name = "FORMAT")]
+    pub input_format: Option<String>,
     /// The format of input and output
     #[arg(short, long)]
     pub format: Option<String>,
@@ -34,6 +52,13 @@ pub struct Flags {
     /// After each statement, print its seconds on stderr
     #[arg(short, long)]
     pub time: bool,
+    /// After each statement, print the peak memory of the process on stderr
+    #[arg(long, value_name = "STYLE", num_args = 0..=1, require_equals = true, default_missing_value = "default")]
+    pub memory_usage: Option<MemoryStyle>,
+    /// Show how far each statement has come, if stderr is a terminal
+    #[arg(long, value_name = "WHERE", num_args = 0..=1, require_equals = true, default_missing_value = "tty")]
+    #[arg(value_parser = ["tty", "err", "on", "1", "off", "0"], hide_possible_values = true)]
+    progress: Option<String>,
     /// Print each statement before its result
     #[arg(long)]
     pub echo: bool,
@@ -46,9 +71,23 @@ pub struct Flags {
     /// Accepted for clickhouse-local's scripts; has no effect
     #[arg(short = 'n', long, hide = true)]
     multiquery: bool,
+    /// Accepted for clickhouse-local's scripts; has no effect
+    #[arg(long, hide = true)]
+    stacktrace: bool,
+    /// Accepted for clickhouse-local's scripts; has no effect
+    #[arg(long, hide = true)]
+    no_system_tables: bool,
     /// The names and values of the flags that are not declared.
     #[arg(skip)]
     others: Vec<(String, String)>,
+}
+
+#[derive(Clone, Copy, Debug, ValueEnum)]
+pub enum MemoryStyle {
+    None,
+    /// In bytes
+    Default,
+    Readable,
 }
 
 const OTHER_FLAGS: &str = "\
@@ -79,6 +118,15 @@ impl Flags {
             })?;
         }
         Ok(settings)
+    }
+
+    pub fn shows_progress(&self) -> bool {
+        self.progress.as_deref().is_some_and(|place| !["off", "0"].contains(&place))
+    }
+
+    /// Whether a flag says that there is an input table.
+    pub fn announces_input(&self) -> bool {
+        self.file.is_some() || self.structure.is_some() || self.input_format.is_some() || self.copy
     }
 
     pub fn parameters(&self) -> impl Iterator<Item = (String, String)> {

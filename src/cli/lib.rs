@@ -2,6 +2,7 @@
 
 mod console;
 mod flags;
+mod input;
 mod progress;
 mod report;
 mod script;
@@ -14,6 +15,7 @@ use base::{Error, Result};
 use console::Console;
 use flags::Flags;
 use interpreter::Session;
+use nix::sys::resource::{Resource, getrlimit, setrlimit};
 use script::Script;
 
 /// Parsing and binding recurse, as deep as [`syntax::MAX_DEPTH`] allows. Only what is used of it is ever touched.
@@ -39,6 +41,12 @@ fn run() -> Result<ExitCode> {
     let mut console = Console::new(&flags)?;
 
     let mut scripts = Script::named_by(&flags)?;
+    input::attach(&mut session, &flags, &scripts)?;
+    flags.database.iter().try_for_each(|name| session.use_database(name))?;
+    // A glob of Parquet files, or a partitioned export, has all its files open at once.
+    if let Ok((_, most)) = getrlimit(Resource::RLIMIT_NOFILE) {
+        let _ = setrlimit(Resource::RLIMIT_NOFILE, most.min(1 << 20), most);
+    }
     let is_interactive = flags.interactive || scripts.is_empty() && io::stdin().is_terminal();
     if scripts.is_empty() && !is_interactive {
         scripts.push(Script::from_stdin()?);
@@ -51,7 +59,7 @@ fn run() -> Result<ExitCode> {
     if is_interactive {
         shell::run(&mut session, &mut console)?;
     }
-    Ok(ExitCode::SUCCESS)
+    console.close().map(|()| ExitCode::SUCCESS)
 }
 
 fn exit_status(error: &Error) -> ExitCode {

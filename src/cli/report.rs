@@ -59,7 +59,7 @@ fn first_characters(text: &str) -> String {
 }
 
 /// Text that a terminal shows and does not obey.
-fn harmless(text: &str) -> String {
+pub fn harmless(text: &str) -> String {
     let shown = |character: char| match character {
         '\t' => " ".into(),
         _ if character.is_control() => character.escape_default().to_string(),

@@ -5,10 +5,12 @@ use std::path::Path;
 
 use base::{Code, Error, Result, bail};
 use interpreter::Session;
+use nix::sys::resource::{UsageWho, getrusage};
 use pipeline::Progress;
 
 use crate::console::Console;
-use crate::flags::Flags;
+use crate::flags::{Flags, MemoryStyle};
+use crate::progress::ProgressLine;
 use crate::report::{self, Source};
 
 pub struct Script {
@@ -29,7 +31,25 @@ impl Script {
             None => {}
         }
         scripts.extend(flags.query.iter().map(inline));
+        let copy = format!("SELECT * FROM {}", syntax::backquote(&flags.table));
+        scripts.extend(flags.copy.then(|| inline(&copy.into())));
         Ok(scripts)
+    }
+
+    /// How often the script may read a table. A wrong count that is too high costs only a temporary file.
+    pub fn readings_of(&self, table: &str) -> usize {
+        let text = String::from_utf8_lossy(&self.text);
+        let words = Vec::from_iter(
+            text.split(|letter: char| !letter.is_alphanumeric() && letter != '_').filter(|word| !word.is_empty()),
+        );
+        let is = |word: &str, keywords: &[&str]| keywords.iter().any(|keyword| word.eq_ignore_ascii_case(keyword));
+        let mentions = words
+            .windows(2)
+            .filter(|pair| pair[1] == table && !is(pair[0], &["CREATE", "DROP", "INTO", "OPTIMIZE"]))
+            .count();
+        // A view or a named query can be read many times, and a SELECT without FROM does not name the table.
+        let selects = words.iter().filter(|word| is(word, &["SELECT", "VIEW", "WITH"])).count();
+        mentions.max(selects)
     }
 
     fn from_file(path: &Path) -> Result<Self> {
@@ -54,9 +74,11 @@ impl Script {
                 console.print_line(statement.bytes)?;
             }
             let progress = Progress::new();
-            match session.execute(&statement, &progress, console) {
-                Ok(_) if flags.time => drop(writeln!(io::stderr(), "{:.3}", progress.elapsed().as_secs_f64())),
-                Ok(_) => {}
+            console.progress_line = flags.shows_progress().then(|| ProgressLine::start(progress.clone()));
+            let outcome = session.execute(&statement, &progress, console);
+            console.progress_line = None;
+            match outcome {
+                Ok(_) => print_costs(flags, &progress),
                 Err(error) if error.is_broken_pipe() => return Err(error),
                 Err(error) => {
                     report::print(&error, Some(Source { name: self.name.as_deref(), text, offset: statement.offset }));
@@ -68,4 +90,19 @@ impl Script {
         }
         Ok(())
     }
+}
+
+fn print_costs(flags: &Flags, progress: &Progress) {
+    let seconds = flags.time.then(|| format!("{:.3}", progress.elapsed().as_secs_f64()));
+    let memory = match flags.memory_usage {
+        Some(MemoryStyle::Default) => Some(peak_memory().to_string()),
+        Some(MemoryStyle::Readable) => Some(indicatif::BinaryBytes(peak_memory()).to_string()),
+        Some(MemoryStyle::None) | None => None,
+    };
+    seconds.into_iter().chain(memory).for_each(|line| drop(writeln!(io::stderr(), "{line}")));
+}
+
+fn peak_memory() -> u64 {
+    let unit = if cfg!(target_os = "macos") { 1 } else { 1024 };
+    getrusage(UsageWho::RUSAGE_SELF).map_or(0, |usage| unit * usage.max_rss() as u64)
 }

@@ -1,6 +1,7 @@
 //! Compression of whole files.
 
-use std::io::{self, BufReader, Read, Write};
+use std::fs::File;
+use std::io::{self, BufReader, BufWriter, Read, Write};
 use std::path::Path;
 
 use base::{Result, bail, error};
@@ -68,13 +69,15 @@ impl Compression {
         })
     }
 
-    pub fn compress(self, level: Option<u32>, out: Box<dyn Write + Send>) -> io::Result<Box<dyn Compressor>> {
+    /// A buffered stream into `out`, which compresses if there is a `method`.
+    pub fn writer(method: Option<Self>, level: Option<u32>, out: File) -> io::Result<Box<dyn Compressor>> {
         let level = level.unwrap_or(3);
-        Ok(match self {
-            Self::Gzip => Box::new(flate2::write::GzEncoder::new(out, flate2::Compression::new(level))),
-            Self::Zlib => Box::new(flate2::write::ZlibEncoder::new(out, flate2::Compression::new(level))),
-            Self::Zstd => Box::new(zstd::Encoder::new(out, level as i32)?),
-            Self::Lz4 => Box::new(lz4_flex::frame::FrameEncoder::new(out)),
+        Ok(match method {
+            None => Box::new(BufWriter::new(out)),
+            Some(Self::Gzip) => Box::new(flate2::write::GzEncoder::new(out, flate2::Compression::new(level))),
+            Some(Self::Zlib) => Box::new(flate2::write::ZlibEncoder::new(out, flate2::Compression::new(level))),
+            Some(Self::Zstd) => Box::new(zstd::Encoder::new(out, level as i32)?),
+            Some(Self::Lz4) => Box::new(lz4_flex::frame::FrameEncoder::new(out)),
         })
     }
 }
@@ -82,6 +85,12 @@ impl Compression {
 /// A stream whose end must be written before it can be read.
 pub trait Compressor: Write + Send {
     fn end(self: Box<Self>) -> io::Result<()>;
+}
+
+impl Compressor for BufWriter<File> {
+    fn end(mut self: Box<Self>) -> io::Result<()> {
+        self.flush()
+    }
 }
 
 macro_rules! compressors {

@@ -25,6 +25,8 @@ pub struct OpenOptions<'a> {
     pub sniffs: bool,
     /// Whether a first row can be a header although the rows below it are all text too.
     pub guesses_header: bool,
+    /// Whether a key that the sample lacks is a misfit, where all columns are read.
+    pub reports_late_keys: bool,
 }
 
 /// What the start of an input says about the rest.
@@ -40,6 +42,26 @@ pub trait RowSchema: Send + Sync {
     /// False for a column whose type is arbitrary, since the sample had no value in it.
     fn has_values(&self, _column: usize) -> bool {
         true
+    }
+
+    /// Whether types were inferred, and from fewer than all rows.
+    fn is_sampled(&self) -> bool {
+        false
+    }
+
+    /// Whether each row names its own columns.
+    fn names_each_value(&self) -> bool {
+        false
+    }
+
+    /// Whether a pass can also give, as column `header().len() + i`, the rows that leave column `i` out.
+    fn marks_omissions(&self) -> bool {
+        false
+    }
+
+    /// For each column that stays text because it has two readings, what the user can do.
+    fn doubts(&self) -> &[String] {
+        &[]
     }
 
     /// A guess at the size of a row.

@@ -155,6 +155,17 @@ impl Format {
         self.family == Family::Parquet
     }
 
+    pub fn can_be_read(&self) -> bool {
+        !matches!(
+            self.family,
+            Family::Pretty(_) | Family::Vertical | Family::Markdown | Family::SqlInsert | Family::Null
+        )
+    }
+
+    pub fn can_be_written(&self) -> bool {
+        !matches!(self.family, Family::JsonAsString)
+    }
+
     pub fn is_tab_separated(&self) -> bool {
         matches!(self.family, Family::Delimited(Escaping::Backslashes | Escaping::None, _))
     }

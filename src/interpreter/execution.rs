@@ -12,6 +12,7 @@ use syntax::{StatementText, ast};
 
 use crate::Session;
 use crate::catalog::{Key, Snapshots};
+use crate::input::Files;
 
 #[derive(Clone)]
 pub struct Execution<'a> {
@@ -21,6 +22,7 @@ pub struct Execution<'a> {
     pub settings: Settings,
     pub options: RunOptions,
     pub snapshots: &'a Snapshots,
+    pub files: &'a Files,
     /// While a materialized view runs, the name of its source stands for the rows that are being inserted.
     pub inserted: Option<(Key, Arc<dyn Table>)>,
 }

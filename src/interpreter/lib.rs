@@ -3,10 +3,12 @@
 
 mod catalog;
 mod execution;
+mod input;
 mod names;
 mod output;
 mod session;
 mod statements;
 
+pub use input::InputTable;
 pub use output::Client;
 pub use session::{Report, Session};

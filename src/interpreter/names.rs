@@ -13,6 +13,9 @@ use crate::statements;
 
 impl Catalog for Execution<'_> {
     fn relation(&self, name: &ast::TableName, is_final: bool, settings: &Settings) -> Result<Relation> {
+        if let Some(table) = self.input_table(name, settings)? {
+            return Ok(table.into());
+        }
         let key = self.key(name)?;
         let table: Arc<dyn Table> = match (key.database.as_str(), key.name.as_str()) {
             ("system", "one") => Arc::new(ChunkTable::one()),
@@ -32,7 +35,8 @@ impl Catalog for Execution<'_> {
     }
 
     fn table_function(&self, name: &str, arguments: &[Scalar], settings: &Settings) -> Result<Arc<dyn Table>> {
-        storage::table_function(name, arguments, settings)
+        self.file_function(name, arguments, settings)?
+            .map_or_else(|| storage::table_function(name, arguments, settings), Ok)
     }
 
     fn statement_result(&self, statement: &ast::Statement, settings: &Settings) -> Result<Arc<dyn Table>> {

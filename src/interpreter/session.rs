@@ -2,15 +2,18 @@
 
 use std::collections::HashMap;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use base::{Cancellation, Result, Settings, bail};
 use column::time::Zone;
 use pipeline::{Progress, RunOptions};
 use planner::apply_settings;
+use storage::file::Stdin;
 use syntax::{StatementText, ast};
 
 use crate::catalog::{Catalog, DEFAULT_DATABASE, Snapshots, expect_database};
 use crate::execution::Execution;
+use crate::input::{InputTable, run_with_retries};
 use crate::output::{self, Client};
 use crate::statements;
 
@@ -20,6 +23,9 @@ pub struct Session {
     pub parameters: HashMap<String, String>,
     pub database: String,
     pub cancellation: Cancellation,
+    /// Where an INSERT without data finds it, unless standard input is a terminal or holds the script.
+    pub stdin: Option<Arc<Stdin>>,
+    pub input: Option<InputTable>,
     pub(crate) catalog: Catalog,
 }
 
@@ -33,7 +39,15 @@ impl Session {
     /// Without a `path`, tables last as long as the session.
     pub fn new(settings: Settings, path: Option<PathBuf>) -> Self {
         let (database, catalog) = (DEFAULT_DATABASE.into(), Catalog::new(path));
-        Self { settings, parameters: HashMap::new(), database, cancellation: Cancellation::default(), catalog }
+        Self {
+            settings,
+            parameters: HashMap::new(),
+            database,
+            cancellation: Cancellation::default(),
+            stdin: None,
+            input: None,
+            catalog,
+        }
     }
 
     /// Runs one statement. Its sources report to `progress`, which another thread may watch.
@@ -64,10 +78,12 @@ impl Session {
         Zone::set_session(&settings.session_timezone)?;
         base::memory::begin_statement(settings.max_memory_usage);
         let options = RunOptions::new(&settings, self.cancellation.clone(), progress.clone());
-        let execution =
-            Execution { session: self, text, settings, options, snapshots: &Snapshots::default(), inserted: None };
-        let rows = statements::interpret(&execution, &command.statement)?;
-        rows.map(|rows| output::deliver(rows, command, &execution, client)).transpose()
+        run_with_retries(self, command, client, |command, files, client| {
+            let (settings, options, snapshots) = (settings.clone(), options.clone(), &Snapshots::default());
+            let execution = Execution { session: self, text, settings, options, snapshots, files, inserted: None };
+            let rows = statements::interpret(&execution, &command.statement)?;
+            rows.map(|rows| output::deliver(rows, command, &execution, client)).transpose()
+        })
     }
 
     pub fn use_database(&mut self, name: &str) -> Result<()> {

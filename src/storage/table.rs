@@ -38,11 +38,6 @@ pub trait Table: Any + Send + Sync {
         None
     }
 
-    /// What the user should hear once the statement has run, such as how many broken rows were skipped.
-    fn notices(&self) -> Vec<String> {
-        Vec::new()
-    }
-
     /// Builds the sources, which read nothing until they run. A table with fragments needs no code here.
     fn read(&self, request: ScanRequest) -> Result<Pipe> {
         let fragments =

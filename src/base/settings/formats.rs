@@ -7,6 +7,11 @@ choices! {
     pub enum ParquetCodec { None = "none", Snappy = "snappy", Lz4 = "lz4", Zstd = "zstd", Gzip = "gzip", Brotli = "brotli" }
 }
 
+choices! {
+    /// Which spellings of a time are inferred to be one.
+    pub enum DateTimeInput { Basic = "basic", BestEffort = "best_effort", MonthFirst = "best_effort_us" }
+}
+
 settings! {
     /// The part of [`Settings`](super::Settings) that data formats see.
     pub struct FormatSettings {
@@ -22,8 +27,24 @@ settings! {
         input_format_max_bytes_to_read_for_schema_inference: u64 = 32 << 20,
         /// Columns whose types are not to be inferred, written like a structure.
         schema_inference_hints: String = String::new(),
-        /// Whether inferred types are Nullable: 0 for never, and any other number for always.
-        schema_inference_make_columns_nullable: u64 = 3,
+        /// Whether types that are inferred from text are Nullable: 0 for never, and `auto` for those that show a NULL.
+        schema_inference_make_columns_nullable: Option<u64> = Some(3),
+        /// The names of the columns of a file without a header, with commas between them.
+        column_names_for_schema_inference: String = String::new(),
+        /// `basic` leaves a time with an offset as text; `best_effort_us` reads `03/04/2024` as the 4th of March.
+        date_time_input_format: DateTimeInput = DateTimeInput::BestEffort,
+        /// Whether NULL stands for the default of a column that cannot hold it, and is not an error.
+        input_format_null_as_default: bool = true,
+        /// Whether a field that an INSERT's data leaves out gets its column's DEFAULT, and not its type's.
+        input_format_defaults_for_omitted_fields: bool = true,
+        /// The name, or the number from 1, of the sheet to read in a workbook; empty means the first.
+        input_format_sheet: String = String::new(),
+        /// Whether folders named `key=value` give their files a column.
+        use_hive_partitioning: bool = true,
+        /// Whether an INSERT into a file replaces it, and does not add to its end.
+        engine_file_truncate_on_insert: bool = false,
+        /// Whether a missing file with a declared structure has no rows, and is not an error.
+        engine_file_empty_if_not_exists: bool = false,
         /// Whether text can be inferred to be an integer, and not only a float.
         input_format_try_infer_integers: bool = true,
         /// Whether text can be inferred to be a date.
@@ -76,6 +97,8 @@ settings! {
         output_format_write_statistics: bool = true,
         /// The most rows that a Pretty format shows, half from each end of the result; 0 means no limit.
         output_format_pretty_max_rows: u64 = 0,
+        /// Whether the Pretty formats and Vertical use bold and grey; `auto` means on a terminal.
+        output_format_pretty_color: Option<bool> = None,
         /// Whether a Pretty format numbers its rows.
         output_format_pretty_row_numbers: bool = true,
         /// Whether a Pretty format repeats the names below a long table.
@@ -88,6 +111,8 @@ settings! {
         output_format_sql_insert_table_name: String = "table".into(),
         /// The rows in a Parquet row group, unless they take too much memory first.
         output_format_parquet_row_group_size: u64 = 1_000_000,
+        /// Whether Arrow marks strings as UTF-8 text, and not as bytes.
+        output_format_arrow_string_as_string: bool = true,
         /// The codec of Parquet pages.
         output_format_parquet_compression_method: ParquetCodec = ParquetCodec::Zstd,
     }

@@ -13,6 +13,7 @@ pub(super) const MOST_DEPTH: usize = 64;
 #[derive(Debug, Default)]
 pub(super) struct Guess {
     pub kinds: Kinds,
+    pub has_null: bool,
     nested: Option<Box<Nested>>,
 }
 
@@ -75,7 +76,10 @@ impl Guess {
             _ => {
                 let word = cursor.take_while(|byte| byte.is_ascii_alphanumeric() || b"+-.".contains(&byte));
                 let kinds = match kinds::of_bare(word) {
-                    _ if word.eq_ignore_ascii_case(b"NULL") => 0,
+                    _ if word.eq_ignore_ascii_case(b"NULL") => {
+                        self.has_null = true;
+                        0
+                    }
                     kinds::BOOL => kinds::BOOL,
                     _ => Some(kinds::of_number(word)).filter(|&kinds| kinds != TEXT)?,
                 };
@@ -143,7 +147,11 @@ impl Guess {
                 members.0.iter().map(|(key, (_, guess))| (String::from_utf8_lossy(key).into(), guess.data_type(rules))),
             ),
         };
-        if rules.is_nullable { data_type.nullable() } else { data_type }
+        if rules.is_nullable.unwrap_or(self.has_null || self.kinds & kinds::MISSING != 0) {
+            data_type.nullable()
+        } else {
+            data_type
+        }
     }
 }
 

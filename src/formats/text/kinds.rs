@@ -1,6 +1,7 @@
 //! What a piece of text looks like, and the narrowest type that holds all that a column has shown.
 
 use base::FormatSettings;
+use base::settings::DateTimeInput;
 use column::DataType;
 use column::text::{DateTimeText, parse_exact, parse_float};
 use column::time::Zone;
@@ -34,9 +35,11 @@ const DAY_FIRST: Kinds = 1 << 15;
 const MONTH_FIRST: Kinds = 1 << 16;
 /// Like `03/04/2024`.
 const EITHER_FIRST: Kinds = 1 << 17;
+/// A time that names its distance from UTC.
+const OFFSET: Kinds = 1 << 18;
 
 const NUMBER: Kinds = INTEGER | NEGATIVE | LONG | HUGE | FLOAT | EXPONENT | CODE;
-const MOMENT: Kinds = DATE | TIME | FINE_TIME;
+const MOMENT: Kinds = DATE | TIME | FINE_TIME | OFFSET;
 const LOCAL_DATE: Kinds = DAY_FIRST | MONTH_FIRST | EITHER_FIRST;
 pub(super) const LOCAL: Kinds = DECIMAL_COMMA | COMMA_OR_THOUSANDS | LOCAL_DATE;
 
@@ -47,7 +50,10 @@ pub(super) struct Rules {
     pub ruled_out: Kinds,
     /// Kinds that a number may also be.
     pub numeric: Kinds,
-    pub is_nullable: bool,
+    /// `None` means only where a NULL was seen.
+    pub is_nullable: Option<bool>,
+    pub is_month_first: bool,
+    pub reports_late_keys: bool,
     pub infers_integers: bool,
 }
 
@@ -56,10 +62,13 @@ impl Rules {
     pub fn strict(settings: &FormatSettings) -> Self {
         let dates = if settings.input_format_try_infer_dates { 0 } else { DATE };
         let times = if settings.input_format_try_infer_datetimes { 0 } else { TIME | FINE_TIME };
+        let offsets = if settings.date_time_input_format == DateTimeInput::Basic { OFFSET } else { 0 };
         Self {
-            ruled_out: MISSING | LOCAL | dates | times,
+            ruled_out: MISSING | LOCAL | dates | times | offsets,
             numeric: EXPONENT,
-            is_nullable: settings.schema_inference_make_columns_nullable != 0,
+            reports_late_keys: false,
+            is_nullable: settings.schema_inference_make_columns_nullable.map(|number| number != 0),
+            is_month_first: settings.date_time_input_format == DateTimeInput::MonthFirst,
             infers_integers: settings.input_format_try_infer_integers,
         }
     }
@@ -77,6 +86,7 @@ impl Rules {
         let whole = INTEGER | MISSING | self.numeric & !EXPONENT;
         let local_date = match seen & (DAY_FIRST | MONTH_FIRST) {
             order @ (DAY_FIRST | MONTH_FIRST) => order | EITHER_FIRST,
+            0 if self.is_month_first => MONTH_FIRST | EITHER_FIRST,
             _ => 0,
         };
         let comma = if seen & DECIMAL_COMMA != 0 { DECIMAL_COMMA | COMMA_OR_THOUSANDS } else { 0 };
@@ -88,7 +98,7 @@ impl Rules {
             (DataType::FLOAT64, whole | NEGATIVE | FLOAT | self.numeric),
             (DataType::FLOAT64, whole | NEGATIVE | comma),
             (DataType::Date, date),
-            (DataType::DateTime(Zone::SESSION), date | TIME),
+            (DataType::DateTime(Zone::SESSION), date | TIME | OFFSET),
             (DataType::DateTime64(9, Zone::SESSION), date | MOMENT),
         ];
         let readings = readings.into_iter().map(|(data_type, held)| (data_type, held & !self.ruled_out));
@@ -96,8 +106,25 @@ impl Rules {
         fitting.next().unwrap_or((DataType::String, !0))
     }
 
+    /// What to tell of a column that stays text although it looks like dates or numbers.
+    pub fn doubt(self, name: &str, seen: Kinds) -> Option<String> {
+        let is_doubted =
+            seen & TEXT == 0 && seen & LOCAL & !self.ruled_out != 0 && self.settle(seen).0 == DataType::String;
+        let name = format!("`{name}`");
+        is_doubted.then(|| match seen & LOCAL_DATE {
+            0 => format!(
+                "{name} is text, since its commas or points may part either thousands or decimals; \
+                 for thousands, write toFloat64(replaceAll({name}, ',', ''))"
+            ),
+            _ => format!(
+                "{name} is text, since its dates do not show whether the day or the month comes first; \
+                 write parseDateTime({name}, '%d/%m/%Y'), or set date_time_input_format = 'best_effort_us'"
+            ),
+        })
+    }
+
     pub fn text_type(self) -> DataType {
-        if self.is_nullable { DataType::String.nullable() } else { DataType::String }
+        if self.is_nullable != Some(false) { DataType::String.nullable() } else { DataType::String }
     }
 
     /// What a type that was inferred from plain spellings can hold.
@@ -167,12 +194,14 @@ pub(super) fn of_quoted(text: &[u8]) -> Kinds {
     let Some(parsed) = is_separated.then(|| DateTimeText::parse(text)).flatten() else { return TEXT };
     let (year, has_time) = (parsed.civil.date.year, text.len() > 10);
     let seconds = parsed.civil.to_seconds() - i64::from(parsed.offset.unwrap_or(0));
-    match year {
-        1970..=2105 if !has_time => DATE,
-        1970..=2105 if seconds >= 0 && !text[10..].contains(&b'.') => TIME,
-        1900..=2261 => FINE_TIME,
-        _ => TEXT,
-    }
+    let offset = if parsed.offset.is_some() { OFFSET } else { 0 };
+    offset
+        | match year {
+            1970..=2105 if !has_time => DATE,
+            1970..=2105 if seconds >= 0 && !text[10..].contains(&b'.') => TIME,
+            1900..=2261 => FINE_TIME,
+            _ => TEXT,
+        }
 }
 
 /// Splits a date whose year comes last into its two leading numbers, its year, and what follows.

@@ -16,7 +16,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::task::Poll;
 
-use base::{Error, Result, bail};
+use base::{Code, Error, Result, bail};
 use column::{Chunk, Header};
 use cutter::{Block, Boundary, Cutter, Position};
 use sample::Sample;
@@ -35,6 +35,8 @@ pub(crate) struct TextSchema {
     /// The columns in which the sample had no value.
     blank: Vec<usize>,
     row_bytes: u64,
+    is_sampled: bool,
+    doubts: Vec<String>,
     /// Whether a byte order mark is looked for.
     is_decoded: bool,
     allowed_faults: (u64, f64),
@@ -51,6 +53,16 @@ trait Syntax: Send + Sync {
     /// Whether the input has a place for this column.
     fn provides(&self, _column: usize) -> bool {
         true
+    }
+
+    /// See [`RowSchema::names_each_value`].
+    fn names_each_value(&self) -> bool {
+        false
+    }
+
+    /// See [`RowSchema::marks_omissions`].
+    fn marks_omissions(&self) -> bool {
+        false
     }
 }
 
@@ -88,6 +100,22 @@ impl RowSchema for TextSchema {
 
     fn has_values(&self, column: usize) -> bool {
         !self.blank.contains(&column)
+    }
+
+    fn is_sampled(&self) -> bool {
+        self.is_sampled
+    }
+
+    fn names_each_value(&self) -> bool {
+        self.syntax.names_each_value()
+    }
+
+    fn marks_omissions(&self) -> bool {
+        self.syntax.marks_omissions()
+    }
+
+    fn doubts(&self) -> &[String] {
+        &self.doubts
     }
 
     fn row_bytes(&self) -> u64 {
@@ -139,9 +167,11 @@ impl Parser {
         }
         // Which rows are skipped must not depend on which columns a query uses.
         faults.lines.fetch_add(block.lines, Relaxed);
-        let whole = syntax.parse(block, &Vec::from_iter(0..self.schema.header.len()), faults)?;
+        let all = Vec::from_iter(self.columns.iter().copied().chain(0..self.schema.header.len()));
+        let mut chunk = syntax.parse(block, &all, faults)?;
         self.schema.skipped.fetch_max(faults.count.load(Relaxed), Relaxed);
-        Ok(Chunk::new(whole.select(&self.columns), whole.rows))
+        chunk.columns.truncate(self.columns.len());
+        Ok(chunk)
     }
 }
 
@@ -157,6 +187,10 @@ struct Faults {
 impl Faults {
     /// Gives the error back, unless its row may be skipped.
     fn report(&self, error: Error) -> Result<()> {
+        // Such a row is not broken: the types are, and will be inferred again.
+        if error.code() == Code::CannotExtractTableStructure {
+            return Err(error);
+        }
         let count = self.count.fetch_add(1, Relaxed) + 1;
         let is_allowed = count <= self.allowed || count as f64 <= self.allowed_share * self.lines.load(Relaxed) as f64;
         if is_allowed { Ok(()) } else { Err(error) }

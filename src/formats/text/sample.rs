@@ -26,6 +26,9 @@ pub(super) struct Sample<'a> {
     boundary: Boundary,
     first_byte_seen: Option<Instant>,
     blank: Vec<usize>,
+    doubts: Vec<String>,
+    /// Whether rows were left out of it.
+    is_partial: bool,
     rows: u64,
     lines: u64,
     bytes: u64,
@@ -43,6 +46,8 @@ impl<'a> Sample<'a> {
             boundary,
             first_byte_seen: None,
             blank: Vec::new(),
+            doubts: Vec::new(),
+            is_partial: false,
             rows: 0,
             lines: 0,
             bytes: 0,
@@ -87,6 +92,7 @@ impl<'a> Sample<'a> {
     pub fn next_block(&mut self) -> Result<Option<Block>> {
         let most_bytes = self.options.settings.input_format_max_bytes_to_read_for_schema_inference;
         if self.rows > 0 && (self.rows_left() == 0 || self.bytes >= most_bytes) {
+            self.is_partial = true;
             return Ok(None);
         }
         self.poll(|sample| sample.rows > 0 && sample.is_impatient())
@@ -101,7 +107,10 @@ impl<'a> Sample<'a> {
                     self.lines += block.as_ref().map_or(0, |block| block.lines);
                     return Ok(block);
                 }
-                Poll::Pending if gives_up(self) => return Ok(None),
+                Poll::Pending if gives_up(self) => {
+                    self.is_partial = true;
+                    return Ok(None);
+                }
                 Poll::Pending => std::thread::sleep(PAUSE),
             }
         }
@@ -128,8 +137,15 @@ impl<'a> Sample<'a> {
             None if self.options.as_text.contains(&&**name) => (Field::new(name, rules.text_type()), false),
             None => (Field::new(name, guess.data_type(rules)), true),
         };
+        self.doubts.extend(guesses.iter().filter_map(|(name, guess)| rules.doubt(name, guess.kinds)));
         self.blank.extend((0..guesses.len()).filter(|&column| guesses[column].1.is_blank()));
         Ok(guesses.iter().map(settle).collect())
+    }
+
+    /// The name of a column that the input gives none.
+    pub fn column_name(&self, index: usize) -> String {
+        let given = self.options.settings.column_names_for_schema_inference.split(',').nth(index).map(str::trim);
+        given.filter(|name| !name.is_empty()).map_or_else(|| numbered_name(index), String::from)
     }
 
     /// The column of a format that has just one.
@@ -151,6 +167,8 @@ impl<'a> Sample<'a> {
             start: self.start,
             syntax: Box::new(syntax),
             blank: self.blank,
+            doubts: self.doubts,
+            is_sampled: self.is_partial,
             is_decoded: true,
             allowed_faults: (settings.input_format_allow_errors_num, settings.input_format_allow_errors_ratio),
             skipped: Default::default(),

@@ -25,6 +25,7 @@ fn read_chunks(format: &str, structure: &str, data: &[u8], settings: &FormatSett
         settings,
         sniffs: true,
         guesses_header: true,
+        reports_late_keys: true,
     };
     let input = io::Cursor::new(data.to_vec());
     let schema = Format::by_name(format)?.open(Box::new(input), options)?;

@@ -7,7 +7,7 @@ use column::{Chunk, ColumnBuilder, Field};
 use super::cutter::{Boundary, Enclosure};
 use super::guess::Guess;
 use super::kinds::Rules;
-use super::sample::{Sample, numbered_name};
+use super::sample::Sample;
 use super::scalar::misfit;
 use super::{Block, Faults, Syntax, TextSchema, excerpt};
 
@@ -29,7 +29,7 @@ fn infer(sample: &mut Sample) -> Result<Vec<Field>> {
     let mut guesses: Vec<(String, Guess)> = Vec::new();
     while let Some(block) = sample.next_block()? {
         let rows = for_each_value(&block, None, |position, cursor| {
-            guesses.extend((position == guesses.len()).then(|| (numbered_name(position), Guess::default())));
+            guesses.extend((position == guesses.len()).then(|| (sample.column_name(position), Guess::default())));
             let added = guesses[position].1.add_literal(cursor, 0);
             added.ok_or_else(|| error!(CannotExtractTableStructure, "cannot infer the type of column {}", position + 1))
         })?;

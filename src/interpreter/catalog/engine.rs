@@ -17,6 +17,8 @@ pub enum Engine {
 }
 
 const ENGINES: &[(&str, Engine)] = &[
+    // One that names a path becomes the table function `file` when it is created.
+    ("File", Engine::Log),
     ("Log", Engine::Log),
     ("Memory", Engine::Memory),
     ("MergeTree", Engine::MergeTree),

@@ -40,7 +40,9 @@ impl Execution<'_> {
             }
             Kind::Function(function) => {
                 let arguments = self.planner().table_function_arguments(function)?;
-                return Ok(self.table_function(&function.name.table.text, &arguments, settings)?.into());
+                let mut settings = settings.clone();
+                planner::apply_settings(&mut settings, &function.settings)?;
+                return Ok(self.table_function(&function.name.table.text, &arguments, &settings)?.into());
             }
             _ => {
                 return Ok(Relation::Table {

@@ -1,5 +1,7 @@
 //! Delivering a result: to the client, to a file, or to both.
 
+mod export;
+mod held;
 mod limits;
 mod outfile;
 mod rows;
@@ -9,7 +11,9 @@ use std::sync::Arc;
 
 use base::{Code, Error, FormatSettings, Result};
 use column::{Chunk, Header};
+pub use export::{Export, Staged};
 use formats::{Encoder, Format, Summary, Writer};
+use held::Held;
 use outfile::Outfile;
 use pipeline::{Pipe, PullingExecutor, RunOptions, Transform};
 pub use rows::Rows;
@@ -27,6 +31,12 @@ pub trait Client {
 
     /// The format of a file that neither its statement nor its name tells.
     fn file_format(&self) -> &'static Format;
+
+    /// Fails if the output should not be given this format, as a terminal should not be given Parquet.
+    fn check_format(&self, format: &Format) -> Result<()>;
+
+    /// Tells of a guess that was made, or of rows that were skipped.
+    fn notify(&mut self, notice: &str);
 }
 
 /// Runs the query and writes its result where `command` says. Gives the number of rows.
@@ -35,19 +45,29 @@ pub fn deliver(rows: Rows, command: &ast::Command, execution: &Execution, client
     let rows = Rows { pipe: limits::apply(rows.pipe, &execution.settings), ..rows };
     let named = command.format.as_ref().map(|name| Format::by_name(&name.text).map_err(|error| error.at(name.span)));
     let named = named.transpose()?;
+    let Execution { files, options, .. } = execution;
     let Some(clause) = &command.outfile else {
+        named.map(|format| client.check_format(format)).transpose()?;
         let writer =
             named.map_or_else(|| client.writer(&header, settings), |format| format.writer(&header, settings))?;
-        return write(rows, writer, client.output(), "the result", &execution.options);
+        let mut out = Held::new(client.output(), files.may_start_again(), &files.has_output_left);
+        let count = write(rows, writer, &mut out, "the result", options)?;
+        return out.release().map(|()| count).map_err(|cause| cannot_write("the result", cause));
     };
     let format = named.or_else(|| Format::by_path(&clause.path.text)).unwrap_or_else(|| client.file_format());
-    let (mut file, format) = Outfile::create(clause, format).map_err(|error| error.at(clause.path.span))?;
+    let (mut file, format) = Outfile::create(clause, format, files).map_err(|error| error.at(clause.path.span))?;
     let (writer, name) = (format.writer(&header, settings)?, format!("`{}`", clause.path.text));
+    let mut out = Held::new(client.output(), files.may_start_again(), &files.has_output_left);
     let count = match clause.and_stdout {
-        true => write(rows, writer, &mut Both(file.stream(), client.output()), &name, &execution.options),
-        false => write(rows, writer, file.stream(), &name, &execution.options),
+        true => write(rows, writer, &mut Both(file.stream(), &mut out), &name, options),
+        false => write(rows, writer, file.stream(), &name, options),
     }?;
-    file.commit().map(|()| count)
+    file.commit()?;
+    out.release().map(|()| count).map_err(|cause| cannot_write("the result", cause))
+}
+
+fn cannot_write(name: &str, cause: io::Error) -> Error {
+    Error::io(Code::CannotWriteToFileDescriptor, format_args!("cannot write {name}"), cause)
 }
 
 /// `name` says what `out` is, for errors.
@@ -58,7 +78,7 @@ fn write(
     name: &str,
     options: &RunOptions,
 ) -> Result<u64> {
-    let failed = |cause| Error::io(Code::CannotWriteToFileDescriptor, format_args!("cannot write {name}"), cause);
+    let failed = |cause| cannot_write(name, cause);
     let encoder = writer.encoder();
     let is_encoded = encoder.is_some();
     let pipe = match encoder {

@@ -1,31 +1,32 @@
 //! The file of INTO OUTFILE, which changes only if the whole result gets there.
 
 use std::fs::{self, File, Permissions};
-use std::io::{self, BufWriter, Seek, Write};
+use std::io::{self, Seek, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use base::{Code, Error, Result, bail, error};
 use formats::{Compression, Compressor, Format};
 use syntax::ast::{self, OutfileMode};
-use tempfile::NamedTempFile;
+use tempfile::{NamedTempFile, PersistError};
+
+use crate::input::Files;
 
 pub struct Outfile {
     path: PathBuf,
     mode: OutfileMode,
     /// Beside the file, so that it can be renamed. A device or pipe is written directly, and has none.
     staged: Option<NamedTempFile>,
-    stream: Stream,
-}
-
-enum Stream {
-    Plain(BufWriter<File>),
-    Compressed(Box<dyn Compressor>),
+    stream: Box<dyn Compressor>,
 }
 
 impl Outfile {
     /// Also gives the format to write, which lacks its heading if the file has one already.
-    pub fn create(clause: &ast::Outfile, mut format: &'static Format) -> Result<(Self, &'static Format)> {
+    pub fn create(
+        clause: &ast::Outfile,
+        mut format: &'static Format,
+        files: &Files,
+    ) -> Result<(Self, &'static Format)> {
         let name = &clause.path.text;
         let failed = |cause| Error::io(Code::CannotOpenFile, format_args!("cannot create `{name}`"), cause);
         let compression = Compression::choose(clause.compression.as_ref().map(|method| method.text.as_str()), name)?;
@@ -48,39 +49,34 @@ impl Outfile {
                 (Some(staged), file)
             }
         };
+        files.has_output_left.set(files.has_output_left.get() || staged.is_none());
         if clause.mode == OutfileMode::Append && existing.is_some_and(|file| file.len() > 0) {
             if !format.can_append() {
-                bail!(BadArguments, "a file in the format {} cannot be appended to", format.name());
+                bail!(CannotAppendToFile, "a file in the format {} cannot be appended to", format.name());
             }
             format = format.without_heading();
         }
-        let stream = match compression {
-            Some(compression) => Stream::Compressed(compression.compress(level, Box::new(file)).map_err(failed)?),
-            None => Stream::Plain(BufWriter::new(file)),
-        };
+        let stream = Compression::writer(compression, level, file).map_err(failed)?;
         Ok((Self { path, mode: clause.mode, staged, stream }, format))
     }
 
     pub fn stream(&mut self) -> &mut dyn Write {
-        match &mut self.stream {
-            Stream::Plain(file) => file,
-            Stream::Compressed(compressor) => compressor,
-        }
+        &mut self.stream
     }
 
     pub fn commit(self) -> Result<()> {
         let Self { path, mode, staged, stream } = self;
-        let ended = match stream {
-            Stream::Plain(mut file) => file.flush(),
-            Stream::Compressed(compressor) => compressor.end(),
-        };
-        let moved = ended.and_then(|()| match (staged, mode) {
+        let moved = stream.end().and_then(|()| match (staged, mode) {
             (None, _) => Ok(()),
-            (Some(staged), OutfileMode::Refuse) => Ok(staged.persist_noclobber(&path).map(drop)?),
-            (Some(staged), OutfileMode::Truncate) => {
-                staged.as_file().sync_data().and_then(|()| Ok(staged.persist(&path).map(drop)?))
-            }
-            (Some(staged), OutfileMode::Append) => append(staged.as_file(), &path),
+            (Some(staged), mode) => match (staged.persist_noclobber(&path), mode) {
+                (Ok(_), _) => Ok(()),
+                (Err(refusal), OutfileMode::Refuse) => Err(refusal.error),
+                // The old file must not be gone before the new one is on the disk.
+                (Err(PersistError { file, .. }), OutfileMode::Truncate) => {
+                    file.as_file().sync_data().and_then(|()| Ok(file.persist(&path).map(drop)?))
+                }
+                (Err(PersistError { file, .. }), OutfileMode::Append) => append(file.as_file(), &path),
+            },
         });
         moved.map_err(|cause| match cause.kind() {
             io::ErrorKind::AlreadyExists => already_exists(&path),

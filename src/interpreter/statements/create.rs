@@ -42,6 +42,9 @@ pub fn table(execution: &Execution, create: &ast::CreateTable) -> Result<()> {
     if schema.columns.is_empty() {
         schema.columns = execution.declare_columns(&Definition::columns_like(&header), &[])?;
     }
+    if let Some(function) = super::file_engine::function(execution, &storage, &mut schema)? {
+        (kind, storage) = (Kind::Function(function), ast::Storage::default());
+    }
     if matches!(kind, Kind::Table) {
         complete_storage(execution, &mut storage, create.temporary)?;
     }

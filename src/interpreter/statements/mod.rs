@@ -4,6 +4,7 @@ mod create;
 mod database;
 mod describe;
 mod explain;
+mod file_engine;
 mod function;
 mod insert;
 mod optimize;

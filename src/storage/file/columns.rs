@@ -26,6 +26,12 @@ pub(super) struct Stored {
     to: Field,
 }
 
+impl Place {
+    pub fn stored(position: usize, from: &Field, to: &Field) -> Self {
+        Self::Stored(Stored { position, from: from.data_type.clone(), to: to.clone() })
+    }
+}
+
 impl Stored {
     pub fn keeps_values(&self) -> bool {
         self.from.value_type().plain() == self.to.data_type.value_type().plain()
@@ -171,7 +177,7 @@ pub(super) fn places<'a>(
         stored.into_iter().map(|(position, field)| (&*field.name, (position, field))).collect();
     let place = |to: &Field| {
         if let Some(&(position, from)) = stored.get(&*to.name) {
-            return Ok(Place::Stored(Stored { position, from: from.data_type.clone(), to: to.clone() }));
+            return Ok(Place::stored(position, from, to));
         }
         if let Some(text) = partition_value(&origin.path, &to.name) {
             let value = convert(&text, &to.data_type);

@@ -30,6 +30,13 @@ impl Stdin {
         Self::file().and_then(|file| file.metadata()).is_ok_and(|about| about.is_file() && about.len() > 0)
     }
 
+    /// Waits for the first byte, or the end.
+    pub fn is_empty(&self, cancellation: &Cancellation) -> Result<bool> {
+        let origin = self.origin()?;
+        let len = origin.stream(true, cancellation)?.bytes.read(&mut [0]);
+        len.map(|len| len == 0).map_err(|cause| origin.failure(cause))
+    }
+
     fn file() -> io::Result<File> {
         io::stdin().as_fd().try_clone_to_owned().map(File::from)
     }

@@ -25,6 +25,7 @@ pub(super) struct Spelling {
     pub null: Vec<u8>,
     pub trims: bool,
     pub empty_is_default: bool,
+    pub null_is_default: bool,
 }
 
 /// Where the values of a column come from.
@@ -74,9 +75,17 @@ impl Syntax for Delimited {
         let grid = Grid::of_block(block, self.dialect)?;
         let rows = self.sound_rows(block, &grid, faults)?;
         let mut job = Job { syntax: self, block, grid: &grid, rows: &rows, faults, broken: Vec::new() };
-        let columns = columns.iter().map(|&column| job.column(&self.columns[column])).collect::<Result<_>>()?;
+        let columns = columns.iter().map(|&column| match self.columns.get(column) {
+            Some(origin) => job.column(origin),
+            None => Ok(job.omissions(&self.columns[column - self.columns.len()]).into()),
+        });
+        let columns = columns.collect::<Result<_>>()?;
         let chunk = Chunk::new(columns, rows.len());
         Ok(if job.broken.is_empty() { chunk } else { chunk.filter(&job.broken.iter().map(|broken| !broken).collect()) })
+    }
+
+    fn marks_omissions(&self) -> bool {
+        true
     }
 
     fn provides(&self, column: usize) -> bool {
@@ -116,10 +125,27 @@ impl Job<'_> {
         }
     }
 
+    /// The rows whose field is missing or stands for a default.
+    fn omissions(&self, origin: &Origin) -> Mask {
+        let Origin::Field(converter) = origin else {
+            return Mask::filled(self.rows.len(), matches!(origin, Origin::Absent(_)));
+        };
+        let is_omitted = |cell: Cell| {
+            self.is_null(&cell, converter) && (cell.range.is_empty() || !converter.field.data_type.is_nullable())
+        };
+        let cells = self
+            .rows
+            .iter()
+            .map(|fields| fields.clone().nth(converter.position).map(|field| self.grid.cell(field, true)));
+        cells.map(|cell| cell.is_none_or(is_omitted)).collect()
+    }
+
     #[inline(always)]
-    fn is_null(&self, cell: &Cell) -> bool {
+    fn is_null(&self, cell: &Cell, converter: &Converter) -> bool {
         let (text, spelling) = (&self.grid.data[cell.range.clone()], &self.syntax.spelling);
-        !cell.is_quoted && ((text.is_empty() && spelling.empty_is_default) || text.iter().eq(&spelling.null))
+        let is_marker =
+            || text.iter().eq(&spelling.null) && (spelling.null_is_default || converter.field.data_type.is_nullable());
+        !cell.is_quoted && ((text.is_empty() && spelling.empty_is_default) || is_marker())
     }
 
     /// Strings stay where they are in the block, but for those with escapes, which go to a second buffer.
@@ -128,7 +154,7 @@ impl Job<'_> {
         let (mut views, mut decoded) = (Vec::with_capacity(self.rows.len()), Vec::new());
         for (row, fields) in self.rows.iter().enumerate() {
             let cell = fields.clone().nth(converter.position).map(|field| grid.cell(field, trims));
-            let Some(cell) = cell.filter(|cell| !self.is_null(cell)) else {
+            let Some(cell) = cell.filter(|cell| !self.is_null(cell, converter)) else {
                 nulls.push(row);
                 views.push(0);
                 continue;
@@ -180,7 +206,7 @@ impl Job<'_> {
         builder: &mut ColumnBuilder,
     ) -> Result<bool> {
         let (grid, reader) = (self.grid, &converter.reader);
-        let Some(cell) = field.map(|field| grid.cell(field, true)).filter(|cell| !self.is_null(cell)) else {
+        let Some(cell) = field.map(|field| grid.cell(field, true)).filter(|cell| !self.is_null(cell, converter)) else {
             reader.read_default(builder);
             return Ok(false);
         };

@@ -137,8 +137,12 @@ fn new_syntax(dialect: Dialect, settings: &FormatSettings) -> Delimited {
             settings.input_format_tsv_allow_variable_number_of_columns,
         ),
     };
-    let spelling =
-        Spelling { null: null.clone().into(), trims: settings.input_format_csv_trim_whitespaces, empty_is_default };
+    let spelling = Spelling {
+        null: null.clone().into(),
+        trims: settings.input_format_csv_trim_whitespaces,
+        empty_is_default,
+        null_is_default: settings.input_format_null_as_default,
+    };
     Delimited { dialect, spelling, width: 0, allows_any_width, columns: Vec::new() }
 }
 
@@ -242,7 +246,7 @@ fn infer(
     let names: Vec<String> = if heading == Heading::None {
         let grid = Grid::new(&top.block.data[..top.rows[0].1], syntax.dialect);
         add_rows(&mut guesses, &grid, &Vec::from_iter(grid.rows()), syntax, rules);
-        (0..syntax.width).map(numbered_name).collect()
+        (0..syntax.width).map(|index| sample.column_name(index)).collect()
     } else {
         distinct_names(top.names()).collect()
     };
@@ -260,8 +264,8 @@ fn add_rows(guesses: &mut [Guess], grid: &Grid, rows: &[Range<usize>], syntax: &
         for (guess, field) in guesses.iter_mut().zip(row.clone()).filter(|(guess, _)| !guess.is_text()) {
             let cell = grid.cell(field, true);
             match &grid.data[cell.range.clone()] {
-                [] => {}
-                text if !cell.is_quoted && text.iter().eq(&syntax.spelling.null) => {}
+                [] => guess.has_null |= syntax.spelling.empty_is_default,
+                text if !cell.is_quoted && text.iter().eq(&syntax.spelling.null) => guess.has_null = true,
                 [b'[' | b'{', ..] if is_csv => guess.add_nested_field(&grid.text(&cell), rules),
                 text @ [b'[' | b'{' | b'(', ..] if !is_csv => guess.add_nested_field(text, rules),
                 text if cell.is_quoted => guess.kinds |= kinds::of_quoted(text),

@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 
-use base::{Result, bail};
-use column::{Chunk, ColumnBuilder, DataType, Field, Value};
+use base::{Result, bail, error};
+use column::{Chunk, ColumnBuilder, DataType, Field, Mask, Value};
 
 use super::tokens::{Tokens, unescape};
 use crate::text::guess::plain_string;
@@ -39,6 +39,8 @@ pub(super) struct Record {
     /// The member that each item of an array belongs to.
     pub order: Vec<Option<usize>>,
     pub refuses_unknown: bool,
+    pub reports_late_keys: bool,
+    pub null_is_default: bool,
 }
 
 impl Node {
@@ -55,7 +57,8 @@ impl Node {
                     let name = tuple.names.get(index).cloned().unwrap_or_else(|| format!("{}", index + 1usize));
                     (name.clone(), part(&format!("{}.{name}", field.name), data_type))
                 };
-                Inner::Tuple(Record::new(tuple.types.iter().enumerate().map(member)))
+                let record = Record::new(tuple.types.iter().enumerate().map(member));
+                Inner::Tuple(Record { reports_late_keys: rules.is_some_and(|rules| rules.reports_late_keys), ..record })
             }
             _ => Inner::Scalar,
         };
@@ -112,7 +115,7 @@ impl Node {
                 true
             }
             (Inner::Tuple(record), b'{' | b'[', ColumnBuilder::Tuples(fields, rows)) => {
-                record.read(tokens, fields, *rows, Some)?;
+                record.read(tokens, fields, *rows, Some, |_| {})?;
                 *rows += 1;
                 true
             }
@@ -156,6 +159,8 @@ impl Record {
             positions: names.into_iter().map(String::into_bytes).zip(0..).collect(),
             members,
             refuses_unknown: false,
+            reports_late_keys: false,
+            null_is_default: true,
         }
     }
 
@@ -163,7 +168,8 @@ impl Record {
         self.positions.get(name).copied()
     }
 
-    /// Appends row number `row` to the builders. `slot` says which builder a member has, if it is wanted.
+    /// Appends row number `row` to the builders. `slot` says which builder a member has, if it is wanted, and
+    /// `omit` is told each member that takes its default.
     #[inline]
     fn read(
         &self,
@@ -171,9 +177,15 @@ impl Record {
         builders: &mut [ColumnBuilder],
         row: usize,
         slot: impl Fn(usize) -> Option<usize>,
+        mut omit: impl FnMut(usize),
     ) -> Result<()> {
-        let mut filled = 0;
+        let (mut filled, reports_late_keys) = (0, self.reports_late_keys && builders.len() == self.members.len());
         let mut read_member = |member: Option<usize>, tokens: &mut Tokens| match member.zip(member.and_then(&slot)) {
+            Some((member, _)) if tokens.peek() == b'n' && !self.members[member].field.data_type.is_nullable() => {
+                let (node, text) = (&self.members[member], &tokens.data[tokens.word()?]);
+                let is_default = text == b"null" && (self.null_is_default || node.is_inferred);
+                if is_default { Ok(()) } else { Err(misfit(&node.field, node.is_inferred, text)) }
+            }
             Some((member, slot)) if has_rows(&builders[slot], row) => {
                 filled += 1;
                 self.members[member].read(tokens, &mut builders[slot])
@@ -195,17 +207,17 @@ impl Record {
                 *b"{}",
                 #[inline(always)]
                 |tokens| {
-                    let member = self.find_member(tokens, next)?;
+                    let member = self.find_member(tokens, next, reports_late_keys)?;
                     next = member.map_or(next, |member| member + 1);
                     read_member(member, tokens)
                 },
             )?;
         }
         if filled < builders.len() {
-            for (node, slot) in self.members.iter().enumerate().filter_map(|(member, node)| Some((node, slot(member)?)))
-            {
+            for (member, slot) in (0..self.members.len()).filter_map(|member| Some((member, slot(member)?))) {
                 if has_rows(&builders[slot], row) {
-                    builders[slot].push(&node.default);
+                    builders[slot].push(&self.members[member].default);
+                    omit(member);
                 }
             }
         }
@@ -214,13 +226,19 @@ impl Record {
 
     /// Reads a key, which most often is the one after the last.
     #[inline(always)]
-    fn find_member(&self, tokens: &mut Tokens, likely: usize) -> Result<Option<usize>> {
+    fn find_member(&self, tokens: &mut Tokens, likely: usize, reports_late_keys: bool) -> Result<Option<usize>> {
         if let Some(key) = self.keys.get(likely).filter(|key| tokens.data[tokens.at..].starts_with(key)) {
             tokens.at += key.len();
             return Ok(Some(likely));
         }
         let key = tokens.key()?;
         match self.position(&key) {
+            None if reports_late_keys => {
+                let error =
+                    error!(CannotExtractTableStructure, "the key {} is in none of the first rows", excerpt(&key));
+                Err(error
+                    .with_hint("declare the columns, or raise `input_format_max_rows_to_read_for_schema_inference`"))
+            }
             None if self.refuses_unknown => bail!(IncorrectData, "the key {} is not a column", excerpt(&key)),
             position => Ok(position),
         }
@@ -239,17 +257,24 @@ fn has_rows(builder: &ColumnBuilder, rows: usize) -> bool {
 
 impl Syntax for Record {
     fn parse(&self, block: &Block, columns: &[usize], faults: &Faults) -> Result<Chunk> {
-        let (mut slots, mut builders) = (vec![None; self.members.len()], Vec::new());
-        for &column in columns {
-            slots[column].get_or_insert_with(|| {
-                builders.push(ColumnBuilder::new(&self.members[column].field.data_type));
+        let count = self.members.len();
+        let (mut slots, mut builders, mut omitted) = (vec![None; count], Vec::new(), vec![Vec::new(); count]);
+        for member in columns.iter().map(|column| column % count) {
+            slots[member].get_or_insert_with(|| {
+                builders.push(ColumnBuilder::new(&self.members[member].field.data_type));
                 builders.len() - 1
             });
         }
         let (mut tokens, mut rows) = (Tokens::new(&block.data), 0);
         while tokens.has_row() {
             let start = tokens.at;
-            match self.read(&mut tokens, &mut builders, rows, |member| slots[member]) {
+            match self.read(
+                &mut tokens,
+                &mut builders,
+                rows,
+                |member| slots[member],
+                |member| omitted[member].push(rows),
+            ) {
                 Ok(()) => rows += 1,
                 Err(error) => {
                     faults.report(block.locate(error, tokens.at))?;
@@ -263,6 +288,18 @@ impl Syntax for Record {
             }
         }
         let built = Vec::from_iter(builders.into_iter().map(ColumnBuilder::finish));
-        Ok(Chunk::new(columns.iter().filter_map(|&column| Some(built[slots[column]?].clone())).collect(), rows))
+        let column = |&column: &usize| match slots.get(column) {
+            Some(slot) => built[slot.expect("a builder for each wanted column")].clone(),
+            None => Mask::from_positions(rows, omitted[column - count].iter().copied()).into(),
+        };
+        Ok(Chunk::new(columns.iter().map(column).collect(), rows))
+    }
+
+    fn names_each_value(&self) -> bool {
+        true
+    }
+
+    fn marks_omissions(&self) -> bool {
+        true
     }
 }

@@ -37,7 +37,7 @@ pub(super) fn open(mut sample: Sample, shape: Shape, values: JsonValues) -> Resu
     let options = sample.options;
     let Preamble { names, types } = find_rows(&mut sample, shape)?;
     let strict = Rules::strict(options.settings);
-    let rules = Rules { numeric: strict.numeric | kinds::BOOL, ..strict };
+    let rules = Rules { numeric: strict.numeric | kinds::BOOL, reports_late_keys: options.reports_late_keys, ..strict };
     let columns: Vec<(Field, bool)> = match options.structure {
         Some(structure) => structure.iter().map(|field| (field.clone(), false)).collect(),
         None if !types.is_empty() => {
@@ -52,6 +52,8 @@ pub(super) fn open(mut sample: Sample, shape: Shape, values: JsonValues) -> Resu
         (field.name.clone(), Node::new(field.clone(), is_inferred.then_some(rules)))
     };
     let mut record = Record::new(columns.iter().map(node));
+    record.null_is_default = options.settings.input_format_null_as_default;
+    record.reports_late_keys = options.reports_late_keys && columns.iter().any(|column| column.1);
     record.refuses_unknown = !options.settings.input_format_skip_unknown_fields;
     if !names.is_empty() && options.settings.input_format_with_names_use_header {
         record.order = names.iter().map(|name| record.position(name.as_bytes())).collect();
@@ -133,6 +135,9 @@ fn document_preamble(tokens: &mut Tokens) -> Result<Result<Preamble>> {
 
 fn infer(sample: &mut Sample, names: &[String], values: JsonValues) -> Result<Vec<(String, Guess)>> {
     let mut members = Members::default();
+    let given = sample.options.settings.column_names_for_schema_inference.split_terminator(',');
+    let names =
+        &if names.is_empty() { Vec::from_iter(given.map(|name| name.trim().to_owned())) } else { names.to_vec() };
     names.iter().for_each(|name| _ = members.member(name.as_bytes()));
     let settings = sample.options.settings;
     let skips_errors = settings.input_format_allow_errors_num > 0 || settings.input_format_allow_errors_ratio > 0.0;
@@ -196,7 +201,10 @@ fn add_value(guess: &mut Guess, tokens: &mut Tokens, depth: usize) -> Result<()>
         }
     }
     guess.kinds |= match &tokens.data[tokens.skip_value()?] {
-        b"null" => 0,
+        b"null" => {
+            guess.has_null = true;
+            0
+        }
         b"true" | b"false" => kinds::BOOL,
         [b'[' | b'{', ..] => kinds::TEXT,
         [b'"', text @ .., _] => plain_string(text),

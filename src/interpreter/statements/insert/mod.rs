@@ -1,5 +1,6 @@
 //! INSERT. This file finds the rows, and [`writes`] takes them to the table and its materialized views.
 
+mod files;
 mod values;
 mod writes;
 
@@ -11,8 +12,11 @@ use crate::catalog::Stored;
 use crate::execution::Execution;
 
 pub fn interpret(execution: &Execution, insert: &ast::Insert) -> Result<()> {
-    let InsertTarget::Table(name) = &insert.target else {
-        bail!(NotImplemented, "INSERT INTO FUNCTION is not implemented")
+    let name = match &insert.target {
+        InsertTarget::Table(name) => name,
+        InsertTarget::Function { function, partition_by } => {
+            return files::into_function(execution, insert, function, partition_by.as_ref());
+        }
     };
     let named = execution.table(name)?;
     let columns = listed_columns(execution, &named, &insert.columns)?;
@@ -20,14 +24,12 @@ pub fn interpret(execution: &Execution, insert: &ast::Insert) -> Result<()> {
     let in_owner = |&column: &usize| position(&table, &ast::Name::new(&named.definition.fields[column].name));
     let columns = if table.key == named.key { columns } else { columns.iter().map(in_owner).collect::<Result<_>>()? };
     let mut writes = Writes::new(execution, table.key.is_temporary());
-    match (&insert.source, execution.text.data) {
-        (InsertSource::Query { query, .. }, _) => {
-            writes.add_query(&table, &columns, execution.planner().plan(query)?)?
+    match &insert.source {
+        InsertSource::Query { query, format } => {
+            let plan = files::plan(execution, query, format.as_ref(), Some(table.definition.fields_at(&columns)))?;
+            writes.add_query(&table, &columns, plan)?;
         }
-        (InsertSource::Data { format }, Some(data)) if format.text.eq_ignore_ascii_case("Values") => {
-            writes.add_completed(&table, values::read(execution, &table.definition, &columns, data)?)?;
-        }
-        _ => bail!(NotImplemented, "INSERT from a file or in a format is not implemented"),
+        source => writes.add_completed(&table, files::read(execution, &table.definition, &columns, source)?)?,
     }
     writes.commit()
 }

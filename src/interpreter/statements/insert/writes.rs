@@ -13,6 +13,7 @@ use syntax::ast::Constraint;
 
 use crate::catalog::{Definition, Engine, Key, Kind, Stored, nested_name, source_of};
 use crate::execution::Execution;
+use crate::output::{Export, Staged};
 
 /// Materialized views are given blocks that end at whichever of these comes first.
 const BLOCK_ROWS: usize = 1 << 20;
@@ -23,6 +24,8 @@ pub struct Writes<'a> {
     is_temporary: bool,
     staging: Option<Arc<Staging>>,
     targets: Vec<Target>,
+    /// The tables that stand for a file, with their new rows.
+    files: Vec<(Key, Staged)>,
     /// The tables whose views are running, the innermost last.
     sources: Vec<Key>,
 }
@@ -37,7 +40,7 @@ struct Target {
 
 impl<'a> Writes<'a> {
     pub fn new(execution: &'a Execution<'a>, is_temporary: bool) -> Self {
-        Self { execution, is_temporary, staging: None, targets: Vec::new(), sources: Vec::new() }
+        Self { execution, is_temporary, staging: None, targets: Vec::new(), files: Vec::new(), sources: Vec::new() }
     }
 
     /// Adds the result of a query, which has the given `columns` of the table.
@@ -69,16 +72,7 @@ impl<'a> Writes<'a> {
         rows: Pipe,
         nulls_are_defaults: bool,
     ) -> Result<()> {
-        let (definition, ids) = (&table.definition, ColumnId::positions(places.len()));
-        let input = places.iter().zip(rows.header().iter()).zip(&ids).filter_map(|((&place, field), &id)| {
-            let (column, value) = (place?, Expr::column(id, field.data_type.clone()));
-            let may_default = nulls_are_defaults
-                && field.data_type.is_nullable()
-                && !definition.fields[column].data_type.is_nullable();
-            Some((column, value.clone(), may_default.then(|| value.is_null())))
-        });
-        let values = Evaluator::new(&self.execution.complete_columns(definition, input.collect())?, &ids)?;
-        self.add_completed(table, operators::project(rows, definition.stored_fields().into(), values))
+        self.add_completed(table, completed(self.execution, &table.definition, places, rows, nulls_are_defaults)?)
     }
 
     /// Adds rows that have just the stored columns of the table.
@@ -143,6 +137,15 @@ impl<'a> Writes<'a> {
 
     fn store(&mut self, table: &Stored, rows: Pipe) -> Result<()> {
         let Execution { session, settings, options, .. } = self.execution;
+        if let Kind::Function(function) = &table.definition.kind
+            && let Some(export) = Export::of(function, self.execution)?
+        {
+            if self.files.iter().any(|file| file.0 == table.key) {
+                bail!(NotImplemented, "`{}` is a file, which one statement can write only once", table.key);
+            }
+            self.files.push((table.key.clone(), export.write(rows, None, self.execution)?));
+            return Ok(());
+        }
         let Some(engine) = table.definition.engine()? else {
             bail!(NotImplemented, "`{}` is a {}, and takes no rows", table.key, table.definition.engine_name())
         };
@@ -197,6 +200,7 @@ impl<'a> Writes<'a> {
 
     fn finish(self) -> Result<()> {
         let Execution { session, settings, options, .. } = self.execution;
+        self.files.into_iter().try_for_each(|file| file.1.commit())?;
         for Target { table, schema, chunks, .. } in self.targets {
             match schema {
                 Some(_) if session.catalog.unmerged.lock().contains(&table.id()) => {}
@@ -209,6 +213,25 @@ impl<'a> Writes<'a> {
         }
         Ok(())
     }
+}
+
+/// The stored columns of `definition`. See [`Writes::add`].
+pub fn completed(
+    execution: &Execution,
+    definition: &Definition,
+    places: &[Option<usize>],
+    rows: Pipe,
+    nulls_are_defaults: bool,
+) -> Result<Pipe> {
+    let ids = ColumnId::positions(places.len());
+    let input = places.iter().zip(rows.header().iter()).zip(&ids).filter_map(|((&place, field), &id)| {
+        let (column, value) = (place?, Expr::column(id, field.data_type.clone()));
+        let may_default =
+            nulls_are_defaults && field.data_type.is_nullable() && !definition.fields[column].data_type.is_nullable();
+        Some((column, value.clone(), may_default.then(|| value.is_null())))
+    });
+    let values = Evaluator::new(&execution.complete_columns(definition, input.collect())?, &ids)?;
+    Ok(operators::project(rows, definition.stored_fields().into(), values))
 }
 
 fn next_block(executor: &mut PullingExecutor) -> Result<Option<Vec<Chunk>>> {

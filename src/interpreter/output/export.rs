@@ -1,0 +1,178 @@
+//! INSERT into a file, or into one file for each partition.
+
+use std::collections::HashMap;
+use std::path::Path;
+
+use base::{Code, Error, FormatSettings, Result, bail, error};
+use column::keys::KeyIndex;
+use column::{Chunk, Header, Scalar};
+use expr::{ColumnId, Evaluator};
+use formats::{Format, Summary, Writer};
+use pipeline::{Pipe, PullingExecutor};
+use storage::file::{Input, ReadOptions, file_arguments, is_pattern};
+use syntax::ast::{self, OutfileMode};
+
+use super::outfile::Outfile;
+use super::{Rows, cannot_write, write};
+use crate::execution::Execution;
+
+const PLACEHOLDER: &str = "{_partition_id}";
+/// What all partitions together may gather before the largest is written.
+const GATHERED_BYTES: usize = 128 << 20;
+
+/// What the arguments of `file()` say about where rows are to go.
+pub struct Export {
+    pub path: String,
+    pub options: ReadOptions,
+    settings: FormatSettings,
+}
+
+/// Files that are written in full, but not yet under their names.
+pub struct Staged(Vec<Outfile>);
+
+impl Staged {
+    pub fn commit(self) -> Result<()> {
+        self.0.into_iter().try_for_each(Outfile::commit)
+    }
+}
+
+impl Export {
+    /// `None` for any function but `file`.
+    pub fn of(function: &ast::TableFunction, execution: &Execution) -> Result<Option<Self>> {
+        if !function.name.table.text.eq_ignore_ascii_case("file") {
+            return Ok(None);
+        }
+        let (Input::Path(path), options) = file_arguments(&execution.planner().table_function_arguments(function)?)?
+        else {
+            return Ok(None);
+        };
+        if is_pattern(&path.replace(PLACEHOLDER, "")) && !Path::new(&path).is_file() {
+            bail!(BadArguments, "`{path}` is a pattern, which can be read but not written");
+        }
+        let mut settings = execution.settings.clone();
+        planner::apply_settings(&mut settings, &function.settings)?;
+        Ok(Some(Self { path, options, settings: settings.formats }))
+    }
+
+    pub fn write(&self, rows: Pipe, partition_by: Option<&ast::Expr>, execution: &Execution) -> Result<Staged> {
+        match (partition_by, self.path.contains(PLACEHOLDER)) {
+            (Some(key), true) => self.write_partitions(rows, key, execution),
+            (None, false) => {
+                let (mut file, writer) = self.create(&self.path, rows.header(), execution)?;
+                write(
+                    Rows { pipe: rows, totals: None },
+                    writer,
+                    file.stream(),
+                    &format!("`{}`", self.path),
+                    &execution.options,
+                )?;
+                Ok(Staged(vec![file]))
+            }
+            _ => bail!(BadArguments, "PARTITION BY and a path with `{PLACEHOLDER}` in it need each other"),
+        }
+    }
+
+    fn create(&self, path: &str, header: &Header, execution: &Execution) -> Result<(Outfile, Box<dyn Writer>)> {
+        let unknown = || {
+            error!(CannotDetectFormat, "the name `{path}` tells no format")
+                .with_hint("give one, as in file('a.txt', CSV)")
+        };
+        let format = self.options.format.or_else(|| Format::by_path(path)).ok_or_else(unknown)?;
+        let settings = &self.settings;
+        let mode = if settings.engine_file_truncate_on_insert { OutfileMode::Truncate } else { OutfileMode::Append };
+        let compression = self.options.compression.as_ref().map(ast::Name::new);
+        let clause = ast::Outfile { path: ast::Name::new(path), and_stdout: false, mode, compression, level: None };
+        let folder = Path::new(path).parent().map_or(Ok(()), std::fs::create_dir_all);
+        folder.map_err(|cause| Error::io(Code::CannotOpenFile, format_args!("cannot create `{path}`"), cause))?;
+        let (file, format) = Outfile::create(&clause, format, execution.files).map_err(|error| match error.code() {
+            Code::CannotAppendToFile => error.with_hint("SETTINGS engine_file_truncate_on_insert = 1 replaces it"),
+            _ => error,
+        })?;
+        Ok((file, format.writer(header, settings)?))
+    }
+
+    fn write_partitions(&self, rows: Pipe, key: &ast::Expr, execution: &Execution) -> Result<Staged> {
+        let header = rows.header().clone();
+        let key = execution.bind(&ast::Expr::call("toString", vec![key.clone()], key.span), &header, &[])?;
+        let key_type = key.data_type().clone();
+        let (mut key, mut index) = (
+            Evaluator::new(&[key], &ColumnId::positions(header.len()))?,
+            KeyIndex::new(std::slice::from_ref(&key_type)),
+        );
+        let (mut executor, mut partitions) = (PullingExecutor::new(rows, &execution.options), Vec::<Partition>::new());
+        while let Some(chunk) = executor.pull()? {
+            let keys = key.evaluate(&chunk)?;
+            let mut positions = HashMap::<usize, Vec<u32>>::new();
+            for (row, number) in index.insert(&keys, chunk.rows).into_iter().enumerate() {
+                if number as usize == partitions.len() {
+                    let path = self.path_of(&Scalar::new(keys[0].value(row), key_type.clone()))?;
+                    let (file, writer) = self.create(&path, &header, execution)?;
+                    partitions.push(Partition {
+                        name: format!("`{path}`"),
+                        file,
+                        writer,
+                        gathered: Vec::new(),
+                        rows: 0,
+                        bytes: 0,
+                    });
+                }
+                positions.entry(number as usize).or_default().push(row as u32);
+            }
+            for (number, positions) in positions {
+                partitions[number].add(chunk.take(&positions).compact())?;
+            }
+            while partitions.iter().map(|partition| partition.bytes).sum::<usize>() > GATHERED_BYTES {
+                partitions.iter_mut().max_by_key(|partition| partition.bytes).map_or(Ok(()), Partition::flush)?;
+            }
+        }
+        partitions.into_iter().map(Partition::finish).collect::<Result<_>>().map(Staged)
+    }
+
+    /// A value is text, and never a step to another folder.
+    fn path_of(&self, key: &Scalar) -> Result<String> {
+        let is_text = key.value.as_bytes().is_some_and(|bytes| str::from_utf8(bytes).is_ok());
+        let text = if key.value.is_null() { "NULL".into() } else { key.to_text() };
+        let changes_folder =
+            |step: &str| step.contains(PLACEHOLDER) && ["", ".", ".."].contains(&&*step.replace(PLACEHOLDER, &text));
+        if text.contains(['/', '\0']) || self.path.split('/').any(changes_folder) || !(is_text || key.value.is_null()) {
+            let error = error!(InvalidPartitionValue, "the partition {key} cannot be part of a file's name");
+            return Err(error.with_hint("change such values in PARTITION BY, for example with replaceAll or hex"));
+        }
+        Ok(self.path.replace(PLACEHOLDER, &text))
+    }
+}
+
+struct Partition {
+    name: String,
+    file: Outfile,
+    writer: Box<dyn Writer>,
+    /// What waits to fill a row group, with its size.
+    gathered: Vec<Chunk>,
+    rows: usize,
+    bytes: usize,
+}
+
+impl Partition {
+    fn add(&mut self, chunk: Chunk) -> Result<()> {
+        (self.rows, self.bytes) = (self.rows + chunk.rows, self.bytes + chunk.byte_size());
+        self.gathered.push(chunk);
+        let group_rows = self.writer.encoder().and_then(|encoder| encoder.group_rows());
+        if self.rows >= group_rows.unwrap_or(0) { self.flush() } else { Ok(()) }
+    }
+
+    fn flush(&mut self) -> Result<()> {
+        let chunk = Chunk::concat(&std::mem::take(&mut self.gathered));
+        (self.rows, self.bytes) = (0, 0);
+        if chunk.is_empty() {
+            return Ok(());
+        }
+        let chunk = self.writer.encoder().map_or_else(|| Ok(chunk.clone()), |encoder| encoder.encode(&chunk))?;
+        self.writer.write(&chunk, self.file.stream()).map_err(|cause| cannot_write(&self.name, cause))
+    }
+
+    fn finish(mut self) -> Result<Outfile> {
+        self.flush()?;
+        self.writer.finish(&Summary::default(), self.file.stream()).map_err(|cause| cannot_write(&self.name, cause))?;
+        Ok(self.file)
+    }
+}

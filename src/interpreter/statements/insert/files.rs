@@ -1,0 +1,154 @@
+//! INSERT from data in some format, and into a file.
+
+use base::{Result, bail};
+use column::Field;
+use expr::{ColumnId, Evaluator, Expr};
+use formats::Format;
+use pipeline::Pipe;
+use planner::QueryPlan;
+use storage::file::{Input, ReadOptions};
+use storage::{ScanRequest, Table};
+use syntax::ast::{self, InsertSource, TableSource};
+
+use super::values;
+use crate::catalog::{Definition, Kind};
+use crate::execution::Execution;
+use crate::output::Export;
+
+/// Gives the stored columns of the table, from a `source` other than a query, which has the `listed` ones.
+pub fn read(execution: &Execution, definition: &Definition, listed: &[usize], source: &InsertSource) -> Result<Pipe> {
+    if let (InsertSource::Data { format }, Some(data)) = (source, execution.text.data)
+        && format.text.eq_ignore_ascii_case("Values")
+    {
+        return values::read(execution, definition, listed, data);
+    }
+    let (input, options) = data_of(execution, source)?;
+    let options = ReadOptions { structure: Some(definition.fields_at(listed)), marks_omissions: true, ..options };
+    let table = execution.open_file(input, options, &execution.settings)?;
+    let (header, mut columns) = (table.header(), Vec::new());
+    let mut read = |column: usize| {
+        columns.push(column);
+        Expr::column(ColumnId(columns.len() as u32 - 1), header[column].data_type.clone())
+    };
+    let given = listed.iter().enumerate().map(|(position, &column)| {
+        let has_default = definition.default_kind(column).is_some()
+            && execution.settings.formats.input_format_defaults_for_omitted_fields;
+        (column, read(position), has_default.then(|| read(listed.len() + position)))
+    });
+    let values = execution.complete_columns(definition, given.collect())?;
+    let values = Evaluator::new(&values, &ColumnId::positions(columns.len()))?;
+    let rows = table.read(ScanRequest::new(columns, &execution.settings))?;
+    Ok(operators::project(rows, definition.stored_fields().into(), values))
+}
+
+fn data_of(execution: &Execution, source: &InsertSource) -> Result<(Input, ReadOptions)> {
+    let (input, format, compression) = match source {
+        InsertSource::File { path, compression, format } => {
+            (Input::Path(path.text.clone()), format.as_ref(), compression.as_ref())
+        }
+        InsertSource::Data { format } => (execution.data_of_insert()?, Some(format), None),
+        InsertSource::Query { format, .. } => (execution.data_of_insert()?, format.as_ref(), None),
+    };
+    let (format, compression) = (format.map(named_format).transpose()?, compression.map(|method| method.text.clone()));
+    Ok((input, ReadOptions { format, compression, ..ReadOptions::default() }))
+}
+
+fn named_format(name: &ast::Name) -> Result<&'static Format> {
+    Format::by_name(&name.text).map_err(|error| error.at(name.span))
+}
+
+/// Plans the query of an INSERT into the `destination` columns. `format` is that of the data for `input()`.
+pub fn plan(
+    execution: &Execution,
+    query: &ast::Query,
+    format: Option<&ast::Name>,
+    destination: Option<Vec<Field>>,
+) -> Result<QueryPlan> {
+    let copies_file = |select: &ast::Select| {
+        select.from.as_ref().map(|from| &from.first.source).is_some_and(|source| {
+            let plain = ast::Select::of(vec![ast::Expr::asterisk(select.span)], source.clone(), select.span);
+            let is_file = match source {
+                TableSource::Function(function) => ["file", "format", "input"].contains(&&*function.name.table.text),
+                TableSource::Table(name) => {
+                    execution.session.input.as_ref().is_some_and(|input| input.name == name.table.text)
+                }
+                other => matches!(other, TableSource::File(_)),
+            };
+            is_file
+                && *select == ast::Select { settings: select.settings.clone(), limit: select.limit.clone(), ..plain }
+        })
+    };
+    let is_copy = matches!(query, ast::Query::Select(select) if copies_file(select));
+    execution.files.input_format.set(format.map(named_format).transpose()?);
+    execution.files.destination.replace(destination.filter(|_| is_copy));
+    let plan = execution.planner().plan(query);
+    execution.files.destination.take();
+    plan
+}
+
+pub fn into_function(
+    execution: &Execution,
+    insert: &ast::Insert,
+    function: &ast::TableFunction,
+    partition_by: Option<&ast::Expr>,
+) -> Result<()> {
+    let Some(export) = Export::of(function, execution)? else {
+        if !function.name.table.text.eq_ignore_ascii_case("null") {
+            bail!(NotImplemented, "rows cannot be inserted into the table function `{}`", function.name.table.text);
+        }
+        let rows = function_rows(execution, insert, None, function)?;
+        let mut executor = pipeline::PullingExecutor::new(rows, &execution.options);
+        while executor.pull()?.is_some() {}
+        return Ok(());
+    };
+    let rows = function_rows(execution, insert, export.options.structure.clone(), function)?;
+    export.write(rows, partition_by, execution)?.commit()
+}
+
+/// Without a structure, the columns are those of the query, or else those that the file has already.
+fn function_rows(
+    execution: &Execution,
+    insert: &ast::Insert,
+    structure: Option<Vec<Field>>,
+    function: &ast::TableFunction,
+) -> Result<Pipe> {
+    let fields = match (structure, &insert.source) {
+        (Some(fields), _) => fields,
+        (None, InsertSource::Query { query, format }) if insert.columns.is_empty() => {
+            return plan(execution, query, format.as_ref(), None)?.into_pipe();
+        }
+        (None, _) => {
+            crate::statements::create::select_all(execution, TableSource::Function(function.clone()))?.header().to_vec()
+        }
+    };
+    let schema = ast::Schema { columns: Definition::columns_like(&fields), ..ast::Schema::default() };
+    let definition = Definition::new(Kind::Table, schema, ast::Storage::default(), None)?;
+    let position = |column: &ast::Expr| {
+        let unknown = || base::error!(NoSuchColumnInTable, "the file has no column `{column}`").at(column.span);
+        column.as_name().and_then(|name| definition.position(&name.text)).ok_or_else(unknown)
+    };
+    let listed = if insert.columns.is_empty() {
+        definition.ordinary()
+    } else {
+        insert.columns.iter().map(position).collect::<Result<_>>()?
+    };
+    let InsertSource::Query { query, format } = &insert.source else {
+        return read(execution, &definition, &listed, &insert.source);
+    };
+    let rows = plan(execution, query, format.as_ref(), Some(definition.fields_at(&listed)))?.into_pipe()?;
+    if rows.header().len() != listed.len() {
+        bail!(
+            NumberOfColumnsDoesntMatch,
+            "the query gives {} columns, and the file takes {}",
+            rows.header().len(),
+            listed.len()
+        );
+    }
+    super::writes::completed(
+        execution,
+        &definition,
+        &Vec::from_iter(listed.into_iter().map(Some)),
+        rows,
+        execution.settings.insert_null_as_default,
+    )
+}
