@@ -22,6 +22,7 @@ use parking_lot::Mutex;
 use pipeline::{Expand, Pipe, RunOptions, Sink};
 
 use crate::directory::Staging;
+use crate::merge::{Candidates, Combiner, Tombstones};
 use crate::part::PartWriter;
 use crate::{Partition, Schema, StagedPart};
 
@@ -40,10 +41,12 @@ pub fn write_parts(
     settings: &Settings,
     options: &RunOptions,
 ) -> Result<Vec<StagedPart>> {
-    let writers = Writers::default();
+    let (writers, combiner) = (Writers::default(), schema.combiner.clone().filter(|_| settings.optimize_on_insert));
+    let level = combiner.is_some().into();
     let split = Split {
         schema: schema.clone(),
         staging,
+        combiner,
         computed: Evaluator::new(&schema.computed, &ColumnId::positions(schema.declared().len()))?,
         max_partitions: settings.max_partitions_per_insert_block as usize,
         writers: writers.clone(),
@@ -62,12 +65,16 @@ pub fn write_parts(
         .resize(settings.max_threads.get())
         .add_sinks(|_| Box::new(SegmentSink(writers.clone())))
         .execute(options)?;
-    writers.lock().iter().map(|writer| writer.finish()).collect()
+    let mut parts =
+        writers.lock().iter().filter_map(|writer| writer.finish().transpose()).collect::<Result<Vec<_>>>()?;
+    parts.iter_mut().for_each(|part| part.info.level = level);
+    Ok(parts)
 }
 
 struct Split {
     schema: Arc<Schema>,
     staging: Arc<Staging>,
+    combiner: Option<Combiner>,
     computed: Evaluator,
     max_partitions: usize,
     writers: Writers,
@@ -110,6 +117,13 @@ impl Split {
         let keys = select(&self.schema.key_positions());
         let order = self.schema.sort(&keys);
         let shares = self.share_out(&select(&self.schema.partition_key), order)?;
+        if let Some(combiner) = self.combiner.clone() {
+            let whole = Chunk::concat(&block);
+            drop(block);
+            return shares
+                .into_iter()
+                .try_for_each(|(partition, rows)| self.add_combined(partition, &combiner, &whole, &keys, &rows));
+        }
         self.is_presorted = matches!(&shares[..], [(_, rows)] if rows.is_sorted());
         let block: Arc<[Chunk]> = if self.is_presorted { block.into() } else { [Chunk::concat(&block)].into() };
         shares.into_iter().for_each(|(partition, rows)| self.add_share(partition, &block, &keys, &rows));
@@ -137,15 +151,43 @@ impl Split {
         Ok(shares)
     }
 
+    fn add_combined(
+        &mut self,
+        partition: Partition,
+        combiner: &Combiner,
+        block: &Chunk,
+        keys: &Chunk,
+        order: &[u32],
+    ) -> Result<()> {
+        let column_at = |position: usize| Ok(block.columns[position].clone());
+        let candidates = Candidates { schema: &self.schema, keys, order, column_at: &column_at };
+        let combined = combiner.combine(&candidates, Tombstones::Keep, &|_| true)?;
+        let columns =
+            (0..block.columns.len()).map(|position| combined.column(position, 0..combined.rows(), &column_at));
+        let share = Chunk::new(columns.collect::<Result<_>>()?, combined.rows());
+        let keys = Chunk::new(share.select(&self.schema.key_positions()), share.rows);
+        if !share.is_empty() {
+            self.add_share(partition, &[share].into(), &keys, &Vec::from_iter(0..keys.rows as u32));
+        }
+        Ok(())
+    }
+
     fn add_share(&mut self, partition: Partition, block: &Arc<[Chunk]>, keys: &Chunk, rows: &[u32]) {
         let is_followed_on = |open: &OpenPart| {
-            self.schema.key_comparator(&open.last_key.columns, &keys.columns).compare(0, rows[0] as usize).is_le()
+            let ordering =
+                self.schema.key_comparator(&open.last_key.columns, &keys.columns).compare(0, rows[0] as usize);
+            ordering.is_lt() || ordering.is_eq() && self.combiner.is_none()
         };
         let earlier = self.open_parts.remove(&partition.id);
         self.is_presorted &= earlier.as_ref().is_none_or(is_followed_on);
         let mut part = earlier.filter(is_followed_on).unwrap_or_else(|| {
             let mut writers = self.writers.lock();
-            writers.push(Arc::new(PartWriter::new(self.schema.clone(), self.staging.clone(), partition.clone())));
+            writers.push(Arc::new(PartWriter::new(
+                self.schema.clone(),
+                self.staging.clone(),
+                partition.clone(),
+                self.schema.zone.clone(),
+            )));
             OpenPart { number: writers.len() - 1, segments: 0, last_key: Chunk::default() }
         });
         for rows in rows.chunks(self.schema.segment_rows()) {
@@ -154,7 +196,7 @@ impl Split {
             part.segments += 1;
         }
         // A segment is also short where rows are so large that a block holds less than one.
-        if rows.len() == keys.rows || rows.len().is_multiple_of(self.schema.segment_rows()) {
+        if rows.len() == keys.rows && self.combiner.is_none() || rows.len().is_multiple_of(self.schema.segment_rows()) {
             part.last_key = keys.take(&rows[rows.len() - 1..]).compact();
             self.open_parts.insert(partition.id, part);
         }
@@ -224,7 +266,7 @@ impl Sink for SegmentSink {
     fn consume(&mut self, chunk: Chunk) -> Result<()> {
         let from_end = |back: usize| chunk.columns[chunk.columns.len() - back].value(0).as_int().unwrap_or(0) as usize;
         let writer = self.0.lock()[from_end(2)].clone();
-        writer.write_segment(from_end(1), chunk.rows, &|position| Ok(chunk.columns[position].clone()))
+        writer.write_segment((from_end(1), 0), chunk.rows, &|position| Ok(chunk.columns[position].clone()), None)
     }
 
     fn finish(&mut self) -> Result<()> {

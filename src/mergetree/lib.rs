@@ -1,7 +1,8 @@
 //! The MergeTree table engine, and the data directory that its tables live in.
 //!
 //! An INSERT [writes](write_parts) its rows as sorted, immutable *parts*, and one [commit](Directory::commit) adds
-//! them to the [`Manifest`]. [Merges](merge_parts) later combine small parts into large ones. A query takes a
+//! them to the [`Manifest`]. [Merges](merge_parts) later combine small parts into large ones, and a [`Mutation`]
+//! writes them anew. A query takes a
 //! [`Snapshot`] and reads its parts as a [`MergeTree`].
 //!
 //! ```text
@@ -16,20 +17,28 @@ mod directory;
 mod encoding;
 mod index;
 mod insert;
+mod lanes;
 mod merge;
+mod mutation;
 mod part;
 mod partition;
 mod schema;
 mod table;
 #[cfg(test)]
 mod tests;
+mod virtuals;
 
 pub use directory::{
-    Commit, Directory, Disk, FileSystem, Manifest, PartInfo, Snapshot, StagedPart, Staging, TableEntry,
+    Commit, Directory, Disk, Event, EventKind, FileSystem, Manifest, PartInfo, Snapshot, StagedPart, Staging,
+    TableEntry,
 };
 pub use encoding::Codec;
+pub use index::{IndexKind, SkipIndex};
 pub use insert::write_parts;
-pub use merge::{Goal, merge_parts};
+pub use lanes::Work;
+pub use merge::{Combiner, Fold, Goal, LastMerge, is_crowded, merge_parts, needs_merging};
+pub use mutation::Mutation;
 pub use partition::Partition;
 pub use schema::{Schema, StoredColumn};
 pub use table::MergeTree;
+pub use virtuals::virtual_columns;

@@ -1,11 +1,13 @@
 //! What the engine must know of a table, in compiled form.
 
+use base::Result;
 use column::kernels::{RowComparator, SortOrder, sort_permutation};
-use column::{Chunk, Column, Field};
-use expr::Expr;
+use column::time::Zone;
+use column::{Chunk, Column, Field, Scalar};
+use expr::{ColumnId, Expr};
 
-use crate::Codec;
 use crate::part::MAX_SEGMENT_ROWS;
+use crate::{Codec, Combiner, SkipIndex};
 
 #[derive(Clone, Debug)]
 pub struct StoredColumn {
@@ -15,9 +17,19 @@ pub struct StoredColumn {
     pub codec: Codec,
     /// Whether `*` leaves it out.
     pub is_hidden: bool,
+    /// Its value in a part that is older than the column. An error shows only if there is such a part.
+    pub default: Result<Expr>,
 }
 
-#[derive(Clone, Debug)]
+impl StoredColumn {
+    pub fn new(id: u32, field: Field) -> Self {
+        let default = Ok(Scalar::new(field.data_type.default_value(), field.data_type.clone()).into());
+        Self { id, field, codec: Codec::None, is_hidden: false, default }
+    }
+}
+
+/// Expressions name columns by their position.
+#[derive(Clone)]
 pub struct Schema {
     /// The text that this was compiled from. Each part keeps a copy, and a commit checks that it still stands.
     pub(crate) definition: String,
@@ -26,16 +38,21 @@ pub struct Schema {
     /// The key expressions that are not plain columns. They are stored too, so they have bounds to prune by and a
     /// merge computes nothing.
     pub(crate) computed: Vec<Expr>,
+    /// The session's time zone, if `computed` depends on that.
+    pub(crate) zone: String,
     pub(crate) partition_key: Vec<usize>,
     pub(crate) sorting_key: Vec<(usize, SortOrder)>,
     pub(crate) granule_rows: usize,
+    pub skip_indexes: Vec<SkipIndex>,
+    /// What becomes of rows with equal keys, unless all of them stay.
+    pub combiner: Option<Combiner>,
 }
 
 impl Schema {
     /// Declared columns have ids below this.
     const FIRST_COMPUTED_ID: u32 = 1 << 30;
 
-    /// Keys name `columns` by position. Without a sorting key, rows keep the order in which they were inserted.
+    /// Without a sorting key, rows keep the order in which they were inserted.
     pub fn new(
         definition: String,
         columns: Vec<StoredColumn>,
@@ -43,17 +60,20 @@ impl Schema {
         sorting_key: &[(Expr, SortOrder)],
         index_granularity: usize,
     ) -> Self {
-        let granule_rows = index_granularity.clamp(1, MAX_SEGMENT_ROWS);
         let mut schema = Self {
             definition,
             columns,
             computed: Vec::new(),
+            zone: String::new(),
             partition_key: Vec::new(),
             sorting_key: Vec::new(),
-            granule_rows,
+            granule_rows: index_granularity.clamp(1, MAX_SEGMENT_ROWS),
+            skip_indexes: Vec::new(),
+            combiner: None,
         };
         schema.partition_key = partition_key.iter().map(|key| schema.store(key)).collect();
         schema.sorting_key = sorting_key.iter().map(|(key, order)| (schema.store(key), *order)).collect();
+        schema.zone = schema.computed.iter().find_map(zone_of).unwrap_or_default().into();
         schema
     }
 
@@ -62,15 +82,30 @@ impl Schema {
         if let Some(column) = key.as_column() {
             return column.index();
         }
-        let (id, field) =
-            (Self::FIRST_COMPUTED_ID + self.computed.len() as u32, Field::new("", key.data_type().clone()));
-        self.columns.push(StoredColumn { id, field, codec: Codec::None, is_hidden: true });
+        let id = Self::FIRST_COMPUTED_ID + self.computed.len() as u32;
+        self.columns.push(StoredColumn::new(id, Field::new("", key.data_type().clone())));
         self.computed.push(key.clone());
         self.columns.len() - 1
     }
 
     pub(crate) fn declared(&self) -> &[StoredColumn] {
         &self.columns[..self.columns.len() - self.computed.len()]
+    }
+
+    /// What a column holds, in terms of the declared ones.
+    pub(crate) fn expression(&self, column: usize) -> Expr {
+        match column.checked_sub(self.declared().len()) {
+            Some(index) => self.computed[index].clone(),
+            None => Expr::column(ColumnId(column as u32), self.columns[column].field.data_type.clone()),
+        }
+    }
+
+    pub fn partition_expressions(&self) -> Vec<Expr> {
+        self.partition_key.iter().map(|&column| self.expression(column)).collect()
+    }
+
+    pub fn sorting_expressions(&self) -> Vec<Expr> {
+        self.sorting_key.iter().map(|key| self.expression(key.0)).collect()
     }
 
     /// The rows of a full segment, which is a whole number of granules.
@@ -94,4 +129,18 @@ impl Schema {
         let ordered = Vec::from_iter(keys.columns.iter().zip(&self.sorting_key).map(|(column, key)| (column, key.1)));
         sort_permutation(&ordered, keys.rows, usize::MAX)
     }
+}
+
+/// The session's time zone, if the value of `expr` may depend on it. What another zone stored is then no guide.
+pub fn zone_of(expr: &Expr) -> Option<&'static str> {
+    let mut depends = false;
+    expr.walk(|part| depends |= part.data_type().value_type().zone().is_some_and(|zone| zone.name().is_none()));
+    (depends && expr.as_column().is_none()).then(|| Zone::SESSION.rules().name())
+}
+
+/// Computes `expr` for `rows` rows, asking for just the columns that it reads.
+pub fn evaluate(expr: &Expr, rows: usize, column_at: &dyn Fn(usize) -> Result<Column>) -> Result<Column> {
+    let ids = Vec::from_iter(expr.columns());
+    let input = Chunk::new(ids.iter().map(|id| column_at(id.index())).collect::<Result<_>>()?, rows);
+    Ok(expr::Evaluator::new(std::slice::from_ref(expr), &ids)?.evaluate(&input)?.remove(0))
 }

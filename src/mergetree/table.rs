@@ -1,23 +1,20 @@
 //! A MergeTree table as a query sees it: each part is a fragment for the shared scan.
 
-use std::ops::Range;
 use std::sync::Arc;
 
 use base::Result;
-use column::{Column, DataType, Field, Header, Mask, Scalar};
+use column::{Header, Mask};
 use expr::Expr;
 use storage::{Bounds, ColumnCursor, Fragment, Table};
 
 use crate::part::{Part, Sketch};
-use crate::{PartInfo, Schema, Snapshot, index};
-
-/// Come after the declared columns, in this order.
-const VIRTUAL_COLUMNS: [&str; 2] = ["_part", "_partition_id"];
+use crate::virtuals::VirtualCursor;
+use crate::{PartInfo, Schema, Snapshot, index, virtual_columns};
 
 pub struct MergeTree {
-    schema: Arc<Schema>,
+    pub(crate) schema: Arc<Schema>,
     header: Header,
-    parts: Vec<Arc<Part>>,
+    pub(crate) parts: Vec<Arc<Part>>,
     fragments: Vec<Arc<dyn Fragment>>,
 }
 
@@ -27,14 +24,19 @@ impl MergeTree {
         let open = |info| Part::open(snapshot, info, schema.clone()).map(Arc::new);
         let parts: Vec<_> = parts.iter().map(open).collect::<Result<_>>()?;
         let declared = schema.declared().iter().map(|column| column.field.clone());
-        let virtuals = VIRTUAL_COLUMNS.map(|name| Field::new(name, DataType::String.low_cardinality()));
         let fragments = parts.iter().map(|part| part.clone() as _).collect();
-        Ok(Self { header: declared.chain(virtuals).collect(), schema, parts, fragments })
+        Ok(Self { header: declared.chain(virtual_columns()).collect(), schema, parts, fragments })
     }
 
-    /// The stored size of a declared column.
-    pub fn column_bytes(&self, column: usize) -> u64 {
-        self.parts.iter().map(|part| Part::column_bytes(part, column)).sum()
+    /// The size of a declared column as it is stored, and without any encoding.
+    pub fn column_bytes(&self, column: usize) -> (u64, u64) {
+        let sum = |bytes: fn(&Part, usize) -> u64| self.parts.iter().map(|part| bytes(part, column)).sum();
+        (sum(Part::column_bytes), sum(Part::plain_bytes))
+    }
+
+    /// Reads and decodes every byte.
+    pub fn check(&self) -> Result<()> {
+        self.parts.iter().try_for_each(|part| part.check())
     }
 }
 
@@ -55,6 +57,10 @@ impl Table for MergeTree {
         Some(&self.fragments)
     }
 
+    fn explain_indexes(&self, filters: &[Expr]) -> Result<Vec<String>> {
+        index::explain(self, filters)
+    }
+
     fn estimated_distinct(&self, column: usize) -> Option<u64> {
         self.schema.declared().get(column)?;
         let mut all = Sketch::default();
@@ -62,14 +68,6 @@ impl Table for MergeTree {
             all.merge(&part.sketch(column).ok()?);
         }
         Some(all.estimate())
-    }
-}
-
-impl Part {
-    /// The value that a virtual column has in every row.
-    fn virtual_value(&self, column: usize) -> Option<Scalar> {
-        let index = column.checked_sub(self.schema.declared().len())?;
-        Some(Scalar::string(if index == 0 { self.info.name() } else { self.info.partition.id.clone() }))
     }
 }
 
@@ -83,14 +81,14 @@ impl Fragment for Part {
     }
 
     fn bounds(&self, column: usize) -> Result<Option<Bounds>> {
-        let Some(value) = self.virtual_value(column) else { return Ok(Part::bounds(self, column)?.cloned()) };
-        let zones = self.granule_starts.len() - 1;
-        let (min, has_value) = (value.to_column(zones).into_flat(), Mask::filled(zones, true));
-        Ok(Some(Bounds { max: min.clone(), min, has_null: has_value.not(), has_value }))
+        match column.checked_sub(self.schema.declared().len()) {
+            Some(index) => Ok(Some(self.virtual_column(index).bounds(&self.granule_starts))),
+            None => Ok(Part::bounds(self, column)?.cloned()),
+        }
     }
 
     fn candidate_zones(&self, filters: &[Expr]) -> Result<Mask> {
-        index::candidate_granules(self, filters)
+        index::granules_left(self, filters)
     }
 
     fn column_bytes(&self, column: usize) -> u64 {
@@ -98,17 +96,9 @@ impl Fragment for Part {
     }
 
     fn open(&self, stripe: usize, column: usize) -> Result<Box<dyn ColumnCursor>> {
-        match self.virtual_value(column) {
-            Some(value) => Ok(Box::new(Repeated(value))),
+        match column.checked_sub(self.schema.declared().len()) {
+            Some(index) => Ok(Box::new(VirtualCursor(self.virtual_column(index), self.segment_rows(stripe).start))),
             None => self.cursor(stripe, column),
         }
-    }
-}
-
-struct Repeated(Scalar);
-
-impl ColumnCursor for Repeated {
-    fn read(&mut self, rows: Range<usize>, selection: Option<&Mask>) -> Result<Column> {
-        Ok(self.0.to_column(selection.map_or(rows.len(), Mask::count)))
     }
 }

@@ -38,6 +38,11 @@ pub trait Table: Any + Send + Sync {
         None
     }
 
+    /// Lines that say how much each index would leave to be read under `filters`.
+    fn explain_indexes(&self, _filters: &[Expr]) -> Result<Vec<String>> {
+        Ok(Vec::new())
+    }
+
     /// Builds the sources, which read nothing until they run. A table with fragments needs no code here.
     fn read(&self, request: ScanRequest) -> Result<Pipe> {
         let fragments =

@@ -1,6 +1,6 @@
 //! Changing a data directory, all at once or not at all.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::fs::{self, File};
 use std::path::PathBuf;
 use std::time::SystemTime;
@@ -8,9 +8,10 @@ use std::time::SystemTime;
 use base::Result;
 
 use super::{
-    Folder, MANIFEST, Manifest, NEXT_MANIFEST, PARTS, PartInfo, RETIRED, STAGING, StagedPart, TableEntry, failed,
+    Event, EventKind, Folder, MANIFEST, Manifest, NEXT_MANIFEST, PARTS, PartInfo, RETIRED, STAGING, StagedPart,
+    TableEntry, failed,
 };
-use crate::Schema;
+use crate::{Mutation, Schema};
 
 /// The newest manifest, while the directory is locked for changing it.
 pub struct Commit {
@@ -26,37 +27,71 @@ impl Commit {
 
     /// Gives parts that were written with `schema` to the table with this id.
     pub fn add_parts(&mut self, table: u64, schema: &Schema, parts: Vec<StagedPart>) -> Result<()> {
-        let infos = Vec::from_iter(parts.into_iter().map(|part| self.adopt(part)));
-        let entry = self.standing_table(table, schema)?;
-        for info in infos {
-            entry.last_block += 1;
-            entry.parts.push(PartInfo { first_block: entry.last_block, last_block: entry.last_block, ..info });
+        self.standing_table(table, schema)?;
+        for part in parts {
+            let info = self.adopt(part);
+            let event = Event::new(EventKind::NewPart, table, self.standing_table(table, schema)?.add_part(info), &[]);
+            self.manifest.events.push(event);
         }
-        entry.parts.sort_by(|left, right| left.partition.id.cmp(&right.partition.id));
         Ok(())
     }
 
-    /// Puts `merged` in the place of `sources`. If another process has been at them first, its work stands.
+    /// Puts `merged` in the place of `sources`, and says so, unless another process has been at them first.
     pub(crate) fn replace_parts(
         &mut self,
         table: u64,
         schema: &Schema,
         sources: &[PartInfo],
-        merged: StagedPart,
-    ) -> Result<()> {
+        merged: Option<StagedPart>,
+    ) -> Result<bool> {
         let parts = &self.standing_table(table, schema)?.parts;
-        let Some(start) = parts.windows(sources.len()).position(|window| window == sources) else { return Ok(()) };
-        let merged = PartInfo {
+        let Some(start) = parts.windows(sources.len()).position(|window| window == sources) else { return Ok(false) };
+        let merged = merged.map(|merged| PartInfo {
             first_block: sources[0].first_block,
             last_block: sources[sources.len() - 1].last_block,
             level: sources.iter().map(|part| part.level + 1).max().unwrap_or(0),
+            mutation: sources.iter().map(|part| part.mutation).max().unwrap_or(0),
             ..self.adopt(merged)
-        };
-        self.standing_table(table, schema)?.parts.splice(start..start + sources.len(), [merged]);
-        Ok(())
+        });
+        self.manifest
+            .events
+            .extend(merged.iter().map(|merged| Event::new(EventKind::MergeParts, table, merged, sources)));
+        self.standing_table(table, schema)?.parts.splice(start..start + sources.len(), merged);
+        Ok(true)
     }
 
-    fn standing_table(&mut self, id: u64, schema: &Schema) -> Result<&mut TableEntry> {
+    /// Puts what was `rewritten` in the place of the parts with those file numbers.
+    pub(crate) fn mutate_parts(
+        &mut self,
+        table: u64,
+        mutation: &Mutation,
+        mut rewritten: HashMap<u64, Option<StagedPart>>,
+    ) -> Result<&mut TableEntry> {
+        let entry = self.standing_table(table, &mutation.from)?;
+        entry.last_block += u64::from(!rewritten.is_empty());
+        let (number, mut parts) = (entry.last_block, Vec::new());
+        for old in std::mem::take(&mut entry.parts) {
+            match rewritten.remove(&old.file) {
+                None => parts.push(old),
+                Some(None) => {}
+                Some(Some(new)) => {
+                    // Under a shorter key, a part that was merged may have rows to combine again.
+                    let level =
+                        if mutation.to.sorting_key.len() < mutation.from.sorting_key.len() { 0 } else { old.level };
+                    let (first_block, last_block) = (old.first_block, old.last_block);
+                    let new = PartInfo { first_block, last_block, level, mutation: number, ..self.adopt(new) };
+                    self.manifest.events.push(Event::new(EventKind::MutatePart, table, &new, &[old]));
+                    parts.push(new);
+                }
+            }
+        }
+        let entry = self.standing_table(table, &mutation.from)?;
+        entry.parts = parts;
+        Ok(entry)
+    }
+
+    /// The table with this id, unless it has been dropped or changed since `schema` was compiled.
+    pub fn standing_table(&mut self, id: u64, schema: &Schema) -> Result<&mut TableEntry> {
         self.manifest.standing_table(id, schema)?;
         Ok(self.manifest.tables.values_mut().find(|entry| entry.id == id).expect("a table that was just found"))
     }
@@ -99,6 +134,7 @@ impl Folder {
         let _ = self.disk.remove(&retired);
         self.disk.link(&self.path.join(MANIFEST), &retired).map_err(failed("create", &retired))?;
         manifest.generation += 1;
+        manifest.events.drain(..manifest.events.len().saturating_sub(Event::KEPT));
         self.write_manifest(&manifest)
     }
 

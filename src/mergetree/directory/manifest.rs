@@ -6,6 +6,7 @@ use std::path::Path;
 use base::{Result, bail, error};
 use column::binary::{write_bytes, write_varint};
 
+use super::Event;
 use crate::encoding::{Input, write_list};
 use crate::part::{Place, checksum};
 use crate::{Partition, Schema};
@@ -27,6 +28,8 @@ pub struct Manifest {
     pub functions: BTreeMap<String, String>,
     /// Tables and views, by database and name.
     pub tables: BTreeMap<(String, String), TableEntry>,
+    /// The latest comes last.
+    pub events: Vec<Event>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -42,6 +45,8 @@ pub struct TableEntry {
     pub last_block: u64,
     /// Sorted by partition id, and then by block.
     pub parts: Vec<PartInfo>,
+    /// Parts that are kept, but whose rows do not count.
+    pub detached_parts: Vec<PartInfo>,
     /// Whether queries are not to see it.
     pub is_detached: bool,
 }
@@ -56,9 +61,13 @@ pub struct PartInfo {
     pub last_block: u64,
     /// How many merges deep it is.
     pub level: u64,
+    /// The block number of the last mutation that rewrote it, or 0.
+    pub mutation: u64,
     pub rows: u64,
     pub granules: u64,
     pub bytes: u64,
+    /// The size of its values without any encoding.
+    pub plain_bytes: u64,
     /// When it was committed, as Unix time.
     pub time: u64,
     pub(crate) footer: Place,
@@ -67,15 +76,16 @@ pub struct PartInfo {
 impl PartInfo {
     /// Such as `202401_1_5_1`.
     pub fn name(&self) -> String {
-        format!("{}_{}_{}_{}", self.partition.id, self.first_block, self.last_block, self.level)
+        let name = format!("{}_{}_{}_{}", self.partition.id, self.first_block, self.last_block, self.level);
+        if self.mutation == 0 { name } else { format!("{name}_{}", self.mutation) }
     }
 
     fn write(&self, out: &mut Vec<u8>) {
         write_bytes(self.partition.id.as_bytes(), out);
         write_bytes(self.partition.value.as_bytes(), out);
-        for number in
-            [self.file, self.first_block, self.last_block, self.level, self.rows, self.granules, self.bytes, self.time]
-        {
+        let Self { file, first_block, last_block, level, mutation, rows, granules, bytes, plain_bytes, time, .. } =
+            *self;
+        for number in [file, first_block, last_block, level, mutation, rows, granules, bytes, plain_bytes, time] {
             write_varint(number, out);
         }
         self.footer.write(out);
@@ -88,9 +98,11 @@ impl PartInfo {
             first_block: input.number()?,
             last_block: input.number()?,
             level: input.number()?,
+            mutation: input.number()?,
             rows: input.number()?,
             granules: input.number()?,
             bytes: input.number()?,
+            plain_bytes: input.number()?,
             time: input.number()?,
             footer: Place::read(input)?,
         })
@@ -108,6 +120,17 @@ impl TableEntry {
         }
     }
 
+    /// Adds a part under the next block number, so that it is the newest of its partition.
+    pub fn add_part(&mut self, info: PartInfo) -> &PartInfo {
+        self.last_block += 1;
+        let position = self.parts.partition_point(|part| part.partition.id <= info.partition.id);
+        self.parts.insert(
+            position,
+            PartInfo { first_block: self.last_block, last_block: self.last_block, mutation: 0, ..info },
+        );
+        &self.parts[position]
+    }
+
     fn write(&self, out: &mut Vec<u8>) {
         write_varint(self.id, out);
         write_bytes(self.definition.as_bytes(), out);
@@ -115,6 +138,7 @@ impl TableEntry {
         write_varint(self.last_column_id.into(), out);
         write_varint(self.last_block, out);
         write_list(&self.parts, out, PartInfo::write);
+        write_list(&self.detached_parts, out, PartInfo::write);
         write_varint(self.is_detached.into(), out);
     }
 
@@ -127,6 +151,7 @@ impl TableEntry {
             last_column_id: column_id(input)?,
             last_block: input.number()?,
             parts: input.list(PartInfo::read)?,
+            detached_parts: input.list(PartInfo::read)?,
             is_detached: input.count(1)? == 1,
         })
     }
@@ -140,7 +165,7 @@ impl Manifest {
     }
 
     pub(super) fn files(&self) -> impl Iterator<Item = u64> {
-        self.tables.values().flat_map(|table| &table.parts).map(|part| part.file)
+        self.tables.values().flat_map(|table| table.parts.iter().chain(&table.detached_parts)).map(|part| part.file)
     }
 
     pub(super) fn to_bytes(&self) -> Vec<u8> {
@@ -158,6 +183,7 @@ impl Manifest {
             write_pair(database, name, out);
             table.write(out);
         });
+        write_list(&self.events, &mut out, Event::write);
         out.extend(checksum(&out).to_le_bytes());
         out
     }
@@ -186,6 +212,7 @@ impl Manifest {
             databases: input.list(pair)?.into_iter().collect(),
             functions: input.list(pair)?.into_iter().collect(),
             tables: input.list(|input| Ok((pair(input)?, TableEntry::read(input)?)))?.into_iter().collect(),
+            events: input.list(Event::read)?,
         })
     }
 }

@@ -12,6 +12,7 @@
 
 mod commit;
 mod disk;
+mod events;
 mod manifest;
 mod staging;
 
@@ -24,6 +25,7 @@ use std::sync::Arc;
 use base::{Code, Error, Result, bail, error};
 pub use commit::Commit;
 pub use disk::{Disk, FileSystem};
+pub use events::{Event, EventKind};
 pub use manifest::{Manifest, PartInfo, TableEntry};
 use parking_lot::Mutex;
 pub use staging::{StagedPart, Staging};

@@ -81,13 +81,10 @@ impl Frontier {
             |&left: &usize, &right: &usize| comparator(left, right).compare(keys(left).rows - 1, keys(right).rows - 1);
         let limit = (0..self.sources.len()).filter(|&part| !keys(part).is_empty()).min_by(by_last_key)?;
         let count = |part: usize| {
-            let (comparator, mut low, mut high) = (comparator(part, limit), 0, keys(part).rows);
-            while low < high {
-                let middle = low.midpoint(high);
-                let ordering = comparator.compare(middle, keys(limit).rows - 1).then(part.cmp(&limit));
-                if ordering.is_le() { low = middle + 1 } else { high = middle }
-            }
-            low
+            let comparator = comparator(part, limit);
+            super::partition_point(keys(part).rows, |row| {
+                comparator.compare(row, keys(limit).rows - 1).then(part.cmp(&limit)).is_le()
+            })
         };
         Some((0..self.sources.len()).map(count).collect())
     }
@@ -98,7 +95,7 @@ impl Frontier {
         let (source, count) = (&self.sources[part], counts[part]);
         let is_whole = count == source.part.segment_rows(source.next_segment - 1).len();
         let is_alone = count == counts.iter().sum();
-        (is_whole && is_alone && 2 * count > self.schema.segment_rows() && source.part.can_be_copied()).then_some(part)
+        (is_whole && is_alone && 2 * count > self.schema.segment_rows()).then_some(part)
     }
 
     fn settle(&mut self, counts: &[usize]) {

@@ -1,107 +1,163 @@
 //! Merging parts into larger ones.
 //!
-//! The [`policy`] picks the parts. The [`frontier`] reads only their keys and writes a recipe for each segment of the
-//! result. Lanes follow the recipes in parallel, a column at a time, so memory depends on neither the length nor the
-//! width of the table.
+//! The [`policy`] picks the parts. One lane at a time then reads just their keys, to find the rows of the next segment:
+//! by the [`frontier`] if all rows stay, or as a [batch](batches) if those of equal keys are [combined](combine). The
+//! rest is parallel and goes a column at a time, so memory depends on neither the length nor the width of the table.
 
+mod batches;
+mod combine;
 mod frontier;
 mod policy;
+mod reading;
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use base::Result;
-use column::{Chunk, Column};
+use batches::Batches;
+use column::{Column, Mask};
+pub use combine::{Candidates, Combiner, Fold, Tombstones};
 use frontier::{Frontier, Recipe};
 use parking_lot::Mutex;
-use pipeline::{Pipe, PullingExecutor, ReadProgress, RunOptions, Source};
-pub use policy::Goal;
+pub use policy::{is_crowded, needs_merging};
 
-use crate::part::{Part, PartWriter};
-use crate::{Directory, Schema, StagedPart};
+use crate::lanes::Work;
+use crate::part::{Original, Part, PartWriter};
+use crate::{Directory, PartInfo, Schema, StagedPart};
+
+/// How far to merge.
+#[derive(Clone)]
+pub enum Goal {
+    /// Until each partition has a bounded number of parts.
+    FewParts,
+    /// Until each partition, or the one with this id, is one part.
+    OnePart { partition: Option<String>, last_merge: LastMerge },
+}
+
+/// What is special about a merge that takes all parts of a partition.
+#[derive(Clone, Default)]
+pub struct LastMerge {
+    /// Whether it happens even to a single part, if that could change anything.
+    pub is_forced: bool,
+    pub drops_deleted_rows: bool,
+    /// The columns in which rows must be equal to count as one.
+    pub deduplicates: Option<Vec<usize>>,
+}
 
 /// Merges the parts that the table with this id has now until `goal` is met, committing each merge as it ends.
-pub fn merge_parts(
-    directory: &Directory,
-    table: u64,
-    schema: &Arc<Schema>,
-    goal: &Goal,
-    lanes: usize,
-    options: &RunOptions,
-) -> Result<()> {
-    let mut last_block = None;
+pub fn merge_parts(directory: &Directory, table: u64, schema: &Arc<Schema>, goal: &Goal, work: &Work) -> Result<()> {
+    let (mut last_block, mut finished) = (None, HashSet::new());
     loop {
         let snapshot = directory.snapshot()?;
         let entry = snapshot.manifest().standing_table(table, schema)?;
         // Parts that others insert meanwhile are left out, or this might never end.
         let last_block = *last_block.get_or_insert(entry.last_block);
-        let candidates = Vec::from_iter(entry.parts.iter().filter(|part| part.first_block <= last_block).cloned());
-        let Some(chosen) = goal.choose(&candidates) else { return Ok(()) };
+        let is_candidate = |part: &&PartInfo| part.first_block <= last_block && !finished.contains(&part.partition.id);
+        let candidates = Vec::from_iter(entry.parts.iter().filter(is_candidate).cloned());
+        let mut partitions = candidates.chunk_by(|left, right| left.partition.id == right.partition.id);
+        let chosen = partitions.find_map(|parts| match goal {
+            Goal::FewParts => Some((policy::toward_few_parts(parts)?, None)),
+            Goal::OnePart { partition: Some(id), .. } if *id != parts[0].partition.id => None,
+            Goal::OnePart { last_merge, .. } => {
+                let chosen = policy::toward_one_part(parts);
+                Some((chosen, (chosen.len() == parts.len()).then_some(last_merge)))
+            }
+        });
+        let Some((chosen, last_merge)) = chosen else { return Ok(()) };
+        let id = &chosen[0].partition.id;
+        if chosen.len() == 1 && !last_merge.is_some_and(|last| last.is_forced) {
+            finished.insert(id.clone());
+            continue;
+        }
         let parts = chosen.iter().map(|info| Part::open(&snapshot, info, schema.clone()).map(Arc::new));
-        let merged = merge(directory, schema, parts.collect::<Result<_>>()?, lanes, options)?;
-        // With the pin gone, the commit can remove the old parts.
-        drop(snapshot);
-        directory.commit(|commit| commit.replace_parts(table, schema, chosen, merged))?;
+        let parts = parts.collect::<Result<Vec<_>>>()?;
+        let combiner =
+            schema.combiner.clone().or_else(|| Some(Combiner::Deduplicating(last_merge?.deduplicates.clone()?)));
+        let tombstones =
+            if last_merge.is_some_and(|last| last.drops_deleted_rows) { Tombstones::Drop } else { Tombstones::Keep };
+        let mut stands = parts.len() == 1 && combiner.is_none() && parts[0].is_complete();
+        if !stands {
+            let merged = merge(directory, parts, combiner.map(|combiner| (combiner, tombstones)), work)?;
+            // With the pin gone, the commit can remove the old parts.
+            drop(snapshot);
+            directory.commit(|commit| commit.replace_parts(table, schema, chosen, merged).map(|done| stands = done))?;
+        }
+        finished.extend((stands && last_merge.is_some()).then(|| id.clone()));
     }
 }
 
 fn merge(
     directory: &Directory,
-    schema: &Arc<Schema>,
     parts: Vec<Arc<Part>>,
-    lanes: usize,
-    options: &RunOptions,
-) -> Result<StagedPart> {
-    let writer = PartWriter::new(schema.clone(), directory.stage()?, parts[0].info.partition.clone());
-    for part in &parts {
-        for column in 0..schema.columns.len() {
-            writer.add_sketch(column, &part.sketch(column)?);
-        }
+    combining: Option<(Combiner, Tombstones)>,
+    work: &Work,
+) -> Result<Option<StagedPart>> {
+    let (schema, first) = (parts[0].schema.clone(), &parts[0]);
+    let zone = if parts.iter().all(|part| part.zone() == first.zone()) { first.zone() } else { "several" };
+    let writer =
+        Arc::new(PartWriter::new(schema.clone(), directory.stage()?, first.info.partition.clone(), zone.into()));
+    let (rows, output) = (parts.iter().map(|part| part.info.rows).sum(), writer.clone());
+    if let Some((combiner, tombstones)) = combining {
+        let whole = |part: Arc<Part>| (part.clone(), Mask::filled(part.info.granules as usize, true));
+        let batches = Mutex::new((Batches::new(schema.clone(), parts.into_iter().map(whole)), 0));
+        work.repeat("MergeTreeMerge", rows, move || {
+            let Some((batch, number)) = numbered(&batches, Batches::next_batch)? else { return Ok(None) };
+            let combined = batch.combine(&combiner, tombstones, &|_| true)?;
+            for start in (0..combined.rows()).step_by(schema.segment_rows()) {
+                let rows = start..combined.rows().min(start + schema.segment_rows());
+                let column_at = |position| combined.column(position, rows.clone(), &|position| batch.column(position));
+                output.write_segment((number, start), rows.len(), &column_at, None)?;
+            }
+            Ok(Some(batch.rows()))
+        })?;
+    } else {
+        let frontier = Mutex::new((Frontier::new(schema, &parts), 0));
+        work.repeat("MergeTreeMerge", rows, move || {
+            numbered(&frontier, Frontier::next_recipe)?
+                .map(|(recipe, number)| follow(&recipe, &parts, &output, number))
+                .transpose()
+        })?;
     }
-    let rows: u64 = parts.iter().map(|part| part.info.rows).sum();
-    options.progress.add(ReadProgress { total_rows: rows, ..ReadProgress::default() });
-    let merge = Arc::new(Merge { frontier: Mutex::new((Frontier::new(schema.clone(), &parts), 0)), parts, writer });
-    let lanes = lanes.min((rows as usize).div_ceil(schema.segment_rows()));
-    let sources = (0..lanes).map(|_| Box::new(MergeLane(merge.clone())) as _).collect();
-    PullingExecutor::new(Pipe::from_sources([].into(), sources), options).pull()?;
-    merge.writer.finish()
+    writer.finish()
 }
 
-struct Merge {
-    parts: Vec<Arc<Part>>,
-    /// With the number of the next segment.
-    frontier: Mutex<(Frontier, usize)>,
-    writer: PartWriter,
+fn numbered<S, T>(shared: &Mutex<(S, usize)>, next: fn(&mut S) -> Result<Option<T>>) -> Result<Option<(T, usize)>> {
+    let (source, count) = &mut *shared.lock();
+    *count += 1;
+    Ok(next(source)?.map(|item| (item, *count)))
 }
 
-/// Writes segments, and gives no rows.
-struct MergeLane(Arc<Merge>);
-
-impl Source for MergeLane {
-    fn name(&self) -> String {
-        "MergeTreeMerge".to_owned()
-    }
-
-    fn read(&mut self, progress: &mut ReadProgress) -> Result<Option<Chunk>> {
-        let Merge { parts, frontier, writer } = &*self.0;
-        let (recipe, number) = {
-            let (frontier, segments) = &mut *frontier.lock();
-            *segments += 1;
-            (frontier.next_recipe()?, *segments - 1)
-        };
-        match recipe {
-            None => return Ok(None),
-            Some(Recipe::Copy { part, segment }) => {
-                writer.copy_segment(number, &parts[part], segment)?;
-                progress.rows += parts[part].segment_rows(segment).len() as u64;
-            }
-            Some(Recipe::Gather { ranges, order }) => {
-                writer.write_segment(number, order.len(), &|column| {
-                    let runs = ranges.iter().map(|(part, rows)| parts[*part].read(column, rows.clone()));
-                    Ok(Column::concat(runs.collect::<Result<Vec<_>>>()?.iter().flatten()).take(&order))
-                })?;
-                progress.rows += order.len() as u64;
-            }
+/// Writes a segment, and counts its rows.
+fn follow(recipe: &Recipe, parts: &[Arc<Part>], writer: &PartWriter, number: usize) -> Result<usize> {
+    match *recipe {
+        Recipe::Copy { part, segment } => {
+            let (part, rows) = (&*parts[part], parts[part].segment_rows(segment).len());
+            let original =
+                Original { part, segment, columns: &Vec::from_iter((0..part.schema.columns.len()).map(Some)) };
+            writer.write_segment(
+                (number, 0),
+                rows,
+                &|column| part.cursor(segment, column)?.read(0..rows, None),
+                Some(original),
+            )?;
+            Ok(rows)
         }
-        Ok(Some(Chunk::default()))
+        Recipe::Gather { ref ranges, ref order } => {
+            let column_at = |column| {
+                let runs = ranges.iter().map(|(part, rows)| parts[*part].read(column, rows.clone()));
+                Ok(Column::concat(runs.collect::<Result<Vec<_>>>()?.iter().flatten()).take(order))
+            };
+            writer.write_segment((number, 0), order.len(), &column_at, None).map(|()| order.len())
+        }
     }
+}
+
+/// How many of the first `rows` rows `is_before` holds for, if those all come first.
+fn partition_point(rows: usize, is_before: impl Fn(usize) -> bool) -> usize {
+    let (mut low, mut high) = (0, rows);
+    while low < high {
+        let middle = low.midpoint(high);
+        if is_before(middle) { low = middle + 1 } else { high = middle }
+    }
+    low
 }

@@ -17,36 +17,33 @@ const MANY_PARTS: usize = 24;
 /// logarithmic number of times.
 const GOOD_GROWTH: f64 = 4.0;
 
-/// How far to merge.
-#[derive(Clone, Debug)]
-pub enum Goal {
-    /// Until each partition has a bounded number of parts.
-    FewParts,
-    /// Until each partition, or the one with this id, is one part.
-    OnePart { partition: Option<String> },
+fn partitions(parts: &[PartInfo]) -> impl Iterator<Item = &[PartInfo]> {
+    parts.chunk_by(|left, right| left.partition.id == right.partition.id)
 }
 
-impl Goal {
-    /// The next parts to merge, out of a table's, which are sorted by partition and age.
-    pub(crate) fn choose<'a>(&self, parts: &'a [PartInfo]) -> Option<&'a [PartInfo]> {
-        parts.chunk_by(|left, right| left.partition.id == right.partition.id).find_map(|parts| match self {
-            Self::OnePart { partition } => {
-                let is_wanted = parts.len() > 1 && partition.as_ref().is_none_or(|id| *id == parts[0].partition.id);
-                // No more parts are merged twice than it takes for the rest to fit into one merge.
-                let count = match parts.len().checked_sub(MAX_PARTS_AT_ONCE) {
-                    Some(excess @ 1..) => (excess + 1).min(MAX_PARTS_AT_ONCE),
-                    _ => parts.len(),
-                };
-                let windows = parts.windows(count).filter(|_| is_wanted);
-                windows.min_by_key(|window| window.iter().map(|part| part.rows).sum::<u64>())
-            }
-            Self::FewParts if parts.len() <= FEW_PARTS => None,
-            Self::FewParts => {
-                let (growth, range) = best_growth(parts)?;
-                (growth >= GOOD_GROWTH || parts.len() > MANY_PARTS).then(|| &parts[range])
-            }
-        })
-    }
+/// Whether some of a table's parts are worth merging.
+pub fn needs_merging(parts: &[PartInfo]) -> bool {
+    partitions(parts).any(|parts| toward_few_parts(parts).is_some())
+}
+
+/// Whether a table has so many parts that inserts should wait for merges.
+pub fn is_crowded(parts: &[PartInfo]) -> bool {
+    partitions(parts).any(|parts| parts.len() > MANY_PARTS)
+}
+
+/// The next of a partition's parts to merge, if they are not yet few.
+pub fn toward_few_parts(parts: &[PartInfo]) -> Option<&[PartInfo]> {
+    let (growth, range) = Some(parts).filter(|parts| parts.len() > FEW_PARTS).and_then(best_growth)?;
+    (growth >= GOOD_GROWTH || parts.len() > MANY_PARTS).then(|| &parts[range])
+}
+
+/// No more parts are merged twice than it takes for the rest to fit into one merge.
+pub fn toward_one_part(parts: &[PartInfo]) -> &[PartInfo] {
+    let count = match parts.len().checked_sub(MAX_PARTS_AT_ONCE) {
+        Some(excess @ 1..) => (excess + 1).min(MAX_PARTS_AT_ONCE),
+        _ => parts.len(),
+    };
+    parts.windows(count).min_by_key(|window| window.iter().map(|part| part.rows).sum::<u64>()).unwrap_or(parts)
 }
 
 fn best_growth(parts: &[PartInfo]) -> Option<(f64, Range<usize>)> {
@@ -69,7 +66,7 @@ mod tests {
         let (mut parts, mut rewritten) = (Vec::new(), 0);
         for block in 0..5000 {
             parts.push(PartInfo { first_block: block, rows: 1, ..PartInfo::default() });
-            while let Some(chosen) = Goal::FewParts.choose(&parts) {
+            while let Some(chosen) = toward_few_parts(&parts) {
                 let start = parts.iter().position(|part| *part == chosen[0]).unwrap();
                 let (count, rows) = (chosen.len(), chosen.iter().map(|part| part.rows).sum());
                 parts.drain(start + 1..start + count);

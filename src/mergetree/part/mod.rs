@@ -3,7 +3,7 @@
 //! ```text
 //! pieces      one for each column of each segment
 //! metadata    for each column: where its pieces are, its bounds in each granule, and its sketch
-//!             the primary index, and the table's definition
+//!             the primary index, the skip indexes, and the table's definition
 //! footer      the rows of each segment, and where the metadata is
 //! trailer     where the footer is
 //! ```
@@ -11,7 +11,8 @@
 //! Whatever points to some bytes also holds their checksum, so the manifest vouches for every byte of its parts.
 //! Opening a part reads only the footer. `docs/storage.md` has the details.
 
-mod bounds;
+mod absent;
+pub mod bounds;
 mod reader;
 mod sketch;
 mod writer;
@@ -20,11 +21,14 @@ use base::Result;
 use column::binary::{write_bytes, write_varint};
 pub use reader::Part;
 pub use sketch::Sketch;
-pub use writer::PartWriter;
+pub use writer::{ColumnAt, Original, PartWriter};
 
 use crate::encoding::{Input, malformed, write_list};
 
 pub const MAX_SEGMENT_ROWS: usize = 1 << 16;
+
+/// The version of the form in which aggregate functions save their states.
+const STATE_VERSION: u64 = 1;
 
 /// Ends every part, after the footer's place, so that a part can be read without a manifest.
 const MAGIC: &[u8; 8] = b"GRNLPART";
@@ -52,18 +56,24 @@ impl Place {
 }
 
 struct Footer {
+    state_version: u64,
     granule_rows: usize,
     /// The rows of each segment. Granules start afresh in each, so that a merge can copy one as it is.
     segments: Vec<usize>,
+    /// The time zone in which the keys were computed, if it matters.
+    zone: String,
     definition: Place,
     primary_index: Place,
     columns: Vec<ColumnEntry>,
+    /// Each under its signature.
+    skip_indexes: Vec<(String, Place)>,
 }
 
 struct ColumnEntry {
     id: u32,
     type_name: String,
     bytes: u64,
+    plain_bytes: u64,
     pieces: Place,
     bounds: Place,
     sketch: Place,
@@ -71,15 +81,22 @@ struct ColumnEntry {
 
 impl Footer {
     fn write(&self, out: &mut Vec<u8>) {
+        write_varint(self.state_version, out);
         write_varint(self.granule_rows as u64, out);
         write_list(&self.segments, out, |&rows, out| write_varint(rows as u64, out));
+        write_bytes(self.zone.as_bytes(), out);
         self.definition.write(out);
         self.primary_index.write(out);
         write_list(&self.columns, out, |column, out| {
             write_varint(column.id.into(), out);
             write_bytes(column.type_name.as_bytes(), out);
             write_varint(column.bytes, out);
+            write_varint(column.plain_bytes, out);
             [column.pieces, column.bounds, column.sketch].iter().for_each(|place| place.write(out));
+        });
+        write_list(&self.skip_indexes, out, |(signature, place), out| {
+            write_bytes(signature.as_bytes(), out);
+            place.write(out);
         });
     }
 
@@ -93,17 +110,21 @@ impl Footer {
                 id: input.count(u32::MAX as usize)? as u32,
                 type_name: input.text()?,
                 bytes: input.number()?,
+                plain_bytes: input.number()?,
                 pieces: Place::read(input)?,
                 bounds: Place::read(input)?,
                 sketch: Place::read(input)?,
             })
         };
         Ok(Self {
+            state_version: input.count(STATE_VERSION as usize)? as u64,
             granule_rows: row_count(input)?,
             segments: input.list(row_count)?,
+            zone: input.text()?,
             definition: Place::read(input)?,
             primary_index: Place::read(input)?,
             columns: input.list(column)?,
+            skip_indexes: input.list(|input| Ok((input.text()?, Place::read(input)?)))?,
         })
     }
 }

@@ -1,6 +1,7 @@
 //! Reading a part. Metadata is read when it is first needed, and kept.
 
 use std::fs::File;
+use std::io::ErrorKind;
 use std::ops::Range;
 use std::os::unix::fs::FileExt;
 use std::path::PathBuf;
@@ -10,10 +11,11 @@ use base::{Code, Error, Result, error};
 use column::{Column, DataType, Mask};
 use storage::{Bounds, ColumnCursor};
 
-use super::{ColumnEntry, Footer, Place, Sketch, bounds, checksum};
-use crate::Schema;
+use super::absent::AbsentCursor;
+use super::{ColumnEntry, Footer, MAGIC, Place, Sketch, bounds, checksum};
 use crate::directory::{PartInfo, Snapshot};
 use crate::encoding::{self, Decoder, Input, malformed};
+use crate::{Schema, SkipIndex};
 
 /// Columns are named by their position in the schema.
 pub struct Part {
@@ -38,6 +40,7 @@ struct LazyColumn {
 /// The file is opened for each read, since a table may have more parts than a process may have open files.
 struct PartFile {
     path: PathBuf,
+    name: String,
     len: u64,
     /// Keeps the file from being removed.
     _pin: Snapshot,
@@ -47,6 +50,7 @@ impl PartFile {
     fn damaged(&self, cause: Error) -> Error {
         let code = if cause.code() == Code::ChecksumDoesntMatch { cause.code() } else { Code::CorruptedData };
         Error::new(code, format!("the part `{}` is damaged: {}", self.path.display(), cause.message()))
+            .with_hint(format!("restore the file, or give up its rows with ALTER TABLE ... DROP PART '{}'", self.name))
     }
 
     fn read(&self, place: Place) -> Result<Vec<u8>> {
@@ -55,7 +59,11 @@ impl PartFile {
         }
         let mut bytes = vec![0; place.len as usize];
         File::open(&self.path).and_then(|file| file.read_exact_at(&mut bytes, place.offset)).map_err(|cause| {
-            Error::io(Code::CannotReadAllData, format_args!("cannot read the part `{}`", self.path.display()), cause)
+            match cause.kind() {
+                ErrorKind::UnexpectedEof => self.damaged(error!(CorruptedData, "it is cut short")),
+                ErrorKind::NotFound => self.damaged(error!(CorruptedData, "the file is missing")),
+                _ => Error::io(Code::CannotReadAllData, format_args!("cannot read `{}`", self.path.display()), cause),
+            }
         })?;
         if checksum(&bytes) != place.checksum {
             let (len, offset) = (place.len, place.offset);
@@ -75,7 +83,12 @@ fn cached<T>(cell: &OnceLock<Result<T>>, load: impl FnOnce() -> Result<T>) -> Re
 
 impl Part {
     pub fn open(snapshot: &Snapshot, info: &PartInfo, schema: Arc<Schema>) -> Result<Self> {
-        let file = Arc::new(PartFile { path: snapshot.part_path(info), len: info.bytes, _pin: snapshot.clone() });
+        let file = Arc::new(PartFile {
+            path: snapshot.part_path(info),
+            name: info.name(),
+            len: info.bytes,
+            _pin: snapshot.clone(),
+        });
         let footer = file.parse(info.footer, Footer::read)?;
         let (mut granule_starts, mut segment_starts, mut rows) = (Vec::new(), vec![0], 0);
         for segment_rows in &footer.segments {
@@ -100,23 +113,46 @@ impl Part {
         self.granule_starts[self.segment_starts[segment]]..self.granule_starts[self.segment_starts[segment + 1]]
     }
 
-    /// Whether its segments are laid out as those of a new part would be.
-    pub fn can_be_copied(&self) -> bool {
-        self.footer.granule_rows == self.schema.granule_rows
+    pub fn granule_rows(&self) -> usize {
+        self.footer.granule_rows
+    }
+
+    /// The time zone in which its keys were computed.
+    pub fn zone(&self) -> &str {
+        &self.footer.zone
+    }
+
+    /// Whether it has every column and skip index that a new part would.
+    pub fn is_complete(&self) -> bool {
+        let mut indexes = self.schema.skip_indexes.iter().filter(|index| index.is_stored());
+        (0..self.columns.len()).all(|column| self.has_column(column))
+            && indexes.all(|index| self.index_place(index).is_some())
     }
 
     fn data_type(&self, column: usize) -> &DataType {
         &self.schema.columns[column].field.data_type
     }
 
-    fn entry(&self, column: usize) -> Result<&ColumnEntry> {
+    fn find(&self, column: usize) -> Option<&ColumnEntry> {
         let (stored, entries) = (&self.schema.columns[column], &self.footer.columns);
-        let found = entries.get(column).into_iter().chain(entries).find(|entry| entry.id == stored.id);
-        found.ok_or_else(|| self.file.damaged(error!(CorruptedData, "it lacks the column `{}`", stored.field.name)))
+        entries.get(column).into_iter().chain(entries).find(|entry| entry.id == stored.id)
+    }
+
+    /// It lacks those that were added later.
+    pub fn has_column(&self, column: usize) -> bool {
+        self.find(column).is_some()
+    }
+
+    fn entry(&self, column: usize) -> Result<&ColumnEntry> {
+        self.find(column).ok_or_else(|| self.file.damaged(malformed("list of columns")))
     }
 
     pub fn column_bytes(&self, column: usize) -> u64 {
-        self.entry(column).map_or(0, |entry| entry.bytes)
+        self.find(column).map_or(0, |entry| entry.bytes)
+    }
+
+    pub fn plain_bytes(&self, column: usize) -> u64 {
+        self.find(column).map_or(0, |entry| entry.plain_bytes)
     }
 
     /// The encoded rows of one column of one segment.
@@ -132,6 +168,9 @@ impl Part {
     }
 
     pub fn cursor(&self, segment: usize, column: usize) -> Result<Box<dyn ColumnCursor>> {
+        if !self.has_column(column) {
+            return Ok(Box::new(AbsentCursor::open(self, segment, column)?));
+        }
         let (piece, rows) = (self.piece(segment, column)?, self.footer.segments[segment]);
         let decoder =
             Decoder::of_piece(piece, self.data_type(column), rows).map_err(|cause| self.file.damaged(cause))?;
@@ -151,11 +190,13 @@ impl Part {
     pub fn bounds(&self, column: usize) -> Result<Option<&Bounds>> {
         let (data_type, granules) = (self.data_type(column), self.granule_starts.len() - 1);
         let load = || self.file.parse(self.entry(column)?.bounds, |input| bounds::decode(input, data_type, granules));
-        bounds::exist_for(data_type).then(|| cached(&self.columns[column].bounds, load)).transpose()
+        (bounds::exist_for(data_type) && self.has_column(column))
+            .then(|| cached(&self.columns[column].bounds, load))
+            .transpose()
     }
 
     pub fn sketch(&self, column: usize) -> Result<Sketch> {
-        self.file.parse(self.entry(column)?.sketch, Sketch::decode)
+        self.find(column).map_or(Ok(Sketch::default()), |entry| self.file.parse(entry.sketch, Sketch::decode))
     }
 
     /// For each column of the sorting key, the first and the last row of each granule in turn.
@@ -163,6 +204,35 @@ impl Part {
         let (keys, rows) = (self.schema.sorting_key.iter(), 2 * (self.granule_starts.len() - 1));
         let decode = |input: &mut Input| keys.map(|key| encoding::decode(input, self.data_type(key.0), rows)).collect();
         cached(&self.primary_index, || self.file.parse(self.footer.primary_index, decode))
+    }
+
+    fn index_place(&self, index: &SkipIndex) -> Option<Place> {
+        self.footer.skip_indexes.iter().find(|stored| stored.0 == index.signature).map(|stored| stored.1)
+    }
+
+    /// A row for each granule, unless the part is older than the index.
+    pub fn summaries(&self, index: &SkipIndex) -> Result<Option<Column>> {
+        let decode = |input: &mut Input| encoding::decode(input, &index.summary_type(), self.granule_starts.len() - 1);
+        self.index_place(index).map(|place| self.file.parse(place, decode).map(Column::into_flat)).transpose()
+    }
+
+    /// Reads and decodes all that the schema has a use for, and what recovery would need.
+    pub fn check(&self) -> Result<()> {
+        for column in (0..self.columns.len()).filter(|&column| self.has_column(column)) {
+            for segment in 0..self.segments() {
+                self.cursor(segment, column)?.read(0..self.footer.segments[segment], None)?;
+            }
+            self.bounds(column)?;
+            self.sketch(column)?;
+        }
+        self.primary_index()?;
+        self.schema.skip_indexes.iter().try_for_each(|index| self.summaries(index).map(drop))?;
+        let mut trailer = Vec::new();
+        self.info.footer.write(&mut trailer);
+        trailer.extend(MAGIC);
+        let len = trailer.len() as u64;
+        let trailer = Place { offset: self.info.bytes.saturating_sub(len), len, checksum: checksum(&trailer) };
+        [self.footer.definition, trailer].into_iter().try_for_each(|place| self.file.read(place).map(drop))
     }
 }
 

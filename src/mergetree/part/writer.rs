@@ -10,19 +10,35 @@ use column::Column;
 use parking_lot::Mutex;
 use storage::Bounds;
 
-use super::{ColumnEntry, Footer, MAGIC, Part, Place, Sketch, bounds, checksum};
+use super::{ColumnEntry, Footer, MAGIC, Part, Place, STATE_VERSION, Sketch, bounds, checksum};
 use crate::directory::{PartInfo, StagedPart, Staging};
-use crate::{Partition, Schema, encoding};
+use crate::{Partition, Schema, encoding, schema};
+
+/// Gives the rows of a segment, a column at a time, so that few need be in memory.
+pub type ColumnAt<'a> = &'a dyn Fn(usize) -> Result<Column>;
 
 pub struct PartWriter {
     schema: Arc<Schema>,
     staging: Arc<Staging>,
     path: PathBuf,
     partition: Partition,
+    /// The time zone in which the keys were computed.
+    zone: String,
     /// The bytes of the file that have been handed out.
     len: AtomicU64,
-    segments: Mutex<BTreeMap<usize, Segment>>,
+    segments: Mutex<BTreeMap<SegmentNumber, Segment>>,
     sketches: Vec<Mutex<Sketch>>,
+}
+
+/// Puts the segments of a part in order. There may be gaps.
+pub type SegmentNumber = (usize, usize);
+
+/// A segment of another part that has the same rows, so that some pieces can be copied without being decoded.
+pub struct Original<'a> {
+    pub part: &'a Part,
+    pub segment: usize,
+    /// For each column, the one of that part which has the same values, if any.
+    pub columns: &'a [Option<usize>],
 }
 
 /// What is remembered of a segment until the part's metadata is written.
@@ -30,8 +46,15 @@ struct Segment {
     rows: usize,
     /// The first and last row of each granule, for each column of the sorting key.
     keys: Vec<Column>,
-    pieces: Vec<Place>,
-    bounds: Vec<Option<Bounds>>,
+    /// A row for each granule, for each skip index.
+    summaries: Vec<Column>,
+    pieces: Vec<Piece>,
+}
+
+struct Piece {
+    place: Place,
+    plain_bytes: u64,
+    bounds: Option<Bounds>,
 }
 
 /// Bytes that are written to the file together.
@@ -56,86 +79,113 @@ impl Batch {
 }
 
 impl PartWriter {
-    pub fn new(schema: Arc<Schema>, staging: Arc<Staging>, partition: Partition) -> Self {
+    pub fn new(schema: Arc<Schema>, staging: Arc<Staging>, partition: Partition, zone: String) -> Self {
         let (path, sketches) = (staging.new_file(), schema.columns.iter().map(|_| Mutex::default()).collect());
-        Self { schema, staging, path, partition, len: AtomicU64::new(0), segments: Mutex::default(), sketches }
+        Self { schema, staging, path, partition, zone, len: AtomicU64::new(0), segments: Mutex::default(), sketches }
     }
 
-    /// Encodes the segment with the given number. Columns are asked for one at a time, so few need be in memory.
-    pub fn write_segment(&self, number: usize, rows: usize, column_at: &dyn Fn(usize) -> Result<Column>) -> Result<()> {
+    pub fn write_segment(
+        &self,
+        number: SegmentNumber,
+        rows: usize,
+        column_at: ColumnAt,
+        original: Option<Original>,
+    ) -> Result<()> {
         let (schema, mut batch) = (&self.schema, Batch::default());
+        let original = original.filter(|original| original.part.granule_rows() == schema.granule_rows);
+        let mut pieces = Vec::new();
+        for position in 0..schema.columns.len() {
+            let source = original.as_ref().and_then(|original| Some((original, original.columns[position]?)));
+            pieces.push(match source.filter(|(original, column)| original.part.has_column(*column)) {
+                Some((original, column)) => self.copy_piece(position, original, column, &mut batch)?,
+                None => self.encode_piece(position, &column_at(position)?, &mut batch)?,
+            });
+        }
         let granule_ends = |start: usize| [start as u32, rows.min(start + schema.granule_rows) as u32 - 1];
         let ends = Vec::from_iter((0..rows).step_by(schema.granule_rows).flat_map(granule_ends));
-        let keys = vec![Column::tuples([], 0); schema.sorting_key.len()];
-        let mut segment = Segment { rows, keys, pieces: Vec::new(), bounds: Vec::new() };
-        for (position, stored) in schema.columns.iter().enumerate() {
-            let (column, data_type) = (encoding::condense(&column_at(position)?), &stored.field.data_type);
-            let mut encoded = Vec::new();
-            encoding::encode(&column, &mut encoded)?;
-            let piece = stored.codec.wrap(encoded)?;
-            segment.pieces.push(batch.add_infallible(0, |out| out.extend_from_slice(&piece))?);
-            let has_bounds = bounds::exist_for(data_type);
-            segment.bounds.push(has_bounds.then(|| bounds::of_granules(&column, data_type, schema.granule_rows)));
-            for (key, _) in segment.keys.iter_mut().zip(&schema.sorting_key).filter(|(_, key)| key.0 == position) {
-                *key = column.take(&ends).into_flat().compact();
-            }
-            let mut sketch = Sketch::default();
-            sketch.add(&column);
-            self.add_sketch(position, &sketch);
-        }
-        self.append(number, segment, batch)
-    }
+        let keys = schema.sorting_key.iter().map(|key| Ok(column_at(key.0)?.take(&ends).into_flat().compact()));
+        let summaries = schema.skip_indexes.iter().filter(|index| index.is_stored());
+        let summaries = summaries
+            .map(|index| Ok(index.summarize(&schema::evaluate(&index.key, rows, column_at)?, schema.granule_rows)));
+        let (keys, summaries) = (keys.collect::<Result<_>>()?, summaries.collect::<Result<_>>()?);
 
-    /// Takes a segment of another part without decoding it. The caller adds that part's sketches.
-    pub fn copy_segment(&self, number: usize, part: &Part, from: usize) -> Result<()> {
-        let (granules, mut batch) = (part.granules(from), Batch::default());
-        let keys = part.primary_index()?.iter().map(|key| key.slice(2 * granules.start..2 * granules.end)).collect();
-        let mut segment = Segment { rows: part.segment_rows(from).len(), keys, pieces: Vec::new(), bounds: Vec::new() };
-        for position in 0..self.schema.columns.len() {
-            let piece = part.piece(from, position)?;
-            segment.pieces.push(batch.add_infallible(0, |out| out.extend_from_slice(&piece))?);
-            segment.bounds.push(part.bounds(position)?.map(|bounds| bounds.slice(granules.clone())));
-        }
-        self.append(number, segment, batch)
-    }
-
-    pub fn add_sketch(&self, position: usize, sketch: &Sketch) {
-        self.sketches[position].lock().merge(sketch);
-    }
-
-    fn append(&self, number: usize, mut segment: Segment, batch: Batch) -> Result<()> {
         let start = self.len.fetch_add(batch.0.len() as u64, Ordering::Relaxed);
         self.staging.write(&self.path, start, &batch.0)?;
-        segment.pieces.iter_mut().for_each(|piece| piece.offset += start);
-        self.segments.lock().insert(number, segment);
+        pieces.iter_mut().for_each(|piece| piece.place.offset += start);
+        self.segments.lock().insert(number, Segment { rows, keys, summaries, pieces });
         Ok(())
     }
 
-    /// Writes the metadata and syncs the file, once all segments, of which there must be one, are written.
-    pub fn finish(&self) -> Result<StagedPart> {
+    fn encode_piece(&self, position: usize, values: &Column, batch: &mut Batch) -> Result<Piece> {
+        let stored = &self.schema.columns[position];
+        let (column, data_type) = (encoding::condense(values), &stored.field.data_type);
+        let (mut encoded, mut sketch) = (Vec::new(), Sketch::default());
+        encoding::encode(&column, &mut encoded)?;
+        let piece = stored.codec.wrap(encoded)?;
+        sketch.add(&column);
+        self.sketches[position].lock().merge(&sketch);
+        Ok(Piece {
+            place: batch.add_infallible(0, |out| out.extend_from_slice(&piece))?,
+            plain_bytes: plain_bytes(&column),
+            bounds: bounds::exist_for(data_type)
+                .then(|| bounds::of_granules(&column, data_type, self.schema.granule_rows)),
+        })
+    }
+
+    fn copy_piece(
+        &self,
+        position: usize,
+        &Original { part, segment, .. }: &Original,
+        column: usize,
+        batch: &mut Batch,
+    ) -> Result<Piece> {
+        let (piece, rows) = (part.piece(segment, column)?, part.segment_rows(segment));
+        self.sketches[position].lock().merge(&part.sketch(column)?);
+        let up_to =
+            |row: usize| (u128::from(part.plain_bytes(column)) * row as u128 / u128::from(part.info.rows)) as u64;
+        Ok(Piece {
+            place: batch.add_infallible(0, |out| out.extend_from_slice(&piece))?,
+            plain_bytes: up_to(rows.end) - up_to(rows.start),
+            bounds: part.bounds(column)?.map(|bounds| bounds.slice(part.granules(segment))),
+        })
+    }
+
+    /// Writes the metadata and syncs the file, once all segments are written. No segments make no part.
+    pub fn finish(&self) -> Result<Option<StagedPart>> {
         let segments = Vec::from_iter(std::mem::take(&mut *self.segments.lock()).into_values());
+        if segments.is_empty() {
+            return Ok(None);
+        }
         let (start, mut batch) = (self.len.load(Ordering::Relaxed), Batch::default());
-        let mut columns = Vec::new();
+        let (mut columns, mut skip_indexes) = (Vec::new(), Vec::new());
         for (position, stored) in self.schema.columns.iter().enumerate() {
-            let pieces = || segments.iter().map(|segment| segment.pieces[position]);
-            let bounds: Option<Vec<_>> = segments.iter().map(|segment| segment.bounds[position].as_ref()).collect();
+            let pieces = || segments.iter().map(|segment| &segment.pieces[position]);
+            let bounds: Option<Vec<_>> = pieces().map(|piece| piece.bounds.as_ref()).collect();
             columns.push(ColumnEntry {
                 id: stored.id,
                 type_name: stored.field.data_type.to_string(),
-                bytes: pieces().map(|piece| piece.len).sum(),
-                pieces: batch.add_infallible(start, |out| pieces().for_each(|piece| piece.write(out)))?,
+                bytes: pieces().map(|piece| piece.place.len).sum(),
+                plain_bytes: pieces().map(|piece| piece.plain_bytes).sum(),
+                pieces: batch.add_infallible(start, |out| pieces().for_each(|piece| piece.place.write(out)))?,
                 bounds: batch.add(start, |out| bounds.map_or(Ok(()), |bounds| bounds::encode(&bounds, out)))?,
                 sketch: batch.add_infallible(start, |out| self.sketches[position].lock().encode(out))?,
             });
         }
+        for (number, index) in self.schema.skip_indexes.iter().filter(|index| index.is_stored()).enumerate() {
+            let summaries = Column::concat(segments.iter().map(|segment| &segment.summaries[number]));
+            skip_indexes.push((index.signature.clone(), batch.add(start, |out| encoding::encode(&summaries, out))?));
+        }
         let key = |index: usize| Column::concat(segments.iter().map(|segment| &segment.keys[index]));
         let mut keys = (0..self.schema.sorting_key.len()).map(key);
         let footer = Footer {
+            state_version: STATE_VERSION,
             granule_rows: self.schema.granule_rows,
             segments: segments.iter().map(|segment| segment.rows).collect(),
+            zone: self.zone.clone(),
             primary_index: batch.add(start, |out| keys.try_for_each(|key| encoding::encode(&key, out)))?,
             definition: batch.add_infallible(start, |out| out.extend(self.schema.definition.bytes()))?,
             columns,
+            skip_indexes,
         };
         let place = batch.add_infallible(start, |out| footer.write(out))?;
         place.write(&mut batch.0);
@@ -147,9 +197,24 @@ impl PartWriter {
             rows: footer.segments.iter().sum::<usize>() as u64,
             granules: footer.segments.iter().map(|rows| rows.div_ceil(footer.granule_rows) as u64).sum(),
             bytes: start + batch.0.len() as u64,
+            plain_bytes: footer.columns[..self.schema.declared().len()].iter().map(|column| column.plain_bytes).sum(),
             footer: place,
             ..PartInfo::default()
         };
-        Ok(StagedPart { info, path: self.path.clone(), _staging: self.staging.clone() })
+        Ok(Some(StagedPart { info, path: self.path.clone(), _staging: self.staging.clone() }))
+    }
+}
+
+/// The size of the values without any encoding, taking a byte for a string's length or a NULL flag, and 8 for a list's.
+fn plain_bytes(column: &Column) -> u64 {
+    let rows = column.len() as u64;
+    match column {
+        Column::Numbers(numbers) => numbers.buffer().len() as u64,
+        Column::Strings(strings) => rows + strings.lengths().sum::<usize>() as u64,
+        Column::Nullable(nullable) => rows + plain_bytes(&nullable.values),
+        Column::Lists(lists) => 8 * rows + plain_bytes(&lists.values),
+        Column::Tuples(tuples) => tuples.fields.iter().map(plain_bytes).sum(),
+        Column::Constant(value, _) => rows * plain_bytes(value),
+        Column::Mask(_) | Column::Dictionary(_) => plain_bytes(&column.flat()),
     }
 }

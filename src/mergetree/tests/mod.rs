@@ -13,7 +13,7 @@ use expr::{ColumnId, Expr};
 use pipeline::{PullingExecutor, RunOptions};
 use storage::{ChunkTable, ScanRequest, Table};
 
-use crate::{Codec, Directory, Goal, MergeTree, PartInfo, Schema, StoredColumn, merge_parts, write_parts};
+use crate::{Directory, Goal, MergeTree, PartInfo, Schema, StoredColumn, Work, merge_parts, write_parts};
 
 fn column(position: u32) -> Expr {
     Expr::column(ColumnId(position), DataType::INT64)
@@ -29,12 +29,7 @@ type Row = [i64; 3];
 
 impl Fixture {
     fn new(directory: Directory, partition_key: &[Expr], sorting_key: &[Expr], granularity: usize) -> Self {
-        let stored = |id| StoredColumn {
-            id,
-            field: Field::new(format!("c{id}"), DataType::INT64),
-            codec: Codec::None,
-            is_hidden: false,
-        };
+        let stored = |id| StoredColumn::new(id, Field::new(format!("c{id}"), DataType::INT64));
         let sorting_key = Vec::from_iter(sorting_key.iter().map(|key| (key.clone(), SortOrder::ASCENDING)));
         let schema =
             Schema::new(String::new(), (1..=3).map(stored).collect(), partition_key, &sorting_key, granularity);
@@ -59,7 +54,13 @@ impl Fixture {
     }
 
     fn optimize(&self) -> Result<()> {
-        merge_parts(&self.directory, 1, &self.schema, &Goal::OnePart { partition: None }, 2, &RunOptions::default())
+        merge_parts(
+            &self.directory,
+            1,
+            &self.schema,
+            &Goal::OnePart { partition: None, last_merge: Default::default() },
+            &Work::default(),
+        )
     }
 
     fn parts(&self) -> Vec<PartInfo> {

@@ -22,7 +22,7 @@ use base::Result;
 use column::{Column, Mask};
 use expr::Expr;
 pub use fetch::fetch;
-pub use prune::{Bounds, Possibility, possibility};
+pub use prune::{Bounds, Possibility, like_literals, possibility};
 pub use sample::estimate_rows;
 pub use source::read;
 

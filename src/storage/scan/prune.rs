@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use base::Result;
-use column::kernels::{Comparison, RowComparator, SortOrder, compare};
+use column::kernels::{Comparison, RowComparator, SortOrder, compare, sort_permutation};
 use column::{Chunk, Column, DataType, Mask, Scalar};
 use expr::{ColumnId, Evaluator, Expr, Operation};
 
@@ -110,6 +110,16 @@ impl Pruner<'_> {
             {
                 set.sorted().zip(self.bounds(value)?).map(|(members, bounds)| membership(members, &bounds))
             }
+            (Some(Operation::In(set)), _, values @ [_, _, ..]) if !set.matches_nulls() => {
+                set.sorted().map(|members| self.row_membership(values, members)).transpose()?
+            }
+            (_, "like" | "startsWith", [value, pattern]) if *value.data_type().value_type() == DataType::String => {
+                match pattern.constant_value().and_then(|pattern| pattern.as_bytes()) {
+                    Some(pattern) if condition.name() == "like" => self.prefix(value, &like_literals(pattern)[0])?,
+                    Some(prefix) => self.prefix(value, prefix)?,
+                    None => None,
+                }
+            }
             (_, "not", [inner]) => Some(self.condition(inner)?.not()),
             (_, "isNull", [value]) => self.bounds(value)?.map(|bounds| Possibility {
                 may_be_true: bounds.has_null,
@@ -126,6 +136,28 @@ impl Pruner<'_> {
 
     fn each(&mut self, conditions: &[Expr]) -> Result<Vec<Possibility>> {
         conditions.iter().map(|condition| self.condition(condition)).collect()
+    }
+
+    /// A row can be a member only where each of its values is among those that members have in that place.
+    fn row_membership(&self, values: &[Expr], members: &Chunk) -> Result<Possibility> {
+        let mut outcome = Possibility::everywhere(self.zones, [true; 3]);
+        for (value, members) in values.iter().zip(&members.columns).filter(|pair| !may_hold_nan(pair.0.data_type())) {
+            if let Some(bounds) = self.bounds(value)? {
+                let sorted =
+                    members.take(&sort_permutation(&[(members, SortOrder::ASCENDING)], members.len(), usize::MAX));
+                let sorted = Chunk::new(vec![sorted.without_nulls()], members.len());
+                outcome.may_be_true = outcome.may_be_true.and(&membership(&sorted, &bounds).may_be_true);
+            }
+        }
+        Ok(outcome)
+    }
+
+    /// For a condition that holds only of strings which begin with `prefix`.
+    fn prefix(&self, value: &Expr, prefix: &[u8]) -> Result<Option<Possibility>> {
+        let Some(bounds) = (if prefix.is_empty() { None } else { self.bounds(value)? }) else { return Ok(None) };
+        let spans = |(min, max): (&[u8], &[u8])| (min <= prefix || min.starts_with(prefix)) && max >= prefix;
+        let may_be_true = bounds.min.as_strings().iter().zip(bounds.max.as_strings().iter()).map(spans).collect();
+        Ok(Some(Possibility::new(may_be_true, Mask::filled(self.zones, true), &bounds)))
     }
 
     fn comparison(&self, comparison: Comparison, value: &Expr, constant: &Scalar) -> Result<Option<Possibility>> {
@@ -175,6 +207,19 @@ impl Pruner<'_> {
         };
         Ok(apply(&bounds.min).zip(apply(&bounds.max)).map(|(min, max)| Bounds { min, max, ..bounds }))
     }
+}
+
+/// The text of a LIKE pattern before, between and after its wildcards.
+pub fn like_literals(pattern: &[u8]) -> Vec<Vec<u8>> {
+    let (mut literals, mut literal, mut bytes) = (Vec::new(), Vec::new(), pattern.iter().copied().peekable());
+    while let Some(byte) = bytes.next() {
+        match byte {
+            b'%' | b'_' => literals.push(std::mem::take(&mut literal)),
+            _ => literal.push(bytes.next_if(|next| byte == b'\\' && b"%_\\".contains(next)).unwrap_or(byte)),
+        }
+    }
+    literals.push(literal);
+    literals
 }
 
 fn is_simple(data_type: &DataType) -> bool {

@@ -1,0 +1,148 @@
+//! Cutting several parts at the same keys, so that each lane can combine a batch on its own.
+
+use std::collections::VecDeque;
+use std::ops::Range;
+use std::sync::Arc;
+
+use base::Result;
+use column::{Chunk, Column, Mask};
+
+use super::combine::{Candidates, Combined, Combiner, Tombstones};
+use crate::Schema;
+use crate::part::Part;
+
+/// Rows of several parts, laid end to end from the oldest part on. No other rows have any of their keys.
+pub struct Batch {
+    pub runs: Vec<(Arc<Part>, Range<usize>)>,
+    keys: Vec<Chunk>,
+}
+
+impl Batch {
+    pub fn rows(&self) -> usize {
+        self.runs.iter().map(|(_, rows)| rows.len()).sum()
+    }
+
+    pub fn column(&self, position: usize) -> Result<Column> {
+        let runs = self.runs.iter().map(|(part, rows)| part.read(position, rows.clone()));
+        Ok(Column::concat(runs.collect::<Result<Vec<_>>>()?.iter().flatten()))
+    }
+
+    /// See [`Combiner::combine`].
+    pub fn combine(
+        &self,
+        combiner: &Combiner,
+        tombstones: Tombstones,
+        wanted: &dyn Fn(usize) -> bool,
+    ) -> Result<Combined> {
+        let (schema, keys) = (&*self.runs[0].0.schema, Chunk::concat(&self.keys));
+        let rows = Candidates {
+            schema,
+            keys: &keys,
+            order: &schema.sort(&keys),
+            column_at: &|position| self.column(position),
+        };
+        combiner.combine(&rows, tombstones, wanted)
+    }
+}
+
+/// Walks through the parts in key order, with the keys of one segment of each in memory.
+pub struct Batches {
+    schema: Arc<Schema>,
+    sources: Vec<Source>,
+}
+
+struct Source {
+    part: Arc<Part>,
+    /// Each lies in one segment.
+    unread: VecDeque<Range<usize>>,
+    /// The keys that have been read and are in no batch yet, and the row of the first.
+    keys: Chunk,
+    next_row: usize,
+    /// What it gives to the next batch.
+    taken_rows: Vec<Range<usize>>,
+    taken_keys: Vec<Chunk>,
+}
+
+impl Source {
+    /// Whether there are rows left.
+    fn refill(&mut self) -> Result<bool> {
+        if self.keys.is_empty()
+            && let Some(rows) = self.unread.pop_front()
+        {
+            let read = |column| Ok(self.part.read(column, rows.clone())?.remove(0).into_flat());
+            let columns = self.part.schema.key_positions().into_iter().map(read).collect::<Result<_>>()?;
+            (self.keys, self.next_row) = (Chunk::new(columns, rows.len()), rows.start);
+        }
+        Ok(!self.keys.is_empty())
+    }
+
+    /// Takes the rows up to and with the one key in `limit`, and counts them.
+    fn take(&mut self, limit: &Chunk) -> Result<usize> {
+        let mut taken = 0;
+        while self.refill()? {
+            let comparator = self.part.schema.key_comparator(&self.keys.columns, &limit.columns);
+            let count = super::partition_point(self.keys.rows, |row| comparator.compare(row, 0).is_le());
+            drop(comparator);
+            if count == 0 {
+                break;
+            }
+            match self.taken_rows.last_mut() {
+                Some(last) if last.end == self.next_row => last.end += count,
+                _ => self.taken_rows.push(self.next_row..self.next_row + count),
+            }
+            self.taken_keys.push(self.keys.slice(0..count));
+            (self.keys, self.next_row, taken) =
+                (self.keys.slice(count..self.keys.rows), self.next_row + count, taken + count);
+        }
+        Ok(taken)
+    }
+}
+
+impl Batches {
+    /// Each part comes with the granules to read.
+    pub fn new(schema: Arc<Schema>, parts: impl IntoIterator<Item = (Arc<Part>, Mask)>) -> Self {
+        let source = |(part, wanted): (Arc<Part>, Mask)| {
+            let mut unread = VecDeque::new();
+            for segment in 0..part.segments() {
+                let granules = Vec::from_iter(part.granules(segment).filter(|&granule| wanted.get(granule)));
+                let runs = granules.chunk_by(|granule, next| granule + 1 == *next);
+                unread.extend(runs.map(|run| part.granule_starts[run[0]]..part.granule_starts[run[0] + run.len()]));
+            }
+            Source { part, unread, keys: Chunk::default(), next_row: 0, taken_rows: Vec::new(), taken_keys: Vec::new() }
+        };
+        Self { schema, sources: parts.into_iter().map(source).collect() }
+    }
+
+    /// A little less than a segment, unless many rows have one key.
+    pub fn next_batch(&mut self) -> Result<Option<Batch>> {
+        let (segment_rows, mut rows) = (self.schema.segment_rows(), 0);
+        while rows < segment_rows / 8 * 7
+            && let Some(limit) = self.limit(segment_rows - rows)?
+        {
+            for source in &mut self.sources {
+                rows += source.take(&limit)?;
+            }
+        }
+        let mut batch = Batch { runs: Vec::new(), keys: Vec::new() };
+        for source in &mut self.sources {
+            batch.runs.extend(source.taken_rows.drain(..).map(|rows| (source.part.clone(), rows)));
+            batch.keys.append(&mut source.taken_keys);
+        }
+        Ok((rows > 0).then_some(batch))
+    }
+
+    /// A key that no more than `rows` rows come before.
+    fn limit(&mut self, rows: usize) -> Result<Option<Chunk>> {
+        self.sources.iter_mut().try_for_each(|source| source.refill().map(drop))?;
+        let active = Vec::from_iter(self.sources.iter().filter(|source| !source.keys.is_empty()));
+        let left: usize = active.iter().map(|source| source.keys.rows).sum();
+        let is_rest = left <= rows && active.iter().all(|source| source.unread.is_empty());
+        let last_keys = active.iter().map(|source| {
+            let count = if is_rest { source.keys.rows } else { (rows / active.len()).clamp(1, source.keys.rows) };
+            source.keys.slice(count - 1..count)
+        });
+        let by_key =
+            |left: &Chunk, right: &Chunk| self.schema.key_comparator(&left.columns, &right.columns).compare(0, 0);
+        Ok(if is_rest { last_keys.max_by(by_key) } else { last_keys.min_by(by_key) })
+    }
+}

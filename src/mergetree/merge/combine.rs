@@ -1,0 +1,192 @@
+//! What the engines of the family do with rows whose sorting keys are equal. Inserts, merges and FINAL all do it here.
+
+use std::collections::HashMap;
+use std::ops::Range;
+
+use base::{Result, bail};
+use column::kernels::{Comparison, RowComparator, SortOrder, compare, equal_runs};
+use column::keys::KeyIndex;
+use column::{Chunk, Column, Mask};
+use expr::aggregate::Groups;
+use expr::cast::{CastMode, cast};
+use expr::{Aggregate, Args};
+
+use crate::Schema;
+use crate::part::ColumnAt;
+
+/// Columns are named by their position.
+#[derive(Clone)]
+pub enum Combiner {
+    /// The last of the rows with the greatest version stays.
+    Replacing { version: Option<usize>, is_deleted: Option<usize> },
+    /// Rows with the signs 1 and -1 cancel out, but for the first -1 and the last 1.
+    Collapsing { sign: usize },
+    /// Each row cancels the latest one of the other sign. The version is the end of the sorting key.
+    VersionedCollapsing { sign: usize },
+    /// Some columns are aggregated, and the others keep the first row's value.
+    Folding(Vec<Fold>),
+    /// Of rows that are equal in these columns too, the first stays.
+    Deduplicating(Vec<usize>),
+}
+
+#[derive(Clone)]
+pub struct Fold {
+    /// The arguments of the aggregate, whose result takes their place. That of several is a tuple.
+    pub columns: Vec<usize>,
+    pub aggregate: Aggregate,
+    pub is_sum: bool,
+}
+
+/// A row that says "deleted" or "cancelled" must stay for as long as other parts may have rows for it to cancel.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Tombstones {
+    Keep,
+    Drop,
+}
+
+/// Some rows after they were combined, in key order.
+pub struct Combined {
+    /// For each, the original row that it has its other columns from.
+    picks: Vec<u32>,
+    folded: HashMap<usize, Column>,
+}
+
+impl Combined {
+    pub fn rows(&self) -> usize {
+        self.picks.len()
+    }
+
+    /// `column_at` gives the original rows.
+    pub fn column(&self, position: usize, rows: Range<usize>, column_at: ColumnAt) -> Result<Column> {
+        match self.folded.get(&position) {
+            Some(folded) => Ok(folded.slice(rows)),
+            None => Ok(column_at(position)?.take(&self.picks[rows])),
+        }
+    }
+}
+
+/// Rows that have all their equals among them.
+pub struct Candidates<'a> {
+    pub schema: &'a Schema,
+    pub keys: &'a Chunk,
+    /// The rows to combine, sorted by key and then by age.
+    pub order: &'a [u32],
+    pub column_at: ColumnAt<'a>,
+}
+
+impl Combiner {
+    /// Of the result, only the columns that are `wanted` may be asked for.
+    pub(crate) fn combine(
+        &self,
+        rows: &Candidates,
+        tombstones: Tombstones,
+        wanted: &dyn Fn(usize) -> bool,
+    ) -> Result<Combined> {
+        let sorted = |column: usize| Ok((rows.column_at)(column)?.take(rows.order).into_flat());
+        let starts = equal_runs(&rows.keys.take(rows.order).columns, rows.order.len());
+        let edges = Vec::from_iter(starts.ones().chain([rows.order.len()]));
+        let groups = edges.windows(2).map(|edges| edges[0]..edges[1]);
+        let (mut picks, mut folded) = (Vec::new(), HashMap::new());
+        match self {
+            Self::Replacing { version, is_deleted } => {
+                let version = version.map(sorted).transpose()?;
+                let by_version =
+                    RowComparator::new(version.iter().map(|version| (version, version, SortOrder::ASCENDING)));
+                picks.extend(groups.filter_map(|group| group.max_by(|&left, &right| by_version.compare(left, right))));
+                if let Some(flags) = is_deleted.map(sorted).transpose()? {
+                    if let Some(flag) = flags.values::<u8>().iter().find(|&&flag| flag > 1) {
+                        bail!(IncorrectData, "the column that marks deleted rows must be 0 or 1, not {flag}");
+                    }
+                    picks.retain(|&row| tombstones == Tombstones::Keep || flags.values::<u8>()[row] == 0);
+                }
+            }
+            Self::Collapsing { sign } => {
+                let is_state = states(&sorted(*sign)?)?;
+                groups.for_each(|group| collapse(group, &is_state, tombstones, &mut picks));
+            }
+            Self::VersionedCollapsing { sign } => {
+                let is_state = states(&sorted(*sign)?)?;
+                groups.for_each(|group| cancel_pairs(group, &is_state, &mut picks));
+            }
+            Self::Folding(folds) => {
+                let numbers = Vec::from_iter(groups.zip(0..).flat_map(|(group, number)| group.map(move |_| number)));
+                let kept;
+                (folded, kept) = fold(rows.schema, folds, &numbers, &sorted, wanted)?;
+                picks.extend(kept.ones().map(|group| edges[group]));
+            }
+            Self::Deduplicating(columns) => {
+                let positions = [&rows.schema.key_positions(), &columns[..]].concat();
+                let types =
+                    Vec::from_iter(positions.iter().map(|&column| rows.schema.columns[column].field.data_type.clone()));
+                let columns = positions.into_iter().map(sorted).collect::<Result<Vec<_>>>()?;
+                picks.extend(KeyIndex::new(&types).insert_new(&columns, rows.order.len()).ones());
+            }
+        }
+        Ok(Combined { picks: picks.into_iter().map(|row| rows.order[row]).collect(), folded })
+    }
+}
+
+/// The rows whose sign is 1.
+fn states(signs: &Column) -> Result<Mask> {
+    let signs = signs.values::<i8>();
+    match signs.iter().find(|sign| sign.unsigned_abs() != 1) {
+        Some(sign) => bail!(IncorrectData, "the sign of a row must be 1 or -1, not {sign}"),
+        None => Ok(Mask::from_fn(signs.len(), |row| signs[row] == 1)),
+    }
+}
+
+fn collapse(group: Range<usize>, is_state: &Mask, tombstones: Tombstones, picks: &mut Vec<usize>) {
+    let balance: isize = group.clone().map(|row| if is_state.get(row) { 1 } else { -1 }).sum();
+    if balance != 0 || is_state.get(group.end - 1) {
+        picks.extend(
+            group.clone().find(|&row| !is_state.get(row)).filter(|_| balance <= 0 && tombstones == Tombstones::Keep),
+        );
+        picks.extend(group.rev().find(|&row| is_state.get(row)).filter(|_| balance >= 0));
+    }
+}
+
+fn cancel_pairs(group: Range<usize>, is_state: &Mask, picks: &mut Vec<usize>) {
+    let first = picks.len();
+    for row in group {
+        match picks[first..].last() {
+            Some(&latest) if is_state.get(latest) != is_state.get(row) => picks.truncate(picks.len() - 1),
+            _ => picks.push(row),
+        }
+    }
+}
+
+/// The aggregated columns of the groups that stay, and which those are. One whose sums are all zero goes.
+fn fold(
+    schema: &Schema,
+    folds: &[Fold],
+    groups: &[u32],
+    sorted: ColumnAt,
+    wanted: &dyn Fn(usize) -> bool,
+) -> Result<(HashMap<usize, Column>, Mask)> {
+    let count = groups.last().map_or(0, |&last| last as usize + 1);
+    let drops_zeros = !folds.is_empty() && folds.iter().all(|fold| fold.is_sum);
+    let (mut folded, mut kept) = (HashMap::new(), Mask::filled(count, !drops_zeros));
+    for Fold { columns, aggregate, .. } in
+        folds.iter().filter(|fold| drops_zeros || fold.columns.iter().any(|&column| wanted(column)))
+    {
+        let mut states = aggregate.new_states();
+        states.resize(count);
+        let arguments = columns.iter().map(|&column| sorted(column)).collect::<Result<_>>()?;
+        states.add(Groups::Each(groups), &Args::new(arguments, groups.len()))?;
+        let result = states.finish(0..count)?.into_flat();
+        for (index, &position) in columns.iter().enumerate() {
+            let (values, from) = match columns.len() {
+                1 => (&result, &aggregate.result),
+                _ => (&result.as_tuples().fields[index], &aggregate.result.fields()[index]),
+            };
+            let to = &schema.columns[position].field.data_type;
+            let values = cast(values, from, to, CastMode::Plain)?;
+            if drops_zeros {
+                kept = kept.or(&compare(Comparison::NotEquals, &values, &to.default_column(count)));
+            }
+            folded.insert(position, values);
+        }
+    }
+    folded.values_mut().for_each(|column| *column = column.filter(&kept));
+    Ok((folded, kept))
+}

@@ -1,0 +1,148 @@
+//! Changing the rows or columns of a table, by writing its parts anew.
+//!
+//! A part in which no row is affected is left alone. In the others, a piece whose values stay is copied without being
+//! decoded. Keys never change, so neither does the order of rows.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use base::Result;
+use column::{Chunk, Column};
+use expr::{ColumnId, Evaluator, Expr};
+use pipeline::PullingExecutor;
+use storage::{Fragment, ScanRequest, Table};
+
+use crate::part::{Original, Part, PartWriter};
+use crate::{Directory, MergeTree, PartInfo, Schema, Snapshot, StagedPart, Staging, TableEntry, Work, schema};
+
+/// Its expressions read the columns of `from` as a query does, virtual ones too.
+#[derive(Clone)]
+pub struct Mutation {
+    pub from: Arc<Schema>,
+    pub to: Arc<Schema>,
+    /// True of each row that changes or goes.
+    pub affected: Expr,
+    pub kept: Expr,
+    /// One for each declared column of `to`.
+    pub values: Vec<Expr>,
+    /// Parts that were committed from this Unix time on are left alone.
+    pub written_before: u64,
+}
+
+impl Mutation {
+    /// Rewrites the parts of the table with this id, and commits them together with what `change` does to its entry.
+    pub fn apply(
+        &self,
+        directory: &Directory,
+        table: u64,
+        work: &Work,
+        change: &dyn Fn(&mut TableEntry),
+    ) -> Result<()> {
+        let (mut staging, mut seen, mut rewritten) = (None, Vec::new(), HashMap::new());
+        let mut is_done = false;
+        // If another process inserts or merges meanwhile, the next round takes up just its parts.
+        while !is_done {
+            let snapshot = directory.snapshot()?;
+            for info in &snapshot.manifest().standing_table(table, &self.from)?.parts {
+                if seen.binary_search(&info.file).is_err() && self.affects(&snapshot, info, work)? {
+                    let staging = staging.get_or_insert_with(|| directory.stage()).clone()?;
+                    rewritten.insert(info.file, self.rewrite(&snapshot, info, staging, work)?);
+                }
+            }
+            seen.extend(snapshot.manifest().standing_table(table, &self.from)?.parts.iter().map(|info| info.file));
+            seen.sort_unstable();
+            drop(snapshot);
+            directory.commit(|commit| {
+                let parts = &commit.standing_table(table, &self.from)?.parts;
+                is_done = parts.iter().all(|info| seen.binary_search(&info.file).is_ok());
+                if is_done {
+                    change(commit.mutate_parts(table, self, std::mem::take(&mut rewritten))?);
+                }
+                Ok(())
+            })?;
+        }
+        Ok(())
+    }
+
+    fn affects(&self, snapshot: &Snapshot, info: &PartInfo, work: &Work) -> Result<bool> {
+        if info.time >= self.written_before {
+            return Ok(false);
+        }
+        if let Some(always) = self.affected.constant_value() {
+            return Ok(always.is_true());
+        }
+        let table = MergeTree::open(snapshot, std::slice::from_ref(info), self.from.clone())?;
+        let request =
+            ScanRequest { filters: vec![self.affected.clone()], ..ScanRequest::new(Vec::new(), &Default::default()) };
+        Ok(self.affected.is_volatile() || PullingExecutor::new(table.read(request)?, work.options()).pull()?.is_some())
+    }
+
+    /// `None` if no row is left.
+    pub fn rewrite(
+        &self,
+        snapshot: &Snapshot,
+        info: &PartInfo,
+        staging: Arc<Staging>,
+        work: &Work,
+    ) -> Result<Option<StagedPart>> {
+        let part = Part::open(snapshot, info, self.from.clone())?;
+        let over_old = |expr: &Expr| expr.replace(&mut |part| self.values.get(part.as_column()?.index()).cloned());
+        let values = Vec::from_iter((0..self.to.columns.len()).map(|column| over_old(&self.to.expression(column))));
+        let stored: HashMap<_, _> =
+            (0..self.from.columns.len()).map(|column| (self.from.expression(column), column)).collect();
+        let originals = Vec::from_iter(values.iter().map(|value| stored.get(value).copied()));
+        let copies_keys = originals[self.values.len()..].iter().any(Option::is_some);
+        let zone = if copies_keys && part.zone() != self.from.zone { "several" } else { &self.to.zone };
+        let writer = Arc::new(PartWriter::new(self.to.clone(), staging, info.partition.clone(), zone.into()));
+        let changed = values.into_iter().enumerate().filter(|(column, _)| originals[*column].is_none()).unzip();
+        let (job, next) = (
+            Rewrite { part, kept: self.kept.clone(), changed, originals, writer: writer.clone() },
+            AtomicUsize::new(0),
+        );
+        work.repeat("MergeTreeMutate", info.rows, move || {
+            let segment = next.fetch_add(1, Ordering::Relaxed);
+            (segment < job.part.segments()).then(|| job.segment(segment)).transpose()
+        })?;
+        writer.finish()
+    }
+}
+
+struct Rewrite {
+    part: Part,
+    kept: Expr,
+    /// The columns that are computed, and their values.
+    changed: (Vec<usize>, Vec<Expr>),
+    /// For each other column, the old one that it is.
+    originals: Vec<Option<usize>>,
+    writer: Arc<PartWriter>,
+}
+
+impl Rewrite {
+    /// Gives the number of rows read.
+    fn segment(&self, segment: usize) -> Result<usize> {
+        let (part, (positions, values)) = (&self.part, &self.changed);
+        let rows = part.segment_rows(segment).len();
+        let kept =
+            schema::evaluate(&self.kept, rows, &|column| Fragment::open(part, segment, column)?.read(0..rows, None))?
+                .truth();
+        if !kept.any() {
+            return Ok(rows);
+        }
+        let selection = Some(&kept).filter(|kept| !kept.all());
+        let mut ids: Vec<ColumnId> = values.iter().flat_map(Expr::columns).collect();
+        ids.sort_unstable();
+        ids.dedup();
+        let input = ids.iter().map(|id| Fragment::open(part, segment, id.index())?.read(0..rows, selection));
+        let computed =
+            Evaluator::new(values, &ids)?.evaluate(&Chunk::new(input.collect::<Result<_>>()?, kept.count()))?;
+        let column_at = |position: usize| -> Result<Column> {
+            match self.originals[position] {
+                Some(column) => part.cursor(segment, column)?.read(0..rows, selection),
+                None => Ok(computed[positions.partition_point(|&changed| changed < position)].clone()),
+            }
+        };
+        let original = selection.is_none().then_some(Original { part, segment, columns: &self.originals });
+        self.writer.write_segment((segment, 0), kept.count(), &column_at, original).map(|()| rows)
+    }
+}
