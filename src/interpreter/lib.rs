@@ -8,6 +8,7 @@ mod names;
 mod output;
 mod session;
 mod statements;
+mod system;
 
 pub use input::InputTable;
 pub use output::Client;

@@ -5,11 +5,12 @@ use std::sync::Arc;
 use base::{Result, Settings, error};
 use column::Scalar;
 use planner::{Catalog, Relation};
-use storage::{ChunkTable, Numbers, Table};
+use storage::Table;
 use syntax::ast;
 
+use crate::catalog::SYSTEM_DATABASE;
 use crate::execution::Execution;
-use crate::statements;
+use crate::{statements, system};
 
 impl Catalog for Execution<'_> {
     fn relation(&self, name: &ast::TableName, is_final: bool, settings: &Settings) -> Result<Relation> {
@@ -17,21 +18,14 @@ impl Catalog for Execution<'_> {
             return Ok(table.into());
         }
         let key = self.key(name)?;
-        let table: Arc<dyn Table> = match (key.database.as_str(), key.name.as_str()) {
-            ("system", "one") => Arc::new(ChunkTable::one()),
-            ("system", "numbers") => Arc::new(Numbers::new(0, Numbers::ENDLESS, 1)),
-            ("system", "numbers_mt") => Arc::new(Numbers::new(0, Numbers::ENDLESS, 1).unordered(true)),
-            ("system", "zeros") => Arc::new(Numbers::zeros(Numbers::ENDLESS)),
-            ("system", "zeros_mt") => Arc::new(Numbers::zeros(Numbers::ENDLESS).unordered(true)),
-            _ => {
-                let table = self.table(name)?;
-                return match self.inserted.as_ref().filter(|(source, _)| *source == key) {
-                    Some((_, rows)) => Ok(Relation::Table { table: rows.clone(), aliases: table.definition.aliases() }),
-                    None => self.open(&table, is_final, settings).map_err(|error| error.without_span()),
-                };
-            }
-        };
-        Ok(table.into())
+        if key.database == SYSTEM_DATABASE {
+            return system::open(self, &key.name).map(Relation::from);
+        }
+        let table = self.table(name)?;
+        match self.inserted.as_ref().filter(|(source, _)| *source == key) {
+            Some((_, rows)) => Ok(Relation::Table { table: rows.clone(), aliases: table.definition.aliases() }),
+            None => self.open(&table, is_final, settings).map_err(|error| error.without_span()),
+        }
     }
 
     fn table_function(&self, name: &str, arguments: &[Scalar], settings: &Settings) -> Result<Arc<dyn Table>> {

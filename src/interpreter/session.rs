@@ -1,11 +1,13 @@
 //! What lasts from one statement to the next.
 
+use std::cell::RefCell;
 use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use base::{Cancellation, Result, Settings, bail};
 use column::time::Zone;
+use mergetree::Directory;
 use pipeline::{Progress, RunOptions};
 use planner::apply_settings;
 use storage::file::Stdin;
@@ -27,6 +29,8 @@ pub struct Session {
     pub stdin: Option<Arc<Stdin>>,
     pub input: Option<InputTable>,
     pub(crate) catalog: Catalog,
+    /// The time zone of the last statement.
+    zone: RefCell<String>,
 }
 
 /// What a statement came to.
@@ -38,7 +42,8 @@ pub struct Report {
 impl Session {
     /// Without a `path`, tables last as long as the session.
     pub fn new(settings: Settings, path: Option<PathBuf>) -> Self {
-        let (database, catalog) = (DEFAULT_DATABASE.into(), Catalog::new(path));
+        let (database, catalog) =
+            (DEFAULT_DATABASE.into(), Catalog::new(path.map_or_else(Directory::temporary, Directory::at)));
         Self {
             settings,
             parameters: HashMap::new(),
@@ -47,6 +52,7 @@ impl Session {
             stdin: None,
             input: None,
             catalog,
+            zone: RefCell::default(),
         }
     }
 
@@ -75,7 +81,7 @@ impl Session {
         client: &mut dyn Client,
     ) -> Result<Option<u64>> {
         let settings = self.settings_of(command)?;
-        Zone::set_session(&settings.session_timezone)?;
+        self.set_zone(&settings)?;
         base::memory::begin_statement(settings.max_memory_usage);
         let options = RunOptions::new(&settings, self.cancellation.clone(), progress.clone());
         run_with_retries(self, command, client, |command, files, client| {
@@ -84,6 +90,14 @@ impl Session {
             let rows = statements::interpret(&execution, &command.statement)?;
             rows.map(|rows| output::deliver(rows, command, &execution, client)).transpose()
         })
+    }
+
+    /// The zone is the whole process's, so it must not change under a merge that computes an index with it.
+    fn set_zone(&self, settings: &Settings) -> Result<()> {
+        if self.zone.replace(settings.session_timezone.clone()) != settings.session_timezone {
+            self.catalog.merges.wait();
+        }
+        Zone::set_session(&settings.session_timezone)
     }
 
     pub fn use_database(&mut self, name: &str) -> Result<()> {
@@ -101,7 +115,7 @@ impl Session {
                 _ => apply_settings(&mut settings, std::slice::from_ref(change))?,
             }
         }
-        Zone::set_session(&settings.session_timezone)?;
+        self.set_zone(&settings)?;
         self.settings = settings;
         self.parameters.extend(parameters);
         Ok(())

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use base::Result;
 use column::Chunk;
-use pipeline::{Pipe, PullingExecutor, ReadProgress, RunOptions, Source};
+use pipeline::{Limits, Pipe, PullingExecutor, ReadProgress, RunOptions, Source};
 
 use crate::part::MAX_SEGMENT_ROWS;
 
@@ -21,6 +21,12 @@ impl Work {
         let mut options = options.clone();
         (options.limits.max_rows_to_read, options.limits.max_bytes_to_read) = (None, None);
         Self(options)
+    }
+
+    /// Has no deadline, and is no part of any statement's progress.
+    pub fn in_background(options: &RunOptions) -> Self {
+        let limits = Limits { max_threads: options.limits.max_threads, ..Limits::default() };
+        Self(RunOptions { limits, cancellation: options.cancellation.clone(), ..RunOptions::default() })
     }
 
     pub(crate) fn options(&self) -> &RunOptions {

@@ -37,7 +37,7 @@ impl Mutation {
         directory: &Directory,
         table: u64,
         work: &Work,
-        change: &dyn Fn(&mut TableEntry),
+        change: &dyn Fn(&mut TableEntry) -> Result<()>,
     ) -> Result<()> {
         let (mut staging, mut seen, mut rewritten) = (None, Vec::new(), HashMap::new());
         let mut is_done = false;
@@ -57,7 +57,7 @@ impl Mutation {
                 let parts = &commit.standing_table(table, &self.from)?.parts;
                 is_done = parts.iter().all(|info| seen.binary_search(&info.file).is_ok());
                 if is_done {
-                    change(commit.mutate_parts(table, self, std::mem::take(&mut rewritten))?);
+                    change(commit.mutate_parts(table, self, std::mem::take(&mut rewritten))?)?;
                 }
                 Ok(())
             })?;

@@ -29,9 +29,10 @@ impl QueryPlan {
         self.totals.clone()
     }
 
-    /// The steps, from the result down to the tables. `actions` adds what each computes, and `header` its columns.
-    pub fn explain(&self, actions: bool, header: bool) -> Vec<String> {
-        self.plan.explain(actions, header, self.settings.compile_expressions)
+    /// The steps, from the result down to the tables. `actions` adds what each computes, `header` its columns,
+    /// and `indexes` how much of a table each of its indexes leaves to be read.
+    pub fn explain(&self, actions: bool, header: bool, indexes: bool) -> Vec<String> {
+        self.plan.explain(actions, header, indexes, self.settings.compile_expressions)
     }
 
     /// The processors, with as many lanes left open as the last step has.

@@ -11,7 +11,7 @@ pub mod scan;
 mod table;
 mod table_function;
 
-pub use generated::Numbers;
+pub use generated::{Numbers, Random};
 pub use memory::ChunkTable;
 pub use scan::{Bounds, ColumnCursor, Fragment};
 pub use table::{ScanRequest, Table};

@@ -6,7 +6,7 @@ use base::{Result, Settings, bail, error};
 use column::{Chunk, Column, DataType, Field, Scalar, Value, common_type, parse_structure};
 use expr::cast::{CastMode, cast};
 
-use crate::{ChunkTable, Numbers, Table, file};
+use crate::{ChunkTable, Numbers, Random, Table, file};
 
 type Open = fn(&[Scalar], &Settings) -> Result<Arc<dyn Table>>;
 
@@ -17,6 +17,7 @@ const FUNCTIONS: &[(&str, Open)] = &[
     ("zeros_mt", |arguments, _| Ok(Arc::new(zeros(arguments)?.unordered(true)))),
     ("generate_series", generate_series),
     ("generateSeries", generate_series),
+    ("generateRandom", |arguments, _| Random::open(arguments)),
     ("values", values),
     ("null", null),
     ("file", |arguments, settings| {

@@ -17,6 +17,8 @@ const TUNING_ONLY: &str = include_str!("tuning_only.txt");
 /// One row of `system.settings`.
 pub struct Description {
     pub name: &'static str,
+    /// Its type in Rust.
+    pub kind: &'static str,
     pub value: String,
     pub default: String,
     pub description: &'static str,
@@ -53,6 +55,7 @@ macro_rules! settings {
                 let default = Self::default();
                 let own = [$(super::Description {
                     name: super::name_of(stringify!($name)),
+                    kind: stringify!($type),
                     value: super::SettingValue::show(&self.$name),
                     default: super::SettingValue::show(&default.$name),
                     description: concat!($($doc),+).trim_start(),

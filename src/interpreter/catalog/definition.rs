@@ -36,11 +36,20 @@ impl Definition {
     pub const MATERIALIZED_VIEW: &str = "CREATE MATERIALIZED VIEW";
 
     pub fn new(kind: Kind, schema: ast::Schema, storage: ast::Storage, comment: Option<String>) -> Result<Self> {
-        let field = |column: &ast::ColumnDefinition| match &column.data_type {
+        Ok(Self {
+            fields: schema.columns.iter().map(Self::field).collect::<Result<_>>()?,
+            kind,
+            schema,
+            storage,
+            comment,
+        })
+    }
+
+    pub fn field(column: &ast::ColumnDefinition) -> Result<Field> {
+        match &column.data_type {
             Some(name) => Ok(Field::new(&column.name.text, DataType::parse(&name.text)?)),
             None => bail!(IncorrectQuery, "the column `{}` has no type", column.name.text),
-        };
-        Ok(Self { fields: schema.columns.iter().map(field).collect::<Result<_>>()?, kind, schema, storage, comment })
+        }
     }
 
     /// Reads what [`Definition::statement`] printed.
@@ -83,6 +92,26 @@ impl Definition {
 
     pub fn is_view(&self) -> bool {
         matches!(self.kind, Kind::View(_) | Kind::MaterializedView { .. })
+    }
+
+    pub fn has_ttl(&self) -> bool {
+        !self.storage.ttl.is_empty() || self.schema.columns.iter().any(|column| column.ttl.is_some())
+    }
+
+    /// Every expression that may name its columns.
+    pub fn expressions_mut(&mut self) -> Vec<&mut ast::Expr> {
+        let (ast::Schema { columns, indexes, constraints, .. }, storage) = (&mut self.schema, &mut self.storage);
+        let mut all = Vec::new();
+        for column in columns {
+            all.extend(column.default.iter_mut().map(|default| &mut default.value).chain(&mut column.ttl));
+        }
+        all.extend(indexes.iter_mut().map(|index| &mut index.key));
+        all.extend(constraints.iter_mut().map(|constraint| &mut constraint.condition));
+        all.extend(storage.engine.iter_mut().flat_map(|engine| &mut engine.arguments));
+        all.extend([&mut storage.partition_by, &mut storage.primary_key, &mut storage.sample_by].into_iter().flatten());
+        all.extend(storage.order_by.iter_mut().flatten().map(|key| &mut key.expr));
+        all.extend(storage.ttl.iter_mut().flat_map(|rule| rule.filter.iter_mut().chain([&mut rule.expires])));
+        all
     }
 
     pub fn position(&self, name: &str) -> Option<usize> {

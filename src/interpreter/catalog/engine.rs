@@ -17,14 +17,20 @@ pub enum Engine {
 }
 
 const ENGINES: &[(&str, Engine)] = &[
+    ("AggregatingMergeTree", Engine::MergeTree),
+    ("CoalescingMergeTree", Engine::MergeTree),
+    ("CollapsingMergeTree", Engine::MergeTree),
     // One that names a path becomes the table function `file` when it is created.
     ("File", Engine::Log),
     ("Log", Engine::Log),
     ("Memory", Engine::Memory),
     ("MergeTree", Engine::MergeTree),
     ("Null", Engine::Null),
+    ("ReplacingMergeTree", Engine::MergeTree),
     ("StripeLog", Engine::Log),
+    ("SummingMergeTree", Engine::MergeTree),
     ("TinyLog", Engine::Log),
+    ("VersionedCollapsingMergeTree", Engine::MergeTree),
 ];
 
 /// ClickHouse's other engines.
@@ -46,6 +52,10 @@ impl Engine {
 
     pub fn has_parts(self) -> bool {
         matches!(self, Self::MergeTree | Self::Log)
+    }
+
+    pub fn is_in_memory(self) -> bool {
+        self == Self::Memory
     }
 }
 

@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use base::{Result, Settings, error};
 use column::kernels::SortOrder;
-use expr::Expr;
+use expr::{ColumnId, Expr};
 use mergetree::{Codec, Schema, StoredColumn};
 use syntax::ast::{self, DefaultKind};
 
-use super::{Definition, Stored};
+use super::{Definition, Stored, nested_name};
 use crate::execution::Execution;
 
 /// These only hint at what the values are like, which the writer finds out for itself.
@@ -36,32 +36,63 @@ impl Definition {
 impl Execution<'_> {
     pub fn schema(&self, table: &Stored) -> Result<Arc<Schema>> {
         // Stored keys must mean the same in every session.
-        Execution { settings: Settings::default(), ..self.clone() }.compile(table).map(Arc::new)
+        let asterisk_include_materialized_columns = self.settings.asterisk_include_materialized_columns;
+        let settings = Settings { asterisk_include_materialized_columns, ..Settings::default() };
+        Execution { settings, ..self.clone() }.compile(table).map(Arc::new)
     }
 
-    fn compile(&self, Stored { definition, entry, .. }: &Stored) -> Result<Schema> {
-        let column = |position: usize| {
-            Ok(StoredColumn {
-                id: entry.column_ids[position],
-                field: definition.fields[position].clone(),
-                codec: codec(&definition.schema.columns[position].codecs)?,
-                is_hidden: definition.default_kind(position) == Some(DefaultKind::Materialized),
-            })
-        };
-        let columns = definition.stored().into_iter().map(column).collect::<Result<_>>()?;
-        let sorted_by = definition.sorting_key().iter().map(|key| &key.expr);
-        let mut keys =
-            self.keys(definition, &Vec::from_iter(definition.partition_key().iter().chain(sorted_by).cloned()))?;
-        let orders = definition
-            .sorting_key()
-            .iter()
-            .map(|key| SortOrder { descending: key.descending, nulls_first: key.descending });
-        let sorting_key = Vec::from_iter(keys.split_off(definition.partition_key().len()).into_iter().zip(orders));
-        Ok(Schema::new(entry.definition.clone(), columns, &keys, &sorting_key, granularity(definition)?))
+    fn compile(&self, table: &Stored) -> Result<Schema> {
+        let (definition, stored) = (&table.definition, table.definition.stored());
+        let columns = stored.iter().map(|&column| self.stored_column(table, &stored, column)).collect::<Result<_>>()?;
+        let order = |descending| SortOrder { descending, nulls_first: descending };
+        let mut sorted_by =
+            Vec::from_iter(definition.sorting_key().iter().map(|key| (&key.expr, order(key.descending))));
+        if let ("VersionedCollapsing", [_, version]) = definition.family()
+            && sorted_by.iter().all(|key| key.0 != version)
+        {
+            sorted_by.push((version, order(false)));
+        }
+        let keys = definition.partition_key().iter().chain(sorted_by.iter().map(|key| key.0));
+        let mut keys = self.bind_over(definition, &Vec::from_iter(keys.cloned()))?;
+        let sorting_key =
+            keys.split_off(definition.partition_key().len()).into_iter().zip(sorted_by.iter().map(|key| key.1));
+        let text = table.entry.definition.clone();
+        let mut schema = Schema::new(text, columns, &keys, &Vec::from_iter(sorting_key), granularity(definition)?);
+        (schema.skip_indexes, schema.combiner) =
+            (self.skip_indexes(definition, &schema)?, self.combiner(definition, &schema)?);
+        Ok(schema)
     }
 
-    fn keys(&self, definition: &Definition, keys: &[ast::Expr]) -> Result<Vec<Expr>> {
-        self.planner().expressions(keys, &definition.stored_fields(), &definition.aliases())
+    fn stored_column(
+        &self,
+        Stored { definition, entry, .. }: &Stored,
+        stored: &[usize],
+        column: usize,
+    ) -> Result<StoredColumn> {
+        let (fields, ids, kind) = (&definition.fields, &entry.column_ids, definition.default_kind(column));
+        let mut compiled = StoredColumn::new(ids[column], fields[column].clone());
+        compiled.codec = codec(&definition.schema.columns[column].codecs)?;
+        compiled.is_hidden =
+            kind == Some(DefaultKind::Materialized) && !self.settings.asterisk_include_materialized_columns;
+        let nested = nested_name(&fields[column]);
+        if kind.is_some() || nested.is_some() {
+            // An array of a Nested column takes its length from an older one, which never takes its own from this.
+            let is_newer_sibling =
+                |other: usize| nested.is_some() && nested_name(&fields[other]) == nested && ids[other] > ids[column];
+            let given = |other: usize| {
+                let position =
+                    stored.binary_search(&other).ok().filter(|_| other != column && !is_newer_sibling(other))?;
+                Some(Expr::column(ColumnId(position as u32), fields[other].data_type.clone()))
+            };
+            let default = self.column_values(definition, (0..fields.len()).map(given).collect(), &[column]);
+            compiled.default = default.map(|mut values| values.remove(0));
+        }
+        Ok(compiled)
+    }
+
+    /// Binds expressions over the stored and ALIAS columns of a table.
+    pub fn bind_over(&self, definition: &Definition, expressions: &[ast::Expr]) -> Result<Vec<Expr>> {
+        self.planner().expressions(expressions, &definition.stored_fields(), &definition.aliases())
     }
 }
 

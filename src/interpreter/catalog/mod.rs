@@ -4,30 +4,33 @@
 //! one snapshot, and parses and compiles only the [`Definition`]s that it names.
 
 mod columns;
+mod combiner;
 mod definition;
 mod engine;
 mod lookup;
 mod memory;
 mod merge_tree;
+mod merges;
 mod open;
 mod references;
+mod skip_index;
 mod validate;
 
-use std::collections::HashSet;
 use std::fmt::{self, Display};
-use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use base::Result;
 pub use columns::nested_name;
+pub use combiner::column_name;
 pub use definition::{Definition, Kind};
 pub use engine::Engine;
 pub use lookup::{Snapshots, Stored, expect_database, has_database, unknown_table};
 use memory::MemoryTables;
 pub use merge_tree::key_parts;
+pub use merges::Job;
+use merges::Merges;
 use mergetree::{Commit, Directory};
-use parking_lot::Mutex;
 pub use references::{References, source_of};
 use syntax::ast;
 
@@ -79,19 +82,18 @@ pub struct Catalog {
     lasting: Arc<Directory>,
     temporary: Arc<Directory>,
     pub memory: MemoryTables,
-    /// What SYSTEM STOP MERGES has named.
-    pub unmerged: Mutex<HashSet<TableId>>,
+    pub merges: Merges,
     /// Whether each of the two directories may hold files that only the running statement needs.
     is_untidy: [AtomicBool; 2],
 }
 
 impl Catalog {
-    pub fn new(path: Option<PathBuf>) -> Self {
+    pub fn new(lasting: Directory) -> Self {
         Self {
-            lasting: Arc::new(path.map_or_else(Directory::temporary, Directory::at)),
+            lasting: Arc::new(lasting),
             temporary: Arc::new(Directory::temporary()),
             memory: MemoryTables::default(),
-            unmerged: Mutex::default(),
+            merges: Merges::default(),
             is_untidy: Default::default(),
         }
     }
@@ -100,18 +102,25 @@ impl Catalog {
         if is_temporary { &self.temporary } else { &self.lasting }
     }
 
-    /// See [`Directory::commit`].
-    pub fn commit(&self, is_temporary: bool, change: impl FnOnce(&mut Commit) -> Result<()>) -> Result<()> {
+    /// The directory, for a statement that may drop or replace parts.
+    pub fn writable(&self, is_temporary: bool) -> &Directory {
         self.is_untidy[usize::from(is_temporary)].store(true, Ordering::Relaxed);
-        self.directory(is_temporary).commit(change)
+        self.directory(is_temporary)
     }
 
-    /// Frees what a statement has dropped or replaced, which its own snapshot kept while it ran.
+    /// See [`Directory::commit`].
+    pub fn commit(&self, is_temporary: bool, change: impl FnOnce(&mut Commit) -> Result<()>) -> Result<()> {
+        self.writable(is_temporary).commit(change)
+    }
+
+    /// Frees what a statement has dropped or replaced, which its own snapshot kept while it ran, and starts the
+    /// merges that it has asked for.
     pub fn tidy(&self) {
         for is_temporary in [false, true] {
             if self.is_untidy[usize::from(is_temporary)].swap(false, Ordering::Relaxed) {
                 self.directory(is_temporary).sweep();
             }
         }
+        self.merges.start_planned();
     }
 }

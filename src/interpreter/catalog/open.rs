@@ -56,12 +56,16 @@ impl Execution<'_> {
 
     fn rows(&self, table: &Stored, is_final: bool, settings: &Settings) -> Result<Arc<dyn Table>> {
         let definition = &table.definition;
-        if is_final {
+        if is_final && definition.family().0.is_empty() {
             bail!(IllegalFinal, "a {} table has no rows to combine, and takes no FINAL", definition.engine_name());
         }
         Ok(match definition.engine()? {
             Some(Engine::MergeTree | Engine::Log) => {
-                Arc::new(MergeTree::open(&table.snapshot, &table.entry.parts, self.schema(table)?)?)
+                let parts = MergeTree::open(&table.snapshot, &table.entry.parts, self.schema(table)?)?;
+                match is_final || settings.r#final {
+                    true => parts.into_final(!settings.do_not_merge_across_partitions_select_final),
+                    false => Arc::new(parts),
+                }
             }
             Some(Engine::Memory) => definition.table_of("Memory", self.session.catalog.memory.chunks(table)?, settings),
             Some(Engine::Null) | None => definition.table_of("Null", Vec::new(), settings),

@@ -1,6 +1,6 @@
 //! Refusing a definition before it is stored, so that every stored one can be compiled.
 
-use base::{Result, bail, error};
+use base::{Result, Settings, bail, error};
 use column::DataType;
 use expr::{ColumnId, Expr};
 use syntax::ast::{self, DefaultKind};
@@ -8,6 +8,24 @@ use syntax::ast::{self, DefaultKind};
 use super::merge_tree::codec;
 use super::{Definition, Engine, Stored, key_parts};
 use crate::execution::Execution;
+
+/// The settings that ClickHouse's MergeTree has. Nearly all only tune it, and change nothing here.
+const TABLE_SETTINGS: &str = include_str!("table_settings.txt");
+
+fn validate_settings(settings: &[ast::Setting]) -> Result<()> {
+    for ast::Setting { name: ast::Name { text: name, span }, value } in settings {
+        if !TABLE_SETTINGS.lines().any(|known| known == name) {
+            let unknown =
+                error!(UnknownSetting, "unknown table setting `{name}`").suggest(name, TABLE_SETTINGS.lines());
+            Settings::default().reset(name).map_err(|_| unknown.at(*span))?;
+        } else if name == "non_replicated_deduplication_window"
+            && value.iter().any(|value| planner::setting_text(value) != "0")
+        {
+            return Err(error!(NotImplemented, "dropping repeated inserts is not implemented").at(*span));
+        }
+    }
+    Ok(())
+}
 
 fn holds(data_type: &DataType, test: &impl Fn(&DataType) -> bool) -> bool {
     let inner = data_type.value_type();
@@ -23,11 +41,15 @@ impl Execution<'_> {
         self.validate_columns(definition)?;
         if engine == Engine::MergeTree {
             self.validate_keys(definition)?;
+            self.validate_ttl(definition)?;
+            validate_settings(&definition.storage.settings)?;
         } else {
-            let ast::Storage { partition_by, primary_key, order_by, sample_by, ttl, .. } = &definition.storage;
+            let ast::Storage { partition_by, primary_key, order_by, sample_by, .. } = &definition.storage;
             let has_key = partition_by.is_some() || primary_key.is_some() || order_by.is_some() || sample_by.is_some();
-            let has_ttl = !ttl.is_empty() || definition.schema.columns.iter().any(|column| column.ttl.is_some());
-            if has_key || has_ttl || !definition.schema.indexes.is_empty() || !definition.schema.projections.is_empty()
+            if has_key
+                || definition.has_ttl()
+                || !definition.schema.indexes.is_empty()
+                || !definition.schema.projections.is_empty()
             {
                 bail!(BadArguments, "only the MergeTree family takes keys, indexes, projections and TTL");
             }
@@ -36,7 +58,7 @@ impl Execution<'_> {
     }
 
     fn validate_columns(&self, definition: &Definition) -> Result<()> {
-        if definition.ordinary().is_empty() && definition.stored().is_empty() {
+        if definition.stored().is_empty() {
             bail!(EmptyListOfColumnsPassed, "a table needs a column whose values are stored");
         }
         for (position, (field, column)) in definition.fields.iter().zip(&definition.schema.columns).enumerate() {
@@ -61,11 +83,42 @@ impl Execution<'_> {
         Ok(())
     }
 
+    fn validate_ttl(&self, definition: &Definition) -> Result<()> {
+        let (rules, columns) = (&definition.storage.ttl, &definition.schema.columns);
+        if let Some(rule) = rules.iter().find(|rule| matches!(rule.action, ast::TtlAction::GroupBy { .. })) {
+            return Err(error!(NotImplemented, "TTL with GROUP BY is not implemented").at(rule.expires.span));
+        }
+        for time in
+            rules.iter().map(|rule| &rule.expires).chain(columns.iter().filter_map(|column| column.ttl.as_ref()))
+        {
+            let value = self.bind_over(definition, std::slice::from_ref(time))?.remove(0);
+            if !value.data_type().unwrapped().is_date_or_time() || value.is_volatile() {
+                return Err(error!(BadTtlExpression, "a TTL must be a date or time that depends on its row alone")
+                    .at(time.span));
+            }
+        }
+        let filters =
+            self.bind_over(definition, &Vec::from_iter(rules.iter().filter_map(|rule| rule.filter.clone())))?;
+        filters.iter().try_for_each(Expr::expect_condition)
+    }
+
     fn validate_keys(&self, definition: &Definition) -> Result<()> {
         let sorted_by = Vec::from_iter(definition.sorting_key().iter().map(|key| &key.expr));
         let primary_key = definition.storage.primary_key.iter().flat_map(key_parts);
         if let Some((_, part)) = primary_key.enumerate().find(|(index, part)| sorted_by.get(*index) != Some(part)) {
             return Err(error!(BadArguments, "the primary key must be a prefix of the sorting key").at(part.span));
+        }
+        if let Some(sample) = &definition.storage.sample_by {
+            let data_type = self.bind_over(definition, std::slice::from_ref(sample))?.remove(0).data_type().plain();
+            if !sorted_by.contains(&sample)
+                || !matches!(data_type, DataType::UINT8 | DataType::UINT16 | DataType::UINT32 | DataType::UINT64)
+            {
+                return Err(error!(
+                    BadArguments,
+                    "SAMPLE BY takes an unsigned integer that is part of the sorting key"
+                )
+                .at(sample.span));
+            }
         }
         let allows_nulls = definition
             .setting("allow_nullable_key")
@@ -76,6 +129,16 @@ impl Execution<'_> {
                 error!(DataTypeCannotBeUsedInKey, "a key cannot hold the states of an aggregate function")
             } else if value.is_volatile() {
                 error!(BadArguments, "a key must depend on its row alone")
+            } else if let Some(id) = value
+                .columns()
+                .iter()
+                .find(|id| definition.schema.columns[definition.stored()[id.index()]].ttl.is_some())
+            {
+                error!(
+                    IllegalColumn,
+                    "the column `{}` of a key cannot have a TTL",
+                    definition.stored_fields()[id.index()].name
+                )
             } else if holds(value.data_type(), &DataType::is_nullable) && !allows_nulls {
                 error!(IllegalColumn, "the key can be NULL").with_hint("add SETTINGS allow_nullable_key = 1")
             } else {

@@ -11,8 +11,9 @@ use crate::output::Rows;
 pub fn interpret(execution: &Execution, explain: &Explain) -> Result<Rows> {
     let lines = match explain.kind {
         ExplainKind::Plan => {
-            let [actions, header] = switches(explain, [("actions", false), ("header", false)])?;
-            plan(execution, explain)?.explain(actions, header)
+            let [actions, header, indexes] =
+                switches(explain, [("actions", false), ("header", false), ("indexes", false)])?;
+            plan(execution, explain)?.explain(actions, header, indexes)
         }
         ExplainKind::Pipeline => {
             let [header, graph, compact] = switches(explain, [("header", false), ("graph", false), ("compact", true)])?;

@@ -1,5 +1,7 @@
 //! One interpreter for each kind of statement.
 
+mod alter;
+mod check;
 mod create;
 mod database;
 mod describe;
@@ -10,6 +12,7 @@ mod insert;
 mod optimize;
 mod remove;
 mod rename;
+mod show;
 
 use base::{Result, bail};
 use syntax::ast::Statement;
@@ -23,6 +26,13 @@ pub fn interpret(execution: &Execution, statement: &Statement) -> Result<Option<
         Statement::Query(query) => return Rows::of_plan(execution.planner().plan(query)?).map(Some),
         Statement::Explain(explain) => return explain::interpret(execution, explain).map(Some),
         Statement::Describe(source) => return describe::interpret(execution, source).map(Some),
+        Statement::Show(show) => return show::interpret(execution, show).map(Some),
+        Statement::Exists { kind, name } => return show::exists(execution, *kind, name).map(Some),
+        Statement::Check { table, partition } => {
+            return check::interpret(execution, table, partition.as_ref()).map(Some);
+        }
+        Statement::Alter(alter) => alter::interpret(execution, alter)?,
+        Statement::System(command) => optimize::system(execution, command)?,
         Statement::Insert(insert) => insert::interpret(execution, insert)?,
         Statement::CreateTable(table) => create::table(execution, table)?,
         Statement::CreateView(view) => create::view(execution, view)?,
@@ -36,7 +46,9 @@ pub fn interpret(execution: &Execution, statement: &Statement) -> Result<Option<
         Statement::RenameDatabase { from, to } => database::rename(execution, from, to)?,
         Statement::Exchange(pairs) => rename::exchange(execution, pairs)?,
         Statement::Optimize(optimize) => optimize::interpret(execution, optimize)?,
-        _ => bail!(NotImplemented, "this kind of statement is not implemented"),
+        Statement::Use(_) | Statement::Set(_) => {
+            bail!(IncorrectQuery, "USE and SET cannot stand inside another statement")
+        }
     }
     Ok(None)
 }

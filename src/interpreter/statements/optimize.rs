@@ -1,19 +1,91 @@
-//! OPTIMIZE.
+//! Asking for merges: by OPTIMIZE, after an INSERT, and by SYSTEM START and STOP MERGES.
+
+use std::sync::Arc;
+use std::time::SystemTime;
 
 use base::{Result, bail};
-use mergetree::{Goal, merge_parts};
+use mergetree::{Goal, LastMerge, Mutation, Schema, Work, is_crowded, merge_parts, needs_merging};
 use syntax::ast;
 
+use super::alter::{expiry, partition_id};
+use super::insert::named_columns;
+use crate::catalog::{Job, Stored};
 use crate::execution::Execution;
 
-pub fn interpret(execution: &Execution, optimize: &ast::Optimize) -> Result<()> {
-    let table = execution.owner_of_rows(&optimize.table)?;
-    if !table.definition.has_parts() || optimize.partition.is_some() || optimize.deduplicate.is_some() {
-        bail!(NotImplemented, "this form of OPTIMIZE is not implemented");
+/// Unless OPTIMIZE asks, a part is rewritten for its TTL no more than once in this many seconds.
+const TTL_INTERVAL: u64 = 4 * 3600;
+
+/// For a table whose entry has the parts that an INSERT has just left.
+pub fn plan_merges(execution: &Execution, table: &Stored, schema: Arc<Schema>) {
+    let (catalog, parts) = (&execution.session.catalog, &table.entry.parts);
+    let written_before = SystemTime::UNIX_EPOCH.elapsed().map_or(0, |now| now.as_secs().saturating_sub(TTL_INTERVAL));
+    let expiry = parts.iter().any(|part| part.time < written_before).then(|| expiry(execution, table, None));
+    let expiry = expiry.and_then(Result::ok).flatten().map(|expiry| Mutation { written_before, ..expiry });
+    if (expiry.is_some() || needs_merging(parts)) && !catalog.merges.is_stopped(table.id()) {
+        let (key, directory) = (table.key.clone(), catalog.directory(table.key.is_temporary()).clone());
+        let work = Work::in_background(&execution.options);
+        catalog.merges.plan(Job {
+            key,
+            table: table.id(),
+            directory,
+            schema,
+            expiry,
+            work,
+            is_urgent: is_crowded(parts),
+        });
     }
-    let catalog = &execution.session.catalog;
-    let (directory, lanes) = (catalog.directory(table.key.is_temporary()), execution.settings.max_threads.get());
-    let goal = Goal::OnePart { partition: None };
-    merge_parts(directory, table.entry.id, &execution.schema(&table)?, &goal, lanes, &execution.options)?;
-    catalog.commit(table.key.is_temporary(), |_| Ok(()))
+}
+
+pub fn interpret(execution: &Execution, optimize: &ast::Optimize) -> Result<()> {
+    let (table, catalog) = (execution.owner_of_rows(&optimize.table)?, &execution.session.catalog);
+    if !table.definition.has_parts() {
+        bail!(NotImplemented, "a {} table has no parts to merge", table.definition.engine_name());
+    } else if catalog.merges.is_stopped(table.id()) {
+        bail!(Aborted, "the merges of `{}` are stopped", table.key);
+    } else if optimize.cleanup && !matches!(table.definition.family(), ("Replacing", [_, _])) {
+        bail!(BadArguments, "CLEANUP needs a ReplacingMergeTree with a column that marks deleted rows");
+    }
+    catalog.merges.wait();
+    let (schema, work) = (execution.schema(&table)?, Work::new(&execution.options));
+    let deduplicates =
+        optimize.deduplicate.as_ref().map(|list| compared_columns(execution, &table, &schema, list)).transpose()?;
+    let is_forced = optimize.is_final || optimize.cleanup || deduplicates.is_some() || optimize.partition.is_some();
+    let last_merge = LastMerge { is_forced, drops_deleted_rows: optimize.cleanup, deduplicates };
+    let goal = Goal::OnePart { partition: partition_id(execution, &table, optimize.partition.as_ref())?, last_merge };
+    let directory = catalog.writable(table.key.is_temporary());
+    merge_parts(directory, table.entry.id, &schema, &goal, &work)?;
+    let expiry = expiry(execution, &table, optimize.partition.as_ref())?;
+    expiry.map_or(Ok(()), |expiry| expiry.apply(directory, table.entry.id, &work, &|_| Ok(())))
+}
+
+/// The stored columns that DEDUPLICATE BY names.
+fn compared_columns(execution: &Execution, table: &Stored, schema: &Schema, list: &[ast::Expr]) -> Result<Vec<usize>> {
+    let stored = table.definition.stored();
+    let mut columns = Vec::new();
+    for column in if list.is_empty() { stored.clone() } else { named_columns(execution, table, list)? } {
+        match stored.binary_search(&column) {
+            Ok(position) => columns.push(position),
+            Err(_) => bail!(NoSuchColumnInTable, "the column `{}` is not stored", table.definition.fields[column].name),
+        }
+    }
+    let keys = [schema.partition_expressions(), schema.sorting_expressions()].concat();
+    if let Some(id) = keys.iter().flat_map(|key| key.columns()).find(|id| !columns.contains(&id.index())) {
+        bail!(
+            ThereIsNoColumn,
+            "DEDUPLICATE BY must name `{}`, which is part of a key",
+            table.definition.fields[stored[id.index()]].name
+        );
+    }
+    Ok(columns)
+}
+
+pub fn system(execution: &Execution, command: &ast::System) -> Result<()> {
+    // There are no caches to drop, and the log of parts is written with each commit.
+    let (ast::System::StopMerges(name) | ast::System::StartMerges(name)) = command else { return Ok(()) };
+    let table = name.as_ref().map(|name| execution.find(&execution.key(name)?)).transpose()?;
+    if !matches!(table, Some(None)) {
+        let is_stopped = matches!(command, ast::System::StopMerges(_));
+        execution.session.catalog.merges.set_stopped(table.flatten().map(|table| table.id()), is_stopped);
+    }
+    Ok(())
 }

@@ -7,7 +7,7 @@ use operators::join::{JoinKind, Matches};
 use super::{Names, Plan, Slot, SortKey, Step};
 
 impl Plan {
-    pub fn explain(&self, actions: bool, header: bool, compiles: bool) -> Vec<String> {
+    pub fn explain(&self, actions: bool, header: bool, indexes: bool, compiles: bool) -> Vec<String> {
         let mut details = if actions { self.details() } else { Vec::new() };
         if actions && compiles {
             details.push(("Compiled if quicker", self.compilable()));
@@ -25,10 +25,16 @@ impl Plan {
             .filter(|(_, text)| !text.is_empty())
             .map(|(label, text)| format!("{margin}{label}: {text}"));
         let mut lines = Vec::from_iter([title].into_iter().chain(details));
+        if let (Step::Scan(scan), true) = (&self.step, indexes) {
+            let stages =
+                scan.table.explain_indexes(&scan.table_filters()).unwrap_or_else(|error| vec![error.to_string()]);
+            lines.extend((!stages.is_empty()).then(|| format!("{margin}Indexes:")));
+            lines.extend(stages.iter().map(|line| format!("{margin}  {line}")));
+        }
         for (index, input) in self.inputs.iter().enumerate() {
             let (branch, below) =
                 if index + 1 == self.inputs.len() { ("└──", "   ") } else { ("├──", "│  ") };
-            let input = input.explain(actions, header, compiles).into_iter().enumerate();
+            let input = input.explain(actions, header, indexes, compiles).into_iter().enumerate();
             lines.extend(input.map(|(number, line)| format!("{}{line}", if number == 0 { branch } else { below })));
         }
         lines

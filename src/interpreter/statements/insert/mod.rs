@@ -1,5 +1,6 @@
 //! INSERT. This file finds the rows, and [`writes`] takes them to the table and its materialized views.
 
+mod checks;
 mod files;
 mod values;
 mod writes;

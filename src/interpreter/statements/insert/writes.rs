@@ -2,18 +2,19 @@
 
 use std::sync::Arc;
 
-use base::{Result, bail, error};
-use column::{Chunk, Header};
+use base::{Result, bail};
+use column::Chunk;
 use expr::{ColumnId, Evaluator, Expr};
-use mergetree::{Commit, Goal, Schema, StagedPart, Staging, merge_parts, write_parts};
-use pipeline::{Pipe, PullingExecutor, Transform};
+use mergetree::{Commit, Schema, StagedPart, Staging, write_parts};
+use pipeline::{Pipe, PullingExecutor};
 use planner::QueryPlan;
 use storage::ScanRequest;
-use syntax::ast::Constraint;
 
-use crate::catalog::{Definition, Engine, Key, Kind, Stored, nested_name, source_of};
+use super::checks::checked;
+use crate::catalog::{Definition, Key, Kind, Stored, source_of};
 use crate::execution::Execution;
 use crate::output::{Export, Staged};
+use crate::statements::optimize::plan_merges;
 
 /// Materialized views are given blocks that end at whichever of these comes first.
 const BLOCK_ROWS: usize = 1 << 20;
@@ -77,7 +78,7 @@ impl<'a> Writes<'a> {
 
     /// Adds rows that have just the stored columns of the table.
     pub fn add_completed(&mut self, table: &Stored, rows: Pipe) -> Result<()> {
-        let (rows, views) = (self.checked(table, rows)?, self.views_of(table)?);
+        let (rows, views) = (checked(self.execution, table, rows)?, self.views_of(table)?);
         if views.is_empty() {
             return self.store(table, rows);
         }
@@ -117,24 +118,6 @@ impl<'a> Writes<'a> {
         Ok(views)
     }
 
-    fn checked(&self, table: &Stored, rows: Pipe) -> Result<Pipe> {
-        let (definition, header) = (&table.definition, rows.header().clone());
-        let constraints = Vec::from_iter(definition.schema.constraints.iter().filter(|rule| !rule.assumed).cloned());
-        let first_sibling = |column: usize| {
-            let nested = nested_name(&header[column]).filter(|_| definition.has_parts())?;
-            Some((header[..column].iter().position(|other| nested_name(other) == Some(nested))?, column))
-        };
-        let siblings = Vec::from_iter((0..header.len()).filter_map(first_sibling));
-        if constraints.is_empty() && siblings.is_empty() {
-            return Ok(rows);
-        }
-        let conditions = Vec::from_iter(constraints.iter().map(|constraint| constraint.condition.clone()));
-        let conditions = self.execution.planner().expressions(&conditions, &header, &definition.aliases())?;
-        let conditions = Evaluator::new(&conditions, &ColumnId::positions(header.len()))?;
-        let check = Check { table: table.key.clone(), header: header.clone(), constraints, conditions, siblings };
-        Ok(rows.add_transform(header, |_| Box::new(check.clone())))
-    }
-
     fn store(&mut self, table: &Stored, rows: Pipe) -> Result<()> {
         let Execution { session, settings, options, .. } = self.execution;
         if let Kind::Function(function) = &table.definition.kind
@@ -161,7 +144,7 @@ impl<'a> Writes<'a> {
                 let kept = || {
                     Chunk::new(chunk.columns.iter().map(|column| column.compact().into_flat()).collect(), chunk.rows)
                 };
-                target.chunks.extend((engine == Engine::Memory).then(kept));
+                target.chunks.extend(engine.is_in_memory().then(kept));
             }
             return Ok(());
         };
@@ -191,6 +174,7 @@ impl<'a> Writes<'a> {
                 table.entry.id = if table.entry.id == 0 { created } else { table.entry.id };
                 if let Some(schema) = schema {
                     commit.add_parts(table.entry.id, schema, std::mem::take(parts))?;
+                    table.entry.parts.clone_from(&commit.standing_table(table.entry.id, schema)?.parts);
                 }
             }
             Ok(())
@@ -199,16 +183,11 @@ impl<'a> Writes<'a> {
     }
 
     fn finish(self) -> Result<()> {
-        let Execution { session, settings, options, .. } = self.execution;
         self.files.into_iter().try_for_each(|file| file.1.commit())?;
         for Target { table, schema, chunks, .. } in self.targets {
             match schema {
-                Some(_) if session.catalog.unmerged.lock().contains(&table.id()) => {}
-                Some(schema) => {
-                    let (directory, lanes) = (session.catalog.directory(self.is_temporary), settings.max_threads.get());
-                    let _ = merge_parts(directory, table.entry.id, &schema, &Goal::FewParts, lanes, options);
-                }
-                None => session.catalog.memory.append(&table, chunks),
+                Some(schema) => plan_merges(self.execution, &table, schema),
+                None => self.execution.session.catalog.memory.append(&table, chunks),
             }
         }
         Ok(())
@@ -244,53 +223,4 @@ fn next_block(executor: &mut PullingExecutor) -> Result<Option<Vec<Chunk>>> {
         chunks.push(chunk);
     }
     Ok(Some(chunks).filter(|_| rows > 0))
-}
-
-/// Fails on a row that the table must not hold.
-#[derive(Clone)]
-struct Check {
-    table: Key,
-    header: Header,
-    constraints: Vec<Constraint>,
-    conditions: Evaluator,
-    /// Pairs of arrays of one Nested column.
-    siblings: Vec<(usize, usize)>,
-}
-
-impl Transform for Check {
-    fn name(&self) -> String {
-        "CheckConstraintsTransform".into()
-    }
-
-    fn transform(&mut self, chunk: Chunk) -> Result<Chunk> {
-        for &(left, right) in &self.siblings {
-            if chunk.columns[left].flat().as_lists().offsets != chunk.columns[right].flat().as_lists().offsets {
-                let (left, right) = (&self.header[left].name, &self.header[right].name);
-                bail!(SizesOfArraysDontMatch, "the Nested arrays `{left}` and `{right}` differ in length");
-            }
-        }
-        for (outcome, Constraint { name, condition, .. }) in
-            self.conditions.evaluate(&chunk)?.iter().zip(&self.constraints)
-        {
-            let Some(row) = outcome.truth().not().ones().next() else { continue };
-            let is_named = |column: &usize| {
-                condition
-                    .descendants()
-                    .filter_map(|part| part.as_name())
-                    .any(|name| name.text == self.header[*column].name)
-            };
-            let show = |column: usize| {
-                let value =
-                    column::Scalar::new(chunk.columns[column].value(row), self.header[column].data_type.clone());
-                format!("{} = {value}", self.header[column].name)
-            };
-            let values = Vec::from_iter((0..self.header.len()).filter(is_named).map(show)).join(", ");
-            let (name, table) = (&name.text, &self.table);
-            return Err(error!(
-                ViolatedConstraint,
-                "the constraint `{name}` of `{table}`, {condition}, fails for a row with {values}"
-            ));
-        }
-        Ok(chunk)
-    }
 }

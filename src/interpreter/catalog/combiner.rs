@@ -1,0 +1,131 @@
+//! The engines of the MergeTree family, and their arguments.
+
+use base::{Result, bail, error};
+use column::{AggregateSignature, DataType, Field};
+use mergetree::{Combiner, Fold, Schema};
+use syntax::ast::{self, ExprKind};
+
+use super::{Definition, key_parts, nested_name};
+use crate::execution::Execution;
+
+/// The name that an identifier spells, dots and all.
+pub fn column_name(expr: &ast::Expr) -> Option<String> {
+    let ExprKind::Identifier(parts) = &expr.kind else { return None };
+    Some(Vec::from_iter(parts.iter().map(|part| &*part.text)).join("."))
+}
+
+impl Definition {
+    /// What comes before `MergeTree` in the engine's name, and the engine's arguments.
+    pub fn family(&self) -> (&str, &[ast::Expr]) {
+        let family = self
+            .storage
+            .engine
+            .as_ref()
+            .and_then(|engine| Some((engine.name.text.strip_suffix("MergeTree")?, &engine.arguments[..])));
+        family.unwrap_or_default()
+    }
+}
+
+fn column(fields: &[Field], argument: &ast::Expr, wanted: &str, test: fn(&DataType) -> bool) -> Result<usize> {
+    let not_a_name = || error!(BadArguments, "the engine takes the name of a column").at(argument.span);
+    let name = column_name(argument).ok_or_else(not_a_name)?;
+    match fields.iter().position(|field| field.name == name) {
+        Some(position) if test(fields[position].data_type.unwrapped()) => Ok(position),
+        Some(_) => Err(error!(BadTypeOfField, "the column `{name}` must be {wanted}").at(argument.span)),
+        None => Err(error!(NoSuchColumnInTable, "there is no stored column `{name}`").at(argument.span)),
+    }
+}
+
+fn is_summable(data_type: &DataType) -> bool {
+    data_type.value_type().is_number()
+}
+
+impl Execution<'_> {
+    /// `schema` has the keys already.
+    pub(super) fn combiner(&self, definition: &Definition, schema: &Schema) -> Result<Option<Combiner>> {
+        let ((family, arguments), fields) = (definition.family(), definition.stored_fields());
+        let sign = |argument| column(&fields, argument, "an Int8", |given| *given == DataType::INT8);
+        let version = |argument| {
+            column(&fields, argument, "an integer, date or time", |given| given.is_integer() || given.is_date_or_time())
+        };
+        let flag =
+            |argument| column(&fields, argument, "a UInt8", |given| matches!(*given, DataType::UINT8 | DataType::Bool));
+        if let [first, second] = arguments
+            && first == second
+        {
+            return Err(error!(BadArguments, "the engine takes two different columns").at(second.span));
+        }
+        Ok(Some(match (family, arguments) {
+            ("", []) => return Ok(None),
+            ("Replacing", [] | [_] | [_, _]) => Combiner::Replacing {
+                version: arguments.first().map(version).transpose()?,
+                is_deleted: arguments.get(1).map(flag).transpose()?,
+            },
+            ("Collapsing", [column]) => Combiner::Collapsing { sign: sign(column)? },
+            ("VersionedCollapsing", [column, order]) => {
+                version(order).and(sign(column)).map(|sign| Combiner::VersionedCollapsing { sign })?
+            }
+            ("Aggregating", []) | ("Summing" | "Coalescing", [] | [_]) => {
+                Combiner::Folding(self.folds(family, arguments.first(), &fields, schema)?)
+            }
+            _ => bail!(
+                NumberOfArgumentsDoesntMatch,
+                "the engine {family}MergeTree does not take {} arguments",
+                arguments.len()
+            ),
+        }))
+    }
+
+    fn folds(&self, family: &str, listed: Option<&ast::Expr>, fields: &[Field], schema: &Schema) -> Result<Vec<Fold>> {
+        let keys = [schema.partition_expressions(), schema.sorting_expressions()].concat();
+        let keys = Vec::from_iter(keys.iter().flat_map(|key| key.columns()).map(|id| id.index()));
+        let listed = listed.map_or(&[][..], key_parts);
+        let is_named = |name: &ast::Expr, field: &Field| {
+            column_name(name).is_some_and(|name| name == field.name || nested_name(field) == Some(&name))
+        };
+        for name in listed {
+            match fields.iter().position(|field| is_named(name, field)) {
+                Some(position) if keys.contains(&position) => {
+                    return Err(error!(BadArguments, "the column {name} is part of a key").at(name.span));
+                }
+                Some(_) => {}
+                None => return Err(error!(NoSuchColumnInTable, "there is no stored column {name}").at(name.span)),
+            }
+        }
+        let mut folds = Vec::new();
+        for (position, field) in fields.iter().enumerate().filter(|(position, _)| !keys.contains(position)) {
+            let is_listed = listed.is_empty() || listed.iter().any(|name| is_named(name, field));
+            let (mut columns, is_summed) = (vec![position], family == "Summing" && is_listed);
+            let (name, parameters, is_sum) = match &field.data_type {
+                DataType::AggregateFunction(signature) => {
+                    (format!("{}MergeState", signature.name), &signature.parameters[..], false)
+                }
+                DataType::SimpleAggregateFunction(signature) => {
+                    let AggregateSignature { name, parameters, .. } = &**signature;
+                    (name.clone(), &parameters[..], false)
+                }
+                number if is_summed && is_summable(number) => ("sumWithOverflow".into(), &[][..], true),
+                _ if is_summed && let Some(map) = summed_map(fields, position, &keys) => {
+                    columns = map;
+                    ("sumMapWithOverflow".into(), &[][..], true)
+                }
+                _ if family == "Coalescing" && is_listed => ("anyLast".into(), &[][..], false),
+                _ => continue,
+            };
+            let types = columns.iter().map(|&column| fields[column].data_type.clone()).collect();
+            let aggregate = functions::registry().bind_aggregate(&name, parameters.to_vec(), types, &self.settings)?;
+            folds.push(Fold { columns, aggregate, is_sum });
+        }
+        Ok(folds)
+    }
+}
+
+/// The arrays of a Nested column whose name ends in `Map`, if `first` has its keys and the others numbers to add.
+fn summed_map(fields: &[Field], first: usize, keys: &[usize]) -> Option<Vec<usize>> {
+    let name = nested_name(&fields[first]).filter(|name| name.ends_with("Map"))?;
+    let columns = Vec::from_iter((0..fields.len()).filter(|&column| nested_name(&fields[column]) == Some(name)));
+    let element = |column: usize| fields[column].data_type.element().filter(|_| !keys.contains(&column));
+    let has_keys = columns[0] == first && !element(first)?.is_float();
+    let has_values = columns.len() > 1 && columns[1..].iter().all(|&column| element(column).is_some_and(is_summable));
+    (has_keys && has_values).then_some(columns)
+}

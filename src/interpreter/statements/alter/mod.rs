@@ -1,0 +1,236 @@
+//! ALTER TABLE, DELETE and UPDATE.
+//!
+//! The actions of a statement work on one [`Alteration`]: a new definition, and the new rows as expressions over the
+//! old. That becomes one mutation and one commit, so no part is rewritten twice and no action shows without the rest.
+
+mod columns;
+mod elements;
+mod partitions;
+mod rows;
+
+use std::sync::Arc;
+
+use base::{Result, bail, error};
+use column::{Chunk, Field};
+use expr::{ColumnId, Evaluator, Expr};
+use mergetree::{Mutation, Schema, TableEntry, Work, virtual_columns};
+use partitions::PartChange;
+pub use partitions::{Selection, partition_id};
+pub use rows::expiry;
+use syntax::ast::{self, AlterAction, Element};
+
+use crate::catalog::{Definition, Engine, Stored};
+use crate::execution::Execution;
+
+pub fn interpret(execution: &Execution, alter: &ast::Alter) -> Result<()> {
+    let is_of_rows = |action: &AlterAction| {
+        matches!(action, AlterAction::Update { .. } | AlterAction::Delete { .. } | AlterAction::Partition { .. })
+    };
+    let table = if alter.actions.iter().all(is_of_rows) {
+        execution.owner_of_rows(&alter.table)?
+    } else {
+        execution.table(&alter.table)?
+    };
+    execution.session.catalog.merges.wait();
+    if let [AlterAction::Partition { partition, action }] = &alter.actions[..]
+        && partitions::other_table(action).is_some()
+    {
+        return partitions::transfer(execution, &table, partition, action);
+    }
+    let mut alteration = Alteration::new(execution, &table);
+    alter.actions.iter().try_for_each(|action| alteration.act(action))?;
+    alteration.commit()
+}
+
+/// Its expressions read the stored columns of the old table, and then the virtual ones.
+struct Alteration<'a> {
+    execution: &'a Execution<'a>,
+    old: &'a Stored,
+    definition: Definition,
+    /// One for each column of `definition`.
+    columns: Vec<ColumnState>,
+    last_column_id: u32,
+    /// Each holds of some rows that change or go.
+    affected: Vec<Expr>,
+    kept: Expr,
+    part_changes: Vec<PartChange>,
+    /// Whether a key is meant to look different afterwards.
+    changes_keys: bool,
+}
+
+#[derive(Clone)]
+struct ColumnState {
+    id: u32,
+    /// `None` stands for the default.
+    value: Option<Expr>,
+}
+
+impl<'a> Alteration<'a> {
+    fn new(execution: &'a Execution<'a>, old: &'a Stored) -> Self {
+        let mut columns = Vec::from_iter(old.entry.column_ids.iter().map(|&id| ColumnState { id, value: None }));
+        for (column, position) in old.definition.stored().into_iter().zip(0..) {
+            columns[column].value =
+                Some(Expr::column(ColumnId(position), old.definition.fields[column].data_type.clone()));
+        }
+        Self {
+            execution,
+            old,
+            definition: old.definition.clone(),
+            columns,
+            last_column_id: old.entry.last_column_id,
+            affected: Vec::new(),
+            kept: Expr::truth(true),
+            part_changes: Vec::new(),
+            changes_keys: false,
+        }
+    }
+
+    fn act(&mut self, action: &AlterAction) -> Result<()> {
+        match action {
+            AlterAction::AddColumn { column, if_not_exists, position } => {
+                self.add_column(column, *if_not_exists, position.as_ref())
+            }
+            AlterAction::ModifyColumn { column, if_exists, position } => {
+                self.modify_column(column, *if_exists, position.as_ref())
+            }
+            AlterAction::RemoveColumnProperty { name, if_exists, property } => {
+                self.remove_property(name, *if_exists, *property)
+            }
+            AlterAction::RenameColumn { from, to, if_exists } => self.rename_column(from, to, *if_exists),
+            AlterAction::Drop { element: Element::Column, name, if_exists } => self.drop_column(name, *if_exists),
+            AlterAction::Clear { element: Element::Column, name, if_exists, partition } => {
+                self.clear_column(name, *if_exists, partition.as_ref())
+            }
+            AlterAction::Materialize { element: Element::Column, name, if_exists, partition } => {
+                self.materialize_column(name, *if_exists, partition.as_ref())
+            }
+            AlterAction::Update { assignments, partition, filter } => {
+                self.update(assignments, partition.as_ref(), filter)
+            }
+            AlterAction::Delete { partition, filter } => {
+                self.rows_where(partition.as_ref(), Some(filter)).and_then(|rows| self.delete(rows))
+            }
+            AlterAction::MaterializeTtl(partition) => self.expire(partition.as_ref()),
+            AlterAction::Partition { partition, action } => self.change_parts(partition, action),
+            // Deleted rows are gone at once, and leave no mask.
+            AlterAction::ApplyDeletedMask(_) => Ok(()),
+            other => self.change_element(other),
+        }
+    }
+
+    /// The values of the stored columns, as the actions so far leave them.
+    fn values(&self) -> Result<Vec<Expr>> {
+        let given = self.columns.iter().map(|column| column.value.clone()).collect();
+        self.execution.column_values(&self.definition, given, &self.definition.stored())
+    }
+
+    /// Binds an expression of the table as the actions so far leave it.
+    fn bind(&self, expression: &ast::Expr) -> Result<Expr> {
+        let (mut fields, mut values) = (self.definition.stored_fields(), self.values()?);
+        for (field, position) in virtual_columns()
+            .into_iter()
+            .zip(self.old.definition.stored().len()..)
+            .filter(|_| self.definition.has_parts())
+        {
+            values.push(Expr::column(ColumnId(position as u32), field.data_type.clone()));
+            fields.push(field);
+        }
+        let bound = self.execution.bind(&self.unqualified(expression), &fields, &self.definition.aliases())?;
+        Ok(bound.replace(&mut |part| values.get(part.as_column()?.index()).cloned()))
+    }
+
+    /// Drops the table's own name from `table.column`.
+    fn unqualified(&self, expression: &ast::Expr) -> ast::Expr {
+        let mut expression = expression.clone();
+        let mut pending = vec![&mut expression];
+        while let Some(part) = pending.pop() {
+            if let ast::ExprKind::Identifier(names) = &mut part.kind {
+                for qualifier in [&self.old.key.database, &self.old.key.name] {
+                    if names.len() > 1 && names[0].text == *qualifier && self.columns_named(qualifier).is_empty() {
+                        names.remove(0);
+                    }
+                }
+            }
+            pending.extend(part.children_mut());
+        }
+        expression
+    }
+
+    fn altered(&self) -> Stored {
+        let (definition, key) = (self.definition.clone(), self.old.key.clone());
+        let (column_ids, last_column_id) = (self.columns.iter().map(|column| column.id).collect(), self.last_column_id);
+        let entry = TableEntry {
+            definition: definition.statement(&key).to_string(),
+            column_ids,
+            last_column_id,
+            ..self.old.entry.clone()
+        };
+        Stored { key, entry, definition, snapshot: self.old.snapshot.clone() }
+    }
+
+    fn mutation(&self, new: &Stored) -> Result<Mutation> {
+        let (from, to) = (self.execution.schema(self.old)?, self.execution.schema(new)?);
+        if !self.changes_keys && keys_by_id(&from, self.old) != keys_by_id(&to, new) {
+            bail!(AlterOfColumnIsForbidden, "this would change a key of `{}`", new.key);
+        }
+        let (affected, kept) = (Expr::or(self.affected.clone()), self.kept.clone());
+        Ok(Mutation { from, to, affected, kept, values: self.values()?, written_before: u64::MAX })
+    }
+
+    fn commit(self) -> Result<()> {
+        let (Self { execution, old, .. }, new) = (&self, self.altered());
+        execution.validate(&new)?;
+        let change = |entry: &mut TableEntry| {
+            (entry.definition, entry.column_ids) = (new.entry.definition.clone(), new.entry.column_ids.clone());
+            entry.last_column_id = entry.last_column_id.max(new.entry.last_column_id);
+            self.part_changes.iter().try_for_each(|change| change.apply(entry))
+        };
+        let catalog = &execution.session.catalog;
+        if new.definition.has_parts() {
+            let directory = catalog.writable(old.key.is_temporary());
+            return self.mutation(&new)?.apply(directory, old.entry.id, &Work::new(&execution.options), &change);
+        }
+        let chunks =
+            (new.definition.engine()?.is_some_and(Engine::is_in_memory)).then(|| self.rows_in_memory()).transpose()?;
+        catalog.commit(old.key.is_temporary(), |commit| {
+            let is_unchanged =
+                |entry: &&mut TableEntry| entry.id == old.entry.id && entry.definition == old.entry.definition;
+            let entry = commit.manifest.tables.values_mut().find(is_unchanged);
+            change(entry.ok_or_else(|| {
+                error!(Aborted, "another process dropped or changed `{}` while this statement ran", old.key)
+            })?)
+        })?;
+        catalog.memory.clear(old.id());
+        chunks.into_iter().for_each(|chunks| catalog.memory.append(&new, chunks));
+        Ok(())
+    }
+
+    fn rows_in_memory(&self) -> Result<Vec<Chunk>> {
+        let ids = ColumnId::positions(self.old.definition.stored().len());
+        let (mut kept, mut values) =
+            (Evaluator::new(std::slice::from_ref(&self.kept), &ids)?, Evaluator::new(&self.values()?, &ids)?);
+        let mut chunks = Vec::new();
+        for chunk in self.execution.session.catalog.memory.chunks(self.old)? {
+            let chunk = chunk.filter(&kept.test(&chunk)?);
+            if !chunk.is_empty() {
+                chunks.push(Chunk::new(
+                    values.evaluate(&chunk)?.into_iter().map(|column| column.into_flat()).collect(),
+                    chunk.rows,
+                ));
+            }
+        }
+        Ok(chunks)
+    }
+}
+
+/// The keys as text that a change of a column's name or position leaves alone.
+fn keys_by_id(schema: &Arc<Schema>, table: &Stored) -> Vec<String> {
+    let stored = table.definition.stored();
+    let keys = [schema.partition_expressions(), schema.sorting_expressions()].concat();
+    keys.iter().map(|key| key.describe(&|id| format!("#{}", table.entry.column_ids[stored[id.index()]]))).collect()
+}
+
+fn unknown_column(fields: &[Field], name: &ast::Name) -> base::Error {
+    let error = error!(NotFoundColumnInBlock, "the table has no column `{}`", name.text).at(name.span);
+    error.suggest(&name.text, fields.iter().map(|field| &field.name))
+}

@@ -1,0 +1,77 @@
+//! What the rows of a table must meet: its constraints, and equal lengths within a Nested column.
+
+use base::{Result, bail, error};
+use column::{Chunk, Header};
+use expr::{ColumnId, Evaluator};
+use pipeline::{Pipe, Transform};
+use syntax::ast::Constraint;
+
+use crate::catalog::{Key, Stored, nested_name};
+use crate::execution::Execution;
+
+pub fn checked(execution: &Execution, table: &Stored, rows: Pipe) -> Result<Pipe> {
+    let (definition, header) = (&table.definition, rows.header().clone());
+    let constraints = Vec::from_iter(definition.schema.constraints.iter().filter(|rule| !rule.assumed).cloned());
+    let first_sibling = |column: usize| {
+        let nested = nested_name(&header[column]).filter(|_| definition.has_parts())?;
+        Some((header[..column].iter().position(|other| nested_name(other) == Some(nested))?, column))
+    };
+    let siblings = Vec::from_iter((0..header.len()).filter_map(first_sibling));
+    if constraints.is_empty() && siblings.is_empty() {
+        return Ok(rows);
+    }
+    let conditions = Vec::from_iter(constraints.iter().map(|constraint| constraint.condition.clone()));
+    let conditions = execution.planner().expressions(&conditions, &header, &definition.aliases())?;
+    let conditions = Evaluator::new(&conditions, &ColumnId::positions(header.len()))?;
+    let check = Check { table: table.key.clone(), header: header.clone(), constraints, conditions, siblings };
+    Ok(rows.add_transform(header, |_| Box::new(check.clone())))
+}
+
+/// Fails on a row that the table must not hold.
+#[derive(Clone)]
+struct Check {
+    table: Key,
+    header: Header,
+    constraints: Vec<Constraint>,
+    conditions: Evaluator,
+    /// Pairs of arrays of one Nested column.
+    siblings: Vec<(usize, usize)>,
+}
+
+impl Transform for Check {
+    fn name(&self) -> String {
+        "CheckConstraintsTransform".into()
+    }
+
+    fn transform(&mut self, chunk: Chunk) -> Result<Chunk> {
+        for &(left, right) in &self.siblings {
+            if chunk.columns[left].flat().as_lists().offsets != chunk.columns[right].flat().as_lists().offsets {
+                let (left, right) = (&self.header[left].name, &self.header[right].name);
+                bail!(SizesOfArraysDontMatch, "the Nested arrays `{left}` and `{right}` differ in length");
+            }
+        }
+        for (outcome, Constraint { name, condition, .. }) in
+            self.conditions.evaluate(&chunk)?.iter().zip(&self.constraints)
+        {
+            let Some(row) = outcome.truth().not().ones().next() else { continue };
+            let is_named = |column: &usize| {
+                condition
+                    .descendants()
+                    .filter_map(|part| part.as_name())
+                    .any(|name| name.text == self.header[*column].name)
+            };
+            let show = |column: usize| {
+                let value =
+                    column::Scalar::new(chunk.columns[column].value(row), self.header[column].data_type.clone());
+                format!("{} = {value}", self.header[column].name)
+            };
+            let values = Vec::from_iter((0..self.header.len()).filter(is_named).map(show)).join(", ");
+            let (name, table) = (&name.text, &self.table);
+            return Err(error!(
+                ViolatedConstraint,
+                "the constraint `{name}` of `{table}`, {condition}, fails for a row with {values}"
+            ));
+        }
+        Ok(chunk)
+    }
+}

@@ -1,0 +1,55 @@
+//! What the program has: functions, settings and engines.
+
+use base::Result;
+use expr::About;
+
+use super::{Listing, row};
+use crate::catalog::Engine;
+use crate::execution::Execution;
+
+pub fn functions(execution: &Execution) -> Result<Listing> {
+    let registry = functions::registry();
+    let scalars = registry.scalars().iter().map(|function| (&function.about, false));
+    let all = scalars.chain(registry.aggregates().iter().map(|function| (&function.about, true)));
+    let under_each_name = |(about, is_aggregate): (&'static About, bool)| {
+        let examples =
+            Vec::from_iter(about.examples().map(|(call, result)| format!("SELECT {call} -- {result}"))).join("\n");
+        about.names().map(move |name| {
+            let (is_alias, description) = (name != about.name, about.description());
+            row![
+                name,
+                is_aggregate,
+                about.any_case || is_alias,
+                if is_alias { about.name } else { "" },
+                "",
+                "System",
+                description,
+                examples
+            ]
+        })
+    };
+    let created = execution.snapshot(false)?.manifest().functions.iter();
+    let created = created.map(|(name, definition)| row![name, false, false, "", definition, "SQLUserDefined", "", ""]);
+    Ok(Listing(
+        "name String, is_aggregate UInt8, case_insensitive UInt8, alias_to String, create_query String, origin String, \
+         description String, examples String",
+        all.flat_map(under_each_name).chain(created).collect(),
+    ))
+}
+
+pub fn settings(execution: &Execution) -> Listing {
+    let rows = execution.settings.describe().into_iter().map(|setting| {
+        let kind = match setting.kind {
+            "bool" => "Bool",
+            "u64" => "UInt64",
+            "f64" => "Float",
+            other => other,
+        };
+        row![setting.name, setting.value, setting.value != setting.default, setting.description, kind, setting.default]
+    });
+    Listing("name String, value String, changed UInt8, description String, type String, default String", rows.collect())
+}
+
+pub fn engines() -> Listing {
+    Listing("name String", Engine::names().map(|name| row![name]).collect())
+}

@@ -1,0 +1,215 @@
+//! The definitions in the catalog.
+
+use std::collections::BTreeSet;
+
+use base::Result;
+use mergetree::MergeTree;
+use syntax::ast::{self, IfExists, Statement};
+
+use super::{Listing, row};
+use crate::catalog::{DEFAULT_DATABASE, Definition, Engine, Kind, SYSTEM_DATABASE, Stored, column_name, key_parts};
+use crate::execution::Execution;
+
+fn list(items: impl IntoIterator<Item = impl ToString>) -> String {
+    Vec::from_iter(items.into_iter().map(|item| item.to_string())).join(", ")
+}
+
+fn primary_key(definition: &Definition) -> Vec<&ast::Expr> {
+    let sorting_key = || definition.sorting_key().iter().map(|key| &key.expr).collect();
+    definition.storage.primary_key.as_ref().map_or_else(sorting_key, |key| key_parts(key).iter().collect())
+}
+
+/// The definition of a database that is there.
+pub fn database(execution: &Execution, name: &str) -> Result<ast::CreateDatabase> {
+    let stored = execution.snapshot(false)?.manifest().databases.get(name).map(|text| syntax::parse_statement(text));
+    let (engine, comment) = match stored.transpose()?.map(|command| command.statement) {
+        Some(Statement::CreateDatabase(stored)) => (stored.engine, stored.comment),
+        _ => (None, None),
+    };
+    let engine = engine.or(Some(ast::Method { name: ast::Name::new("Atomic"), arguments: Vec::new() }));
+    Ok(ast::CreateDatabase { name: ast::Name::new(name), if_exists: IfExists::Fail, engine, comment })
+}
+
+pub fn databases(execution: &Execution) -> Result<Listing> {
+    let created = execution.snapshot(false)?.manifest().databases.keys().map(String::as_str);
+    let rows = BTreeSet::from_iter(created.chain([DEFAULT_DATABASE, SYSTEM_DATABASE])).into_iter().map(|name| {
+        let ast::CreateDatabase { engine, comment, .. } = database(execution, name)?;
+        Ok(row![name, engine.map(|engine| engine.name.text), comment])
+    });
+    Ok(Listing("name String, engine String, comment String", rows.collect::<Result<_>>()?))
+}
+
+pub fn tables(execution: &Execution) -> Result<Listing> {
+    let mut rows = Vec::new();
+    for table in execution.all_tables()? {
+        let Stored { key, entry, definition, .. } = &table;
+        let (total_rows, total_bytes) = size(execution, &table)?.unzip();
+        let query = match &definition.kind {
+            Kind::View(query) | Kind::MaterializedView { query, .. } => Some(query.to_string()),
+            _ => None,
+        };
+        let statement = definition.statement(key).to_string();
+        let engine_full =
+            Definition { kind: Kind::Table, schema: Default::default(), comment: None, ..definition.clone() };
+        let engine_full =
+            engine_full.statement(key).to_string().split_once(" ENGINE = ").map(|halves| halves.1.to_owned());
+        let ast::Storage { partition_by, sample_by, .. } = &definition.storage;
+        let (sorting_key, parts) =
+            (list(definition.sorting_key()), definition.has_parts().then_some(entry.parts.len() as u64));
+        rows.push(row![
+            key.database,
+            key.name,
+            definition.engine_name(),
+            key.is_temporary(),
+            statement,
+            engine_full,
+            query,
+            list(partition_by),
+            sorting_key.replace(" ASC", ""),
+            list(primary_key(definition)),
+            list(sample_by),
+            total_rows,
+            total_bytes,
+            parts,
+            parts,
+            definition.comment,
+            key.name,
+        ]);
+    }
+    let (nothing, unknown) = ("", None::<u64>);
+    rows.extend(super::names().map(|name| {
+        row![
+            SYSTEM_DATABASE,
+            name,
+            "System",
+            false,
+            nothing,
+            nothing,
+            nothing,
+            nothing,
+            nothing,
+            nothing,
+            nothing,
+            unknown,
+            unknown,
+            unknown,
+            unknown,
+            nothing,
+            name
+        ]
+    }));
+    Ok(Listing(
+        "database String, name String, engine String, is_temporary UInt8, create_table_query String, engine_full String, \
+         as_select String, partition_key String, sorting_key String, primary_key String, sampling_key String, \
+         total_rows Nullable(UInt64), total_bytes Nullable(UInt64), parts Nullable(UInt64), active_parts Nullable(UInt64), \
+         comment String, table String",
+        rows,
+    ))
+}
+
+/// Rows and bytes.
+fn size(execution: &Execution, table: &Stored) -> Result<Option<(u64, u64)>> {
+    let sum = |total: (u64, u64), (rows, bytes)| (total.0 + rows, total.1 + bytes);
+    let in_memory = execution.session.catalog.memory.chunks(table).unwrap_or_default();
+    let in_memory = in_memory.iter().map(|chunk| (chunk.rows as u64, chunk.byte_size() as u64));
+    let total = table.entry.parts.iter().map(|part| (part.rows, part.bytes)).chain(in_memory).fold((0, 0), sum);
+    Ok(table
+        .definition
+        .engine()?
+        .filter(|engine| engine.has_parts() || engine.is_in_memory() || *engine == Engine::Null)
+        .map(|_| total))
+}
+
+pub fn columns(execution: &Execution) -> Result<Listing> {
+    let mut rows = Vec::new();
+    for table in execution.all_tables()? {
+        let (Stored { key, definition, .. }, stored) = (&table, table.definition.stored());
+        // A damaged table has no sizes, and must not hide the columns of the others.
+        let open = || {
+            execution
+                .schema(&table)
+                .and_then(|schema| MergeTree::open(&table.snapshot, &table.entry.parts, schema))
+                .ok()
+        };
+        let parts = definition.has_parts().then(open).flatten();
+        let sorting_key = definition.sorting_key().iter().map(|key| &key.expr).collect();
+        let keys: [Vec<_>; 4] = [
+            definition.partition_key().iter().collect(),
+            sorting_key,
+            primary_key(definition),
+            definition.storage.sample_by.iter().collect(),
+        ];
+        let keys =
+            keys.map(|key| Vec::from_iter(key.into_iter().flat_map(ast::Expr::descendants).filter_map(column_name)));
+        for (position, (field, column)) in definition.fields.iter().zip(&definition.schema.columns).enumerate() {
+            let sizes = parts
+                .as_ref()
+                .zip(stored.binary_search(&position).ok())
+                .map(|(parts, position)| parts.column_bytes(position));
+            let (kind, default) =
+                column.default.as_ref().map(|default| (default.kind.keyword(), default.value.to_string())).unzip();
+            let codec = (!column.codecs.is_empty()).then(|| format!("CODEC({})", list(&column.codecs)));
+            let ([partition, sorting, primary, sampling], (bytes, plain_bytes)) =
+                (keys.each_ref().map(|key| key.contains(&field.name)), sizes.unzip());
+            rows.push(row![
+                key.database,
+                key.name,
+                field.name,
+                field.data_type.to_string(),
+                position as u64 + 1,
+                kind,
+                default,
+                bytes,
+                plain_bytes,
+                column.comment,
+                partition,
+                sorting,
+                primary,
+                sampling,
+                codec,
+            ]);
+        }
+    }
+    Ok(Listing(
+        "database String, table String, name String, type String, position UInt64, default_kind String, default_expression String, \
+         data_compressed_bytes UInt64, data_uncompressed_bytes UInt64, comment String, is_in_partition_key UInt8, \
+         is_in_sorting_key UInt8, is_in_primary_key UInt8, is_in_sampling_key UInt8, compression_codec String",
+        rows,
+    ))
+}
+
+pub fn skip_indexes(execution: &Execution) -> Result<Listing> {
+    let mut rows = Vec::new();
+    for Stored { key, definition, .. } in execution.all_tables()? {
+        rows.extend(definition.schema.indexes.iter().map(
+            |ast::IndexDefinition { name, key: indexed, method, granularity }| {
+                row![
+                    key.database,
+                    key.name,
+                    name.text,
+                    method.name.text,
+                    method.to_string(),
+                    list(key_parts(indexed)),
+                    granularity.unwrap_or(1)
+                ]
+            },
+        ));
+    }
+    Ok(Listing(
+        "database String, table String, name String, type String, type_full String, expr String, granularity UInt64",
+        rows,
+    ))
+}
+
+pub fn primary_keys(execution: &Execution) -> Result<Listing> {
+    let mut rows = Vec::new();
+    for Stored { key, definition, .. } in execution.all_tables()? {
+        rows.extend(
+            primary_key(&definition)
+                .into_iter()
+                .zip(1u64..)
+                .map(|(part, position)| row![key.database, key.name, position, part.to_string()]),
+        );
+    }
+    Ok(Listing("database String, table String, position UInt64, part String", rows))
+}
