@@ -1,10 +1,10 @@
 //! The `granula` program.
 
-use base::memory::Counted;
+use base::Allocator;
 use mimalloc::MiMalloc;
 
 #[global_allocator]
-static ALLOCATOR: Counted<MiMalloc> = Counted(MiMalloc);
+static ALLOCATOR: Allocator<MiMalloc> = Allocator(MiMalloc);
 
 fn main() -> std::process::ExitCode {
     cli::main()

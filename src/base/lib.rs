@@ -1,12 +1,14 @@
 //! What every other crate needs: the error type with ClickHouse's codes, settings, the memory budget, and
 //! cancellation.
 
+mod allocator;
 mod cancel;
 mod code;
 mod error;
 pub mod memory;
 pub mod settings;
 
+pub use allocator::Allocator;
 pub use cancel::Cancellation;
 pub use code::Code;
 pub use error::{Error, Result, Span};

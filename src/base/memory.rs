@@ -1,12 +1,11 @@
 //! The memory budget.
 //!
-//! The program's allocator counts what is in use, so no operator has to account for its own memory, and nothing is
+//! The [allocator](crate::Allocator) counts what is in use, so no operator has to account for its own memory, and nothing is
 //! missed. An operator that can spill asks [`has_room`] as it grows. The executor calls [`check`] after every step,
 //! which fails a query that has outgrown the budget in some way that cannot spill.
 //!
 //! Statements run one at a time, so there is one budget. It covers what a statement adds to the memory in use.
 
-use std::alloc::{GlobalAlloc, Layout};
 use std::cell::Cell;
 use std::sync::LazyLock;
 use std::sync::atomic::{AtomicIsize, AtomicUsize, Ordering::Relaxed};
@@ -78,14 +77,11 @@ fn installed() -> Option<usize> {
     group.map_or(system.total_memory(), |group| group.total_memory).try_into().ok().filter(|&bytes| bytes > 0)
 }
 
-/// An allocator that keeps the count.
-pub struct Counted<A>(pub A);
-
 /// Each thread reports in steps of this size, since a counter that all cores write to is slow.
 const UNREPORTED_BYTES: usize = 128 << 10;
 
 #[inline]
-fn count(change: isize) {
+pub(crate) fn count(change: isize) {
     thread_local!(static UNREPORTED: Cell<isize> = const { Cell::new(0) });
     let mut unreported = UNREPORTED.get() + change;
     if unreported.unsigned_abs() >= UNREPORTED_BYTES {
@@ -93,36 +89,4 @@ fn count(change: isize) {
         unreported = 0;
     }
     UNREPORTED.set(unreported);
-}
-
-// SAFETY: each method passes its arguments on to the same method of an allocator, under the same contract.
-// Counting neither allocates nor unwinds.
-unsafe impl<A: GlobalAlloc> GlobalAlloc for Counted<A> {
-    #[inline]
-    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        count(layout.size() as isize);
-        // SAFETY: the caller's promises are those that the inner allocator needs.
-        unsafe { self.0.alloc(layout) }
-    }
-
-    #[inline]
-    unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
-        count(layout.size() as isize);
-        // SAFETY: as for `alloc`.
-        unsafe { self.0.alloc_zeroed(layout) }
-    }
-
-    #[inline]
-    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
-        count(-(layout.size() as isize));
-        // SAFETY: the block came from the inner allocator, with this layout.
-        unsafe { self.0.dealloc(pointer, layout) }
-    }
-
-    #[inline]
-    unsafe fn realloc(&self, pointer: *mut u8, layout: Layout, size: usize) -> *mut u8 {
-        count(size as isize - layout.size() as isize);
-        // SAFETY: as for `dealloc`.
-        unsafe { self.0.realloc(pointer, layout, size) }
-    }
 }

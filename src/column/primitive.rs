@@ -32,19 +32,23 @@ impl Primitive {
         Self::ALL[step + if signed { 5 } else { 0 }]
     }
 
+    #[inline(always)]
     pub fn bytes(self) -> usize {
         crate::with_primitive!(self, T => size_of::<T>())
     }
 
+    #[inline(always)]
     pub fn is_float(self) -> bool {
         matches!(self, Self::Float32 | Self::Float64)
     }
 
+    #[inline(always)]
     pub fn is_unsigned(self) -> bool {
         matches!(self, Self::UInt8 | Self::UInt16 | Self::UInt32 | Self::UInt64 | Self::UInt128)
     }
 
     /// True of floats too.
+    #[inline(always)]
     pub fn is_signed(self) -> bool {
         !self.is_unsigned()
     }

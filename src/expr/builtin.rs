@@ -54,6 +54,12 @@ impl Expr {
 
     /// Whether two values of one type are equal, taking NULL to equal NULL.
     pub fn is_same_as(self, other: Self) -> Self {
+        if [&self, &other]
+            .iter()
+            .all(|side| side.data_type().equals_itself() && side.data_type().plain() == *side.data_type())
+        {
+            return Self::compare(Comparison::Equals, self, other);
+        }
         let kernel = Kernel::new(DataType::UINT8, |args| {
             Ok(kernels::compare(Comparison::Equals, args.column(0), args.column(1)).into())
         });

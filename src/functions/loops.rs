@@ -1,6 +1,7 @@
 //! The loops that kernels over numbers share.
 
 use base::{Result, bail};
+use column::simd::collect;
 use column::{Column, Native, Numbers, Primitive, vectorize, with_primitive};
 use expr::Args;
 
@@ -18,13 +19,7 @@ pub fn check_size(bytes: usize) -> Result<()> {
 /// Applies `change` to each value, in vector instructions if it allows them.
 #[inline(never)]
 pub fn map<T: Native, R: Native>(values: &[T], change: impl Fn(T) -> R + Copy) -> Vec<R> {
-    let mut results = vec![R::default(); values.len()];
-    vectorize!(_ => {
-        for (result, &value) in results.iter_mut().zip(values) {
-            *result = change(value);
-        }
-    });
-    results
+    vectorize!(_ => collect(values.len(), |row| change(values[row])))
 }
 
 /// Combines the bits of the first two arguments, read as `T`. A constant is not spelled out.
@@ -36,30 +31,21 @@ pub fn zip<T: Native, R: Native>(args: &Args, combine: impl Fn(T, T) -> R + Copy
 #[inline(never)]
 pub fn zip_checked<T: Native, R: Native>(args: &Args, combine: impl Fn(T, T) -> (R, bool) + Copy) -> (Vec<R>, bool) {
     let bits = |index| args.constant(index).unwrap_or_else(|| args.flat(index)).as_numbers().bits::<T>();
-    let (lefts, rights, mut results) = (bits(0), bits(1), vec![R::default(); args.rows()]);
-    let is_flagged = vectorize!(_ => {
+    let (lefts, rights, rows) = (bits(0), bits(1), args.rows());
+    vectorize!(_ => {
         let mut is_flagged = false;
-        let mut store = |slot: &mut R, (result, flag)| (*slot, is_flagged) = (result, is_flagged | flag);
-        match (lefts, rights) {
-            (_, &[right]) => {
-                for (slot, &left) in results.iter_mut().zip(lefts) {
-                    store(slot, combine(left, right));
-                }
-            }
-            (&[left], _) => {
-                for (slot, &right) in results.iter_mut().zip(rights) {
-                    store(slot, combine(left, right));
-                }
-            }
-            _ => {
-                for ((slot, &left), &right) in results.iter_mut().zip(lefts).zip(rights) {
-                    store(slot, combine(left, right));
-                }
-            }
-        }
-        is_flagged
-    });
-    (results, is_flagged)
+        let mut keep = |(result, flag): (R, bool)| {
+            is_flagged |= flag;
+            result
+        };
+        let results = match (lefts, rights) {
+            (_, &[right]) if lefts.len() == rows => collect(lefts.len(), |row| keep(combine(lefts[row], right))),
+            (&[left], &[right]) => vec![keep(combine(left, right)); rows],
+            (&[left], _) => collect(rights.len(), |row| keep(combine(left, rights[row]))),
+            _ => collect(lefts.len().min(rights.len()), |row| keep(combine(lefts[row], rights[row]))),
+        };
+        (results, is_flagged)
+    })
 }
 
 /// A column of `primitive` from values of the same width.

@@ -56,7 +56,7 @@ pub struct Program {
     pub outputs: Vec<usize>,
 }
 
-/// Takes the addresses of the inputs and then of the outputs, and a number of rows that is not zero.
+/// Takes the addresses of the inputs and then of the outputs, and the number of rows.
 type Code = unsafe extern "C" fn(*const *mut u8, usize);
 
 #[derive(Clone)]
@@ -102,16 +102,18 @@ impl Compiled {
         let mut finishes: Vec<Box<dyn FnOnce() -> Column>> = Vec::new();
         for &primitive in &self.outputs {
             with_width!(primitive, T => {
-                let mut values = vec![T::default(); rows];
+                let mut values = Vec::<T>::with_capacity(rows);
                 addresses.push(values.as_mut_ptr().cast());
-                finishes.push(Box::new(move || Numbers::from(values).reinterpret(primitive).into()));
+                finishes.push(Box::new(move || {
+                    // SAFETY: this is called after the code has written all rows.
+                    unsafe { values.set_len(rows) };
+                    Numbers::from(values).reinterpret(primitive).into()
+                }));
             });
         }
-        if rows > 0 {
-            // SAFETY: the code reads `rows` values of each input's type and writes as many of each output's, and
-            // nothing else. The inputs were just checked to be so long, and the outputs made so.
-            unsafe { (self.code)(addresses.as_ptr(), rows) };
-        }
+        // SAFETY: the code reads `rows` values of each input's type and writes as many of each output's, and nothing
+        // else. The inputs were just checked to be so long, and the outputs have the room.
+        unsafe { (self.code)(addresses.as_ptr(), rows) };
         finishes.into_iter().map(|finish| finish()).collect()
     }
 }

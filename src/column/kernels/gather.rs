@@ -69,6 +69,25 @@ impl Column {
         Self::concat_all(columns.into_iter().collect())
     }
 
+    /// Like [`concat`](Self::concat) for ranges of the columns, and quicker than slicing many short ones.
+    pub fn concat_ranges(pieces: &[(&Column, Range<usize>)]) -> Self {
+        let rows = pieces.iter().map(|piece| piece.1.len()).sum();
+        let are_all = |is_kind: fn(&Column) -> bool| pieces.iter().all(|piece| is_kind(piece.0));
+        if let Some(primitive) =
+            pieces[0].0.primitive().filter(|_| are_all(|column| matches!(column, Self::Numbers(_))))
+        {
+            return with_width!(primitive, T => {
+                let slices = pieces.iter().map(|(column, rows)| &column.as_numbers().bits::<T>()[rows.clone()]);
+                Numbers::from(Vec::from_iter(slices).concat()).reinterpret(primitive).into()
+            });
+        }
+        if are_all(|column| matches!(column, Self::Strings(_))) {
+            return concat_strings(pieces.iter().map(|(column, rows)| (column.as_strings(), rows.clone())), rows)
+                .into();
+        }
+        Self::concat(&Vec::from_iter(pieces.iter().map(|(column, rows)| column.slice(rows.clone()))))
+    }
+
     fn concat_all(columns: Vec<&Column>) -> Self {
         if let [only] = columns[..] {
             return only.clone();
@@ -83,7 +102,9 @@ impl Column {
                 let slices: Vec<&[T]> = columns.iter().map(|column| column.as_numbers().bits()).collect();
                 Numbers::from(slices.concat()).reinterpret(first.primitive()).into()
             }),
-            Self::Strings(_) => concat_strings(columns.iter().map(|column| column.as_strings()), rows).into(),
+            Self::Strings(_) => {
+                concat_strings(columns.iter().map(|column| (column.as_strings(), 0..column.len())), rows).into()
+            }
             Self::Nullable(_) => {
                 let mut valid = MaskBuilder::default();
                 columns.iter().for_each(|column| valid.extend(&column.as_nullable().valid));
@@ -118,7 +139,7 @@ impl Column {
 }
 
 fn take<T: Copy>(values: &[T], positions: &[u32]) -> Vec<T> {
-    positions.iter().map(|&position| values[position as usize]).collect()
+    crate::simd::collect(positions.len(), |row| values[positions[row] as usize])
 }
 
 /// Joins dictionaries into one, if they share their entries or have far fewer entries than rows.
@@ -147,18 +168,18 @@ fn concat_codes(columns: &[&Column]) -> Option<Column> {
     Some(Column::Dictionary(Dictionary { codes: codes.into(), entries }))
 }
 
-fn concat_strings<'a>(columns: impl Iterator<Item = &'a Strings>, rows: usize) -> Strings {
+fn concat_strings<'a>(columns: impl Iterator<Item = (&'a Strings, Range<usize>)>, rows: usize) -> Strings {
     let (mut views, mut buffers) = (Vec::with_capacity(rows), Vec::new());
     // Slices of one column share its buffers, which are listed once.
-    let mut listed = HashMap::new();
-    for strings in columns {
+    let mut listed = HashMap::with_hasher(foldhash::fast::FixedState::default());
+    for (strings, range) in columns {
         let first_buffer = *listed.entry(strings.buffers().as_ptr()).or_insert_with(|| {
             buffers.extend_from_slice(strings.buffers());
             buffers.len() - strings.buffers().len()
         });
         let shift = (first_buffer as View) << 64;
         let moved = |&view: &View| view + if Strings::view_len(view) > Strings::INLINE { shift } else { 0 };
-        views.extend(strings.views().iter().map(moved));
+        views.extend(strings.views()[range].iter().map(moved));
     }
     Strings::new(views, buffers)
 }

@@ -3,7 +3,8 @@
 use std::ops::Range;
 
 use crate::kernels::min_max_of;
-use crate::{Column, Mask, MaskBuilder, Native, vectorize, with_one_of, with_width};
+use crate::simd::collect;
+use crate::{Column, Mask, MaskBuilder, Native, ScalarBuffer, vectorize, with_one_of, with_width};
 
 /// Rows that stand for all the rows of some key columns.
 ///
@@ -12,27 +13,27 @@ use crate::{Column, Mask, MaskBuilder, Native, vectorize, with_one_of, with_widt
 pub struct Representatives {
     pub columns: Vec<Column>,
     pub rows: usize,
-    /// For each original row, the one that stands for it.
-    stand_ins: Option<Vec<u32>>,
+    stand_ins: StandIns,
+}
+
+/// Which representative stands for each original row.
+enum StandIns {
+    Itself,
+    /// A code for each row, and the representative of each code that is in use.
+    ByCode(ScalarBuffer<u32>, Vec<u32>),
+    /// Marks the first row of each run.
+    ByRun(Mask),
 }
 
 impl Representatives {
     pub fn find(columns: &[Column], rows: usize) -> Self {
-        let Some((mut codes, code_count)) = combined_codes(columns, rows) else {
-            let each = || Self { columns: columns.to_vec(), rows, stand_ins: None };
+        let Some((codes, code_count)) = combined_codes(columns, rows) else {
+            let each = || Self { columns: columns.to_vec(), rows, stand_ins: StandIns::Itself };
             return Self::of_runs(columns, rows).unwrap_or_else(each);
         };
-        let (mut by_code, mut first_rows) = (vec![u32::MAX; code_count], Vec::new());
-        for (row, code) in codes.iter_mut().enumerate() {
-            let stand_in = &mut by_code[*code as usize];
-            if *stand_in == u32::MAX {
-                *stand_in = first_rows.len() as u32;
-                first_rows.push(row as u32);
-            }
-            *code = *stand_in;
-        }
+        let (by_code, first_rows) = first_rows(&codes, code_count);
         let columns = columns.iter().map(|column| column.take(&first_rows)).collect();
-        Self { columns, rows: first_rows.len(), stand_ins: Some(codes) }
+        Self { columns, rows: first_rows.len(), stand_ins: StandIns::ByCode(codes, by_code) }
     }
 
     /// `None` unless a glance at the middle shows that runs would spare a third of the rows.
@@ -42,15 +43,46 @@ impl Representatives {
         run_starts(columns, glance).filter(|starts| 3 * starts.count() < 2 * GLANCE)?;
         let starts = run_starts(columns, 0..rows)?;
         let columns = columns.iter().map(|column| column.filter(&starts)).collect();
-        Some(Self { columns, rows: starts.count(), stand_ins: Some(starts.ranks()) })
+        Some(Self { columns, rows: starts.count(), stand_ins: StandIns::ByRun(starts) })
     }
 
     /// Turns a number for each representative into one for each original row.
     pub fn spread(self, numbers: Vec<u32>) -> Vec<u32> {
-        let Some(mut stand_ins) = self.stand_ins else { return numbers };
-        stand_ins.iter_mut().for_each(|stand_in| *stand_in = numbers[*stand_in as usize]);
-        stand_ins
+        let look_up = |table: &[u32], places: &[u32]| match table.len().checked_sub(1) {
+            Some(last) => collect(places.len(), |row| table[last.min(places[row] as usize)]),
+            None => Vec::new(),
+        };
+        match self.stand_ins {
+            StandIns::Itself => numbers,
+            StandIns::ByCode(codes, by_code) => look_up(&look_up(&numbers, &by_code), &codes),
+            StandIns::ByRun(starts) => look_up(&numbers, &starts.ranks()),
+        }
     }
+}
+
+/// For each code its number in order of appearance, and for each number its first row.
+fn first_rows(codes: &[u32], code_count: usize) -> (Vec<u32>, Vec<u32>) {
+    const UNSEEN: u32 = u32::MAX;
+    let (mut by_code, mut first_rows, mut count) = (vec![UNSEEN; code_count], vec![0; code_count + 1], 0);
+    let mut is_busy = true;
+    for (batch, codes) in codes.chunks(256).enumerate() {
+        // Once new codes are rare, it is quicker to look for one first.
+        if !is_busy && codes.iter().fold(0, |any, &code| any | by_code[code as usize]) != UNSEEN {
+            continue;
+        }
+        let before = count;
+        for (&code, row) in codes.iter().zip(256 * batch as u32..) {
+            let known = &mut by_code[code as usize];
+            first_rows[count as usize] = row;
+            (*known, count) = (count.min(*known), count + u32::from(*known == UNSEEN));
+        }
+        is_busy = count > before;
+        if count as usize == code_count {
+            break;
+        }
+    }
+    first_rows.truncate(count as usize);
+    (by_code, first_rows)
 }
 
 /// Marks the first of `rows`, and each that is not stored just as the one before it is.
@@ -74,13 +106,16 @@ fn run_starts(columns: &[Column], rows: Range<usize>) -> Option<Mask> {
 }
 
 /// A code for each row, and a bound on the codes, if that bound is not much above the number of rows.
-fn combined_codes(columns: &[Column], rows: usize) -> Option<(Vec<u32>, usize)> {
+fn combined_codes(columns: &[Column], rows: usize) -> Option<(ScalarBuffer<u32>, usize)> {
     let mut digits = Vec::new();
     let mut code_count = 1usize;
     for column in columns {
         let (least, count) = code_range(column)?;
         digits.push((column, least, code_count as u32));
         code_count = code_count.checked_mul(count).filter(|&count| count <= 2 * rows)?;
+    }
+    if let [Column::Dictionary(only)] = columns {
+        return Some((only.codes.clone(), code_count));
     }
     let mut codes = vec![0; rows];
     for (column, least, weight) in digits {
@@ -93,7 +128,7 @@ fn combined_codes(columns: &[Column], rows: usize) -> Option<(Vec<u32>, usize)> 
             }
         }
     }
-    Some((codes, code_count))
+    Some((codes.into(), code_count))
 }
 
 /// The least code of a column, and how many there may be.

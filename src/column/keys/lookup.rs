@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::slots::Slots;
 use super::{KeyLayout, MISSING, PackedKeys, Representatives};
 use crate::kernels::{filter_slice, min_max};
-use crate::{Column, DataType, Mask, Native, Strings, vectorize, with_one_of};
+use crate::{Column, DataType, Mask, Native, vectorize, with_one_of};
 
 /// Gives equal rows one number, which is below the number of rows. NULL equals NULL.
 pub struct KeyLookup {
@@ -109,7 +109,7 @@ impl KeyLookup {
 macro_rules! with_equality {
     ($left:expr, $right:expr, $is_equal:ident => $body:expr) => {
         match $left.primitive() {
-            Some(word) => with_one_of!(word, W => {
+            Some(word) => $crate::with_one_of!(word, W => {
                 let (lefts, rights) = ($left.values::<W>(), $right.values::<W>());
                 let $is_equal = |left: usize, right: usize| lefts[left] == rights[right];
                 $body
@@ -117,7 +117,7 @@ macro_rules! with_equality {
             None => {
                 let (lefts, rights) = ($left.as_strings(), $right.as_strings());
                 let $is_equal = |left: usize, right: usize| match lefts.views()[left] {
-                    view if Strings::view_len(view) <= Strings::INLINE => view == rights.views()[right],
+                    view if $crate::Strings::view_len(view) <= $crate::Strings::INLINE => view == rights.views()[right],
                     _ => lefts.get(left) == rights.get(right),
                 };
                 $body
@@ -125,7 +125,7 @@ macro_rules! with_equality {
         }
     };
 }
-use with_equality;
+pub(super) use with_equality;
 
 /// A bit for each integer of a range, and before every 32 of them a count of those that are set.
 struct Bitmap {

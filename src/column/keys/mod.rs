@@ -6,6 +6,7 @@
 
 mod distinct;
 mod lookup;
+mod numbering;
 mod packing;
 mod slots;
 mod table;

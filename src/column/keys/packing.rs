@@ -3,7 +3,7 @@
 use std::hash::{BuildHasher, Hasher};
 use std::ops::Range;
 
-use arrow_buffer::{Buffer, ScalarBuffer};
+use arrow_buffer::ScalarBuffer;
 use foldhash::fast::FixedState;
 
 use crate::keys::KeyTable;
@@ -45,8 +45,10 @@ impl PackedKeys {
     /// Tables use only the high half, which leaves the low one for dealing keys to partitions.
     pub fn hashes(&self) -> ScalarBuffer<u64> {
         match self.keys.primitive() {
-            Some(Primitive::UInt64) => self.keys.values::<u64>().iter().map(|&key| hash_number(key.into())).collect(),
-            Some(_) => self.keys.values::<u128>().iter().map(|&key| hash_number(key)).collect(),
+            Some(Primitive::UInt64) => {
+                Vec::from_iter(self.keys.values::<u64>().iter().map(|&key| hash_number(key.into()))).into()
+            }
+            Some(_) => Vec::from_iter(self.keys.values::<u128>().iter().map(|&key| hash_number(key))).into(),
             None => self.string_hashes.clone(),
         }
     }
@@ -63,9 +65,19 @@ impl PackedKeys {
         Self { keys: self.keys.take(positions), string_hashes }
     }
 
-    /// See [`Column::compact`].
-    pub fn compact(self) -> Self {
-        Self { keys: self.keys.compact(), ..self }
+    /// With the bytes of strings copied, so that they lie in the order of the rows and pin nothing else.
+    pub fn laid_out(self) -> Self {
+        match &self.keys {
+            Column::Strings(strings) => Self { keys: strings.laid_out().into(), ..self },
+            _ => self,
+        }
+    }
+
+    /// One or more ranges of keys, end to end.
+    pub fn concat(pieces: &[(&Self, Range<usize>)]) -> Self {
+        let keys = Column::concat_ranges(&Vec::from_iter(pieces.iter().map(|(keys, rows)| (&keys.keys, rows.clone()))));
+        let hashes = pieces.iter().filter_map(|(keys, rows)| keys.string_hashes.get(rows.clone()));
+        Self { keys, string_hashes: Vec::from_iter(hashes).concat().into() }
     }
 }
 
@@ -235,50 +247,51 @@ fn pack_words<W: Native + num_traits::PrimInt>(leaves: &[Numbers], rows: usize) 
 }
 
 fn pack_bytes(numbers: &[Numbers], strings: &[Strings], fixed_bytes: usize, rows: usize) -> Strings {
-    let mut lengths = vec![fixed_bytes + 4 * strings.len().saturating_sub(1); rows];
-    for leaf in strings {
-        lengths.iter_mut().zip(leaf.lengths()).for_each(|(total, length)| *total += length);
+    // The numbers are packed 16 bytes at a time.
+    let (mut words, mut rest) = (Vec::new(), numbers);
+    while !rest.is_empty() {
+        let ends = Vec::from_iter(
+            rest.iter().scan(0, |end, leaf| Some(*end + leaf.primitive().bytes()).inspect(|next| *end = *next)),
+        );
+        let count = ends.partition_point(|&end| end <= 16);
+        words.push((pack_words::<u128>(&rest[..count], rows), ends[count - 1]));
+        rest = &rest[count..];
     }
-    let mut size = 0;
-    let starts = Vec::from_iter(lengths.iter().map(|length| {
-        size += length;
-        size - length
-    }));
-    let (mut data, mut offset) = (vec![0u8; size], 0);
-    for leaf in numbers {
-        with_width!(leaf.primitive(), T => {
-            for (start, value) in starts.iter().zip(leaf.bits::<T>()) {
-                data[start + offset..][..size_of::<T>()].copy_from_slice(&value.to_le_bytes());
+    let bytes: usize = strings.iter().map(|leaf| leaf.lengths().sum::<usize>()).sum();
+    let mut keys = StringsBuilder::with_capacity(rows, bytes + rows * (fixed_bytes + 4 * strings.len()) + 16);
+    for row in 0..rows {
+        if let ([(word, width)], [text]) = (&words[..], strings)
+            && let view = text.views()[row]
+            && width + Strings::view_len(view) <= Strings::INLINE
+        {
+            let bytes = word[row] | (view >> 32) << (8 * width);
+            keys.push_inline((width + Strings::view_len(view)) as u128 | bytes << 32);
+            continue;
+        }
+        keys.push_with(|out| {
+            for (word, width) in &words {
+                out.extend_from_slice(&word[row].to_le_bytes());
+                out.truncate(out.len() - 16 + width);
+            }
+            for (index, leaf) in strings.iter().enumerate() {
+                if index + 1 < strings.len() {
+                    out.extend_from_slice(&(leaf.get(row).len() as u32).to_le_bytes());
+                }
+                out.extend_from_slice(leaf.get(row));
             }
         });
-        offset += leaf.primitive().bytes();
     }
-    let mut ends = Vec::from_iter(starts.iter().map(|start| start + offset));
-    for (index, leaf) in strings.iter().enumerate() {
-        for (end, text) in ends.iter_mut().zip(leaf.iter()) {
-            if index + 1 < strings.len() {
-                data[*end..][..4].copy_from_slice(&(text.len() as u32).to_le_bytes());
-                *end += 4;
-            }
-            if !text.is_empty() {
-                data[*end..][..text.len()].copy_from_slice(text);
-                *end += text.len();
-            }
-        }
-    }
-    let ranges = starts.into_iter().zip(ends).map(|(start, end)| start..end);
-    if u32::try_from(size).is_ok() {
-        Strings::from_ranges(Buffer::from_vec(data), ranges)
-    } else {
-        ranges.map(|range| &data[range]).collect()
-    }
+    keys.finish()
 }
 
 /// The number that lies `offset` bytes into each key.
 fn read_at<T: Native>(keys: &Column, offset: usize) -> Vec<T> {
     let read = |key: &[u8]| bytemuck::pod_read_unaligned(&key[offset..offset + size_of::<T>()]);
     match keys {
-        Column::Numbers(words) => words.buffer().chunks_exact(words.primitive().bytes()).map(read).collect(),
+        Column::Numbers(words) => with_width!(words.primitive(), W => {
+            let read = |word: &W| T::from_i128((word >> (8 * offset)) as i128);
+            words.bits::<W>().iter().map(read).collect()
+        }),
         _ => keys.as_strings().iter().map(read).collect(),
     }
 }

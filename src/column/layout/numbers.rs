@@ -27,14 +27,17 @@ impl Numbers {
         with_width!(primitive, T => Self::from(bytemuck::pod_collect_to_vec::<u8, T>(bytes)).reinterpret(primitive))
     }
 
+    #[inline]
     pub fn primitive(&self) -> Primitive {
         self.primitive
     }
 
+    #[inline]
     pub fn buffer(&self) -> &Buffer {
         &self.buffer
     }
 
+    #[inline]
     pub fn len(&self) -> usize {
         self.buffer.len() >> self.primitive.bytes().trailing_zeros()
     }

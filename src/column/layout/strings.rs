@@ -130,6 +130,12 @@ impl Strings {
         if pinned <= used + used / 2 {
             return self.clone();
         }
+        self.laid_out()
+    }
+
+    /// A copy whose bytes lie in the order of the rows.
+    pub fn laid_out(&self) -> Self {
+        let used = self.lengths().filter(|&len| len > Self::INLINE).sum();
         let mut builder = StringsBuilder::with_capacity(self.len(), used);
         (0..self.len()).for_each(|row| builder.push_row(self, row));
         builder.finish()
@@ -217,7 +223,30 @@ impl StringsBuilder {
     #[inline]
     pub fn push_row(&mut self, strings: &Strings, row: usize) {
         let view = strings.views[row];
-        if Strings::view_len(view) <= Strings::INLINE { self.views.push(view) } else { self.push(strings.get(row)) }
+        if Strings::view_len(view) <= Strings::INLINE {
+            return self.views.push(view);
+        }
+        let text = strings.resolve(&view);
+        if self.current.capacity() - self.current.len() < text.len() {
+            self.begin_buffer(text.len());
+        }
+        self.views.push(view as u64 as u128 | (self.full.len() as u128) << 64 | (self.current.len() as u128) << 96);
+        self.current.extend_from_slice(text);
+    }
+
+    /// Growing the present buffer instead would copy it.
+    #[cold]
+    fn begin_buffer(&mut self, least: usize) {
+        let capacity = (2 * self.current.capacity()).clamp(1 << 10, 2 << 20).max(least);
+        let done = std::mem::replace(&mut self.current, Vec::with_capacity(capacity));
+        self.full.extend((!done.is_empty()).then(|| Buffer::from_vec(done)));
+    }
+
+    /// Appends a string that lies within its view.
+    #[inline]
+    pub fn push_inline(&mut self, view: View) {
+        debug_assert!(Strings::view_len(view) <= Strings::INLINE);
+        self.views.push(view);
     }
 
     /// Appends the string that `write` appends to its argument, which already holds other bytes.

@@ -183,6 +183,12 @@ impl DataType {
     }
 
     /// Whether this is the type of `NULL` or of the elements of `[]`.
+    /// Whether it is a simple type without NULL and NaN, so that `=` holds between any value and itself.
+    pub fn equals_itself(&self) -> bool {
+        let simple = self.unwrapped();
+        simple.is_string() || simple.primitive().is_some_and(|primitive| !primitive.is_float())
+    }
+
     pub fn is_nothing(&self) -> bool {
         *self.value_type() == Self::Nothing
     }

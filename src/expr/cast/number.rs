@@ -84,6 +84,10 @@ fn change_each<F: Native, T: Native>(values: &[F]) -> Vec<T> {
         (true, false) if size_of::<T>() < 8 => T::from_i128((value.to_f64() as i64).into()),
         _ => T::from_i128(value.to_i128()),
     };
+    // Only the conversions that arithmetic brings about are worth a loop for each instruction set.
+    if const { size_of::<T>() == 8 && size_of::<F>() <= 8 || size_of::<T>() == 4 && size_of::<F>() < 4 } {
+        return column::vectorize!(_ => column::simd::collect(values.len(), |row| change(&values[row])));
+    }
     values.iter().map(change).collect()
 }
 

@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 
 use base::Result;
 use column::keys::Representatives;
-use column::{Column, ColumnBuilder, DataType, Native, Value, vectorize, with_primitive};
+use column::{Column, ColumnBuilder, DataType, Dictionary, Mask, Native, Value, vectorize, with_primitive};
 use expr::aggregate::{Accumulator, AggregateCall, Groups, State, ValueList};
 use expr::{Aggregate, AggregateFunction, Args, aggregate};
 
@@ -195,7 +195,21 @@ impl Accumulator for PickText {
     type State = Option<Vec<u8>>;
 
     fn add(&self, states: &mut [Self::State], groups: Groups, args: &Args) -> Result<()> {
-        groups.each(states, args.strings(0).iter(), |state, new| self.offer(state, new));
+        match args.column(0) {
+            // Offering a group the same entry again would change nothing.
+            Column::Dictionary(Dictionary { codes, entries })
+                if self.0 != Rule::Last && entries.len() <= codes.len() =>
+            {
+                let (texts, mut last_groups) = (entries.as_strings(), vec![u32::MAX; entries.len()]);
+                let is_new = Mask::from_fn(codes.len(), |row| {
+                    std::mem::replace(&mut last_groups[codes[row] as usize], groups.of_row(row)) != groups.of_row(row)
+                });
+                is_new.ones().for_each(|row| {
+                    self.offer(&mut states[groups.of_row(row) as usize], texts.get(codes[row] as usize))
+                });
+            }
+            _ => groups.each(states, args.strings(0).iter(), |state, new| self.offer(state, new)),
+        }
         Ok(())
     }
 

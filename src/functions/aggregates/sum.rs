@@ -28,11 +28,15 @@ impl Accumulator for Count {
     fn add(&self, counts: &mut [u64], groups: Groups, args: &Args) -> Result<()> {
         match groups {
             Groups::One(group) => counts[group as usize] += args.rows() as u64,
+            Groups::Each(groups) if let Some(rows) = few_group_totals(groups, counts.len(), |_| 1) => {
+                counts.iter_mut().zip(rows).for_each(|(count, rows)| *count += rows as u64);
+            }
             Groups::Each(groups) => groups.iter().for_each(|&group| counts[group as usize] += 1),
         }
         Ok(())
     }
 
+    #[inline(always)]
     fn merge(&self, count: &mut u64, other: &u64) {
         *count = count.wrapping_add(*other);
     }
@@ -42,10 +46,49 @@ impl Accumulator for Count {
     }
 }
 
+/// The wrapping sum of `value` over the rows of each group, if there are few groups. Neighbouring rows go to
+/// different copies of the totals, so that an addition need not wait for the one before it.
+#[inline(always)]
+fn few_group_totals(groups: &[u32], count: usize, value: impl Fn(usize) -> i64) -> Option<Vec<i64>> {
+    if count > 256 || groups.len() < 2048 {
+        return None;
+    }
+    let (mut copies, (fours, rest)) = ([[0i64; 4]; 256], groups.as_chunks::<4>());
+    let mut add = |group: u32, copy: usize, row: usize| {
+        let total = &mut copies[group as usize % 256][copy];
+        *total = total.wrapping_add(value(row));
+    };
+    for (index, four) in fours.iter().enumerate() {
+        (0..4).for_each(|copy| add(four[copy], copy, 4 * index + copy));
+    }
+    rest.iter().enumerate().for_each(|(index, &group)| add(group, 0, 4 * fours.len() + index));
+    Some(
+        copies[..count]
+            .iter()
+            .map(|copies| copies.iter().fold(0i64, |total, &copy| total.wrapping_add(copy)))
+            .collect(),
+    )
+}
+
+/// Whether the sum of a chunk in 64 bits is all that an `S` needs.
+fn adds_up_in_64_bits<T: Native, S: Total>(values: &[T]) -> bool {
+    let are_small = || {
+        vectorize!(_ => {
+            let mut spread = 0;
+            for value in values {
+                spread |= (value.to_i128() as u64).wrapping_add(1 << 42);
+            }
+            spread >> 43 == 0 && values.len() <= 1 << 20
+        })
+    };
+    !T::PRIMITIVE.is_float() && size_of::<T>() <= 8 && (size_of::<S>() == 8 || size_of::<T>() < 8 || are_small())
+}
+
 /// What numbers are added up in. Integers wrap around, which gives the same bits with a sign as without.
 trait Total: Native + State {
     fn plus(self, other: Self) -> Self;
 
+    #[inline(always)]
     fn of<T: Native>(value: T) -> Self {
         if T::PRIMITIVE.is_float() { Self::from_f64(value.to_f64()) } else { Self::from_i128(value.to_i128()) }
     }
@@ -67,12 +110,14 @@ trait Total: Native + State {
 }
 
 impl Total for f64 {
+    #[inline(always)]
     fn plus(self, other: Self) -> Self {
         self + other
     }
 }
 
 impl Total for i64 {
+    #[inline(always)]
     fn plus(self, other: Self) -> Self {
         self.wrapping_add(other)
     }
@@ -89,6 +134,7 @@ impl Total for i64 {
 }
 
 impl Total for i128 {
+    #[inline(always)]
     fn plus(self, other: Self) -> Self {
         self.wrapping_add(other)
     }
@@ -163,13 +209,23 @@ impl<T: Native, S: Total> Accumulator for Sum<T, S> {
     type State = S;
 
     fn add(&self, sums: &mut [S], groups: Groups, args: &Args) -> Result<()> {
-        match groups {
-            Groups::One(group) => self.merge(&mut sums[group as usize], &total::<T, S>(args)),
-            _ => groups.each(sums, args.flat(0).as_numbers().bits::<T>(), |sum, &value| *sum = sum.plus(S::of(value))),
+        let Groups::Each(each) = groups else {
+            self.merge(&mut sums[groups.of_row(0) as usize], &total::<T, S>(args));
+            return Ok(());
+        };
+        let values = &args.flat(0).as_numbers().bits::<T>()[..each.len()];
+        if sums.len() <= 256
+            && adds_up_in_64_bits::<T, S>(values)
+            && let Some(totals) = few_group_totals(each, sums.len(), |row| values[row].to_i128() as i64)
+        {
+            sums.iter_mut().zip(totals).for_each(|(sum, total)| *sum = sum.plus(S::of(total)));
+        } else {
+            groups.each(sums, values, |sum, &value| *sum = sum.plus(S::of(value)));
         }
         Ok(())
     }
 
+    #[inline(always)]
     fn merge(&self, sum: &mut S, other: &S) {
         *sum = sum.plus(*other);
     }

@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 use base::Result;
 use column::binary::write_value;
 use column::keys::Representatives;
-use column::{Column, DataType, Native, with_width};
+use column::{Column, DataType, Mask, Native, with_width};
 use expr::aggregate::{Accumulator, AggregateCall, Groups, State};
 use expr::{Aggregate, AggregateFunction, Args, State, aggregate};
 use twox_hash::XxHash3_128;
@@ -142,6 +142,13 @@ impl Accumulator for Sampled {
 
     fn add(&self, samples: &mut [Sample], groups: Groups, args: &Args) -> Result<()> {
         match args.column(0).primitive() {
+            // Most hashes are outside a sample that has been thinned, which vector instructions can tell.
+            Some(u64::PRIMITIVE) if let Groups::One(group) = groups => {
+                let (sample, hashes) = (&mut samples[group as usize], args.numbers::<u64>(0));
+                let low_bits = (1 << sample.zeros) - 1;
+                let wanted = column::vectorize!(simd => Mask::from_values(simd, hashes, |hash| hash & low_bits == 0));
+                wanted.ones().for_each(|row| sample.insert(hashes[row] as u32));
+            }
             Some(u64::PRIMITIVE) => {
                 groups.each(samples, args.numbers::<u64>(0), |sample, &hash| sample.insert(hash as u32))
             }

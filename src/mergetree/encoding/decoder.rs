@@ -19,6 +19,7 @@ pub fn decode(input: &mut Input, data_type: &DataType, rows: usize) -> Result<Co
 
 pub enum Decoder {
     Constant(Arc<Column>),
+    Decoded(Column),
     Dictionary(Box<StoredDictionary>),
     Numbers(StoredNumbers),
     Strings(StoredStrings),
@@ -28,6 +29,18 @@ pub enum Decoder {
 }
 
 impl Decoder {
+    /// Makes a decoder of strings give their lengths instead.
+    pub fn keep_only_lengths(&mut self) {
+        match self {
+            Self::Strings(strings) => *self = Self::Decoded(strings.lengths().into()),
+            Self::Dictionary(dictionary) => dictionary.entries.keep_only_lengths(),
+            Self::Constant(text) if let Column::Strings(text) = &**text => {
+                *self = Self::Constant(Arc::new(vec![text.get(0).len() as u64].into()))
+            }
+            _ => {}
+        }
+    }
+
     /// Reads a whole piece, which may be compressed.
     pub fn of_piece(piece: Vec<u8>, data_type: &DataType, rows: usize) -> Result<Self> {
         let (codec, mut input) = (piece.first().copied(), Input::new(piece));
@@ -91,6 +104,9 @@ impl Decoder {
         let count = selection.map_or(rows.len(), Mask::count);
         Ok(match self {
             Self::Constant(value) => Column::Constant(value.clone(), count),
+            Self::Decoded(column) => {
+                selection.into_iter().fold(column.slice(rows), |column, selection| column.filter(selection))
+            }
             Self::Dictionary(dictionary) => dictionary.read(rows, selection)?,
             Self::Numbers(numbers) => numbers.read(rows, selection)?,
             Self::Strings(strings) => strings.read(rows, selection)?.into(),

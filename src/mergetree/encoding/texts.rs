@@ -57,6 +57,10 @@ impl StoredStrings {
         Ok(Self { offsets, bytes, coding })
     }
 
+    pub fn lengths(&self) -> Vec<u64> {
+        self.offsets.windows(2).map(|ends| u64::from(ends[1] - ends[0])).collect()
+    }
+
     /// The strings lie back to back in one buffer, so that a search can take them all at once.
     pub fn read(&self, rows: Range<usize>, selection: Option<&Mask>) -> Result<Strings> {
         let Some(selection) = selection else {

@@ -1,9 +1,8 @@
 //! Reading a part. Metadata is read when it is first needed, and kept.
 
 use std::fs::File;
-use std::io::ErrorKind;
+use std::io::{ErrorKind, Read, Seek, SeekFrom};
 use std::ops::Range;
-use std::os::unix::fs::FileExt;
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
@@ -57,14 +56,18 @@ impl PartFile {
         if place.offset.saturating_add(place.len) > self.len {
             return Err(self.damaged(malformed("place")));
         }
-        let mut bytes = vec![0; place.len as usize];
-        File::open(&self.path).and_then(|file| file.read_exact_at(&mut bytes, place.offset)).map_err(|cause| {
-            match cause.kind() {
-                ErrorKind::UnexpectedEof => self.damaged(error!(CorruptedData, "it is cut short")),
-                ErrorKind::NotFound => self.damaged(error!(CorruptedData, "the file is missing")),
-                _ => Error::io(Code::CannotReadAllData, format_args!("cannot read `{}`", self.path.display()), cause),
-            }
+        // Reading to the end of a vector, unlike filling a slice, need not clear it first.
+        let mut bytes = Vec::with_capacity(place.len as usize);
+        let read = |mut file: File| {
+            file.seek(SeekFrom::Start(place.offset)).and_then(|_| file.take(place.len).read_to_end(&mut bytes))
+        };
+        let len = File::open(&self.path).and_then(read).map_err(|cause| match cause.kind() {
+            ErrorKind::NotFound => self.damaged(error!(CorruptedData, "the file is missing")),
+            _ => Error::io(Code::CannotReadAllData, format_args!("cannot read `{}`", self.path.display()), cause),
         })?;
+        if len as u64 != place.len {
+            return Err(self.damaged(error!(CorruptedData, "it is cut short")));
+        }
         if checksum(&bytes) != place.checksum {
             let (len, offset) = (place.len, place.offset);
             return Err(self.damaged(error!(ChecksumDoesntMatch, "the {len} bytes at {offset} fail their checksum")));
@@ -244,5 +247,10 @@ struct Cursor {
 impl ColumnCursor for Cursor {
     fn read(&mut self, rows: Range<usize>, selection: Option<&Mask>) -> Result<Column> {
         self.decoder.read(rows, selection).map_err(|cause| self.file.damaged(cause))
+    }
+
+    fn read_lengths(&mut self, rows: Range<usize>, selection: Option<&Mask>) -> Result<Column> {
+        self.decoder.keep_only_lengths();
+        self.read(rows, selection)
     }
 }

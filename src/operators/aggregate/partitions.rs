@@ -5,18 +5,19 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 
 use base::{Result, memory};
-use column::keys::PackedKeys;
+use column::keys::{PackedKeys, Representatives};
 use column::{Chunk, Column};
+use expr::aggregate::Groups;
 use parking_lot::Mutex;
 
 use super::Spec;
-use super::groups::{AllStates, GroupTable};
+use super::groups::{AllStates, GroupList, GroupTable};
 use crate::deal;
 use crate::spill::{Bucket, HashRows, SpillFile};
 
 const COUNT: usize = 256;
 /// A partition is merged late, while its table can be built and finished within the cache. But memory must
-/// follow the groups and not the input, so it is merged early once this much waits, and twice its table's size.
+/// follow the groups and not the input, so it is merged early once this much waits, and twice what it last came to.
 const BACKLOG_BYTES: usize = 2 << 20;
 
 #[derive(Default)]
@@ -36,11 +37,11 @@ pub(super) struct Partitions {
 #[derive(Default)]
 struct Partition {
     spilled: Bucket,
-    table: Option<GroupTable>,
-    table_bytes: usize,
     /// In order of arrival, which is the order of the rows if there is one lane.
     backlog: Vec<(Arc<Run>, Range<usize>)>,
-    backlog_bytes: usize,
+    bytes: usize,
+    /// Of what it came to when it was last merged, which is now the first of the backlog.
+    merged_bytes: usize,
 }
 
 /// Keys in the order of their partitions, with what is to be added to their groups.
@@ -51,8 +52,17 @@ struct Run {
 
 enum Payload {
     Rows(Chunk),
-    /// With the position of each key's states.
-    States(AllStates, Vec<u32>),
+    States(AllStates),
+}
+
+impl Run {
+    fn byte_size(&self) -> usize {
+        self.keys.byte_size()
+            + match &self.payload {
+                Payload::Rows(rows) => rows.byte_size(),
+                Payload::States(states) => states.byte_size(),
+            }
+    }
 }
 
 impl Partitions {
@@ -60,40 +70,42 @@ impl Partitions {
         self.partitions.get().is_some()
     }
 
-    pub fn add_rows(&self, spec: &Spec, rows: &Chunk) {
-        let keys = spec.layout.pack(&rows.select(&spec.keys), rows.rows);
-        self.add(&keys, |positions| {
+    /// Rows that are known to have the same key are aggregated first.
+    pub fn add_rows(&self, spec: &Spec, rows: &Chunk, distinct: Representatives) -> Result<()> {
+        self.add(&spec.layout.pack(&distinct.columns, distinct.rows), |positions| {
+            if distinct.rows < rows.rows {
+                let (mut states, mut places) = (AllStates::new(spec, positions.len()), vec![0; positions.len()]);
+                positions.iter().zip(0..).for_each(|(&position, place)| places[position as usize] = place);
+                return states
+                    .add(spec, Groups::Each(&distinct.spread(places)), rows)
+                    .map(|()| Payload::States(states));
+            }
             let is_argument = |position| spec.calls.iter().any(|call| call.arguments.contains(&position));
             let arrange = |(position, column): (usize, &Column)| match is_argument(position) {
-                true => column.take(&positions).compact(),
+                true => column.flat().take(positions).compact(),
                 false => Column::tuples([], positions.len()),
             };
-            let arguments = Chunk::new(rows.columns.iter().enumerate().map(arrange).collect(), rows.rows);
-            (arguments.byte_size(), Payload::Rows(arguments))
-        });
+            Ok(Payload::Rows(Chunk::new(rows.columns.iter().enumerate().map(arrange).collect(), rows.rows)))
+        })
     }
 
-    pub fn add_groups(&self, table: GroupTable) {
-        let (keys, states) = table.into_parts();
-        self.add(&keys, |positions| {
-            (states.iter().map(|states| states.byte_size()).sum(), Payload::States(states, positions))
-        });
+    pub fn add_groups(&self, spec: &Spec, groups: GroupList) -> Result<()> {
+        self.add(&groups.keys, |positions| groups.states.take(spec, positions).map(Payload::States))
     }
 
-    /// `arrange` is given the keys' new order, and returns the payload after its size.
-    fn add(&self, keys: &PackedKeys, arrange: impl FnOnce(Vec<u32>) -> (usize, Payload)) {
+    /// `arrange` makes the payload, given the keys' new order.
+    fn add(&self, keys: &PackedKeys, arrange: impl FnOnce(&[u32]) -> Result<Payload>) -> Result<()> {
         let (positions, ranges) = deal(&keys.hashes(), |hash| hash as u8);
-        let keys = keys.take(&positions).compact();
-        let (payload_bytes, payload) = arrange(positions);
-        let row_bytes = (keys.byte_size() + payload_bytes).div_ceil(keys.len().max(1));
+        let run = Arc::new(Run { keys: keys.take(&positions).laid_out(), payload: arrange(&positions)? });
+        let row_bytes = run.byte_size().div_ceil(keys.len().max(1));
         self.held_bytes.fetch_add(row_bytes * keys.len(), Relaxed);
-        let run = Arc::new(Run { keys, payload });
         let partitions = self.partitions.get_or_init(|| (0..COUNT).map(|_| Mutex::default()).collect());
         for (partition, range) in partitions.iter().zip(ranges).filter(|(_, range)| !range.is_empty()) {
             let mut partition = partition.lock();
-            partition.backlog_bytes += row_bytes * range.len();
+            partition.bytes += row_bytes * range.len();
             partition.backlog.push((run.clone(), range));
         }
+        Ok(())
     }
 
     /// Spills one partition if memory is short, or else merges the next few that are due. Tells whether more is to be
@@ -109,17 +121,19 @@ impl Partitions {
         }
         for _ in 0..16 {
             let mut partition = partitions[self.cursor.fetch_add(1, Relaxed) % COUNT].lock();
-            if partition.backlog_bytes > BACKLOG_BYTES.max(2 * partition.table_bytes) {
-                let table = self.take_merged(&mut partition, spec)?;
-                self.held_bytes.fetch_add(table.byte_size(), Relaxed);
-                (partition.table_bytes, partition.table) = (table.byte_size(), Some(table));
+            if partition.bytes > BACKLOG_BYTES.max(3 * partition.merged_bytes) {
+                let GroupList { keys, states } = self.take_merged(&mut partition, spec)?;
+                let (rows, run) = (0..keys.len(), Run { keys: keys.laid_out(), payload: Payload::States(states) });
+                (partition.bytes, partition.merged_bytes) = (run.byte_size(), run.byte_size());
+                self.held_bytes.fetch_add(partition.bytes, Relaxed);
+                partition.backlog.push((Arc::new(run), rows));
             }
         }
         Ok(false)
     }
 
     /// Groups that no other call gives, or `None` when all have been given.
-    pub fn next_table(&self, spec: &Spec) -> Result<Option<GroupTable>> {
+    pub fn next_groups(&self, spec: &Spec) -> Result<Option<GroupList>> {
         let piece = self.pieces.lock().pop();
         let mut bucket = match piece {
             Some(piece) => piece,
@@ -133,17 +147,17 @@ impl Partitions {
                 std::mem::take(&mut partition.spilled)
             }
         };
-        let mut table = GroupTable::new(spec);
+        let mut table = GroupTable::new(spec, 0);
         if bucket.needs_dealing(4 * spec.lanes) {
             let hash: HashRows = Arc::new(|saved| PackedKeys::new(saved.columns[0].clone()).hashes());
             let pieces = bucket.deal(&hash)?;
             self.pieces.lock().extend(pieces);
-            return Ok(Some(table));
+            return Ok(Some(table.into_list()));
         }
         while let Some(saved) = bucket.next_chunk()? {
             table.load(&saved)?;
         }
-        Ok(Some(table))
+        Ok(Some(table.into_list()))
     }
 
     fn spill(&self, partition: &mut Partition, spec: &Spec) -> Result<()> {
@@ -155,23 +169,44 @@ impl Partitions {
         Ok(())
     }
 
-    /// All that a partition holds in memory, as one table.
-    fn take_merged(&self, partition: &mut Partition, spec: &Spec) -> Result<GroupTable> {
-        let bytes = std::mem::take(&mut partition.table_bytes) + std::mem::take(&mut partition.backlog_bytes);
-        self.held_bytes.fetch_sub(bytes, Relaxed);
-        let keys: usize = partition.backlog.iter().map(|(_, range)| range.len()).sum();
-        let new_table = || GroupTable::with_capacity(spec, keys.min(super::LANE_GROUPS));
-        let mut table = partition.table.take().unwrap_or_else(new_table);
-        for (run, range) in std::mem::take(&mut partition.backlog) {
-            let keys = run.keys.slice(range.clone());
-            match &run.payload {
-                Payload::Rows(rows) => {
-                    let groups = table.groups_of(&keys);
-                    table.add(spec, &groups, &rows.slice(range))?;
-                }
-                Payload::States(states, positions) => table.merge(&keys, states, &positions[range])?,
+    /// All that a partition holds in memory.
+    fn take_merged(&self, partition: &mut Partition, spec: &Spec) -> Result<GroupList> {
+        self.held_bytes.fetch_sub(std::mem::take(&mut partition.bytes), Relaxed);
+        partition.merged_bytes = 0;
+        let backlog = std::mem::take(&mut partition.backlog);
+        if backlog.is_empty() {
+            return Ok(GroupTable::new(spec, 0).into_list());
+        }
+        let keys = Vec::from_iter(backlog.iter().map(|(run, rows)| (&run.keys, rows.clone())));
+        let (groups, keys) = PackedKeys::concat(&keys).number();
+        let (mut states, mut groups, mut sources) = (AllStates::new(spec, keys.len()), &groups[..], Vec::new());
+        let mut next_groups = |count: usize| groups.split_off(..count).unwrap_or_default();
+        let mut waiting: Vec<(&Chunk, Range<usize>)> = Vec::new();
+        for piece in backlog.iter().map(|(run, rows)| Some((&run.payload, rows.clone()))).chain([None]) {
+            if let Some((Payload::Rows(chunk), rows)) = piece {
+                waiting.push((chunk, rows));
+                continue;
+            }
+            if !waiting.is_empty() {
+                let rows = concat_ranges(&std::mem::take(&mut waiting));
+                states.add(spec, Groups::Each(next_groups(rows.rows)), &rows)?;
+            }
+            if let Some((Payload::States(other), rows)) = piece {
+                sources.splice(.., rows.start as u32..rows.end as u32);
+                states.merge(next_groups(rows.len()), other, &sources)?;
             }
         }
-        Ok(table)
+        Ok(GroupList { keys, states })
     }
+}
+
+fn concat_ranges(pieces: &[(&Chunk, Range<usize>)]) -> Chunk {
+    let rows = pieces.iter().map(|piece| piece.1.len()).sum();
+    let column = |(index, first): (usize, &Column)| match first {
+        Column::Tuples(unused) if unused.fields.is_empty() => Column::tuples([], rows),
+        _ => Column::concat_ranges(&Vec::from_iter(
+            pieces.iter().map(|(chunk, rows)| (&chunk.columns[index], rows.clone())),
+        )),
+    };
+    Chunk::new(pieces[0].0.columns.iter().enumerate().map(column).collect(), rows)
 }

@@ -22,14 +22,14 @@ impl Totals {
         let mut totals = Vec::from_iter(shared.spec.calls.iter().map(|call| call.function.new_states()));
         totals.iter_mut().for_each(|total| total.resize(1));
         let mut chunks = Vec::new();
-        while let Some(table) = shared.take_table()? {
-            let (rows, states) = table.finish(&shared.spec)?;
+        while let Some(groups) = shared.next_groups()? {
+            let rows = groups.finish(&shared.spec)?;
             let counted = self
                 .counted
                 .as_mut()
                 .map_or(Ok(Mask::filled(rows.rows, true)), |counted| counted.test(&rows))?
                 .positions();
-            for (total, states) in totals.iter_mut().zip(states) {
+            for (total, states) in totals.iter_mut().zip(groups.states.0) {
                 total.merge(&vec![0; counted.len()], &*states, &counted)?;
             }
             chunks.push(rows);

@@ -180,7 +180,9 @@ impl<'a> Builder<'a> {
                     (values.into_iter().map(projection).collect::<Result<_>>()?, [&input.slots[..], &columns].concat());
                 input.then(slots, |pipe, header| operators::replicate(pipe, header, projections))
             }
-            Step::Aggregate(ref aggregation) => self.aggregate(aggregation, input.prepare(&[], &values(&step))?)?,
+            Step::Aggregate(ref aggregation) => {
+                self.aggregate(aggregation, input.prepare(&[], &values(&step))?, &output)?
+            }
             Step::Window { ref partition_by, ref order_by, ref calls } => {
                 let (input, mut positions) = input.prepare(&output, &values(&step))?;
                 let mut next = |count: usize| Vec::from_iter(positions.drain(..count));
@@ -266,6 +268,7 @@ impl<'a> Builder<'a> {
         &self,
         aggregation: &Aggregation,
         (input, mut positions): (Stream<'a>, Vec<usize>),
+        output: &[Slot],
     ) -> Result<Stream<'a>> {
         let mut next = |count: usize| Vec::from_iter(positions.drain(..count));
         let keys = next(aggregation.keys.len());
@@ -273,9 +276,13 @@ impl<'a> Builder<'a> {
             function: call.function.clone(),
             arguments: next(call.arguments.len()),
         });
-        let slots = Vec::from_iter(
-            aggregation.keys.iter().map(|key| &key.0).chain(aggregation.calls.iter().map(|call| &call.0)).cloned(),
-        );
+        let is_wanted = |key: &(Slot, Expr)| output.iter().any(|slot| slot.id == key.0.id);
+        let gives_keys = aggregation.totals.is_some() || aggregation.keys.iter().any(is_wanted);
+        let key_slots = aggregation.keys.iter().map(|key| &key.0).filter(|_| gives_keys);
+        let slots = Vec::from_iter(key_slots.chain(aggregation.calls.iter().map(|call| &call.0)).cloned());
+        let cutoff = aggregation.cutoff.as_ref().and_then(|(id, filter)| {
+            Some((aggregation.calls.iter().position(|call| call.0.id == *id)?, filter.clone()))
+        });
         let totals = aggregation.totals.as_ref().map(|totals| {
             let counted =
                 totals.counted.as_ref().map(|counted| evaluator(std::slice::from_ref(counted), &slots)).transpose()?;
@@ -285,8 +292,11 @@ impl<'a> Builder<'a> {
             Some((count, filter)) => input.map(|pipe| aggregate::first_keys(pipe, &keys, *count, filter.clone())),
             None => input,
         };
-        let (totals, threads) = (totals.transpose()?, self.settings.max_threads.get());
-        Ok(input.then(slots, |pipe, header| aggregate::aggregate(pipe, header, keys, calls.collect(), totals, threads)))
+        let description =
+            aggregate::Aggregation { keys, calls: calls.collect(), gives_keys, totals: totals.transpose()?, cutoff };
+        Ok(input.then(slots, |pipe, header| {
+            aggregate::aggregate(pipe, header, description, self.settings.max_threads.get())
+        }))
     }
 
     fn join(&self, join: Join, mut inputs: Vec<Plan>, output: &[Slot]) -> Result<Stream<'a>> {

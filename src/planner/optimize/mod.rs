@@ -14,7 +14,8 @@ mod late_fetch;
 mod prune_columns;
 mod push_filters;
 mod push_limits;
-mod shift_sums;
+mod read_lengths;
+mod share_sums;
 
 use base::Settings;
 use column::Scalar;
@@ -42,8 +43,9 @@ pub fn optimize(plan: Plan, result: &[Expr], registry: &Registry, settings: &Set
     plan = join_order::apply(plan);
     plan = aggregate_metadata::apply(plan);
     plan = dependent_keys::apply(plan);
-    plan = shift_sums::apply(plan, functions);
+    plan = share_sums::apply(plan, functions);
     plan = count_distinct::apply(plan, functions);
+    plan = read_lengths::apply(prune_columns::apply(plan, needed()), result);
     plan = push_limits::apply(plan);
     plan = join_filters::apply(plan);
     plan = late_fetch::apply(prune_columns::apply(plan, needed()));

@@ -15,7 +15,7 @@ pub fn apply(plan: Plan) -> Plan {
 
 /// The rows of `plan` that meet `conditions`.
 fn push(mut plan: Plan, mut conditions: Vec<Expr>) -> Plan {
-    conditions.retain(|condition| !condition.constant_value().is_some_and(column::Value::is_true));
+    conditions.retain(|condition| !always_holds(condition));
     let columns_of = |keys: &[Expr]| keys.iter().filter_map(Expr::as_column).collect::<HashSet<_>>();
     let (below, above) = match &mut plan.step {
         // A volatile condition must see just the rows that it was written to see.
@@ -68,6 +68,12 @@ fn push(mut plan: Plan, mut conditions: Vec<Expr>) -> Plan {
     };
     let mut below = Some(below);
     plan.map_inputs(|input| push(input, below.take().unwrap_or_default())).filtered(above)
+}
+
+fn always_holds(condition: &Expr) -> bool {
+    let is_reflexive = |column: &Expr| column.as_column().is_some() && column.data_type().equals_itself();
+    matches!(condition.as_comparison(), Some((Comparison::Equals, left, right)) if left == right && is_reflexive(left))
+        || condition.constant_value().is_some_and(column::Value::is_true)
 }
 
 /// The conditions that `can_move` accepts, and those that stay. One that can fail never passes one that may guard it.

@@ -1,9 +1,12 @@
 //! Tells the steps below a LIMIT how few rows are wanted. A sort becomes a top-N, whose cut-off goes to the scan.
 
+use std::sync::Arc;
+
+use expr::{ColumnId, RuntimeFilter};
 use operators::Amount;
 
 use super::join_filters::send_to_scan;
-use crate::plan::{Aggregation, Plan, Step};
+use crate::plan::{Aggregation, Plan, Step, definitions};
 
 /// Up to this many groups, picking them first costs less than it saves.
 const FEW_GROUPS: u64 = 1 << 16;
@@ -33,13 +36,30 @@ fn push(plan: &mut Plan, rows: u64) {
         Step::Distinct { limit, .. } => *limit = rows.min(*limit),
         Step::Sort { keys, limit, cutoff } if *limit == u64::MAX => {
             *limit = rows;
-            // An aggregation has read all of its input before the sort sees a row.
-            let is_streamed = std::iter::successors(Some(&plan.inputs[0]), |plan| plan.inputs.first())
-                .all(|plan| !matches!(plan.step, Step::Aggregate(_)));
-            if let Some(id) = keys[0].0.as_column().filter(|_| is_streamed) {
-                send_to_scan(&mut plan.inputs[0], id, cutoff);
+            if let Some(id) = keys[0].0.as_column() {
+                send_cutoff(&mut plan.inputs[0], id, cutoff);
             }
         }
         _ => {}
     }
+}
+
+/// An aggregation has read all of its input before the sort sees a row, so it takes the cut-off itself.
+fn send_cutoff(plan: &mut Plan, id: ColumnId, cutoff: &Arc<RuntimeFilter>) {
+    let mut below = std::iter::successors(Some(&*plan), |plan| plan.inputs.first());
+    if below.all(|plan| !matches!(plan.step, Step::Aggregate(_))) {
+        send_to_scan(plan, id, cutoff);
+        return;
+    }
+    let id = match &mut plan.step {
+        step if step.expressions().iter().any(|expr| expr.is_volatile()) => None,
+        Step::Filter(_) => Some(id),
+        Step::Compute(columns) => definitions(columns)(id).map_or(Some(id), |value| value.as_column()),
+        Step::Aggregate(aggregation) => {
+            aggregation.cutoff = Some((id, cutoff.clone()));
+            None
+        }
+        _ => None,
+    };
+    id.into_iter().for_each(|id| send_cutoff(&mut plan.inputs[0], id, cutoff));
 }

@@ -125,6 +125,8 @@ pub struct Aggregation {
     pub totals: Option<Totals>,
     /// Any this many groups will do, and the scan is to be told which were picked.
     pub first_keys: Option<(usize, Arc<RuntimeFilter>)>,
+    /// The result of a call by which a top-N orders the groups, and its cut-off.
+    pub cutoff: Option<(ColumnId, Arc<RuntimeFilter>)>,
 }
 
 #[derive(Clone)]

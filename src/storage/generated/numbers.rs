@@ -4,7 +4,8 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use base::Result;
-use column::{Chunk, Column, DataType, Field, Header, Mask, Sequence};
+use column::simd::collect;
+use column::{Chunk, Column, DataType, Field, Header, Mask, Sequence, vectorize};
 use expr::Expr;
 use pipeline::{Pipe, ReadProgress, Source};
 
@@ -126,7 +127,8 @@ impl Source for NumbersSource {
         let first = first.wrapping_add(start.wrapping_mul(step));
         let column = |_| match step {
             0 => vec![0u8; rows as usize].into(),
-            _ => (0..rows).map(|row| first.wrapping_add(row.wrapping_mul(step))).collect(),
+            _ => vectorize!(_ => collect(rows as usize, |row| first.wrapping_add((row as u64).wrapping_mul(step))))
+                .into(),
         };
         Ok(Some(
             Chunk::new((0..self.columns).map(column).collect(), rows as usize).with_sequence(Sequence::whole(number)),

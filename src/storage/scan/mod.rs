@@ -12,6 +12,7 @@
 
 mod fetch;
 mod filters;
+mod lengths;
 mod prune;
 mod sample;
 mod source;
@@ -23,6 +24,7 @@ use column::{Column, Mask};
 use expr::Expr;
 pub use fetch::fetch;
 pub use prune::{Bounds, Possibility, like_literals, possibility};
+pub use lengths::WithLengths;
 pub use sample::estimate_rows;
 pub use source::read;
 
@@ -61,4 +63,10 @@ pub trait ColumnCursor: Send {
     /// The `rows`, counted from the start of the stripe, or those of them that `selection` has a bit for.
     /// Each call's rows come after those of the call before, perhaps with a gap.
     fn read(&mut self, rows: Range<usize>, selection: Option<&Mask>) -> Result<Column>;
+
+    /// Reads a column of strings as `UInt64` lengths, for a cursor that can then skip their bytes.
+    fn read_lengths(&mut self, rows: Range<usize>, selection: Option<&Mask>) -> Result<Column> {
+        let lengths = |texts: &Column| texts.as_strings().lengths().map(|len| len as u64).collect();
+        Ok(self.read(rows, selection)?.map_stored(lengths))
+    }
 }

@@ -1,0 +1,153 @@
+//! The program's allocator: another one, with counting and a cache of column-sized blocks on top.
+//!
+//! A general allocator hands out large blocks round a ring of several megabytes, so each new column would start cold.
+//! Giving back the block that was freed last keeps a chain of kernels within the cache, and makes it three times as
+//! quick.
+
+use std::alloc::{GlobalAlloc, Layout};
+use std::cell::Cell;
+use std::ptr;
+
+use crate::memory::count;
+
+pub struct Allocator<A>(pub A);
+
+const LEAST_BITS: u32 = 12;
+const MOST_BITS: u32 = 21;
+/// Four sizes for each power of two.
+const CLASSES: usize = 4 * (MOST_BITS - LEAST_BITS) as usize;
+const CACHE_LINE: usize = 64;
+/// The most that a thread keeps. It is lost if the thread ends, which few do before the program.
+const MOST_CACHED_BYTES: usize = 4 << 20;
+const DEPTH: usize = 8;
+
+/// The free blocks of one size, the latest last.
+struct Stack {
+    blocks: [Cell<*mut u8>; DEPTH],
+    len: Cell<usize>,
+}
+
+struct Cache {
+    stacks: [Stack; CLASSES],
+    bytes: Cell<usize>,
+    /// Which size is next to give a block up.
+    next_victim: Cell<usize>,
+}
+
+thread_local! {
+    static CACHE: Cache = const {
+        let stacks = [const { Stack { blocks: [const { Cell::new(ptr::null_mut()) }; DEPTH], len: Cell::new(0) } }; CLASSES];
+        Cache { stacks, bytes: Cell::new(0), next_victim: Cell::new(0) }
+    };
+}
+
+#[inline]
+fn class_of(layout: Layout) -> Option<usize> {
+    let below = layout.size().wrapping_sub(1);
+    let is_cached = (1 << LEAST_BITS..1 << MOST_BITS).contains(&below) && layout.align() <= CACHE_LINE;
+    is_cached.then(|| 4 * (below.ilog2() - LEAST_BITS) as usize + (below >> (below.ilog2() - 2)) % 4)
+}
+
+/// What the inner allocator is asked for, which serves every layout of the class.
+fn layout_of(class: usize) -> Layout {
+    let size = (5 + class % 4) << (class / 4 + LEAST_BITS as usize - 2);
+    Layout::from_size_align(size, CACHE_LINE).unwrap_or(Layout::new::<u8>())
+}
+
+impl Cache {
+    fn pop(&self, class: usize) -> Option<*mut u8> {
+        let stack = &self.stacks[class];
+        stack.len.set(stack.len.get().checked_sub(1)?);
+        self.bytes.set(self.bytes.get() - layout_of(class).size());
+        Some(stack.blocks[stack.len.get()].get())
+    }
+
+    /// Hands `free` the blocks that there is no room for.
+    fn push(&self, class: usize, block: *mut u8, free: impl Fn(*mut u8, Layout)) {
+        let (stack, layout) = (&self.stacks[class], layout_of(class));
+        if stack.len.get() == DEPTH {
+            return free(block, layout);
+        }
+        while self.bytes.get() + layout.size() > MOST_CACHED_BYTES {
+            let victim = self.next_victim.replace((self.next_victim.get() + 1) % CLASSES);
+            self.pop(victim).into_iter().for_each(|block| free(block, layout_of(victim)));
+        }
+        stack.blocks[stack.len.replace(stack.len.get() + 1)].set(block);
+        self.bytes.set(self.bytes.get() + layout.size());
+    }
+}
+
+// SAFETY: a block of a class is always taken from the inner allocator and given back with the layout of that class,
+// which is at least as large and as aligned as any layout in it, and it is in a cache only while it is free. Every
+// other block is the inner allocator's alone. Nothing here allocates or unwinds.
+unsafe impl<A: GlobalAlloc> GlobalAlloc for Allocator<A> {
+    #[inline]
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        count(layout.size() as isize);
+        let class = class_of(layout);
+        let cached = class.and_then(|class| CACHE.with(|cache| cache.pop(class)));
+        // SAFETY: neither layout is empty.
+        cached.unwrap_or_else(|| unsafe { self.0.alloc(class.map_or(layout, layout_of)) })
+    }
+
+    #[inline]
+    unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
+        // SAFETY: the caller's layout is not empty, and a block that is given has room for it.
+        unsafe {
+            if class_of(layout).is_none() {
+                count(layout.size() as isize);
+                return self.0.alloc_zeroed(layout);
+            }
+            let block = self.alloc(layout);
+            if !block.is_null() {
+                block.write_bytes(0, layout.size());
+            }
+            block
+        }
+    }
+
+    #[inline]
+    unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
+        count(-(layout.size() as isize));
+        // SAFETY: each block came from the inner allocator, with the layout that it is given back with.
+        let free = |block, layout| unsafe { self.0.dealloc(block, layout) };
+        match class_of(layout) {
+            Some(class) => CACHE.with(|cache| cache.push(class, block, free)),
+            None => free(block, layout),
+        }
+    }
+
+    #[inline]
+    unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
+        // SAFETY: the caller vouches for the block and the new size. A new block is apart from the old one, and both
+        // have room for what is copied.
+        unsafe {
+            let wanted = Layout::from_size_align_unchecked(size, layout.align());
+            let class = class_of(layout);
+            if class == class_of(wanted) {
+                count(size as isize - layout.size() as isize);
+                return if class.is_some() { block } else { self.0.realloc(block, layout, size) };
+            }
+            let moved = self.alloc(wanted);
+            if !moved.is_null() {
+                moved.copy_from_nonoverlapping(block, size.min(layout.size()));
+                self.dealloc(block, layout);
+            }
+            moved
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_class_has_room_for_each_of_its_sizes_and_little_more() {
+        for size in 1..3 << MOST_BITS {
+            if let Some(class) = class_of(Layout::from_size_align(size, 8).unwrap()) {
+                assert!(class < CLASSES && (size..=size + size / 4).contains(&layout_of(class).size()), "{size}");
+            }
+        }
+    }
+}
