@@ -58,14 +58,14 @@ pub fn pack<T: Word>(values: &[T], base: T, width: usize, out: &mut Vec<u8>) {
     }
 }
 
-/// Fills `out`, which is a whole number of lines long, from the start of a block.
+/// Appends the first `count` values of a block, and the rest of their last line.
 #[inline(always)]
-pub fn unpack<T: Word>(packed: &[u8], base: T, width: usize, out: &mut [T]) {
+pub fn unpack<T: Word>(packed: &[u8], base: T, width: usize, count: usize, out: &mut Vec<T>) {
     if width == 0 {
-        return out.fill(base);
+        return out.resize(out.len() + count.next_multiple_of(T::LANES), base);
     }
     let (lines, mask) = (packed.as_chunks::<LINE_BYTES>().0, T::max_value() >> (T::BITS - width));
-    for (row, out) in out.chunks_exact_mut(T::LANES).enumerate() {
+    for row in 0..count.div_ceil(T::LANES) {
         let (first, shift) = (row * width / T::BITS, row * width % T::BITS);
         let mut line: T::Line = bytemuck::pod_read_unaligned(&lines[first]);
         // Where the values end within the first line, the mask drops all that comes from the second.
@@ -73,7 +73,7 @@ pub fn unpack<T: Word>(packed: &[u8], base: T, width: usize, out: &mut [T]) {
         for (low, &high) in line.as_mut().iter_mut().zip(next.as_ref()) {
             *low = ((*low >> shift | high << 1 << (T::BITS - 1 - shift)) & mask).wrapping_add(&base);
         }
-        out.copy_from_slice(line.as_ref());
+        out.extend_from_slice(line.as_ref());
     }
 }
 
@@ -104,9 +104,9 @@ mod tests {
             let values =
                 Vec::from_iter((0..count).map(|_| T::from_i128(random.i128(..1 << width).rem_euclid(1 << width))));
             let values = Vec::from_iter(values.iter().map(|offset| offset.wrapping_add(&base)));
-            let (mut packed, mut unpacked) = (Vec::new(), vec![T::zero(); count.next_multiple_of(T::LANES)]);
+            let (mut packed, mut unpacked) = (Vec::new(), Vec::new());
             vectorize!(_ => pack(&values, base, width, &mut packed));
-            vectorize!(_ => unpack(&packed, base, width, &mut unpacked));
+            vectorize!(_ => unpack(&packed, base, width, count, &mut unpacked));
             assert_eq!(packed.len(), packed_bytes::<T>(count, width));
             assert_eq!(unpacked[..count], values);
             assert!((0..count).map(|index| get(&packed, base, width, index)).eq(values));

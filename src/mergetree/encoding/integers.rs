@@ -196,10 +196,10 @@ impl<T: Word> Integers<T> {
             }
             Form::Packed(blocks) => {
                 let skipped = rows.start % BLOCK;
-                let mut out = vec![T::zero(); (skipped + rows.len()).next_multiple_of(T::LANES)];
+                let mut out = Vec::with_capacity((skipped + rows.len()).next_multiple_of(T::LANES));
                 vectorize!(_ => {
-                    for (out, block) in out.chunks_mut(BLOCK).zip(&blocks[rows.start / BLOCK..]) {
-                        bitpack::unpack(&block.packed, block.base, block.width, out);
+                    for block in &blocks[rows.start / BLOCK..rows.end.div_ceil(BLOCK)] {
+                        bitpack::unpack(&block.packed, block.base, block.width, BLOCK.min(skipped + rows.len() - out.len()), &mut out);
                     }
                 });
                 (out, skipped)
@@ -231,19 +231,23 @@ impl<T: Word> Integers<T> {
 }
 
 fn expand_runs<T: Word>(words: &[(usize, u64)], values: &[T]) -> Vec<T> {
-    let mut out = vec![T::zero(); 64 * words.len()];
+    let mut out = Vec::with_capacity(64 * words.len());
     vectorize!(_ => {
-        for (out, &(run, word)) in out.as_chunks_mut::<64>().0.iter_mut().zip(words) {
+        for &(run, word) in words {
             let window = &values[run..][..RUN_WINDOW];
-            if word == 0 {
-                out.fill(window[0]);
-                continue;
+            let mut line = [window[0]; 64];
+            if word.count_ones() > 2 {
+                for (bit, slot) in line.iter_mut().enumerate() {
+                    *slot = window[(word << (63 - bit)).count_ones() as usize];
+                }
+            } else if word != 0 {
+                let (first, last) = (word.trailing_zeros() as u8, word.ilog2() as u8);
+                let (second, third) = (window[1], window[word.count_ones() as usize]);
+                for bit in 0..64u8 {
+                    line[usize::from(bit)] = if bit >= last { third } else if bit >= first { second } else { window[0] };
+                }
             }
-            let mut step = 0;
-            for (bit, slot) in out.iter_mut().enumerate() {
-                step += (word >> bit & 1) as usize;
-                *slot = window[step % RUN_WINDOW];
-            }
+            out.extend_from_slice(&line);
         }
     });
     out
@@ -255,5 +259,5 @@ pub fn check_codes(codes: &[u32], entries: usize) -> Result<()> {
 
 fn look_up<T: Word>(entries: &[T], codes: &[u32]) -> Result<Vec<T>> {
     check_codes(codes, entries.len())?;
-    Ok(codes.iter().map(|&code| entries[code as usize]).collect())
+    Ok(column::simd::collect(codes.len(), |row| entries[codes[row] as usize]))
 }

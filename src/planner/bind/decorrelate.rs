@@ -69,22 +69,19 @@ impl Binder<'_> {
         // Columns of queries further out are left for those to deal with.
         subquery.outer.retain(|column| outer.can_compute(column));
         let subquery = subquery.simplified();
-        let matches = if subquery.value.is_some() { Matches::AtMostOne } else { Matches::First };
+        let mut matches = if subquery.value.is_some() { Matches::AtMostOne } else { Matches::First };
         let (inner, conditions, value) = match without_last_filter(&subquery, &outer) {
             Some((inner, conditions)) => (inner, conditions, subquery.value),
             None => {
                 let domain = Domain::new(&outer, &subquery.outer);
                 let subquery = subquery.reading(domain.columns());
-                (domain.push(subquery.plan)?, domain.matching(&domain.outer), subquery.value)
+                let inner = domain.push(subquery.plan)?;
+                // With a group for each value of the domain, no row can have a second match.
+                if matches!(&inner.step, Step::Aggregate(aggregation) if aggregation.keys.len() == domain.slots.len()) {
+                    matches = Matches::All;
+                }
+                (inner, domain.matching(&domain.outer), subquery.value)
             }
-        };
-        // Groups are distinct in their keys, so no row can have a second match.
-        let is_unique =
-            matches!(&inner.step, Step::Aggregate(aggregation) if aggregation.keys.len() == conditions.len());
-        let matches = if is_unique && conditions.iter().all(|condition| condition.name() == "isNotDistinctFrom") {
-            Matches::All
-        } else {
-            matches
         };
         let inner = inner.computing(vec![(slot, value.unwrap_or_else(|| Expr::truth(true)))]);
         Ok(Join { takes_any_match: true, ..Join::new(JoinKind::left(true, matches), conditions) }.of(outer, inner))

@@ -18,6 +18,8 @@ pub(super) struct Filter {
     evaluator: Evaluator,
     /// Stored bytes for each row.
     cost: f64,
+    /// Whether testing rows that are already out costs less than taking them away first.
+    is_cheap: bool,
     rows_in: f64,
     rows_out: f64,
 }
@@ -31,7 +33,17 @@ impl Filter {
             Evaluator::new(std::slice::from_ref(&condition), &ids)?,
             0.1 + bytes as f64 / fragment.rows().max(1) as f64,
         );
-        Ok(Self { condition, columns, evaluator, cost, rows_in: 2.0, rows_out: 1.0 })
+        let mut is_cheap = !condition.can_fail();
+        condition.walk(|part| {
+            let is_simple = part.operation().is_none() || part.as_comparison().is_some() || matches!(part.name(), "and" | "or");
+            is_cheap &= is_simple && (cost < 1.5 || part.data_type().value_type().primitive().is_some());
+        });
+        Ok(Self { condition, columns, evaluator, cost, is_cheap, rows_in: 2.0, rows_out: 1.0 })
+    }
+
+    /// Whether it has seen many rows and removed few.
+    pub fn is_in_vain(&self) -> bool {
+        self.rows_in > 100_000.0 && self.rows_out > 0.8 * self.rows_in
     }
 
     /// The cost of each row that it removes; the lowest goes first. One that can fail goes last, since any
@@ -91,20 +103,24 @@ impl StripeReader {
     /// The `wanted` columns of those `rows` that pass all `filters`.
     pub fn read(&mut self, rows: Range<usize>, filters: &mut [&mut Filter], wanted: &[usize]) -> Result<Chunk> {
         let mut batch = Batch { count: rows.len(), rows, selection: None, loaded: HashMap::new() };
+        // Of the rows that the batch has been narrowed to.
+        let mut kept = Mask::filled(batch.count, true);
         for index in 0..filters.len() {
+            let rows_in = kept.count();
+            if !filters[index].is_cheap || rows_in < kept.len() / 32 {
+                let later = &filters[index..];
+                batch.narrow(kept, |column| wanted.contains(column) || later.iter().any(|filter| filter.columns.contains(column)));
+                kept = Mask::filled(rows_in, true);
+            }
             let chunk = batch.read(self, &filters[index].columns)?;
-            let kept = filters[index].evaluator.test(&chunk)?;
-            filters[index].rows_in += chunk.rows as f64;
+            kept = kept.and(&filters[index].evaluator.test(&chunk)?);
+            filters[index].rows_in += rows_in as f64;
             filters[index].rows_out += kept.count() as f64;
             if !kept.any() {
                 return Ok(Chunk::default());
             }
-            let later = &filters[index + 1..];
-            batch.loaded.retain(|column, _| {
-                wanted.contains(column) || later.iter().any(|filter| filter.columns.contains(column))
-            });
-            batch.narrow(kept);
         }
+        batch.narrow(kept, |column| wanted.contains(column));
         batch.read(self, wanted)
     }
 }
@@ -129,8 +145,9 @@ impl Batch {
         Ok(Chunk::new(columns.iter().map(|&column| read(column)).collect::<Result<_>>()?, self.count))
     }
 
-    fn narrow(&mut self, kept: Mask) {
+    fn narrow(&mut self, kept: Mask, is_needed: impl Fn(&usize) -> bool) {
         if !kept.all() {
+            self.loaded.retain(|column, _| is_needed(column));
             self.loaded.values_mut().for_each(|column| *column = column.filter(&kept));
             self.count = kept.count();
             self.selection = Some(self.selection.as_ref().map_or(kept.clone(), |selection| selection.narrow(&kept)));

@@ -14,20 +14,29 @@ use super::filters::{Filter, StripeReader};
 use super::possibility;
 use crate::{Fragment, ScanRequest};
 
+/// Several columns of this many numbers, and what is computed from them, stay in the cache.
+const CACHED_ROWS: usize = 16_384;
+
 /// Reads `fragments` in order. `header` is that of the whole table.
 pub fn read(engine: &str, header: &[Field], fragments: &[Arc<dyn Fragment>], request: ScanRequest) -> Result<Pipe> {
     let stripes: usize = fragments.iter().map(|fragment| fragment.stripe_starts().len() - 1).sum();
     let (header, lanes) = (request.header(header), request.lanes.min(stripes));
+    let is_narrow = |(field, &column): (&Field, &usize)| {
+        let is_short = |fragment: &Arc<dyn Fragment>| fragment.column_bytes(column) <= fragment.rows() as u64;
+        field.data_type.value_type().primitive().is_some() || fragments.first().is_none_or(is_short)
+    };
+    let has_narrow_rows = header.iter().zip(&request.columns).all(is_narrow);
     let name = format!("{engine}Select");
     let scan = Arc::new(Scan {
         name,
         fragments: fragments.to_vec(),
         request,
+        has_narrow_rows,
         plan: OnceLock::new(),
         next: AtomicUsize::new(0),
     });
     let source = |_| {
-        Box::new(ScanSource { scan: scan.clone(), filters: Vec::new(), runtime_filters: Vec::new(), current: None })
+        Box::new(ScanSource { scan: scan.clone(), filters: Vec::new(), runtime_filters: Vec::new(), current: None, keeps_many: true })
             as _
     };
     Ok(Pipe::from_sources(header, (0..lanes).map(source).collect()).ordered(true))
@@ -37,6 +46,8 @@ struct Scan {
     name: String,
     fragments: Vec<Arc<dyn Fragment>>,
     request: ScanRequest,
+    /// Whether no column has the large dictionaries that pay off only over many rows.
+    has_narrow_rows: bool,
     /// Made by the first lane to run, since by then the sets that filters use are filled.
     plan: OnceLock<Result<Plan>>,
     next: AtomicUsize,
@@ -85,6 +96,8 @@ struct ScanSource {
     /// Each with the condition as it was published.
     runtime_filters: Vec<(Expr, Filter)>,
     current: Option<Stripe>,
+    /// Whether the filters passed a good part of the last batch.
+    keeps_many: bool,
 }
 
 /// The stripe that a lane is reading.
@@ -127,7 +140,7 @@ impl ScanSource {
                 .map(|condition| Filter::new(condition.clone(), fragment))
                 .collect::<Result<_>>()?;
         }
-        let chunk_rows = request.chunk_rows;
+        let chunk_rows = request.chunk_rows.min(if self.scan.has_narrow_rows && self.keeps_many { CACHED_ROWS } else { usize::MAX });
         self.refresh_runtime_filters(fragment)?;
         let zones = fragment.stripe_zones(stripe);
         let mut wanted = plan.zones[position].wanted.slice(zones.clone());
@@ -172,11 +185,12 @@ impl Source for ScanSource {
                 .zip(certain)
                 .filter(|(_, certain)| !zones.clone().all(|zone| certain.get(zone)));
             let mut filters = Vec::from_iter(
-                needed.map(|(filter, _)| filter).chain(self.runtime_filters.iter_mut().map(|(_, filter)| filter)),
+                needed.map(|(filter, _)| filter).chain(self.runtime_filters.iter_mut().map(|(_, filter)| filter).filter(|filter| !filter.is_in_vain())),
             );
             filters.sort_by(|left, right| left.rank().total_cmp(&right.rank()));
             progress.rows += rows.len() as u64;
-            chunk = stripe.reader.read(rows, &mut filters, &scan.request.columns)?;
+            chunk = stripe.reader.read(rows.clone(), &mut filters, &scan.request.columns)?;
+            self.keeps_many = chunk.rows > rows.len() / 4;
             progress.bytes += std::mem::take(&mut stripe.reader.bytes_read);
         }
         let sequence = Sequence { number: stripe.number as u64, is_last: stripe.batches.is_empty() };
