@@ -56,6 +56,23 @@ impl Console {
     }
 }
 
+fn confirm_binary(format: &Format) -> Result<()> {
+    let mut answer = String::new();
+    if io::stdin().is_terminal() {
+        let _ = write!(
+            io::stderr(),
+            "{} is binary, and may garble the terminal. Print it all the same? [y/N] ",
+            format.name()
+        );
+        let _ = io::stdin().read_line(&mut answer);
+    }
+    let refusal = || {
+        error!(BadArguments, "{} is not written to a terminal", format.name())
+            .with_hint("redirect the output to a file")
+    };
+    if answer.trim().eq_ignore_ascii_case("y") { Ok(()) } else { Err(refusal()) }
+}
+
 fn cannot_write(cause: io::Error) -> Error {
     Error::io(Code::CannotWriteToFileDescriptor, "cannot write standard output", cause)
 }
@@ -76,25 +93,20 @@ impl Client for Console {
         self
     }
 
-    fn writer(&self, header: &Header, settings: &FormatSettings) -> Result<Box<dyn Writer>> {
-        let format = self.chosen_format.unwrap_or(self.default_format);
-        self.check_format(format).and_then(|()| format.writer(header, settings))
-    }
-
-    fn check_format(&self, format: &Format) -> Result<()> {
-        if !format.is_binary() || !io::stdout().is_terminal() {
-            return Ok(());
+    fn writer(
+        &self,
+        named: Option<&'static Format>,
+        header: &Header,
+        settings: &FormatSettings,
+    ) -> Result<Box<dyn Writer>> {
+        let (format, is_terminal) =
+            (named.or(self.chosen_format).unwrap_or(self.default_format), io::stdout().is_terminal());
+        if format.is_binary() && is_terminal {
+            confirm_binary(format)?;
         }
-        let mut answer = String::new();
-        if io::stdin().is_terminal() {
-            eprint!("{} is binary, and may garble the terminal. Print it all the same? [y/N] ", format.name());
-            let _ = io::stdin().read_line(&mut answer);
-        }
-        let refusal = || {
-            error!(BadArguments, "{} is not written to a terminal", format.name())
-                .with_hint("redirect the output to a file")
-        };
-        if answer.trim().eq_ignore_ascii_case("y") { Ok(()) } else { Err(refusal()) }
+        let is_coloured = || is_terminal && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
+        let output_format_pretty_color = Some(settings.output_format_pretty_color.unwrap_or_else(is_coloured));
+        format.writer(header, &FormatSettings { output_format_pretty_color, ..settings.clone() })
     }
 
     fn notify(&mut self, notice: &str) {

@@ -1,7 +1,7 @@
 //! Compression of whole files.
 
 use std::fs::File;
-use std::io::{self, BufReader, BufWriter, Read, Write};
+use std::io::{self, BufRead, BufReader, BufWriter, Read, Write};
 use std::path::Path;
 
 use base::{Result, bail, error};
@@ -12,6 +12,9 @@ pub enum Compression {
     Zlib,
     Zstd,
     Lz4,
+    Xz,
+    Bzip2,
+    Brotli,
 }
 
 /// Each method's names, which are also its extensions.
@@ -22,6 +25,11 @@ const METHODS: &[(&str, Compression)] = &[
     ("zstd", Compression::Zstd),
     ("zst", Compression::Zstd),
     ("lz4", Compression::Lz4),
+    ("xz", Compression::Xz),
+    ("bzip2", Compression::Bzip2),
+    ("bz2", Compression::Bzip2),
+    ("brotli", Compression::Brotli),
+    ("br", Compression::Brotli),
 ];
 
 const BUFFER_BYTES: usize = 128 << 10;
@@ -49,7 +57,8 @@ impl Compression {
 
     pub fn check_level(self, level: u32) -> Result<()> {
         let most = match self {
-            Self::Gzip | Self::Zlib => 9,
+            Self::Gzip | Self::Zlib | Self::Xz | Self::Bzip2 => 9,
+            Self::Brotli => 11,
             Self::Zstd => 22,
             Self::Lz4 => 12,
         };
@@ -65,7 +74,10 @@ impl Compression {
             Self::Gzip => Box::new(flate2::bufread::MultiGzDecoder::new(input)),
             Self::Zlib => Box::new(flate2::bufread::ZlibDecoder::new(input)),
             Self::Zstd => Box::new(zstd::Decoder::with_buffer(input)?),
-            Self::Lz4 => Box::new(lz4_flex::frame::FrameDecoder::new(input)),
+            Self::Lz4 => Box::new(Lz4Frames(lz4_flex::frame::FrameDecoder::new(Unending(input)), true)),
+            Self::Xz => Box::new(lzma_rust2::XzReader::new(input, true)),
+            Self::Bzip2 => Box::new(bzip2::bufread::MultiBzDecoder::new(input)),
+            Self::Brotli => Box::new(brotli::Decompressor::new(input, BUFFER_BYTES)),
         })
     }
 
@@ -78,7 +90,63 @@ impl Compression {
             Some(Self::Zlib) => Box::new(flate2::write::ZlibEncoder::new(out, flate2::Compression::new(level))),
             Some(Self::Zstd) => Box::new(zstd::Encoder::new(out, level as i32)?),
             Some(Self::Lz4) => Box::new(lz4_flex::frame::FrameEncoder::new(out)),
+            Some(Self::Xz) => Box::new(lzma_rust2::XzWriter::new(out, lzma_rust2::XzOptions::with_preset(level))?),
+            Some(Self::Bzip2) => Box::new(bzip2::write::BzEncoder::new(out, bzip2::Compression::new(level))),
+            Some(Self::Brotli) => {
+                Box::new(Brotli { packer: brotli::CompressorWriter::new(Vec::new(), BUFFER_BYTES, level, 22), out })
+            }
         })
+    }
+}
+
+/// `lz4_flex` stops after one frame, and takes an input that is cut short between blocks for a whole one. The flag
+/// says that no frame is open.
+struct Lz4Frames(lz4_flex::frame::FrameDecoder<Unending>, bool);
+
+impl Read for Lz4Frames {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        while !(buffer.is_empty() || self.1 && self.0.get_mut().0.fill_buf()?.is_empty()) {
+            let len = self.0.read(buffer)?;
+            self.1 = len == 0;
+            if len > 0 {
+                return Ok(len);
+            }
+        }
+        Ok(0)
+    }
+}
+
+struct Unending(BufReader<Box<dyn Read + Send>>);
+
+impl Read for Unending {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        match self.0.read(buffer)? {
+            0 if !buffer.is_empty() => Err(io::Error::other("it ends within a frame")),
+            len => Ok(len),
+        }
+    }
+}
+
+/// The `brotli` crate swallows the errors of its last write, so it is given only memory to write to.
+struct Brotli {
+    packer: brotli::CompressorWriter<Vec<u8>>,
+    out: File,
+}
+
+impl Write for Brotli {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.packer.write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.out.write_all(&std::mem::take(self.packer.get_mut()))
+    }
+}
+
+impl Compressor for Brotli {
+    fn end(self: Box<Self>) -> io::Result<()> {
+        let Self { packer, mut out } = *self;
+        out.write_all(&packer.into_inner())
     }
 }
 
@@ -107,5 +175,7 @@ compressors!(
     flate2::write::GzEncoder<W>,
     flate2::write::ZlibEncoder<W>,
     zstd::Encoder<'static, W>,
-    lz4_flex::frame::FrameEncoder<W>
+    lz4_flex::frame::FrameEncoder<W>,
+    lzma_rust2::XzWriter<W>,
+    bzip2::write::BzEncoder<W>
 );

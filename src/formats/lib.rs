@@ -7,6 +7,7 @@
 //! [`Pieces`] then cut off runs of whole rows, which is cheap, and each [`Piece`] becomes columns on any thread.
 
 mod arrow;
+mod binary;
 mod blob;
 mod compression;
 mod parquet;

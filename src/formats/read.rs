@@ -4,11 +4,11 @@ use std::io::{self, Read};
 use std::sync::Arc;
 use std::task::Poll;
 
-use base::{Code, Error, FormatSettings, Result, bail};
+use base::{Code, Error, FormatSettings, Result};
 use column::{Chunk, Field, Header};
 
 use crate::registry::Family;
-use crate::{Format, text};
+use crate::{Format, arrow, binary, text};
 
 pub(crate) type Input = Box<dyn Read + Send>;
 
@@ -92,11 +92,12 @@ pub type Piece = Box<dyn FnOnce() -> Result<Chunk> + Send>;
 
 impl Format {
     /// Reads as much of `input` as it takes to settle its columns. Text may say `WouldBlock` while it is quiet.
+    /// Parquet has [`ParquetFile`](crate::ParquetFile) instead.
     pub fn open(&self, input: Input, options: OpenOptions) -> Result<Arc<dyn RowSchema>> {
         match self.family {
-            Family::Parquet | Family::Tskv | Family::RowBinary(_) => {
-                bail!(NotImplemented, "reading {} is not implemented", self.name())
-            }
+            Family::Native => binary::open_native(input, options),
+            Family::RowBinary(heading) => binary::open_row_binary(input, heading, options),
+            Family::Arrow { .. } => arrow::open(input, options),
             _ => Ok(Arc::new(text::open(self, input, options)?)),
         }
     }

@@ -1,12 +1,13 @@
 //! The table of formats.
 
+use std::io::Read;
 use std::path::Path;
 
 use base::{Code, Error, FormatSettings, Result, bail, error};
 use column::{Chunk, Header};
 
 use crate::write::{self, Grid, Summary, Writer};
-use crate::{Compression, parquet};
+use crate::{Compression, arrow, binary, parquet};
 
 /// The rows that stand above the data.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -33,20 +34,33 @@ pub(crate) enum JsonValues {
     Strings,
 }
 
+/// The JSON formats that are one object or array of columns, or of rows with names.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Columnar {
+    Named,
+    Compact,
+    WithMetadata,
+    NamedRows,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Family {
     Delimited(Escaping, Heading),
     JsonObjects(JsonValues),
     JsonArrays(JsonValues, Heading),
     JsonDocument { values: JsonValues, is_compact: bool },
+    JsonColumns(Columnar),
     JsonAsString,
     Values,
     Tskv,
     Lines,
     Blob,
     RowBinary(Heading),
+    Native,
+    Arrow { is_stream: bool },
     Parquet,
-    Pretty(Grid),
+    Workbook { is_ods: bool },
+    Pretty { grid: Grid, may_paint: bool },
     Vertical,
     Markdown,
     SqlInsert,
@@ -90,6 +104,10 @@ static FORMATS: &[Format] = {
         format(&["JSONStrings"], &[], JsonDocument { values: Strings, is_compact: false }),
         format(&["JSONCompact"], &[], JsonDocument { values: Typed, is_compact: true }),
         format(&["JSONCompactStrings"], &[], JsonDocument { values: Strings, is_compact: true }),
+        format(&["JSONColumns"], &[], JsonColumns(Columnar::Named)),
+        format(&["JSONCompactColumns"], &[], JsonColumns(Columnar::Compact)),
+        format(&["JSONColumnsWithMetadata"], &[], JsonColumns(Columnar::WithMetadata)),
+        format(&["JSONObjectEachRow"], &[], JsonColumns(Columnar::NamedRows)),
         format(&["JSONAsString"], &[], JsonAsString),
         format(&["Values"], &[], Values),
         format(&["TSKV"], &[], Tskv),
@@ -98,10 +116,18 @@ static FORMATS: &[Format] = {
         format(&["RowBinary"], &["bin"], RowBinary(Heading::None)),
         format(&["RowBinaryWithNames"], &[], RowBinary(Names)),
         format(&["RowBinaryWithNamesAndTypes"], &[], RowBinary(NamesAndTypes)),
+        format(&["Native"], &[], Native),
+        format(&["Arrow"], &["feather"], Arrow { is_stream: false }),
+        format(&["ArrowStream"], &["arrows"], Arrow { is_stream: true }),
         format(&["Parquet"], &["parquet"], Parquet),
-        format(&["Pretty", "PrettyNoEscapes", "PrettyMonoBlock", "PrettyNoEscapesMonoBlock"], &[], Pretty(Grid::Full)),
-        format(&["PrettyCompact", "PrettyCompactNoEscapes", "PrettyCompactMonoBlock", "PrettyCompactNoEscapesMonoBlock"], &[], Pretty(Grid::Compact)),
-        format(&["PrettySpace", "PrettySpaceNoEscapes", "PrettySpaceMonoBlock", "PrettySpaceNoEscapesMonoBlock"], &[], Pretty(Grid::Space)),
+        format(&["XLSX"], &["xlsm"], Workbook { is_ods: false }),
+        format(&["ODS"], &[], Workbook { is_ods: true }),
+        format(&["Pretty", "PrettyMonoBlock"], &[], Pretty { grid: Grid::Full, may_paint: true }),
+        format(&["PrettyNoEscapes", "PrettyNoEscapesMonoBlock"], &[], Pretty { grid: Grid::Full, may_paint: false }),
+        format(&["PrettyCompact", "PrettyCompactMonoBlock"], &[], Pretty { grid: Grid::Compact, may_paint: true }),
+        format(&["PrettyCompactNoEscapes", "PrettyCompactNoEscapesMonoBlock"], &[], Pretty { grid: Grid::Compact, may_paint: false }),
+        format(&["PrettySpace", "PrettySpaceMonoBlock"], &[], Pretty { grid: Grid::Space, may_paint: true }),
+        format(&["PrettySpaceNoEscapes", "PrettySpaceNoEscapesMonoBlock"], &[], Pretty { grid: Grid::Space, may_paint: false }),
         format(&["Vertical"], &[], Vertical),
         format(&["Markdown", "MD"], &["md"], Markdown),
         format(&["SQLInsert"], &[], SqlInsert),
@@ -137,15 +163,24 @@ impl Format {
 
     /// The format that the first bytes of an input look like.
     pub fn by_content(head: &[u8]) -> &'static Self {
-        let text = head.strip_prefix("\u{feff}".as_bytes()).unwrap_or(head).trim_ascii_start();
+        let mut decoded = Vec::new();
+        let _ = crate::text::decode(Box::new(std::io::Cursor::new(head.to_vec()))).read_to_end(&mut decoded);
+        let text = decoded.trim_ascii_start();
         let line = text.split(|&byte| byte == b'\n').next().unwrap_or(text).trim_ascii_end();
         let has_tabs = line.contains(&b'\t');
         let name = match (text.first(), text.get(1..).and_then(|rest| rest.trim_ascii_start().first())) {
             _ if head.starts_with(b"PAR1") => "Parquet",
+            _ if head.starts_with(b"ARROW1") => "Arrow",
+            _ if head.starts_with(b"\xff\xff\xff\xff") => "ArrowStream",
+            _ if head.starts_with(b"PK\x03\x04") && memchr::memmem::find(head, b"opendocument").is_some() => "ODS",
+            _ if head.starts_with(b"PK\x03\x04") => "XLSX",
+            _ if binary::looks_native(head) => "Native",
             (Some(b'{'), Some(b'"' | b'}')) | (Some(b'['), Some(b'{')) => "JSON",
             (Some(b'('), _) if !has_tabs && text.windows(3).any(|bytes| bytes == b"),(") => "Values",
             (Some(b'[' | b'(' | b'{'), _) => "TSV",
             _ if !has_tabs && line.iter().any(|byte| b",;|\"".contains(byte)) => "CSV",
+            // A title may stand above the table.
+            _ if !text.contains(&b'\t') && is_table_below(text) => "CSV",
             _ => "TSV",
         };
         Self::by_name(name).expect("the name is in the table")
@@ -158,12 +193,12 @@ impl Format {
     pub fn can_be_read(&self) -> bool {
         !matches!(
             self.family,
-            Family::Pretty(_) | Family::Vertical | Family::Markdown | Family::SqlInsert | Family::Null
+            Family::Pretty { .. } | Family::Vertical | Family::Markdown | Family::SqlInsert | Family::Null
         )
     }
 
     pub fn can_be_written(&self) -> bool {
-        !matches!(self.family, Family::JsonAsString)
+        !matches!(self.family, Family::JsonAsString | Family::Workbook { .. })
     }
 
     pub fn is_tab_separated(&self) -> bool {
@@ -172,12 +207,20 @@ impl Format {
 
     /// Whether the bytes would garble a terminal.
     pub fn is_binary(&self) -> bool {
-        matches!(self.family, Family::Parquet | Family::RowBinary(_))
+        matches!(self.family, Family::Parquet | Family::RowBinary(_) | Family::Native | Family::Arrow { .. })
+    }
+
+    /// Whether its reader must be given an input that waits, and never says `WouldBlock`.
+    pub fn needs_patience(&self) -> bool {
+        self.is_binary() || matches!(self.family, Family::Workbook { .. } | Family::JsonColumns(_))
     }
 
     /// Whether a file stays sound when a second output is added to its end.
     pub fn can_append(&self) -> bool {
-        !matches!(self.family, Family::Parquet | Family::JsonDocument { .. })
+        !matches!(
+            self.family,
+            Family::Parquet | Family::Arrow { .. } | Family::JsonDocument { .. } | Family::JsonColumns(_)
+        )
     }
 
     /// The format in which to add rows to a file that has its heading already.
@@ -194,9 +237,21 @@ impl Format {
     pub fn writer(&self, header: &Header, settings: &FormatSettings) -> Result<Box<dyn Writer>> {
         let layout = match self.family {
             Family::Parquet => return Ok(Box::new(parquet::ParquetWriter::new(header, settings)?)),
-            Family::Pretty(grid) => return Ok(Box::new(write::Pretty::new(grid, header, settings))),
+            Family::Native => return Ok(Box::new(binary::NativeWriter::new(header)?)),
+            Family::Arrow { is_stream } => return Ok(Box::new(arrow::ArrowWriter::new(is_stream, header, settings)?)),
+            Family::JsonColumns(layout) => return Ok(write::json_columns(layout, header, settings)),
+            Family::Pretty { grid, may_paint } => {
+                let output_format_pretty_color = settings.output_format_pretty_color.filter(|_| may_paint);
+                return Ok(Box::new(write::Pretty::new(
+                    grid,
+                    header,
+                    &FormatSettings { output_format_pretty_color, ..settings.clone() },
+                )));
+            }
             Family::Vertical => return Ok(Box::new(write::Vertical::new(header, settings))),
-            Family::JsonAsString => bail!(FormatIsNotSuitableForOutput, "{} can only be read", self.name()),
+            Family::JsonAsString | Family::Workbook { .. } => {
+                bail!(FormatIsNotSuitableForOutput, "{} can only be read", self.name())
+            }
             Family::Null => return Ok(Box::new(write::Discard)),
             Family::JsonDocument { values, is_compact } => {
                 return Ok(Box::new(write::JsonDocument::new(values, is_compact, header, settings)));
@@ -209,7 +264,10 @@ impl Format {
             Family::Tskv => write::tskv(header, settings),
             Family::Lines => write::tsv(Escaping::None, Heading::None, header, settings),
             Family::Blob => write::blob(header),
-            Family::RowBinary(heading) => write::row_binary(heading, header),
+            Family::RowBinary(heading) => {
+                header.iter().try_for_each(|field| binary::check_type(&field.data_type))?;
+                write::row_binary(heading, header)
+            }
             Family::Markdown => write::markdown(header, settings),
             Family::SqlInsert => write::sql_insert(header, settings),
         };
@@ -228,6 +286,14 @@ impl Format {
         writer.finish(&Summary::default(), &mut out).map_err(failed)?;
         Ok(out)
     }
+}
+
+/// Whether an empty line is followed by a header with commas or semicolons, and a row with no fewer.
+fn is_table_below(text: &[u8]) -> bool {
+    let lines = text.split(|&byte| byte == b'\n').skip_while(|line| !line.trim_ascii().is_empty());
+    let lines = lines.filter(|line| !line.trim_ascii().is_empty()).take(2);
+    let counts = Vec::from_iter(lines.map(|line| line.iter().filter(|byte| b",;".contains(byte)).count()));
+    matches!(counts[..], [first, second] if first > 0 && second >= first)
 }
 
 fn contains(names: &[&str], name: &str) -> bool {

@@ -45,7 +45,7 @@ impl Display for Name<'_> {
                     enumeration.members.iter().map(|(name, number)| format!("{} = {number}", quoted(name, b'\'')));
                 write!(out, "Enum{}({})", 8 * enumeration.primitive.bytes(), list(members))
             }
-            DataType::Nullable(inner) => write!(out, "Nullable({})", name(inner)),
+            DataType::Nullable(inner) => write!(out, "Nullable({inner})"),
             DataType::LowCardinality(inner) => write!(out, "LowCardinality({inner})"),
             DataType::Array(element) => write!(out, "Array({})", name(element)),
             DataType::Map(entry) => write!(out, "Map({})", list(entry.fields().iter().map(name))),

@@ -68,7 +68,16 @@ pub fn parse_structure(text: &str) -> Result<Vec<Field>> {
         while parser.cursor.accept(b'.') {
             name = format!("{name}.{}", parser.name()?);
         }
-        fields.push(Field::new(name, parser.data_type()?));
+        let (data_type, after_type) = (parser.data_type()?, parser.cursor.clone());
+        let data_type = match parser.word().to_ascii_uppercase().as_str() {
+            "NULL" => data_type.nullable(),
+            "NOT" if parser.word().eq_ignore_ascii_case("NULL") => data_type,
+            _ => {
+                parser.cursor = after_type;
+                data_type
+            }
+        };
+        fields.push(Field::new(name, data_type));
     }
     parser.expect_end()?;
     check_distinct(fields.iter().map(|field| &field.name))?;

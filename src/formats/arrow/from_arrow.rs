@@ -117,6 +117,20 @@ pub(crate) fn from_arrow(array: &dyn Array, data_type: &DataType) -> Result<Colu
     })
 }
 
+/// Brings a time past the year 9999, which is how some writers say "never", back to its last second.
+pub(crate) fn within_calendar(column: Column, data_type: &DataType) -> Column {
+    const SECONDS: [i64; 2] = [-62_167_219_200, 253_402_300_799];
+    let DataType::DateTime64(scale @ ..=6, _) = *data_type else { return column };
+    let [first, last] = SECONDS.map(|seconds| seconds * 10i64.pow(scale.into()));
+    let (ticks, end) = (column.values::<i64>(), last + 10i64.pow(scale.into()));
+    match kernels::min_max_of(ticks) {
+        Some((min, max)) if min < first || max >= end => {
+            ticks.iter().map(|&tick| if tick >= end { last } else { tick.max(first) }).collect()
+        }
+        _ => column,
+    }
+}
+
 fn mask(bits: &BooleanBuffer) -> Mask {
     Mask::from_words(bits.bit_chunks().iter_padded().collect(), bits.len())
 }
@@ -170,7 +184,7 @@ fn values(array: &dyn Array, data_type: &DataType) -> Result<Column> {
             Column::tuples(fields.collect::<Result<Vec<_>>>()?, rows)
         }
         (arrow, _) => match arrow.primitive_width().zip(data_type.primitive()) {
-            Some((width, primitive)) => numbers(array, width, primitive),
+            Some((width, primitive)) => within_calendar(numbers(array, width, primitive), data_type),
             None => bail!(NotImplemented, "the Arrow type {arrow} cannot be read"),
         },
     })

@@ -10,17 +10,47 @@ use column::text::power_of_ten;
 use column::{Column, DataType, Mask, Native, Primitive, with_integer};
 
 pub(crate) fn field(name: &str, data_type: &DataType, array: &ArrayRef) -> Field {
-    Field::new(name, array.data_type().clone(), data_type.is_nullable())
+    let is_uuid = *data_type.value_type() == DataType::Uuid;
+    let extension = is_uuid.then(|| ("ARROW:extension:name".to_owned(), "arrow.uuid".to_owned()));
+    let metadata = std::collections::HashMap::from_iter(extension);
+    Field::new(name, array.data_type().clone(), data_type.value_type().is_nothing() || data_type.is_nullable())
+        .with_metadata(metadata)
 }
 
-/// Strings become binary arrays, since they need not be UTF-8.
-pub(crate) fn to_arrow(data_type: &DataType, column: &Column) -> Result<ArrayRef, ArrowError> {
+/// What the arrays are for, which decides how strings are laid out.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Target {
+    /// Views of bytes, which are not copied or checked.
+    Parquet,
+    IpcBytes,
+    IpcText,
+}
+
+fn strings<'a>(
+    values: impl Iterator<Item = &'a [u8]>,
+    nulls: Option<NullBuffer>,
+    target: Target,
+) -> Result<ArrayRef, ArrowError> {
+    let is_valid = |row: usize| nulls.as_ref().is_none_or(|nulls| nulls.is_valid(row));
+    let bytes = BinaryArray::from_iter(values.enumerate().map(|(row, value)| is_valid(row).then_some(value)));
+    if target != Target::IpcText {
+        return Ok(Arc::new(bytes));
+    }
+    let refusal = "a string is not UTF-8; set output_format_arrow_string_as_string = 0 to write it as bytes";
+    Ok(Arc::new(StringArray::try_from_binary(bytes).map_err(|_| ArrowError::CastError(refusal.into()))?))
+}
+
+pub(crate) fn to_arrow(data_type: &DataType, column: &Column, target: Target) -> Result<ArrayRef, ArrowError> {
     let column = column.flat();
     let nulls = column.validity().map(|valid| NullBuffer::new(bits(&valid)));
     let (data_type, column) = (data_type.value_type(), &column.without_nulls());
     Ok(match data_type {
         DataType::Nothing => Arc::new(NullArray::new(column.len())),
         DataType::Bool => Arc::new(BooleanArray::new(bits(&column.truth()), nulls)),
+        DataType::String if target != Target::Parquet => strings(column.as_strings().iter(), nulls, target)?,
+        DataType::AggregateFunction(_) if target != Target::Parquet => {
+            strings(column.as_strings().iter(), nulls, Target::IpcBytes)?
+        }
         DataType::String | DataType::AggregateFunction(_) => {
             let strings = column.as_strings();
             Arc::new(BinaryViewArray::try_new(strings.views().clone(), strings.buffers().to_vec(), nulls)?)
@@ -34,17 +64,19 @@ pub(crate) fn to_arrow(data_type: &DataType, column: &Column) -> Result<ArrayRef
         }
         DataType::Enum(enumeration) => {
             let names = widen::<i16>(column, 1).into_iter().map(|number| enumeration.name_of(number).unwrap_or(""));
-            let (offsets, bytes, _) = BinaryArray::from_iter_values(names).into_parts();
-            Arc::new(BinaryArray::try_new(offsets, bytes, nulls)?)
+            strings(names.map(str::as_bytes), nulls, target)?
         }
         DataType::Date | DataType::Date32 => Arc::new(Date32Array::new(widen(column, 1).into(), nulls)),
         DataType::DateTime(_) | DataType::DateTime64(..) => {
-            let scale = data_type.scale().max(1).next_multiple_of(3);
+            // Parquet has no unit of seconds.
+            let scale = data_type.scale().max((target == Target::Parquet).into()).next_multiple_of(3);
             let ticks = widen(column, power_of_ten(scale - data_type.scale())).into();
+            let zone = data_type.zone().map_or("UTC", |zone| zone.rules().name());
             match scale {
-                3 => Arc::new(TimestampMillisecondArray::new(ticks, nulls).with_timezone("UTC")),
-                6 => Arc::new(TimestampMicrosecondArray::new(ticks, nulls).with_timezone("UTC")),
-                _ => Arc::new(TimestampNanosecondArray::new(ticks, nulls).with_timezone("UTC")),
+                0 => Arc::new(TimestampSecondArray::new(ticks, nulls).with_timezone(zone)),
+                3 => Arc::new(TimestampMillisecondArray::new(ticks, nulls).with_timezone(zone)),
+                6 => Arc::new(TimestampMicrosecondArray::new(ticks, nulls).with_timezone(zone)),
+                _ => Arc::new(TimestampNanosecondArray::new(ticks, nulls).with_timezone(zone)),
             }
         }
         DataType::Decimal { precision, scale } => {
@@ -57,15 +89,15 @@ pub(crate) fn to_arrow(data_type: &DataType, column: &Column) -> Result<ArrayRef
             Arc::new(FixedSizeBinaryArray::try_new(16, Buffer::from_vec(Vec::from_iter(bytes)), nulls)?)
         }
         DataType::Array(element) => {
-            let elements = to_arrow(element, &column.as_lists().values)?;
+            let elements = to_arrow(element, &column.as_lists().values, target)?;
             Arc::new(ListArray::try_new(field("element", element, &elements).into(), offsets(column), elements, None)?)
         }
         DataType::Map(entry) => {
-            let entries = structure(entry, &["key".into(), "value".into()], &column.as_lists().values, None)?;
+            let entries = structure(entry, &["key".into(), "value".into()], &column.as_lists().values, None, target)?;
             let entry = Field::new("key_value", entries.data_type().clone(), false);
             Arc::new(MapArray::try_new(entry.into(), offsets(column), entries, None, false)?)
         }
-        DataType::Tuple(tuple) => Arc::new(structure(data_type, &tuple.names, column, nulls)?),
+        DataType::Tuple(tuple) => Arc::new(structure(data_type, &tuple.names, column, nulls, target)?),
         _ => match column.as_numbers().primitive() {
             Primitive::UInt8 => numbers::<UInt8Type>(column, nulls),
             Primitive::UInt16 => numbers::<UInt16Type>(column, nulls),
@@ -107,10 +139,11 @@ fn structure(
     names: &[String],
     column: &Column,
     nulls: Option<NullBuffer>,
+    target: Target,
 ) -> Result<StructArray, ArrowError> {
     let (mut fields, mut arrays) = (Vec::new(), Vec::new());
     for (index, (data_type, column)) in data_type.fields().iter().zip(&*column.as_tuples().fields).enumerate() {
-        let array = to_arrow(data_type, column)?;
+        let array = to_arrow(data_type, column, target)?;
         fields.push(field(&names.get(index).cloned().unwrap_or_else(|| (index + 1).to_string()), data_type, &array));
         arrays.push(array);
     }

@@ -20,7 +20,7 @@ use parquet::file::properties::{EnabledStatistics, WriterProperties};
 use parquet::file::writer::SerializedFileWriter;
 use parquet::schema::types::{SchemaDescriptor, Type, TypePtr};
 
-use crate::arrow::{field, to_arrow};
+use crate::arrow::{Target, field, to_arrow};
 use crate::write::{Encoder, Summary, Writer, unpack};
 
 /// Rows are converted this many at a time, which keeps the copies in cache.
@@ -38,7 +38,7 @@ impl GroupEncoder {
     fn new(header: &Header, settings: &FormatSettings) -> Result<Self, ParquetError> {
         let mut fields = Vec::new();
         for (named, column) in header.iter().zip(Chunk::empty(header).columns) {
-            fields.push(field(&named.name, &named.data_type, &to_arrow(&named.data_type, &column)?));
+            fields.push(field(&named.name, &named.data_type, &to_arrow(&named.data_type, &column, Target::Parquet)?));
         }
         let arrow_schema = Arc::new(Schema::new(fields));
         let plain = ArrowSchemaConverter::new().schema_root("schema").convert(&arrow_schema)?;
@@ -74,7 +74,7 @@ impl GroupEncoder {
             for start in (group..group_end).step_by(BATCH_ROWS) {
                 let batch = chunk.slice(start..group_end.min(start + BATCH_ROWS));
                 let arrays = self.header.iter().zip(&batch.columns);
-                let arrays = arrays.map(|(field, column)| to_arrow(&field.data_type, column));
+                let arrays = arrays.map(|(field, column)| to_arrow(&field.data_type, column, Target::Parquet));
                 writer.write(&RecordBatch::try_new(self.arrow_schema.clone(), arrays.collect::<Result<_, _>>()?)?)?;
             }
             writer.flush()?;

@@ -202,7 +202,7 @@ impl Cutter {
                 (end, None) => return Ok(end),
             }
         }
-        if enclosure == Enclosure::Array && !self.pending.trim_ascii().is_empty() {
+        if enclosure == Enclosure::Array && !matches!(self.pending.trim_ascii(), b"" | b";") {
             return Err(self.failure("there is more after the array of rows".into()));
         }
         self.pending.clear();

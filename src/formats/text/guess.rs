@@ -6,6 +6,7 @@ use column::DataType;
 use column::text::Cursor;
 
 use super::kinds::{self, Kinds, Rules, TEXT};
+use super::local;
 
 /// Deeper values are taken for text.
 pub(super) const MOST_DEPTH: usize = 64;
@@ -14,6 +15,9 @@ pub(super) const MOST_DEPTH: usize = 64;
 pub(super) struct Guess {
     pub kinds: Kinds,
     pub has_null: bool,
+    /// How many fields looked like a number or date, and how many did not.
+    counts: [u32; 2],
+    first_text: Option<Vec<u8>>,
     nested: Option<Box<Nested>>,
 }
 
@@ -48,6 +52,28 @@ impl Guess {
     /// Whether no further value can change the outcome.
     pub fn is_text(&self) -> bool {
         self.kinds & TEXT != 0
+    }
+
+    /// Whether so much is text that nobody would wonder why the column is.
+    pub fn is_plainly_text(&self) -> bool {
+        self.is_text() && (self.first_text.is_none() || self.counts[1] > self.counts[0] + 2)
+    }
+
+    /// Takes in a field that a person may have typed.
+    pub fn add_typed_field(&mut self, text: &[u8], kinds: Kinds) {
+        self.kinds |= kinds;
+        let is_text = kinds & TEXT != 0;
+        self.counts[usize::from(is_text && !local::is_decorated_number(text))] += u32::from(kinds != kinds::MISSING);
+        if is_text && self.first_text.is_none() {
+            self.first_text = Some(text.to_vec());
+        }
+    }
+
+    /// The value that makes text of a column that otherwise looks like numbers or dates.
+    pub fn spoiler(&self) -> Option<&[u8]> {
+        self.first_text
+            .as_deref()
+            .filter(|_| self.counts[0] >= 3 * self.counts[1].max(1) && self.kinds & kinds::CODE == 0)
     }
 
     pub fn is_blank(&self) -> bool {
@@ -124,7 +150,7 @@ impl Guess {
 
     /// Whether some place inside holds both what is written in quotes and what is not.
     fn is_mixed(&self, rules: Rules) -> bool {
-        let has_words = self.kinds & (kinds::INTEGER | kinds::FLOAT | kinds::BOOL) != 0;
+        let has_words = self.kinds & (kinds::INTEGER | kinds::FLOAT | kinds::POINT_OR_THOUSANDS | kinds::BOOL) != 0;
         match self.nested.as_deref() {
             None => has_words && rules.settle(self.kinds).0 == DataType::String,
             Some(_) if self.kinds != 0 => true,

@@ -6,6 +6,8 @@ use column::DataType;
 use column::text::{DateTimeText, parse_exact, parse_float};
 use column::time::Zone;
 
+use super::local;
+
 /// A set of the constants below.
 pub(super) type Kinds = u32;
 
@@ -13,7 +15,7 @@ pub(super) const TEXT: Kinds = 1;
 pub(super) const BOOL: Kinds = 1 << 1;
 /// An integer, with the next three saying more about it.
 pub(super) const INTEGER: Kinds = 1 << 2;
-const NEGATIVE: Kinds = 1 << 3;
+pub(super) const NEGATIVE: Kinds = 1 << 3;
 /// Too long for a float to hold exactly.
 const LONG: Kinds = 1 << 4;
 /// Too long for `Int64`.
@@ -21,27 +23,40 @@ const HUGE: Kinds = 1 << 5;
 pub(super) const FLOAT: Kinds = 1 << 6;
 const EXPONENT: Kinds = 1 << 7;
 /// A number whose leading zeros, or the plus of a phone number, would be lost.
-const CODE: Kinds = 1 << 8;
+pub(super) const CODE: Kinds = 1 << 8;
 /// `NA` and its kin.
 pub(super) const MISSING: Kinds = 1 << 9;
 const DATE: Kinds = 1 << 10;
 const TIME: Kinds = 1 << 11;
 /// A fraction of a second, or a year that `DateTime` lacks.
 const FINE_TIME: Kinds = 1 << 12;
-const DECIMAL_COMMA: Kinds = 1 << 13;
-/// Like `1,234`.
-const COMMA_OR_THOUSANDS: Kinds = 1 << 14;
-const DAY_FIRST: Kinds = 1 << 15;
-const MONTH_FIRST: Kinds = 1 << 16;
-/// Like `03/04/2024`.
-const EITHER_FIRST: Kinds = 1 << 17;
 /// A time that names its distance from UTC.
-const OFFSET: Kinds = 1 << 18;
+const OFFSET: Kinds = 1 << 13;
+pub(super) const DAY_FIRST: Kinds = 1 << 14;
+pub(super) const MONTH_FIRST: Kinds = 1 << 15;
+/// Like `03/04/2024`.
+pub(super) const EITHER_FIRST: Kinds = 1 << 16;
+/// Like `3 Apr 2024`.
+pub(super) const NAMED_MONTH: Kinds = 1 << 17;
+pub(super) const DECIMAL_COMMA: Kinds = 1 << 18;
+/// Like `1,234`.
+pub(super) const COMMA_OR_THOUSANDS: Kinds = 1 << 19;
+/// Like `1.234`, which is a plain float unless its column has decimal commas.
+pub(super) const POINT_OR_THOUSANDS: Kinds = 1 << 20;
+/// Like `1,234,567` and `1,234.5`.
+pub(super) const COMMA_GROUPS: Kinds = 1 << 21;
+pub(super) const POINT_GROUPS: Kinds = 1 << 22;
+/// Like `1 234 567`, which may also be a phone number.
+pub(super) const SPACED: Kinds = 1 << 23;
+/// With the minus sign of a typesetter.
+pub(super) const TYPESET: Kinds = 1 << 24;
 
-const NUMBER: Kinds = INTEGER | NEGATIVE | LONG | HUGE | FLOAT | EXPONENT | CODE;
+const NUMBER: Kinds = INTEGER | NEGATIVE | LONG | HUGE | FLOAT | POINT_OR_THOUSANDS | EXPONENT | CODE;
 const MOMENT: Kinds = DATE | TIME | FINE_TIME | OFFSET;
-const LOCAL_DATE: Kinds = DAY_FIRST | MONTH_FIRST | EITHER_FIRST;
-pub(super) const LOCAL: Kinds = DECIMAL_COMMA | COMMA_OR_THOUSANDS | LOCAL_DATE;
+pub(super) const LOCAL_DATE: Kinds = DAY_FIRST | MONTH_FIRST | EITHER_FIRST | NAMED_MONTH;
+pub(super) const LOCAL_NUMBER: Kinds =
+    DECIMAL_COMMA | COMMA_OR_THOUSANDS | COMMA_GROUPS | POINT_GROUPS | SPACED | TYPESET;
+pub(super) const LOCAL: Kinds = LOCAL_NUMBER | LOCAL_DATE;
 
 /// What one input may be taken to hold.
 #[derive(Clone, Copy, Debug)]
@@ -83,19 +98,22 @@ impl Rules {
 
     /// The type for a column that has shown `seen`, and all the kinds that it can hold without changing a value.
     pub fn settle(self, seen: Kinds) -> (DataType, Kinds) {
-        let whole = INTEGER | MISSING | self.numeric & !EXPONENT;
+        let given = |sign: Kinds, kinds: Kinds| if seen & sign != 0 { kinds } else { 0 };
+        let spaced = given(INTEGER | FLOAT | POINT_OR_THOUSANDS | DECIMAL_COMMA, SPACED);
+        let whole = INTEGER | MISSING | TYPESET | spaced | self.numeric & !EXPONENT;
+        let grouped = COMMA_GROUPS | given(COMMA_GROUPS | FLOAT, COMMA_OR_THOUSANDS);
         let local_date = match seen & (DAY_FIRST | MONTH_FIRST) {
             order @ (DAY_FIRST | MONTH_FIRST) => order | EITHER_FIRST,
             0 if self.is_month_first => MONTH_FIRST | EITHER_FIRST,
             _ => 0,
         };
-        let comma = if seen & DECIMAL_COMMA != 0 { DECIMAL_COMMA | COMMA_OR_THOUSANDS } else { 0 };
-        let (integers, date) = (if self.infers_integers { !0 } else { 0 }, DATE | MISSING | local_date);
+        let comma = given(DECIMAL_COMMA, DECIMAL_COMMA | COMMA_OR_THOUSANDS | POINT_OR_THOUSANDS | POINT_GROUPS);
+        let (integers, date) = (if self.infers_integers { !0 } else { 0 }, DATE | MISSING | NAMED_MONTH | local_date);
         let readings = [
             (DataType::Bool, BOOL),
-            (DataType::INT64, (whole | NEGATIVE | LONG) & integers),
+            (DataType::INT64, (whole | NEGATIVE | LONG | grouped) & integers),
             (DataType::UINT64, (whole | LONG | HUGE) & integers),
-            (DataType::FLOAT64, whole | NEGATIVE | FLOAT | self.numeric),
+            (DataType::FLOAT64, whole | NEGATIVE | FLOAT | POINT_OR_THOUSANDS | grouped | self.numeric),
             (DataType::FLOAT64, whole | NEGATIVE | comma),
             (DataType::Date, date),
             (DataType::DateTime(Zone::SESSION), date | TIME | OFFSET),
@@ -108,8 +126,9 @@ impl Rules {
 
     /// What to tell of a column that stays text although it looks like dates or numbers.
     pub fn doubt(self, name: &str, seen: Kinds) -> Option<String> {
-        let is_doubted =
-            seen & TEXT == 0 && seen & LOCAL & !self.ruled_out != 0 && self.settle(seen).0 == DataType::String;
+        let is_doubted = seen & TEXT == 0
+            && seen & (LOCAL_DATE | COMMA_OR_THOUSANDS | DECIMAL_COMMA) & !self.ruled_out != 0
+            && self.settle(seen).0 == DataType::String;
         let name = format!("`{name}`");
         is_doubted.then(|| match seen & LOCAL_DATE {
             0 => format!(
@@ -155,23 +174,19 @@ pub(super) fn of_bare(text: &[u8]) -> Kinds {
             Some(number) if u64::try_from(number).is_ok() => INTEGER | code | HUGE,
             _ => TEXT,
         },
-        (1.., [b',', fraction @ ..]) if !fraction.is_empty() && fraction.iter().all(u8::is_ascii_digit) => {
-            code | if fraction.len() == 3 && whole.len() <= 3 && whole != b"0" {
-                COMMA_OR_THOUSANDS
-            } else {
-                DECIMAL_COMMA
-            }
-        }
         _ if parse_float::<f64>(text).is_some() => match rest {
             // Digits around a letter are more likely a name, such as `2310009E13`.
             [b'e' | b'E', b'0'..=b'9', ..] => TEXT,
             [b'.' | b'e' | b'E', ..] if rest.iter().any(u8::is_ascii_alphabetic) => FLOAT | EXPONENT | code,
+            [b'.', _, _, _] if (1..=3).contains(&whole.len()) && whole[0] != b'0' => POINT_OR_THOUSANDS,
             _ => FLOAT | code,
         },
-        (1.., _) => of_quoted(text),
         _ if text.eq_ignore_ascii_case(b"true") || text.eq_ignore_ascii_case(b"false") => BOOL,
         _ if matches!(text, b"NA" | b"N/A" | b"#N/A" | b"NULL") => MISSING,
-        _ => TEXT,
+        _ => match of_quoted(text) {
+            TEXT => local::number(text).unwrap_or(TEXT),
+            date => date,
+        },
     }
 }
 
@@ -186,9 +201,9 @@ pub(super) fn of_number(text: &[u8]) -> Kinds {
 
 /// The kinds of a string, which can only be a date or text.
 pub(super) fn of_quoted(text: &[u8]) -> Kinds {
-    if let Some((order, _)) = local_date(text) {
-        let iso = respell(text, if order == EITHER_FIRST { DAY_FIRST } else { order });
-        return order | of_quoted(&iso);
+    if let Some((order, ..)) = local::date(text) {
+        let iso = local::respell(text, if order == EITHER_FIRST { DAY_FIRST } else { order });
+        return Some(of_quoted(&iso)).filter(|&kinds| kinds != TEXT).map_or(TEXT, |kinds| order | kinds);
     }
     let is_separated = (10..64).contains(&text.len()) && matches!(text[4], b'-' | b'/' | b'.');
     let Some(parsed) = is_separated.then(|| DateTimeText::parse(text)).flatten() else { return TEXT };
@@ -199,34 +214,7 @@ pub(super) fn of_quoted(text: &[u8]) -> Kinds {
         | match year {
             1970..=2105 if !has_time => DATE,
             1970..=2105 if seconds >= 0 && !text[10..].contains(&b'.') => TIME,
-            1900..=2261 => FINE_TIME,
+            1700..=2261 => FINE_TIME,
             _ => TEXT,
         }
-}
-
-/// Splits a date whose year comes last into its two leading numbers, its year, and what follows.
-fn local_date(text: &[u8]) -> Option<(Kinds, [&[u8]; 4])> {
-    let separator = *text.iter().take(3).find(|byte| matches!(byte, b'.' | b'/' | b'-'))?;
-    let mut parts = text.splitn(3, |&byte| byte == separator);
-    let (first, second, (year, rest)) = (parts.next()?, parts.next()?, parts.next()?.split_at_checked(4)?);
-    let order = match (parse_exact::<u8>(first)?, parse_exact::<u8>(second)?) {
-        _ if second.len() > 2 || !year.iter().all(u8::is_ascii_digit) => return None,
-        // With dots, nobody puts the month first.
-        _ if separator == b'.' => DAY_FIRST,
-        (13.., _) => DAY_FIRST,
-        (_, 13..) => MONTH_FIRST,
-        _ => EITHER_FIRST,
-    };
-    Some((order, [first, second, year, rest]))
-}
-
-/// Turns a local spelling into the standard one, given what its column holds.
-pub(super) fn respell(text: &[u8], held: Kinds) -> Vec<u8> {
-    match local_date(text) {
-        Some((_, [first, second, year, rest])) => {
-            let (day, month) = if held & DAY_FIRST != 0 { (first, second) } else { (second, first) };
-            [year, &b"-0"[..3 - month.len()], month, &b"-0"[..3 - day.len()], day, rest].concat()
-        }
-        None => text.iter().map(|&byte| if byte == b',' { b'.' } else { byte }).collect(),
-    }
 }

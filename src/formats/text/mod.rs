@@ -6,17 +6,22 @@ mod guess;
 mod json;
 mod kinds;
 mod lines;
+mod local;
 mod sample;
 mod scalar;
+mod sheet;
 #[cfg(test)]
 mod tests;
+mod tskv;
 mod values;
 
+use std::io::Read;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::task::Poll;
 
-use base::{Code, Error, Result, bail};
+use base::{Code, Error, FormatSettings, Result, bail};
+use bytes::{Buf, Bytes};
 use column::{Chunk, Header};
 use cutter::{Block, Boundary, Cutter, Position};
 use sample::Sample;
@@ -37,12 +42,22 @@ pub(crate) struct TextSchema {
     row_bytes: u64,
     is_sampled: bool,
     doubts: Vec<String>,
+    /// What is read in place of an input that had to be rewritten whole.
+    rewritten: Option<Bytes>,
     /// Whether a byte order mark is looked for.
     is_decoded: bool,
     allowed_faults: (u64, f64),
     /// The most rows that any pass has skipped.
     skipped: AtomicU64,
     notices: Vec<String>,
+    remarks: Vec<Remark>,
+}
+
+/// A notice that matters only if its column is read.
+struct Remark {
+    column: usize,
+    text: String,
+    is_read: AtomicBool,
 }
 
 /// What one format does with a block.
@@ -67,6 +82,25 @@ trait Syntax: Send + Sync {
 }
 
 pub(crate) fn open(format: &Format, input: Input, options: OpenOptions) -> Result<TextSchema> {
+    let whole = |mut input: Input| {
+        let mut bytes = Vec::new();
+        input.read_to_end(&mut bytes).map(|_| bytes).map_err(|cause| crate::read_failure(options.name, cause))
+    };
+    let (rewritten, like, notice) = match format.family {
+        Family::Workbook { is_ods } => {
+            sheet::to_csv(whole(input)?, is_ods, options).map(|(csv, notice)| (csv, "CSV", notice))?
+        }
+        Family::JsonColumns(layout) => (json::to_rows(&whole(decode(input))?, layout, options)?, "JSON", None),
+        _ => return open_rows(format, input, options),
+    };
+    let settings = FormatSettings { format_csv_delimiter: Some(b','), ..options.settings.clone() };
+    let options = OpenOptions { settings: &settings, ..options };
+    let mut schema = open_rows(Format::by_name(like)?, Box::new(rewritten.clone().reader()), options)?;
+    schema.notices.extend(notice);
+    Ok(TextSchema { rewritten: Some(rewritten), ..schema })
+}
+
+fn open_rows(format: &Format, input: Input, options: OpenOptions) -> Result<TextSchema> {
     let is_decoded = format.family != Family::Blob;
     let sample = Sample::new(if is_decoded { decode(input) } else { input }, options);
     let schema = match format.family {
@@ -77,6 +111,7 @@ pub(crate) fn open(format: &Format, input: Input, options: OpenOptions) -> Resul
         Family::JsonDocument { values, .. } => json::open(sample, json::Shape::Document, values),
         Family::JsonAsString => json::open_as_strings(sample),
         Family::Values => values::open(sample),
+        Family::Tskv => tskv::open(sample),
         Family::Lines => lines::open_lines(sample),
         Family::Blob => lines::open_blob(sample),
         _ => bail!(FormatIsNotSuitableForInput, "{} can only be written", format.name()),
@@ -128,10 +163,16 @@ impl RowSchema for TextSchema {
             1 => Some(format!("Skipped 1 broken row of {}.", self.name)),
             rows => Some(format!("Skipped {rows} broken rows of {}.", self.name)),
         };
-        self.notices.iter().cloned().chain(skipped).collect()
+        let remarks = self.remarks.iter().filter(|remark| remark.is_read.load(Relaxed)).map(|remark| &remark.text);
+        self.notices.iter().chain(remarks).cloned().chain(skipped).collect()
     }
 
     fn read(self: Arc<Self>, input: Input, columns: Vec<usize>) -> Result<Box<dyn Pieces>> {
+        self.remarks
+            .iter()
+            .filter(|remark| columns.contains(&remark.column))
+            .for_each(|remark| remark.is_read.store(true, Relaxed));
+        let input = self.rewritten.clone().map_or(input, |bytes| Box::new(bytes.reader()));
         let input = if self.is_decoded { decode(input) } else { input };
         let cutter = Cutter::new(input, self.name.clone(), self.boundary, self.start);
         let (allowed, allowed_share) = self.allowed_faults;

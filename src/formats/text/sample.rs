@@ -4,13 +4,13 @@ use std::io::Read;
 use std::task::Poll;
 use std::time::{Duration, Instant};
 
-use base::{Result, bail};
+use base::{Result, bail, error};
 use column::{DataType, Field, parse_structure};
 
 use super::cutter::{BLOCK_BYTES, Block, Boundary, Cutter, Position};
 use super::guess::Guess;
 use super::kinds::Rules;
-use super::{Syntax, TextSchema};
+use super::{Remark, Syntax, TextSchema, excerpt};
 use crate::OpenOptions;
 
 /// How long a slow pipe is given to fill the sample, from its first byte.
@@ -27,6 +27,7 @@ pub(super) struct Sample<'a> {
     first_byte_seen: Option<Instant>,
     blank: Vec<usize>,
     doubts: Vec<String>,
+    remarks: Vec<Remark>,
     /// Whether rows were left out of it.
     is_partial: bool,
     rows: u64,
@@ -47,6 +48,7 @@ impl<'a> Sample<'a> {
             first_byte_seen: None,
             blank: Vec::new(),
             doubts: Vec::new(),
+            remarks: Vec::new(),
             is_partial: false,
             rows: 0,
             lines: 0,
@@ -71,7 +73,7 @@ impl<'a> Sample<'a> {
             let has_lines = memchr::memchr_iter(b'\n', pending).take(lines as usize).count() as u64 == lines;
             if self.cutter.is_exhausted() || (is_full && lines <= 1) || (has_lines && (is_full || self.is_impatient()))
             {
-                return Ok(self.cutter.pending());
+                return check_is_text(self.cutter.pending(), self.options);
             }
             if is_full { wanted *= 2 } else { std::thread::sleep(PAUSE) }
         }
@@ -138,6 +140,17 @@ impl<'a> Sample<'a> {
             None => (Field::new(name, guess.data_type(rules)), true),
         };
         self.doubts.extend(guesses.iter().filter_map(|(name, guess)| rules.doubt(name, guess.kinds)));
+        for (column, (name, guess)) in guesses.iter().enumerate() {
+            if let Some(value) = guess.spoiler().filter(|_| hints.iter().all(|hint| hint.name != *name)) {
+                let text = format!(
+                    "The column `{name}` of {} is read as text, because it holds {}.",
+                    self.options.name,
+                    excerpt(value)
+                );
+                self.doubts.push(format!("the column `{name}` is text, because it holds {}", excerpt(value)));
+                self.remarks.push(Remark { column, text, is_read: false.into() });
+            }
+        }
         self.blank.extend((0..guesses.len()).filter(|&column| guesses[column].1.is_blank()));
         Ok(guesses.iter().map(settle).collect())
     }
@@ -170,10 +183,33 @@ impl<'a> Sample<'a> {
             doubts: self.doubts,
             is_sampled: self.is_partial,
             is_decoded: true,
+            rewritten: None,
+            remarks: self.remarks,
             allowed_faults: (settings.input_format_allow_errors_num, settings.input_format_allow_errors_ratio),
             skipped: Default::default(),
             notices: self.notices,
         }
+    }
+}
+
+/// Refuses a file that has the name of text, and the first bytes of something else.
+fn check_is_text<'a>(head: &'a [u8], options: OpenOptions) -> Result<&'a [u8]> {
+    const MARKS: &[(&[u8], &str)] = &[
+        (b"\x1f\x8b\x08", "compressed with gzip"),
+        (b"\x28\xb5\x2f\xfd", "compressed with zstd"),
+        (b"\xfd7zXZ", "compressed with xz"),
+        (b"\x04\x22\x4d\x18", "compressed with lz4"),
+        (b"BZh91AY&SY", "compressed with bzip2"),
+        (b"PK\x03\x04", "a zip archive or a workbook"),
+        (b"\xd0\xcf\x11\xe0", "a workbook in the old xls format"),
+        (b"PAR1\x15", "Parquet"),
+    ];
+    match MARKS.iter().find(|mark| options.sniffs && head.starts_with(mark.0)) {
+        Some((_, what)) => {
+            let error = error!(IncorrectData, "{} is not text, but {what}", options.name);
+            Err(error.with_hint("give it its usual extension, or name the format and compression: file(path, format, auto, compression)"))
+        }
+        None => Ok(head),
     }
 }
 

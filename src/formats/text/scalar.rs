@@ -7,8 +7,8 @@ use column::text::{DateTimeText, Reader, parse_date, parse_float};
 use column::time::ZoneRules;
 use column::{ColumnBuilder, DataType, Field};
 
-use super::excerpt;
 use super::kinds::{self, Kinds};
+use super::{excerpt, local};
 
 pub(super) struct ScalarReader {
     reader: Reader,
@@ -67,7 +67,9 @@ impl ScalarReader {
     pub fn read(&self, text: &[u8], kinds: impl FnOnce(&[u8]) -> Kinds, builder: &mut ColumnBuilder) -> bool {
         match self.held.filter(|&held| held != !0).map(|held| (held, kinds(text))) {
             Some((held, kinds)) if kinds & !held != 0 => false,
-            Some((held, kinds)) if kinds & kinds::LOCAL != 0 => self.reader.read(&kinds::respell(text, held), builder),
+            Some((held, kinds)) if kinds & kinds::LOCAL != 0 || held & kinds::DECIMAL_COMMA != 0 => {
+                self.reader.read(&local::respell(text, held), builder)
+            }
             _ => self.reader.read(text, builder),
         }
     }
@@ -83,8 +85,8 @@ pub(super) fn misfit(field: &Field, is_inferred: bool, text: &[u8]) -> Error {
     if is_inferred {
         let message = format!("{text} does not fit column `{name}`, which the first rows showed to be {data_type}");
         let hint = format!(
-            "declare its type, as in `SETTINGS schema_inference_hints = '`{name}` Nullable(String)'`, or raise \
-             `input_format_max_rows_to_read_for_schema_inference`"
+            "declare its type, as in SETTINGS schema_inference_hints = '`{name}` Nullable(String)', or raise \
+             input_format_max_rows_to_read_for_schema_inference"
         );
         return Error::new(Code::CannotExtractTableStructure, message).with_hint(hint);
     }

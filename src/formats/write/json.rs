@@ -15,7 +15,7 @@ use crate::registry::{Heading, JsonValues};
 
 /// How values are spelled.
 #[derive(Clone, Copy)]
-struct Spelling {
+pub(super) struct Spelling {
     values: JsonValues,
     quotes_wide_integers: bool,
     quotes_denormals: bool,
@@ -29,7 +29,7 @@ struct Spelling {
 }
 
 impl Spelling {
-    fn new(values: JsonValues, settings: &FormatSettings) -> Self {
+    pub fn new(values: JsonValues, settings: &FormatSettings) -> Self {
         Self {
             values,
             quotes_wide_integers: settings.output_format_json_quote_64bit_integers,
@@ -42,7 +42,7 @@ impl Spelling {
         }
     }
 
-    fn layout(self, header: &Header, punctuation: [&[u8]; 3]) -> Layout {
+    pub fn layout(self, header: &Header, punctuation: [&[u8]; 3]) -> Layout {
         Layout::new(header, punctuation, move |data_type, column| match self.values {
             JsonValues::Typed => self.value(data_type, column),
             JsonValues::Strings => self.quoted(super::pretty::plain_cell(data_type, column)),
@@ -78,7 +78,7 @@ impl Spelling {
         out.push(b'"');
     }
 
-    fn write_key(self, name: &[u8], colon: &str, out: &mut Vec<u8>) {
+    pub fn write_key(self, name: &[u8], colon: &str, out: &mut Vec<u8>) {
         self.write_string(name, out);
         out.extend_from_slice(colon.as_bytes());
     }
@@ -87,7 +87,7 @@ impl Spelling {
         Printer::from_fn(move |row, out| self.write_string(&written(|text| plain.print(row, text)), out))
     }
 
-    fn value<'a>(self, data_type: &'a DataType, column: &'a Column) -> Printer<'a> {
+    pub fn value<'a>(self, data_type: &'a DataType, column: &'a Column) -> Printer<'a> {
         peel(data_type, column, &b"null"[..].into(), &|data_type, column| self.flat_value(data_type, column))
     }
 
@@ -219,13 +219,7 @@ impl JsonDocument {
             true => (spelling.layout(header, [b"\t\t[", b", ", b"]"]), spelling.layout(header, [b" [", b", ", b"]"])),
             false => (object(2, ""), object(1, "\n")),
         };
-        let string = |text: &str| written(|out| spelling.write_string(text.as_bytes(), out));
-        let columns = header.iter().map(|field| {
-            let (name, data_type) = (string(&field.name), string(&field.data_type.to_string()));
-            [b"\t\t{\n\t\t\t\"name\": ", &name[..], b",\n\t\t\t\"type\": ", &data_type, b"\n\t\t}"].concat()
-        });
-        let meta = Vec::from_iter(columns).join(&b",\n"[..]);
-        rows.prefix = [b"{\n\t\"meta\":\n\t[\n", &meta[..], b"\n\t],\n\n\t\"data\":\n\t[\n"].concat();
+        rows.prefix = [&document_start(spelling, header)[..], b"\t[\n"].concat();
         (rows.between_rows, rows.suffix) = (",\n", "\n\t]");
         Self { rows: RowWriter::new(rows), totals, started: settings.output_format_write_statistics.then(Instant::now) }
     }
@@ -246,11 +240,32 @@ impl Writer for JsonDocument {
             out.write_all(b",\n\n\t\"totals\":")?;
             out.write_all(&written(|text| self.totals.append_rows(totals, text)))?;
         }
-        write!(out, ",\n\n\t\"rows\": {}", self.rows.rows)?;
-        if let Some(started) = self.started {
-            write!(out, ",\n\n\t\"statistics\":\n\t{{\n\t\t\"elapsed\": {},\n", started.elapsed().as_secs_f64())?;
-            write!(out, "\t\t\"rows_read\": {},\n\t\t\"bytes_read\": {}\n\t}}", summary.rows_read, summary.bytes_read)?;
-        }
-        out.write_all(b"\n}\n")
+        write_figures(self.rows.rows, self.started, summary, out)
     }
+}
+
+/// All that stands before the data of a document.
+pub(super) fn document_start(spelling: Spelling, header: &Header) -> Vec<u8> {
+    let string = |text: &str| written(|out| spelling.write_string(text.as_bytes(), out));
+    let columns = header.iter().map(|field| {
+        let (name, data_type) = (string(&field.name), string(&field.data_type.to_string()));
+        [b"\t\t{\n\t\t\t\"name\": ", &name[..], b",\n\t\t\t\"type\": ", &data_type, b"\n\t\t}"].concat()
+    });
+    let meta = Vec::from_iter(columns).join(&b",\n"[..]);
+    [b"{\n\t\"meta\":\n\t[\n", &meta[..], b"\n\t],\n\n\t\"data\":\n"].concat()
+}
+
+/// The end of a document.
+pub(super) fn write_figures(
+    rows: u64,
+    started: Option<Instant>,
+    summary: &Summary,
+    out: &mut dyn Write,
+) -> io::Result<()> {
+    write!(out, ",\n\n\t\"rows\": {}", rows)?;
+    if let Some(started) = started {
+        write!(out, ",\n\n\t\"statistics\":\n\t{{\n\t\t\"elapsed\": {},\n", started.elapsed().as_secs_f64())?;
+        write!(out, "\t\t\"rows_read\": {},\n\t\t\"bytes_read\": {}\n\t}}", summary.rows_read, summary.bytes_read)?;
+    }
+    out.write_all(b"\n}\n")
 }

@@ -1,7 +1,9 @@
 //! Writing a result, in two steps: chunks are encoded on any thread, and then joined in order.
 
 mod json;
+mod json_columns;
 mod layouts;
+mod paint;
 mod pretty;
 mod rows;
 mod vertical;
@@ -12,6 +14,7 @@ use std::sync::Arc;
 use base::Result;
 use column::{Buffer, Chunk, Column, DataType, Field, Header, Strings};
 pub(crate) use json::{JsonDocument, json_arrays, json_objects};
+pub(crate) use json_columns::json_columns;
 pub(crate) use layouts::{blob, csv, csv_columns, markdown, row_binary, sql_insert, tskv, tsv, values};
 pub(crate) use pretty::{Grid, Pretty};
 pub(crate) use rows::RowWriter;

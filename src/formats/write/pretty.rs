@@ -9,6 +9,7 @@ use column::{Chunk, Column, DataType, Field, Header};
 use unicode_width::UnicodeWidthStr;
 
 use super::layouts::peel;
+use super::paint::Paint;
 use super::{Summary, Vertical, Writer, written};
 
 /// A table is drawn once it has this many rows or has waited this long. Later rows make another table.
@@ -61,17 +62,20 @@ impl Pretty {
         }
         let last_number = rows.last().map_or(0, |row| row.0);
         let margin = if self.settings.output_format_pretty_row_numbers { last_number.to_string().len() + 2 } else { 0 };
-        let mut table = Table { grid: self.grid, header: &self.header, widths, margin, text: String::new() };
+        let mut table = Table {
+            grid: self.grid,
+            header: &self.header,
+            widths,
+            margin,
+            paint: Paint::new(&self.settings),
+            text: String::new(),
+        };
         table.top();
         for (index, (number, cells)) in rows.iter().enumerate() {
             if index > 0 {
                 table.between_rows(rows[index - 1].0 + 1 != *number);
             }
-            let tip = match &cells[..] {
-                [cell] if rows.len() == 1 => number_tip(&self.header[0].data_type, cell, &self.settings),
-                _ => String::new(),
-            };
-            table.row(*number, cells, &tip);
+            table.row(*number, cells);
         }
         table.bottom(self.settings.output_format_pretty_display_footer_column_names && rows.len() >= FOOTER_FROM_ROWS);
         table.text
@@ -118,6 +122,7 @@ struct Table<'a> {
     widths: Vec<usize>,
     /// The room for row numbers.
     margin: usize,
+    paint: Paint,
     text: String,
 }
 
@@ -162,7 +167,7 @@ impl Table<'_> {
         self.text.extend(std::iter::repeat_n(' ', self.margin));
         for (column, field) in self.header.iter().enumerate() {
             self.text.push_str(if column == 0 { " " } else { "   " });
-            self.padded(column, &visible(&field.name), ' ');
+            self.name(column, &field.name, ' ');
         }
         self.text.push_str("\n\n");
     }
@@ -171,31 +176,43 @@ impl Table<'_> {
         self.text.extend(std::iter::repeat_n(' ', self.margin));
         for (column, field) in self.header.iter().enumerate() {
             self.text.extend([if column == 0 { left } else { between }, fill]);
-            self.padded(column, &visible(if has_names { &field.name } else { "" }), fill);
+            self.name(column, if has_names { &field.name } else { "" }, fill);
             self.text.push(fill);
         }
         self.text.extend([right, '\n']);
     }
 
     /// A cell of several lines takes several lines of the table, with arrows where it breaks.
-    fn row(&mut self, number: usize, cells: &[String], tip: &str) {
+    fn row(&mut self, number: usize, cells: &[String]) {
+        let paint = self.paint;
+        let tip = self
+            .header
+            .last()
+            .zip(cells.last())
+            .map_or_else(String::new, |(field, cell)| paint.tip(&field.data_type, cell));
         let cells = Vec::from_iter(cells.iter().map(|cell| Vec::from_iter(cell.split('\n'))));
         let (edge, between) = if self.grid == Grid::Space { ("", " ") } else { ("│", "│") };
         for line in 0..cells.iter().map(Vec::len).max().unwrap_or(0) {
             let label = if line == 0 && self.margin > 0 { format!("{number}. ") } else { String::new() };
-            self.text.push_str(&format!("{label:>0$}", self.margin));
+            self.text.extend([" ".repeat(self.margin - label.len()), paint.grey(&label)]);
             for (column, lines) in cells.iter().enumerate() {
                 self.text.push_str(if column == 0 { edge } else { between });
-                self.text.push(if (1..lines.len()).contains(&line) { '↳' } else { ' ' });
-                self.padded(column, lines.get(line).unwrap_or(&""), ' ');
-                self.text.push(if line + 1 < lines.len() { '↴' } else { ' ' });
+                let text = lines.get(line).unwrap_or(&"");
+                self.text.push_str(&if (1..lines.len()).contains(&line) { paint.grey("↳") } else { " ".into() });
+                self.padded(column, &paint.value(&self.header[column].data_type, text), width(text), ' ');
+                self.text.push_str(&if line + 1 < lines.len() { paint.grey("↴") } else { " ".into() });
             }
-            self.text.extend([edge, tip, "\n"]);
+            self.text.extend([edge, if line == 0 { &tip } else { "" }, "\n"]);
         }
     }
 
-    fn padded(&mut self, column: usize, text: &str, fill: char) {
-        let padding = std::iter::repeat_n(fill, self.widths[column].saturating_sub(width(text)));
+    fn name(&mut self, column: usize, name: &str, fill: char) {
+        let name = visible(name);
+        self.padded(column, &self.paint.bold(&name), width(&name), fill);
+    }
+
+    fn padded(&mut self, column: usize, text: &str, width: usize, fill: char) {
+        let padding = std::iter::repeat_n(fill, self.widths[column].saturating_sub(width));
         match aligns_right(&self.header[column].data_type) {
             true => self.text.extend(padding.chain(text.chars())),
             false => self.text.extend(text.chars().chain(padding)),
@@ -246,21 +263,4 @@ pub(super) fn aligns_right(data_type: &DataType) -> bool {
         DataType::Bool => false,
         other => other.is_number() || other.is_date_or_time() || matches!(other, DataType::Interval(_)),
     }
-}
-
-/// A comment that spells a large number in words, or nothing.
-pub(super) fn number_tip(data_type: &DataType, cell: &str, settings: &FormatSettings) -> String {
-    let threshold = settings.output_format_pretty_single_large_number_tip_threshold as f64;
-    let is_large = |number: &f64| threshold > 0.0 && number.is_finite() && number.abs() > threshold;
-    let Some(mut number) = cell.parse().ok().filter(|number| data_type.value_type().is_number() && is_large(number))
-    else {
-        return String::new();
-    };
-    let mut unit = "";
-    for larger in [" thousand", " million", " billion", " trillion", " quadrillion"] {
-        if number.abs() >= 1000.0 {
-            (number, unit) = (number / 1000.0, larger);
-        }
-    }
-    format!(" -- {number:.2}{unit}")
 }

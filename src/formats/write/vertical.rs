@@ -5,14 +5,15 @@ use std::io::{self, Write};
 use base::FormatSettings;
 use column::{Chunk, Header};
 
-use super::pretty::{Cells, number_tip, visible, width};
+use super::paint::Paint;
+use super::pretty::{Cells, visible, width};
 use super::{Summary, Writer};
 
 pub(crate) struct Vertical {
     header: Header,
     /// The names, padded so that the values line up.
     labels: Vec<String>,
-    settings: FormatSettings,
+    paint: Paint,
     rows: usize,
 }
 
@@ -20,8 +21,12 @@ impl Vertical {
     pub fn new(header: &Header, settings: &FormatSettings) -> Self {
         let names = Vec::from_iter(header.iter().map(|field| visible(&field.name)));
         let widest = names.iter().map(|name| width(name)).max().unwrap_or(0);
-        let labels = names.iter().map(|name| format!("{name}: {}", " ".repeat(widest - width(name)))).collect();
-        Self { header: header.clone(), labels, settings: settings.clone(), rows: 0 }
+        let paint = Paint::new(settings);
+        let labels = names
+            .iter()
+            .map(|name| format!("{} {}", paint.bold(&format!("{name}:")), " ".repeat(widest - width(name))))
+            .collect();
+        Self { header: header.clone(), labels, paint, rows: 0 }
     }
 
     pub fn numbered_row(&self, number: usize, cells: &[String]) -> String {
@@ -31,7 +36,12 @@ impl Vertical {
     fn row(&self, gap: &str, title: &str, cells: &[String]) -> String {
         let mut text = format!("{gap}{title}\n{}\n", "─".repeat(title.len()));
         for ((label, field), cell) in self.labels.iter().zip(&*self.header).zip(cells) {
-            text.extend([label, cell, &number_tip(&field.data_type, cell, &self.settings), "\n"]);
+            text.extend([
+                label,
+                &self.paint.value(&field.data_type, cell),
+                &self.paint.tip(&field.data_type, cell),
+                "\n",
+            ]);
         }
         text
     }

@@ -26,14 +26,16 @@ pub trait Client {
     /// Where results go.
     fn output(&mut self) -> &mut dyn Write;
 
-    /// How to write a result whose statement names no format.
-    fn writer(&self, header: &Header, settings: &FormatSettings) -> Result<Box<dyn Writer>>;
+    /// How to write a result to [`Client::output`], in the format that its statement has `named`, if any.
+    fn writer(
+        &self,
+        named: Option<&'static Format>,
+        header: &Header,
+        settings: &FormatSettings,
+    ) -> Result<Box<dyn Writer>>;
 
     /// The format of a file that neither its statement nor its name tells.
     fn file_format(&self) -> &'static Format;
-
-    /// Fails if the output should not be given this format, as a terminal should not be given Parquet.
-    fn check_format(&self, format: &Format) -> Result<()>;
 
     /// Tells of a guess that was made, or of rows that were skipped.
     fn notify(&mut self, notice: &str);
@@ -47,9 +49,7 @@ pub fn deliver(rows: Rows, command: &ast::Command, execution: &Execution, client
     let named = named.transpose()?;
     let Execution { files, options, .. } = execution;
     let Some(clause) = &command.outfile else {
-        named.map(|format| client.check_format(format)).transpose()?;
-        let writer =
-            named.map_or_else(|| client.writer(&header, settings), |format| format.writer(&header, settings))?;
+        let writer = client.writer(named, &header, settings)?;
         let mut out = Held::new(client.output(), files.may_start_again(), &files.has_output_left);
         let count = write(rows, writer, &mut out, "the result", options)?;
         return out.release().map(|()| count).map_err(|cause| cannot_write("the result", cause));

@@ -90,6 +90,12 @@ impl Opener<'_> {
         if let Some(format) = self.options.format.or_else(|| Format::by_path(&origin.path)) {
             return Ok(format);
         }
+        // Text that is to be one column is not parted by commas.
+        if self.options.structure.as_ref().is_some_and(|structure| structure.len() == 1)
+            && matches!(self.input, Input::Stdin(_))
+        {
+            return Format::by_name("TSV");
+        }
         // One read, since a slow pipe may never fill the buffer.
         let mut head = vec![0; 4096];
         let len = origin.stream(true, &self.options.cancellation)?.bytes.read(&mut head);
@@ -121,7 +127,7 @@ impl Opener<'_> {
             sniffs,
             guesses_header: sniffs && !is_piped_tsv && !self.options.names_by_position,
         };
-        format.open(origin.stream(format.is_binary(), &self.options.cancellation)?.bytes, options)
+        format.open(origin.stream(format.needs_patience(), &self.options.cancellation)?.bytes, options)
     }
 
     fn open_rows(&self, files: Vec<(Origin, &Format)>) -> Result<FileTable> {
@@ -157,7 +163,7 @@ impl Opener<'_> {
                     places = columns::places(&header, self.unknown_columns(&header[..visible], &origin), &origin)?
                 }
             }
-            Ok(Arc::new(RowFile { origin, schema, waits: format.is_binary(), places }))
+            Ok(Arc::new(RowFile { origin, schema, waits: format.needs_patience(), places }))
         });
         let content = Content::Rows(files.into_iter().collect::<Result<_>>()?);
         Ok(FileTable { header, visible, content, cancellation: self.options.cancellation.clone() })

@@ -3,7 +3,7 @@
 use column::{Buffer, Column, DataType, Mask, Numbers, Primitive, Strings, with_integer};
 use parquet::basic::Type;
 
-use crate::arrow::from_fixed_bytes;
+use crate::arrow::{from_fixed_bytes, within_calendar};
 
 /// The Julian day of 1970-01-01.
 const UNIX_EPOCH_DAY: i64 = 2_440_588;
@@ -41,10 +41,13 @@ impl Leaf {
             (Type::INT96 | Type::FIXED_LEN_BYTE_ARRAY, _) => {
                 self.convert(Strings::from_ranges(data, (0..count).map(|row| row * width..(row + 1) * width)))
             }
-            (_, Some(primitive)) if primitive.bytes() == width => Some(match bytes.as_ptr().align_offset(width) {
-                0 => Numbers::new(primitive, data.slice_with_length(0, bytes.len())).into(),
-                _ => Numbers::from_bytes(primitive, bytes).into(),
-            }),
+            (_, Some(primitive)) if primitive.bytes() == width => {
+                let numbers = match bytes.as_ptr().align_offset(width) {
+                    0 => Numbers::new(primitive, data.slice_with_length(0, bytes.len())),
+                    _ => Numbers::from_bytes(primitive, bytes),
+                };
+                Some(within_calendar(numbers.into(), &self.data_type))
+            }
             (Type::INT32, Some(primitive)) => {
                 let values = bytes.as_chunks().0.iter().map(|bytes| i32::from_le_bytes(*bytes));
                 Some(with_integer!(primitive, T => values.map(|value| value as T).collect()))

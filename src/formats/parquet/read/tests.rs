@@ -9,11 +9,14 @@ use parquet::file::properties::{WriterProperties, WriterPropertiesBuilder, Write
 
 use super::ParquetFile;
 use crate::Blob;
-use crate::arrow::{field, to_arrow};
+use crate::arrow::{Target, field, to_arrow};
 
 fn write(header: &[Field], chunk: &Chunk, properties: WriterPropertiesBuilder) -> Vec<u8> {
     let arrays = Vec::from_iter(
-        header.iter().zip(&chunk.columns).map(|(named, column)| to_arrow(&named.data_type, column).unwrap()),
+        header
+            .iter()
+            .zip(&chunk.columns)
+            .map(|(named, column)| to_arrow(&named.data_type, column, Target::Parquet).unwrap()),
     );
     let fields = header.iter().zip(&arrays).map(|(named, array)| field(&named.name, &named.data_type, array));
     let schema = Arc::new(Schema::new(Vec::from_iter(fields)));

@@ -18,6 +18,10 @@ pub(super) struct Delimited {
     /// The fields in a row.
     pub width: usize,
     pub allows_any_width: bool,
+    /// Whether a row of nothing but delimiters is blank.
+    pub skips_empty_rows: bool,
+    /// How many fields at the end of a row are no column, and must be empty.
+    pub unused_fields: usize,
     pub columns: Vec<Origin>,
 }
 
@@ -55,7 +59,19 @@ impl Delimited {
         let mut rows = Vec::with_capacity(block.lines as usize);
         for row in grid.rows() {
             if row.len() == self.width || (self.allows_any_width && !grid.is_blank(&row)) {
-                rows.push(row);
+                let is_empty =
+                    |fields: Range<usize>| grid.raw(fields.end - 1).end - grid.offset(fields.start) < fields.len();
+                let unused = row.start + self.width - self.unused_fields..row.end;
+                if self.unused_fields > 0 && !unused.is_empty() && !is_empty(unused.clone()) {
+                    let error = error!(
+                        CannotExtractTableStructure,
+                        "a column that has no name, and was empty so far, has a value"
+                    );
+                    return Err(block.locate(error, grid.offset(unused.start)));
+                }
+                if !(self.skips_empty_rows && is_empty(row.clone())) {
+                    rows.push(row);
+                }
             } else if !grid.is_blank(&row) {
                 let (start, end) = (grid.offset(row.start), grid.raw(row.end - 1).end);
                 let (text, found, width) = (excerpt(&grid.data[start..end]), row.len(), self.width);

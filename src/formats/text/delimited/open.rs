@@ -106,11 +106,27 @@ fn find_dialect(sample: &mut Sample, escaping: Escaping) -> Result<Dialect> {
     let newline = if options.sniffs { sniff::newline(head) } else { b'\n' };
     let mut skipped = head.split_inclusive(|&byte| byte == newline).take(lines as usize).map(<[u8]>::len).sum();
     let mut dialect = Dialect { escaping, delimiter: if is_csv { b',' } else { b'\t' }, newline };
+    let mut notice = None;
     let is_one_column = options.structure.is_some_and(|structure| structure.len() == 1);
     match settings.format_csv_delimiter {
         Some(delimiter) if is_csv => dialect.delimiter = delimiter,
         None if is_csv && options.sniffs && !is_one_column => {
             dialect.delimiter = sniff::delimiter(&head[skipped..], dialect)
+        }
+        _ if !is_csv && options.sniffs && options.structure.is_none() => {
+            let quoted = Dialect { escaping: Escaping::Quotes, ..dialect };
+            dialect = if escaping == Escaping::Backslashes && sniff::has_quoted_names(&head[skipped..], quoted) {
+                quoted
+            } else {
+                dialect
+            };
+            notice = sniff::other_delimiter(&head[skipped..], quoted).map(|delimiter| {
+                format!(
+                    "{} has no tabs; if `{}` parts its columns, read it as CSV.",
+                    options.name,
+                    char::from(delimiter)
+                )
+            });
         }
         _ => {}
     }
@@ -120,6 +136,7 @@ fn find_dialect(sample: &mut Sample, escaping: Escaping) -> Result<Dialect> {
             sample.notices.push(format!("Skipped the title above the header of {}.", options.name));
         }
     }
+    sample.notices.extend(notice.filter(|_| options.guesses_header));
     sample.begin(Boundary::Delimited(dialect), skipped);
     Ok(dialect)
 }
@@ -143,7 +160,15 @@ fn new_syntax(dialect: Dialect, settings: &FormatSettings) -> Delimited {
         empty_is_default,
         null_is_default: settings.input_format_null_as_default,
     };
-    Delimited { dialect, spelling, width: 0, allows_any_width, columns: Vec::new() }
+    Delimited {
+        dialect,
+        spelling,
+        width: 0,
+        allows_any_width,
+        skips_empty_rows: false,
+        unused_fields: 0,
+        columns: Vec::new(),
+    }
 }
 
 /// Under a declared structure, a first row is a header if it names all the columns, or nothing but columns.
@@ -213,13 +238,15 @@ fn infer(
     let rules = Rules::delimited(options.settings, options.sniffs, syntax.dialect.escaping == Escaping::Quotes);
     let mut guesses = Vec::from_iter((0..syntax.width).map(|_| Guess::default()));
     let mut recurs = false;
+    let quotes_all = options.sniffs && sniff::quotes_all(&Grid::of_block(&top.block, syntax.dialect)?);
+    let style = Style { rules, is_typed_by_hand: options.sniffs, quotes_all };
     let mut next = Some(top.below(Heading::Names));
     while let Some(block) = next {
         let grid = Grid::of_block(&block, syntax.dialect)?;
         // Rows of the wrong width are left for the real pass to report.
         let mut rows = Vec::from_iter(grid.rows().filter(|row| row.len() == syntax.width || syntax.allows_any_width));
         rows.truncate(sample.rows_left());
-        add_rows(&mut guesses, &grid, &rows, syntax, rules);
+        add_rows(&mut guesses, &grid, &rows, syntax, style);
         let is_all_text = guesses.iter().all(|guess| guess.data_type(rules).value_type().is_string());
         recurs |= block.number == 0
             && is_all_text
@@ -245,12 +272,20 @@ fn infer(
     }
     let names: Vec<String> = if heading == Heading::None {
         let grid = Grid::new(&top.block.data[..top.rows[0].1], syntax.dialect);
-        add_rows(&mut guesses, &grid, &Vec::from_iter(grid.rows()), syntax, rules);
+        add_rows(&mut guesses, &grid, &Vec::from_iter(grid.rows()), syntax, style);
         (0..syntax.width).map(|index| sample.column_name(index)).collect()
     } else {
         distinct_names(top.names()).collect()
     };
-    let guesses = Vec::from_iter(names.into_iter().zip(guesses));
+    let mut guesses = Vec::from_iter(names.into_iter().zip(guesses));
+    if options.sniffs && heading == Heading::Names {
+        // Each line may end in a delimiter, and a spreadsheet fills its empty rows with them.
+        let unnamed =
+            top.names().iter().zip(&guesses).rev().take_while(|(name, (_, guess))| name.is_empty() && guess.is_blank());
+        syntax.unused_fields = unnamed.count().min(guesses.len() - 1);
+        guesses.truncate(guesses.len() - syntax.unused_fields);
+        syntax.skips_empty_rows = guesses.iter().any(|(_, guess)| !guess.data_type(rules).value_type().is_string());
+    }
     let columns = sample.settle(&guesses, rules)?;
     for (position, ((field, is_inferred), (_, guess))) in columns.iter().zip(&guesses).enumerate() {
         syntax.columns.push(Origin::field(position, field.clone(), is_inferred.then(|| rules.settle(guess.kinds).1)));
@@ -258,18 +293,38 @@ fn infer(
     Ok((heading, columns.into_iter().map(|column| column.0).collect()))
 }
 
-fn add_rows(guesses: &mut [Guess], grid: &Grid, rows: &[Range<usize>], syntax: &Delimited, rules: Rules) {
+#[derive(Clone, Copy)]
+struct Style {
+    rules: Rules,
+    is_typed_by_hand: bool,
+    /// Where everything is in quotes, they do not mark text.
+    quotes_all: bool,
+}
+
+fn add_rows(guesses: &mut [Guess], grid: &Grid, rows: &[Range<usize>], syntax: &Delimited, style: Style) {
+    let rules = style.rules;
     let is_csv = syntax.dialect.escaping == Escaping::Quotes;
     for row in rows {
-        for (guess, field) in guesses.iter_mut().zip(row.clone()).filter(|(guess, _)| !guess.is_text()) {
+        for (guess, field) in guesses.iter_mut().zip(row.clone()).filter(|(guess, _)| !guess.is_plainly_text()) {
             let cell = grid.cell(field, true);
             match &grid.data[cell.range.clone()] {
                 [] => guess.has_null |= syntax.spelling.empty_is_default,
                 text if !cell.is_quoted && text.iter().eq(&syntax.spelling.null) => guess.has_null = true,
                 [b'[' | b'{', ..] if is_csv => guess.add_nested_field(&grid.text(&cell), rules),
                 text @ [b'[' | b'{' | b'(', ..] if !is_csv => guess.add_nested_field(text, rules),
-                text if cell.is_quoted => guess.kinds |= kinds::of_quoted(text),
-                text => guess.kinds |= kinds::of_bare(text),
+                text => match kinds::of_bare(text) {
+                    // A number with a comma needs its quotes, and any other has them because it is text.
+                    kinds
+                        if cell.is_quoted
+                            && !style.quotes_all
+                            && kinds & kinds::LOCAL_NUMBER == 0
+                            && kinds != kinds::TEXT =>
+                    {
+                        guess.kinds |= kinds::of_quoted(text);
+                    }
+                    kinds if style.is_typed_by_hand => guess.add_typed_field(text, kinds),
+                    kinds => guess.kinds |= kinds,
+                },
             }
         }
     }

@@ -1,5 +1,7 @@
 //! Learning the delimiter, the line ending and the title of a file from its first bytes.
 
+use std::ops::Range;
+
 use super::Dialect;
 use super::fields::Grid;
 use crate::text::kinds;
@@ -39,15 +41,42 @@ pub(super) fn delimiter(head: &[u8], dialect: Dialect) -> u8 {
     best.map_or(b',', |found| found.1)
 }
 
-/// The bytes above the header: rows of at most one cell, provided that a row of names follows them.
+/// What seems to part the columns of a TSV file that has no tabs.
+pub(super) fn other_delimiter(head: &[u8], dialect: Dialect) -> Option<u8> {
+    let (delimiter, rows) = (delimiter(head, dialect), first_rows(head, dialect.newline));
+    let (width, share) = usual_width(&Grid::new(&rows, Dialect { delimiter, ..dialect }));
+    (!rows.contains(&b'\t') && width > 1 && share >= 90).then_some(delimiter)
+}
+
+/// Whether all fields of the first row are in quotes, as R and spreadsheets write TSV.
+pub(super) fn has_quoted_names(head: &[u8], dialect: Dialect) -> bool {
+    let rows = first_rows(head, dialect.newline);
+    let grid = Grid::new(&rows, dialect);
+    grid.rows().next().is_some_and(|mut row| row.len() > 1 && row.all(|field| grid.cell(field, true).is_quoted))
+}
+
+/// Whether a table of several columns has every value in quotes.
+pub(super) fn quotes_all(grid: &Grid) -> bool {
+    let mut cells = grid.rows().take(SNIFFED_ROWS).flatten().map(|field| grid.cell(field, true));
+    usual_width(grid).0 > 1 && cells.all(|cell| cell.is_quoted || cell.range.is_empty())
+}
+
+/// The bytes above the header, provided that a full row of names follows them. A row of a title has at most one
+/// cell. If the names stand above a number or a date, it may also be any row that is short or half empty.
 pub(super) fn title(head: &[u8], dialect: Dialect) -> usize {
     let rows = first_rows(head, dialect.newline);
     let grid = Grid::new(&rows, dialect);
-    let is_title =
-        |row: &std::ops::Range<usize>| row.clone().skip(1).all(|field| grid.cell(field, true).range.is_empty());
-    let Some(below) = grid.rows().take(SNIFFED_ROWS).find(|row| !is_title(row)) else { return 0 };
+    let (width, rows) = (usual_width(&grid).0, Vec::from_iter(grid.rows().take(SNIFFED_ROWS)));
     let is_name = |text: &String| kinds::of_bare(text.as_bytes()) == kinds::TEXT;
-    let has_text_above = grid.rows().next().is_some_and(|first| grid.texts(first).iter().all(is_name));
-    let is_header = below.len() == usual_width(&grid).0 && grid.texts(below.clone()).iter().all(is_name);
-    if has_text_above && is_header { grid.offset(below.start) } else { 0 }
+    let are_names = |row: &Range<usize>| grid.texts(row.clone()).iter().all(is_name);
+    let filled = |row: Range<usize>| row.filter(|&field| !grid.cell(field, true).range.is_empty()).count();
+    let header_below = |is_title: &dyn Fn(&Range<usize>) -> bool| {
+        rows.iter()
+            .position(|row| !is_title(row))
+            .filter(|&at| at > 0 && rows[at].len() == width && are_names(&rows[at]))
+    };
+    let below_sparse_rows = header_below(&|row| row.len() < width || 2 * filled(row.clone()) <= width);
+    let is_above_values = |&at: &usize| rows.get(at + 1).is_some_and(|next| !are_names(next));
+    let below_lone_cells = || header_below(&|row| filled(row.start + 1..row.end) == 0).filter(|_| are_names(&rows[0]));
+    below_sparse_rows.filter(is_above_values).or_else(below_lone_cells).map_or(0, |at| grid.offset(rows[at].start))
 }

@@ -3,10 +3,10 @@
 use std::collections::HashMap;
 
 use base::{Result, bail, error};
+use column::text::parse_exact;
 use column::{Chunk, ColumnBuilder, DataType, Field, Mask, Value};
 
 use super::tokens::{Tokens, unescape};
-use crate::text::guess::plain_string;
 use crate::text::kinds::{self, Rules};
 use crate::text::scalar::{ScalarReader, misfit};
 use crate::text::{Block, Faults, Syntax, excerpt};
@@ -66,6 +66,11 @@ impl Node {
         Self { is_inferred: rules.is_some(), default: field.data_type.default_value(), scalar, inner, field }
     }
 
+    pub fn holding(mut self, held: kinds::Kinds) -> Self {
+        self.scalar.held = Some(held);
+        self
+    }
+
     fn read(&self, tokens: &mut Tokens, builder: &mut ColumnBuilder) -> Result<()> {
         let first = tokens.peek();
         let start = tokens.at;
@@ -123,7 +128,7 @@ impl Node {
                 let text = tokens.string()?;
                 let is_number = self.scalar.held.is_some_and(|held| held & kinds::INTEGER != 0);
                 (!is_number && self.scalar.read_quickly(tokens.data, text.range.clone(), builder))
-                    || self.scalar.read(&tokens.text(&text), plain_string, builder)
+                    || self.scalar.read(&tokens.text(&text), kinds::of_quoted, builder)
             }
             (Inner::Scalar, ..b'[' | b'a'..=b'z', builder) => {
                 let word = tokens.word()?;
@@ -144,6 +149,13 @@ impl Node {
         match word {
             b"true" => self.scalar.read(b"1", |_| kinds::BOOL, builder),
             b"false" => self.scalar.read(b"0", |_| kinds::BOOL, builder),
+            _ if !self.is_inferred
+                && self.field.data_type.value_type().is_date()
+                && let Some(days) = parse_exact::<u16>(word) =>
+            {
+                builder.push(&Value::Int(days.into()));
+                true
+            }
             _ => self.scalar.read(word, kinds::of_number, builder),
         }
     }
@@ -152,9 +164,8 @@ impl Node {
 impl Record {
     pub fn new(members: impl IntoIterator<Item = (String, Node)>) -> Self {
         let (names, members): (Vec<String>, Vec<Node>) = members.into_iter().unzip();
-        let key = |name: &String| format!("\"{}\":", name.replace('\\', r"\\").replace('"', "\\\"")).into_bytes();
         Self {
-            keys: names.iter().map(key).collect(),
+            keys: names.iter().map(|name| written_key(name)).collect(),
             order: (0..names.len()).map(Some).collect(),
             positions: names.into_iter().map(String::into_bytes).zip(0..).collect(),
             members,
@@ -243,6 +254,10 @@ impl Record {
             position => Ok(position),
         }
     }
+}
+
+pub(super) fn written_key(name: &str) -> Vec<u8> {
+    format!("\"{}\":", name.replace('\\', r"\\").replace('"', "\\\"")).into_bytes()
 }
 
 /// Like comparing `len`, without its division.

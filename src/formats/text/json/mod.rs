@@ -2,11 +2,13 @@
 
 mod convert;
 mod tokens;
+mod transpose;
 
 use base::{Result, bail};
 use column::{DataType, Field};
 use convert::{Node, Record};
 use tokens::Tokens;
+pub(super) use transpose::to_rows;
 
 use super::cutter::{Boundary, Enclosure};
 use super::guess::{Guess, MOST_DEPTH, Members, plain_string};
@@ -38,6 +40,9 @@ pub(super) fn open(mut sample: Sample, shape: Shape, values: JsonValues) -> Resu
     let Preamble { names, types } = find_rows(&mut sample, shape)?;
     let strict = Rules::strict(options.settings);
     let rules = Rules { numeric: strict.numeric | kinds::BOOL, reports_late_keys: options.reports_late_keys, ..strict };
+    // Local dates are read in a column, but not deeper within it.
+    let top_rules = Rules { ruled_out: rules.ruled_out & !if options.sniffs { kinds::LOCAL_DATE } else { 0 }, ..rules };
+    let mut held = Vec::new();
     let columns: Vec<(Field, bool)> = match options.structure {
         Some(structure) => structure.iter().map(|field| (field.clone(), false)).collect(),
         None if !types.is_empty() => {
@@ -45,13 +50,22 @@ pub(super) fn open(mut sample: Sample, shape: Shape, values: JsonValues) -> Resu
         }
         None => {
             let guesses = infer(&mut sample, &names, values)?;
-            sample.settle(&guesses, rules)?
+            held.extend(guesses.iter().map(|(_, guess)| top_rules.settle(guess.kinds).1));
+            sample.settle(&guesses, top_rules)?
         }
     };
-    let node = |(field, is_inferred): &(Field, bool)| {
-        (field.name.clone(), Node::new(field.clone(), is_inferred.then_some(rules)))
+    let node = |(position, (field, is_inferred)): (usize, &(Field, bool))| {
+        let node = Node::new(field.clone(), is_inferred.then_some(rules));
+        (
+            field.name.clone(),
+            if *is_inferred && field.data_type.value_type().is_date_or_time() {
+                node.holding(held[position])
+            } else {
+                node
+            },
+        )
     };
-    let mut record = Record::new(columns.iter().map(node));
+    let mut record = Record::new(columns.iter().enumerate().map(node));
     record.null_is_default = options.settings.input_format_null_as_default;
     record.reports_late_keys = options.reports_late_keys && columns.iter().any(|column| column.1);
     record.refuses_unknown = !options.settings.input_format_skip_unknown_fields;
@@ -207,6 +221,11 @@ fn add_value(guess: &mut Guess, tokens: &mut Tokens, depth: usize) -> Result<()>
         }
         b"true" | b"false" => kinds::BOOL,
         [b'[' | b'{', ..] => kinds::TEXT,
+        [b'"', text @ .., _] if depth == 0 && text.len() < 64 => {
+            let mut decoded = Vec::new();
+            tokens::unescape(text, &mut decoded);
+            kinds::of_quoted(&decoded)
+        }
         [b'"', text @ .., _] => plain_string(text),
         word if kinds::of_number(word) == kinds::TEXT && !matches!(first, b'-' | b'0'..=b'9') => {
             bail!(CannotParseInputAssertionFailed, "{} is not a JSON value", super::excerpt(word))

@@ -1,0 +1,150 @@
+//! The formats Arrow and ArrowStream. The first is the second between a mark and an index, so both are read alike.
+
+use std::io::{self, BufReader, Read, Write};
+use std::sync::Arc;
+use std::task::Poll;
+
+use arrow_array::RecordBatch;
+use arrow_ipc::reader::StreamReader;
+use arrow_ipc::writer::{FileWriter, StreamWriter};
+use arrow_schema::{ArrowError, Schema, SchemaRef};
+use base::{Error, FormatSettings, Result, error};
+use column::{Chunk, Field, Header};
+
+use super::{Target, adopt_declared, data_type, field, from_arrow, to_arrow};
+use crate::read::Input;
+use crate::{OpenOptions, Piece, Pieces, RowSchema, Summary, Writer, read_failure};
+
+fn stream_reader(input: Input, name: &str, projection: Option<Vec<usize>>) -> Result<StreamReader<Input>> {
+    let (mut input, mut word) = (BufReader::new(input), [0; 4]);
+    loop {
+        input.read_exact(&mut word).map_err(|cause| refusal(name, cause.into()))?;
+        if !matches!(&word, b"ARRO" | b"W1\0\0" | [0, 0, 0, 0]) {
+            let stream: Input = Box::new(io::Cursor::new(word).chain(input));
+            return StreamReader::try_new(stream, projection).map_err(|cause| refusal(name, cause));
+        }
+    }
+}
+
+fn refusal(name: &str, cause: ArrowError) -> Error {
+    match cause {
+        ArrowError::IoError(_, cause) if cause.kind() == io::ErrorKind::UnexpectedEof => {
+            error!(CannotReadAllData, "{name} is cut short, or is not Arrow")
+        }
+        ArrowError::IoError(_, cause) => read_failure(name, cause),
+        cause => error!(IncorrectData, "cannot read {name} as Arrow: {cause}"),
+    }
+}
+
+struct Ipc {
+    name: String,
+    header: Header,
+}
+
+pub(crate) fn open(input: Input, options: OpenOptions) -> Result<Arc<dyn RowSchema>> {
+    let schema = stream_reader(input, options.name, None)?.schema();
+    let fields = schema.fields().iter().map(|field| Field::new(field.name(), data_type(field, true, &mut |leaf| leaf)));
+    let header = fields.map(|field| adopt_declared(field, options.structure.unwrap_or_default())).collect();
+    Ok(Arc::new(Ipc { name: options.name.into(), header }))
+}
+
+impl RowSchema for Ipc {
+    fn header(&self) -> &Header {
+        &self.header
+    }
+
+    fn read(self: Arc<Self>, input: Input, columns: Vec<usize>) -> Result<Box<dyn Pieces>> {
+        let mut stored = columns.clone();
+        stored.sort_unstable();
+        stored.dedup();
+        let columns = columns
+            .into_iter()
+            .map(|column| (stored.partition_point(|&other| other < column), self.header[column].clone()));
+        let columns = columns.collect();
+        Ok(Box::new(Batches {
+            reader: stream_reader(input, &self.name, Some(stored))?,
+            name: self.name.clone(),
+            columns,
+        }))
+    }
+}
+
+struct Batches {
+    reader: StreamReader<Input>,
+    name: String,
+    /// Each with its position in a batch.
+    columns: Arc<[(usize, Field)]>,
+}
+
+impl Pieces for Batches {
+    fn next_piece(&mut self) -> Result<Poll<Option<Piece>>> {
+        let (batch, columns) =
+            (self.reader.next().transpose().map_err(|cause| refusal(&self.name, cause))?, self.columns.clone());
+        let convert = move |batch: RecordBatch| {
+            let columns = columns.iter().map(|(position, field)| from_arrow(batch.column(*position), &field.data_type));
+            Ok(Chunk::new(columns.collect::<Result<_>>()?, batch.num_rows()))
+        };
+        Ok(Poll::Ready(batch.map(|batch| Box::new(move || convert(batch)) as Piece)))
+    }
+}
+
+pub(crate) struct ArrowWriter {
+    header: Header,
+    schema: SchemaRef,
+    target: Target,
+    ipc: IpcWriter,
+}
+
+enum IpcWriter {
+    File(FileWriter<Vec<u8>>),
+    Stream(StreamWriter<Vec<u8>>),
+}
+
+impl ArrowWriter {
+    pub fn new(is_stream: bool, header: &Header, settings: &FormatSettings) -> Result<Self> {
+        let target = if settings.output_format_arrow_string_as_string { Target::IpcText } else { Target::IpcBytes };
+        let create = || {
+            let mut fields = Vec::new();
+            for (named, column) in header.iter().zip(Chunk::empty(header).columns) {
+                fields.push(field(&named.name, &named.data_type, &to_arrow(&named.data_type, &column, target)?));
+            }
+            let schema = Arc::new(Schema::new(fields));
+            let ipc = match is_stream {
+                true => IpcWriter::Stream(StreamWriter::try_new(Vec::new(), &schema)?),
+                false => IpcWriter::File(FileWriter::try_new(Vec::new(), &schema)?),
+            };
+            Ok(Self { header: header.clone(), schema, target, ipc })
+        };
+        create().map_err(|cause: ArrowError| error!(UnknownType, "cannot store these columns in Arrow: {cause}"))
+    }
+
+    /// Writes a batch, or else the end, and gives the bytes.
+    fn encode(&mut self, chunk: Option<&Chunk>) -> Result<Vec<u8>, ArrowError> {
+        let batch = |chunk: &Chunk| {
+            let arrays = self
+                .header
+                .iter()
+                .zip(&chunk.columns)
+                .map(|(field, column)| to_arrow(&field.data_type, column, self.target));
+            RecordBatch::try_new(self.schema.clone(), arrays.collect::<Result<_, _>>()?)
+        };
+        let batch = chunk.map(batch).transpose()?;
+        let bytes = match (&mut self.ipc, &batch) {
+            (IpcWriter::File(writer), Some(batch)) => writer.write(batch).map(|()| writer.get_mut()),
+            (IpcWriter::File(writer), None) => writer.finish().map(|()| writer.get_mut()),
+            (IpcWriter::Stream(writer), Some(batch)) => writer.write(batch).map(|()| writer.get_mut()),
+            (IpcWriter::Stream(writer), None) => writer.finish().map(|()| writer.get_mut()),
+        };
+        bytes.map(std::mem::take)
+    }
+}
+
+impl Writer for ArrowWriter {
+    fn write(&mut self, chunk: &Chunk, out: &mut dyn Write) -> io::Result<()> {
+        out.write_all(&self.encode(Some(chunk)).map_err(io::Error::other)?)
+    }
+
+    fn finish(&mut self, _: &Summary, out: &mut dyn Write) -> io::Result<()> {
+        out.write_all(&self.encode(None).map_err(io::Error::other)?)
+    }
+}

@@ -1,0 +1,98 @@
+//! ClickHouse's binary formats. Nothing marks where a row or block ends, so they are decoded in order.
+
+mod native;
+mod row_binary;
+
+use std::io::{self, BufRead, BufReader, Read};
+use std::task::Poll;
+
+use base::{Error, Result, bail, error};
+use column::{Chunk, DataType};
+pub(crate) use native::{NativeWriter, looks_native, open as open_native};
+pub(crate) use row_binary::open as open_row_binary;
+
+use crate::read::Input;
+use crate::{Piece, Pieces, read_failure};
+
+const BUFFER_BYTES: usize = 256 << 10;
+
+/// No length is believed before its bytes have come.
+struct Decoder {
+    input: BufReader<Input>,
+    name: String,
+    scratch: Vec<u8>,
+}
+
+impl Decoder {
+    fn new(input: Input, name: &str) -> Self {
+        Self { input: BufReader::with_capacity(BUFFER_BYTES, input), name: name.into(), scratch: Vec::new() }
+    }
+
+    fn is_at_end(&mut self) -> Result<bool> {
+        self.input.fill_buf().map(<[u8]>::is_empty).map_err(|cause| read_failure(&self.name, cause))
+    }
+
+    #[inline]
+    fn bytes(&mut self, len: u64) -> Result<&[u8]> {
+        self.scratch.clear();
+        if let Some(buffered) = self.input.buffer().get(..len as usize) {
+            self.scratch.extend_from_slice(buffered);
+            self.input.consume(len as usize);
+            return Ok(&self.scratch);
+        }
+        let outcome: io::Result<usize> = self.input.by_ref().take(len).read_to_end(&mut self.scratch);
+        if outcome.map_err(|cause| read_failure(&self.name, cause))? as u64 != len {
+            bail!(CannotReadAllData, "the data ends in the middle of a value");
+        }
+        Ok(&self.scratch)
+    }
+
+    fn varint(&mut self) -> Result<u64> {
+        let mut number = 0;
+        for shift in (0..64).step_by(7) {
+            let byte = self.bytes(1)?[0];
+            number |= u64::from(byte & 0x7f) << shift;
+            if byte < 0x80 {
+                return Ok(number);
+            }
+        }
+        bail!(IncorrectData, "a variable-length integer is too long")
+    }
+
+    fn string(&mut self) -> Result<&[u8]> {
+        let len = self.varint()?;
+        self.bytes(len)
+    }
+
+    fn text(&mut self) -> Result<String> {
+        self.string().map(|bytes| String::from_utf8_lossy(bytes).into_owned())
+    }
+
+    fn data_type(&mut self) -> Result<DataType> {
+        DataType::parse(&self.text()?).and_then(|data_type| check_type(&data_type).map(|()| data_type))
+    }
+
+    fn locate(&self, error: Error) -> Error {
+        error.without_span().context(format_args!("in {}", self.name))
+    }
+}
+
+/// Our states of aggregate functions are laid out in our own way, which ClickHouse would misread.
+pub(crate) fn check_type(data_type: &DataType) -> Result<()> {
+    match data_type.value_type() {
+        DataType::AggregateFunction(_) => {
+            let error = error!(NotImplemented, "a value of {data_type} has no form in ClickHouse's binary formats");
+            Err(error.with_hint("finish it first, with finalizeAggregation or the -Merge combinator"))
+        }
+        other => other.element().into_iter().chain(other.fields()).try_for_each(check_type),
+    }
+}
+
+/// Pieces that leave no work for other threads.
+pub(crate) struct Decoded<F>(pub F);
+
+impl<F: FnMut() -> Result<Option<Chunk>> + Send> Pieces for Decoded<F> {
+    fn next_piece(&mut self) -> Result<Poll<Option<Piece>>> {
+        Ok(Poll::Ready(self.0()?.map(|chunk| Box::new(|| Ok(chunk)) as Piece)))
+    }
+}

@@ -1,0 +1,105 @@
+//! Reading RowBinary: value after value, perhaps below the names and types of the columns.
+
+use std::sync::Arc;
+
+use base::{Result, bail, error};
+use column::{Chunk, ColumnBuilder, DataType, Field, Header, Value};
+
+use super::{Decoded, Decoder, check_type};
+use crate::read::Input;
+use crate::registry::Heading;
+use crate::{OpenOptions, Pieces, RowSchema};
+
+const PIECE_ROWS: usize = 16_384;
+
+struct RowBinary {
+    name: String,
+    heading: Heading,
+    header: Header,
+}
+
+pub(crate) fn open(input: Input, heading: Heading, options: OpenOptions) -> Result<Arc<dyn RowSchema>> {
+    let mut decoder = Decoder::new(input, options.name);
+    let (names, types) = read_heading(&mut decoder, heading).map_err(|error| decoder.locate(error))?;
+    let header = match options.structure {
+        _ if !types.is_empty() => names.into_iter().zip(types).map(|(name, typed)| Field::new(name, typed)).collect(),
+        None => bail!(CannotExtractTableStructure, "{} does not tell its types, so it needs a structure", options.name),
+        Some(structure) if names.is_empty() || !options.settings.input_format_with_names_use_header => structure.into(),
+        Some(structure) => {
+            let unknown =
+                |name| error!(IncorrectData, "the header of {} names `{name}`, which is not a column", options.name);
+            let declared = |name: &String| {
+                structure.iter().find(|field| field.name == *name).cloned().ok_or_else(|| unknown(name.clone()))
+            };
+            names.iter().map(declared).collect::<Result<Header>>()?
+        }
+    };
+    header.iter().try_for_each(|field| check_type(&field.data_type))?;
+    Ok(Arc::new(RowBinary { name: options.name.into(), heading, header }))
+}
+
+fn read_heading(decoder: &mut Decoder, heading: Heading) -> Result<(Vec<String>, Vec<DataType>)> {
+    let count = if heading == Heading::None || decoder.is_at_end()? { 0 } else { decoder.varint()? };
+    let names = (0..count).map(|_| decoder.text()).collect::<Result<_>>()?;
+    let types = (0..if heading == Heading::NamesAndTypes { count } else { 0 }).map(|_| decoder.data_type());
+    Ok((names, types.collect::<Result<_>>()?))
+}
+
+impl RowSchema for RowBinary {
+    fn header(&self) -> &Header {
+        &self.header
+    }
+
+    fn read(self: Arc<Self>, input: Input, columns: Vec<usize>) -> Result<Box<dyn Pieces>> {
+        let (mut decoder, mut rows_before) = (Decoder::new(input, &self.name), 0);
+        read_heading(&mut decoder, self.heading)?;
+        Ok(Box::new(Decoded(move || {
+            let mut builders = Vec::from_iter(self.header.iter().map(|field| ColumnBuilder::new(&field.data_type)));
+            let mut rows = 0;
+            // An empty buffer ends the piece, since the next read may have to wait for a pipe.
+            while rows < PIECE_ROWS && (rows == 0 || !decoder.input.buffer().is_empty()) && !decoder.is_at_end()? {
+                rows += 1;
+                for (Field { name, data_type }, builder) in self.header.iter().zip(&mut builders) {
+                    let place = format_args!("in column `{name}`, row {}", rows_before + rows);
+                    read_value(&mut decoder, data_type, builder)
+                        .map_err(|error| decoder.locate(error.context(place)))?;
+                }
+            }
+            rows_before += rows;
+            let whole = Chunk::new(builders.into_iter().map(ColumnBuilder::finish).collect(), rows);
+            Ok((rows > 0).then(|| Chunk::new(whole.select(&columns), rows)))
+        })))
+    }
+}
+
+fn read_value(decoder: &mut Decoder, data_type: &DataType, builder: &mut ColumnBuilder) -> Result<()> {
+    let data_type = data_type.value_type();
+    match builder {
+        ColumnBuilder::Numbers(_, buffer) if *data_type == DataType::Ipv6 => {
+            buffer.push(bytemuck::pod_read_unaligned::<u128>(decoder.bytes(16)?).swap_bytes());
+        }
+        ColumnBuilder::Numbers(primitive, buffer) => buffer.extend_from_slice(decoder.bytes(primitive.bytes() as u64)?),
+        ColumnBuilder::Strings(strings) => match data_type {
+            DataType::FixedString(len) => strings.push(decoder.bytes((*len).into())?),
+            _ => strings.push(decoder.string()?),
+        },
+        ColumnBuilder::Nullable(values, valid) => {
+            let is_valid = decoder.bytes(1)? == [0];
+            valid.push(is_valid);
+            if is_valid { read_value(decoder, data_type, values)? } else { values.push(&Value::Null) }
+        }
+        ColumnBuilder::Lists(elements, offsets) => {
+            let (count, element) = (decoder.varint()?, data_type.element().unwrap_or(data_type));
+            if count > 1 << 30 {
+                bail!(TooLargeArraySize, "an array claims to have {count} elements");
+            }
+            (0..count).try_for_each(|_| read_value(decoder, element, elements))?;
+            offsets.push(elements.len() as u32);
+        }
+        ColumnBuilder::Tuples(fields, rows) => {
+            data_type.fields().iter().zip(fields).try_for_each(|(typed, field)| read_value(decoder, typed, field))?;
+            *rows += 1;
+        }
+    }
+    Ok(())
+}

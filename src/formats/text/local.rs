@@ -1,0 +1,122 @@
+//! Numbers and dates as people of different countries spell them.
+
+use column::text::parse_exact;
+
+use super::kinds::{self, Kinds};
+
+const MONTHS: [&str; 12] = [
+    "january",
+    "february",
+    "march",
+    "april",
+    "may",
+    "june",
+    "july",
+    "august",
+    "september",
+    "october",
+    "november",
+    "december",
+];
+
+/// What stands between groups of digits and can be nothing else: three kinds of space, and two apostrophes.
+const SPACERS: [char; 5] = [' ', '\u{a0}', '\u{202f}', '\'', '’'];
+const TYPESET_MINUS: char = '−';
+/// A float holds this many exactly.
+const MOST_DIGITS: usize = 15;
+
+/// The kinds of a number that has groups of thousands, a decimal comma or a typeset minus.
+pub(super) fn number(text: &[u8]) -> Option<Kinds> {
+    let text = str::from_utf8(text).ok()?;
+    let unsigned = text.strip_prefix(['-', TYPESET_MINUS]).unwrap_or(text);
+    let sign = match text.len() - unsigned.len() {
+        0 => 0,
+        1 => kinds::NEGATIVE,
+        _ => kinds::NEGATIVE | kinds::TYPESET,
+    };
+    let are_digits = |part: &str| !part.is_empty() && part.bytes().all(|byte| byte.is_ascii_digit());
+    // The kinds that it has if `mark` is its decimal mark.
+    let reading = |mark: char, grouper: (char, Kinds), fraction: Kinds| {
+        let (whole, decimals) = unsigned.split_once(mark).map_or((unsigned, None), |(whole, rest)| (whole, Some(rest)));
+        let separator = whole.chars().find(|letter| !letter.is_ascii_digit());
+        let groups = match separator {
+            None => (are_digits(whole) && (whole == "0" || !whole.starts_with('0'))).then_some(0)?,
+            Some(separator) => {
+                let mut parts = whole.split(separator);
+                let first =
+                    parts.next().filter(|first| are_digits(first) && first.len() <= 3 && !first.starts_with('0'));
+                let is_grouped = first.is_some() && parts.all(|part| part.len() == 3 && are_digits(part));
+                let fits = whole.bytes().filter(u8::is_ascii_digit).count() <= MOST_DIGITS;
+                let kinds = if SPACERS.contains(&separator) {
+                    kinds::SPACED
+                } else {
+                    (separator == grouper.0).then_some(grouper.1)?
+                };
+                (is_grouped && fits).then_some(kinds)?
+            }
+        };
+        decimals.map_or(Some(groups), |decimals| are_digits(decimals).then_some(groups | fraction))
+    };
+    let with_point = reading('.', (',', kinds::COMMA_GROUPS), kinds::FLOAT);
+    let with_comma = reading(',', ('.', kinds::POINT_GROUPS), kinds::DECIMAL_COMMA);
+    Some(
+        sign | match (with_point, with_comma) {
+            (Some(kinds::COMMA_GROUPS), Some(_)) => kinds::COMMA_OR_THOUSANDS,
+            (Some(kinds::FLOAT), Some(_)) => kinds::POINT_OR_THOUSANDS,
+            (Some(0), _) => kinds::INTEGER,
+            (with_point, with_comma) => with_point.or(with_comma)?,
+        },
+    )
+}
+
+/// Whether it is a number with a currency sign, a unit, or an accountant's way to say that it is negative.
+pub(super) fn is_decorated_number(text: &[u8]) -> bool {
+    let text = String::from_utf8_lossy(text);
+    let bare = text.trim_matches(['$', '€', '£', '¥', '%', '(', ')', '-', ' ', '\u{a0}']);
+    let is_wide = !bare.is_empty() && bare.chars().all(|letter| matches!(letter, '，'..='９'));
+    is_wide || (!bare.is_empty() && kinds::of_bare(bare.as_bytes()) & (kinds::TEXT | kinds::CODE) == 0)
+}
+
+/// A date whose year comes last: its order, its two leading numbers, its year, and what follows.
+pub(super) fn date(text: &[u8]) -> Option<(Kinds, [u8; 2], &[u8], &[u8])> {
+    let is_separator = |byte: &u8| b"./- ".contains(byte);
+    let (first, rest) = text.split_at(text.iter().take(10).position(is_separator)?);
+    let (separator, rest) = (rest[0], &rest[1..]);
+    let (second, rest) = rest.split_at(rest.iter().take(10).position(|&byte| byte == separator)?);
+    let (year, rest) = rest[1..].split_at_checked(4).filter(|(year, _)| year.iter().all(u8::is_ascii_digit))?;
+    let number = |part: &[u8]| parse_exact::<u8>(part).filter(|_| part.len() <= 2);
+    let month = |part: &[u8]| {
+        let is_named =
+            |month: &&str| [&month[..3], month].iter().any(|name| name.as_bytes().eq_ignore_ascii_case(part));
+        MONTHS.iter().position(is_named).map(|index| index as u8 + 1)
+    };
+    let (order, numbers) = match (number(first), number(second.strip_suffix(b",").unwrap_or(second))) {
+        (Some(day), None) => (kinds::NAMED_MONTH, [day, month(second)?]),
+        (None, Some(day)) => (kinds::NAMED_MONTH, [day, month(first)?]),
+        (Some(first), Some(second)) => match (separator, first, second) {
+            (b' ', ..) => return None,
+            // With dots, nobody puts the month first.
+            (b'.', ..) | (_, 13.., _) => (kinds::DAY_FIRST, [first, second]),
+            (_, _, 13..) => (kinds::MONTH_FIRST, [first, second]),
+            _ => (kinds::EITHER_FIRST, [first, second]),
+        },
+        (None, None) => return None,
+    };
+    Some((order, numbers, year, rest))
+}
+
+/// Turns a local spelling into the standard one, given what its column holds.
+pub(super) fn respell(text: &[u8], held: Kinds) -> Vec<u8> {
+    if let Some((order, [first, second], year, rest)) = date(text) {
+        let is_day_first = order == kinds::NAMED_MONTH || held & kinds::DAY_FIRST != 0;
+        let (day, month) = if is_day_first { (first, second) } else { (second, first) };
+        return [year, format!("-{month:02}-{day:02}").as_bytes(), rest].concat();
+    }
+    let mark = if held & kinds::DECIMAL_COMMA != 0 { ',' } else { '.' };
+    let standard = |letter: char| match letter {
+        '0'..='9' => Some(letter as u8),
+        '-' | TYPESET_MINUS => Some(b'-'),
+        _ => (letter == mark).then_some(b'.'),
+    };
+    String::from_utf8_lossy(text).chars().filter_map(standard).collect()
+}

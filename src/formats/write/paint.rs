@@ -1,0 +1,67 @@
+//! The colours of the Pretty formats and Vertical, and the words beside a large number.
+
+use base::FormatSettings;
+use column::DataType;
+
+#[derive(Clone, Copy)]
+pub(super) struct Paint {
+    is_on: bool,
+    tip_threshold: u64,
+}
+
+impl Paint {
+    /// A larger number is more likely a hash than an amount.
+    const LARGEST_TIPPED: f64 = 1e15;
+
+    pub fn new(settings: &FormatSettings) -> Self {
+        let tip_threshold = settings.output_format_pretty_single_large_number_tip_threshold;
+        Self { is_on: settings.output_format_pretty_color == Some(true), tip_threshold }
+    }
+
+    fn styled(self, style: &str, text: &str) -> String {
+        if self.is_on && !text.is_empty() { format!("{style}{text}\x1b[0m") } else { text.into() }
+    }
+
+    pub fn bold(self, text: &str) -> String {
+        self.styled("\x1b[1m", text)
+    }
+
+    pub fn grey(self, text: &str) -> String {
+        self.styled("\x1b[90m", text)
+    }
+
+    /// Underlines the thousands of a long number, and the blanks at the end of text.
+    pub fn value(self, data_type: &DataType, text: &str) -> String {
+        if !self.is_on || !data_type.value_type().is_number() {
+            let (kept, blanks) = text.split_at(text.trim_end_matches([' ', '\t', '␍']).len());
+            return format!("{kept}{}", self.styled("\x1b[31m\x1b[4m", blanks));
+        }
+        let whole = text.split('.').next().unwrap_or(text);
+        if whole.trim_start_matches('-').len() <= 4 || text.contains(char::is_alphabetic) {
+            return text.into();
+        }
+        let is_marked = |at: usize| at + 1 < whole.len() && (whole.len() - at) % 3 == 1 && &text[at..=at] != "-";
+        (0..text.len())
+            .map(|at| if is_marked(at) { self.styled("\x1b[4m", &text[at..=at]) } else { text[at..=at].into() })
+            .collect()
+    }
+
+    /// A comment that spells a large number in words, or nothing.
+    pub fn tip(self, data_type: &DataType, cell: &str) -> String {
+        let is_large = |number: &f64| {
+            self.tip_threshold > 0 && number.abs() > self.tip_threshold as f64 && number.abs() < Self::LARGEST_TIPPED
+        };
+        let Some(mut number) =
+            cell.parse().ok().filter(|number| data_type.value_type().is_number() && is_large(number))
+        else {
+            return String::new();
+        };
+        let mut unit = "";
+        for larger in [" thousand", " million", " billion", " trillion"] {
+            if number.abs() >= 1000.0 {
+                (number, unit) = (number / 1000.0, larger);
+            }
+        }
+        self.grey(&format!(" -- {number:.2}{unit}"))
+    }
+}
