@@ -13,6 +13,7 @@ mod compression;
 mod parquet;
 mod read;
 mod registry;
+mod snappy;
 mod text;
 mod write;
 

@@ -97,6 +97,7 @@ impl Format {
         match self.family {
             Family::Native => binary::open_native(input, options),
             Family::RowBinary(heading) => binary::open_row_binary(input, heading, options),
+            Family::Avro => binary::avro::open(input, options),
             Family::Arrow { .. } => arrow::open(input, options),
             _ => Ok(Arc::new(text::open(self, input, options)?)),
         }

@@ -59,6 +59,7 @@ pub(crate) enum Family {
     Native,
     Arrow { is_stream: bool },
     Parquet,
+    Avro,
     Workbook { is_ods: bool },
     Pretty { grid: Grid, may_paint: bool },
     Vertical,
@@ -120,6 +121,7 @@ static FORMATS: &[Format] = {
         format(&["Arrow"], &["feather"], Arrow { is_stream: false }),
         format(&["ArrowStream"], &["arrows"], Arrow { is_stream: true }),
         format(&["Parquet"], &["parquet"], Parquet),
+        format(&["Avro"], &[], Avro),
         format(&["XLSX"], &["xlsm"], Workbook { is_ods: false }),
         format(&["ODS"], &[], Workbook { is_ods: true }),
         format(&["Pretty", "PrettyMonoBlock"], &[], Pretty { grid: Grid::Full, may_paint: true }),
@@ -170,6 +172,7 @@ impl Format {
         let has_tabs = line.contains(&b'\t');
         let name = match (text.first(), text.get(1..).and_then(|rest| rest.trim_ascii_start().first())) {
             _ if head.starts_with(b"PAR1") => "Parquet",
+            _ if head.starts_with(binary::avro::MARK) => "Avro",
             _ if head.starts_with(b"ARROW1") => "Arrow",
             _ if head.starts_with(b"\xff\xff\xff\xff") => "ArrowStream",
             _ if head.starts_with(b"PK\x03\x04") && memchr::memmem::find(head, b"opendocument").is_some() => "ODS",
@@ -198,7 +201,7 @@ impl Format {
     }
 
     pub fn can_be_written(&self) -> bool {
-        !matches!(self.family, Family::JsonAsString | Family::Workbook { .. })
+        !matches!(self.family, Family::JsonAsString | Family::Avro | Family::Workbook { .. })
     }
 
     pub fn is_tab_separated(&self) -> bool {
@@ -212,7 +215,7 @@ impl Format {
 
     /// Whether its reader must be given an input that waits, and never says `WouldBlock`.
     pub fn needs_patience(&self) -> bool {
-        self.is_binary() || matches!(self.family, Family::Workbook { .. } | Family::JsonColumns(_))
+        self.is_binary() || matches!(self.family, Family::Avro | Family::Workbook { .. } | Family::JsonColumns(_))
     }
 
     /// Whether a file stays sound when a second output is added to its end.
@@ -249,7 +252,7 @@ impl Format {
                 )));
             }
             Family::Vertical => return Ok(Box::new(write::Vertical::new(header, settings))),
-            Family::JsonAsString | Family::Workbook { .. } => {
+            Family::JsonAsString | Family::Avro | Family::Workbook { .. } => {
                 bail!(FormatIsNotSuitableForOutput, "{} can only be read", self.name())
             }
             Family::Null => return Ok(Box::new(write::Discard)),

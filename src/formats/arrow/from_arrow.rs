@@ -95,7 +95,13 @@ pub(crate) fn adopt_declared(field: Field, structure: &[Field]) -> Field {
 /// Reads strings of bytes as what they stand for. `None` if a number does not fit.
 pub(crate) fn from_fixed_bytes(strings: Strings, data_type: &DataType) -> Option<Column> {
     let Some(primitive) = data_type.primitive() else { return Some(strings.into()) };
-    let number = |bytes: &[u8]| match data_type {
+    let numbers = strings.iter().map(|bytes| number_from_bytes(bytes, data_type));
+    with_integer!(primitive, T => numbers.map(|number| number.map(|number| number as T)).collect())
+}
+
+#[inline]
+pub(crate) fn number_from_bytes(bytes: &[u8], data_type: &DataType) -> Option<i128> {
+    match data_type {
         DataType::Decimal { .. } => {
             let sign = -i128::from(*bytes.first()? >= 0x80);
             bytes.iter().try_fold(sign, |sum, &byte| Some(sum.checked_mul(256)? | i128::from(byte)))
@@ -103,8 +109,7 @@ pub(crate) fn from_fixed_bytes(strings: Strings, data_type: &DataType) -> Option
         DataType::Uuid => Some(i128::from_be_bytes(bytes.try_into().ok()?).rotate_left(64)),
         DataType::Ipv6 => Some(i128::from_be_bytes(bytes.try_into().ok()?)),
         _ => Some(i128::from_le_bytes(bytes.try_into().ok()?)),
-    };
-    with_integer!(primitive, T => strings.iter().map(|bytes| number(bytes).map(|number| number as T)).collect())
+    }
 }
 
 /// `data_type` is what [`data_type`] gave for the array's field.

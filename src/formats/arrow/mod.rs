@@ -5,7 +5,7 @@ mod ipc;
 mod to_arrow;
 
 pub(crate) use from_arrow::{
-    adopt_declared, data_type, from_arrow, from_fixed_bytes, is_stored_as_given, within_calendar,
+    adopt_declared, data_type, from_arrow, from_fixed_bytes, is_stored_as_given, number_from_bytes, within_calendar,
 };
 pub(crate) use ipc::{ArrowWriter, open};
 pub(crate) use to_arrow::{Target, field, to_arrow};

@@ -1,5 +1,7 @@
-//! ClickHouse's binary formats. Nothing marks where a row or block ends, so they are decoded in order.
+//! Binary formats that are read from start to end. In ClickHouse's own, nothing marks where a row or block ends, so
+//! they are decoded in order.
 
+pub(crate) mod avro;
 mod native;
 mod row_binary;
 
@@ -30,6 +32,11 @@ impl Decoder {
 
     fn is_at_end(&mut self) -> Result<bool> {
         self.input.fill_buf().map(<[u8]>::is_empty).map_err(|cause| read_failure(&self.name, cause))
+    }
+
+    /// If not, the next read may have to wait for a pipe.
+    fn has_buffered(&self) -> bool {
+        !self.input.buffer().is_empty()
     }
 
     #[inline]

@@ -56,8 +56,7 @@ impl RowSchema for RowBinary {
         Ok(Box::new(Decoded(move || {
             let mut builders = Vec::from_iter(self.header.iter().map(|field| ColumnBuilder::new(&field.data_type)));
             let mut rows = 0;
-            // An empty buffer ends the piece, since the next read may have to wait for a pipe.
-            while rows < PIECE_ROWS && (rows == 0 || !decoder.input.buffer().is_empty()) && !decoder.is_at_end()? {
+            while rows < PIECE_ROWS && (rows == 0 || decoder.has_buffered()) && !decoder.is_at_end()? {
                 rows += 1;
                 for (Field { name, data_type }, builder) in self.header.iter().zip(&mut builders) {
                     let place = format_args!("in column `{name}`, row {}", rows_before + rows);

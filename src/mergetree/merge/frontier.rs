@@ -94,7 +94,7 @@ impl Frontier {
         let part = counts.iter().position(|&count| count > 0)?;
         let (source, count) = (&self.sources[part], counts[part]);
         let is_whole = count == source.part.segment_rows(source.next_segment - 1).len();
-        let is_alone = count == counts.iter().sum();
+        let is_alone = count == counts.iter().sum::<usize>();
         (is_whole && is_alone && 2 * count > self.schema.segment_rows()).then_some(part)
     }
 

@@ -35,7 +35,8 @@ impl Filter {
         );
         let mut is_cheap = !condition.can_fail();
         condition.walk(|part| {
-            let is_simple = part.operation().is_none() || part.as_comparison().is_some() || matches!(part.name(), "and" | "or");
+            let is_simple =
+                part.operation().is_none() || part.as_comparison().is_some() || matches!(part.name(), "and" | "or");
             is_cheap &= is_simple && (cost < 1.5 || part.data_type().value_type().primitive().is_some());
         });
         Ok(Self { condition, columns, evaluator, cost, is_cheap, rows_in: 2.0, rows_out: 1.0 })
@@ -109,7 +110,9 @@ impl StripeReader {
             let rows_in = kept.count();
             if !filters[index].is_cheap || rows_in < kept.len() / 32 {
                 let later = &filters[index..];
-                batch.narrow(kept, |column| wanted.contains(column) || later.iter().any(|filter| filter.columns.contains(column)));
+                batch.narrow(kept, |column| {
+                    wanted.contains(column) || later.iter().any(|filter| filter.columns.contains(column))
+                });
                 kept = Mask::filled(rows_in, true);
             }
             let chunk = batch.read(self, &filters[index].columns)?;

@@ -23,8 +23,8 @@ use base::Result;
 use column::{Column, Mask};
 use expr::Expr;
 pub use fetch::fetch;
-pub use prune::{Bounds, Possibility, like_literals, possibility};
 pub use lengths::WithLengths;
+pub use prune::{Bounds, Possibility, like_literals, possibility};
 pub use sample::estimate_rows;
 pub use source::read;
 

@@ -36,8 +36,13 @@ pub fn read(engine: &str, header: &[Field], fragments: &[Arc<dyn Fragment>], req
         next: AtomicUsize::new(0),
     });
     let source = |_| {
-        Box::new(ScanSource { scan: scan.clone(), filters: Vec::new(), runtime_filters: Vec::new(), current: None, keeps_many: true })
-            as _
+        Box::new(ScanSource {
+            scan: scan.clone(),
+            filters: Vec::new(),
+            runtime_filters: Vec::new(),
+            current: None,
+            keeps_many: true,
+        }) as _
     };
     Ok(Pipe::from_sources(header, (0..lanes).map(source).collect()).ordered(true))
 }
@@ -140,7 +145,8 @@ impl ScanSource {
                 .map(|condition| Filter::new(condition.clone(), fragment))
                 .collect::<Result<_>>()?;
         }
-        let chunk_rows = request.chunk_rows.min(if self.scan.has_narrow_rows && self.keeps_many { CACHED_ROWS } else { usize::MAX });
+        let chunk_rows =
+            request.chunk_rows.min(if self.scan.has_narrow_rows && self.keeps_many { CACHED_ROWS } else { usize::MAX });
         self.refresh_runtime_filters(fragment)?;
         let zones = fragment.stripe_zones(stripe);
         let mut wanted = plan.zones[position].wanted.slice(zones.clone());
@@ -184,9 +190,9 @@ impl Source for ScanSource {
                 .iter_mut()
                 .zip(certain)
                 .filter(|(_, certain)| !zones.clone().all(|zone| certain.get(zone)));
-            let mut filters = Vec::from_iter(
-                needed.map(|(filter, _)| filter).chain(self.runtime_filters.iter_mut().map(|(_, filter)| filter).filter(|filter| !filter.is_in_vain())),
-            );
+            let mut filters = Vec::from_iter(needed.map(|(filter, _)| filter).chain(
+                self.runtime_filters.iter_mut().map(|(_, filter)| filter).filter(|filter| !filter.is_in_vain()),
+            ));
             filters.sort_by(|left, right| left.rank().total_cmp(&right.rank()));
             progress.rows += rows.len() as u64;
             chunk = stripe.reader.read(rows.clone(), &mut filters, &scan.request.columns)?;

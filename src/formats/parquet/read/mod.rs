@@ -11,7 +11,6 @@ mod leaf;
 mod pages;
 mod runs;
 mod schema;
-mod snappy;
 #[cfg(test)]
 mod tests;
 mod thrift;

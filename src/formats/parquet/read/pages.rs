@@ -12,8 +12,9 @@ use super::cursor::Pages;
 use super::footer::ColumnChunk;
 use super::leaf::Leaf;
 use super::thrift::Thrift;
-use super::{damaged, io_failure, runs, snappy};
+use super::{damaged, io_failure, runs};
 use crate::Blob;
+use crate::snappy;
 
 const UNCOMPRESSED: i32 = 0;
 const SNAPPY: i32 = 1;

@@ -17,8 +17,10 @@ const STEP: usize = 64;
 type Half = MaybeUninit<[u8; STEP / 2]>;
 
 /// Appends exactly `len` bytes to `out`, or gives `None` if the data is damaged.
-pub(super) fn decompress(mut input: &[u8], len: usize, out: &mut Vec<u8>) -> Option<()> {
+pub(crate) fn decompress(mut input: &[u8], len: usize, out: &mut Vec<u8>) -> Option<()> {
     (read_varint(&mut input).ok()? == len as u64).then_some(())?;
+    // No element makes more than 64 bytes out of 3.
+    (len / 22 <= input.len()).then_some(())?;
     let (start, end) = (out.len(), out.len() + len);
     out.reserve(len);
     let mut elements = Elements { next: [0; WINDOW], len: [0; WINDOW], offset: [0; WINDOW] };

@@ -1,0 +1,113 @@
+//! Decoding Avro's values.
+
+use base::{Result, bail, error};
+use column::binary::{read_exact, read_varint};
+use column::text::parse_uuid;
+use column::{ColumnBuilder, DataType, Value};
+
+use super::schema::Shape;
+use crate::arrow::number_from_bytes;
+
+impl Shape {
+    /// Moves one value from the front of `input` into a builder of the type that came with this shape.
+    pub(super) fn read(&self, input: &mut &[u8], data_type: &DataType, builder: &mut ColumnBuilder) -> Result<()> {
+        match (self, builder) {
+            (Self::Union(branches), builder) => branch(branches, input)?.read(input, data_type, builder)?,
+            (Self::Null, builder) => builder.push(&Value::Null),
+            _ if data_type.is_nothing() => bail!(NotImplemented, "a union of several types cannot be read"),
+            (_, ColumnBuilder::Nullable(values, valid)) => {
+                valid.push(true);
+                self.read(input, data_type.value_type(), values)?;
+            }
+            (Self::Integer, ColumnBuilder::Numbers(primitive, buffer)) => match primitive.bytes() {
+                8 => buffer.push(integer(input)?),
+                _ => buffer.push(integer(input)? as i32),
+            },
+            (Self::Symbol(count), builder) => builder.push(&Value::Int(position(*count, input)? as i128)),
+            (Self::Array(shape), ColumnBuilder::Lists(elements, offsets)) => {
+                let element = data_type.element().unwrap_or(data_type);
+                for_each_item(input, |input| shape.read(input, element, elements))?;
+                offsets.push(elements.len() as u32);
+            }
+            (Self::Record(shapes), ColumnBuilder::Tuples(fields, rows)) => {
+                for ((shape, data_type), field) in shapes.iter().zip(data_type.fields()).zip(fields) {
+                    shape.read(input, data_type, field)?;
+                }
+                *rows += 1;
+            }
+            (_, ColumnBuilder::Strings(strings)) => strings.push(self.bytes(input)?),
+            (_, ColumnBuilder::Numbers(primitive, buffer)) => {
+                let bytes = self.bytes(input)?;
+                let number = match (self, data_type) {
+                    (_, DataType::Bool | &DataType::FLOAT32 | &DataType::FLOAT64) => {
+                        buffer.extend_from_slice(bytes);
+                        return Ok(());
+                    }
+                    (Self::Sized, DataType::Uuid) => parse_uuid(bytes).map(|uuid| uuid as i128),
+                    _ => number_from_bytes(bytes, data_type),
+                };
+                let number = number.ok_or_else(|| error!(IncorrectData, "a value does not fit {data_type}"))?;
+                buffer.extend_from_slice(&number.to_le_bytes()[..primitive.bytes()]);
+            }
+            _ => unreachable!("a shape and its type are made together"),
+        }
+        Ok(())
+    }
+
+    pub(super) fn skip(&self, input: &mut &[u8]) -> Result<()> {
+        match self {
+            Self::Null => Ok(()),
+            Self::Integer | Self::Symbol(_) => integer(input).map(drop),
+            Self::Fixed(_) | Self::Sized => self.bytes(input).map(drop),
+            Self::Array(shape) => for_each_item(input, |input| shape.skip(input)),
+            Self::Record(shapes) => shapes.iter().try_for_each(|shape| shape.skip(input)),
+            Self::Union(branches) => branch(branches, input)?.skip(input),
+        }
+    }
+
+    fn bytes<'a>(&self, input: &mut &'a [u8]) -> Result<&'a [u8]> {
+        let len = if let Self::Fixed(len) = self { *len } else { integer(input)? as usize };
+        read_exact(input, len)
+    }
+}
+
+pub(super) fn from_zigzag(bits: u64) -> i64 {
+    (bits >> 1) as i64 ^ -((bits & 1) as i64)
+}
+
+fn integer(input: &mut &[u8]) -> Result<i64> {
+    read_varint(input).map(from_zigzag)
+}
+
+fn position(count: usize, input: &mut &[u8]) -> Result<usize> {
+    match integer(input)? {
+        position if (position as usize) < count => Ok(position as usize),
+        position => bail!(IncorrectData, "a value picks choice {position} of {count}"),
+    }
+}
+
+fn branch<'a>(branches: &'a [Shape], input: &mut &[u8]) -> Result<&'a Shape> {
+    position(branches.len(), input).map(|position| &branches[position])
+}
+
+/// Nulls take no bytes, so a false count of them would never run into the end of the input.
+pub(super) fn check_count(count: u64, input: &[u8]) -> Result<u64> {
+    if count > input.len() as u64 + 1024 {
+        bail!(IncorrectData, "{count} values are claimed to fit in {} bytes", input.len());
+    }
+    Ok(count)
+}
+
+/// Items come in runs, each after its count. A negative count is followed by the size of its run.
+fn for_each_item(input: &mut &[u8], mut read: impl FnMut(&mut &[u8]) -> Result<()>) -> Result<()> {
+    loop {
+        let count = integer(input)?;
+        if count == 0 {
+            return Ok(());
+        }
+        if count < 0 {
+            integer(input)?;
+        }
+        (0..check_count(count.unsigned_abs(), input)?).try_for_each(|_| read(input))?;
+    }
+}

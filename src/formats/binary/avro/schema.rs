@@ -1,0 +1,149 @@
+//! Avro's schemas, as our types and as the shapes in which their values are encoded.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use base::{Error, Result, bail, error};
+use column::time::Zone;
+use column::{DataType, Enumeration, Field, Primitive};
+use serde_json::Value as Json;
+
+/// A named type can be used twice in the next, and so on, which doubles the schema each time.
+const MOST_PARTS: usize = 100_000;
+const MOST_DEPTH: usize = 128;
+
+pub(super) enum Shape {
+    Null,
+    /// Of variable length.
+    Integer,
+    /// The position of one of so many symbols.
+    Symbol(usize),
+    Fixed(usize),
+    /// Bytes after their length.
+    Sized,
+    Array(Box<Shape>),
+    Record(Vec<Shape>),
+    Union(Vec<Shape>),
+}
+
+/// The fields of a record. Any other schema is one column.
+pub(super) fn columns(text: &[u8]) -> Result<(Vec<Field>, Vec<Shape>)> {
+    let schema =
+        serde_json::from_slice(text).map_err(|cause| error!(IncorrectData, "the schema is not JSON: {cause}"))?;
+    match Resolver::default().resolve(&schema, 0)? {
+        (DataType::Tuple(tuple), Shape::Record(shapes)) if !shapes.is_empty() => {
+            let fields = tuple.names.iter().zip(&tuple.types).map(|(name, typed)| Field::new(name, typed.clone()));
+            Ok((fields.collect(), shapes))
+        }
+        (data_type, shape) => Ok((vec![Field::new("c1", data_type)], vec![shape])),
+    }
+}
+
+#[derive(Default)]
+struct Resolver<'a> {
+    /// By the last part of their names.
+    named: HashMap<&'a str, &'a Json>,
+    parts: usize,
+}
+
+impl<'a> Resolver<'a> {
+    fn resolve(&mut self, schema: &'a Json, depth: usize) -> Result<(DataType, Shape)> {
+        self.parts += 1;
+        if depth > MOST_DEPTH || self.parts > MOST_PARTS {
+            bail!(TooDeepRecursion, "the schema holds itself, or is too large");
+        }
+        let kind = match (schema, &schema["type"]) {
+            (Json::Array(branches), _) => return self.union(branches, depth),
+            (Json::String(kind), _) | (_, Json::String(kind)) => kind.as_str(),
+            (_, Json::Null) => return Err(lacks("type")),
+            (_, inner) => return self.resolve(inner, depth + 1),
+        };
+        if let ("record" | "enum" | "fixed", Some(name)) = (kind, schema["name"].as_str()) {
+            self.named.insert(last_part(name), schema);
+        }
+        let (data_type, shape) = match kind {
+            "null" => (DataType::Nothing.nullable(), Shape::Null),
+            "boolean" => (DataType::Bool, Shape::Fixed(1)),
+            "int" => (DataType::INT32, Shape::Integer),
+            "long" => (DataType::INT64, Shape::Integer),
+            "float" => (DataType::FLOAT32, Shape::Fixed(4)),
+            "double" => (DataType::FLOAT64, Shape::Fixed(8)),
+            "bytes" | "string" => (DataType::String, Shape::Sized),
+            "fixed" => {
+                let size = schema["size"].as_u64().filter(|size| (1..1 << 24).contains(size));
+                size.map(|size| (DataType::FixedString(size as u32), Shape::Fixed(size as usize)))
+                    .ok_or_else(|| lacks("size"))?
+            }
+            "enum" => enumeration(schema).ok_or_else(|| lacks("symbols"))?,
+            "array" => {
+                let (element, shape) = self.resolve(&schema["items"], depth + 1)?;
+                (DataType::array(element), Shape::Array(shape.into()))
+            }
+            "map" => {
+                let (value, shape) = self.resolve(&schema["values"], depth + 1)?;
+                (DataType::map(DataType::String, value), Shape::Array(Shape::Record(vec![Shape::Sized, shape]).into()))
+            }
+            "record" => self.record(schema, depth)?,
+            name => {
+                let unknown = || error!(IncorrectData, "the schema names the unknown type `{name}`");
+                return self.resolve(self.named.get(last_part(name)).ok_or_else(unknown)?, depth + 1);
+            }
+        };
+        Ok((logical_type(kind, schema).unwrap_or(data_type), shape))
+    }
+
+    fn record(&mut self, schema: &'a Json, depth: usize) -> Result<(DataType, Shape)> {
+        let (mut elements, mut shapes) = (Vec::new(), Vec::new());
+        for field in schema["fields"].as_array().ok_or_else(|| lacks("fields"))? {
+            let (data_type, shape) = self.resolve(&field["type"], depth + 1)?;
+            elements.push((field["name"].as_str().ok_or_else(|| lacks("name"))?.to_owned(), data_type));
+            shapes.push(shape);
+        }
+        Ok((DataType::named_tuple(elements), Shape::Record(shapes)))
+    }
+
+    /// A union of several types besides null has no type here: it can be passed over, but not read.
+    fn union(&mut self, branches: &'a [Json], depth: usize) -> Result<(DataType, Shape)> {
+        let resolved = branches.iter().map(|branch| self.resolve(branch, depth + 1));
+        let (mut types, shapes): (Vec<_>, Vec<_>) = resolved.collect::<Result<_>>()?;
+        types.retain(|data_type| !data_type.is_nothing());
+        let data_type = if let [only] = &types[..] { only.clone() } else { DataType::Nothing };
+        let has_null = types.len() < shapes.len() || data_type.is_nothing();
+        Ok((if has_null { data_type.nullable() } else { data_type }, Shape::Union(shapes)))
+    }
+}
+
+fn enumeration(schema: &Json) -> Option<(DataType, Shape)> {
+    let symbols = schema["symbols"].as_array().filter(|symbols| (1..=1 << 15).contains(&symbols.len()))?;
+    let member = |(symbol, number): (&Json, i16)| Some((symbol.as_str()?.to_owned(), number));
+    let members = symbols.iter().zip(0..=i16::MAX).map(member).collect::<Option<_>>()?;
+    let primitive = if symbols.len() < 128 { Primitive::Int8 } else { Primitive::Int16 };
+    Some((DataType::Enum(Arc::new(Enumeration { primitive, members })), Shape::Symbol(symbols.len())))
+}
+
+/// One that is unknown or out of place is ignored, as Avro's specification asks.
+fn logical_type(kind: &str, schema: &Json) -> Option<DataType> {
+    let number = |key: &str| u8::try_from(schema[key].as_u64()?).ok();
+    Some(match (kind, schema["logicalType"].as_str()?) {
+        ("int", "date") => DataType::Date32,
+        ("long", "timestamp-millis") => DataType::DateTime64(3, Zone::SESSION),
+        ("long", "timestamp-micros") => DataType::DateTime64(6, Zone::SESSION),
+        ("long", "timestamp-nanos") => DataType::DateTime64(9, Zone::SESSION),
+        ("long", "local-timestamp-millis") => DataType::DateTime64(3, Zone::utc()),
+        ("long", "local-timestamp-micros") => DataType::DateTime64(6, Zone::utc()),
+        ("string" | "fixed", "uuid") => DataType::Uuid,
+        ("bytes" | "fixed", "decimal") => {
+            let (precision, scale) = (number("precision")?, number("scale").unwrap_or(0));
+            ((1..=38).contains(&precision) && scale <= precision).then_some(DataType::Decimal { precision, scale })?
+        }
+        _ => return None,
+    })
+}
+
+fn last_part(name: &str) -> &str {
+    name.rsplit('.').next().unwrap_or(name)
+}
+
+fn lacks(key: &str) -> Error {
+    error!(IncorrectData, "a part of the schema has no valid `{key}`")
+}
