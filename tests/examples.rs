@@ -55,7 +55,7 @@ fn examples_give_the_same_for_columns_of_any_shape() {
 }
 
 /// Functions that tell about an argument's type or shape rather than its value.
-const LOOK_AT_SHAPES: &[&str] = &["toTypeName", "isConstant", "isNullable", "defaultValueOfArgumentType"];
+const LOOK_AT_SHAPES: &[&str] = &["byteSize", "toTypeName", "isConstant", "isNullable", "defaultValueOfArgumentType"];
 
 fn with_first_argument_wrapped(example: &str, about: &About, wrappers: &[&str]) -> Option<String> {
     let ast::Query::Select(mut select) = syntax::parse_query(&format!("SELECT {example}")).ok()? else { return None };

@@ -12,22 +12,29 @@ use expr::{Call, Expr, Function, Kernel, scalar};
 
 use crate::arithmetic::elementwise::elements;
 use crate::conversion::convert;
-use crate::table::rewrite;
+use crate::table::table;
 
-pub const FUNCTIONS: &[Function] = &[
-    rewrite("equals", "The `=` operator.\nExample: `equals(1, 1.0)` gives `1`.", operator),
-    rewrite("notEquals", "The `!=` operator.\nExample: `notEquals('a', 'b')` gives `1`.", operator),
-    rewrite("less", "The `<` operator.\nExample: `less(-1, 18446744073709551615)` gives `1`.", operator),
-    rewrite("lessOrEquals", "The `<=` operator.\nExample: `lessOrEquals((1, 'b'), (1, 'a'))` gives `0`.", operator),
-    rewrite(
-        "greater",
-        "The `>` operator.\nExample: `greater(toDate('2024-03-01'), '2024-02-29')` gives `1`.",
-        operator,
-    ),
-    rewrite("greaterOrEquals", "The `>=` operator.\nExample: `greaterOrEquals(2, 2.5)` gives `0`.", operator),
-    IS_NOT_DISTINCT_FROM,
-    IS_DISTINCT_FROM,
-];
+pub const FUNCTIONS: &[Function] = table! {
+    IS_NOT_DISTINCT_FROM, IS_DISTINCT_FROM;
+    /// The `=` operator.
+    /// Example: `equals(1, 1.0)` gives `1`.
+    "equals" => rewrite(operator);
+    /// The `!=` operator.
+    /// Example: `notEquals('a', 'b')` gives `1`.
+    "notEquals" => rewrite(operator);
+    /// The `<` operator.
+    /// Example: `less(-1, 18446744073709551615)` gives `1`.
+    "less" => rewrite(operator);
+    /// The `<=` operator.
+    /// Example: `lessOrEquals((1, 'b'), (1, 'a'))` gives `0`.
+    "lessOrEquals" => rewrite(operator);
+    /// The `>` operator.
+    /// Example: `greater(toDate('2024-03-01'), '2024-02-29')` gives `1`.
+    "greater" => rewrite(operator);
+    /// The `>=` operator.
+    /// Example: `greaterOrEquals(2, 2.5)` gives `0`.
+    "greaterOrEquals" => rewrite(operator);
+};
 
 fn operator(call: &Call) -> Result<Expr> {
     call.expect_count(2..=2)?;
@@ -47,6 +54,9 @@ fn is_not_distinct_from(call: &Call) -> Result<Expr> {
         return Ok(Expr::and(
             pairs.map(|pair| call.invoke(call.name(), <[_; 2]>::from(pair))).collect::<Result<Vec<_>>>()?,
         ));
+    }
+    if let Ok(common) = common_type(call.types()) {
+        return Ok(left.cast(&common)?.is_same_as(right.cast(&common)?));
     }
     let both_null = Expr::and([left.clone().is_null(), right.clone().is_null()]);
     call.invoke("ifNull", [compare(call, Comparison::Equals, left, right)?, both_null])

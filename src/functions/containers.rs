@@ -144,7 +144,7 @@ fn element(call: &Call, or_null: bool) -> Result<Kernel> {
     let result = if or_null || result.is_nothing() { result.nullable() } else { result };
     let data_type = result.clone();
     let kernel = Kernel::new(result, move |args| {
-        let (lists, row_mask) = args.constant(0).map_or_else(|| (args.lists(0), usize::MAX), |one| (one.as_lists(), 0));
+        let (lists, row_mask) = args.stored_lists(0);
         let (values, positions) = match is_map {
             true => (&lists.values.as_tuples().fields[1], key_positions(lists, row_mask, args)),
             false => (&*lists.values, index_positions(lists, row_mask, args)),

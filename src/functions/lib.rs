@@ -3,46 +3,123 @@
 
 mod aggregates;
 mod arithmetic;
-mod bits;
+mod arrays;
 mod comparison;
 mod containers;
 mod conversion;
+mod encoding;
 mod introspection;
+mod json;
 mod logic;
 mod loops;
-mod math;
 mod nulls;
-mod rounding;
+mod numbers;
 mod table;
 mod text;
 mod time;
+mod web;
 
 use std::sync::LazyLock;
 
 use expr::{AggregateFunction, Function, Registry};
 
-const SCALARS: &[&[Function]] = &[
-    arithmetic::FUNCTIONS,
-    bits::FUNCTIONS,
-    comparison::FUNCTIONS,
-    containers::FUNCTIONS,
-    conversion::FUNCTIONS,
-    conversion::named::FUNCTIONS,
-    conversion::named::OTHERS,
-    introspection::FUNCTIONS,
-    logic::FUNCTIONS,
-    math::FUNCTIONS,
-    nulls::FUNCTIONS,
-    rounding::FUNCTIONS,
-    text::basic::FUNCTIONS,
-    text::cut::FUNCTIONS,
-    text::like::FUNCTIONS,
-    text::regexp::FUNCTIONS,
-    text::search::FUNCTIONS,
-    time::make::FUNCTIONS,
-    time::parts::FUNCTIONS,
-    time::shift::FUNCTIONS,
-    time::truncate::FUNCTIONS,
+/// The scalar functions, under the headings of the manual.
+pub const FAMILIES: &[(&str, &[&[Function]])] = &[
+    ("Operators and conditions", &[arithmetic::FUNCTIONS, comparison::FUNCTIONS, logic::FUNCTIONS, nulls::FUNCTIONS]),
+    ("Conversions", &[conversion::FUNCTIONS, conversion::named::FUNCTIONS, conversion::named::OTHERS]),
+    (
+        "Numbers",
+        &[
+            numbers::bits::FUNCTIONS,
+            numbers::colors::FUNCTIONS,
+            numbers::distributions::FUNCTIONS,
+            numbers::geo::FUNCTIONS,
+            numbers::integers::FUNCTIONS,
+            numbers::math::FUNCTIONS,
+            numbers::random::FUNCTIONS,
+            numbers::readable::FUNCTIONS,
+            numbers::rounding::FUNCTIONS,
+        ],
+    ),
+    (
+        "Strings",
+        &[
+            text::basic::FUNCTIONS,
+            text::cut::FUNCTIONS,
+            text::edit::FUNCTIONS,
+            text::groups::FUNCTIONS,
+            text::like::FUNCTIONS,
+            text::multi::FUNCTIONS,
+            text::regexp::FUNCTIONS,
+            text::search::FUNCTIONS,
+            text::search::IN_ANY_CASE,
+            text::similarity::FUNCTIONS,
+            text::split::FUNCTIONS,
+            text::template::FUNCTIONS,
+        ],
+    ),
+    (
+        "Dates and times",
+        &[
+            time::compose::FUNCTIONS,
+            time::format::FUNCTIONS,
+            time::make::FUNCTIONS,
+            time::parse::FUNCTIONS,
+            time::parts::FUNCTIONS,
+            time::shift::FUNCTIONS,
+            time::spans::FUNCTIONS,
+            time::truncate::STARTS,
+            time::truncate::FUNCTIONS,
+        ],
+    ),
+    (
+        "Arrays, maps and tuples",
+        &[
+            containers::FUNCTIONS,
+            arrays::distance::METRICS,
+            arrays::distance::FUNCTIONS,
+            arrays::lambdas::FUNCTIONS,
+            arrays::make::EMPTY_ARRAYS,
+            arrays::make::FUNCTIONS,
+            arrays::maps::FUNCTIONS,
+            arrays::numeric::FUNCTIONS,
+            arrays::reshape::FUNCTIONS,
+            arrays::scores::FUNCTIONS,
+            arrays::search::FUNCTIONS,
+            arrays::sets::FUNCTIONS,
+            arrays::sort::FUNCTIONS,
+            arrays::tuples::FUNCTIONS,
+        ],
+    ),
+    (
+        "JSON",
+        &[
+            json::edit::FUNCTIONS,
+            json::extract::EXTRACTORS,
+            json::extract::FUNCTIONS,
+            json::path::FUNCTIONS,
+            json::simple::FUNCTIONS,
+        ],
+    ),
+    (
+        "URLs, addresses and markup",
+        &[web::addresses::FUNCTIONS, web::markup::FUNCTIONS, web::parameters::FUNCTIONS, web::urls::FUNCTIONS],
+    ),
+    (
+        "Encodings and hashes",
+        &[
+            encoding::bases::BASES,
+            encoding::bases::FUNCTIONS,
+            encoding::curves::FUNCTIONS,
+            encoding::digests::DIGESTS,
+            encoding::digests::FUNCTIONS,
+            encoding::hashes::FUNCTIONS,
+            encoding::identifiers::FUNCTIONS,
+            encoding::reinterpret::NAMED,
+            encoding::reinterpret::FUNCTIONS,
+        ],
+    ),
+    ("Other functions", &[introspection::FUNCTIONS]),
 ];
 
 const AGGREGATES: &[&[AggregateFunction]] = &[
@@ -54,6 +131,8 @@ const AGGREGATES: &[&[AggregateFunction]] = &[
 
 /// Every function there is.
 pub fn registry() -> &'static Registry {
-    static REGISTRY: LazyLock<Registry> = LazyLock::new(|| Registry::new(SCALARS, AGGREGATES));
+    static REGISTRY: LazyLock<Registry> = LazyLock::new(|| {
+        Registry::new(&Vec::from_iter(FAMILIES.iter().flat_map(|family| family.1).copied()), AGGREGATES)
+    });
     &REGISTRY
 }

@@ -1,20 +1,8 @@
 //! The loops that kernels over numbers share.
 
-use base::{Result, bail};
 use column::simd::collect;
-use column::{Column, Native, Numbers, Primitive, vectorize, with_primitive};
+use column::{Column, DataType, Native, Numbers, Primitive, vectorize, with_primitive};
 use expr::Args;
-
-/// The most bytes in a string that a function makes up, and in all such strings of a chunk.
-pub const MOST_BYTES: usize = 1 << 30;
-
-/// Fails if a function is about to make more than [`MOST_BYTES`] of text.
-pub fn check_size(bytes: usize) -> Result<()> {
-    if bytes > MOST_BYTES {
-        bail!(TooLargeStringSize, "a function would make {bytes} bytes of text at once, and the most is {MOST_BYTES}");
-    }
-    Ok(())
-}
 
 /// Applies `change` to each value, in vector instructions if it allows them.
 #[inline(never)]
@@ -64,4 +52,18 @@ pub fn narrow(values: Vec<i64>, primitive: Primitive) -> Column {
         Primitive::Int64 | Primitive::UInt64 => reinterpret(values, primitive),
         _ => with_primitive!(primitive, T => map(&values, |value| T::from_i128(value.into())).into()),
     }
+}
+
+/// The values of an argument that was cast to `Int64`, if it is given.
+pub fn optional_integers(args: &Args, index: usize) -> Option<&[i64]> {
+    (index < args.columns().len()).then(|| args.numbers(index))
+}
+
+pub fn is_unsigned(data_type: &DataType) -> bool {
+    data_type.is_integer() && data_type.primitive().is_some_and(Primitive::is_unsigned)
+}
+
+/// A tuple type of floats with these names.
+pub fn named_floats(names: &[&str]) -> DataType {
+    DataType::named_tuple(names.iter().map(|&name| (name.to_owned(), DataType::FLOAT64)))
 }

@@ -5,8 +5,18 @@ use column::kernels::choose;
 use column::{DataType, Scalar};
 use expr::{Call, Expr, Function, Kernel, scalar};
 
-pub const FUNCTIONS: &[Function] =
-    &[IS_NULL, IS_NOT_NULL, IS_NULLABLE, IS_ZERO_OR_NULL, COALESCE, IF_NULL, NULL_IF, ASSUME_NOT_NULL, TO_NULLABLE];
+pub const FUNCTIONS: &[Function] = &[
+    IS_NULL,
+    IS_NOT_NULL,
+    IS_NULLABLE,
+    IS_ZERO_OR_NULL,
+    COALESCE,
+    IF_NULL,
+    NULL_IF,
+    ASSUME_NOT_NULL,
+    TO_NULLABLE,
+    FIRST_NON_DEFAULT,
+];
 
 /// The one argument of a call.
 pub fn only(call: &Call) -> Result<Expr> {
@@ -107,4 +117,18 @@ fn to_nullable(call: &Call) -> Result<Expr> {
         return Err(call.wrong_type(0, "of a type that can be Nullable"));
     }
     value.cast(&nullable)
+}
+
+/// The first argument that is not the default of their common type.
+/// Example: `firstNonDefault(NULL, 5, 6)` gives `5`.
+#[scalar(takes_nulls)]
+fn first_non_default(call: &Call) -> Result<Expr> {
+    call.expect_count(1..)?;
+    let result = column::common_type(call.types())?;
+    let default = Expr::from(Scalar::new(result.default_value(), result.clone()));
+    let branch = |value: &Expr| {
+        let value = value.clone().cast(&result)?;
+        Ok((value.clone().is_same_as(default.clone()).negated(), value))
+    };
+    Expr::conditional(call.arguments().iter().map(branch).collect::<Result<_>>()?, default.clone())
 }

@@ -119,6 +119,11 @@ fn text(tokens: &impl ToTokens) -> String {
     tokens.to_token_stream().to_string()
 }
 
+/// A type as it is written outside its function, where the lifetime `'a` is not declared.
+fn without_lifetime(written: &impl ToTokens) -> Tokens {
+    text(written).replace("'a", "'_").parse().expect("a type stays one")
+}
+
 fn parameter_types(function: &ItemFn) -> Vec<&Type> {
     let typed =
         function.sig.inputs.iter().filter_map(|input| if let FnArg::Typed(typed) = input { Some(typed) } else { None });
@@ -131,9 +136,11 @@ fn row_binder(function: &ItemFn) -> Tokens {
     let mut types = parameter_types(function);
     let writes_text = types.pop_if(|last| text(last).contains("mut")).is_some();
     let (count, indexes) = (types.len(), Vec::from_iter(0..types.len()));
+    let required = types.iter().filter(|parameter| !text(parameter).starts_with("Option")).count();
+    let types = Vec::from_iter(types.iter().map(without_lifetime));
     let columns = Vec::from_iter(indexes.iter().map(|index| format_ident!("column_{index}")));
     let output = match &function.sig.output {
-        ReturnType::Type(_, output) => output.to_token_stream(),
+        ReturnType::Type(_, output) => without_lifetime(output),
         ReturnType::Default => quote!(()),
     };
     let (output, out) = match writes_text {
@@ -143,7 +150,7 @@ fn row_binder(function: &ItemFn) -> Tokens {
     quote! {
         |call| {
             use ::expr::function::row;
-            call.expect_count(#count..=#count)?;
+            call.expect_count(#required..=#count)?;
             let kernel = ::expr::Kernel::new(#output::data_type(), |args| {
                 #(let #columns = <#types as row::Parameter>::open(args, #indexes);)*
                 #output::collect(args.rows(), |_row, #out| #name(#(<#types as row::Parameter>::get(#columns, _row),)* #out))

@@ -70,6 +70,12 @@ settings! {
         aggregate_functions_null_for_empty: bool = false,
         /// Whether CAST of a Nullable value keeps it Nullable.
         cast_keep_nullable: bool = false,
+        /// Whether `%M` in the layout of a time is the month's name, and not the minute.
+        formatdatetime_parsedatetime_m_is_month_name: bool = true,
+        /// Whether `%e` in the layout of a time puts a space before a day of one digit.
+        formatdatetime_e_with_space_padding: bool = false,
+        /// Whether `locate` takes the needle first.
+        function_locate_has_mysql_compatible_argument_order: bool = true,
         /// Whether IN takes NULL to be equal to NULL.
         transform_null_in: bool = false,
         /// The engine of a table that names none.

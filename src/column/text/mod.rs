@@ -1,14 +1,18 @@
 //! Values as text, spelled as ClickHouse spells them.
 
 mod address;
+mod best_effort;
 mod escape;
+mod json;
 mod number;
 mod print;
 mod read;
 mod time;
 
 pub use address::{parse_ipv4, parse_ipv6, parse_uuid, write_ipv4, write_ipv6, write_uuid};
+pub use best_effort::{MONTH_NAMES, WEEKDAY_NAMES, parse_best_effort};
 pub use escape::{Cursor, unescape, write_escaped, write_quoted};
+pub use json::JsonSpelling;
 pub use number::{
     parse_bool, parse_decimal, parse_exact, parse_float, parse_wrapping, power_of_ten, write_decimal, write_number,
 };

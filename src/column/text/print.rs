@@ -42,7 +42,7 @@ impl<'a> Printer<'a> {
                     move |row, out| if nullable.valid.get(row) { values.print(row, out) } else { out.extend(null) },
                 )
             }
-            Column::Strings(strings) => Self::text(style, move |row| strings.get(row)),
+            Column::Strings(strings) => Self::styled(style, move |row| strings.get(row)),
             Column::Numbers(_) => Self::fixed_width(data_type, column, style),
             Column::Tuples(_) => Self::fields(data_type, column, b',').between(b'(', b')'),
             Column::Lists(lists) => {
@@ -63,6 +63,43 @@ impl<'a> Printer<'a> {
         }
     }
 
+    /// Looks through a column's short forms and NULL flags, so that `flat` sees only plain values.
+    pub fn peel(
+        data_type: &'a DataType,
+        column: &'a Column,
+        null: &std::sync::Arc<[u8]>,
+        flat: &dyn Fn(&'a DataType, &'a Column) -> Self,
+    ) -> Self {
+        match column {
+            Column::Constant(value, _) => {
+                let value = Self::peel(data_type, value, null, flat);
+                let text = value.text(0);
+                Self::from_fn(move |_, out| out.extend_from_slice(&text))
+            }
+            Column::Dictionary(dictionary) => {
+                let entries = Self::peel(data_type, &dictionary.entries, null, flat);
+                Self::from_fn(move |row, out| entries.print(dictionary.codes[row] as usize, out))
+            }
+            Column::Nullable(nullable) => {
+                let (values, null) = (flat(data_type.value_type(), &nullable.values), null.clone());
+                if nullable.valid.all() {
+                    return values;
+                }
+                Self::from_fn(move |row, out| match nullable.valid.get(row) {
+                    true => values.print(row, out),
+                    false => out.extend_from_slice(&null),
+                })
+            }
+            _ => flat(data_type.unwrapped(), column),
+        }
+    }
+
+    pub fn text(&self, row: usize) -> Vec<u8> {
+        let mut out = Vec::new();
+        self.print(row, &mut out);
+        out
+    }
+
     /// For a format that spells some types in its own way.
     pub fn from_fn(print: impl Fn(usize, &mut Vec<u8>) + Send + Sync + 'a) -> Self {
         Self(Box::new(print))
@@ -81,7 +118,7 @@ impl<'a> Printer<'a> {
         })
     }
 
-    fn text(style: Style, text: impl Fn(usize) -> &'a [u8] + Send + Sync + 'a) -> Self {
+    fn styled(style: Style, text: impl Fn(usize) -> &'a [u8] + Send + Sync + 'a) -> Self {
         Self::from_fn(move |row, out| match style {
             Style::Raw => out.extend_from_slice(text(row)),
             Style::Escaped => write_escaped(text(row), out),
@@ -117,7 +154,7 @@ impl<'a> Printer<'a> {
             DataType::Enum(ref enumeration) => {
                 let name =
                     move |row| enumeration.name_of(i16::from_value(&column.value(row))).unwrap_or_default().as_bytes();
-                return Self::text(style, name);
+                return Self::styled(style, name);
             }
             DataType::Date => Self::each(column, |days: u16, out| write_date(Date::from_days(days.into()), out)),
             DataType::Date32 => Self::each(column, |days: i32, out| write_date(Date::from_days(days.into()), out)),

@@ -28,7 +28,7 @@ impl Reader {
         Self::build(data_type, false)
     }
 
-    /// A reader that lets such an integer wrap around, as a cast does.
+    /// A reader that lets such an integer wrap around, and takes a time in any spelling, as a cast does.
     pub fn wrapping(data_type: &DataType) -> Self {
         Self::build(data_type, true)
     }
@@ -154,11 +154,11 @@ fn simple(data_type: &DataType, wraps: bool) -> ReadValue {
         DataType::Date32 => number(|text| read_days(text).map(|days| days as i32)),
         DataType::DateTime(zone) => {
             let zone = zone.rules();
-            number(move |text| read_ticks(text, 0, zone).map(|seconds| seconds.clamp(0, u32::MAX.into()) as u32))
+            number(move |text| read_ticks(text, 0, zone, wraps).map(|seconds| seconds.clamp(0, u32::MAX.into()) as u32))
         }
         DataType::DateTime64(scale, zone) => {
             let zone = zone.rules();
-            number(move |text| read_ticks(text, scale, zone))
+            number(move |text| read_ticks(text, scale, zone, wraps))
         }
         DataType::Uuid => number(parse_uuid),
         DataType::Ipv4 => number(parse_ipv4),
@@ -185,8 +185,9 @@ fn read_days(text: &[u8]) -> Option<i64> {
 }
 
 /// A date and time, or a Unix time. Thirteen digits or more count milliseconds or less.
-fn read_ticks(text: &[u8], scale: u8, zone: &ZoneRules) -> Option<i64> {
-    if let Some(parsed) = DateTimeText::parse(text) {
+fn read_ticks(text: &[u8], scale: u8, zone: &ZoneRules, in_any_spelling: bool) -> Option<i64> {
+    let in_other_spelling = || in_any_spelling.then(|| parse_best_effort(text, false)).flatten();
+    if let Some(parsed) = DateTimeText::parse(text).or_else(in_other_spelling) {
         return parsed.to_ticks(scale, zone);
     }
     let ticks = match text.iter().all(u8::is_ascii_digit).then_some(text.len()) {

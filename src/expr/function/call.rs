@@ -6,7 +6,7 @@ use std::ops::{Bound, RangeBounds};
 use base::{Error, Result, Settings, bail, error};
 use column::{DataType, Scalar, Value};
 
-use crate::{Expr, Function, Lambda, Registry};
+use crate::{Expr, Function, Kernel, Lambda, Registry};
 
 pub struct Call<'a> {
     name: &'static str,
@@ -88,6 +88,17 @@ impl<'a> Call<'a> {
         }
     }
 
+    /// Checks the types of the arguments at `indexes`, as far as there are any.
+    pub fn expect_each(
+        &self,
+        indexes: impl RangeBounds<usize>,
+        wanted: &str,
+        test: fn(&DataType) -> bool,
+    ) -> Result<()> {
+        let mut given = (0..self.count()).filter(|index| indexes.contains(index));
+        given.try_for_each(|index| self.expect(index, wanted, test).map(drop))
+    }
+
     pub fn wrong_type(&self, index: usize, wanted: impl Display) -> Error {
         let given = self.arguments[index].data_type();
         error!(IllegalTypeOfArgument, "argument {} of function {} must be {wanted}, not {given}", index + 1, self.name)
@@ -118,6 +129,16 @@ impl<'a> Call<'a> {
     pub fn constant_integer(&self, index: usize) -> Result<i128> {
         let value = self.expect_constant(index)?.value.as_int().filter(|_| self.types[index].value_type().is_integer());
         value.ok_or_else(|| self.wrong_type(index, "an integer"))
+    }
+
+    /// Binds a call of another function on the same arguments.
+    pub fn forward(&self, name: &str) -> Result<Expr> {
+        self.invoke(name, self.arguments.clone())
+    }
+
+    /// The call of a kernel on the same arguments, for a rewrite that needs one only for some types.
+    pub fn bind(&self, kernel: Kernel) -> Result<Expr> {
+        kernel.bind(self.name, self.arguments.clone())
     }
 
     /// Binds a call of another function, for a rewrite.

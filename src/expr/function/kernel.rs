@@ -46,6 +46,11 @@ impl Kernel {
         Self::new(DataType::Nothing, |args| Ok(DataType::Nothing.default_column(args.rows())))
     }
 
+    /// Gives the result another type of the same layout, such as a tuple with names.
+    pub fn typed(self, result: DataType) -> Self {
+        Self { result, ..self }
+    }
+
     /// Has the leading arguments cast to these types before the body sees them.
     pub fn casting(self, argument_types: impl IntoIterator<Item = DataType>) -> Self {
         Self { argument_types: argument_types.into_iter().collect(), ..self }
@@ -183,6 +188,11 @@ impl Args {
 
     pub fn lists(&self, index: usize) -> &Lists {
         self.flat(index).as_lists()
+    }
+
+    /// The lists of an argument without spelling out a constant, and a mask for the row number that is then zero.
+    pub fn stored_lists(&self, index: usize) -> (&Lists, usize) {
+        self.constant(index).map_or_else(|| (self.lists(index), usize::MAX), |value| (value.as_lists(), 0))
     }
 
     pub fn tuples(&self, index: usize) -> &Tuples {

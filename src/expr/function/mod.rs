@@ -19,6 +19,7 @@ mod about;
 mod call;
 mod kernel;
 mod lambda;
+pub mod limits;
 pub mod row;
 
 pub use about::About;

@@ -1,11 +1,13 @@
 //! The Rust types that a function of single values can take and give.
 
 use base::Result;
-use column::{Column, DataType, Mask, MaskBuilder, Native, Strings, StringsBuilder};
+use column::{Column, DataType, Lists, Mask, MaskBuilder, Native, Strings, StringsBuilder};
 
+use super::limits::{check_length, check_size};
 use crate::{Args, Call};
 
-/// A parameter type. An integer takes any integer, a float any number, and `&[u8]` any string.
+/// A parameter type. An integer takes any integer, a float any number, `&[u8]` any string, and `&[f64]` or
+/// [`Texts`] an array. Parameters of type `Option<T>` come last, and may be left out.
 pub trait Parameter<'a>: Sized {
     type Values: Copy;
 
@@ -15,7 +17,7 @@ pub trait Parameter<'a>: Sized {
     fn get(values: Self::Values, row: usize) -> Self;
 }
 
-/// A result type. `Result<T>` can fail, and `Option<T>` is nullable.
+/// A result type. `Result<T>` can fail, `Option<T>` is nullable, `Vec<T>` is an array and `[u8; N]` a FixedString.
 pub trait Output: Sized {
     const CAN_FAIL: bool = false;
 
@@ -35,7 +37,9 @@ pub trait TextOutput: Sized {
 
     fn collect(rows: usize, mut write: impl FnMut(usize, &mut Vec<u8>) -> Self) -> Result<Column> {
         let mut strings = StringsBuilder::with_capacity(rows, 0);
-        (0..rows).try_for_each(|row| strings.push_with(|out| write(row, out)).into_result())?;
+        for row in 0..rows {
+            strings.push_with(|out| write(row, out).into_result().and_then(|()| check_size(out.len())))?;
+        }
         Ok(strings.finish().into())
     }
 }
@@ -97,6 +101,77 @@ impl<'a> Parameter<'a> for &'a [u8] {
     }
 }
 
+impl<'a, T: Parameter<'a>> Parameter<'a> for Option<T> {
+    type Values = Option<T::Values>;
+
+    fn accept(call: &Call, index: usize) -> Result<DataType> {
+        if index < call.count() { T::accept(call, index) } else { Ok(DataType::Nothing) }
+    }
+
+    fn open(args: &'a Args, index: usize) -> Self::Values {
+        (index < args.columns().len()).then(|| T::open(args, index))
+    }
+
+    #[inline]
+    fn get(values: Self::Values, row: usize) -> Self {
+        values.map(|values| T::get(values, row))
+    }
+}
+
+/// Checks for an array whose elements pass `test`, and gives the type of an array of `element`.
+fn accept_array(call: &Call, index: usize, element: DataType, test: fn(&DataType) -> bool) -> Result<DataType> {
+    let wanted = if element.is_string() { "an array of strings" } else { "an array of numbers" };
+    let is_fit = |given: &DataType| matches!(given, DataType::Array(held) if test(held) || **held == DataType::Nothing);
+    call.expect(index, wanted, is_fit).map(|_| DataType::array(element))
+}
+
+impl<'a> Parameter<'a> for &'a [f64] {
+    type Values = (&'a Lists, usize);
+
+    fn accept(call: &Call, index: usize) -> Result<DataType> {
+        accept_array(call, index, DataType::FLOAT64, DataType::is_number)
+    }
+
+    fn open(args: &'a Args, index: usize) -> Self::Values {
+        args.stored_lists(index)
+    }
+
+    #[inline]
+    fn get((lists, row_mask): Self::Values, row: usize) -> Self {
+        &lists.values.values()[lists.range(row & row_mask)]
+    }
+}
+
+/// One array of strings.
+#[derive(Clone)]
+pub struct Texts<'a>(&'a Strings, std::ops::Range<usize>);
+
+impl<'a> Iterator for Texts<'a> {
+    type Item = &'a [u8];
+
+    #[inline]
+    fn next(&mut self) -> Option<&'a [u8]> {
+        self.1.next().map(|element| self.0.get(element))
+    }
+}
+
+impl<'a> Parameter<'a> for Texts<'a> {
+    type Values = (&'a Lists, usize);
+
+    fn accept(call: &Call, index: usize) -> Result<DataType> {
+        accept_array(call, index, DataType::String, DataType::is_string)
+    }
+
+    fn open(args: &'a Args, index: usize) -> Self::Values {
+        args.stored_lists(index)
+    }
+
+    #[inline]
+    fn get((lists, row_mask): Self::Values, row: usize) -> Self {
+        Self(lists.values.as_strings(), lists.range(row & row_mask))
+    }
+}
+
 impl Output for bool {
     fn data_type() -> DataType {
         DataType::UINT8
@@ -118,6 +193,58 @@ impl Output for &[u8] {
         Ok(Strings::from_iter((0..rows).map(value)).into())
     }
 }
+
+impl Output for String {
+    fn data_type() -> DataType {
+        DataType::String
+    }
+
+    fn collect(rows: usize, value: impl FnMut(usize) -> Self) -> Result<Column> {
+        Ok(Strings::from_iter((0..rows).map(value)).into())
+    }
+}
+
+impl<const N: usize> Output for [u8; N] {
+    fn data_type() -> DataType {
+        DataType::FixedString(N as u32)
+    }
+
+    fn collect(rows: usize, value: impl FnMut(usize) -> Self) -> Result<Column> {
+        Ok(Strings::from_iter((0..rows).map(value)).into())
+    }
+}
+
+impl<T: Output + Default> Output for Vec<T> {
+    fn data_type() -> DataType {
+        DataType::array(T::data_type())
+    }
+
+    fn collect(rows: usize, mut value: impl FnMut(usize) -> Self) -> Result<Column> {
+        let (mut offsets, mut elements) = (vec![0], Vec::new());
+        for row in 0..rows {
+            elements.append(&mut value(row));
+            offsets.push(check_length(elements.len())?);
+        }
+        Ok(Column::lists(offsets, T::collect(elements.len(), |index| std::mem::take(&mut elements[index]))?))
+    }
+}
+
+macro_rules! tuples {
+    ($(($($field:ident $index:tt),+)),+) => {$(
+        impl<$($field: Output + Copy),+> Output for ($($field),+) {
+            fn data_type() -> DataType {
+                DataType::tuple([$($field::data_type()),+])
+            }
+
+            fn collect(rows: usize, value: impl FnMut(usize) -> Self) -> Result<Column> {
+                let values = Vec::from_iter((0..rows).map(value));
+                Ok(Column::tuples([$($field::collect(rows, |row| values[row].$index)?),+], rows))
+            }
+        }
+    )+};
+}
+
+tuples!((A 0, B 1), (A 0, B 1, C 2), (A 0, B 1, C 2, D 3));
 
 impl<T: Output + Default> Output for Option<T> {
     fn data_type() -> DataType {

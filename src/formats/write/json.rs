@@ -5,180 +5,24 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use base::FormatSettings;
-use column::text::{Printer, Style};
-use column::{Chunk, Column, DataType, Header, Primitive};
+use column::text::JsonSpelling;
+use column::{Chunk, Header};
 
-use super::layouts::{heading_rows, join, peel};
+use super::layouts::{heading_rows, join};
 use super::rows::{Layout, RowWriter};
 use super::{Encoder, Summary, Writer, written};
 use crate::registry::{Heading, JsonValues};
 
-/// How values are spelled.
-#[derive(Clone, Copy)]
-pub(super) struct Spelling {
-    values: JsonValues,
-    quotes_wide_integers: bool,
-    quotes_denormals: bool,
-    quotes_decimals: bool,
-    escapes_slashes: bool,
-    names_tuples: bool,
-    /// Whether bytes that are not UTF-8 are replaced, as a whole document needs.
-    mends_text: bool,
-    /// The depth in tabs, where tuples and maps are spread over lines.
-    indent: Option<usize>,
-}
-
-impl Spelling {
-    pub fn new(values: JsonValues, settings: &FormatSettings) -> Self {
-        Self {
-            values,
-            quotes_wide_integers: settings.output_format_json_quote_64bit_integers,
-            quotes_denormals: settings.output_format_json_quote_denormals,
-            quotes_decimals: settings.output_format_json_quote_decimals,
-            escapes_slashes: settings.output_format_json_escape_forward_slashes,
-            names_tuples: settings.output_format_json_named_tuples_as_objects,
-            mends_text: false,
-            indent: None,
-        }
-    }
-
-    pub fn layout(self, header: &Header, punctuation: [&[u8]; 3]) -> Layout {
-        Layout::new(header, punctuation, move |data_type, column| match self.values {
-            JsonValues::Typed => self.value(data_type, column),
-            JsonValues::Strings => self.quoted(super::pretty::plain_cell(data_type, column)),
-        })
-    }
-
-    fn write_string(self, text: &[u8], out: &mut Vec<u8>) {
-        let is_special = |byte: u8| (byte < b' ') | (byte == b'"') | (byte == b'\\') | (byte == b'/') | (byte == 0xe2);
-        let mended = self.mends_text.then(|| String::from_utf8_lossy(text));
-        let mut text = mended.as_ref().map_or(text, |mended| mended.as_bytes());
-        out.push(b'"');
-        // Without an early exit this test is vectorized, and most text needs no more.
-        if text.iter().fold(false, |found, &byte| found | is_special(byte)) {
-            while let Some(at) = text.iter().position(|&byte| is_special(byte)) {
-                out.extend_from_slice(&text[..at]);
-                let byte = text[at];
-                text = &text[at + 1..];
-                match (byte, text) {
-                    // JavaScript takes these two for line breaks.
-                    (0xe2, [0x80, last @ (0xa8 | 0xa9), rest @ ..]) => {
-                        out.extend_from_slice(if *last == 0xa8 { br"\u2028" } else { br"\u2029" });
-                        text = rest;
-                    }
-                    (b'"' | b'\\', _) => out.extend([b'\\', byte]),
-                    (b'/', _) if self.escapes_slashes => out.extend([b'\\', byte]),
-                    (8..=10 | 12 | 13, _) => out.extend([b'\\', b"btn fr"[usize::from(byte) - 8]]),
-                    (..b' ', _) => out.extend(format!(r"\u{byte:04X}").bytes()),
-                    _ => out.push(byte),
-                }
-            }
-        }
-        out.extend_from_slice(text);
-        out.push(b'"');
-    }
-
-    pub fn write_key(self, name: &[u8], colon: &str, out: &mut Vec<u8>) {
-        self.write_string(name, out);
-        out.extend_from_slice(colon.as_bytes());
-    }
-
-    fn quoted(self, plain: Printer<'_>) -> Printer<'_> {
-        Printer::from_fn(move |row, out| self.write_string(&written(|text| plain.print(row, text)), out))
-    }
-
-    pub fn value<'a>(self, data_type: &'a DataType, column: &'a Column) -> Printer<'a> {
-        peel(data_type, column, &b"null"[..].into(), &|data_type, column| self.flat_value(data_type, column))
-    }
-
-    fn flat_value<'a>(self, data_type: &'a DataType, column: &'a Column) -> Printer<'a> {
-        let plain = || Printer::new(data_type, column, Style::Raw);
-        let inner = Self { indent: self.indent.map(|depth| depth + 1), ..self };
-        let colon = if self.indent.is_some() { ": " } else { ":" };
-        match (data_type, column) {
-            (_, Column::Strings(strings)) => Printer::from_fn(move |row, out| self.write_string(strings.get(row), out)),
-            (DataType::Array(element), Column::Lists(lists)) => {
-                let spreads = self.indent.is_some() && matches!(**element, DataType::Tuple(_) | DataType::Map(_));
-                let (outer, inner) = if spreads { (self, inner) } else { (Self { indent: None, ..self }, self) };
-                let elements = inner.value(element, &lists.values);
-                Printer::from_fn(move |row, out| {
-                    outer.write_items(*b"[]", lists.range(row), out, |element, out| elements.print(element, out));
-                })
-            }
-            (DataType::Map(entry), Column::Lists(lists)) => {
-                let (types, fields) = (entry.fields(), &lists.values.as_tuples().fields);
-                let keys = self.quoted(Printer::new(&types[0], &fields[0], Style::Raw));
-                let values = inner.value(&types[1], &fields[1]);
-                Printer::from_fn(move |row, out| {
-                    self.write_items(*b"{}", lists.range(row), out, |entry, out| {
-                        keys.print(entry, out);
-                        out.extend_from_slice(colon.as_bytes());
-                        values.print(entry, out);
-                    });
-                })
-            }
-            (DataType::Tuple(tuple), Column::Tuples(tuples)) => {
-                let names = if self.names_tuples { &tuple.names[..] } else { &[] };
-                let fields = tuple.types.iter().zip(&*tuples.fields);
-                let fields = Vec::from_iter(fields.map(|(data_type, field)| inner.value(data_type, field)));
-                let brackets = if names.is_empty() { *b"[]" } else { *b"{}" };
-                Printer::from_fn(move |row, out| {
-                    self.write_items(brackets, 0..fields.len(), out, |index, out| {
-                        if let Some(name) = names.get(index) {
-                            self.write_key(name.as_bytes(), colon, out);
-                        }
-                        fields[index].print(row, out);
-                    });
-                })
-            }
-            (DataType::Number(Primitive::Float32 | Primitive::Float64), _) => {
-                let plain = plain();
-                Printer::from_fn(move |row, out| {
-                    let start = out.len();
-                    plain.print(row, out);
-                    if out.last().is_some_and(u8::is_ascii_alphabetic) {
-                        let word = out.split_off(start);
-                        if self.quotes_denormals { self.write_string(&word, out) } else { out.extend(b"null") }
-                    }
-                })
-            }
-            (DataType::Number(primitive), _) if primitive.bytes() >= 8 && self.quotes_wide_integers => {
-                plain().between(b'"', b'"')
-            }
-            (DataType::Decimal { .. }, _) if self.quotes_decimals => plain().between(b'"', b'"'),
-            (DataType::Bool | DataType::Number(_) | DataType::Decimal { .. } | DataType::Interval(_), _) => plain(),
-            (DataType::Enum(_), _) => self.quoted(plain()),
-            _ => plain().between(b'"', b'"'),
-        }
-    }
-
-    fn write_items(
-        self,
-        [open, close]: [u8; 2],
-        items: std::ops::Range<usize>,
-        out: &mut Vec<u8>,
-        write_item: impl Fn(usize, &mut Vec<u8>),
-    ) {
-        let break_line = |deeper: usize, out: &mut Vec<u8>| {
-            if let Some(depth) = self.indent.filter(|_| !items.is_empty()) {
-                out.push(b'\n');
-                out.extend(std::iter::repeat_n(b'\t', depth + deeper));
-            }
-        };
-        out.push(open);
-        for item in items.clone() {
-            out.extend((item > items.start).then_some(b','));
-            break_line(1, out);
-            write_item(item, out);
-        }
-        break_line(0, out);
-        out.push(close);
-    }
+pub(super) fn layout(spelling: JsonSpelling, values: JsonValues, header: &Header, punctuation: [&[u8]; 3]) -> Layout {
+    Layout::new(header, punctuation, move |data_type, column| match values {
+        JsonValues::Typed => spelling.value(data_type, column),
+        JsonValues::Strings => spelling.quoted(super::pretty::plain_cell(data_type, column)),
+    })
 }
 
 pub(crate) fn json_objects(values: JsonValues, header: &Header, settings: &FormatSettings) -> Layout {
-    let (spelling, is_array) = (Spelling::new(values, settings), settings.output_format_json_array_of_rows);
-    let layout = spelling.layout(header, [b"{", b",", if is_array { b"}" } else { b"}\n" }]);
+    let (spelling, is_array) = (JsonSpelling::new(settings), settings.output_format_json_array_of_rows);
+    let layout = layout(spelling, values, header, [b"{", b",", if is_array { b"}" } else { b"}\n" }]);
     let mut layout = layout.with_names(|name, out| spelling.write_key(name, ":", out));
     if is_array {
         (layout.prefix, layout.between_rows, layout.suffix) = (b"[\n".to_vec(), ",\n", "\n]\n");
@@ -187,8 +31,8 @@ pub(crate) fn json_objects(values: JsonValues, header: &Header, settings: &Forma
 }
 
 pub(crate) fn json_arrays(values: JsonValues, heading: Heading, header: &Header, settings: &FormatSettings) -> Layout {
-    let spelling = Spelling::new(values, settings);
-    let mut layout = spelling.layout(header, [b"[", b", ", b"]\n"]);
+    let spelling = JsonSpelling::new(settings);
+    let mut layout = layout(spelling, values, header, [b"[", b", ", b"]\n"]);
     for row in heading_rows(heading, header) {
         layout
             .prefix
@@ -207,16 +51,19 @@ pub(crate) struct JsonDocument {
 
 impl JsonDocument {
     pub fn new(values: JsonValues, is_compact: bool, header: &Header, settings: &FormatSettings) -> Self {
-        let spelling = Spelling { mends_text: true, ..Spelling::new(values, settings) };
+        let spelling = JsonSpelling::new(settings).mending();
         let object = |depth: usize, before: &str| {
             let tabs = "\t".repeat(depth);
             let punctuation = [format!("{before}{tabs}{{\n{tabs}\t"), format!(",\n{tabs}\t"), format!("\n{tabs}}}")];
-            let spelling = Spelling { indent: Some(depth + 1), ..spelling };
-            let layout = spelling.layout(header, punctuation.each_ref().map(|text| text.as_bytes()));
+            let spelling = spelling.indented(depth + 1);
+            let layout = layout(spelling, values, header, punctuation.each_ref().map(|text| text.as_bytes()));
             layout.with_names(|name, out| spelling.write_key(name, ": ", out))
         };
         let (mut rows, totals) = match is_compact {
-            true => (spelling.layout(header, [b"\t\t[", b", ", b"]"]), spelling.layout(header, [b" [", b", ", b"]"])),
+            true => (
+                layout(spelling, values, header, [b"\t\t[", b", ", b"]"]),
+                layout(spelling, values, header, [b" [", b", ", b"]"]),
+            ),
             false => (object(2, ""), object(1, "\n")),
         };
         rows.prefix = [&document_start(spelling, header)[..], b"\t[\n"].concat();
@@ -245,7 +92,7 @@ impl Writer for JsonDocument {
 }
 
 /// All that stands before the data of a document.
-pub(super) fn document_start(spelling: Spelling, header: &Header) -> Vec<u8> {
+pub(super) fn document_start(spelling: JsonSpelling, header: &Header) -> Vec<u8> {
     let string = |text: &str| written(|out| spelling.write_string(text.as_bytes(), out));
     let columns = header.iter().map(|field| {
         let (name, data_type) = (string(&field.name), string(&field.data_type.to_string()));

@@ -3,18 +3,19 @@
 use std::io::{self, Write};
 
 use base::FormatSettings;
+use column::text::JsonSpelling;
 use column::{Chunk, Header};
 
-use super::json::{Spelling, document_start, write_figures};
+use super::json::{self, document_start, write_figures};
 use super::rows::Layout;
 use super::{Summary, Writer, written};
 use crate::registry::{Columnar, JsonValues};
 
 pub(crate) fn json_columns(layout: Columnar, header: &Header, settings: &FormatSettings) -> Box<dyn Writer> {
-    let spelling = Spelling::new(JsonValues::Typed, settings);
+    let spelling = JsonSpelling::new(settings);
     if layout == Columnar::NamedRows {
-        let row =
-            spelling.layout(header, [b"{", b",", b"}"]).with_names(|name, out| spelling.write_key(name, ":", out));
+        let row = json::layout(spelling, JsonValues::Typed, header, [b"{", b",", b"}"])
+            .with_names(|name, out| spelling.write_key(name, ":", out));
         return Box::new(NamedRows { row, rows: 0 });
     }
     let started = settings.output_format_write_statistics.then(std::time::Instant::now);
@@ -31,7 +32,7 @@ pub(crate) fn json_columns(layout: Columnar, header: &Header, settings: &FormatS
 /// Nothing can be written before the last row is known.
 struct Columns {
     layout: Columnar,
-    spelling: Spelling,
+    spelling: JsonSpelling,
     header: Header,
     texts: Vec<Vec<u8>>,
     rows: u64,

@@ -11,37 +11,6 @@ use super::rows::Layout;
 use super::written;
 use crate::registry::{Escaping, Heading};
 
-/// Looks through a column's short forms and NULL flags, so that `flat` sees only plain values.
-pub(super) fn peel<'a>(
-    data_type: &'a DataType,
-    column: &'a Column,
-    null: &Arc<[u8]>,
-    flat: &dyn Fn(&'a DataType, &'a Column) -> Printer<'a>,
-) -> Printer<'a> {
-    match column {
-        Column::Constant(value, _) => {
-            let value = peel(data_type, value, null, flat);
-            let text = written(|out| value.print(0, out));
-            Printer::from_fn(move |_, out| out.extend_from_slice(&text))
-        }
-        Column::Dictionary(dictionary) => {
-            let entries = peel(data_type, &dictionary.entries, null, flat);
-            Printer::from_fn(move |row, out| entries.print(dictionary.codes[row] as usize, out))
-        }
-        Column::Nullable(nullable) => {
-            let (values, null) = (flat(data_type.value_type(), &nullable.values), null.clone());
-            if nullable.valid.all() {
-                return values;
-            }
-            Printer::from_fn(move |row, out| match nullable.valid.get(row) {
-                true => values.print(row, out),
-                false => out.extend_from_slice(&null),
-            })
-        }
-        _ => flat(data_type.unwrapped(), column),
-    }
-}
-
 /// The texts of the rows above the data.
 pub(super) fn heading_rows(heading: Heading, header: &[Field]) -> impl Iterator<Item = Vec<String>> {
     let names = header.iter().map(|field| field.name.clone()).collect();
@@ -60,7 +29,7 @@ fn line_end(is_crlf: bool) -> &'static [u8] {
 fn tsv_layout(style: Style, header: &Header, punctuation: [&[u8]; 3], settings: &FormatSettings) -> Layout {
     let null = settings.format_tsv_null_representation.as_bytes().into();
     Layout::new(header, punctuation, move |data_type, column| {
-        peel(data_type, column, &null, &|data_type, column| Printer::new(data_type, column, style))
+        Printer::peel(data_type, column, &null, &|data_type, column| Printer::new(data_type, column, style))
     })
 }
 
@@ -98,8 +67,9 @@ pub(crate) fn markdown(header: &Header, settings: &FormatSettings) -> Layout {
         }
     }
     let mut layout = Layout::new(header, [b"| ", b" | ", b" |\n"], move |data_type, column| {
-        let plain =
-            peel(data_type, column, &null, &|data_type, column| Printer::new(data_type, column, Style::Escaped));
+        let plain = Printer::peel(data_type, column, &null, &|data_type, column| {
+            Printer::new(data_type, column, Style::Escaped)
+        });
         Printer::from_fn(move |row, out| {
             let start = out.len();
             plain.print(row, out);
@@ -146,7 +116,7 @@ pub(crate) fn csv_columns(field: &Field) -> Vec<Field> {
 
 fn csv_cell<'a>(data_type: &'a DataType, column: &'a Column, delimiter: u8, null: &Arc<[u8]>) -> Printer<'a> {
     let is_nullable = data_type.is_nullable();
-    peel(data_type, column, null, &|data_type, column| match column {
+    Printer::peel(data_type, column, null, &|data_type, column| match column {
         Column::Strings(strings) => Printer::from_fn(|row, out| write_csv_string(strings.get(row), out)),
         Column::Tuples(tuples) if !is_nullable && !tuples.fields.is_empty() => {
             let fields = data_type.fields().iter().zip(&*tuples.fields);
@@ -203,7 +173,7 @@ pub(crate) fn sql_insert(header: &Header, settings: &FormatSettings) -> Layout {
 
 pub(crate) fn blob(header: &Header) -> Layout {
     Layout::new(header, [b""; 3], |data_type, column| {
-        peel(data_type, column, &Arc::default(), &|data_type, column| match column {
+        Printer::peel(data_type, column, &Arc::default(), &|data_type, column| match column {
             Column::Strings(strings) => Printer::from_fn(|row, out| out.extend_from_slice(strings.get(row))),
             _ => binary_cell(data_type, column),
         })
@@ -221,7 +191,7 @@ pub(crate) fn row_binary(heading: Heading, header: &Header) -> Layout {
 
 fn binary_cell<'a>(data_type: &'a DataType, column: &'a Column) -> Printer<'a> {
     let is_nullable = data_type.is_nullable();
-    peel(data_type, column, &[1].into(), &|data_type, column| {
+    Printer::peel(data_type, column, &[1].into(), &|data_type, column| {
         let value = match (data_type, column) {
             (DataType::FixedString(_) | DataType::AggregateFunction(_), Column::Strings(strings)) => {
                 Printer::from_fn(|row, out| out.extend_from_slice(strings.get(row)))

@@ -8,7 +8,6 @@ use column::text::{Printer, Style};
 use column::{Chunk, Column, DataType, Field, Header};
 use unicode_width::UnicodeWidthStr;
 
-use super::layouts::peel;
 use super::paint::Paint;
 use super::{Summary, Vertical, Writer, written};
 
@@ -234,7 +233,7 @@ impl<'a> Cells<'a> {
 }
 
 pub(super) fn plain_cell<'a>(data_type: &'a DataType, column: &'a Column) -> Printer<'a> {
-    peel(data_type, column, &"ᴺᵁᴸᴸ".as_bytes().into(), &|data_type, column| {
+    Printer::peel(data_type, column, &"ᴺᵁᴸᴸ".as_bytes().into(), &|data_type, column| {
         Printer::new(data_type, column, Style::Raw)
     })
 }

@@ -5,7 +5,7 @@ use column::{Column, DataType, StringsBuilder};
 use expr::aggregate::{Accumulator, AggregateCall, Groups, ValueList, ValueSet};
 use expr::{Aggregate, AggregateFunction, Args, aggregate};
 
-use crate::loops::check_size;
+use expr::function::limits::check_size;
 
 pub const FUNCTIONS: &[AggregateFunction] = &[GROUP_ARRAY, GROUP_UNIQ_ARRAY, GROUP_CONCAT];
 

@@ -11,6 +11,7 @@ use expr::{Aggregate, AggregateFunction, Args, State, aggregate};
 use twox_hash::XxHash3_128;
 
 use super::hash_set::HashSet;
+use crate::encoding::hashes::mix;
 use crate::loops::map;
 
 pub const FUNCTIONS: &[AggregateFunction] = &[UNIQ_EXACT, UNIQ];
@@ -50,13 +51,7 @@ fn hashing(aggregate: Aggregate, is_narrow: bool) -> Aggregate {
     })
 }
 
-/// MurmurHash3's finalizer, which can be undone.
 fn narrow_hashes(column: &Column) -> Column {
-    let mix = |bits: u64| {
-        let bits = (bits ^ bits >> 33).wrapping_mul(0xff51_afd7_ed55_8ccd);
-        let bits = (bits ^ bits >> 33).wrapping_mul(0xc4ce_b9fe_1a85_ec53);
-        bits ^ bits >> 33
-    };
     let numbers = column.as_numbers();
     with_width!(numbers.primitive(), T => map(numbers.bits::<T>(), move |bits| mix(bits.to_i128() as u64)).into())
 }

@@ -32,7 +32,7 @@ fn int_div_or_zero(call: &Call) -> Result<Expr> {
 
 /// The `%` operator. The remainder has the sign of the dividend.
 /// Example: `modulo(-7, 3)` gives `-1`.
-#[scalar(aliases = "mod tupleModulo tupleModuloByNumber")]
+#[scalar(aliases = "mod moduloLegacy tupleModulo tupleModuloByNumber")]
 fn modulo(call: &Call) -> Result<Expr> {
     divide(call, Part::Remainder, false)
 }
@@ -46,7 +46,7 @@ fn modulo_or_zero(call: &Call) -> Result<Expr> {
 
 /// The remainder that is never negative.
 /// Example: `positiveModulo(-7, 3)` gives `2`.
-#[scalar(any_case, aliases = "pmod positive_modulo")]
+#[scalar(any_case, aliases = "pmod positive_modulo tuplePositiveModuloByNumber")]
 fn positive_modulo(call: &Call) -> Result<Expr> {
     divide(call, Part::PositiveRemainder, false)
 }

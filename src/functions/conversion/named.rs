@@ -58,6 +58,11 @@ pub const OTHERS: &[Function] = &[
         plain(call, "Date")
     })
     .any_case(),
+    rewrite(
+        "toDateTime32",
+        "The same as `toDateTime`.\nExample: `toDateTime32(0, 'UTC')` gives `1970-01-01 00:00:00`.",
+        |call| call.expect_each(1.., "a string", DataType::is_string).and_then(|()| plain(call, "DateTime")),
+    ),
     TO_FIXED_STRING,
 ];
 

@@ -1,15 +1,28 @@
 //! Joining, repeating and measuring strings, and changing their case.
 
 use base::Result;
-use column::{Column, DataType, Mask, Strings, StringsBuilder};
+use column::{Column, DataType, Mask, Scalar, Strings, StringsBuilder};
 use expr::{Call, Expr, Function, Kernel, scalar};
 
 use super::{character_count, expect_strings, texts};
 use crate::conversion::convert;
-use crate::loops::check_size;
+use expr::function::limits::check_size;
 
-pub const FUNCTIONS: &[Function] =
-    &[CONCAT, EMPTY, NOT_EMPTY, LENGTH_UTF8, LOWER, UPPER, LOWER_UTF8, UPPER_UTF8, REPEAT, ASCII, IS_VALID_UTF8];
+pub const FUNCTIONS: &[Function] = &[
+    CONCAT,
+    EMPTY,
+    NOT_EMPTY,
+    LENGTH_UTF8,
+    LOWER,
+    UPPER,
+    LOWER_UTF8,
+    UPPER_UTF8,
+    REPEAT,
+    ASCII,
+    IS_VALID_UTF8,
+    IS_VALID_ASCII,
+    VISIBLE_WIDTH,
+];
 
 /// Joins values as text, or arrays into one; the `||` operator.
 /// Example: `concat('a', 1, [2])` gives `a1[2]`.
@@ -17,6 +30,12 @@ pub const FUNCTIONS: &[Function] =
 fn concat(call: &Call) -> Result<Expr> {
     if call.count() > 0 && call.types().iter().all(|given| matches!(given, DataType::Array(_))) {
         return call.invoke("arrayConcat", call.arguments().to_vec());
+    }
+    if call.count() > 0 && call.types().iter().all(|given| matches!(given, DataType::Map(_))) {
+        return call.forward("mapConcat");
+    }
+    if call.count() > 0 && call.types().iter().all(|given| matches!(given, DataType::Tuple(_))) {
+        return call.forward("tupleConcat");
     }
     let as_text = |piece: &Expr| {
         if piece.data_type().value_type().is_string() {
@@ -144,4 +163,22 @@ fn ascii(text: &[u8]) -> i32 {
 #[scalar(name = "isValidUTF8")]
 fn is_valid_utf8(text: &[u8]) -> bool {
     str::from_utf8(text).is_ok()
+}
+
+/// Tells whether all bytes are ASCII.
+/// Example: `isValidASCII('é')` gives `0`.
+#[scalar(name = "isValidASCII", aliases = "isASCII")]
+fn is_valid_ascii(text: &[u8]) -> bool {
+    text.is_ascii()
+}
+
+/// The number of columns that a value takes in a terminal.
+/// Example: `visibleWidth([1, 20])` gives `6`.
+#[scalar(takes_nulls)]
+fn visible_width(call: &Call) -> Result<Expr> {
+    let text =
+        call.invoke("ifNull", [call.invoke("toString", [crate::nulls::only(call)?])?, Scalar::string("ᴺᵁᴸᴸ").into()])?;
+    let width = |text: &[u8]| unicode_width::UnicodeWidthStr::width(&*String::from_utf8_lossy(text)) as u64;
+    let kernel = Kernel::new(DataType::UINT64, move |args| Ok(args.strings(0).iter().map(width).collect()));
+    kernel.can_fail(false).bind(call.name(), vec![text])
 }

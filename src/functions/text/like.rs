@@ -10,18 +10,34 @@ use regex::bytes::Regex;
 
 use super::regexp::compile;
 use super::{Prepared, expect_strings, texts};
-use crate::table::kernel;
+use crate::table::table;
 
-pub const FUNCTIONS: &[Function] = &[
-    kernel("like", "The LIKE operator: `%` stands for any text, and `_` for one character.\nExample: `like('granula', 'gr_n%')` gives `1`.", |call| test(call, |pattern| like(pattern, false), false)).any_case(),
-    kernel("notLike", "The NOT LIKE operator.\nExample: `notLike('granula', '%nul%')` gives `0`.", |call| test(call, |pattern| like(pattern, false), true)),
-    kernel("ilike", "LIKE in any letter case.\nExample: `ilike('École', 'éc%')` gives `1`.", |call| test(call, |pattern| like(pattern, true), false)).any_case(),
-    kernel("notILike", "The NOT ILIKE operator.\nExample: `notILike('a', 'A')` gives `0`.", |call| test(call, |pattern| like(pattern, true), true)),
-    kernel("match", "Tells whether a regular expression matches anywhere.\nExample: `match('a12', '[0-9]+$')` gives `1`.", |call| test(call, |pattern| regular(b"", pattern), false)).aliases("REGEXP_MATCHES"),
-    kernel("notMatch", "The opposite of `match`.\nExample: `notMatch('a', 'A')` gives `1`.", |call| test(call, |pattern| regular(b"", pattern), true)),
-    kernel("matchCaseInsensitive", "`match` in any letter case.\nExample: `matchCaseInsensitive('a', 'A')` gives `1`.", |call| test(call, |pattern| regular(b"(?i)", pattern), false)),
-    kernel("notMatchCaseInsensitive", "The opposite of `matchCaseInsensitive`.\nExample: `notMatchCaseInsensitive('a', 'A')` gives `0`.", |call| test(call, |pattern| regular(b"(?i)", pattern), true)),
-];
+pub const FUNCTIONS: &[Function] = table! {
+    /// The LIKE operator: `%` stands for any text, and `_` for one character.
+    /// Example: `like('granula', 'gr_n%')` gives `1`.
+    "like" => kernel(|call| test(call, |pattern| like(pattern, false), false)).any_case();
+    /// The NOT LIKE operator.
+    /// Example: `notLike('granula', '%nul%')` gives `0`.
+    "notLike" => kernel(|call| test(call, |pattern| like(pattern, false), true));
+    /// LIKE in any letter case.
+    /// Example: `ilike('École', 'éc%')` gives `1`.
+    "ilike" => kernel(|call| test(call, |pattern| like(pattern, true), false)).any_case();
+    /// The NOT ILIKE operator.
+    /// Example: `notILike('a', 'A')` gives `0`.
+    "notILike" => kernel(|call| test(call, |pattern| like(pattern, true), true));
+    /// Tells whether a regular expression matches anywhere.
+    /// Example: `match('a12', '[0-9]+$')` gives `1`.
+    "match" => kernel(|call| test(call, |pattern| regular(b"", pattern), false)).aliases("REGEXP_MATCHES REGEXP_LIKE");
+    /// The opposite of `match`.
+    /// Example: `notMatch('a', 'A')` gives `1`.
+    "notMatch" => kernel(|call| test(call, |pattern| regular(b"", pattern), true));
+    /// `match` in any letter case.
+    /// Example: `matchCaseInsensitive('a', 'A')` gives `1`.
+    "matchCaseInsensitive" => kernel(|call| test(call, |pattern| regular(b"(?i)", pattern), false));
+    /// The opposite of `matchCaseInsensitive`.
+    /// Example: `notMatchCaseInsensitive('a', 'A')` gives `0`.
+    "notMatchCaseInsensitive" => kernel(|call| test(call, |pattern| regular(b"(?i)", pattern), true));
+};
 
 enum Pattern {
     Exact(Vec<u8>),
@@ -69,6 +85,17 @@ fn like(pattern: &[u8], in_any_case: bool) -> Result<Pattern> {
     let Some((prefix, inner)) = parts.split_first() else { return Ok(Pattern::Exact(part)) };
     let inner = inner.iter().filter(|inner| !inner.is_empty()).map(|inner| Finder::new(inner).into_owned()).collect();
     Ok(Pattern::Parts { prefix: prefix.clone(), inner, suffix: part })
+}
+
+/// Respells a LIKE pattern that has another escape than the backslash.
+fn with_backslashes(pattern: &[u8], escape: u8) -> Vec<u8> {
+    let (mut respelled, mut bytes) = (Vec::new(), pattern.iter().copied());
+    while let Some(byte) = bytes.next() {
+        let literal = if byte == escape { bytes.next() } else { Some(byte) };
+        let needs_escape = literal.is_none_or(|own| own == b'\\' || byte == escape && b"%_".contains(&own));
+        respelled.extend(needs_escape.then_some(b'\\').into_iter().chain(literal));
+    }
+    respelled
 }
 
 impl Pattern {
@@ -126,7 +153,12 @@ fn containing(strings: &Strings, finder: &Finder) -> Mask {
 }
 
 fn test(call: &Call, prepare: fn(&[u8]) -> Result<Pattern>, is_negated: bool) -> Result<Kernel> {
-    call.expect_count(2..=2)?;
+    call.expect_count(2..=if call.name().ends_with("ike") { 3 } else { 2 })?;
+    let escape = if call.count() == 3 { call.constant_text(2)?.into_bytes() } else { vec![b'\\'] };
+    let [escape] = escape[..] else { bail!(BadArguments, "the escape of LIKE must be one ASCII character") };
+    let prepare = move |pattern: &[u8]| {
+        if escape == b'\\' { prepare(pattern) } else { prepare(&with_backslashes(pattern, escape)) }
+    };
     let is_enum = matches!(call.types()[0], DataType::Enum(_));
     if !is_enum {
         expect_strings(call, 2)?;

@@ -3,14 +3,22 @@
 mod anchored;
 pub mod basic;
 pub mod cut;
+pub mod edit;
+pub mod groups;
 pub mod like;
+pub mod multi;
 pub mod regexp;
 pub mod search;
+pub mod similarity;
+pub mod split;
+pub mod template;
 
 use base::Result;
 use column::DataType;
 use expr::function::row::Parameter;
-use expr::{Args, Call};
+use expr::{Args, Call, Expr};
+
+use crate::arrays::map_each;
 
 /// Checks that the leading arguments are strings.
 fn expect_strings(call: &Call, count: usize) -> Result<()> {
@@ -47,4 +55,24 @@ impl<'a, P> Prepared<'a, P> {
         };
         Ok(&self.0.insert(entry).1)
     }
+}
+
+/// The code points of a string, or else its bytes.
+fn units(text: &[u8], is_utf8: bool) -> impl DoubleEndedIterator<Item = &[u8]> + Clone {
+    text.chunk_by(if is_utf8 { |_: &u8, next: &u8| !begins_character(*next) } else { |_: &u8, _: &u8| false })
+}
+
+/// The function of the same name without `CaseInsensitive`, on its first two arguments in small letters.
+fn in_any_case(call: &Call) -> Result<Expr> {
+    call.expect_count(2..)?;
+    let lower = |text: Vec<Expr>| call.invoke(if call.name().ends_with("UTF8") { "lowerUTF8" } else { "lower" }, text);
+    let mut arguments = call.arguments().to_vec();
+    for (argument, given) in arguments[..2].iter_mut().zip(call.types()) {
+        *argument = match given.element() {
+            Some(DataType::Nothing) => continue,
+            Some(_) => map_each(call, std::slice::from_ref(argument), &lower)?,
+            None => lower(vec![argument.clone()])?,
+        };
+    }
+    call.invoke(&call.name().replace("CaseInsensitive", ""), arguments)
 }

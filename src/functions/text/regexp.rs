@@ -6,26 +6,20 @@ use expr::{Call, Function, Kernel, scalar};
 use regex::bytes::{CaptureLocations, Regex, RegexBuilder};
 
 use super::anchored::{Anchored, Captures};
-use super::cut::pieces;
+use super::split::pieces;
 use super::{expect_strings, texts};
-use crate::loops::check_size;
-use crate::table::kernel;
+use crate::table::table;
+use expr::function::limits::check_size;
 
-pub const FUNCTIONS: &[Function] = &[
-    EXTRACT,
-    EXTRACT_ALL,
-    kernel(
-        "replaceRegexpOne",
-        "Replaces the first match. A backslash and a digit stand for a group.\nExample: `replaceRegexpOne('a1b2', '[0-9]', '#')` gives `a#b2`.",
-        |call| replace(call, 1),
-    ),
-    kernel(
-        "replaceRegexpAll",
-        "Like `replaceRegexpOne`, for every match.\nExample: `replaceRegexpAll('a1b2', '[0-9]', '#')` gives `a#b#`.",
-        |call| replace(call, usize::MAX),
-    )
-    .aliases("REGEXP_REPLACE"),
-];
+pub const FUNCTIONS: &[Function] = table! {
+    EXTRACT, EXTRACT_ALL;
+    /// Replaces the first match. A backslash and a digit stand for a group.
+    /// Example: `replaceRegexpOne('a1b2', '[0-9]', '#')` gives `a#b2`.
+    "replaceRegexpOne" => kernel(|call| replace(call, 1));
+    /// Like `replaceRegexpOne`, for every match.
+    /// Example: `replaceRegexpAll('a1b2', '[0-9]', '#')` gives `a#b#`.
+    "replaceRegexpAll" => kernel(|call| replace(call, usize::MAX)).aliases("REGEXP_REPLACE");
+};
 
 /// Respells what RE2 reads differently: its classes such as `\w` are ASCII, and some brackets are literal.
 fn respell(pattern: &[u8]) -> String {

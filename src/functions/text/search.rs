@@ -2,45 +2,70 @@
 
 use base::Result;
 use column::{DataType, StringsBuilder};
-use expr::{Call, Function, Kernel, scalar};
+use expr::function::limits::check_size;
+use expr::function::row::Output;
+use expr::{Call, Expr, Function, Kernel, scalar};
 use memchr::memmem::Finder;
 
-use super::{Prepared, character_count, character_offset, expect_strings, texts};
-use crate::loops::check_size;
-use crate::table::kernel;
+use super::{Prepared, character_count, character_offset, expect_strings, in_any_case, texts, units};
+use crate::arithmetic::integer;
+use crate::conversion::convert;
+use crate::table::table;
 
-pub const FUNCTIONS: &[Function] = &[
-    STARTS_WITH,
-    ENDS_WITH,
-    kernel("position", "Where the second string first occurs in the first, from 1, or 0. A third argument says where to begin.\nExample: `position('hello', 'l')` gives `3`.", |call| position(call, false)).any_case(),
-    kernel("positionUTF8", "Like `position`, in code points.\nExample: `positionUTF8('née', 'e')` gives `3`.", |call| position(call, true)),
-    crate::table::rewrite("positionCaseInsensitive", "Like `position`, in any ASCII case.\nExample: `positionCaseInsensitive('Hello', 'h')` gives `1`.", |call| in_any_case(call, "position", "lower")).aliases("instr"),
-    crate::table::rewrite("positionCaseInsensitiveUTF8", "Like `positionUTF8`, in any case.\nExample: `positionCaseInsensitiveUTF8('née', 'É')` gives `2`.", |call| in_any_case(call, "positionUTF8", "lowerUTF8")),
-    kernel("replaceOne", "Replaces the first occurrence of a substring.\nExample: `replaceOne('aa', 'a', 'b')` gives `ba`.", |call| replace(call, 1)),
-    kernel("replaceAll", "Replaces every occurrence of a substring.\nExample: `replaceAll('aa', 'a', 'b')` gives `bb`.", |call| replace(call, usize::MAX)).aliases("replace"),
-];
+pub const FUNCTIONS: &[Function] = table! {
+    LOCATE, COUNT_SUBSTRINGS, COUNT_SUBSTRINGS_UTF8, HAS_SUBSEQUENCE, HAS_SUBSEQUENCE_UTF8;
+    /// Tells whether a string or an array begins with another.
+    /// Example: `startsWith('granula', 'gran')` gives `1`.
+    "startsWith" => rewrite(|call| has_end(call, true)).aliases("starts_with startsWithUTF8");
+    /// Tells whether a string or an array ends with another.
+    /// Example: `endsWith([1, 2, 3], [2, 3])` gives `1`.
+    "endsWith" => rewrite(|call| has_end(call, false)).aliases("ends_with endsWithUTF8");
+    /// Where the second string first occurs in the first, from 1, or 0. A third argument says where to begin.
+    /// Example: `position('hello', 'l')` gives `3`.
+    "position" => kernel(|call| position(call, false)).any_case();
+    /// Like `position`, in code points.
+    /// Example: `positionUTF8('née', 'e')` gives `3`.
+    "positionUTF8" => kernel(|call| position(call, true));
+    /// Replaces the first occurrence of a substring.
+    /// Example: `replaceOne('aa', 'a', 'b')` gives `ba`.
+    "replaceOne" => kernel(|call| replace(call, 1));
+    /// Replaces every occurrence of a substring.
+    /// Example: `replaceAll('aa', 'a', 'b')` gives `bb`.
+    "replaceAll" => kernel(|call| replace(call, usize::MAX)).aliases("replace");
+};
 
-/// Tells whether a string begins with another.
-/// Example: `startsWith('granula', 'gran')` gives `1`.
-#[scalar]
-fn starts_with(text: &[u8], prefix: &[u8]) -> bool {
-    text.starts_with(prefix)
+/// Declares the forms of a function for any ASCII case and for any case at all.
+macro_rules! in_any_case {
+    ($($name:literal $needle:literal $gives:literal $aliases:literal;)+) => {
+        pub const IN_ANY_CASE: &[Function] = &[$(
+            crate::table::rewrite(
+                concat!($name, "CaseInsensitive"),
+                concat!("Like `", $name, "`, in any ASCII case.\nExample: `", $name, "CaseInsensitive('a', ", $needle, ")` gives `", $gives, "`."),
+                in_any_case,
+            ).aliases($aliases),
+            crate::table::rewrite(
+                concat!($name, "CaseInsensitiveUTF8"),
+                concat!("Like `", $name, "UTF8`, in any case.\nExample: `", $name, "CaseInsensitiveUTF8('a', ", $needle, ")` gives `", $gives, "`."),
+                in_any_case,
+            ),
+        )+];
+    };
 }
 
-/// Tells whether a string ends with another.
-/// Example: `endsWith('granula', 'gran')` gives `0`.
-#[scalar]
-fn ends_with(text: &[u8], suffix: &[u8]) -> bool {
-    text.ends_with(suffix)
+in_any_case! {
+    "position" "'A'" "1" "instr";
+    "startsWith" "'A'" "1" "";
+    "endsWith" "'A'" "1" "";
+    "countSubstrings" "'A'" "1" "";
+    "hasSubsequence" "'A'" "1" "";
+    "multiSearchAny" "['B', 'A']" "1" "";
+    "multiSearchFirstIndex" "['B', 'A']" "2" "";
+    "multiSearchFirstPosition" "['B', 'A']" "1" "";
+    "multiSearchAllPositions" "['B', 'A']" "[0,1]" "";
 }
 
 fn finder(needle: &[u8]) -> Result<Finder<'static>> {
     Ok(Finder::new(needle).into_owned())
-}
-
-fn in_any_case(call: &Call, search: &str, lower: &str) -> Result<expr::Expr> {
-    let lowered = [call.invoke(lower, [call.argument(0)?])?, call.invoke(lower, [call.argument(1)?])?];
-    call.invoke(search, [&lowered, &call.arguments()[2..]].concat())
 }
 
 fn position(call: &Call, is_utf8: bool) -> Result<Kernel> {
@@ -89,4 +114,69 @@ fn replace(call: &Call, most: usize) -> Result<Kernel> {
         }
         Ok(results.finish().into())
     }))
+}
+
+/// `position`, with the first two arguments in MySQL's order.
+/// Example: `locate('l', 'hello')` gives `3`.
+#[scalar(any_case)]
+fn locate(call: &Call) -> Result<Expr> {
+    call.expect_count(2..=3)?;
+    let mut arguments = call.arguments().to_vec();
+    arguments.swap(0, usize::from(call.settings.function_locate_has_mysql_compatible_argument_order));
+    call.invoke("position", arguments)
+}
+
+fn count_from(text: &[u8], needle: &[u8], start: usize) -> u64 {
+    if needle.is_empty() { 0 } else { memchr::memmem::find_iter(&text[start.min(text.len())..], needle).count() as u64 }
+}
+
+/// How often the second string occurs in the first without overlap. A third argument says where to begin.
+/// Example: `countSubstrings('aaaaa', 'aa')` gives `2`.
+#[scalar]
+fn count_substrings(text: &[u8], needle: &[u8], start: Option<u64>) -> u64 {
+    count_from(text, needle, start.unwrap_or(0).saturating_sub(1) as usize)
+}
+
+/// Like `countSubstrings`, with the start in code points.
+/// Example: `countSubstringsUTF8('ééé', 'é', 2)` gives `2`.
+#[scalar(name = "countSubstringsUTF8")]
+fn count_substrings_utf8(text: &[u8], needle: &[u8], start: Option<u64>) -> u64 {
+    count_from(text, needle, character_offset(text, start.unwrap_or(0).saturating_sub(1) as usize))
+}
+
+/// Tells whether the bytes of the second string occur in the first in their order.
+/// Example: `hasSubsequence('granula', 'gnl')` gives `1`.
+#[scalar(any_case)]
+fn has_subsequence(text: &[u8], wanted: &[u8]) -> bool {
+    let mut rest = text.iter();
+    wanted.iter().all(|byte| rest.any(|own| own == byte))
+}
+
+/// Like `hasSubsequence`, in code points.
+/// Example: `hasSubsequenceUTF8('née', 'ée')` gives `1`.
+#[scalar(name = "hasSubsequenceUTF8", any_case)]
+fn has_subsequence_utf8(text: &[u8], wanted: &[u8]) -> bool {
+    let mut rest = units(text, true);
+    units(wanted, true).all(|letter| rest.any(|own| own == letter))
+}
+
+fn has_end(call: &Call, is_start: bool) -> Result<Expr> {
+    call.expect_count(2..=2)?;
+    if call.types().iter().all(|given| matches!(given, DataType::Array(_))) {
+        let length = convert(call.invoke("length", [call.argument(1)?])?, &DataType::INT64)?;
+        let position = if is_start { integer(1) } else { call.invoke("negate", [length.clone()])? };
+        return call.invoke(
+            "hasSubstr",
+            [call.invoke("arraySlice", [call.argument(0)?, position, length])?, call.argument(1)?],
+        );
+    }
+    expect_strings(call, 2)?;
+    let kernel = Kernel::new(DataType::UINT8, move |args| {
+        let (all, ends) = (texts(args, 0), texts(args, 1));
+        match is_start {
+            true => bool::collect(args.rows(), |row| all(row).starts_with(ends(row))),
+            false => bool::collect(args.rows(), |row| all(row).ends_with(ends(row))),
+        }
+    });
+    call.bind(kernel.can_fail(false))
 }

@@ -1,9 +1,14 @@
 //! Dates and times.
 
 mod clock;
+pub mod compose;
+pub mod format;
 pub mod make;
+pub mod parse;
 pub mod parts;
+mod pattern;
 pub mod shift;
+pub mod spans;
 pub mod truncate;
 
 use base::Result;

@@ -7,127 +7,78 @@ use expr::{Call, Function, Kernel};
 
 use super::clock::Clock;
 use crate::loops::narrow;
-use crate::table::kernel;
 
-/// Declares a function from its description, and what it gives for one sample time.
-macro_rules! part {
-    ($name:literal, $about:literal, $gives:literal, $bind:expr) => {
-        kernel(
+/// Declares functions from their descriptions, and what each gives for one sample time.
+macro_rules! parts {
+    ($($name:literal $about:literal $gives:literal $(aliases $aliases:literal)? => $bind:expr;)+) => {
+        &[$(crate::table::kernel(
             $name,
-            concat!(
-                $about,
-                "\nExample: `",
-                $name,
-                "(toDateTime64('2024-03-09 13:47:05.678', 3, 'UTC'))` gives `",
-                $gives,
-                "`."
-            ),
+            concat!($about, "\nExample: `", $name, "(toDateTime64('2024-03-09 13:47:05.678', 3, 'UTC'))` gives `", $gives, "`."),
             $bind,
-        )
+        )$(.aliases($aliases))?),+]
     };
 }
-pub(super) use part;
+pub(super) use parts;
 
-pub const FUNCTIONS: &[Function] = &[
-    part!("toYear", "The year.", "2024", |call| rising(of_day(call, DataType::UINT16, year))).aliases("YEAR"),
-    part!("toQuarter", "The quarter, from 1.", "1", |call| of_day(call, DataType::UINT8, |day| months(day) % 12 / 3
-        + 1))
-    .aliases("QUARTER"),
-    part!("toMonth", "The month, from 1.", "3", |call| of_day(call, DataType::UINT8, |day| months(day) % 12 + 1))
-        .aliases("MONTH"),
-    part!("toDayOfMonth", "The day of the month.", "9", |call| of_day(call, DataType::UINT8, |day| Date::from_days(
-        day
-    )
-    .day
-    .into()))
-    .aliases("DAY DAYOFMONTH"),
-    part!("toDayOfYear", "The day of the year, from 1.", "69", |call| of_day(call, DataType::UINT16, day_of_year))
-        .aliases("DAYOFYEAR"),
-    part!(
-        "toDayOfWeek",
-        "The weekday. Modes 0 to 3 count from Monday as 1, Monday as 0, Sunday as 0 and Sunday as 1.",
-        "6",
-        |call| {
-            with_mode(call, DataType::UINT8, |day, mode| {
-                (weekday(day) + (mode >> 1 & 1)) % 7 + i64::from(matches!(mode & 3, 0 | 3))
-            })
-        }
-    )
-    .aliases("DAYOFWEEK"),
-    part!("toISOYear", "The year that the ISO week belongs to.", "2024", |call| rising(of_day(
-        call,
-        DataType::UINT16,
-        |day| week(day, 3).0
-    ))),
-    part!("toISOWeek", "The ISO week.", "10", |call| of_day(call, DataType::UINT8, |day| week(day, 3).1)),
-    part!("toWeek", "The week of the year, in one of MySQL's modes.", "9", |call| with_mode(
-        call,
-        DataType::UINT8,
-        |day, mode| week(day, mode).1
-    ))
-    .aliases("week"),
-    part!("toYearWeek", "The year and its week, in one of MySQL's modes.", "202409", |call| {
-        with_mode(call, DataType::UINT32, |day, mode| week(day, mode | 2).0 * 100 + week(day, mode | 2).1)
-    })
-    .aliases("yearweek"),
-    part!("toYYYYMM", "The year and month as one number.", "202403", |call| rising(of_day(
-        call,
-        DataType::UINT32,
-        |day| digits(day) / 100
-    ))),
-    part!("toYYYYMMDD", "The date as one number.", "20240309", |call| rising(of_day(call, DataType::UINT32, digits))),
-    part!("toYYYYMMDDhhmmss", "The date and time as one number.", "20240309134705", |call| of_local(
-        call,
-        DataType::UINT64,
-        |local| {
-            let time = local.rem_euclid(SECONDS_PER_DAY);
-            digits(local.div_euclid(SECONDS_PER_DAY)) * 1_000_000
-                + time / 3600 * 10_000
-                + time / 60 % 60 * 100
-                + time % 60
-        }
-    )),
-    part!("toHour", "The hour.", "13", |call| of_time(call, |local| local.rem_euclid(SECONDS_PER_DAY) / 3600))
-        .aliases("HOUR"),
-    part!("toMinute", "The minute.", "47", |call| of_time(call, |local| local.rem_euclid(3600) / 60)).aliases("MINUTE"),
-    part!("toSecond", "The second.", "5", |call| of_time(call, |local| local.rem_euclid(60))).aliases("SECOND"),
-    part!("toMillisecond", "The milliseconds past the second.", "678", |call| fraction(
-        call,
-        DataType::UINT16,
-        1_000_000
-    ))
-    .aliases("MILLISECOND"),
-    part!("toMicrosecond", "The microseconds past the second.", "678000", |call| fraction(
-        call,
-        DataType::UINT32,
-        1000
-    )),
-    part!("toNanosecond", "The nanoseconds past the second.", "678000000", |call| fraction(call, DataType::UINT32, 1)),
-    part!("toDaysSinceYearZero", "The days since 0000-01-01.", "739319", |call| of_day(
-        call,
-        DataType::UINT32,
-        |day| day - Date::RANGE.0
-    ))
-    .aliases("TO_DAYS"),
-    part!("toRelativeYearNum", "Counts years.", "2024", |call| of_day(call, DataType::UINT16, year)),
-    part!("toRelativeQuarterNum", "Counts quarters.", "8096", |call| of_day(call, DataType::UINT32, |day| months(day)
-        / 3)),
-    part!("toRelativeMonthNum", "Counts months.", "24291", |call| of_day(call, DataType::UINT32, |day| months(day)
-        + 1)),
-    part!("toRelativeWeekNum", "Counts weeks.", "2827", |call| of_day(call, DataType::UINT32, |day| (day + 7
-        - weekday(day))
-        / 7)),
-    part!("toRelativeDayNum", "Counts days since 1970.", "19791", |call| of_day(call, DataType::UINT32, |day| day)),
-    part!("toRelativeHourNum", "Counts hours since 1970.", "474997", |call| elapsed(call, 3600)),
-    part!("toRelativeMinuteNum", "Counts minutes since 1970.", "28499867", |call| elapsed(call, 60)),
-    part!("toRelativeSecondNum", "Counts seconds since 1970.", "1709992025", |call| elapsed(call, 1)),
-    part!("timezoneOffset", "The seconds by which the time's zone is ahead of UTC.", "0", |call| {
-        reading(call, DataType::INT32, 1, |clock, column| {
+pub const FUNCTIONS: &[Function] = parts! {
+    "toYear" "The year." "2024" aliases "YEAR" => |call| rising(of_day(call, DataType::UINT16, year));
+    "toQuarter" "The quarter, from 1." "1" aliases "QUARTER"
+        => |call| of_day(call, DataType::UINT8, |day| months(day) % 12 / 3 + 1);
+    "toMonth" "The month, from 1." "3" aliases "MONTH"
+        => |call| of_day(call, DataType::UINT8, |day| months(day) % 12 + 1);
+    "toDayOfMonth" "The day of the month." "9" aliases "DAY DAYOFMONTH DAY_OF_MONTH"
+        => |call| of_day(call, DataType::UINT8, |day| Date::from_days(day).day.into());
+    "toDayOfYear" "The day of the year, from 1." "69" aliases "DAYOFYEAR DAY_OF_YEAR"
+        => |call| of_day(call, DataType::UINT16, day_of_year);
+    "toDayOfWeek" "The weekday. Modes 0 to 3 count from Monday as 1, Monday as 0, Sunday as 0 and Sunday as 1." "6"
+        aliases "DAYOFWEEK DAY_OF_WEEK" => |call| with_mode(call, DataType::UINT8, |day, mode| {
+            (weekday(day) + (mode >> 1 & 1)) % 7 + i64::from(matches!(mode & 3, 0 | 3))
+        });
+    "toDaysInMonth" "The number of days in the month." "31" => |call| of_day(call, DataType::UINT8, |day| {
+        column::time::days_in_month(Date::from_days(day).year, Date::from_days(day).month).into()
+    });
+    "toISOYear" "The year that the ISO week belongs to." "2024" aliases "YEAR_OF_WEEK"
+        => |call| rising(of_day(call, DataType::UINT16, |day| week(day, 3).0));
+    "toISOWeek" "The ISO week." "10" aliases "WEEK_OF_YEAR" => |call| of_day(call, DataType::UINT8, |day| week(day, 3).1);
+    "toWeek" "The week of the year, in one of MySQL's modes." "9" aliases "week"
+        => |call| with_mode(call, DataType::UINT8, |day, mode| week(day, mode).1);
+    "toYearWeek" "The year and its week, in one of MySQL's modes." "202409" aliases "yearweek"
+        => |call| with_mode(call, DataType::UINT32, |day, mode| week(day, mode | 2).0 * 100 + week(day, mode | 2).1);
+    "toYYYYMM" "The year and month as one number." "202403"
+        => |call| rising(of_day(call, DataType::UINT32, |day| digits(day) / 100));
+    "toYYYYMMDD" "The date as one number." "20240309" => |call| rising(of_day(call, DataType::UINT32, digits));
+    "toYYYYMMDDhhmmss" "The date and time as one number." "20240309134705"
+        => |call| of_local(call, DataType::UINT64, |local| {
+            let (day, time) = (local.div_euclid(SECONDS_PER_DAY), local.rem_euclid(SECONDS_PER_DAY));
+            digits(day) * 1_000_000 + time / 3600 * 10_000 + time / 60 % 60 * 100 + time % 60
+        });
+    "toHour" "The hour." "13" aliases "HOUR" => |call| of_time(call, |local| local.rem_euclid(SECONDS_PER_DAY) / 3600);
+    "toMinute" "The minute." "47" aliases "MINUTE" => |call| of_time(call, |local| local.rem_euclid(3600) / 60);
+    "toSecond" "The second." "5" aliases "SECOND" => |call| of_time(call, |local| local.rem_euclid(60));
+    "toMillisecond" "The milliseconds past the second." "678" aliases "MILLISECOND"
+        => |call| fraction(call, DataType::UINT16, 1_000_000);
+    "toMicrosecond" "The microseconds past the second." "678000" aliases "MICROSECOND"
+        => |call| fraction(call, DataType::UINT32, 1000);
+    "toNanosecond" "The nanoseconds past the second." "678000000" aliases "NANOSECOND"
+        => |call| fraction(call, DataType::UINT32, 1);
+    "toDaysSinceYearZero" "The days since 0000-01-01." "739319" aliases "TO_DAYS"
+        => |call| of_day(call, DataType::UINT32, |day| day - Date::RANGE.0);
+    "toYearNumSinceEpoch" "Counts years since 1970." "54" => |call| of_day(call, DataType::UINT16, |day| year(day) - 1970);
+    "toMonthNumSinceEpoch" "Counts months since 1970." "650"
+        => |call| of_day(call, DataType::UINT32, |day| months(day) - 1970 * 12);
+    "toRelativeYearNum" "Counts years." "2024" => |call| of_day(call, DataType::UINT16, year);
+    "toRelativeQuarterNum" "Counts quarters." "8096" => |call| of_day(call, DataType::UINT32, |day| months(day) / 3);
+    "toRelativeMonthNum" "Counts months." "24291" => |call| of_day(call, DataType::UINT32, |day| months(day) + 1);
+    "toRelativeWeekNum" "Counts weeks." "2827" => |call| of_day(call, DataType::UINT32, |day| (day + 7 - weekday(day)) / 7);
+    "toRelativeDayNum" "Counts days since 1970." "19791" => |call| of_day(call, DataType::UINT32, |day| day);
+    "toRelativeHourNum" "Counts hours since 1970." "474997" => |call| elapsed(call, 3600);
+    "toRelativeMinuteNum" "Counts minutes since 1970." "28499867" => |call| elapsed(call, 60);
+    "toRelativeSecondNum" "Counts seconds since 1970." "1709992025" => |call| elapsed(call, 1);
+    "timezoneOffset" "The seconds by which the time's zone is ahead of UTC." "0" aliases "timeZoneOffset"
+        => |call| reading(call, DataType::INT32, 1, |clock, column| {
             clock.instants(column).into_iter().map(|instant| clock.rules.offset_at(instant)).collect()
-        })
-    })
-    .aliases("timeZoneOffset"),
-];
+        });
+};
 
 pub fn year(day: i64) -> i64 {
     Date::from_days(day).year.into()
@@ -183,7 +134,7 @@ pub(super) fn reading(
     Ok(Kernel::new(result, move |args| Ok(narrow(read(clock, args.flat(0)), primitive))).can_fail(false))
 }
 
-fn of_day(call: &Call, result: DataType, part: fn(i64) -> i64) -> Result<Kernel> {
+pub(super) fn of_day(call: &Call, result: DataType, part: fn(i64) -> i64) -> Result<Kernel> {
     reading(call, result, 1, move |clock, column| clock.by_day(column, &part))
 }
 

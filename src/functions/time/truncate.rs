@@ -4,65 +4,47 @@ use base::{Result, bail, error};
 use column::text::power_of_ten;
 use column::time::IntervalUnit::{self, *};
 use column::time::{Date, SECONDS_PER_DAY};
-use column::{DataType, Primitive};
-use expr::{Call, Function, Kernel, scalar};
+use column::{DataType, Primitive, Scalar};
+use expr::{Call, Expr, Function, Kernel, scalar};
 
 use super::clock::Clock;
-use super::parts::{months, part, reading, week, weekday, with_mode};
-use super::shift::add_months;
+use super::parts::{months, of_day, parts, week, weekday, with_mode};
+use super::shift::{add_months, shift};
 use super::{in_zone, zone_argument};
+use crate::arithmetic::integer;
 use crate::loops::{narrow, widen};
-use crate::table::kernel;
 
-pub const FUNCTIONS: &[Function] = &[
-    part!("toStartOfYear", "The first day of the year.", "2024-01-01", |call| fixed(call, Year, 1)),
-    part!("toStartOfQuarter", "The first day of the quarter.", "2024-01-01", |call| fixed(call, Quarter, 1)),
-    part!("toStartOfMonth", "The first day of the month.", "2024-03-01", |call| fixed(call, Month, 1)),
-    part!("toMonday", "The Monday of the week.", "2024-03-04", |call| fixed(call, Week, 1)),
-    part!("toStartOfDay", "The start of the day.", "2024-03-09 00:00:00", |call| fixed(call, Day, 1)),
-    part!("toStartOfHour", "The start of the hour.", "2024-03-09 13:00:00", |call| fixed(call, Hour, 1)),
-    part!("timeSlot", "Rounds down to half an hour.", "2024-03-09 13:30:00", |call| fixed(call, Minute, 30)),
-    part!("toStartOfFifteenMinutes", "Rounds down to 15 minutes.", "2024-03-09 13:45:00", |call| fixed(
-        call, Minute, 15
-    )),
-    part!("toStartOfTenMinutes", "Rounds down to 10 minutes.", "2024-03-09 13:40:00", |call| fixed(call, Minute, 10)),
-    part!("toStartOfFiveMinutes", "Rounds down to 5 minutes.", "2024-03-09 13:45:00", |call| fixed(call, Minute, 5))
-        .aliases("toStartOfFiveMinute"),
-    part!("toStartOfMinute", "The start of the minute.", "2024-03-09 13:47:00", |call| fixed(call, Minute, 1)),
-    part!("toStartOfSecond", "The start of the second.", "2024-03-09 13:47:05.000", |call| fixed(call, Second, 1)),
-    part!("toStartOfMillisecond", "The start of the millisecond.", "2024-03-09 13:47:05.678", |call| fixed(
-        call,
-        Millisecond,
-        1
-    )),
-    part!("toStartOfMicrosecond", "The start of the microsecond.", "2024-03-09 13:47:05.678000", |call| fixed(
-        call,
-        Microsecond,
-        1
-    )),
-    part!("toStartOfNanosecond", "The time with nine places.", "2024-03-09 13:47:05.678000000", |call| fixed(
-        call, Nanosecond, 1
-    )),
-    part!("toStartOfWeek", "The week's Sunday, or in an odd mode its Monday.", "2024-03-03", |call| {
-        with_mode(call, DataType::Date, |day, mode| as_date(day - weekday(day + 1 - (mode & 1))))
-    }),
-    part!("toLastDayOfWeek", "The week's Saturday, or in an odd mode its Sunday.", "2024-03-09", |call| {
-        with_mode(call, DataType::Date, |day, mode| as_date(day + 6 - weekday(day + 1 - (mode & 1))))
-    }),
-    part!("toLastDayOfMonth", "The last day of the month.", "2024-03-31", |call| {
-        reading(call, DataType::Date, 1, |clock, column| {
-            clock.by_day(column, &|day| as_date(add_months(first_day(day, Month, 1), 1) - 1))
-        })
-    })
-    .aliases("LAST_DAY"),
-    part!("toStartOfISOYear", "The Monday of the first ISO week.", "2024-01-01", |call| {
-        reading(call, DataType::Date, 1, |clock, column| {
-            clock.by_day(column, &|day| as_date(day - weekday(day) - 7 * (week(day, 3).1 - 1)))
-        })
-    }),
-    DATE_TRUNC,
-    TO_START_OF_INTERVAL,
-];
+pub const STARTS: &[Function] = parts! {
+    "toStartOfYear" "The first day of the year." "2024-01-01" => |call| fixed(call, Year, 1);
+    "toStartOfQuarter" "The first day of the quarter." "2024-01-01" => |call| fixed(call, Quarter, 1);
+    "toStartOfMonth" "The first day of the month." "2024-03-01" => |call| fixed(call, Month, 1);
+    "toMonday" "The Monday of the week." "2024-03-04" => |call| fixed(call, Week, 1);
+    "toStartOfDay" "The start of the day." "2024-03-09 00:00:00" => |call| fixed(call, Day, 1);
+    "toStartOfHour" "The start of the hour." "2024-03-09 13:00:00" => |call| fixed(call, Hour, 1);
+    "timeSlot" "Rounds down to half an hour." "2024-03-09 13:30:00" => |call| fixed(call, Minute, 30);
+    "toStartOfFifteenMinutes" "Rounds down to 15 minutes." "2024-03-09 13:45:00" => |call| fixed(call, Minute, 15);
+    "toStartOfTenMinutes" "Rounds down to 10 minutes." "2024-03-09 13:40:00" => |call| fixed(call, Minute, 10);
+    "toStartOfFiveMinutes" "Rounds down to 5 minutes." "2024-03-09 13:45:00" aliases "toStartOfFiveMinute"
+        => |call| fixed(call, Minute, 5);
+    "toStartOfMinute" "The start of the minute." "2024-03-09 13:47:00" => |call| fixed(call, Minute, 1);
+    "toStartOfSecond" "The start of the second." "2024-03-09 13:47:05.000" => |call| fixed(call, Second, 1);
+    "toStartOfMillisecond" "The start of the millisecond." "2024-03-09 13:47:05.678"
+        => |call| fixed(call, Millisecond, 1);
+    "toStartOfMicrosecond" "The start of the microsecond." "2024-03-09 13:47:05.678000"
+        => |call| fixed(call, Microsecond, 1);
+    "toStartOfNanosecond" "The time with nine places." "2024-03-09 13:47:05.678000000"
+        => |call| fixed(call, Nanosecond, 1);
+    "toStartOfWeek" "The week's Sunday, or in an odd mode its Monday." "2024-03-03"
+        => |call| with_mode(call, DataType::Date, |day, mode| as_date(day - weekday(day + 1 - (mode & 1))));
+    "toLastDayOfWeek" "The week's Saturday, or in an odd mode its Sunday." "2024-03-09"
+        => |call| with_mode(call, DataType::Date, |day, mode| as_date(day + 6 - weekday(day + 1 - (mode & 1))));
+    "toLastDayOfMonth" "The last day of the month." "2024-03-31" aliases "LAST_DAY LAST_DAY_OF_MONTH"
+        => |call| of_day(call, DataType::Date, |day| as_date(add_months(first_day(day, Month, 1), 1) - 1));
+    "toStartOfISOYear" "The Monday of the first ISO week." "2024-01-01"
+        => |call| of_day(call, DataType::Date, |day| as_date(day - weekday(day) - 7 * (week(day, 3).1 - 1)));
+};
+
+pub const FUNCTIONS: &[Function] = &[DATE_TRUNC, TO_START_OF_INTERVAL];
 
 fn as_date(day: i64) -> i64 {
     day.clamp(0, u16::MAX.into())
@@ -112,24 +94,31 @@ fn date_trunc(call: &Call) -> Result<Kernel> {
     truncate(call, 1, 2, unit, 1, result)
 }
 
-/// Rounds a date or time down to a multiple of an interval.
+/// Rounds a date or time down to a multiple of an interval, perhaps counted from an origin.
 /// Example: `toStartOfInterval(toDateTime('2024-03-09 13:47:05'), INTERVAL 20 MINUTE)` gives `2024-03-09 13:40:00`.
-#[scalar]
-fn to_start_of_interval(call: &Call) -> Result<Kernel> {
+#[scalar(aliases = "date_bin time_bucket")]
+fn to_start_of_interval(call: &Call) -> Result<Expr> {
     call.expect_count(2..=4)?;
-    if call.types().get(2).is_some_and(DataType::is_date_or_time) {
-        bail!(NotImplemented, "toStartOfInterval does not take an origin");
-    }
     let &DataType::Interval(unit) = &call.types()[1] else { return Err(call.wrong_type(1, "an interval")) };
     let Some(count @ 1..=0xffff_ffff) = call.expect_constant(1)?.value.as_int() else {
         bail!(ArgumentOutOfBound, "the interval of toStartOfInterval must be positive, and of at most 2^32 units");
     };
+    if call.types().get(2).is_some_and(DataType::is_date_or_time) {
+        let (origin, zone) = (call.argument(2)?, zone_argument(call, 3)?);
+        let name = Expr::from(Scalar::string(format!("{unit:?}")));
+        let elapsed =
+            call.invoke("age", [&[name, origin.clone(), call.argument(0)?], &call.arguments()[3..]].concat())?;
+        let whole =
+            call.invoke("minus", [elapsed.clone(), call.invoke("positiveModulo", [elapsed, integer(count)])?])?;
+        return shift(origin, whole, unit, false, zone);
+    }
+    call.expect_count(2..=3)?;
     let result = match &call.types()[0] {
         DataType::DateTime64(scale, zone) => DataType::DateTime64(places(unit).max(*scale), *zone),
         _ if unit < Second => return Err(call.wrong_type(0, "a DateTime64")),
         same => same.clone(),
     };
-    truncate(call, 0, 2, unit, count as i64, result)
+    call.bind(truncate(call, 0, 2, unit, count as i64, result)?)
 }
 
 /// The first day of a period. Years count from year 0, months from 1900, and weeks and days from 1970.

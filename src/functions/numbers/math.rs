@@ -1,13 +1,16 @@
 //! Mathematical functions, which work in `Float64`, and the least and greatest of several values.
 
+use expr::function::row::Output;
 use std::f64::consts;
 
-use base::Result;
+use base::{Result, bail};
 use column::kernels::{Comparison, choose, compare};
-use column::{Column, DataType, common_type};
-use expr::{Call, Function, Kernel, scalar};
+use column::{Column, DataType, Scalar, common_type};
+use expr::{Call, Expr, Function, Kernel, scalar};
 
-use crate::loops::map;
+use crate::arithmetic::integer;
+use crate::conversion::convert;
+use crate::loops::{is_unsigned, map};
 use crate::table::kernel;
 
 macro_rules! unary {
@@ -46,6 +49,11 @@ pub const FUNCTIONS: &[Function] = &[
     unary!("atanh", "The inverse hyperbolic tangent.", "0", "0", f64::atanh),
     unary!("degrees", "Radians as degrees.", "pi()", "180", f64::to_degrees),
     unary!("radians", "Degrees as radians.", "180", "3.141592653589793", f64::to_radians),
+    unary!("erf", "The error function.", "0", "0", libm::erf),
+    unary!("erfc", "One minus the error function.", "0", "1", libm::erfc),
+    unary!("tgamma", "The gamma function.", "4", "6", libm::tgamma),
+    unary!("lgamma", "The natural logarithm of the gamma function.", "1", "0", libm::lgamma),
+    unary!("sigmoid", "The logistic function.", "0", "0.5", |x: f64| 1.0 / (1.0 + (-x).exp())),
     PI,
     E,
     POW,
@@ -57,6 +65,11 @@ pub const FUNCTIONS: &[Function] = &[
     IS_INFINITE,
     LEAST,
     GREATEST,
+    MIN2,
+    MAX2,
+    CLAMP,
+    IF_NOT_FINITE,
+    WIDTH_BUCKET,
 ];
 
 fn of_float(call: &Call, function: fn(&[f64]) -> Vec<f64>) -> Result<Kernel> {
@@ -111,21 +124,21 @@ fn sign(number: f64) -> i8 {
 
 /// Tells whether a float is not a number.
 /// Example: `isNaN(0 / 0)` gives `1`.
-#[scalar(name = "isNaN")]
+#[scalar(name = "isNaN", aliases = "is_nan")]
 fn is_nan(number: f64) -> bool {
     number.is_nan()
 }
 
 /// Tells whether a float is neither infinite nor NaN.
 /// Example: `isFinite(1 / 0)` gives `0`.
-#[scalar]
+#[scalar(aliases = "is_finite")]
 fn is_finite(number: f64) -> bool {
     number.is_finite()
 }
 
 /// Tells whether a float is infinite.
 /// Example: `isInfinite(1 / 0)` gives `1`.
-#[scalar]
+#[scalar(aliases = "is_infinite")]
 fn is_infinite(number: f64) -> bool {
     number.is_infinite()
 }
@@ -157,4 +170,69 @@ fn extreme(call: &Call, comparison: Comparison) -> Result<Kernel> {
         Ok(args.columns()[1..].iter().fold(args.column(0).clone(), better))
     });
     Ok(kernel.casting(vec![result; call.count()]).can_fail(false))
+}
+
+/// The lesser of two numbers, as a float.
+/// Example: `min2(1, 2.5)` gives `1`.
+#[scalar(any_case)]
+fn min2(left: f64, right: f64) -> f64 {
+    left.min(right)
+}
+
+/// The greater of two numbers, as a float.
+/// Example: `max2(1, 2.5)` gives `2.5`.
+#[scalar(any_case)]
+fn max2(left: f64, right: f64) -> f64 {
+    left.max(right)
+}
+
+/// A value, held between two bounds.
+/// Example: `clamp(15, 1, 10)` gives `10`.
+#[scalar]
+fn clamp(call: &Call) -> Result<Expr> {
+    call.expect_count(3..=3)?;
+    let is_reversed = call.invoke("greater", call.arguments()[1..].to_vec())?;
+    let refusal =
+        call.invoke("throwIf", [is_reversed, Scalar::string("the lower bound of clamp is above the upper").into()])?;
+    let held = call.invoke("least", [call.invoke("greatest", call.arguments()[..2].to_vec())?, call.argument(2)?])?;
+    let is_known = Expr::and(call.arguments().iter().map(|argument| argument.clone().is_null().negated()));
+    let otherwise = if call.arguments().iter().any(|own| own.data_type().is_nullable()) {
+        Scalar::null().into()
+    } else {
+        held.clone()
+    };
+    Expr::conditional(vec![(Expr::and([refusal.negated(), is_known]), held)], otherwise)
+}
+
+/// The first argument, or the second where that is infinite or NaN.
+/// Example: `ifNotFinite(1 / 0, 5)` gives `5`.
+#[scalar(takes_nulls)]
+fn if_not_finite(call: &Call) -> Result<Expr> {
+    call.expect_count(2..=2)?;
+    let is_lost = call.invoke("isFinite", [call.argument(0)?])?.negated();
+    Expr::conditional(vec![(is_lost, call.argument(1)?)], call.argument(0)?)
+}
+
+/// Which of so many equal buckets between two bounds a number is in: 0 below them, and one more than all above.
+/// Example: `widthBucket(35, 0, 100, 10)` gives `4`.
+#[scalar(aliases = "width_bucket")]
+fn width_bucket(call: &Call) -> Result<Expr> {
+    call.expect_count(4..=4)?;
+    call.expect_each(..3, "a number", DataType::is_number)?;
+    call.expect(3, "an unsigned integer", is_unsigned)?;
+    let kernel = Kernel::new(DataType::UINT64, |args| {
+        Result::<u64>::collect(args.rows(), |row| {
+            let [number, first, last, count] = [0, 1, 2, 3].map(|index| args.numbers::<f64>(index)[row]);
+            if count == 0.0 || number.is_nan() || !first.is_finite() || !last.is_finite() {
+                bail!(BadArguments, "function widthBucket needs a number, finite bounds and at least one bucket");
+            }
+            Ok(match () {
+                _ if number < first || first >= last => 0,
+                _ if number >= last => (count as u64).saturating_add(1),
+                _ => (count * ((number - first) / (last - first)) + 1.0) as u64,
+            })
+        })
+    });
+    let result = call.invoke("plus", [call.argument(3)?, integer(1)])?.data_type().value_type().clone();
+    convert(call.bind(kernel.casting(vec![DataType::FLOAT64; 4]))?, &result)
 }

@@ -1,0 +1,170 @@
+//! Values as JSON.
+
+use base::FormatSettings;
+
+use super::{Printer, Style};
+use crate::{Column, DataType, Primitive};
+
+/// How values are spelled. The default escapes and quotes no more than it must.
+#[derive(Clone, Copy, Default)]
+pub struct JsonSpelling {
+    quotes_wide_integers: bool,
+    quotes_denormals: bool,
+    quotes_decimals: bool,
+    escapes_slashes: bool,
+    names_tuples: bool,
+    /// Whether bytes that are not UTF-8 are replaced, as a whole document needs.
+    mends_text: bool,
+    /// The depth in tabs, where tuples and maps are spread over lines.
+    indent: Option<usize>,
+}
+
+impl JsonSpelling {
+    pub fn new(settings: &FormatSettings) -> Self {
+        Self {
+            quotes_wide_integers: settings.output_format_json_quote_64bit_integers,
+            quotes_denormals: settings.output_format_json_quote_denormals,
+            quotes_decimals: settings.output_format_json_quote_decimals,
+            escapes_slashes: settings.output_format_json_escape_forward_slashes,
+            names_tuples: settings.output_format_json_named_tuples_as_objects,
+            mends_text: false,
+            indent: None,
+        }
+    }
+
+    /// Replaces bytes that are not UTF-8.
+    pub fn mending(self) -> Self {
+        Self { mends_text: true, ..self }
+    }
+
+    /// Spreads tuples and maps over lines, at this depth in tabs.
+    pub fn indented(self, depth: usize) -> Self {
+        Self { indent: Some(depth), ..self }
+    }
+
+    pub fn write_string(self, text: &[u8], out: &mut Vec<u8>) {
+        let is_special = |byte: u8| (byte < b' ') | (byte == b'"') | (byte == b'\\') | (byte == b'/') | (byte == 0xe2);
+        let mended = self.mends_text.then(|| String::from_utf8_lossy(text));
+        let mut text = mended.as_ref().map_or(text, |mended| mended.as_bytes());
+        out.push(b'"');
+        // Without an early exit this test is vectorized, and most text needs no more.
+        if text.iter().fold(false, |found, &byte| found | is_special(byte)) {
+            while let Some(at) = text.iter().position(|&byte| is_special(byte)) {
+                out.extend_from_slice(&text[..at]);
+                let byte = text[at];
+                text = &text[at + 1..];
+                match (byte, text) {
+                    // JavaScript takes these two for line breaks.
+                    (0xe2, [0x80, last @ (0xa8 | 0xa9), rest @ ..]) => {
+                        out.extend_from_slice(if *last == 0xa8 { br"\u2028" } else { br"\u2029" });
+                        text = rest;
+                    }
+                    (b'"' | b'\\', _) => out.extend([b'\\', byte]),
+                    (b'/', _) if self.escapes_slashes => out.extend([b'\\', byte]),
+                    (8..=10 | 12 | 13, _) => out.extend([b'\\', b"btn fr"[usize::from(byte) - 8]]),
+                    (..b' ', _) => out.extend(format!(r"\u{byte:04X}").bytes()),
+                    _ => out.push(byte),
+                }
+            }
+        }
+        out.extend_from_slice(text);
+        out.push(b'"');
+    }
+
+    pub fn write_key(self, name: &[u8], colon: &str, out: &mut Vec<u8>) {
+        self.write_string(name, out);
+        out.extend_from_slice(colon.as_bytes());
+    }
+
+    pub fn quoted(self, plain: Printer<'_>) -> Printer<'_> {
+        Printer::from_fn(move |row, out| self.write_string(&plain.text(row), out))
+    }
+
+    pub fn value<'a>(self, data_type: &'a DataType, column: &'a Column) -> Printer<'a> {
+        Printer::peel(data_type, column, &b"null"[..].into(), &|data_type, column| self.flat_value(data_type, column))
+    }
+
+    fn flat_value<'a>(self, data_type: &'a DataType, column: &'a Column) -> Printer<'a> {
+        let plain = || Printer::new(data_type, column, Style::Raw);
+        let inner = Self { indent: self.indent.map(|depth| depth + 1), ..self };
+        let colon = if self.indent.is_some() { ": " } else { ":" };
+        match (data_type, column) {
+            (_, Column::Strings(strings)) => Printer::from_fn(move |row, out| self.write_string(strings.get(row), out)),
+            (DataType::Array(element), Column::Lists(lists)) => {
+                let spreads = self.indent.is_some() && matches!(**element, DataType::Tuple(_) | DataType::Map(_));
+                let (outer, inner) = if spreads { (self, inner) } else { (Self { indent: None, ..self }, self) };
+                let elements = inner.value(element, &lists.values);
+                Printer::from_fn(move |row, out| {
+                    outer.write_items(*b"[]", lists.range(row), out, |element, out| elements.print(element, out));
+                })
+            }
+            (DataType::Map(entry), Column::Lists(lists)) => {
+                let (types, fields) = (entry.fields(), &lists.values.as_tuples().fields);
+                let keys = self.quoted(Printer::new(&types[0], &fields[0], Style::Raw));
+                let values = inner.value(&types[1], &fields[1]);
+                Printer::from_fn(move |row, out| {
+                    self.write_items(*b"{}", lists.range(row), out, |entry, out| {
+                        keys.print(entry, out);
+                        out.extend_from_slice(colon.as_bytes());
+                        values.print(entry, out);
+                    });
+                })
+            }
+            (DataType::Tuple(tuple), Column::Tuples(tuples)) => {
+                let names = if self.names_tuples { &tuple.names[..] } else { &[] };
+                let fields = tuple.types.iter().zip(&*tuples.fields);
+                let fields = Vec::from_iter(fields.map(|(data_type, field)| inner.value(data_type, field)));
+                let brackets = if names.is_empty() { *b"[]" } else { *b"{}" };
+                Printer::from_fn(move |row, out| {
+                    self.write_items(brackets, 0..fields.len(), out, |index, out| {
+                        if let Some(name) = names.get(index) {
+                            self.write_key(name.as_bytes(), colon, out);
+                        }
+                        fields[index].print(row, out);
+                    });
+                })
+            }
+            (DataType::Number(Primitive::Float32 | Primitive::Float64), _) => {
+                let plain = plain();
+                Printer::from_fn(move |row, out| {
+                    let start = out.len();
+                    plain.print(row, out);
+                    if out.last().is_some_and(u8::is_ascii_alphabetic) {
+                        let word = out.split_off(start);
+                        if self.quotes_denormals { self.write_string(&word, out) } else { out.extend(b"null") }
+                    }
+                })
+            }
+            (DataType::Number(primitive), _) if primitive.bytes() >= 8 && self.quotes_wide_integers => {
+                plain().between(b'"', b'"')
+            }
+            (DataType::Decimal { .. }, _) if self.quotes_decimals => plain().between(b'"', b'"'),
+            (DataType::Bool | DataType::Number(_) | DataType::Decimal { .. } | DataType::Interval(_), _) => plain(),
+            (DataType::Enum(_), _) => self.quoted(plain()),
+            _ => plain().between(b'"', b'"'),
+        }
+    }
+
+    fn write_items(
+        self,
+        [open, close]: [u8; 2],
+        items: std::ops::Range<usize>,
+        out: &mut Vec<u8>,
+        write_item: impl Fn(usize, &mut Vec<u8>),
+    ) {
+        let break_line = |deeper: usize, out: &mut Vec<u8>| {
+            if let Some(depth) = self.indent.filter(|_| !items.is_empty()) {
+                out.push(b'\n');
+                out.extend(std::iter::repeat_n(b'\t', depth + deeper));
+            }
+        };
+        out.push(open);
+        for item in items.clone() {
+            out.extend((item > items.start).then_some(b','));
+            break_line(1, out);
+            write_item(item, out);
+        }
+        break_line(0, out);
+        out.push(close);
+    }
+}

@@ -1,0 +1,149 @@
+//! Norms and distances of vectors, which are arrays or tuples of numbers.
+
+use base::{Result, bail};
+use column::{DataType, common_type};
+use expr::{Call, Expr, Function, Kernel, scalar};
+
+use super::tuples::add_up;
+use super::{element_of, element_types, ranges, stored_elements};
+use crate::arithmetic::elementwise::elements;
+use crate::conversion::convert;
+
+/// Declares the norm, the distance and perhaps the normalized vector of each metric, with their results for samples.
+macro_rules! metrics {
+    ($($name:literal $metric:ident $about:literal $more:literal $norm:literal $($normalized:literal)?;)+) => {
+        pub const METRICS: &[Function] = &[$(
+            crate::table::rewrite(
+                concat!($name, "Norm"),
+                concat!($about, "\nExample: `", $name, "Norm([3, -4]", $more, ")` gives `", $norm, "`."),
+                |call| measure(call, Metric::$metric, 1),
+            ).aliases(concat!("norm", $name)),
+            crate::table::rewrite(
+                concat!($name, "Distance"),
+                concat!("`", $name, "Norm` of a difference.\nExample: `", $name, "Distance([4, 1], [1, 5]", $more, ")` gives `", $norm, "`."),
+                |call| measure(call, Metric::$metric, 2),
+            ).aliases(concat!("distance", $name)),
+            $(crate::table::rewrite(
+                concat!($name, "Normalize"),
+                concat!("Divides a vector by its `", $name, "Norm`.\nExample: `", $name, "Normalize((0, 2)", $more, ")` gives `", $normalized, "`."),
+                |call| call.invoke("divide", [call.argument(0)?, call.forward(concat!($name, "Norm"))?]),
+            ).aliases(concat!("normalize", $name)),)?
+        )+];
+    };
+}
+
+metrics! {
+    "L1" Manhattan "The sum of the magnitudes." "" "7" "(0,1)";
+    "L2" Euclidean "The Euclidean length." "" "5" "(0,1)";
+    "L2Squared" Squared "The sum of the squares." "" "25";
+    "Linf" Greatest "The greatest magnitude." "" "4" "(0,1)";
+    "Lp" Power "The p-norm, for a last argument p of at least 1." ", 2" "5" "(0,1)";
+}
+
+pub const FUNCTIONS: &[Function] = &[COSINE_DISTANCE, DOT_PRODUCT];
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Metric {
+    Manhattan,
+    Euclidean,
+    Squared,
+    Greatest,
+    Power,
+    Cosine,
+    Product,
+}
+
+/// Sums `term` over pairs of coordinates, in lanes that vector instructions can take.
+#[inline(always)]
+fn total(left: &[f64], right: &[f64], term: impl Fn(f64, f64) -> f64) -> f64 {
+    let ((left_blocks, left_rest), (right_blocks, right_rest)) = (left.as_chunks::<8>(), right.as_chunks::<8>());
+    let mut lanes = [0.0; 8];
+    for (left, right) in left_blocks.iter().zip(right_blocks) {
+        (0..8).for_each(|lane| lanes[lane] += term(left[lane], right[lane]));
+    }
+    left_rest.iter().zip(right_rest).fold(lanes.iter().sum(), |sum, (&left, &right)| sum + term(left, right))
+}
+
+impl Metric {
+    fn between(self, left: &[f64], right: &[f64], power: f64) -> f64 {
+        let product = |left, right| total(left, right, |x, y| x * y);
+        match self {
+            Self::Manhattan => total(left, right, |x, y| (x - y).abs()),
+            Self::Euclidean => Self::Squared.between(left, right, power).sqrt(),
+            Self::Squared => total(left, right, |x, y| (x - y) * (x - y)),
+            Self::Greatest => left.iter().zip(right).fold(0.0, |most, (x, y)| most.max((x - y).abs())),
+            Self::Power => total(left, right, |x, y| (x - y).abs().powf(power)).powf(power.recip()),
+            Self::Cosine => 1.0 - product(left, right) / (product(left, left) * product(right, right)).sqrt(),
+            Self::Product => product(left, right),
+        }
+    }
+}
+
+/// The metric between `count` vectors, where one alone is measured from zero.
+fn measure(call: &Call, metric: Metric, count: usize) -> Result<Expr> {
+    let expected = count + usize::from(metric == Metric::Power);
+    call.expect_count(expected..=expected)?;
+    let power = if metric == Metric::Power { call.expect_constant(count)?.value.as_float() } else { Some(1.0) };
+    let Some(power @ 1.0..f64::INFINITY) = power else {
+        bail!(ArgumentOutOfBound, "the last argument of {} must be a number of at least 1", call.name());
+    };
+    let (mut arguments, mut coordinates) = (call.arguments().to_vec(), Vec::new());
+    for (index, vector) in arguments[..count].iter_mut().enumerate() {
+        match &call.types()[index] {
+            DataType::Array(element) if element.is_number() || **element == DataType::Nothing => {
+                coordinates.push(&**element)
+            }
+            DataType::Tuple(tuple) if tuple.types.iter().all(|field| field.value_type().is_number()) => {
+                let floats = elements(call, vector)?.into_iter().map(|field| field.cast(&DataType::FLOAT64));
+                *vector = call.invoke("array", floats.collect::<Result<Vec<_>>>()?)?;
+            }
+            _ => return Err(call.wrong_type(index, "an array or tuple of numbers")),
+        }
+    }
+    let kernel = Kernel::new(DataType::FLOAT64, move |args| {
+        let vector = |index, row| &stored_elements(args, index).values::<f64>()[ranges(args, index)(row)];
+        let mut zeros = Vec::new();
+        let of_row = |row| {
+            zeros.resize(if count == 1 { vector(0, row).len() } else { 0 }, 0.0);
+            let (left, right) = (vector(0, row), if count == 1 { &zeros } else { vector(1, row) });
+            if left.len() != right.len() {
+                bail!(
+                    SizesOfArraysDontMatch,
+                    "one vector has {} coordinates and the other {}",
+                    left.len(),
+                    right.len()
+                );
+            }
+            Ok(metric.between(left, right, power))
+        };
+        (0..args.rows()).map(of_row).collect()
+    });
+    let measured = kernel.casting(vec![DataType::array(DataType::FLOAT64); count]).bind(call.name(), arguments)?;
+    if common_type(coordinates).is_ok_and(|common| common == DataType::FLOAT32) {
+        convert(measured, &DataType::FLOAT32)
+    } else {
+        Ok(measured)
+    }
+}
+
+/// One minus the cosine of the angle between two vectors.
+/// Example: `cosineDistance([1, 0], [0, 2])` gives `1`.
+#[scalar(aliases = "distanceCosine")]
+fn cosine_distance(call: &Call) -> Result<Expr> {
+    measure(call, Metric::Cosine, 2)
+}
+
+/// The sum of the products of the coordinates of two vectors.
+/// Example: `dotProduct([1, 2], [3, 4])` gives `11`.
+#[scalar(aliases = "scalarProduct arrayDotProduct")]
+fn dot_product(call: &Call) -> Result<Expr> {
+    call.expect_count(2..=2)?;
+    if call.types().iter().all(|given| matches!(given, DataType::Tuple(_))) {
+        return add_up(call, elements(call, &call.forward("multiply")?)?);
+    }
+    if element_types(call)?.iter().any(DataType::is_float) {
+        return measure(call, Metric::Product, 2);
+    }
+    let products = call.forward("multiply")?;
+    call.invoke("arraySum", [products.clone()])?.cast(&element_of(&products))
+}

@@ -1,0 +1,110 @@
+//! Arrays, and the maps and tuples that are built like them. A function that only moves elements computes their
+//! positions and gathers them, so it is written once for all types.
+
+pub mod distance;
+pub mod lambdas;
+pub mod make;
+pub mod maps;
+pub mod numeric;
+pub mod reshape;
+pub mod scores;
+pub mod search;
+pub mod sets;
+pub mod sort;
+pub mod tuples;
+
+use std::ops::Range;
+
+use base::{Result, bail};
+use column::{Column, DataType, Primitive, common_type};
+use expr::function::limits::check_length;
+use expr::{Args, Call, Expr, Lambda};
+
+/// The elements' positions for each row of an argument, without spelling out a constant.
+pub fn ranges<'a>(args: &'a Args, index: usize) -> impl Fn(usize) -> Range<usize> + 'a {
+    let (lists, row_mask) = args.stored_lists(index);
+    move |row| lists.range(row & row_mask)
+}
+
+/// The elements that [`ranges`] points at.
+pub fn stored_elements(args: &Args, index: usize) -> &Column {
+    &args.stored_lists(index).0.values
+}
+
+/// Makes `rows` arrays out of `values`. For each row, `pick` appends the positions of its elements.
+pub fn gather(
+    values: &Column,
+    rows: usize,
+    pick: &mut dyn FnMut(usize, &mut Vec<u32>) -> Result<()>,
+) -> Result<Column> {
+    let (mut offsets, mut positions) = (vec![0], Vec::new());
+    for row in 0..rows {
+        pick(row, &mut positions)?;
+        offsets.push(check_length(positions.len())?);
+    }
+    Ok(Column::lists(offsets, values.take(&positions)))
+}
+
+fn positions(range: Range<usize>) -> Range<u32> {
+    range.start as u32..range.end as u32
+}
+
+/// The offsets of arrays with these lengths, if they are not too many elements.
+pub fn offsets_of(lengths: impl Iterator<Item = usize>) -> Result<Vec<u32>> {
+    let (mut offsets, mut total) = (vec![0], 0usize);
+    for length in lengths {
+        total = total.saturating_add(length);
+        offsets.push(check_length(total)?);
+    }
+    Ok(offsets)
+}
+
+/// The elements of the arguments from `first` on, which are arrays that must be equally long in each row.
+pub fn aligned(args: &Args, first: usize) -> Result<Vec<Column>> {
+    let lists = (first..args.columns().len()).map(|index| args.lists(index));
+    if lists.clone().any(|other| other.offsets != args.lists(first).offsets) {
+        bail!(SizesOfArraysDontMatch, "the arrays differ in length");
+    }
+    Ok(lists.map(|lists| (*lists.values).clone()).collect())
+}
+
+/// The types of the elements of all arguments, which must be arrays.
+fn element_types(call: &Call) -> Result<Vec<DataType>> {
+    (0..call.count()).map(|index| call.expect_array(index).cloned()).collect()
+}
+
+/// The type in which values are looked up among others. Unlike `common_type`, it has one for any two numbers.
+fn lookup_type<'a>(types: impl IntoIterator<Item = &'a DataType> + Clone) -> Result<DataType> {
+    common_type(types.clone()).or_else(|error| {
+        let all = |test: fn(&DataType) -> bool| {
+            types.clone().into_iter().all(|given| test(given.value_type()) || given.is_nothing())
+        };
+        let wide = match () {
+            _ if all(DataType::is_integer) => DataType::Number(Primitive::Int128),
+            _ if all(DataType::is_number) => DataType::FLOAT64,
+            _ => return Err(error),
+        };
+        Ok(if types.clone().into_iter().any(DataType::is_nullable) { wide.nullable() } else { wide })
+    })
+}
+
+/// The array that a function's lambda makes of the arguments from `first` on, or without a lambda that argument.
+fn mapped(call: &Call, first: usize) -> Result<Expr> {
+    call.expect_count(first + 1..=if call.has_lambda() { usize::MAX } else { first + 1 })?;
+    if call.name().starts_with("map") {
+        call.expect(first, "a map", |given| matches!(given, DataType::Map(_)))?;
+    } else {
+        call.expect_each(first.., "an array", |given| matches!(given, DataType::Array(_)))?;
+    }
+    if call.has_lambda() { call.map(&call.arguments()[first..]) } else { call.argument(first) }
+}
+
+/// The type of the elements of an expression that is an array or a map.
+fn element_of(array: &Expr) -> DataType {
+    array.data_type().unwrapped().element().map_or(DataType::Nothing, DataType::plain)
+}
+
+/// Binds `arrayMap` with a body that is written here.
+pub fn map_each(call: &Call, arrays: &[Expr], body: &dyn Fn(Vec<Expr>) -> Result<Expr>) -> Result<Expr> {
+    call.map_with(&Lambda::new(arrays.len(), Lambda::depth_of(&[call.arguments(), arrays].concat()), body), arrays)
+}

@@ -1,0 +1,136 @@
+//! Looking values up in arrays. NULL equals NULL here.
+
+use std::ops::Range;
+
+use base::{Result, bail};
+use column::kernels::{Comparison, compare};
+use column::keys::KeyIndex;
+use column::{ColumnBuilder, DataType, Mask, Scalar};
+use expr::{Args, Call, Expr, Function, Kernel, scalar};
+
+use super::lambdas::keep;
+use super::{lookup_type, map_each};
+use crate::arithmetic::integer;
+use crate::table::table;
+
+pub const FUNCTIONS: &[Function] = table! {
+    ARRAY_REMOVE, TRANSFORM;
+    /// Tells whether an array has a value, or a map a key.
+    /// Example: `has([1, NULL], NULL)` gives `1`.
+    "has" => rewrite(|call| find(call, Answer::Presence)).takes_nulls();
+    /// The opposite of `has`.
+    /// Example: `notHas([1, 2], 3)` gives `1`.
+    "notHas" => rewrite(|call| call.forward("has").map(Expr::negated)).takes_nulls();
+    /// Where an array first has a value, from 1, or 0.
+    /// Example: `indexOf([5, 7], 7)` gives `2`.
+    "indexOf" => rewrite(|call| find(call, Answer::Position)).takes_nulls().aliases("indexOfAssumeSorted");
+    /// Like `indexOf`, but gives NULL for 0.
+    /// Example: `array_position([5, 7], 6) IS NULL` gives `1`.
+    "array_position" => rewrite(|call| call.invoke("nullIf", [call.forward("indexOf")?, integer(0)])).takes_nulls();
+    /// How often an array has a value.
+    /// Example: `countEqual([1, 2, 1], 1)` gives `2`.
+    "countEqual" => rewrite(|call| find(call, Answer::Count)).takes_nulls();
+};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Answer {
+    Presence,
+    Position,
+    Count,
+}
+
+/// Marks the elements of the first argument that equal their row's second argument.
+fn matches(args: &Args) -> Mask {
+    let lists = args.lists(0);
+    let wanted = match args.constant(1) {
+        Some(_) => args.column(1).take_repeated(lists.values.len()),
+        None => args.column(1).take(&lists.owners()),
+    };
+    compare(Comparison::Equals, &lists.values, &wanted)
+}
+
+fn find(call: &Call, answer: Answer) -> Result<Expr> {
+    call.expect_count(2..=2)?;
+    if let DataType::Map(_) = call.types()[0] {
+        return call.invoke(call.name(), [call.invoke("mapKeys", [call.argument(0)?])?, call.argument(1)?]);
+    }
+    let common = lookup_type([call.expect_array(0)?, &call.types()[1]])?;
+    let casts = [DataType::array(common.clone()), common.clone()];
+    let known = call.argument(0)?.cast(&casts[0])?.as_constant().map(|array| Known::new(array, &common));
+    let result = if answer == Answer::Presence { DataType::UINT8 } else { DataType::UINT64 };
+    let kernel = Kernel::new(result, move |args| {
+        let numbers: Vec<u64> = match (&known, answer) {
+            (Some(known), _) => {
+                let table = if answer == Answer::Count { &known.counts } else { &known.positions };
+                let ids = known.index.find(&args.columns()[1..], args.rows());
+                ids.into_iter().map(|id| table.get(id as usize).copied().unwrap_or(0)).collect()
+            }
+            (None, _) => {
+                let matches = matches(args);
+                let number = |mut range: Range<usize>| match answer {
+                    Answer::Count => range.filter(|&element| matches.get(element)).count() as u64,
+                    _ => range.position(|element| matches.get(element)).map_or(0, |index| index as u64 + 1),
+                };
+                args.lists(0).ranges().map(number).collect()
+            }
+        };
+        Ok(match answer {
+            Answer::Presence => Mask::from_fn(numbers.len(), |row| numbers[row] > 0).into(),
+            _ => numbers.into(),
+        })
+    });
+    call.bind(kernel.casting(casts).taking_nulls().can_fail(false))
+}
+
+/// The distinct elements of a constant array, each with its first position and its count.
+struct Known {
+    index: KeyIndex,
+    positions: Vec<u64>,
+    counts: Vec<u64>,
+}
+
+impl Known {
+    fn new(array: &Scalar, element: &DataType) -> Self {
+        let elements = ColumnBuilder::from_values(element, array.value.elements());
+        let (mut index, rows) = (KeyIndex::new(std::slice::from_ref(element)), elements.len());
+        let ids = index.insert(&[elements], rows);
+        let (mut positions, mut counts) = (vec![0; index.len()], vec![0; index.len()]);
+        for (position, id) in ids.into_iter().enumerate().rev() {
+            positions[id as usize] = position as u64 + 1;
+            counts[id as usize] += 1;
+        }
+        Self { index, positions, counts }
+    }
+}
+
+/// Drops every element that equals a value.
+/// Example: `arrayRemove([1, 2, 1], 1)` gives `[2]`.
+#[scalar(takes_nulls, aliases = "array_remove")]
+fn array_remove(call: &Call) -> Result<Expr> {
+    call.expect_count(2..=2)?;
+    let (array, unwanted) = (call.argument(0)?, call.argument(1)?);
+    let is_kept = |element: Vec<Expr>| call.invoke("isDistinctFrom", [element[0].clone(), unwanted.clone()]);
+    call.expect_array(0)?;
+    keep(array.clone(), map_each(call, &[array], &is_kept)?)
+}
+
+/// Where the first argument is among the elements of the second, gives that element of the third. Elsewhere it
+/// gives a fourth argument, or else the first.
+/// Example: `transform(2, [1, 2], ['one', 'two'], 'many')` gives `two`.
+#[scalar(takes_nulls)]
+fn transform(call: &Call) -> Result<Expr> {
+    call.expect_count(3..=4)?;
+    call.expect_array(2)?;
+    let (value, subject) = (call.argument(0)?, &call.types()[0]);
+    let (from, to) = (call.expect_constant(1)?, call.expect_constant(2)?);
+    if from.value.elements().len() != to.value.elements().len() {
+        bail!(BadArguments, "the two arrays of transform differ in length");
+    }
+    let from = match lookup_type([subject, call.expect_array(1)?]) {
+        Ok(_) => from.into(),
+        Err(_) => Expr::from(from).cast(&DataType::array(subject.nullable()))?,
+    };
+    let position = call.invoke("indexOf", [from, value.clone()])?;
+    let found = call.invoke("arrayElement", [to.into(), position.clone()])?;
+    Expr::conditional(vec![(position, found)], call.arguments().get(3).cloned().unwrap_or(value))
+}

@@ -1,0 +1,295 @@
+//! Arrays as sets. The distinct elements of a whole chunk are numbered first, so the rest works on integers.
+
+use std::ops::Range;
+
+use base::{Result, bail};
+use column::keys::KeyIndex;
+use column::{Column, DataType, Mask, MaskBuilder, Primitive};
+use expr::cast::{CastMode, cast};
+use expr::{Args, Call, Expr, Function, Kernel, scalar};
+
+use super::lambdas::keep;
+use super::{aligned, element_types, gather, lookup_type, map_each, mapped, ranges, stored_elements};
+use crate::table::table;
+
+pub const FUNCTIONS: &[Function] = table! {
+    ARRAY_DISTINCT, ARRAY_EXCEPT, ARRAY_COMPACT, ARRAY_UNIQ, ARRAY_JACCARD_INDEX;
+    /// Tells whether the first array has every element of the second.
+    /// Example: `hasAll([1, 2, 3], [3, 1])` gives `1`.
+    "hasAll" => kernel(|call| test(call, |marks, held, wanted| {
+        marks.add_all(held);
+        wanted.iter().all(|&id| marks.count(id) > 0)
+    }));
+    /// Tells whether two arrays share an element.
+    /// Example: `hasAny([1, 2], [2, 5])` gives `1`.
+    "hasAny" => kernel(|call| test(call, |marks, held, wanted| {
+        marks.add_all(wanted);
+        held.iter().any(|&id| marks.count(id) > 0)
+    }));
+    /// Tells whether the second array is a run of neighbours in the first.
+    /// Example: `hasSubstr([1, 2, 3], [1, 3])` gives `0`.
+    "hasSubstr" => kernel(|call| test(call, |_, held, wanted| {
+        wanted.is_empty() || held.windows(wanted.len()).any(|run| run == wanted)
+    }));
+    /// The distinct elements that all of the arrays have.
+    /// Example: `arrayIntersect([1, 2, 3], [3, 2])` gives `[2,3]`.
+    "arrayIntersect" => kernel(|call| combine(call, |holders, arrays| holders == arrays));
+    /// The distinct elements that any of the arrays has.
+    /// Example: `arrayUnion([1, 2], [2, 3])` gives `[1,2,3]`.
+    "arrayUnion" => kernel(|call| combine(call, |_, _| true)).aliases("array_union");
+    /// The distinct elements that some of the arrays have, but not all.
+    /// Example: `arraySymmetricDifference([1, 2], [2, 3])` gives `[1,3]`.
+    "arraySymmetricDifference" => kernel(|call| combine(call, |holders, arrays| holders < arrays));
+    /// Tells for each element how often it has occurred so far. Several arrays count as one of tuples.
+    /// Example: `arrayEnumerateUniq([5, 6, 5])` gives `[1,1,2]`.
+    "arrayEnumerateUniq" => kernel(|call| enumerate(call, Marks::add));
+    /// Numbers the distinct elements as they first occur. Several arrays count as one of tuples.
+    /// Example: `arrayEnumerateDense([5, 6, 5])` gives `[1,2,1]`.
+    "arrayEnumerateDense" => kernel(|call| enumerate(call, Marks::rank));
+    /// Like `arrayEnumerateUniq` for a nested array, between the depth at which counting begins anew and the depth
+    /// of the elements.
+    /// Example: `arrayEnumerateUniqRanked(1, [[5, 6], [5]], 2)` gives `[[1,1],[2]]`.
+    "arrayEnumerateUniqRanked" => kernel(|call| enumerate_nested(call, Marks::add));
+    /// Like `arrayEnumerateDense`, with the arguments of `arrayEnumerateUniqRanked`.
+    /// Example: `arrayEnumerateDenseRanked(2, [[5, 6], [6]], 2)` gives `[[1,2],[1]]`.
+    "arrayEnumerateDenseRanked" => kernel(|call| enumerate_nested(call, Marks::rank));
+};
+
+/// A number for each distinct element, which is forgotten at once when the next row begins.
+struct Marks {
+    /// The round in which each number was written, and the number.
+    slots: Vec<(u32, u32)>,
+    round: u32,
+    distinct: u32,
+}
+
+impl Marks {
+    fn new(ids: &[u32]) -> Self {
+        Self { slots: vec![(0, 0); ids.iter().max().map_or(0, |&id| id as usize + 1)], round: 1, distinct: 0 }
+    }
+
+    fn clear(&mut self) {
+        (self.round, self.distinct) = (self.round + 1, 0);
+    }
+
+    fn count(&self, id: u32) -> u32 {
+        let (round, number) = self.slots[id as usize];
+        if round == self.round { number } else { 0 }
+    }
+
+    /// Counts one more occurrence, and gives the count.
+    fn add(&mut self, id: u32) -> u32 {
+        self.slots[id as usize] = (self.round, self.count(id) + 1);
+        self.count(id)
+    }
+
+    fn add_all(&mut self, ids: &[u32]) {
+        ids.iter().for_each(|&id| self.slots[id as usize] = (self.round, 1));
+    }
+
+    /// Gives an element the next number if it has none.
+    fn rank(&mut self, id: u32) -> u32 {
+        if self.count(id) == 0 {
+            self.distinct += 1;
+            self.slots[id as usize] = (self.round, self.distinct);
+        }
+        self.count(id)
+    }
+}
+
+/// The elements of all arguments end to end, with a number for each that equal elements share.
+pub(super) struct Numbered<'a> {
+    args: &'a Args,
+    elements: Column,
+    ids: Vec<u32>,
+    starts: Vec<usize>,
+}
+
+impl<'a> Numbered<'a> {
+    /// The first `count` arguments are arrays of `element`.
+    pub fn new(args: &'a Args, count: usize, element: &DataType) -> Self {
+        let parts = (0..count).map(|index| stored_elements(args, index));
+        let starts = parts.clone().scan(0, |next, part| Some(std::mem::replace(next, *next + part.len()))).collect();
+        let elements = Column::concat(parts).into_flat();
+        let ids = KeyIndex::new(std::slice::from_ref(element)).insert(std::slice::from_ref(&elements), elements.len());
+        Self { args, elements, ids, starts }
+    }
+
+    fn range(&self, index: usize, row: usize) -> Range<usize> {
+        let own = ranges(self.args, index)(row);
+        self.starts[index] + own.start..self.starts[index] + own.end
+    }
+
+    pub fn ids(&self, index: usize, row: usize) -> &[u32] {
+        &self.ids[self.range(index, row)]
+    }
+}
+
+fn test(call: &Call, test: fn(&mut Marks, &[u32], &[u32]) -> bool) -> Result<Kernel> {
+    call.expect_count(2..=2)?;
+    let element = lookup_type(&element_types(call)?)?;
+    let casts = vec![DataType::array(element.clone()); 2];
+    let kernel = Kernel::new(DataType::UINT8, move |args| {
+        let numbered = Numbered::new(args, 2, &element);
+        let mut marks = Marks::new(&numbered.ids);
+        let holds = |row| {
+            marks.clear();
+            test(&mut marks, numbered.ids(0, row), numbered.ids(1, row))
+        };
+        Ok(Mask::from_fn(args.rows(), holds).into())
+    });
+    Ok(kernel.casting(casts).can_fail(false))
+}
+
+/// Keeps each distinct element that `is_kept` wants, given how many of how many arrays hold it.
+fn combine(call: &Call, is_kept: fn(u32, u32) -> bool) -> Result<Kernel> {
+    call.expect_count(1..)?;
+    let (types, count) = (element_types(call)?, call.count());
+    let element = lookup_type(&types)?;
+    // What all arrays hold fits into the narrowest of their types.
+    let narrowest =
+        types.iter().min_by_key(|given| (given.is_nullable(), given.value_type().primitive().map(Primitive::bytes)));
+    let shares_all = !is_kept(1, 2) && element.value_type().is_integer() && !types.iter().any(DataType::is_nothing);
+    let result = match narrowest {
+        Some(narrowest) if shares_all => narrowest.clone(),
+        Some(narrowest) if !is_kept(1, 2) && !narrowest.is_nullable() => element.value_type().clone(),
+        _ => element.clone(),
+    };
+    let (from, to) = (DataType::array(element.clone()), DataType::array(result));
+    let casts = vec![from.clone(); count];
+    let kernel = Kernel::new(to.clone(), move |args| {
+        let numbered = Numbered::new(args, count, &element);
+        let (mut holders, mut seen) = (Marks::new(&numbered.ids), Marks::new(&numbered.ids));
+        let kept = gather(&numbered.elements, args.rows(), &mut |row, picked| {
+            holders.clear();
+            let mut firsts = Vec::new();
+            for index in 0..count {
+                seen.clear();
+                let is_first = |&position: &usize| {
+                    seen.add(numbered.ids[position]) == 1 && holders.add(numbered.ids[position]) == 1
+                };
+                firsts.extend(numbered.range(index, row).filter(is_first));
+            }
+            firsts.retain(|&position| is_kept(holders.count(numbered.ids[position]), count as u32));
+            picked.extend(firsts.into_iter().map(|position| position as u32));
+            Ok(())
+        })?;
+        cast(&kept, &from, &to, CastMode::Plain)
+    });
+    Ok(kernel.casting(casts))
+}
+
+/// The distinct elements that are not NULL, as they first occur.
+/// Example: `arrayDistinct([2, 1, NULL, 2])` gives `[2,1]`.
+#[scalar]
+fn array_distinct(call: &Call) -> Result<Expr> {
+    call.expect_count(1..=1)?;
+    let present = DataType::array(call.expect_array(0)?.value_type().clone());
+    let array = call.argument(0)?;
+    let array = match call.expect_array(0)?.is_nullable() {
+        true => without_null_elements(call, array)?.cast(&present)?,
+        false => array,
+    };
+    call.invoke("arrayUnion", [array])
+}
+
+/// Drops the elements that are NULL, and keeps the type.
+pub fn without_null_elements(call: &Call, array: Expr) -> Result<Expr> {
+    keep(array.clone(), map_each(call, &[array], &|element| call.invoke("isNotNull", element))?)
+}
+
+/// The elements of the first array that the second lacks, with their repeats.
+/// Example: `arrayExcept([1, 2, 1, 3], [3])` gives `[1,2,1]`.
+#[scalar]
+fn array_except(call: &Call) -> Result<Expr> {
+    call.expect_count(2..=2)?;
+    let element = lookup_type(&element_types(call)?)?;
+    let casts = vec![DataType::array(element.clone()); 2];
+    let kernel = Kernel::new(DataType::array(DataType::UINT8), move |args| {
+        let numbered = Numbered::new(args, 2, &element);
+        let (mut marks, mut is_kept) = (Marks::new(&numbered.ids), MaskBuilder::default());
+        for row in 0..args.rows() {
+            marks.clear();
+            marks.add_all(numbered.ids(1, row));
+            numbered.ids(0, row).iter().for_each(|&id| is_kept.push(marks.count(id) == 0));
+        }
+        Ok(args.lists(0).with_values(is_kept.finish().into()))
+    });
+    keep(call.argument(0)?, call.bind(kernel.casting(casts).can_fail(false))?)
+}
+
+/// Drops each element that equals the one before it.
+/// Example: `arrayCompact([1, 1, 2, 1])` gives `[1,2,1]`.
+#[scalar]
+fn array_compact(call: &Call) -> Result<Expr> {
+    let kernel = Kernel::new(DataType::array(DataType::UINT8), |args| {
+        let lists = args.lists(0);
+        let changes = column::kernels::equal_runs(&[(*lists.values).clone()], lists.values.len());
+        let firsts = Mask::from_positions(changes.len(), lists.ranges().filter_map(|mut range| range.next()));
+        Ok(lists.with_values(changes.or(&firsts).into()))
+    });
+    let keys = mapped(call, 0)?;
+    keep(call.argument(0)?, kernel.can_fail(false).call(call.name(), vec![keys]))
+}
+
+/// The number of distinct elements. Several arrays count as one of tuples.
+/// Example: `arrayUniq([1, 1, 2])` gives `2`.
+#[scalar]
+fn array_uniq(call: &Call) -> Result<Expr> {
+    call.invoke("arrayMax", [call.forward("arrayEnumerateDense")?])
+}
+
+/// The share of the distinct elements of two arrays that both have.
+/// Example: `arrayJaccardIndex([1, 2], [2, 3, 4])` gives `0.25`.
+#[scalar]
+fn array_jaccard_index(call: &Call) -> Result<Expr> {
+    call.expect_count(2..=2)?;
+    let size = |name| call.invoke("length", [call.forward(name)?]);
+    call.invoke("divide", [size("arrayIntersect")?, size("arrayUnion")?])
+}
+
+/// What `number` says of each element, with the marks cleared at each of `offsets`.
+fn numbers(ids: &[u32], offsets: &[u32], number: fn(&mut Marks, u32) -> u32) -> Column {
+    let (mut marks, mut numbers) = (Marks::new(ids), Vec::with_capacity(ids.len()));
+    for ends in offsets.windows(2) {
+        marks.clear();
+        numbers.extend(ids[ends[0] as usize..ends[1] as usize].iter().map(|&id| number(&mut marks, id)));
+    }
+    numbers.into()
+}
+
+fn enumerate(call: &Call, number: fn(&mut Marks, u32) -> u32) -> Result<Kernel> {
+    call.expect_count(1..)?;
+    let types = element_types(call)?;
+    Ok(Kernel::new(DataType::array(DataType::UINT32), move |args| {
+        let ids = KeyIndex::new(&types).insert(&aligned(args, 0)?, args.lists(0).values.len());
+        Ok(args.lists(0).with_values(numbers(&ids, &args.lists(0).offsets, number)))
+    }))
+}
+
+fn enumerate_nested(call: &Call, number: fn(&mut Marks, u32) -> u32) -> Result<Kernel> {
+    let index = usize::from(call.data_type(0)?.is_integer());
+    call.expect_array(index)?;
+    if call.count() > index + 2 || call.types().get(index + 1).is_some_and(|next| !next.is_integer()) {
+        bail!(NotImplemented, "function {} takes only one array", call.name());
+    }
+    let levels = Vec::from_iter(std::iter::successors(Some(&call.types()[index]), |level| level.element()));
+    let depth = if call.count() > index + 1 { call.constant_integer(index + 1)? } else { levels.len() as i128 - 1 };
+    let anew = if index == 1 { call.constant_integer(0)? } else { 1 };
+    if !(1..levels.len() as i128).contains(&depth) || !(1..=depth).contains(&anew) {
+        bail!(BadArguments, "the depths of {} must rise from 1, and lie within the array", call.name());
+    }
+    let element = levels[depth as usize].clone();
+    let result = (0..depth).fold(DataType::UINT32, |inner, _| DataType::array(inner));
+    let kernel = Kernel::new(result, move |args| {
+        let mut levels = vec![args.lists(index)];
+        (1..depth as usize).for_each(|level| levels.push(levels[level - 1].values.as_lists()));
+        let elements = &*levels[levels.len() - 1].values;
+        let ids = KeyIndex::new(std::slice::from_ref(&element)).insert(std::slice::from_ref(elements), elements.len());
+        let descend =
+            |&offset: &u32| levels[anew as usize..].iter().fold(offset, |at, level| level.offsets[at as usize]);
+        let offsets = Vec::from_iter(levels[anew as usize - 1].offsets.iter().map(descend));
+        Ok(levels.iter().rev().fold(numbers(&ids, &offsets, number), |inner, level| level.with_values(inner)))
+    });
+    Ok(kernel.can_fail(false))
+}

@@ -1,0 +1,242 @@
+//! Bytes and numbers in other bases, and in other character sets.
+
+use expr::function::row::Output;
+use std::sync::LazyLock;
+
+use base::{Result, bail, error};
+use column::DataType;
+use data_encoding::{BASE32, BASE32_NOPAD_NOCASE, BASE64, BASE64URL_NOPAD, Encoding};
+use expr::function::row::TextOutput;
+use expr::{Call, Function, Kernel, scalar};
+
+use super::reinterpret::stored_bytes;
+
+/// Declares the encoder and the two decoders of each base, with what it makes of `hi`.
+macro_rules! bases {
+    ($($base:literal $sample:literal $encode:expr, $decode:expr, [$to:literal, $from:literal];)+) => {
+        pub const BASES: &[Function] = &[$(
+            crate::table::kernel(
+                concat!("base", $base, "Encode"),
+                concat!("Encodes a string in Base", $base, ".\nExample: `base", $base, "Encode('hi')` gives `", $sample, "`."),
+                |call| recode(call, $encode, false),
+            ).aliases($to),
+            crate::table::kernel(
+                concat!("base", $base, "Decode"),
+                concat!("Decodes Base", $base, ".\nExample: `base", $base, "Decode('", $sample, "')` gives `hi`."),
+                |call| recode(call, $decode, false),
+            ).aliases($from),
+            crate::table::kernel(
+                concat!("tryBase", $base, "Decode"),
+                concat!("Decodes Base", $base, ", or gives an empty string.\nExample: `empty(tryBase", $base, "Decode('?'))` gives `1`."),
+                |call| recode(call, $decode, true),
+            ),
+        )+];
+    };
+}
+
+bases! {
+    "32" "NBUQ====" |bytes| encode(&BASE32, bytes), |text| decode(&BASE32_NOPAD_NOCASE, text, 8), ["to_base32", "from_base32"];
+    "58" "8wr" |bytes| short(bytes).map(|bytes| bs58::encode(bytes).into_vec()),
+        |text| bs58::decode(short(text)?).into_vec().ok(), ["", ""];
+    "64" "aGk=" |bytes| encode(&BASE64, bytes), |text| decode(&LENIENT_BASE64, text, 4), ["TO_BASE64", "FROM_BASE64"];
+    "64URL" "aGk" |bytes| encode(&BASE64URL_NOPAD, bytes), |text| decode(&LENIENT_BASE64_URL, text, 1),
+        ["to_base64url", "from_base64url"];
+}
+
+pub const FUNCTIONS: &[Function] =
+    &[HEX, BIN, UNHEX, UNBIN, BYTES_OF, CONV, ENCODE_QUOTED_PRINTABLE, DECODE_QUOTED_PRINTABLE, CONVERT_CHARSET];
+
+static LENIENT_BASE64: LazyLock<Encoding> = LazyLock::new(|| lenient(&BASE64, ""));
+static LENIENT_BASE64_URL: LazyLock<Encoding> = LazyLock::new(|| lenient(&BASE64, "-_"));
+
+/// Reads Base64 without padding, whatever its last bits are, and with `also` for `+` and `/`.
+fn lenient(strict: &Encoding, also: &str) -> Encoding {
+    let mut rules = strict.specification();
+    (rules.padding, rules.check_trailing_bits) = (None, false);
+    (rules.translate.from, rules.translate.to) = (also.into(), "+/"[..also.len()].into());
+    rules.encoding().expect("the rules are those of Base64")
+}
+
+fn encode(encoding: &Encoding, bytes: &[u8]) -> Option<Vec<u8>> {
+    Some(encoding.encode(bytes).into())
+}
+
+/// The text must be padded to a multiple of `block`.
+fn decode(unpadded: &Encoding, text: &[u8], block: usize) -> Option<Vec<u8>> {
+    let padding = text.iter().rev().take_while(|&&byte| byte == b'=').count();
+    unpadded
+        .decode(&text[..text.len() - padding])
+        .ok()
+        .filter(|_| text.len().is_multiple_of(block) && padding < block.max(3))
+}
+
+/// Base58 takes time by the square of the length.
+fn short(text: &[u8]) -> Option<&[u8]> {
+    Some(text).filter(|text| text.len() <= 10_000)
+}
+
+fn recode(call: &Call, change: fn(&[u8]) -> Option<Vec<u8>>, is_lenient: bool) -> Result<Kernel> {
+    call.expect_count(1..=1)?;
+    call.expect(0, "a string", DataType::is_string)?;
+    let name = call.name();
+    Ok(Kernel::new(DataType::String, move |args| {
+        <Result<()> as TextOutput>::collect(args.rows(), |row, out| {
+            let text = args.strings(0).get(row);
+            let changed = change(text).or(is_lenient.then(Vec::new));
+            out.extend(
+                changed.ok_or_else(|| {
+                    error!(IncorrectData, "{name} cannot take `{:.100}`", String::from_utf8_lossy(text))
+                })?,
+            );
+            Ok(())
+        })
+    }))
+}
+
+pub fn hex_digits(byte: u8) -> [u8; 2] {
+    [byte >> 4, byte & 15].map(|digit| b"0123456789ABCDEF"[usize::from(digit)])
+}
+
+/// The byte that the first two characters spell.
+pub fn leading_hex_byte(text: &[u8]) -> Option<u8> {
+    let [high, low] = text.first_chunk()?.map(|digit| char::from(digit).to_digit(16));
+    Some((high? << 4 | low?) as u8)
+}
+
+/// Integers are spelled from their highest byte that is not zero, and floats and decimals as they lie in memory.
+fn spell(call: &Call, write: fn(&[u8], &mut Vec<u8>)) -> Result<Kernel> {
+    call.expect_count(1..=1)?;
+    let given =
+        call.expect(0, "a number or a string", |given| given.is_string() || given.primitive().is_some())?.clone();
+    Ok(Kernel::new(DataType::String, move |args| {
+        <() as TextOutput>::collect(args.rows(), |row, out| {
+            let stored = stored_bytes(args.flat(0), row);
+            if given.is_string() || given.is_float() || given.is_decimal() {
+                return write(stored, out);
+            }
+            let mut bytes = [0; 16];
+            bytes[..stored.len()].copy_from_slice(stored);
+            let number = u128::from_le_bytes(bytes);
+            match given {
+                DataType::Uuid => write(&number.rotate_left(64).to_be_bytes(), out),
+                DataType::Ipv6 => write(&number.to_be_bytes(), out),
+                _ => write(&number.to_be_bytes()[(number | 1).leading_zeros() as usize / 8..], out),
+            }
+        })
+    }))
+}
+
+/// The bytes of a value in hexadecimal.
+/// Example: `hex(256)` gives `0100`.
+#[scalar(any_case, aliases = "to_hex")]
+fn hex(call: &Call) -> Result<Kernel> {
+    spell(call, |bytes, out| out.extend(bytes.iter().copied().flat_map(hex_digits)))
+}
+
+/// The bytes of a value in binary.
+/// Example: `bin(5)` gives `00000101`.
+#[scalar(any_case)]
+fn bin(call: &Call) -> Result<Kernel> {
+    spell(call, |bytes, out| {
+        out.extend(bytes.iter().flat_map(|byte| [7, 6, 5, 4, 3, 2, 1, 0].map(|bit| b'0' + (byte >> bit & 1))))
+    })
+}
+
+/// The bytes that hexadecimal digits spell.
+/// Example: `unhex('6869')` gives `hi`.
+#[scalar(any_case, aliases = "from_hex")]
+fn unhex(digits: &[u8], out: &mut Vec<u8>) {
+    let value = |digit: u8| char::from(digit).to_digit(16).map_or(0xff, |value| value as u8);
+    out.extend(digits.rchunks(2).rev().map(|pair| pair.iter().fold(0, |byte: u8, &digit| (byte << 4) | value(digit))));
+}
+
+/// The bytes that binary digits spell.
+/// Example: `unbin('1101000')` gives `h`.
+#[scalar(any_case)]
+fn unbin(digits: &[u8], out: &mut Vec<u8>) {
+    out.extend(
+        digits.rchunks(8).rev().map(|bits| bits.iter().fold(0, |byte: u8, &bit| byte << 1 | u8::from(bit != b'0'))),
+    );
+}
+
+/// The string with a byte for each argument.
+/// Example: `char(104, 105)` gives `hi`.
+#[scalar(name = "char", any_case)]
+fn bytes_of(call: &Call) -> Result<Kernel> {
+    call.expect_count(1..)?;
+    call.expect_each(.., "a number", |given| given.is_integer() || given.is_float())?;
+    let kernel = Kernel::new(DataType::String, |args| {
+        <() as TextOutput>::collect(args.rows(), |row, out| {
+            out.extend((0..args.columns().len()).map(|index| args.numbers::<u8>(index)[row]));
+        })
+    });
+    Ok(kernel.casting(vec![DataType::UINT8; call.count()]))
+}
+
+/// Writes a number that is given in one base in another. A negative one wraps around at 64 bits.
+/// Example: `conv('ff', 16, 2)` gives `11111111`.
+#[scalar(any_case)]
+fn conv(call: &Call) -> Result<Kernel> {
+    call.expect_count(3..=3)?;
+    call.expect_each(1.., "an integer", DataType::is_integer)?;
+    let kernel = Kernel::new(DataType::String, |args| {
+        Result::<String>::collect(args.rows(), |row| {
+            let [from @ 2..=36, to @ 2..=36] = [1, 2].map(|index| args.numbers::<u64>(index)[row]) else {
+                bail!(BadArguments, "a base must be from 2 to 36");
+            };
+            let text = args.strings(0).get(row).trim_ascii();
+            let digits = text
+                .strip_prefix(b"-")
+                .unwrap_or(text)
+                .iter()
+                .map_while(|&digit| char::from(digit).to_digit(from as u32));
+            let number = digits.fold(0, |number: u64, digit| number.saturating_mul(from).saturating_add(digit.into()));
+            let number = if text.starts_with(b"-") { number.wrapping_neg() } else { number };
+            let rests =
+                Vec::from_iter(std::iter::successors(Some(number), |rest| Some(rest / to).filter(|&rest| rest > 0)));
+            let digits = rests.iter().rev().filter_map(|rest| char::from_digit((rest % to) as u32, to as u32));
+            Ok(digits.map(|digit| digit.to_ascii_uppercase()).collect())
+        })
+    });
+    Ok(kernel.casting([DataType::String, DataType::UINT64, DataType::UINT64]))
+}
+
+/// Spells bytes that are not printable ASCII as `=XX`, in lines of at most 76 characters, as e-mail does.
+/// Example: `encodeQuotedPrintable('né')` gives `n=C3=A9`.
+#[scalar]
+fn encode_quoted_printable(text: &[u8], out: &mut Vec<u8>) {
+    out.extend(quoted_printable::encode(text));
+}
+
+/// Undoes `encodeQuotedPrintable`.
+/// Example: `decodeQuotedPrintable('n=C3=A9')` gives `né`.
+#[scalar]
+fn decode_quoted_printable(text: &[u8], out: &mut Vec<u8>) -> Result<()> {
+    let decoded = quoted_printable::decode(text, quoted_printable::ParseMode::Robust);
+    out.extend(decoded.map_err(|cause| error!(IncorrectData, "cannot decode quoted-printable text: {cause}"))?);
+    Ok(())
+}
+
+/// Converts a string from one character set to another.
+/// Example: `hex(convertCharset('é', 'utf-8', 'windows-1252'))` gives `E9`.
+#[scalar]
+fn convert_charset(text: &[u8], from: &[u8], to: &[u8], out: &mut Vec<u8>) -> Result<()> {
+    let named = |label: &[u8]| {
+        let unknown = || error!(BadArguments, "unknown character set `{:.100}`", String::from_utf8_lossy(label));
+        encoding_rs::Encoding::for_label_no_replacement(label).ok_or_else(unknown)
+    };
+    let (text, target) = (named(from)?.decode(text).0, named(to)?);
+    if target == encoding_rs::UTF_16BE {
+        out.extend(text.encode_utf16().flat_map(u16::to_be_bytes));
+    } else if target == encoding_rs::UTF_16LE {
+        let mark = (!to.to_ascii_lowercase().ends_with(b"le")).then_some(0xfeff);
+        out.extend(mark.into_iter().chain(text.encode_utf16()).flat_map(u16::to_le_bytes));
+    } else {
+        // A letter that the set lacks becomes ASCII's "substitute".
+        for letter in text.split_inclusive(|_| true) {
+            let (bytes, _, is_lacking) = target.encode(letter);
+            out.extend_from_slice(if is_lacking { b"\x1a" } else { &bytes });
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,91 @@
+//! Quick look-ups that take the first `"name":` at any depth, and check nothing else.
+
+use column::text::parse_float;
+use expr::{Function, scalar};
+
+use super::document::{string_end, unescape};
+
+pub const FUNCTIONS: &[Function] = &[
+    SIMPLE_JSON_HAS,
+    SIMPLE_JSON_EXTRACT_UINT,
+    SIMPLE_JSON_EXTRACT_INT,
+    SIMPLE_JSON_EXTRACT_FLOAT,
+    SIMPLE_JSON_EXTRACT_BOOL,
+    SIMPLE_JSON_EXTRACT_STRING,
+    SIMPLE_JSON_EXTRACT_RAW,
+];
+
+/// What follows the name and its colon.
+fn after<'a>(json: &'a [u8], name: &[u8]) -> Option<&'a [u8]> {
+    let rest =
+        |found: usize| json[found + name.len()..].strip_prefix(b"\":").filter(|_| json[..found].ends_with(b"\""));
+    memchr::memmem::find_iter(json, name).find_map(rest)
+}
+
+/// The leading bytes of the value, or of the string that it is, among `symbols` and the digits.
+fn number<'a>(json: &'a [u8], name: &[u8], symbols: &[u8]) -> &'a [u8] {
+    let value = after(json, name).unwrap_or_default();
+    let value = value.strip_prefix(b"\"").unwrap_or(value);
+    &value[..value.iter().take_while(|byte| byte.is_ascii_digit() || symbols.contains(byte)).count()]
+}
+
+/// Tells whether there is such a field.
+/// Example: `simpleJSONHas('{"a":{"b":1}}', 'b')` gives `1`.
+#[scalar(name = "simpleJSONHas", aliases = "visitParamHas")]
+fn simple_json_has(json: &[u8], name: &[u8]) -> bool {
+    after(json, name).is_some()
+}
+
+/// The digits that a field begins with, or 0.
+/// Example: `simpleJSONExtractUInt('{"a":"12px"}', 'a')` gives `12`.
+#[scalar(name = "simpleJSONExtractUInt", aliases = "visitParamExtractUInt")]
+fn simple_json_extract_uint(json: &[u8], name: &[u8]) -> u64 {
+    column::text::parse_wrapping(number(json, name, b"+")).unwrap_or(0)
+}
+
+/// The integer that a field begins with, or 0.
+/// Example: `simpleJSONExtractInt('{"a":-1.5}', 'a')` gives `-1`.
+#[scalar(name = "simpleJSONExtractInt", aliases = "visitParamExtractInt")]
+fn simple_json_extract_int(json: &[u8], name: &[u8]) -> i64 {
+    column::text::parse_wrapping(number(json, name, b"+-")).unwrap_or(0)
+}
+
+/// The number that a field begins with, or 0.
+/// Example: `simpleJSONExtractFloat('{"a":-1.5}', 'a')` gives `-1.5`.
+#[scalar(name = "simpleJSONExtractFloat", aliases = "visitParamExtractFloat")]
+fn simple_json_extract_float(json: &[u8], name: &[u8]) -> f64 {
+    parse_float(number(json, name, b"+-.eE")).unwrap_or(0.0)
+}
+
+/// Tells whether a field is `true`.
+/// Example: `simpleJSONExtractBool('{"a":true}', 'a')` gives `1`.
+#[scalar(name = "simpleJSONExtractBool", aliases = "visitParamExtractBool")]
+fn simple_json_extract_bool(json: &[u8], name: &[u8]) -> bool {
+    after(json, name).is_some_and(|value| value.starts_with(b"true"))
+}
+
+/// The content of a field that is a string.
+/// Example: `simpleJSONExtractString('{"a":"x"}', 'a')` gives `x`.
+#[scalar(name = "simpleJSONExtractString", aliases = "visitParamExtractString")]
+fn simple_json_extract_string(json: &[u8], name: &[u8], out: &mut Vec<u8>) {
+    let content = after(json, name).and_then(|value| Some(&value[1.min(value.len())..string_end(value, 0)? - 1]));
+    out.extend_from_slice(&unescape(content.unwrap_or_default()));
+}
+
+/// A field as it is written.
+/// Example: `simpleJSONExtractRaw('{"a":[1, 2],"b":3}', 'a')` gives `[1, 2]`.
+#[scalar(name = "simpleJSONExtractRaw", aliases = "visitParamExtractRaw")]
+fn simple_json_extract_raw<'a>(json: &'a [u8], name: &[u8]) -> &'a [u8] {
+    let (value, mut depth, mut end) = (after(json, name).unwrap_or_default(), 0, 0);
+    while let Some(byte) = value.get(end) {
+        match byte {
+            b'"' => end = string_end(value, end).unwrap_or(value.len()) - 1,
+            b',' | b'}' if depth <= 0 => break,
+            b'[' | b'{' => depth += 1,
+            b']' | b'}' => depth -= 1,
+            _ => {}
+        }
+        end += 1;
+    }
+    &value[..end]
+}

@@ -1,0 +1,232 @@
+//! Operations on the bits of integers.
+
+use base::{Result, bail};
+use column::Native;
+use column::{DataType, Primitive, Scalar, common_type, with_integer, with_width};
+use expr::function::row::Output;
+use expr::function::row::TextOutput;
+use expr::{Args, Call, Expr, Function, Instruction, Kernel, scalar};
+
+use crate::arrays::map_each;
+use crate::encoding::reinterpret::stored_bytes;
+use crate::loops::{map, reinterpret, zip};
+use crate::table::table;
+
+/// A binder that combines the bits of two integers.
+macro_rules! bitwise {
+    ($combine:expr, $instruction:ident) => {
+        |call| match call.data_type(0)?.is_string() {
+            true => of_strings(call, $combine),
+            false => (bitwise!($combine))(call).map(|kernel| kernel.compiled_as(Instruction::$instruction)),
+        }
+    };
+    ($combine:expr) => {
+        |call| binary(call, |args, primitive| with_width!(primitive, T => Ok(reinterpret(zip::<T, T>(args, $combine), primitive))))
+    };
+}
+
+pub const FUNCTIONS: &[Function] = table! {
+    BIT_NOT, BIT_COUNT, BIT_TEST, BIT_TEST_ALL, BIT_TEST_ANY, BIT_HAMMING_DISTANCE, BYTE_SWAP, BIT_POSITIONS_TO_ARRAY,
+    BITMASK_TO_ARRAY, BITMASK_TO_LIST, BIT_SLICE;
+    /// The bits that both have.
+    /// Example: `bitAnd(12, 10)` gives `8`.
+    "bitAnd" => kernel(bitwise!(|left, right| left & right, And)).aliases("bitwise_and");
+    /// The bits that either has.
+    /// Example: `bitOr(12, 10)` gives `14`.
+    "bitOr" => kernel(bitwise!(|left, right| left | right, Or)).aliases("bitwise_or");
+    /// The bits that only one has.
+    /// Example: `bitXor(12, 10)` gives `6`.
+    "bitXor" => kernel(bitwise!(|left, right| left ^ right, Xor)).aliases("bitwise_xor");
+    /// Rotates bits left.
+    /// Example: `bitRotateLeft(129, 1)` gives `3`.
+    "bitRotateLeft" => kernel(bitwise!(|bits, by| bits.rotate_left(by.to_i128() as u32)));
+    /// Rotates bits right.
+    /// Example: `bitRotateRight(3, 1)` gives `129`.
+    "bitRotateRight" => kernel(bitwise!(|bits, by| bits.rotate_right(by.to_i128() as u32)));
+    /// Shifts bits left.
+    /// Example: `bitShiftLeft(200, 1)` gives `144`.
+    "bitShiftLeft" => kernel(|call| shift(call, true));
+    /// Shifts bits right, keeping the sign.
+    /// Example: `bitShiftRight(-8, 1)` gives `-4`.
+    "bitShiftRight" => kernel(|call| shift(call, false));
+};
+
+fn integer(call: &Call, index: usize) -> Result<Primitive> {
+    let given = call.expect(index, "an integer", |given| given.is_integer() || *given == DataType::Ipv4)?;
+    Ok(given.primitive().unwrap_or(Primitive::UInt64))
+}
+
+/// Both sides are cast to the wider type, which is signed if either is.
+fn binary(
+    call: &Call,
+    body: impl Fn(&Args, Primitive) -> Result<column::Column> + Send + Sync + 'static,
+) -> Result<Kernel> {
+    call.expect_count(2..=2)?;
+    let (left, right) = (integer(call, 0)?, integer(call, 1)?);
+    let primitive = Primitive::integer(left.is_signed() || right.is_signed(), left.bytes().max(right.bytes()));
+    let kernel = Kernel::new(DataType::Number(primitive), move |args| body(args, primitive));
+    Ok(kernel.casting(vec![DataType::Number(primitive); 2]).can_fail(false))
+}
+
+fn shift(call: &Call, is_left: bool) -> Result<Kernel> {
+    let can_fail = integer(call, 1)?.is_signed();
+    let kernel = binary(call, move |args, primitive| {
+        with_integer!(primitive, T => {
+            if can_fail && args.numbers::<T>(1).iter().any(|by| by.to_i128() < 0) {
+                bail!(ArgumentOutOfBound, "bits cannot be shifted by a negative number of places");
+            }
+            Ok(zip(args, move |bits: T, by: T| match (0..T::BITS as T).contains(&by) {
+                true if is_left => bits << by,
+                true => bits >> by,
+                false => 0,
+            }).into())
+        })
+    });
+    Ok(kernel?.can_fail(can_fail).compiled_as(if is_left { Instruction::ShiftLeft } else { Instruction::ShiftRight }))
+}
+
+/// Flips every bit.
+/// Example: `bitNot(1)` gives `254`.
+#[scalar]
+fn bit_not(call: &Call) -> Result<Kernel> {
+    call.expect_count(1..=1)?;
+    let primitive = integer(call, 0)?;
+    let kernel = Kernel::new(DataType::Number(primitive), move |args| {
+        Ok(with_width!(primitive, T => reinterpret(map(args.flat(0).as_numbers().bits(), |bits: T| !bits), primitive)))
+    });
+    Ok(kernel.can_fail(false))
+}
+
+/// The number of bits that are set.
+/// Example: `bitCount(-1)` gives `8`.
+#[scalar]
+fn bit_count(call: &Call) -> Result<Kernel> {
+    call.expect_count(1..=1)?;
+    if call.types()[0].is_string() {
+        let count = |text: &[u8]| text.iter().map(|byte| u64::from(byte.count_ones())).sum::<u64>();
+        return Ok(Kernel::new(DataType::UINT64, move |args| Ok(args.strings(0).iter().map(count).collect())));
+    }
+    call.expect(0, "a number", DataType::is_number)?;
+    let kernel = Kernel::new(DataType::UINT8, |args| {
+        let numbers = args.flat(0).as_numbers();
+        Ok(with_width!(numbers.primitive(), T => map(numbers.bits(), |bits: T| bits.count_ones() as u8).into()))
+    });
+    Ok(kernel.can_fail(false))
+}
+
+/// The bit at a position, counted from the lowest as 0.
+/// Example: `bitTest(4, 2)` gives `1`.
+#[scalar]
+fn bit_test(bits: i128, position: i64) -> Result<bool> {
+    if !(0..128).contains(&position) {
+        bail!(ParameterOutOfBound, "there is no bit at position {position}");
+    }
+    Ok(bits >> position & 1 == 1)
+}
+
+fn test_each(call: &Call, combine: fn(Vec<Expr>) -> Expr) -> Result<Expr> {
+    call.expect_count(2..)?;
+    let test = |position: &Expr| call.invoke("bitTest", [call.argument(0)?, position.clone()]);
+    call.arguments()[1..].iter().map(test).collect::<Result<_>>().map(combine)
+}
+
+/// Tells whether the bits at all the given positions are set.
+/// Example: `bitTestAll(5, 0, 2)` gives `1`.
+#[scalar]
+fn bit_test_all(call: &Call) -> Result<Expr> {
+    test_each(call, Expr::and)
+}
+
+/// Tells whether the bit at any of the given positions is set.
+/// Example: `bitTestAny(5, 1, 3)` gives `0`.
+#[scalar]
+fn bit_test_any(call: &Call) -> Result<Expr> {
+    test_each(call, Expr::or)
+}
+
+/// The number of bits in which two integers or strings differ.
+/// Example: `bitHammingDistance(5, 6)` gives `2`.
+#[scalar]
+fn bit_hamming_distance(call: &Call) -> Result<Expr> {
+    call.invoke("bitCount", [call.forward("bitXor")?])
+}
+
+/// Reverses the bytes of an integer.
+/// Example: `byteSwap(258)` gives `513`.
+#[scalar(any_case)]
+fn byte_swap(call: &Call) -> Result<Kernel> {
+    call.expect_count(1..=1)?;
+    let primitive = integer(call, 0)?;
+    let kernel = Kernel::new(DataType::Number(primitive), move |args| {
+        Ok(with_width!(primitive, T => reinterpret(map(args.flat(0).as_numbers().bits(), T::swap_bytes), primitive)))
+    });
+    Ok(kernel.can_fail(false))
+}
+
+/// The positions of the bits that are set.
+/// Example: `bitPositionsToArray(10)` gives `[1,3]`.
+#[scalar]
+fn bit_positions_to_array(call: &Call) -> Result<Kernel> {
+    call.expect_count(1..=1)?;
+    integer(call, 0)?;
+    Ok(Kernel::new(DataType::array(DataType::UINT64), |args| {
+        Vec::<u64>::collect(args.rows(), |row| {
+            let bytes = stored_bytes(args.flat(0), row);
+            (0..8 * bytes.len()).filter(|bit| bytes[bit / 8] >> (bit % 8) & 1 == 1).map(|bit| bit as u64).collect()
+        })
+    }))
+}
+
+/// The powers of two that add up to an integer.
+/// Example: `bitmaskToArray(10)` gives `[2,8]`.
+#[scalar]
+fn bitmask_to_array(call: &Call) -> Result<Expr> {
+    let (positions, one) = (call.forward("bitPositionsToArray")?, Expr::truth(true).cast(&call.types()[0])?);
+    map_each(call, &[positions], &|position| {
+        call.invoke("bitShiftLeft", [one.clone(), position[0].clone().cast(&call.types()[0])?])
+    })
+}
+
+/// Like `bitmaskToArray`, as text.
+/// Example: `bitmaskToList(10)` gives `2,8`.
+#[scalar]
+fn bitmask_to_list(call: &Call) -> Result<Expr> {
+    call.invoke("arrayStringConcat", [call.forward("bitmaskToArray")?, Scalar::string(",").into()])
+}
+
+/// Like `substring`, in bits. The last byte is filled up with zeros.
+/// Example: `bin(bitSlice('a', 2, 3))` gives `11000000`.
+#[scalar]
+fn bit_slice(text: &[u8], position: i64, length: Option<i64>, out: &mut Vec<u8>) -> Result<()> {
+    if position == 0 {
+        bail!(ZeroArrayOrTupleIndex, "the bits of a string count from 1");
+    }
+    let size = 8 * text.len() as i64;
+    let span = crate::text::cut::middle(size, position, length);
+    let (start, end) = (span.start.clamp(0, size) as usize, span.end.clamp(0, size) as usize);
+    let bit = |at: usize| if at < end { text[at / 8] >> (7 - at % 8) & 1 } else { 0 };
+    out.extend((start..end).step_by(8).map(|first| (first..first + 8).fold(0, |byte, at| byte << 1 | bit(at))));
+    Ok(())
+}
+
+/// Combines two strings of one length byte by byte.
+fn of_strings(call: &Call, combine: fn(u8, u8) -> u8) -> Result<Kernel> {
+    call.expect_count(2..=2)?;
+    call.expect(1, "a string", DataType::is_string)?;
+    let result = common_type(call.types())?;
+    Ok(Kernel::new(result, move |args| {
+        <Result<()> as TextOutput>::collect(args.rows(), |row, out| {
+            let (left, right) = (args.strings(0).get(row), args.strings(1).get(row));
+            if left.len() != right.len() {
+                bail!(
+                    BadArguments,
+                    "the bits of strings of {} and {} bytes cannot be combined",
+                    left.len(),
+                    right.len()
+                );
+            }
+            out.extend(left.iter().zip(right).map(|(&left, &right)| combine(left, right)));
+            Ok(())
+        })
+    }))
+}

@@ -1,0 +1,11 @@
+//! Functions of numbers, beside the operators.
+
+pub mod bits;
+pub mod colors;
+pub mod distributions;
+pub mod geo;
+pub mod integers;
+pub mod math;
+pub mod random;
+pub mod readable;
+pub mod rounding;

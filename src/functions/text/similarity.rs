@@ -1,0 +1,132 @@
+//! How alike two strings are, and what one is made of.
+
+use std::collections::BTreeSet;
+
+use base::Result;
+use expr::function::row::Output;
+use expr::{Call, Function, Kernel, scalar};
+
+use super::{expect_strings, texts};
+use crate::arrays::scores::check_pairs;
+use crate::table::table;
+
+pub const FUNCTIONS: &[Function] = table! {
+    BYTE_HAMMING_DISTANCE, COMPARE_SUBSTRINGS, STRING_BYTES_UNIQ, STRING_BYTES_ENTROPY;
+    /// The fewest insertions, deletions and replacements of bytes that turn one string into another.
+    /// Example: `editDistance('flaw', 'lawn')` gives `2`.
+    "editDistance" => kernel(|call| of_pairs(call, edit_distance)).aliases("levenshteinDistance");
+    /// Like `editDistance`, in code points.
+    /// Example: `editDistanceUTF8('née', 'nee')` gives `1`.
+    "editDistanceUTF8" => kernel(|call| of_pairs(call, edit_distance))
+        .aliases("levenshteinDistanceUTF8 levenshtein_distance");
+    /// One minus `editDistance` as a share of the longer string.
+    /// Example: `editDistanceRatio('flaw', 'lawn')` gives `0.5`.
+    "editDistanceRatio" => kernel(|call| of_pairs(call, edit_ratio)).aliases("levenshteinRatio");
+    /// Like `editDistanceRatio`, in code points.
+    /// Example: `editDistanceRatioUTF8('né', 'ne')` gives `0.5`.
+    "editDistanceRatioUTF8" => kernel(|call| of_pairs(call, edit_ratio)).aliases("levenshteinRatioUTF8");
+    /// Like `editDistance`, where exchanging two neighbours is one step too.
+    /// Example: `damerauLevenshteinDistance('form', 'from')` gives `1`.
+    "damerauLevenshteinDistance" => kernel(|call| {
+        of_pairs(call, |left, right| strsim::osa_distance(&String::from_iter(left), &String::from_iter(right)) as u64)
+    });
+    /// The Jaro similarity, from 0 to 1.
+    /// Example: `jaroSimilarity('ab', 'ab')` gives `1`.
+    "jaroSimilarity" => kernel(|call| of_pairs(call, |left, right| strsim::generic_jaro::<Vec<char>, Vec<char>, _, _>(&left, &right)));
+    /// The Jaro-Winkler similarity, which favours a common start.
+    /// Example: `jaroWinklerSimilarity('ab', 'xy')` gives `0`.
+    "jaroWinklerSimilarity" => kernel(|call| of_pairs(call, |left, right| strsim::generic_jaro_winkler::<Vec<char>, Vec<char>, _, _>(&left, &right)));
+    /// The share of the distinct bytes of two strings that both have.
+    /// Example: `stringJaccardIndex('ab', 'bcd')` gives `0.25`.
+    "stringJaccardIndex" => kernel(|call| of_pairs(call, jaccard_index));
+    /// Like `stringJaccardIndex`, in code points.
+    /// Example: `stringJaccardIndexUTF8('é', 'éè')` gives `0.5`.
+    "stringJaccardIndexUTF8" => kernel(|call| of_pairs(call, jaccard_index));
+    /// The share of the bytes of two strings that lie in their longest common subsequence.
+    /// Example: `stringSimilarityRatio('flaw', 'lawn')` gives `0.75`.
+    "stringSimilarityRatio" => kernel(|call| of_pairs(call, common_ratio));
+    /// Like `stringSimilarityRatio`, in code points.
+    /// Example: `stringSimilarityRatioUTF8('né', 'ne')` gives `0.5`.
+    "stringSimilarityRatioUTF8" => kernel(|call| of_pairs(call, common_ratio));
+};
+
+/// A kernel over the bytes of two strings, or over their code points if the function's name says so.
+fn of_pairs<T: Output + Default + 'static>(call: &Call, measure: fn(Vec<char>, Vec<char>) -> T) -> Result<Kernel> {
+    call.expect_count(2..=2)?;
+    expect_strings(call, 2)?;
+    let is_utf8 = call.name().ends_with("UTF8");
+    let letters = move |text: &[u8]| match is_utf8 {
+        true => String::from_utf8_lossy(text).chars().collect(),
+        false => text.iter().copied().map(char::from).collect(),
+    };
+    Ok(Kernel::new(T::data_type(), move |args| {
+        let (lefts, rights) = (texts(args, 0), texts(args, 1));
+        Result::<T>::collect(args.rows(), |row| {
+            check_pairs(lefts(row).len(), rights(row).len())?;
+            Ok(measure(letters(lefts(row)), letters(rights(row))))
+        })
+    }))
+}
+
+fn edit_distance(left: Vec<char>, right: Vec<char>) -> u64 {
+    strsim::generic_levenshtein::<Vec<char>, Vec<char>, _, _>(&left, &right) as u64
+}
+
+fn edit_ratio(left: Vec<char>, right: Vec<char>) -> f64 {
+    let longer = left.len().max(right.len()).max(1);
+    1.0 - edit_distance(left, right) as f64 / longer as f64
+}
+
+fn jaccard_index(left: Vec<char>, right: Vec<char>) -> f64 {
+    let (left, right) = (BTreeSet::from_iter(left), BTreeSet::from_iter(right));
+    left.intersection(&right).count() as f64 / left.union(&right).count().max(1) as f64
+}
+
+fn common_ratio(left: Vec<char>, right: Vec<char>) -> f64 {
+    let mut longest = vec![0; right.len() + 1];
+    for letter in &left {
+        let mut diagonal = 0;
+        for (index, other) in right.iter().enumerate() {
+            let best = if letter == other { diagonal + 1 } else { longest[index].max(longest[index + 1]) };
+            diagonal = std::mem::replace(&mut longest[index + 1], best);
+        }
+    }
+    let all = left.len() + right.len();
+    if all == 0 { 1.0 } else { 2.0 * f64::from(longest[right.len()]) / all as f64 }
+}
+
+/// The number of positions at which two strings differ.
+/// Example: `byteHammingDistance('abc', 'axcd')` gives `2`.
+#[scalar(aliases = "mismatches")]
+fn byte_hamming_distance(left: &[u8], right: &[u8]) -> u64 {
+    (left.iter().zip(right).filter(|(left, right)| left != right).count() + left.len().abs_diff(right.len())) as u64
+}
+
+/// Compares a given number of bytes of two strings, from an offset in each, and gives -1, 0 or 1.
+/// Example: `compareSubstrings('xab', 'ac', 1, 0, 2)` gives `-1`.
+#[scalar]
+fn compare_substrings(left: &[u8], right: &[u8], left_offset: u64, right_offset: u64, length: u64) -> i8 {
+    let [left, right] =
+        [(left, left_offset), (right, right_offset)].map(|(text, offset)| text.iter().skip(offset as usize));
+    left.take(length as usize).cmp(right.take(length as usize)) as i8
+}
+
+fn byte_counts(text: &[u8]) -> impl Iterator<Item = f64> {
+    let mut counts = [0u32; 256];
+    text.iter().for_each(|&byte| counts[usize::from(byte)] += 1);
+    counts.into_iter().filter(|&count| count > 0).map(f64::from)
+}
+
+/// The number of distinct bytes.
+/// Example: `stringBytesUniq('abba')` gives `2`.
+#[scalar]
+fn string_bytes_uniq(text: &[u8]) -> u16 {
+    byte_counts(text).count() as u16
+}
+
+/// The Shannon entropy of the bytes, in bits.
+/// Example: `stringBytesEntropy('abba')` gives `1`.
+#[scalar]
+fn string_bytes_entropy(text: &[u8]) -> f64 {
+    byte_counts(text).map(|count| count / text.len() as f64).fold(0.0, |sum, share| sum - share * share.log2())
+}
