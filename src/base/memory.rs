@@ -53,6 +53,11 @@ pub fn exceeds_share(bytes: usize, parts: usize) -> bool {
     !is_surely_small && bytes > limit() / parts
 }
 
+/// `bytes`, or one `parts`-th of the budget if that is less.
+pub fn within_share(bytes: usize, parts: usize) -> usize {
+    if exceeds_share(bytes, parts) { limit() / parts } else { bytes }
+}
+
 /// Whether an operator may keep this much more. Half of the budget is left for rows on their way, for spilling
 /// itself, and for what the allocator holds in reserve.
 pub fn has_room(bytes: usize) -> bool {

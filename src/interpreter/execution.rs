@@ -13,6 +13,7 @@ use syntax::{StatementText, ast};
 use crate::Session;
 use crate::catalog::{Key, Snapshots};
 use crate::input::Files;
+use crate::lookups::Lookups;
 
 #[derive(Clone)]
 pub struct Execution<'a> {
@@ -22,6 +23,7 @@ pub struct Execution<'a> {
     pub settings: Settings,
     pub options: RunOptions,
     pub snapshots: &'a Snapshots,
+    pub lookups: &'a Lookups,
     pub files: &'a Files,
     /// While a materialized view runs, the name of its source stands for the rows that are being inserted.
     pub inserted: Option<(Key, Arc<dyn Table>)>,

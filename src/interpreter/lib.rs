@@ -4,11 +4,14 @@
 mod catalog;
 mod execution;
 mod input;
+mod lookups;
 mod names;
 mod output;
 mod session;
 mod statements;
 mod system;
+#[cfg(test)]
+mod tests;
 
 pub use input::InputTable;
 pub use output::Client;

@@ -4,13 +4,14 @@ use std::sync::Arc;
 
 use base::{Result, Settings, error};
 use column::Scalar;
+use expr::Expr;
 use planner::{Catalog, Relation};
 use storage::Table;
 use syntax::ast;
 
 use crate::catalog::SYSTEM_DATABASE;
 use crate::execution::Execution;
-use crate::{statements, system};
+use crate::{lookups, statements, system};
 
 impl Catalog for Execution<'_> {
     fn relation(&self, name: &ast::TableName, is_final: bool, settings: &Settings) -> Result<Relation> {
@@ -28,9 +29,32 @@ impl Catalog for Execution<'_> {
         }
     }
 
-    fn table_function(&self, name: &str, arguments: &[Scalar], settings: &Settings) -> Result<Arc<dyn Table>> {
-        self.file_function(name, arguments, settings)?
-            .map_or_else(|| storage::table_function(name, arguments, settings), Ok)
+    fn table_function(&self, name: &str, arguments: &[Scalar], settings: &Settings) -> Result<Relation> {
+        match (name, arguments) {
+            ("merge", _) => self.merge_function(arguments),
+            ("dictionary", [name]) => self.open(&self.table(&self.quoted_name(&name.to_text())?)?, false, settings),
+            _ => match self.file_function(name, arguments, settings)? {
+                Some(file) => Ok(file.into()),
+                None => storage::table_function(name, arguments, settings).map(Relation::from),
+            },
+        }
+    }
+
+    fn sampling_key(&self, name: &ast::TableName) -> Result<(ast::Expr, u64)> {
+        let table = self.owner_of_rows(name)?;
+        let tables = self.merged_tables(&table)?.unwrap_or_else(|| vec![table]);
+        let key = tables.first().and_then(|first| first.definition.storage.sample_by.clone());
+        let key = key.filter(|key| tables.iter().all(|table| table.definition.storage.sample_by.as_ref() == Some(key)));
+        let rows = tables.iter().flat_map(|table| &table.entry.parts).map(|part| part.rows).sum();
+        Ok((key.ok_or_else(|| error!(SamplingNotSupported, "the table `{name}` has no SAMPLE BY"))?, rows))
+    }
+
+    fn is_lookup(&self, function: &str) -> bool {
+        lookups::is_function(function)
+    }
+
+    fn lookup(&self, function: &str, arguments: Vec<Expr>) -> Result<Expr> {
+        lookups::bind(self, function, arguments)
     }
 
     fn statement_result(&self, statement: &ast::Statement, settings: &Settings) -> Result<Arc<dyn Table>> {

@@ -16,6 +16,7 @@ use syntax::{StatementText, ast};
 use crate::catalog::{Catalog, DEFAULT_DATABASE, Snapshots, expect_database};
 use crate::execution::Execution;
 use crate::input::{InputTable, run_with_retries};
+use crate::lookups::Lookups;
 use crate::output::{self, Client};
 use crate::statements;
 
@@ -82,11 +83,17 @@ impl Session {
     ) -> Result<Option<u64>> {
         let settings = self.settings_of(command)?;
         self.set_zone(&settings)?;
+        if settings.max_memory_usage > 0 {
+            // There is one budget, and a merge in the background would use it up.
+            self.catalog.merges.wait();
+        }
         base::memory::begin_statement(settings.max_memory_usage);
         let options = RunOptions::new(&settings, self.cancellation.clone(), progress.clone());
         run_with_retries(self, command, client, |command, files, client| {
             let (settings, options, snapshots) = (settings.clone(), options.clone(), &Snapshots::default());
-            let execution = Execution { session: self, text, settings, options, snapshots, files, inserted: None };
+            let lookups = &Lookups::default();
+            let execution =
+                Execution { session: self, text, settings, options, snapshots, lookups, files, inserted: None };
             let rows = statements::interpret(&execution, &command.statement)?;
             rows.map(|rows| output::deliver(rows, command, &execution, client)).transpose()
         })

@@ -14,7 +14,7 @@ use std::collections::{HashMap, VecDeque};
 use std::ops::Range;
 use std::sync::Arc;
 
-use base::{Result, Settings, error};
+use base::{Result, Settings, error, memory};
 use column::keys::KeyIndex;
 use column::{Chunk, Column, DataType, Field};
 use expr::{ColumnId, Evaluator};
@@ -29,6 +29,9 @@ use crate::{Partition, Schema, StagedPart};
 /// A block ends at whichever of these comes first.
 const BLOCK_ROWS: usize = 1 << 20;
 const BLOCK_BYTES: usize = 256 << 20;
+
+/// A block takes no more than this part of the memory budget, since it is copied as it is sorted and encoded.
+const BLOCKS_IN_BUDGET: usize = 8;
 
 type Writers = Arc<Mutex<Vec<Arc<PartWriter>>>>;
 
@@ -56,6 +59,7 @@ pub fn write_parts(
         is_presorted: false,
         open_parts: HashMap::new(),
         segments: VecDeque::new(),
+        segment_rows: schema.segment_rows(),
     };
     let address = ["part", "segment"].map(|name| Field::new(name, DataType::UINT64));
     let header = schema.columns.iter().map(|column| column.field.clone()).chain(address).collect();
@@ -86,6 +90,8 @@ struct Split {
     /// By partition id, the parts that end with a full segment.
     open_parts: HashMap<String, OpenPart>,
     segments: VecDeque<PendingSegment>,
+    /// How many rows of the size that the block has make a segment.
+    segment_rows: usize,
 }
 
 struct OpenPart {
@@ -190,13 +196,13 @@ impl Split {
             )));
             OpenPart { number: writers.len() - 1, segments: 0, last_key: Chunk::default() }
         });
-        for rows in rows.chunks(self.schema.segment_rows()) {
+        for rows in rows.chunks(self.segment_rows) {
             let (block, rows) = (block.clone(), rows.to_vec());
             self.segments.push_back(PendingSegment { block, rows, part: part.number, number: part.segments });
             part.segments += 1;
         }
         // A segment is also short where rows are so large that a block holds less than one.
-        if rows.len() == keys.rows && self.combiner.is_none() || rows.len().is_multiple_of(self.schema.segment_rows()) {
+        if rows.len() == keys.rows && self.combiner.is_none() || rows.len().is_multiple_of(self.segment_rows) {
             part.last_key = keys.take(&rows[rows.len() - 1..]).compact();
             self.open_parts.insert(partition.id, part);
         }
@@ -228,8 +234,10 @@ impl Expand for Split {
         // Sorting spells out constants and dictionaries.
         self.block_bytes += chunk.byte_size() + 8 * chunk.rows * chunk.columns.len();
         self.block.push(chunk);
-        let segment_rows = self.schema.segment_rows();
+        self.segment_rows = self.schema.segment_rows_of(self.block_bytes / self.block_rows.max(1));
+        let segment_rows = self.segment_rows;
         if self.block_bytes >= BLOCK_BYTES
+            || memory::exceeds_share(self.block_bytes, BLOCKS_IN_BUDGET)
             || self.block_rows >= if self.is_presorted { segment_rows } else { BLOCK_ROWS }
         {
             let whole_segments = self.block_rows / segment_rows * segment_rows;

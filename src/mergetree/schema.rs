@@ -1,6 +1,6 @@
 //! What the engine must know of a table, in compiled form.
 
-use base::Result;
+use base::{Result, memory};
 use column::kernels::{RowComparator, SortOrder, sort_permutation};
 use column::time::Zone;
 use column::{Chunk, Column, Field, Scalar};
@@ -8,6 +8,8 @@ use expr::{ColumnId, Expr};
 
 use crate::part::MAX_SEGMENT_ROWS;
 use crate::{Codec, Combiner, SkipIndex};
+
+const MAX_SEGMENT_BYTES: usize = 128 << 20;
 
 #[derive(Clone, Debug)]
 pub struct StoredColumn {
@@ -111,6 +113,14 @@ impl Schema {
     /// The rows of a full segment, which is a whole number of granules.
     pub(crate) fn segment_rows(&self) -> usize {
         MAX_SEGMENT_ROWS / self.granule_rows * self.granule_rows
+    }
+
+    /// The rows of a segment, which is cut short where they are so large that memory could not hold a few full ones.
+    pub(crate) fn segment_rows_of(&self, row_bytes: usize) -> usize {
+        match memory::within_share(MAX_SEGMENT_BYTES, 16) / row_bytes.max(1) {
+            rows if rows < self.granule_rows => rows.max(1),
+            rows => self.segment_rows().min(rows / self.granule_rows * self.granule_rows),
+        }
     }
 
     pub(crate) fn key_positions(&self) -> Vec<usize> {

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use base::{Result, Settings};
 use column::{Field, Scalar};
+use expr::Expr;
 use storage::Table;
 use syntax::ast;
 
@@ -11,7 +12,15 @@ pub trait Catalog {
     /// A table or view. With `is_final`, rows that a merge would combine are read as combined.
     fn relation(&self, name: &ast::TableName, is_final: bool, settings: &Settings) -> Result<Relation>;
 
-    fn table_function(&self, name: &str, arguments: &[Scalar], settings: &Settings) -> Result<Arc<dyn Table>>;
+    fn table_function(&self, name: &str, arguments: &[Scalar], settings: &Settings) -> Result<Relation>;
+
+    /// The SAMPLE BY of a table, and its number of rows.
+    fn sampling_key(&self, name: &ast::TableName) -> Result<(ast::Expr, u64)>;
+
+    /// Whether a function, such as `dictGet`, reads the table that its first argument names.
+    fn is_lookup(&self, function: &str) -> bool;
+
+    fn lookup(&self, function: &str, arguments: Vec<Expr>) -> Result<Expr>;
 
     /// The result of an EXPLAIN or DESCRIBE that stands in FROM.
     fn statement_result(&self, statement: &ast::Statement, settings: &Settings) -> Result<Arc<dyn Table>>;
@@ -35,6 +44,8 @@ pub enum Relation {
         query: ast::Query,
         /// The columns that the view was declared with, to which the query's are cast by name; or none.
         columns: Vec<Field>,
+        /// The positions of those that `*` leaves out.
+        hidden: Vec<usize>,
     },
 }
 

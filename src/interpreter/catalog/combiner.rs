@@ -43,6 +43,11 @@ fn is_summable(data_type: &DataType) -> bool {
 impl Execution<'_> {
     /// `schema` has the keys already.
     pub(super) fn combiner(&self, definition: &Definition, schema: &Schema) -> Result<Option<Combiner>> {
+        if definition.has_unique_keys() {
+            let newest = Combiner::Replacing { version: None, is_deleted: None };
+            let takes_last = definition.is_set("join_any_take_last_row");
+            return Ok(Some(if takes_last { newest } else { Combiner::Deduplicating(Vec::new()) }));
+        }
         let ((family, arguments), fields) = (definition.family(), definition.stored_fields());
         let sign = |argument| column(&fields, argument, "an Int8", |given| *given == DataType::INT8);
         let version = |argument| {

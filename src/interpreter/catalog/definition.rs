@@ -24,6 +24,7 @@ pub enum Kind {
     /// `CREATE TABLE name AS function()`.
     Function(ast::TableFunction),
     View(ast::Query),
+    Dictionary(Box<ast::Dictionary>),
     /// Without a table to write to, it keeps the rows itself.
     MaterializedView {
         query: ast::Query,
@@ -68,6 +69,7 @@ impl Definition {
                 }
                 None => Self::new(Kind::View(view.query), view.schema, ast::Storage::default(), view.comment),
             },
+            Statement::CreateDictionary(create) => Self::of_dictionary(create.dictionary, create.comment),
             _ => bail!(CorruptedData, "this is not the definition of a table or view"),
         }
     }
@@ -77,6 +79,10 @@ impl Definition {
         let (name, if_exists, temporary) = (key.table_name(), IfExists::Fail, key.is_temporary());
         let (query, materialized) = match kind {
             Kind::View(query) => (query, None),
+            Kind::Dictionary(dictionary) => {
+                let create = ast::CreateDictionary { name, if_exists, dictionary: *dictionary, comment };
+                return Statement::CreateDictionary(Box::new(create));
+            }
             Kind::MaterializedView { query, to } => {
                 (query, Some(ast::Materialization { to, storage, populate: false }))
             }
@@ -92,6 +98,10 @@ impl Definition {
 
     pub fn is_view(&self) -> bool {
         matches!(self.kind, Kind::View(_) | Kind::MaterializedView { .. })
+    }
+
+    pub fn is_dictionary(&self) -> bool {
+        matches!(self.kind, Kind::Dictionary(_))
     }
 
     pub fn has_ttl(&self) -> bool {

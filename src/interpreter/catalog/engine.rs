@@ -1,9 +1,10 @@
 //! Table engines, by name.
 
-use base::{Result, error};
+use base::{Result, bail, error};
+use column::Field;
 use syntax::ast;
 
-use super::{Definition, Kind};
+use super::{Definition, Kind, column_name};
 
 /// How a table keeps its rows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -12,7 +13,13 @@ pub enum Engine {
     MergeTree,
     /// In parts too, in the order of their insertion.
     Log,
+    /// In parts too, with a key that `joinGet` finds rows by.
+    Join,
+    /// In parts too, each row once.
+    Set,
     Memory,
+    /// Not at all: it reads other tables.
+    Merge,
     Null,
 }
 
@@ -22,11 +29,14 @@ const ENGINES: &[(&str, Engine)] = &[
     ("CollapsingMergeTree", Engine::MergeTree),
     // One that names a path becomes the table function `file` when it is created.
     ("File", Engine::Log),
+    ("Join", Engine::Join),
     ("Log", Engine::Log),
     ("Memory", Engine::Memory),
+    ("Merge", Engine::Merge),
     ("MergeTree", Engine::MergeTree),
     ("Null", Engine::Null),
     ("ReplacingMergeTree", Engine::MergeTree),
+    ("Set", Engine::Set),
     ("StripeLog", Engine::Log),
     ("SummingMergeTree", Engine::MergeTree),
     ("TinyLog", Engine::Log),
@@ -34,7 +44,7 @@ const ENGINES: &[(&str, Engine)] = &[
 ];
 
 /// ClickHouse's other engines.
-const NOT_BUILT: &str = "Alias Buffer Distributed EmbeddedRocksDB Executable GraphiteMergeTree HDFS Kafka KeeperMap \
+const NOT_BUILT: &str = "Alias Buffer Dictionary Distributed EmbeddedRocksDB Executable GraphiteMergeTree HDFS Kafka KeeperMap \
     MongoDB MySQL PostgreSQL RabbitMQ Redis S3 SQLite TimeSeries URL";
 
 impl Engine {
@@ -51,7 +61,7 @@ impl Engine {
     }
 
     pub fn has_parts(self) -> bool {
-        matches!(self, Self::MergeTree | Self::Log)
+        matches!(self, Self::MergeTree | Self::Log | Self::Join | Self::Set)
     }
 
     pub fn is_in_memory(self) -> bool {
@@ -69,12 +79,52 @@ impl Definition {
         matches!(self.engine(), Ok(Some(engine)) if engine.has_parts())
     }
 
+    /// The columns that a Join table is looked up by, or all of a Set table's.
+    pub fn lookup_key(&self) -> Result<Option<Vec<ast::Expr>>> {
+        let column = |field: Field| ast::Expr::identifier(ast::Name::new(field.name));
+        Ok(match (self.engine()?, self.engine_arguments()) {
+            (Some(Engine::Set), []) => Some(self.stored_fields().into_iter().map(column).collect()),
+            (Some(Engine::Join), [strictness, kind, keys @ ..])
+                if is_word(strictness, &["ANY", "ALL", "SEMI", "ANTI"])
+                    && is_word(kind, &["LEFT", "INNER", "RIGHT", "FULL"])
+                    && !keys.is_empty()
+                    && keys.iter().all(|key| column_name(key).is_some()) =>
+            {
+                Some(keys.to_vec())
+            }
+            (Some(Engine::Set), _) => bail!(NumberOfArgumentsDoesntMatch, "the engine Set takes no arguments"),
+            (Some(Engine::Join), _) => {
+                bail!(BadArguments, "the engine takes a strictness, a kind and key columns, as in Join(ANY, LEFT, id)")
+            }
+            _ => None,
+        })
+    }
+
+    /// Whether, of the rows with one [lookup key](Self::lookup_key), only one counts.
+    pub fn has_unique_keys(&self) -> bool {
+        match (self.engine(), self.engine_arguments()) {
+            (Ok(Some(Engine::Join)), [strictness, kind, ..]) => {
+                !is_word(strictness, &["ALL"]) && is_word(kind, &["LEFT", "INNER"])
+            }
+            (engine, _) => matches!(engine, Ok(Some(Engine::Set))),
+        }
+    }
+
+    pub fn engine_arguments(&self) -> &[ast::Expr] {
+        self.storage.engine.as_ref().map_or(&[], |engine| &engine.arguments)
+    }
+
     pub fn engine_name(&self) -> &str {
         match (&self.kind, &self.storage.engine) {
             (Kind::View(_), _) => "View",
+            (Kind::Dictionary(_), _) => "Dictionary",
             (Kind::MaterializedView { .. }, _) => "MaterializedView",
             (_, Some(engine)) => &engine.name.text,
             (_, None) => "Proxy",
         }
     }
+}
+
+fn is_word(argument: &ast::Expr, words: &[&str]) -> bool {
+    argument.as_name().is_some_and(|name| words.iter().any(|word| word.eq_ignore_ascii_case(&name.text)))
 }

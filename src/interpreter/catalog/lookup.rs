@@ -64,6 +64,15 @@ impl Execution<'_> {
         }
     }
 
+    /// A name that was given as a string, such as `'sales.regions'`. A dot may also be part of a table's own name.
+    pub fn quoted_name(&self, text: &str) -> Result<ast::TableName> {
+        let whole = ast::TableName { database: None, table: ast::Name::new(text) };
+        Ok(match text.split_once('.') {
+            Some((database, table)) if self.find(&self.key(&whole)?)?.is_none() => Key::new(database, table).table_name(),
+            _ => whole,
+        })
+    }
+
     /// The table that has the rows which go by a name: a materialized view with TO has none of its own.
     pub fn owner_of_rows(&self, name: &ast::TableName) -> Result<Stored> {
         let (mut table, mut seen) = (self.table(name)?, Vec::new());

@@ -31,6 +31,10 @@ impl Definition {
     pub fn setting(&self, name: &str) -> Option<&ast::Expr> {
         self.storage.settings.iter().rfind(|setting| setting.name.text == name)?.value.as_ref()
     }
+
+    pub fn is_set(&self, name: &str) -> bool {
+        self.setting(name).is_some_and(|value| !["0", "false"].contains(&&*planner::setting_text(value)))
+    }
 }
 
 impl Execution<'_> {
@@ -45,8 +49,10 @@ impl Execution<'_> {
         let (definition, stored) = (&table.definition, table.definition.stored());
         let columns = stored.iter().map(|&column| self.stored_column(table, &stored, column)).collect::<Result<_>>()?;
         let order = |descending| SortOrder { descending, nulls_first: descending };
+        let lookup_key = definition.lookup_key()?.filter(|_| definition.has_unique_keys()).unwrap_or_default();
         let mut sorted_by =
             Vec::from_iter(definition.sorting_key().iter().map(|key| (&key.expr, order(key.descending))));
+        sorted_by.extend(lookup_key.iter().map(|key| (key, order(false))));
         if let ("VersionedCollapsing", [_, version]) = definition.family()
             && sorted_by.iter().all(|key| key.0 != version)
         {

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use base::{Result, Settings, bail};
-use column::Chunk;
+use base::{Result, Settings, Span, bail};
+use column::{Chunk, DataType, Field};
 use mergetree::MergeTree;
 use planner::{Catalog as _, Relation};
 use storage::{ChunkTable, Table};
@@ -24,34 +24,39 @@ impl Definition {
     }
 }
 
+/// The virtual column by which to scale a sum over a sample, with its value where there is no SAMPLE clause.
+pub fn sample_factor() -> (Field, ast::Expr) {
+    (Field::new("_sample_factor", DataType::FLOAT64), ast::Expr::literal(ast::Literal::Float(1.0), Span::default()))
+}
+
 impl Execution<'_> {
     pub fn open(&self, table: &Stored, is_final: bool, settings: &Settings) -> Result<Relation> {
         let definition = &table.definition;
-        let query = match &definition.kind {
-            Kind::View(query) => query.clone(),
+        let view = |query, columns| Ok(Relation::View { query, columns, hidden: Vec::new() });
+        match &definition.kind {
+            Kind::View(query) => view(query.clone(), definition.fields.clone()),
+            Kind::Dictionary(dictionary) => view(self.dictionary_query(table, dictionary)?, definition.fields.clone()),
             Kind::MaterializedView { to: Some(target), .. } => {
-                let (owner, view) = (self.table(target)?.definition, definition.fields.iter());
-                let columns = Vec::from_iter(view.filter(|field| owner.position(&field.name).is_some()).cloned());
+                let (owner, declared) = (self.table(target)?.definition, definition.fields.iter());
+                let columns = Vec::from_iter(declared.filter(|field| owner.position(&field.name).is_some()).cloned());
                 let names = columns.iter().map(|field| ast::Expr::identifier(ast::Name::new(&field.name)));
-                let mut select =
-                    ast::Select::of(names.collect(), TableSource::Table(target.clone()), Default::default());
+                let mut select = ast::Select::of(names.collect(), TableSource::Table(target.clone()), Span::default());
                 select.from.iter_mut().for_each(|from| from.first.is_final = is_final);
-                return Ok(Relation::View { query: select.into(), columns });
+                view(select.into(), columns)
             }
             Kind::Function(function) => {
                 let arguments = self.planner().table_function_arguments(function)?;
                 let mut settings = settings.clone();
                 planner::apply_settings(&mut settings, &function.settings)?;
-                return Ok(self.table_function(&function.name.table.text, &arguments, &settings)?.into());
+                self.table_function(&function.name.table.text, &arguments, &settings)
             }
+            _ if let Some(tables) = self.merged_tables(table)? => super::merge_engine::union(definition, &tables, is_final),
             _ => {
-                return Ok(Relation::Table {
-                    table: self.rows(table, is_final, settings)?,
-                    aliases: definition.aliases(),
-                });
+                let mut aliases = definition.aliases();
+                aliases.extend(definition.storage.sample_by.is_some().then(sample_factor));
+                Ok(Relation::Table { table: self.rows(table, is_final, settings)?, aliases })
             }
-        };
-        Ok(Relation::View { query, columns: definition.fields.clone() })
+        }
     }
 
     fn rows(&self, table: &Stored, is_final: bool, settings: &Settings) -> Result<Arc<dyn Table>> {
@@ -60,15 +65,15 @@ impl Execution<'_> {
             bail!(IllegalFinal, "a {} table has no rows to combine, and takes no FINAL", definition.engine_name());
         }
         Ok(match definition.engine()? {
-            Some(Engine::MergeTree | Engine::Log) => {
+            _ if definition.has_parts() => {
                 let parts = MergeTree::open(&table.snapshot, &table.entry.parts, self.schema(table)?)?;
-                match is_final || settings.r#final {
+                match is_final || settings.r#final || definition.has_unique_keys() {
                     true => parts.into_final(!settings.do_not_merge_across_partitions_select_final),
                     false => Arc::new(parts),
                 }
             }
             Some(Engine::Memory) => definition.table_of("Memory", self.session.catalog.memory.chunks(table)?, settings),
-            Some(Engine::Null) | None => definition.table_of("Null", Vec::new(), settings),
+            _ => definition.table_of("Null", Vec::new(), settings),
         })
     }
 }

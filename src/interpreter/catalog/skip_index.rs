@@ -6,6 +6,7 @@ use syntax::ast::{self, Literal};
 
 use super::{Definition, key_parts};
 use crate::execution::Execution;
+use crate::lookups;
 
 const KINDS: [&str; 6] = ["minmax", "set", "bloom_filter", "tokenbf_v1", "ngrambf_v1", "text"];
 
@@ -15,7 +16,7 @@ impl Execution<'_> {
         for ast::IndexDefinition { name, key, method, .. } in &definition.schema.indexes {
             let kind = kind(method).map_err(|error| error.at(method.name.span))?;
             for value in self.bind_over(definition, key_parts(key))? {
-                if !kind.accepts(value.data_type()) || value.is_volatile() {
+                if !kind.accepts(value.data_type()) || value.is_volatile() || lookups::is_used_by(&value) {
                     return Err(error!(
                         BadArguments,
                         "a {} index cannot be made of {}",

@@ -8,6 +8,7 @@ use syntax::ast::{self, DefaultKind};
 use super::merge_tree::codec;
 use super::{Definition, Engine, Stored, key_parts};
 use crate::execution::Execution;
+use crate::lookups;
 
 /// The settings that ClickHouse's MergeTree has. Nearly all only tune it, and change nothing here.
 const TABLE_SETTINGS: &str = include_str!("table_settings.txt");
@@ -54,6 +55,7 @@ impl Execution<'_> {
                 bail!(BadArguments, "only the MergeTree family takes keys, indexes, projections and TTL");
             }
         }
+        self.bind_over(definition, &definition.lookup_key()?.unwrap_or_default())?;
         if engine.has_parts() { self.schema(table).map(drop) } else { Ok(()) }
     }
 
@@ -120,14 +122,12 @@ impl Execution<'_> {
                 .at(sample.span));
             }
         }
-        let allows_nulls = definition
-            .setting("allow_nullable_key")
-            .is_some_and(|value| !["0", "false"].contains(&&*planner::setting_text(value)));
+        let allows_nulls = definition.is_set("allow_nullable_key");
         for key in definition.partition_key().iter().chain(sorted_by) {
             let value = self.bind(key, &definition.stored_fields(), &definition.aliases())?;
             let error = if holds(value.data_type(), &|part| matches!(part, DataType::AggregateFunction(_))) {
                 error!(DataTypeCannotBeUsedInKey, "a key cannot hold the states of an aggregate function")
-            } else if value.is_volatile() {
+            } else if value.is_volatile() || lookups::is_used_by(&value) {
                 error!(BadArguments, "a key must depend on its row alone")
             } else if let Some(id) = value
                 .columns()

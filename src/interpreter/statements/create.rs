@@ -42,6 +42,12 @@ pub fn table(execution: &Execution, create: &ast::CreateTable) -> Result<()> {
     if schema.columns.is_empty() {
         schema.columns = execution.declare_columns(&Definition::columns_like(&header), &[])?;
     }
+    if let Some(engine) = storage.engine.as_mut().filter(|engine| engine.name.text == "Merge") {
+        engine.arguments = execution.merge_arguments(&engine.arguments)?;
+        if schema.columns.is_empty() {
+            schema.columns = Definition::columns_of_all(&execution.matching_tables(&engine.arguments, Some(&key))?)?;
+        }
+    }
     if let Some(function) = super::file_engine::function(execution, &storage, &mut schema)? {
         (kind, storage) = (Kind::Function(function), ast::Storage::default());
     }
@@ -98,17 +104,15 @@ fn complete_storage(execution: &Execution, storage: &mut ast::Storage, is_tempor
     let engine =
         storage.engine.get_or_insert_with(|| ast::Method { name: ast::Name::new(default), arguments: Vec::new() });
     if Engine::by_name(&engine.name)? == Engine::MergeTree {
-        let ascending = |expr: &ast::Expr| ast::OrderKey {
-            expr: expr.clone(),
-            descending: false,
-            nulls_first: None,
-            collation: None,
-            fill: None,
-        };
+        super::old_engine_syntax::modernize(storage);
         let primary_key = storage.primary_key.iter().flat_map(crate::catalog::key_parts);
         storage.order_by.get_or_insert_with(|| primary_key.map(ascending).collect());
     }
     Ok(())
+}
+
+pub fn ascending(expr: &ast::Expr) -> ast::OrderKey {
+    ast::OrderKey { expr: expr.clone(), descending: false, nulls_first: None, collation: None, fill: None }
 }
 
 pub fn view(execution: &Execution, create: &ast::CreateView) -> Result<()> {
@@ -141,6 +145,11 @@ pub fn view(execution: &Execution, create: &ast::CreateView) -> Result<()> {
     let kind = Kind::MaterializedView { query, to: to.map(|target| execution.lasting_key(&target).table_name()) };
     let definition = Definition::new(kind, schema, storage, create.comment.clone())?;
     add(execution, key, definition, create.if_exists, plan.filter(|_| populate))
+}
+
+pub fn dictionary(execution: &Execution, create: &ast::CreateDictionary) -> Result<()> {
+    let Some(key) = new_key(execution, &create.name, false, create.if_exists)? else { return Ok(()) };
+    add(execution, key, execution.declare_dictionary(create)?, create.if_exists, None)
 }
 
 pub fn expect_source(query: &ast::Query) -> Result<()> {

@@ -9,6 +9,7 @@ mod explain;
 mod file_engine;
 mod function;
 mod insert;
+mod old_engine_syntax;
 mod optimize;
 mod remove;
 mod rename;
@@ -36,6 +37,7 @@ pub fn interpret(execution: &Execution, statement: &Statement) -> Result<Option<
         Statement::Insert(insert) => insert::interpret(execution, insert)?,
         Statement::CreateTable(table) => create::table(execution, table)?,
         Statement::CreateView(view) => create::view(execution, view)?,
+        Statement::CreateDictionary(dictionary) => create::dictionary(execution, dictionary)?,
         Statement::CreateDatabase(database) => database::create(execution, database)?,
         Statement::CreateFunction(function) => function::create(execution, function)?,
         Statement::Remove(remove) => remove::interpret(execution, remove)?,

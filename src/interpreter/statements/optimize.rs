@@ -80,6 +80,15 @@ fn compared_columns(execution: &Execution, table: &Stored, schema: &Schema, list
 }
 
 pub fn system(execution: &Execution, command: &ast::System) -> Result<()> {
+    if let ast::System::ReloadDictionary(Some(name)) = command {
+        // Each statement reads it afresh, so this only shows that it can be read.
+        let name = if name.database.is_some() { name.clone() } else { execution.quoted_name(&name.table.text)? };
+        let table = execution.table(&name)?;
+        if !table.definition.is_dictionary() {
+            bail!(BadArguments, "`{}` is not a dictionary", table.key);
+        }
+        return execution.lookups.load(execution, &table).map(drop);
+    }
     // There are no caches to drop, and the log of parts is written with each commit.
     let (ast::System::StopMerges(name) | ast::System::StartMerges(name)) = command else { return Ok(()) };
     let table = name.as_ref().map(|name| execution.find(&execution.key(name)?)).transpose()?;

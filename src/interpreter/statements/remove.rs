@@ -48,6 +48,12 @@ fn find(execution: &Execution, remove: &ast::Remove, name: &ast::TableName) -> R
     if remove.kind == ObjectKind::View && !table.definition.is_view() {
         return Err(error!(IncorrectQuery, "`{key}` is not a view"));
     }
+    if remove.kind == ObjectKind::Dictionary && !table.definition.is_dictionary() {
+        return Err(error!(IncorrectQuery, "`{key}` is not a dictionary"));
+    }
+    if remove.action == RemoveAction::Truncate && table.definition.is_dictionary() {
+        return Err(error!(IncorrectQuery, "the dictionary `{key}` has no rows of its own"));
+    }
     if remove.if_empty && !(table.entry.parts.is_empty() && execution.session.catalog.memory.chunks(&table)?.is_empty())
     {
         return Err(error!(TableNotEmpty, "the table `{key}` has rows"));

@@ -68,6 +68,10 @@ fn query_of(execution: &Execution, subject: &ast::Listing) -> Result<(String, &'
                 (if *full { "name, engine" } else { "name" }, quote_string(if *temporary { "" } else { name }));
             (format!("SELECT {columns} FROM system.tables WHERE database = {database} ORDER BY name"), "name")
         }
+        ast::Listing::Dictionaries(database) => {
+            let name = quote_string(database.as_ref().map_or(&execution.session.database, |database| &database.text));
+            (format!("SELECT name FROM system.dictionaries WHERE database = {name} ORDER BY name"), "name")
+        }
         ast::Listing::Columns { table, full } => {
             let more =
                 if *full { ", CAST(NULL, 'Nullable(String)') AS collation, comment, '' AS privileges" } else { "" };
@@ -117,6 +121,7 @@ pub fn exists(execution: &Execution, kind: ObjectKind, name: &ast::TableName) ->
         ObjectKind::Database => has_database(execution.snapshot(false)?.manifest(), &name.table.text),
         ObjectKind::Table if key.database == SYSTEM_DATABASE => system::names().any(|known| known == key.name),
         ObjectKind::View => execution.find(&key)?.is_some_and(|table| table.definition.is_view()),
+        ObjectKind::Dictionary => execution.find(&key)?.is_some_and(|table| table.definition.is_dictionary()),
         _ => execution.find(&key)?.is_some(),
     };
     Listing("result UInt8", vec![row![exists]]).into_rows()

@@ -22,6 +22,7 @@ const TABLES: &[(&str, Open)] = &[
     ("data_skipping_indices", |execution| tables::skip_indexes(execution)?.into_table()),
     ("databases", |execution| tables::databases(execution)?.into_table()),
     ("detached_parts", |execution| parts::parts(execution, |entry| &entry.detached_parts)?.into_table()),
+    ("dictionaries", |execution| tables::dictionaries(execution)?.into_table()),
     ("functions", |execution| program::functions(execution)?.into_table()),
     ("mutations", |_| parts::mutations().into_table()),
     ("numbers", |_| Ok(Arc::new(Numbers::new(0, Numbers::ENDLESS, 1)))),

@@ -7,7 +7,7 @@ use mergetree::MergeTree;
 use syntax::ast::{self, IfExists, Statement};
 
 use super::{Listing, row};
-use crate::catalog::{DEFAULT_DATABASE, Definition, Engine, Kind, SYSTEM_DATABASE, Stored, column_name, key_parts};
+use crate::catalog::{DEFAULT_DATABASE, Definition, Engine, Kind, SYSTEM_DATABASE, Stored, attribute_names, column_name, key_parts};
 use crate::execution::Execution;
 
 fn list(items: impl IntoIterator<Item = impl ToString>) -> String {
@@ -212,4 +212,20 @@ pub fn primary_keys(execution: &Execution) -> Result<Listing> {
         );
     }
     Ok(Listing("database String, table String, position UInt64, part String", rows))
+}
+
+pub fn dictionaries(execution: &Execution) -> Result<Listing> {
+    let mut rows = Vec::new();
+    for Stored { key, definition, .. } in execution.all_tables()? {
+        let Kind::Dictionary(dictionary) = &definition.kind else { continue };
+        let keys = Vec::from_iter(dictionary.primary_key.iter().map(|name| &name.text));
+        let attributes = Vec::from_iter(attribute_names(dictionary).map(|name| &name.text));
+        let (layout, source) = (&dictionary.layout.kind.text, &dictionary.source.kind.text);
+        rows.push(row![key.database, key.name, layout, keys, attributes, source, definition.comment]);
+    }
+    Ok(Listing(
+        "database String, name String, type String, `key.names` Array(String), `attribute.names` Array(String), \
+         source String, comment String",
+        rows,
+    ))
 }

@@ -49,6 +49,7 @@ impl Batch {
 pub struct Batches {
     schema: Arc<Schema>,
     sources: Vec<Source>,
+    segment_rows: usize,
 }
 
 struct Source {
@@ -110,13 +111,15 @@ impl Batches {
             }
             Source { part, unread, keys: Chunk::default(), next_row: 0, taken_rows: Vec::new(), taken_keys: Vec::new() }
         };
-        Self { schema, sources: parts.into_iter().map(source).collect() }
+        let sources = Vec::from_iter(parts.into_iter().map(source));
+        let segment_rows = super::segment_rows(&schema, sources.iter().map(|source| &source.part));
+        Self { schema, sources, segment_rows }
     }
 
     /// A little less than a segment, unless many rows have one key.
     pub fn next_batch(&mut self) -> Result<Option<Batch>> {
-        let (segment_rows, mut rows) = (self.schema.segment_rows(), 0);
-        while rows < segment_rows / 8 * 7
+        let (segment_rows, mut rows) = (self.segment_rows, 0);
+        while rows < segment_rows - segment_rows / 8
             && let Some(limit) = self.limit(segment_rows - rows)?
         {
             for source in &mut self.sources {

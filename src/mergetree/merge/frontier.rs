@@ -22,6 +22,7 @@ pub enum Recipe {
 pub struct Frontier {
     schema: Arc<Schema>,
     sources: Vec<Source>,
+    segment_rows: usize,
     /// The part of each row whose place is settled, but which is in no recipe yet.
     settled: Vec<u32>,
 }
@@ -52,11 +53,12 @@ impl Frontier {
     pub fn new(schema: Arc<Schema>, parts: &[Arc<Part>]) -> Self {
         let source =
             |part: &Arc<Part>| Source { part: part.clone(), next_segment: 0, keys: Chunk::default(), next_row: 0 };
-        Self { schema, sources: parts.iter().map(source).collect(), settled: Vec::new() }
+        let segment_rows = super::segment_rows(&schema, parts);
+        Self { schema, sources: parts.iter().map(source).collect(), segment_rows, settled: Vec::new() }
     }
 
     pub fn next_recipe(&mut self) -> Result<Option<Recipe>> {
-        let segment_rows = self.schema.segment_rows();
+        let segment_rows = self.segment_rows;
         while self.settled.len() < segment_rows {
             self.sources.iter_mut().try_for_each(Source::refill)?;
             let Some(counts) = self.safe_counts() else { break };
@@ -95,7 +97,7 @@ impl Frontier {
         let (source, count) = (&self.sources[part], counts[part]);
         let is_whole = count == source.part.segment_rows(source.next_segment - 1).len();
         let is_alone = count == counts.iter().sum::<usize>();
-        (is_whole && is_alone && 2 * count > self.schema.segment_rows()).then_some(part)
+        (is_whole && is_alone && 2 * count > self.segment_rows).then_some(part)
     }
 
     fn settle(&mut self, counts: &[usize]) {

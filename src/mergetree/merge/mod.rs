@@ -121,6 +121,12 @@ fn merge(
     writer.finish()
 }
 
+/// How many rows of these parts to handle at once.
+fn segment_rows<'a>(schema: &Schema, parts: impl IntoIterator<Item = &'a Arc<Part>>) -> usize {
+    let row_bytes = parts.into_iter().map(|part| part.info.plain_bytes / part.info.rows.max(1)).max();
+    schema.segment_rows_of(row_bytes.unwrap_or(0) as usize)
+}
+
 fn numbered<S, T>(shared: &Mutex<(S, usize)>, next: fn(&mut S) -> Result<Option<T>>) -> Result<Option<(T, usize)>> {
     let (source, count) = &mut *shared.lock();
     *count += 1;

@@ -17,7 +17,7 @@ mod reader;
 mod sketch;
 mod writer;
 
-use base::Result;
+use base::{Result, bail};
 use column::binary::{write_bytes, write_varint};
 pub use reader::Part;
 pub use sketch::Sketch;
@@ -116,8 +116,12 @@ impl Footer {
                 sketch: Place::read(input)?,
             })
         };
+        let state_version = input.number()?;
+        if state_version != STATE_VERSION {
+            bail!(UnknownFormatVersion, "it has aggregate states of version {state_version}, not {STATE_VERSION}");
+        }
         Ok(Self {
-            state_version: input.count(STATE_VERSION as usize)? as u64,
+            state_version,
             granule_rows: row_count(input)?,
             segments: input.list(row_count)?,
             zone: input.text()?,

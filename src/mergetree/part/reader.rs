@@ -16,6 +16,9 @@ use crate::directory::{PartInfo, Snapshot};
 use crate::encoding::{self, Decoder, Input, malformed};
 use crate::{Schema, SkipIndex};
 
+/// Room is made for no more than this before the file has shown that it is so long.
+const TRUSTED_BYTES: u64 = 16 << 20;
+
 /// Columns are named by their position in the schema.
 pub struct Part {
     pub info: PartInfo,
@@ -47,6 +50,9 @@ struct PartFile {
 
 impl PartFile {
     fn damaged(&self, cause: Error) -> Error {
+        if cause.code() == Code::UnknownFormatVersion {
+            return cause.context(format!("in the part `{}`, which a newer release wrote", self.path.display()));
+        }
         let code = if cause.code() == Code::ChecksumDoesntMatch { cause.code() } else { Code::CorruptedData };
         Error::new(code, format!("the part `{}` is damaged: {}", self.path.display(), cause.message()))
             .with_hint(format!("restore the file, or give up its rows with ALTER TABLE ... DROP PART '{}'", self.name))
@@ -57,8 +63,10 @@ impl PartFile {
             return Err(self.damaged(malformed("place")));
         }
         // Reading to the end of a vector, unlike filling a slice, need not clear it first.
-        let mut bytes = Vec::with_capacity(place.len as usize);
+        let mut bytes = Vec::new();
         let read = |mut file: File| {
+            let is_large = place.len > TRUSTED_BYTES;
+            bytes.reserve_exact(if is_large { place.len.min(file.metadata()?.len()) } else { place.len } as usize);
             file.seek(SeekFrom::Start(place.offset)).and_then(|_| file.take(place.len).read_to_end(&mut bytes))
         };
         let len = File::open(&self.path).and_then(read).map_err(|cause| match cause.kind() {
@@ -98,6 +106,9 @@ impl Part {
             granule_starts.extend((rows..rows + segment_rows).step_by(footer.granule_rows));
             segment_starts.push(granule_starts.len());
             rows += segment_rows;
+        }
+        if (rows as u64, granule_starts.len() as u64) != (info.rows, info.granules) || rows == 0 {
+            return Err(file.damaged(error!(CorruptedData, "its rows are not those that the manifest counts")));
         }
         granule_starts.push(rows);
         let (info, columns) = (info.clone(), schema.columns.iter().map(|_| LazyColumn::default()).collect());
@@ -185,7 +196,9 @@ impl Part {
         let segment_of = |row| self.segment_starts.partition_point(|&granule| self.granule_starts[granule] <= row) - 1;
         let read = |segment: usize| {
             let Range { start, end } = self.segment_rows(segment);
-            self.cursor(segment, column)?.read(rows.start.max(start) - start..rows.end.min(end) - start, None)
+            let rows = rows.start.max(start) - start..rows.end.min(end) - start;
+            // A merge reads a little of many pieces, and must not keep them all.
+            Ok(self.cursor(segment, column)?.read(rows, None)?.compact())
         };
         (segment_of(rows.start)..=segment_of(rows.end - 1)).map(read).collect()
     }

@@ -27,6 +27,9 @@ impl Cutoff {
         let comparison = if keys.len() > 1 { Comparison::LessOrEquals } else { Comparison::Less };
         let comparison =
             (is_simple && !drops_too_much).then(|| if order.descending { comparison.flipped() } else { comparison });
+        if comparison.is_some() {
+            slot.want_first(order.descending);
+        }
         Self { data_type: data_type.clone(), comparison, tightest: Mutex::new(None), slot }
     }
 

@@ -8,6 +8,7 @@ use expr::{Expr, Lambda};
 use syntax::ast::{self, ExprKind};
 
 use super::deferred::Kind;
+use super::identifier::dotted;
 use super::scope::LambdaScope;
 use super::{Binder, Named};
 
@@ -62,6 +63,14 @@ impl Binder<'_> {
             }
             (lower, _) if super::window::is_window_function(lower) => {
                 bail!(BadArguments, "the window function {name} needs an OVER clause")
+            }
+            (_, [table, rest @ ..]) if self.catalog.is_lookup(name) => {
+                let table = match (self.expression(table), &table.kind) {
+                    (Err(_), ExprKind::Identifier(parts)) => Scalar::string(dotted(parts)).into(),
+                    (bound, _) => bound?,
+                };
+                let arguments = [vec![table], self.arguments(rest)?].concat();
+                self.catalog.lookup(name, arguments)
             }
             _ => Err(self.registry.unknown(name).at(call.name.span)),
         }

@@ -61,9 +61,6 @@ impl Binder<'_> {
     }
 
     fn table(&mut self, table: &ast::TableExpr) -> Result<From> {
-        if table.sample.is_some() {
-            return Err(error!(NotImplemented, "SAMPLE is not implemented").at(table.span));
-        }
         let mut qualifiers = Vec::from_iter(table.alias.iter().map(|alias| alias.text.clone()));
         if let TableSource::Table(name) = &table.source {
             let database = name
@@ -73,6 +70,9 @@ impl Binder<'_> {
             qualifiers.extend([name.table.text.clone(), format!("{database}.{}", name.table.text)]);
         }
         let mut from = self.source(&table.source, table.is_final, &qualifiers).map_err(|error| error.at(table.span))?;
+        if let Some(sample) = &table.sample {
+            self.sample(&mut from, &table.source, sample).map_err(|error| error.at(table.span))?;
+        }
         if !table.columns.is_empty() {
             let columns = from.tables.columns().iter().filter(|column| column.is_in_asterisk);
             let mut columns =
@@ -92,7 +92,7 @@ impl Binder<'_> {
             },
             TableSource::File(path) => (
                 path.text.clone(),
-                self.catalog.table_function("file", &[Scalar::string(&*path.text)], &self.settings)?.into(),
+                self.catalog.table_function("file", &[Scalar::string(&*path.text)], &self.settings)?,
             ),
             TableSource::Function(function) => return self.table_function(function, qualifiers),
             TableSource::Explain(explain) => (
@@ -124,7 +124,7 @@ impl Binder<'_> {
                 self.add_alias_columns(&mut from.tables, &aliases, qualifiers)?;
                 Ok(from)
             }
-            Relation::View { query, columns } => {
+            Relation::View { query, columns, hidden } => {
                 let outer = std::mem::replace(&mut self.view_parameters, parameters);
                 let bound = self.query_within(0, &query).and_then(|bound| declared(bound, &columns));
                 self.view_parameters = outer;
@@ -135,7 +135,9 @@ impl Binder<'_> {
                         error.context(format!("in the view `{name}`"))
                     }
                 };
-                Ok(From::of_query(bound.map_err(|error| in_view(error.without_span()))?, qualifiers))
+                let mut from = From::of_query(bound.map_err(|error| in_view(error.without_span()))?, qualifiers);
+                hidden.into_iter().for_each(|column| from.tables.columns_mut()[column].is_in_asterisk = false);
+                Ok(from)
             }
         }
     }
@@ -229,8 +231,8 @@ impl Binder<'_> {
         if !function.settings.is_empty() {
             apply_settings(Rc::make_mut(&mut settings), &function.settings)?;
         }
-        let table = self.catalog.table_function(name, &arguments, &settings)?;
-        self.relation(String::new(), table.into(), HashMap::new(), qualifiers)
+        let relation = self.catalog.table_function(name, &arguments, &settings)?;
+        self.relation(String::new(), relation, HashMap::new(), qualifiers)
     }
 
     pub fn table_function_arguments(&mut self, function: &ast::TableFunction) -> Result<Vec<Scalar>> {

@@ -18,6 +18,7 @@ mod membership;
 mod order;
 mod query;
 mod recursive;
+mod sample;
 mod scope;
 mod select;
 mod subquery;

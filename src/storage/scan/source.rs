@@ -11,6 +11,7 @@ use expr::{ColumnId, Expr};
 use pipeline::{Pipe, ReadProgress, Source};
 
 use super::filters::{Filter, StripeReader};
+use super::order::best_first;
 use super::possibility;
 use crate::{Fragment, ScanRequest};
 
@@ -90,6 +91,10 @@ impl Scan {
             progress.total_rows +=
                 zones.wanted.ones().map(|zone| (starts[zone + 1] - starts[zone]) as u64).sum::<u64>();
             plan.zones.push(zones);
+        }
+        let mut filters = self.request.runtime_filters.iter();
+        if let Some((column, descending)) = filters.find_map(|(column, slot)| Some((*column, slot.wants_greatest()?))) {
+            plan.stripes = best_first(plan.stripes, &self.fragments, column, descending)?;
         }
         Ok(plan)
     }

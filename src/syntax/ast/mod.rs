@@ -5,6 +5,7 @@
 
 mod alter;
 mod create;
+mod dictionary;
 mod expr;
 mod query;
 mod statement;
@@ -12,6 +13,7 @@ mod visit;
 
 pub use alter::*;
 pub use create::*;
+pub use dictionary::*;
 pub use expr::*;
 pub use query::*;
 pub use statement::*;

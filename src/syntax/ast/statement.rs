@@ -1,7 +1,7 @@
 //! Statements, but for the insides of CREATE and ALTER.
 
 use super::{
-    Alter, CreateDatabase, CreateFunction, CreateTable, CreateView, Expr, Name, Partition, Query, Setting,
+    Alter, CreateDatabase, CreateDictionary, CreateFunction, CreateTable, CreateView, Expr, Name, Partition, Query, Setting,
     TableFunction, TableName, TableSource,
 };
 
@@ -42,6 +42,7 @@ pub enum Statement {
     Insert(Box<Insert>),
     CreateTable(Box<CreateTable>),
     CreateView(Box<CreateView>),
+    CreateDictionary(Box<CreateDictionary>),
     CreateDatabase(Box<CreateDatabase>),
     CreateFunction(Box<CreateFunction>),
     /// Also `DELETE FROM` and `UPDATE`, which mean the same as the ALTER actions of those names.
@@ -94,6 +95,7 @@ pub enum ObjectKind {
     Table,
     TemporaryTable,
     View,
+    Dictionary,
     Database,
 }
 
@@ -187,6 +189,8 @@ pub enum Show {
 pub enum Listing {
     Databases,
     Tables { database: Option<Name>, temporary: bool, full: bool },
+    /// Of a database.
+    Dictionaries(Option<Name>),
     Columns { table: TableName, full: bool },
     Indexes(TableName),
     Settings { changed: bool },
@@ -207,6 +211,8 @@ pub enum System {
     /// With no table, for all tables.
     StopMerges(Option<TableName>),
     StartMerges(Option<TableName>),
+    /// With no name, for all dictionaries.
+    ReloadDictionary(Option<TableName>),
     FlushLogs,
     /// `SYSTEM DROP MARK CACHE` and the like, with the words that name the cache.
     DropCache(String),

@@ -34,6 +34,8 @@ impl Parser<'_> {
             self.create_table(if_exists, temporary)
         } else if let Some(materialized) = self.choose(&[("VIEW", false), ("MATERIALIZED VIEW", true)]) {
             self.create_view(if_exists, temporary, materialized)
+        } else if !temporary && self.eat("DICTIONARY") {
+            self.create_dictionary(if_exists)
         } else if self.eat("DATABASE") {
             self.create_database(if_exists)
         } else if self.eat("FUNCTION") {
@@ -47,18 +49,21 @@ impl Parser<'_> {
         } else if self.eat("INDEX") {
             self.create_index()
         } else {
-            Err(self.expected("TABLE, VIEW, DATABASE or FUNCTION"))
+            Err(self.expected("TABLE, VIEW, DICTIONARY, DATABASE or FUNCTION"))
         }
     }
 
     pub(super) fn replace_table(&mut self) -> Result<Statement> {
         self.refuse("REPLACE", SERVER_OBJECTS)?;
+        if self.eat("DICTIONARY") {
+            return self.create_dictionary(IfExists::MustReplace);
+        }
         let temporary = self.eat("TEMPORARY");
         self.expect("TABLE")?;
         self.create_table(IfExists::MustReplace, temporary)
     }
 
-    fn if_not_exists(&mut self, otherwise: IfExists) -> IfExists {
+    pub(super) fn if_not_exists(&mut self, otherwise: IfExists) -> IfExists {
         if self.eat("IF NOT EXISTS") { IfExists::Keep } else { otherwise }
     }
 
@@ -185,7 +190,7 @@ impl Parser<'_> {
         self.at("INDEX") && element.any(|token| token.is("TYPE"))
     }
 
-    fn set_once<T>(&self, slot: &mut Option<T>, value: T, clause: &str) -> Result<()> {
+    pub(super) fn set_once<T>(&self, slot: &mut Option<T>, value: T, clause: &str) -> Result<()> {
         match slot.replace(value) {
             Some(_) => Err(error!(SyntaxError, "{clause} is given twice").at(self.previous().span)),
             None => Ok(()),

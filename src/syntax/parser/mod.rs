@@ -9,6 +9,7 @@ mod call;
 mod create;
 mod cursor;
 mod data_type;
+mod dictionary;
 mod errors;
 mod from;
 mod insert;

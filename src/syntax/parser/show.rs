@@ -8,7 +8,7 @@ use crate::ast::{Like, Listing, Name, ObjectKind, Show, Statement, TableName};
 
 #[rustfmt::skip]
 const SERVER_LISTINGS: &[&str] = &[
-    "ACCESS", "CLUSTER", "CLUSTERS", "CURRENT", "DICTIONARIES", "ENABLED", "FILESYSTEM", "GRANTS", "MERGES", "POLICIES",
+    "ACCESS", "CLUSTER", "CLUSTERS", "CURRENT", "ENABLED", "FILESYSTEM", "GRANTS", "MERGES", "POLICIES",
     "PRIVILEGES", "PROCESSLIST", "PROFILES", "QUOTA", "QUOTAS", "ROLES", "ROW", "SETTINGS PROFILES", "USERS",
 ];
 
@@ -40,6 +40,8 @@ impl Parser<'_> {
             Listing::Databases
         } else if self.eat("TABLES") {
             Listing::Tables { database: self.listed_database()?, temporary, full }
+        } else if self.eat("DICTIONARIES") {
+            Listing::Dictionaries(self.listed_database()?)
         } else if self.eat_any(&["COLUMNS", "FIELDS"]) {
             Listing::Columns { table: self.listed_table()?, full }
         } else if self.eat_any(&["INDEX", "INDEXES", "INDICES", "KEYS"]) {

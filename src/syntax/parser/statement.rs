@@ -20,7 +20,7 @@ const SERVER_STATEMENTS: &[&str] = &[
 /// What ClickHouse can create, alter, drop and show, and granula does not have.
 #[rustfmt::skip]
 pub(super) const SERVER_OBJECTS: &[&str] = &[
-    "DICTIONARY", "USER", "ROLE", "QUOTA", "POLICY", "ROW POLICY", "MASKING POLICY", "PROFILE", "SETTINGS PROFILE",
+    "USER", "ROLE", "QUOTA", "POLICY", "ROW POLICY", "MASKING POLICY", "PROFILE", "SETTINGS PROFILE",
     "NAMED COLLECTION", "LIVE VIEW", "WINDOW VIEW", "WORKLOAD", "RESOURCE",
 ];
 
@@ -178,6 +178,7 @@ impl Parser<'_> {
             ("TEMPORARY VIEW", ObjectKind::TemporaryTable),
             ("TABLE", ObjectKind::Table),
             ("VIEW", ObjectKind::View),
+            ("DICTIONARY", ObjectKind::Dictionary),
             ("DATABASE", ObjectKind::Database),
         ])
     }
@@ -229,8 +230,8 @@ impl Parser<'_> {
     }
 
     fn attach(&mut self) -> Result<Statement> {
-        self.refuse("ATTACH", &["DATABASE", "DICTIONARY"])?;
-        if !self.eat_any(&["VIEW", "MATERIALIZED VIEW"]) {
+        self.refuse("ATTACH", &["DATABASE"])?;
+        if !self.eat_any(&["VIEW", "MATERIALIZED VIEW", "DICTIONARY"]) {
             self.expect("TABLE")?;
         }
         let (if_not_exists, table) = (self.eat("IF NOT EXISTS"), self.local_table()?);
@@ -249,18 +250,18 @@ impl Parser<'_> {
     }
 
     fn rename(&mut self) -> Result<Statement> {
-        self.refuse("RENAME", &["DICTIONARY"])?;
         if let Some(from) = self.after("DATABASE", Self::name)? {
             self.expect("TO")?;
             return Ok(Statement::RenameDatabase { from, to: self.name()? });
         }
-        self.eat("TABLE");
+        self.eat_any(&["TABLE", "DICTIONARY"]);
         Ok(Statement::RenameTables { if_exists: self.eat("IF EXISTS"), pairs: self.table_pairs("TO")? })
     }
 
     fn exchange(&mut self) -> Result<Statement> {
-        self.refuse("EXCHANGE", &["DICTIONARIES"])?;
-        self.expect("TABLES")?;
+        if !self.eat("DICTIONARIES") {
+            self.expect("TABLES")?;
+        }
         self.table_pairs("AND").map(Statement::Exchange)
     }
 
@@ -282,7 +283,6 @@ impl Parser<'_> {
     }
 
     fn exists(&mut self) -> Result<Statement> {
-        self.refuse("EXISTS", &["DICTIONARY"])?;
         Ok(Statement::Exists { kind: self.object_kind().unwrap_or(ObjectKind::Table), name: self.table_name()? })
     }
 
@@ -298,6 +298,12 @@ impl Parser<'_> {
             self.refuse("", &["ON CLUSTER", "ON VOLUME"])?;
             let table = (!self.at_end()).then(|| self.table_name()).transpose()?;
             return Ok(if start { System::StartMerges(table) } else { System::StopMerges(table) });
+        }
+        if self.eat("RELOAD DICTIONARIES") {
+            return Ok(System::ReloadDictionary(None));
+        } else if self.eat("RELOAD DICTIONARY") {
+            let quoted = self.string_name().map(|table| TableName { database: None, table });
+            return Ok(System::ReloadDictionary(Some(quoted.or_else(|_| self.table_name())?)));
         }
         if self.eat("FLUSH LOGS") {
             if !self.at_end() {

@@ -47,6 +47,44 @@ impl Print for CreateView {
     }
 }
 
+impl Print for CreateDictionary {
+    fn print(&self, out: &mut Printer) {
+        let Dictionary { attributes, primary_key, source, lifetime, layout, range, settings } = &self.dictionary;
+        put!(out, head(self.if_exists, false, "DICTIONARY"), self.name, Line);
+        out.block(|out| out.separated(attributes, (",", Line), |attribute, out| put!(out, attribute)));
+        out.clause("PRIMARY KEY", some(primary_key));
+        put!(out, Line, "SOURCE(", source, ")");
+        if let Some((least, most)) = lifetime {
+            put!(out, Line, "LIFETIME(MIN ", least, " MAX ", most, ")");
+        }
+        put!(out, Line, "LAYOUT(", layout, ")");
+        if let Some([start, end]) = range {
+            put!(out, Line, "RANGE(MIN ", start, " MAX ", end, ")");
+        }
+        if !settings.is_empty() {
+            put!(out, Line, "SETTINGS(", settings, ")");
+        }
+        out.clause("COMMENT", self.comment.as_deref().map(Quoted));
+    }
+}
+
+impl Print for Attribute {
+    fn print(&self, out: &mut Printer) {
+        put!(out, backquote(&self.name.text), " ", self.data_type.text);
+        put!(out, after(" DEFAULT ", &self.default), after(" EXPRESSION ", &self.expression));
+        self.flags.iter().for_each(|flag| put!(out, " ", flag));
+    }
+}
+
+impl Print for Described {
+    fn print(&self, out: &mut Printer) {
+        let word = |name: &Name| if is_plain_word(&name.text) { name.text.clone() } else { backquote(&name.text) };
+        put!(out, word(&self.kind), "(");
+        out.separated(&self.options, " ", |(name, value), out| put!(out, word(name), " ", value));
+        put!(out, ")");
+    }
+}
+
 impl Print for CreateDatabase {
     fn print(&self, out: &mut Printer) {
         put!(out, head(self.if_exists, false, "DATABASE"), self.name);

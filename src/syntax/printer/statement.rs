@@ -57,6 +57,7 @@ impl Print for Statement {
             Self::Insert(statement) => insert(statement, None, out),
             Self::CreateTable(create) => put!(out, create),
             Self::CreateView(create) => put!(out, create),
+            Self::CreateDictionary(create) => put!(out, create),
             Self::CreateDatabase(create) => put!(out, create),
             Self::CreateFunction(create) => put!(out, create),
             Self::Alter(alter) => put!(out, alter),
@@ -93,6 +94,7 @@ impl Print for ObjectKind {
             Self::Table => "TABLE",
             Self::TemporaryTable => "TEMPORARY TABLE",
             Self::View => "VIEW",
+            Self::Dictionary => "DICTIONARY",
             Self::Database => "DATABASE",
         };
         put!(out, keyword);
@@ -186,6 +188,7 @@ impl Print for Listing {
             Self::Tables { database, temporary, full } => {
                 put!(out, when(*full, "FULL "), when(*temporary, "TEMPORARY "), "TABLES", after(" FROM ", database));
             }
+            Self::Dictionaries(database) => put!(out, "DICTIONARIES", after(" FROM ", database)),
             Self::Columns { table, full } => put!(out, when(*full, "FULL "), "COLUMNS FROM ", table),
             Self::Indexes(table) => put!(out, "INDEXES FROM ", table),
             Self::Settings { changed } => put!(out, when(*changed, "CHANGED "), "SETTINGS"),
@@ -206,6 +209,8 @@ impl Print for System {
         match self {
             Self::StopMerges(table) => put!(out, "STOP MERGES", after(" ", table)),
             Self::StartMerges(table) => put!(out, "START MERGES", after(" ", table)),
+            Self::ReloadDictionary(Some(name)) => put!(out, "RELOAD DICTIONARY ", name),
+            Self::ReloadDictionary(None) => put!(out, "RELOAD DICTIONARIES"),
             Self::FlushLogs => put!(out, "FLUSH LOGS"),
             Self::DropCache(cache) => put!(out, "DROP ", cache, " CACHE"),
         }

@@ -31,6 +31,9 @@ pub fn interpret(execution: &Execution, alter: &ast::Alter) -> Result<()> {
     } else {
         execution.table(&alter.table)?
     };
+    if table.definition.is_dictionary() && !matches!(alter.actions[..], [AlterAction::ModifyComment(_)]) {
+        bail!(NotImplemented, "a dictionary is changed by CREATE OR REPLACE DICTIONARY");
+    }
     execution.session.catalog.merges.wait();
     if let [AlterAction::Partition { partition, action }] = &alter.actions[..]
         && partitions::other_table(action).is_some()

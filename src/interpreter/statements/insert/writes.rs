@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use base::{Result, bail};
+use base::{Result, bail, memory};
 use column::Chunk;
 use expr::{ColumnId, Evaluator, Expr};
 use mergetree::{Commit, Schema, StagedPart, Staging, write_parts};
@@ -11,7 +11,7 @@ use planner::QueryPlan;
 use storage::ScanRequest;
 
 use super::checks::checked;
-use crate::catalog::{Definition, Key, Kind, Stored, source_of};
+use crate::catalog::{Definition, Engine, Key, Kind, Stored, source_of};
 use crate::execution::Execution;
 use crate::output::{Export, Staged};
 use crate::statements::optimize::plan_merges;
@@ -129,7 +129,7 @@ impl<'a> Writes<'a> {
             self.files.push((table.key.clone(), export.write(rows, None, self.execution)?));
             return Ok(());
         }
-        let Some(engine) = table.definition.engine()? else {
+        let Some(engine) = table.definition.engine()?.filter(|engine| *engine != Engine::Merge) else {
             bail!(NotImplemented, "`{}` is a {}, and takes no rows", table.key, table.definition.engine_name())
         };
         if self.targets.iter().all(|target| target.table.key != table.key) {
@@ -217,6 +217,7 @@ fn next_block(executor: &mut PullingExecutor) -> Result<Option<Vec<Chunk>>> {
     let (mut chunks, mut rows, mut bytes) = (Vec::new(), 0, 0);
     while rows < BLOCK_ROWS
         && bytes < BLOCK_BYTES
+        && !memory::exceeds_share(bytes, 8)
         && let Some(chunk) = executor.pull()?
     {
         (rows, bytes) = (rows + chunk.rows, bytes + chunk.byte_size());
