@@ -34,7 +34,10 @@ impl Definition {
         let mut columns = Vec::new();
         if let [key] = &keys[..]
             && !dictionary.layout.kind.text.starts_with("COMPLEX_KEY_")
-            && matches!(Self::field(key)?.data_type, DataType::UINT8 | DataType::UINT16 | DataType::UINT32 | DataType::UINT64)
+            && matches!(
+                Self::field(key)?.data_type,
+                DataType::UINT8 | DataType::UINT16 | DataType::UINT32 | DataType::UINT64
+            )
         {
             columns = Self::columns_like(&[Field::new(keys.remove(0).name.text, DataType::UINT64)]);
         }
@@ -72,7 +75,8 @@ impl Execution<'_> {
         }
         let definition = Definition::of_dictionary(dictionary.clone(), written.comment.clone())?;
         self.declare_columns(&definition.schema.columns, &[])?;
-        source(&dictionary, &definition, &self.session.database).map_err(|error| error.at(dictionary.source.kind.span))?;
+        source(&dictionary, &definition, &self.session.database)
+            .map_err(|error| error.at(dictionary.source.kind.span))?;
         Ok(definition)
     }
 
@@ -95,7 +99,8 @@ impl Execution<'_> {
         let filter = dictionary.source.option("WHERE").map(planner::setting_text).filter(|text| !text.is_empty());
         let filter = filter.map(|text| syntax::parse_query(&format!("SELECT {text}"))).transpose()?;
         let keys = dictionary.primary_key.iter().cloned().map(ast::Expr::identifier).collect();
-        let one_for_each = ast::LimitBy { limit: ast::Expr::literal(ast::Literal::Integer(1), span), offset: None, keys };
+        let one_for_each =
+            ast::LimitBy { limit: ast::Expr::literal(ast::Literal::Integer(1), span), offset: None, keys };
         Ok(ast::Query::from(ast::Select {
             columns: dictionary.attributes.iter().map(column).collect(),
             from: Some(ast::FromClause { first, steps: Vec::new() }),
@@ -109,11 +114,13 @@ impl Execution<'_> {
 
 /// A table that is named without its database is in `database`.
 fn source(dictionary: &Dictionary, definition: &Definition, database: &str) -> Result<TableSource> {
-    let (kind, option) = (&dictionary.source.kind.text, |name| dictionary.source.option(name).map(planner::setting_text));
+    let (kind, option) =
+        (&dictionary.source.kind.text, |name| dictionary.source.option(name).map(planner::setting_text));
     let database = option("DB").filter(|name| !name.is_empty()).unwrap_or(database.into());
     let read = dictionary.attributes.iter().filter(|attribute| attribute.expression.is_none());
     let fields = read.filter_map(|attribute| Some(&definition.fields[definition.position(&attribute.name.text)?]));
-    let structure = Vec::from_iter(fields.map(|field| format!("{} {}", syntax::backquote(&field.name), field.data_type)));
+    let structure =
+        Vec::from_iter(fields.map(|field| format!("{} {}", syntax::backquote(&field.name), field.data_type)));
     let function = |name: &str, mut arguments: Vec<String>| {
         arguments.push(structure.join(", "));
         let arguments = arguments.into_iter().map(|text| ast::Expr::string(text, Span::default())).collect();

@@ -68,7 +68,9 @@ impl Execution<'_> {
     pub fn quoted_name(&self, text: &str) -> Result<ast::TableName> {
         let whole = ast::TableName { database: None, table: ast::Name::new(text) };
         Ok(match text.split_once('.') {
-            Some((database, table)) if self.find(&self.key(&whole)?)?.is_none() => Key::new(database, table).table_name(),
+            Some((database, table)) if self.find(&self.key(&whole)?)?.is_none() => {
+                Key::new(database, table).table_name()
+            }
             _ => whole,
         })
     }

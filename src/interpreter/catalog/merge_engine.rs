@@ -101,7 +101,8 @@ impl Definition {
 
 /// The rows of all `tables`, with the columns of `definition` and then the virtual ones.
 pub fn union(definition: &Definition, tables: &[Stored], is_final: bool) -> Result<Relation> {
-    let declared = (0..definition.fields.len()).filter(|&column| definition.default_kind(column) != Some(DefaultKind::Ephemeral));
+    let declared =
+        (0..definition.fields.len()).filter(|&column| definition.default_kind(column) != Some(DefaultKind::Ephemeral));
     let (declared, ordinary) = (Vec::from_iter(declared), definition.ordinary());
     let name = DataType::String.low_cardinality();
     let virtuals = [Field::new("_database", name.clone()), Field::new("_table", name), sample_factor().0];

@@ -50,7 +50,9 @@ impl Execution<'_> {
                 planner::apply_settings(&mut settings, &function.settings)?;
                 self.table_function(&function.name.table.text, &arguments, &settings)
             }
-            _ if let Some(tables) = self.merged_tables(table)? => super::merge_engine::union(definition, &tables, is_final),
+            _ if let Some(tables) = self.merged_tables(table)? => {
+                super::merge_engine::union(definition, &tables, is_final)
+            }
             _ => {
                 let mut aliases = definition.aliases();
                 aliases.extend(definition.storage.sample_by.is_some().then(sample_factor));

@@ -33,7 +33,8 @@ fn getter(function: &str) -> Option<(Option<&str>, Fallback)> {
         Some(type_name) => (type_name, Fallback::LastArgument),
         None => (rest, Fallback::OwnDefault),
     };
-    (type_name.is_empty() || TYPES.contains(&type_name)).then(|| (Some(type_name).filter(|name| !name.is_empty()), fallback))
+    (type_name.is_empty() || TYPES.contains(&type_name))
+        .then(|| (Some(type_name).filter(|name| !name.is_empty()), fallback))
 }
 
 pub fn is_function(name: &str) -> bool {
@@ -64,8 +65,12 @@ pub fn bind(execution: &Execution, function: &str, mut arguments: Vec<Expr>) -> 
                 None => Ok(value),
             }
         }
-        (None, Some(dictionary)) if function != "dictHas" => Hierarchy::new(&keyed, dictionary)?.bind(function, arguments),
-        _ => call.invoke("ifNull", vec![keyed.is_found(call.row(arguments)?), Expr::truth(false)])?.cast(&DataType::UINT8),
+        (None, Some(dictionary)) if function != "dictHas" => {
+            Hierarchy::new(&keyed, dictionary)?.bind(function, arguments)
+        }
+        _ => call
+            .invoke("ifNull", vec![keyed.is_found(call.row(arguments)?), Expr::truth(false)])?
+            .cast(&DataType::UINT8),
     }
 }
 
@@ -116,7 +121,9 @@ impl Call<'_> {
         }
         let mut values = Vec::new();
         for (position, name) in names.iter().enumerate() {
-            let Some(name) = name.as_constant() else { bail!(IllegalTypeOfArgument, "the name of an attribute must be constant") };
+            let Some(name) = name.as_constant() else {
+                bail!(IllegalTypeOfArgument, "the name of an attribute must be constant")
+            };
             let value = self.keyed.value(&name.to_text(), row.clone())?;
             let otherwise = match &given {
                 Some(given) => Some(super::keyed::converted(given[position].clone(), value.data_type())?),

@@ -23,7 +23,8 @@ pub struct Hierarchy {
 impl Hierarchy {
     pub fn new(table: &Arc<Keyed>, dictionary: &ast::Dictionary) -> Result<Self> {
         let attribute = dictionary.attributes.iter().find(|attribute| attribute.flags.contains(&"HIERARCHICAL"));
-        let parent = attribute.and_then(|attribute| table.fields.iter().position(|field| field.name == attribute.name.text));
+        let parent =
+            attribute.and_then(|attribute| table.fields.iter().position(|field| field.name == attribute.name.text));
         let (Some(parent), &[key]) = (parent, &table.keys[..]) else {
             bail!(UnsupportedMethod, "the dictionary needs one key and a HIERARCHICAL attribute")
         };
@@ -34,7 +35,9 @@ impl Hierarchy {
         let (keys, parents) = (numbers(key)?, numbers(parent)?);
         let mut hierarchy = Self { label: table.label(), parents: HashMap::new(), children: HashMap::new() };
         for row in 0..table.rows as usize {
-            let [Some(key), parent] = [&keys, &parents].map(|column| column.value(row).as_int().map(|number| number as u64)) else {
+            let [Some(key), parent] =
+                [&keys, &parents].map(|column| column.value(row).as_int().map(|number| number as u64))
+            else {
                 continue;
             };
             hierarchy.parents.insert(key, parent);
@@ -47,7 +50,9 @@ impl Hierarchy {
         let (list, count) = (DataType::array(DataType::UINT64), arguments.len());
         arguments.push(self.label.clone());
         let (name, kernel) = match (function, count) {
-            ("dictGetHierarchy", 1) => ("dictGetHierarchy", Kernel::new(list, move |args| lists(args, |key, _| self.ancestors(key)))),
+            ("dictGetHierarchy", 1) => {
+                ("dictGetHierarchy", Kernel::new(list, move |args| lists(args, |key, _| self.ancestors(key))))
+            }
             ("dictIsIn", 2) => {
                 let is_in = move |args: &Args| {
                     let (keys, ancestors) = (args.numbers::<u64>(0), args.numbers::<u64>(1));
@@ -71,7 +76,9 @@ impl Hierarchy {
     /// The key itself and those above it, which end where they would come round again.
     fn ancestors(&self, key: u64) -> Vec<u64> {
         let (mut seen, above) = (HashSet::new(), |key: &u64| *self.parents.get(key)?);
-        std::iter::successors(Some(key), above).take_while(|key| self.parents.contains_key(key) && seen.insert(*key)).collect()
+        std::iter::successors(Some(key), above)
+            .take_while(|key| self.parents.contains_key(key) && seen.insert(*key))
+            .collect()
     }
 
     /// Those that are `level` steps below the key, or for level 0 all of them.

@@ -41,13 +41,17 @@ impl Keyed {
     pub(super) fn read(execution: &Execution, table: &Stored) -> Result<Self> {
         let (definition, fields) = (&table.definition, table.definition.fields.clone());
         let positions = |names: Vec<String>| Vec::from_iter(names.iter().filter_map(|name| definition.position(name)));
-        let named = |names: &mut dyn Iterator<Item = &ast::Name>| positions(names.map(|name| name.text.clone()).collect());
+        let named =
+            |names: &mut dyn Iterator<Item = &ast::Name>| positions(names.map(|name| name.text.clone()).collect());
         let (keys, attributes, ends, prefers_latest) = match &definition.kind {
             Kind::Dictionary(dictionary) => (
                 named(&mut dictionary.primary_key.iter()),
                 named(&mut attribute_names(dictionary)),
                 named(&mut dictionary.range.iter().flatten()),
-                dictionary.layout.option("RANGE_LOOKUP_STRATEGY").is_some_and(|way| planner::setting_text(way) == "max"),
+                dictionary
+                    .layout
+                    .option("RANGE_LOOKUP_STRATEGY")
+                    .is_some_and(|way| planner::setting_text(way) == "max"),
             ),
             _ => {
                 let keys = positions(definition.lookup_key()?.iter().flatten().filter_map(column_name).collect());
@@ -58,10 +62,13 @@ impl Keyed {
         for &key in &keys {
             rows = rows.columns[key].validity().map_or(rows.clone(), |valid| rows.filter(&valid));
         }
-        let mut index = KeyIndex::new(&Vec::from_iter(keys.iter().map(|&key| fields[key].data_type.value_type().plain())));
+        let mut index =
+            KeyIndex::new(&Vec::from_iter(keys.iter().map(|&key| fields[key].data_type.value_type().plain())));
         let key_columns = Vec::from_iter(keys.iter().map(|&key| rows.columns[key].without_nulls()));
         let ranges = match ends[..] {
-            [start, end] => Some(Ranges::new([start, end], &rows, &index.insert(&key_columns, rows.rows), prefers_latest)),
+            [start, end] => {
+                Some(Ranges::new([start, end], &rows, &index.insert(&key_columns, rows.rows), prefers_latest))
+            }
             _ => {
                 rows = rows.filter(&index.insert_new(&key_columns, rows.rows));
                 None
@@ -70,7 +77,9 @@ impl Keyed {
         let mut columns = Vec::new();
         for ((values, field), column) in rows.columns.iter().zip(&fields).zip(&definition.schema.columns) {
             let default = match column.default.as_ref().filter(|_| definition.is_dictionary()) {
-                Some(default) => execution.bind(&default.value, &[], &[])?.cast(&field.data_type)?.evaluate()?.to_column(1),
+                Some(default) => {
+                    execution.bind(&default.value, &[], &[])?.cast(&field.data_type)?.evaluate()?.to_column(1)
+                }
                 None => field.data_type.default_column(1),
             };
             columns.push(Arc::new(Column::concat([&*values.flat(), &*default.flat()]).into_flat().compact()));
@@ -91,7 +100,13 @@ impl Keyed {
     pub(super) fn find(self: &Arc<Self>, given: Vec<Expr>) -> Result<Expr> {
         let wanted = Vec::from_iter(self.keys.iter().chain(self.ranges.iter().map(|ranges| &ranges.ends[0])));
         if given.len() != wanted.len() {
-            bail!(NumberOfArgumentsDoesntMatch, "a lookup in `{}` takes {} values, not {}", self.name, wanted.len(), given.len());
+            bail!(
+                NumberOfArgumentsDoesntMatch,
+                "a lookup in `{}` takes {} values, not {}",
+                self.name,
+                wanted.len(),
+                given.len()
+            );
         }
         let mut arguments = vec![self.label()];
         for (value, &column) in given.into_iter().zip(wanted) {
@@ -108,8 +123,10 @@ impl Keyed {
             return numbers;
         };
         let points = args.flat(1 + self.keys.len());
-        let (valid, ends) = (ends.map(|end| self.columns[end].validity()), ends.map(|end| self.columns[end].without_nulls()));
-        let [with_start, with_end] = ends.each_ref().map(|end| RowComparator::new([(end, points, SortOrder::ASCENDING)]));
+        let (valid, ends) =
+            (ends.map(|end| self.columns[end].validity()), ends.map(|end| self.columns[end].without_nulls()));
+        let [with_start, with_end] =
+            ends.each_ref().map(|end| RowComparator::new([(end, points, SortOrder::ASCENDING)]));
         let is_open = |end: usize, row: usize| valid[end].as_ref().is_some_and(|valid| !valid.get(row));
         for (point, number) in numbers.iter_mut().enumerate() {
             let holds = |&row: &usize| {
@@ -131,9 +148,12 @@ impl Keyed {
     pub(super) fn value(&self, attribute: &str, row: Expr) -> Result<Expr> {
         let names = self.attributes.iter().map(|&column| &self.fields[column].name);
         let Some(position) = names.clone().position(|name| name == attribute) else {
-            return Err(error!(BadArguments, "`{}` has no attribute `{attribute}`", self.name).suggest(attribute, names));
+            return Err(
+                error!(BadArguments, "`{}` has no attribute `{attribute}`", self.name).suggest(attribute, names)
+            );
         };
-        let (field, entries) = (&self.fields[self.attributes[position]], self.columns[self.attributes[position]].clone());
+        let (field, entries) =
+            (&self.fields[self.attributes[position]], self.columns[self.attributes[position]].clone());
         let take = Kernel::new(field.data_type.clone(), move |args| {
             let codes = args.numbers::<u32>(2);
             // A few strings stay a dictionary, so that what follows works on each just once.
@@ -151,8 +171,13 @@ impl Keyed {
 impl Ranges {
     /// Of ranges that overlap, the one that starts first wins, or else the one that starts last.
     fn new(ends: [usize; 2], chunk: &Chunk, keys: &[u32], descending: bool) -> Self {
-        let (start, end) = (SortOrder { descending, nulls_first: !descending }, SortOrder { descending, nulls_first: descending });
-        let order = sort_permutation(&[(&chunk.columns[ends[0]], start), (&chunk.columns[ends[1]], end)], chunk.rows, usize::MAX);
+        let (start, end) =
+            (SortOrder { descending, nulls_first: !descending }, SortOrder { descending, nulls_first: descending });
+        let order = sort_permutation(
+            &[(&chunk.columns[ends[0]], start), (&chunk.columns[ends[1]], end)],
+            chunk.rows,
+            usize::MAX,
+        );
         let mut rows = vec![Vec::new(); keys.iter().max().map_or(0, |&last| last as usize + 1)];
         order.into_iter().for_each(|row| rows[keys[row as usize] as usize].push(row));
         Self { ends, rows }

@@ -7,7 +7,9 @@ use mergetree::MergeTree;
 use syntax::ast::{self, IfExists, Statement};
 
 use super::{Listing, row};
-use crate::catalog::{DEFAULT_DATABASE, Definition, Engine, Kind, SYSTEM_DATABASE, Stored, attribute_names, column_name, key_parts};
+use crate::catalog::{
+    DEFAULT_DATABASE, Definition, Engine, Kind, SYSTEM_DATABASE, Stored, attribute_names, column_name, key_parts,
+};
 use crate::execution::Execution;
 
 fn list(items: impl IntoIterator<Item = impl ToString>) -> String {

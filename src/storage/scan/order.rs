@@ -6,8 +6,8 @@
 use std::sync::Arc;
 
 use base::Result;
-use column::kernels::{SortOrder, sort_permutation};
 use column::Column;
+use column::kernels::{SortOrder, sort_permutation};
 
 use crate::Fragment;
 

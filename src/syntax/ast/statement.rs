@@ -1,8 +1,8 @@
 //! Statements, but for the insides of CREATE and ALTER.
 
 use super::{
-    Alter, CreateDatabase, CreateDictionary, CreateFunction, CreateTable, CreateView, Expr, Name, Partition, Query, Setting,
-    TableFunction, TableName, TableSource,
+    Alter, CreateDatabase, CreateDictionary, CreateFunction, CreateTable, CreateView, Expr, Name, Partition, Query,
+    Setting, TableFunction, TableName, TableSource,
 };
 
 /// A whole statement, with the clauses that say where its result goes.
@@ -188,12 +188,21 @@ pub enum Show {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Listing {
     Databases,
-    Tables { database: Option<Name>, temporary: bool, full: bool },
+    Tables {
+        database: Option<Name>,
+        temporary: bool,
+        full: bool,
+    },
     /// Of a database.
     Dictionaries(Option<Name>),
-    Columns { table: TableName, full: bool },
+    Columns {
+        table: TableName,
+        full: bool,
+    },
     Indexes(TableName),
-    Settings { changed: bool },
+    Settings {
+        changed: bool,
+    },
     Functions,
     Engines,
 }

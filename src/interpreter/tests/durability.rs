@@ -1,0 +1,103 @@
+//! Whichever change to the disk fails, and whenever power is lost, a statement has happened in full or not at all.
+
+use std::path::Path;
+
+use mergetree::Disk;
+
+use super::fragile_disk::{FragileDisk, Image, restore};
+use super::run;
+
+const DISK: Disk = Disk { is_durable: false };
+
+const TABLES: &str = "
+    CREATE TABLE events (id UInt32, kind String, amount Int32) PARTITION BY kind ORDER BY id;
+    CREATE MATERIALIZED VIEW totals ENGINE = SummingMergeTree ORDER BY kind AS SELECT kind, amount FROM events;
+    INSERT INTO events VALUES (1, 'a', 10), (2, 'b', 20);
+    INSERT INTO events VALUES (3, 'a', 30);";
+
+/// Every definition and row, however the rows are divided into parts.
+fn contents(path: &Path) -> String {
+    let mut text =
+        run(DISK, path, "SELECT name, create_table_query FROM system.tables WHERE database = 'default'").unwrap();
+    for name in run(DISK, path, "SHOW TABLES").unwrap().lines() {
+        text += &run(DISK, path, &format!("SELECT * FROM {name} ORDER BY ALL SETTINGS final = 1")).unwrap();
+    }
+    text
+}
+
+/// The next writer works, and leaves only the manifest and the parts that it lists.
+fn expect_tidy(path: &Path) {
+    let parts = run(DISK, path, "CREATE DATABASE later; SELECT count() FROM system.parts").unwrap();
+    let files = FragileDisk::new(path, None).images().pop_first().unwrap();
+    assert_eq!(format!("{}\n", files.len() - 1), parts, "{:?}", files.keys());
+}
+
+fn check(setup: &str, statement: &str) {
+    let start = tempfile::tempdir().unwrap();
+    run(DISK, start.path(), setup).unwrap();
+    let (before, start) = (contents(start.path()), FragileDisk::new(start.path(), None).images().pop_first().unwrap());
+
+    let folder = restore(&start);
+    let disk = FragileDisk::new(folder.path(), None);
+    run(disk.clone(), folder.path(), statement).unwrap();
+    let after = contents(folder.path());
+    assert!(disk.changes() > 4, "{statement} wrote nothing");
+    for image in disk.images() {
+        assert_eq!(contents(restore(&image).path()), after, "{statement} had returned");
+    }
+    for image in disk.past_images() {
+        let folder = restore(&image);
+        let found = contents(folder.path());
+        assert!(found == before || found == after, "{statement} left\n{found}");
+        expect_tidy(folder.path());
+    }
+    (0..disk.changes()).for_each(|change| fail_once(&start, statement, change, [&before, &after]));
+}
+
+fn fail_once(start: &Image, statement: &str, change: usize, [before, after]: [&str; 2]) {
+    let folder = restore(start);
+    let disk = FragileDisk::new(folder.path(), Some(change));
+    let outcome = run(disk.clone(), folder.path(), statement);
+    // Only the last sync of a commit can fail after the change shows, and its error says so.
+    let shows = outcome.as_ref().err().is_none_or(|error| error.message().contains("the change shows"));
+    assert_eq!(contents(folder.path()), if shows { after } else { before }, "{statement} at change {change}");
+    for image in disk.images() {
+        let found = contents(restore(&image).path());
+        assert!(found == after || outcome.is_err() && found == before, "{statement} at change {change} left\n{found}");
+    }
+    expect_tidy(folder.path());
+}
+
+#[test]
+fn an_insert_with_a_view() {
+    check(TABLES, "INSERT INTO events VALUES (4, 'a', 1), (5, 'c', 2)");
+}
+
+#[test]
+fn an_insert_that_starts_a_merge() {
+    let inserts: String = (0..12).map(|id| format!("INSERT INTO log VALUES ({id});")).collect();
+    check(&format!("CREATE TABLE log (id UInt32) ORDER BY id; {inserts}"), "INSERT INTO log VALUES (12)");
+}
+
+#[test]
+fn a_merge() {
+    check(TABLES, "OPTIMIZE TABLE totals FINAL");
+}
+
+#[test]
+fn mutations() {
+    check(TABLES, "ALTER TABLE events UPDATE amount = 0 WHERE id < 3, DELETE WHERE id = 3");
+    check(TABLES, "ALTER TABLE events MODIFY COLUMN amount String");
+}
+
+#[test]
+fn changes_of_definitions() {
+    check(TABLES, "CREATE OR REPLACE TABLE events ORDER BY id AS SELECT 7 AS id");
+    check(TABLES, "EXCHANGE TABLES events AND totals");
+    check(TABLES, "DROP TABLE events, totals");
+}
+
+#[test]
+fn the_first_statement_of_a_directory() {
+    check("", "CREATE TABLE first ORDER BY id AS SELECT 1 AS id");
+}
