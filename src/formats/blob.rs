@@ -4,6 +4,7 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::ops::Range;
 use std::os::unix::fs::FileExt;
+use std::path::Path;
 use std::sync::Arc;
 
 use bytes::{Buf, Bytes};
@@ -13,6 +14,8 @@ use bytes::{Buf, Bytes};
 pub enum Blob {
     Memory(Bytes),
     File(Arc<File>, Range<u64>),
+    /// A file of this size that is opened for each reading, since a glob may match more than can be open at once.
+    Named(Arc<Path>, u64),
 }
 
 impl Blob {
@@ -20,6 +23,7 @@ impl Blob {
         match self {
             Self::Memory(bytes) => bytes.len() as u64,
             Self::File(_, range) => range.end - range.start,
+            Self::Named(_, size) => *size,
         }
     }
 
@@ -34,6 +38,7 @@ impl Blob {
         match self {
             Self::Memory(bytes) => (&bytes[start as usize..]).read_exact(buffer),
             Self::File(file, range) => file.read_exact_at(buffer, range.start + start),
+            Self::Named(path, _) => File::open(path)?.read_exact_at(buffer, start),
         }
     }
 
@@ -45,11 +50,12 @@ impl Blob {
     }
 
     /// The bytes from `start` on.
-    pub fn stream(&self, start: u64) -> Box<dyn Read + Send> {
-        match self {
+    pub fn stream(&self, start: u64) -> io::Result<Box<dyn Read + Send>> {
+        Ok(match self {
             Self::Memory(bytes) => Box::new(bytes.slice(bytes.len().min(start as usize)..).reader()),
             Self::File(file, range) => Box::new(FileStream(file.clone(), range.start.saturating_add(start)..range.end)),
-        }
+            Self::Named(path, size) => Box::new(FileStream(File::open(path)?.into(), start..*size)),
+        })
     }
 }
 

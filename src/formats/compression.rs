@@ -1,6 +1,5 @@
 //! Compression of whole files.
 
-use std::fs::File;
 use std::io::{self, BufRead, BufReader, BufWriter, Read, Write};
 use std::path::Path;
 
@@ -82,7 +81,11 @@ impl Compression {
     }
 
     /// A buffered stream into `out`, which compresses if there is a `method`.
-    pub fn writer(method: Option<Self>, level: Option<u32>, out: File) -> io::Result<Box<dyn Compressor>> {
+    pub fn writer(
+        method: Option<Self>,
+        level: Option<u32>,
+        out: impl Write + Send + 'static,
+    ) -> io::Result<Box<dyn Compressor>> {
         let level = level.unwrap_or(3);
         Ok(match method {
             None => Box::new(BufWriter::new(out)),
@@ -128,12 +131,12 @@ impl Read for Unending {
 }
 
 /// The `brotli` crate swallows the errors of its last write, so it is given only memory to write to.
-struct Brotli {
+struct Brotli<W> {
     packer: brotli::CompressorWriter<Vec<u8>>,
-    out: File,
+    out: W,
 }
 
-impl Write for Brotli {
+impl<W: Write> Write for Brotli<W> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         self.packer.write(bytes)
     }
@@ -143,7 +146,7 @@ impl Write for Brotli {
     }
 }
 
-impl Compressor for Brotli {
+impl<W: Write + Send> Compressor for Brotli<W> {
     fn end(self: Box<Self>) -> io::Result<()> {
         let Self { packer, mut out } = *self;
         out.write_all(&packer.into_inner())
@@ -155,7 +158,7 @@ pub trait Compressor: Write + Send {
     fn end(self: Box<Self>) -> io::Result<()>;
 }
 
-impl Compressor for BufWriter<File> {
+impl<W: Write + Send> Compressor for BufWriter<W> {
     fn end(mut self: Box<Self>) -> io::Result<()> {
         self.flush()
     }

@@ -20,6 +20,6 @@ mod write;
 pub use blob::Blob;
 pub use compression::{Compression, Compressor};
 pub use parquet::{ParquetCursor, ParquetFile, ZoneBounds};
-pub use read::{OpenOptions, Piece, Pieces, RowSchema, read_failure};
+pub use read::{OpenOptions, Piece, Pieces, RowSchema, in_declared_case, read_failure};
 pub use registry::Format;
 pub use write::{Encoder, Summary, Writer};

@@ -1,5 +1,6 @@
 //! What all formats that are read from start to end have in common.
 
+use std::collections::{HashMap, HashSet};
 use std::io::{self, Read};
 use std::sync::Arc;
 use std::task::Poll;
@@ -102,6 +103,18 @@ impl Format {
             _ => Ok(Arc::new(text::open(self, input, options)?)),
         }
     }
+}
+
+/// Respells each name that differs only in its case from a declared column, unless that column is named exactly too.
+pub fn in_declared_case(names: &[String], structure: &[Field]) -> Vec<String> {
+    let (found, declared): (HashSet<_>, HashSet<_>) =
+        (names.iter().collect(), structure.iter().map(|field| &field.name).collect());
+    let unnamed: HashMap<_, _> = declared.difference(&found).map(|&name| (name.to_lowercase(), name)).collect();
+    let respell = |name: &String| match unnamed.get(&name.to_lowercase()) {
+        Some(&respelled) if !declared.contains(name) => respelled.clone(),
+        _ => name.clone(),
+    };
+    names.iter().map(respell).collect()
 }
 
 /// The error for an input that fails. `name` is what to call it.

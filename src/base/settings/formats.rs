@@ -12,6 +12,11 @@ choices! {
     pub enum DateTimeInput { Basic = "basic", BestEffort = "best_effort", MonthFirst = "best_effort_us" }
 }
 
+choices! {
+    /// Whether a name in the data must have its column's case. An exact match always comes first.
+    pub enum NameMatching { MatchCase = "match_case", IgnoreCase = "ignore_case", Auto = "auto" }
+}
+
 settings! {
     /// The part of [`Settings`](super::Settings) that data formats see.
     pub struct FormatSettings {
@@ -51,6 +56,32 @@ settings! {
         input_format_try_infer_dates: bool = true,
         /// Whether text can be inferred to be a date and time.
         input_format_try_infer_datetimes: bool = true,
+        /// Whether a time without a fraction is inferred to be a `DateTime64` too.
+        input_format_try_infer_datetimes_only_datetime64: bool = false,
+        /// Whether `1e5` in CSV and TSV is inferred to be a number.
+        input_format_try_infer_exponent_floats: bool = false,
+        /// Whether CSV in quotes can be inferred to be a number.
+        input_format_csv_try_infer_numbers_from_strings: bool = false,
+        /// Whether a JSON string can be inferred to be a number.
+        input_format_json_try_infer_numbers_from_strings: bool = false,
+        /// Whether a JSON object is inferred to be a named tuple.
+        input_format_json_try_infer_named_tuples_from_objects: bool = true,
+        /// Whether a JSON object that is not inferred to be a tuple is a string, and not a map.
+        input_format_json_read_objects_as_strings: bool = true,
+        /// Whether an empty JSON string stands for its column's default.
+        input_format_json_empty_as_default: bool = false,
+        /// Whether half of a surrogate pair in JSON is an error, and not U+FFFD.
+        input_format_json_throw_on_bad_escape_sequence: bool = true,
+        /// Whether a JSON array may have too many items for a row, which are dropped, or too few, which get defaults.
+        input_format_json_compact_allow_variable_number_of_columns: bool = false,
+        /// Whether a CSV field that is no value of its declared type stands for the default, and is not an error.
+        input_format_csv_use_default_on_bad_values: bool = false,
+        /// Whether the names in CSV, TSV and JSON must have the case of the declared columns.
+        input_format_column_name_matching_mode: NameMatching = NameMatching::Auto,
+        /// Whether the names in Parquet may differ in case from the declared columns.
+        input_format_parquet_case_insensitive_column_matching: bool = false,
+        /// Whether an INSERT into a file that cannot be appended to makes another, as `a.1.parquet`.
+        engine_file_allow_create_multiple_files: bool = false,
         /// Whether the first row of CSV can be taken for its header.
         input_format_csv_detect_header: bool = true,
         /// Whether the first row of TSV can be taken for its header.

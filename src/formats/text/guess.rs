@@ -63,7 +63,7 @@ impl Guess {
     pub fn add_typed_field(&mut self, text: &[u8], kinds: Kinds) {
         self.kinds |= kinds;
         let is_text = kinds & TEXT != 0;
-        self.counts[usize::from(is_text && !local::is_decorated_number(text))] += u32::from(kinds != kinds::MISSING);
+        self.counts[usize::from(is_text && !local::is_almost_value(text))] += u32::from(kinds != kinds::MISSING);
         if is_text && self.first_text.is_none() {
             self.first_text = Some(text.to_vec());
         }
@@ -90,6 +90,13 @@ impl Guess {
     pub fn object(&mut self) -> Option<&mut Members> {
         let nested = self.nested.get_or_insert_with(|| Box::new(Nested::Object(Members::default())));
         if let Nested::Object(members) = &mut **nested { Some(members) } else { None }
+    }
+
+    /// The guess for the values of a map from strings, unless the column has shown another nested shape.
+    pub fn map(&mut self) -> Option<&mut Guess> {
+        let entry = || [Guess { kinds: TEXT, ..Guess::default() }, Guess::default()];
+        let nested = self.nested.get_or_insert_with(|| Box::new(Nested::Map(entry())));
+        if let Nested::Map([_, value]) = &mut **nested { Some(value) } else { None }
     }
 
     /// Takes in the SQL literal that comes next. `None` if there is none, or if its shape differs from earlier ones.

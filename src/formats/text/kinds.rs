@@ -50,10 +50,18 @@ pub(super) const POINT_GROUPS: Kinds = 1 << 22;
 pub(super) const SPACED: Kinds = 1 << 23;
 /// With the minus sign of a typesetter.
 pub(super) const TYPESET: Kinds = 1 << 24;
+/// Like `31.12.2024`.
+pub(super) const DOTTED: Kinds = 1 << 25;
+/// A day that `Date` lacks, and one that `DateTime64(9)` lacks too.
+const FAR_DATE: Kinds = 1 << 26;
+const FARTHEST_DATE: Kinds = 1 << 27;
+/// Digits around a letter, which are more likely a name, such as `2310009E13`.
+const BARE_EXPONENT: Kinds = 1 << 28;
 
+pub(super) const NO_VALUE: Kinds = TEXT | MISSING;
 const NUMBER: Kinds = INTEGER | NEGATIVE | LONG | HUGE | FLOAT | POINT_OR_THOUSANDS | EXPONENT | CODE;
-const MOMENT: Kinds = DATE | TIME | FINE_TIME | OFFSET;
-pub(super) const LOCAL_DATE: Kinds = DAY_FIRST | MONTH_FIRST | EITHER_FIRST | NAMED_MONTH;
+const MOMENT: Kinds = DATE | FAR_DATE | TIME | FINE_TIME | OFFSET;
+pub(super) const LOCAL_DATE: Kinds = DAY_FIRST | MONTH_FIRST | EITHER_FIRST | NAMED_MONTH | DOTTED;
 pub(super) const LOCAL_NUMBER: Kinds =
     DECIMAL_COMMA | COMMA_OR_THOUSANDS | COMMA_GROUPS | POINT_GROUPS | SPACED | TYPESET;
 pub(super) const LOCAL: Kinds = LOCAL_NUMBER | LOCAL_DATE;
@@ -67,7 +75,12 @@ pub(super) struct Rules {
     pub numeric: Kinds,
     /// `None` means only where a NULL was seen.
     pub is_nullable: Option<bool>,
-    pub is_month_first: bool,
+    /// How `03/04/2024` is read if no other date shows the order. With 0 it is text.
+    pub assumed_order: Kinds,
+    /// Whether the rules are ours for what people save, and not ClickHouse's.
+    pub is_for_files: bool,
+    pub finds_numbers_in_strings: bool,
+    pub prefers_fine_times: bool,
     pub reports_late_keys: bool,
     pub infers_integers: bool,
 }
@@ -75,48 +88,66 @@ pub(super) struct Rules {
 impl Rules {
     /// For formats that only programs write.
     pub fn strict(settings: &FormatSettings) -> Self {
-        let dates = if settings.input_format_try_infer_dates { 0 } else { DATE };
+        let dates = if settings.input_format_try_infer_dates { 0 } else { DATE | FAR_DATE | FARTHEST_DATE };
         let times = if settings.input_format_try_infer_datetimes { 0 } else { TIME | FINE_TIME };
-        let offsets = if settings.date_time_input_format == DateTimeInput::Basic { OFFSET } else { 0 };
+        let (spellings, assumed_order) = match settings.date_time_input_format {
+            DateTimeInput::Basic => (OFFSET | LOCAL_DATE, 0),
+            DateTimeInput::BestEffort => (DOTTED, DAY_FIRST),
+            DateTimeInput::MonthFirst => (DOTTED, MONTH_FIRST),
+        };
         Self {
-            ruled_out: MISSING | LOCAL | dates | times | offsets,
+            ruled_out: MISSING | LOCAL_NUMBER | dates | times | spellings,
             numeric: EXPONENT,
             reports_late_keys: false,
             is_nullable: settings.schema_inference_make_columns_nullable.map(|number| number != 0),
-            is_month_first: settings.date_time_input_format == DateTimeInput::MonthFirst,
+            assumed_order,
+            is_for_files: false,
+            finds_numbers_in_strings: false,
+            prefers_fine_times: settings.input_format_try_infer_datetimes_only_datetime64,
             infers_integers: settings.input_format_try_infer_integers,
         }
     }
 
     pub fn delimited(settings: &FormatSettings, sniffs: bool, is_csv: bool) -> Self {
-        let strict = Self::strict(settings);
+        let finds_numbers_in_strings = is_csv && settings.input_format_csv_try_infer_numbers_from_strings;
+        let strict = Self { finds_numbers_in_strings, ..Self::strict(settings) };
+        let exponents = if settings.input_format_try_infer_exponent_floats { EXPONENT | BARE_EXPONENT } else { 0 };
         match sniffs {
-            true => Self { ruled_out: strict.ruled_out & !(MISSING | LOCAL), ..strict },
-            false => Self { numeric: if is_csv { CODE } else { 0 }, ..strict },
+            true => Self { numeric: EXPONENT | exponents, ..strict.for_files(MISSING | LOCAL) },
+            false => Self { numeric: exponents | if is_csv { CODE } else { 0 }, ..strict },
         }
+    }
+
+    /// Allows more `spellings`, and takes the day to come first only where a date shows it.
+    pub fn for_files(self, spellings: Kinds) -> Self {
+        let assumed_order = self.assumed_order & MONTH_FIRST;
+        Self { ruled_out: self.ruled_out & !spellings, assumed_order, is_for_files: true, ..self }
     }
 
     /// The type for a column that has shown `seen`, and all the kinds that it can hold without changing a value.
     pub fn settle(self, seen: Kinds) -> (DataType, Kinds) {
         let given = |sign: Kinds, kinds: Kinds| if seen & sign != 0 { kinds } else { 0 };
         let spaced = given(INTEGER | FLOAT | POINT_OR_THOUSANDS | DECIMAL_COMMA, SPACED);
-        let whole = INTEGER | MISSING | TYPESET | spaced | self.numeric & !EXPONENT;
+        let whole = INTEGER | MISSING | TYPESET | spaced | self.numeric & !(EXPONENT | BARE_EXPONENT);
         let grouped = COMMA_GROUPS | given(COMMA_GROUPS | FLOAT, COMMA_OR_THOUSANDS);
         let local_date = match seen & (DAY_FIRST | MONTH_FIRST) {
             order @ (DAY_FIRST | MONTH_FIRST) => order | EITHER_FIRST,
-            0 if self.is_month_first => MONTH_FIRST | EITHER_FIRST,
+            0 if self.assumed_order != 0 => self.assumed_order | EITHER_FIRST,
             _ => 0,
         };
         let comma = given(DECIMAL_COMMA, DECIMAL_COMMA | COMMA_OR_THOUSANDS | POINT_OR_THOUSANDS | POINT_GROUPS);
-        let (integers, date) = (if self.infers_integers { !0 } else { 0 }, DATE | MISSING | NAMED_MONTH | local_date);
+        let (integers, date) =
+            (if self.infers_integers { !0 } else { 0 }, DATE | MISSING | NAMED_MONTH | DOTTED | local_date);
+        let (day, far_day) = if self.is_for_files { (date, date | FAR_DATE | FARTHEST_DATE) } else { (DATE, 0) };
         let readings = [
             (DataType::Bool, BOOL),
             (DataType::INT64, (whole | NEGATIVE | LONG | grouped) & integers),
             (DataType::UINT64, (whole | LONG | HUGE) & integers),
             (DataType::FLOAT64, whole | NEGATIVE | FLOAT | POINT_OR_THOUSANDS | grouped | self.numeric),
             (DataType::FLOAT64, whole | NEGATIVE | comma),
-            (DataType::Date, date),
-            (DataType::DateTime(Zone::SESSION), date | TIME | OFFSET),
+            (DataType::Date, day),
+            (DataType::Date32, far_day),
+            (DataType::DateTime(Zone::SESSION), if self.prefers_fine_times { 0 } else { date | TIME | OFFSET }),
             (DataType::DateTime64(9, Zone::SESSION), date | MOMENT),
         ];
         let readings = readings.into_iter().map(|(data_type, held)| (data_type, held & !self.ruled_out));
@@ -148,7 +179,7 @@ impl Rules {
 
     /// What a type that was inferred from plain spellings can hold.
     pub fn held_by(self, data_type: &DataType) -> Kinds {
-        let shown = [BOOL, INTEGER | NEGATIVE, INTEGER | HUGE, FLOAT, DATE, TIME, FINE_TIME];
+        let shown = [BOOL, INTEGER | NEGATIVE, INTEGER | HUGE, FLOAT, DATE, FAR_DATE, TIME, FINE_TIME];
         shown
             .map(|seen| self.settle(seen))
             .into_iter()
@@ -175,19 +206,24 @@ pub(super) fn of_bare(text: &[u8]) -> Kinds {
             _ => TEXT,
         },
         _ if parse_float::<f64>(text).is_some() => match rest {
-            // Digits around a letter are more likely a name, such as `2310009E13`.
-            [b'e' | b'E', b'0'..=b'9', ..] => TEXT,
+            [b'e' | b'E', b'0'..=b'9', ..] => BARE_EXPONENT | code,
             [b'.' | b'e' | b'E', ..] if rest.iter().any(u8::is_ascii_alphabetic) => FLOAT | EXPONENT | code,
             [b'.', _, _, _] if (1..=3).contains(&whole.len()) && whole[0] != b'0' => POINT_OR_THOUSANDS,
             _ => FLOAT | code,
         },
         _ if text.eq_ignore_ascii_case(b"true") || text.eq_ignore_ascii_case(b"false") => BOOL,
-        _ if matches!(text, b"NA" | b"N/A" | b"#N/A" | b"NULL") => MISSING,
+        _ if ["NA", "N/A", "#N/A", "NULL"].iter().any(|marker| text.eq_ignore_ascii_case(marker.as_bytes())) => MISSING,
         _ => match of_quoted(text) {
             TEXT => local::number(text).unwrap_or(TEXT),
             date => date,
         },
     }
+}
+
+/// Whether it could be the name of a column: `Na` may well be, but `NA`, `1` and `true` are values.
+pub(super) fn is_name(text: &str) -> bool {
+    let kinds = of_bare(text.as_bytes());
+    kinds & (TEXT | BARE_EXPONENT) != 0 || (kinds == MISSING && text.contains(char::is_lowercase))
 }
 
 /// The kinds of a number whose format says that it is one.
@@ -213,6 +249,8 @@ pub(super) fn of_quoted(text: &[u8]) -> Kinds {
     offset
         | match year {
             1970..=2105 if !has_time => DATE,
+            1700..=2261 if !has_time => FAR_DATE,
+            1.. if !has_time => FARTHEST_DATE,
             1970..=2105 if seconds >= 0 && !text[10..].contains(&b'.') => TIME,
             1700..=2261 => FINE_TIME,
             _ => TEXT,

@@ -69,8 +69,15 @@ pub(super) fn number(text: &[u8]) -> Option<Kinds> {
     )
 }
 
-/// Whether it is a number with a currency sign, a unit, or an accountant's way to say that it is negative.
-pub(super) fn is_decorated_number(text: &[u8]) -> bool {
+/// Whether it is a date without its century, or a number with a currency sign, a unit, or an accountant's way to say
+/// that it is negative.
+pub(super) fn is_almost_value(text: &[u8]) -> bool {
+    let (start, year) = text.split_at(text.len().saturating_sub(2));
+    if matches!(start, [.., b'/' | b'-'])
+        && date(&[start, b"20", year].concat()).is_some_and(|(.., rest)| rest.is_empty())
+    {
+        return true;
+    }
     let text = String::from_utf8_lossy(text);
     let bare = text.trim_matches(['$', '€', '£', '¥', '%', '(', ')', '-', ' ', '\u{a0}']);
     let is_wide = !bare.is_empty() && bare.chars().all(|letter| matches!(letter, '，'..='９'));
@@ -96,7 +103,8 @@ pub(super) fn date(text: &[u8]) -> Option<(Kinds, [u8; 2], &[u8], &[u8])> {
         (Some(first), Some(second)) => match (separator, first, second) {
             (b' ', ..) => return None,
             // With dots, nobody puts the month first.
-            (b'.', ..) | (_, 13.., _) => (kinds::DAY_FIRST, [first, second]),
+            (b'.', ..) => (kinds::DAY_FIRST | kinds::DOTTED, [first, second]),
+            (_, 13.., _) => (kinds::DAY_FIRST, [first, second]),
             (_, _, 13..) => (kinds::MONTH_FIRST, [first, second]),
             _ => (kinds::EITHER_FIRST, [first, second]),
         },
@@ -105,12 +113,26 @@ pub(super) fn date(text: &[u8]) -> Option<(Kinds, [u8; 2], &[u8], &[u8])> {
     Some((order, numbers, year, rest))
 }
 
+/// What follows a date, with a time such as `1:05 PM` put on the clock of 24 hours.
+fn clock(rest: &[u8]) -> Vec<u8> {
+    let rest = rest.strip_prefix(b",").unwrap_or(rest);
+    let convert = || {
+        let (time, half) = rest.split_last_chunk::<2>()?;
+        let half = [b"AM", b"PM"].iter().position(|name| half.eq_ignore_ascii_case(*name))?;
+        let time = time.trim_ascii();
+        let (hour, minutes) = time.split_at(time.iter().position(|&byte| byte == b':')?);
+        let hour = parse_exact::<u8>(hour).filter(|hour| (1..=12).contains(hour))? % 12 + 12 * half as u8;
+        Some([format!(" {hour:02}").as_bytes(), minutes].concat())
+    };
+    convert().unwrap_or_else(|| rest.to_vec())
+}
+
 /// Turns a local spelling into the standard one, given what its column holds.
 pub(super) fn respell(text: &[u8], held: Kinds) -> Vec<u8> {
     if let Some((order, [first, second], year, rest)) = date(text) {
         let is_day_first = order == kinds::NAMED_MONTH || held & kinds::DAY_FIRST != 0;
         let (day, month) = if is_day_first { (first, second) } else { (second, first) };
-        return [year, format!("-{month:02}-{day:02}").as_bytes(), rest].concat();
+        return [year, format!("-{month:02}-{day:02}").as_bytes(), &clock(rest)].concat();
     }
     let mark = if held & kinds::DECIMAL_COMMA != 0 { ',' } else { '.' };
     let standard = |letter: char| match letter {

@@ -22,6 +22,7 @@ enum Quick {
     Integer { least: i64, most: i64, bytes: usize },
     Float,
     Date,
+    Date32,
     DateTime(&'static ZoneRules),
     None,
 }
@@ -36,6 +37,7 @@ impl ScalarReader {
                 Quick::Integer { least: least as i64, most: most.min(i64::MAX.into()) as i64, bytes: primitive.bytes() }
             }
             DataType::Date => Quick::Date,
+            DataType::Date32 => Quick::Date32,
             DataType::DateTime(zone) => Quick::DateTime(zone.rules()),
             _ => Quick::None,
         };
@@ -56,7 +58,8 @@ impl ScalarReader {
                 })
             }
             Quick::Float => float(&data[range]).map(|number| buffer.push(number)),
-            Quick::Date => date(&data[range]).map(|days| buffer.push(days)),
+            Quick::Date => date(&data[range]).and_then(|days| u16::try_from(days).ok()).map(|days| buffer.push(days)),
+            Quick::Date32 => date(&data[range]).map(|days| buffer.push(days as i32)),
             Quick::DateTime(zone) => date_time(&data[range], zone).map(|seconds| buffer.push(seconds)),
             Quick::None => None,
         };
@@ -147,8 +150,8 @@ fn float(text: &[u8]) -> Option<f64> {
 }
 
 #[inline]
-fn date(text: &[u8]) -> Option<u16> {
-    if text.len() == 10 { parse_date(text)?.try_into().ok().filter(|&days| days > 0) } else { None }
+fn date(text: &[u8]) -> Option<i64> {
+    if text.len() == 10 { parse_date(text).filter(|&days| days != 0) } else { None }
 }
 
 #[inline]

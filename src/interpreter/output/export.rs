@@ -80,6 +80,9 @@ impl Export {
         let format = self.options.format.or_else(|| Format::by_path(path)).ok_or_else(unknown)?;
         let settings = &self.settings;
         let mode = if settings.engine_file_truncate_on_insert { OutfileMode::Truncate } else { OutfileMode::Append };
+        let is_numbered =
+            settings.engine_file_allow_create_multiple_files && mode == OutfileMode::Append && !format.can_append();
+        let path = &if is_numbered { unused_path(path) } else { path.to_owned() };
         let compression = self.options.compression.as_ref().map(ast::Name::new);
         let clause = ast::Outfile { path: ast::Name::new(path), and_stdout: false, mode, compression, level: None };
         let folder = Path::new(path).parent().map_or(Ok(()), std::fs::create_dir_all);
@@ -140,6 +143,18 @@ impl Export {
         }
         Ok(self.path.replace(PLACEHOLDER, &text))
     }
+}
+
+/// The first of `a.csv.gz`, `a.1.csv.gz`, `a.2.csv.gz` and so on that names no file.
+fn unused_path(path: &str) -> String {
+    let name_start = path.rfind('/').map_or(0, |slash| slash + 1);
+    let (stem, extensions) = path.split_at(path[name_start..].find('.').map_or(path.len(), |dot| name_start + dot));
+    let (mut path, mut number) = (path.to_owned(), 0);
+    while Path::new(&path).exists() {
+        number += 1;
+        path = format!("{stem}.{number}{extensions}");
+    }
+    path
 }
 
 struct Partition {

@@ -1,14 +1,14 @@
 //! The file of INTO OUTFILE, which changes only if the whole result gets there.
 
 use std::fs::{self, File, Permissions};
-use std::io::{self, Seek, Write};
+use std::io::{self, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use base::{Code, Error, Result, bail, error};
 use formats::{Compression, Compressor, Format};
 use syntax::ast::{self, OutfileMode};
-use tempfile::{NamedTempFile, PersistError};
+use tempfile::{PathPersistError, TempPath};
 
 use crate::input::Files;
 
@@ -16,7 +16,7 @@ pub struct Outfile {
     path: PathBuf,
     mode: OutfileMode,
     /// Beside the file, so that it can be renamed. A device or pipe is written directly, and has none.
-    staged: Option<NamedTempFile>,
+    staged: Option<TempPath>,
     stream: Box<dyn Compressor>,
 }
 
@@ -36,16 +36,18 @@ impl Outfile {
         // A link stays a link: it is the file behind it that is replaced.
         let path = fs::canonicalize(name).unwrap_or_else(|_| name.into());
         let existing = fs::metadata(&path).ok();
-        let (staged, file) = match (&existing, clause.mode) {
-            (Some(device), _) if !device.is_file() => (None, File::options().write(true).open(&path).map_err(failed)?),
+        let (staged, file): (_, Box<dyn Write + Send>) = match (&existing, clause.mode) {
+            (Some(device), _) if !device.is_file() => {
+                (None, Box::new(File::options().write(true).open(&path).map_err(failed)?))
+            }
             (Some(_), OutfileMode::Refuse) => return Err(already_exists(&path)),
             _ => {
                 let mode = existing.as_ref().map_or(0o666, |file| file.permissions().mode());
                 let folder = path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
                 let mut builder = tempfile::Builder::new();
                 let staged = builder.prefix(".granula-").permissions(Permissions::from_mode(mode)).tempfile_in(folder);
-                let staged = staged.map_err(failed)?;
-                let file = staged.as_file().try_clone().map_err(failed)?;
+                let staged = staged.map_err(failed)?.into_temp_path();
+                let file = Box::new(Reopened(staged.to_path_buf()));
                 (Some(staged), file)
             }
         };
@@ -72,10 +74,10 @@ impl Outfile {
                 (Ok(_), _) => Ok(()),
                 (Err(refusal), OutfileMode::Refuse) => Err(refusal.error),
                 // The old file must not be gone before the new one is on the disk.
-                (Err(PersistError { file, .. }), OutfileMode::Truncate) => {
-                    file.as_file().sync_data().and_then(|()| Ok(file.persist(&path).map(drop)?))
+                (Err(PathPersistError { path: staged, .. }), OutfileMode::Truncate) => {
+                    File::open(&staged)?.sync_data().and_then(|()| Ok(staged.persist(&path)?))
                 }
-                (Err(PersistError { file, .. }), OutfileMode::Append) => append(file.as_file(), &path),
+                (Err(PathPersistError { path: staged, .. }), OutfileMode::Append) => append(&staged, &path),
             },
         });
         moved.map_err(|cause| match cause.kind() {
@@ -85,11 +87,23 @@ impl Outfile {
     }
 }
 
-fn append(mut staged: &File, path: &Path) -> io::Result<()> {
+/// A file that is open only while it is written to, since there may be more partitions than files can be open.
+struct Reopened(PathBuf);
+
+impl Write for Reopened {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        File::options().append(true).open(&self.0)?.write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+fn append(staged: &Path, path: &Path) -> io::Result<()> {
     let mut file = File::options().append(true).create(true).open(path)?;
     let length = file.metadata()?.len();
-    staged.rewind()?;
-    io::copy(&mut staged, &mut file).map(drop).or_else(|cause| file.set_len(length).and(Err(cause)))
+    io::copy(&mut File::open(staged)?, &mut file).map(drop).or_else(|cause| file.set_len(length).and(Err(cause)))
 }
 
 fn already_exists(path: &Path) -> Error {

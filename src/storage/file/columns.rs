@@ -6,7 +6,7 @@ use std::time::UNIX_EPOCH;
 
 use base::Result;
 use column::time::Zone;
-use column::{Column, DataType, Field, Header, Scalar, Value, common_type};
+use column::{Column, DataType, Field, Header, Lists, Scalar, Value, common_type};
 use expr::cast::{CastMode, cast};
 
 use super::origin::Origin;
@@ -22,25 +22,49 @@ pub(super) enum Place {
 #[derive(Clone)]
 pub(super) struct Stored {
     pub position: usize,
+    /// The way to an element of its tuples, if that is what is wanted.
+    path: Vec<usize>,
     from: DataType,
     to: Field,
 }
 
 impl Place {
     pub fn stored(position: usize, from: &Field, to: &Field) -> Self {
-        Self::Stored(Stored { position, from: from.data_type.clone(), to: to.clone() })
+        Self::Stored(Stored { position, path: Vec::new(), from: from.data_type.clone(), to: to.clone() })
     }
 }
 
 impl Stored {
+    /// The element that a name such as `point.x` picks from the tuples of a column, which may stand in arrays.
+    fn element(position: usize, column: &Field, to: &Field) -> Option<Self> {
+        fn find(data_type: &DataType, names: &str, path: &mut Vec<usize>) -> Option<DataType> {
+            match data_type.value_type() {
+                DataType::Array(element) => find(element, names, path).map(DataType::array),
+                DataType::Tuple(tuple) => {
+                    let (name, rest) = names.split_once('.').map_or((names, None), |(name, rest)| (name, Some(rest)));
+                    let index = tuple.names.iter().position(|known| known == name)?;
+                    path.push(index);
+                    let element = &tuple.types[index];
+                    let element = if data_type.is_nullable() { element.nullable() } else { element.clone() };
+                    rest.map_or_else(|| Some(element.clone()), |rest| find(&element, rest, path))
+                }
+                _ => None,
+            }
+        }
+        let mut path = Vec::new();
+        let from = find(&column.data_type, &to.name[column.name.len() + 1..], &mut path)?;
+        Some(Self { position, path, from, to: to.clone() })
+    }
+
     pub fn keeps_values(&self) -> bool {
-        self.from.value_type().plain() == self.to.data_type.value_type().plain()
+        self.path.is_empty()
+            && self.from.value_type().plain() == self.to.data_type.value_type().plain()
             && (self.to.data_type.is_nullable() || !self.from.is_nullable())
     }
 
     /// NULL becomes the default of a type that cannot hold it.
     pub fn convert(&self, column: Column) -> Result<Column> {
-        let (from, to) = (&self.from, &self.to.data_type);
+        let (from, to, column) = (&self.from, &self.to.data_type, pick(column, &self.path));
         let converted = match column.validity() {
             Some(valid) if !to.is_nullable() => {
                 let (values, defaults) = (column.filter(&valid).without_nulls(), valid.len() - valid.count());
@@ -52,6 +76,25 @@ impl Stored {
             _ => cast(&column, from, to, CastMode::Plain),
         };
         converted.map_err(|error| error.context(format_args!("in column `{}`", self.to.name)))
+    }
+}
+
+fn pick(column: Column, path: &[usize]) -> Column {
+    let Some((&index, rest)) = path.split_first() else { return column };
+    let column = column.into_flat();
+    match (&column, column.validity()) {
+        (Column::Lists(lists), _) => Lists::new(lists.offsets.clone(), pick((*lists.values).clone(), path)).into(),
+        (_, valid) => {
+            let element = column.without_nulls().as_tuples().fields[index].clone();
+            let element = match valid.filter(|_| !matches!(element, Column::Lists(_))) {
+                Some(valid) => {
+                    let valid = element.validity().map_or(valid.clone(), |own| own.and(&valid));
+                    Column::nullable(element.without_nulls(), valid)
+                }
+                None => element,
+            };
+            pick(element, rest)
+        }
     }
 }
 
@@ -145,13 +188,17 @@ fn convert(value: &Scalar, to: &DataType) -> Result<Scalar> {
     Ok(Scalar::new(cast(&value.to_column(1), &value.data_type, to, CastMode::Plain)?.value(0), to.clone()))
 }
 
-/// The columns that tell which file a row is from.
-pub(super) fn virtual_columns() -> [Field; 4] {
+/// As in ClickHouse, it is NULL in any format but Parquet.
+pub(super) const ROW_NUMBER: &str = "_row_number";
+
+/// The columns that tell where a row is from.
+pub(super) fn virtual_columns() -> [Field; 5] {
     [
         Field::new("_path", DataType::String.low_cardinality()),
         Field::new("_file", DataType::String.low_cardinality()),
         Field::new("_size", DataType::UINT64.nullable()),
         Field::new("_time", DataType::DateTime(Zone::SESSION).nullable()),
+        Field::new(ROW_NUMBER, DataType::INT64.nullable()),
     ]
 }
 
@@ -178,6 +225,10 @@ pub(super) fn places<'a>(
     let place = |to: &Field| {
         if let Some(&(position, from)) = stored.get(&*to.name) {
             return Ok(Place::stored(position, from, to));
+        }
+        let mut parents = to.name.match_indices('.').filter_map(|(end, _)| stored.get(&to.name[..end]));
+        if let Some(element) = parents.find_map(|&(position, parent)| Stored::element(position, parent, to)) {
+            return Ok(Place::Stored(element));
         }
         if let Some(text) = partition_value(&origin.path, &to.name) {
             let value = convert(&text, &to.data_type);

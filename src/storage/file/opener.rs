@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use base::{Code, FormatSettings, Result, bail};
 use column::{DataType, Field, Header, Scalar, Value};
-use formats::{Compression, Format, OpenOptions, ParquetFile, RowSchema};
+use formats::{Compression, Format, OpenOptions, ParquetFile, RowSchema, in_declared_case};
 use rayon::prelude::*;
 
 use super::columns::{self, Place};
@@ -14,6 +14,8 @@ use super::parquet::ParquetFragment;
 use super::rows::RowFile;
 use super::{Content, FileTable, Input, ReadOptions, feed, glob};
 use crate::Fragment;
+
+const MOST_OPEN_FILES: usize = 64;
 
 pub(super) struct Opener<'a> {
     pub input: Input,
@@ -69,17 +71,25 @@ impl Opener<'_> {
 
     fn open_parquet(&self, origins: Vec<Origin>) -> Result<FileTable> {
         let structure = self.options.structure.as_deref().unwrap_or_default();
-        let open =
-            |origin: &Origin| ParquetFile::open(&origin.name, origin.blob(&self.options.cancellation)?, structure);
+        let stays_open = origins.len() <= MOST_OPEN_FILES;
+        let open = |origin: &Origin| {
+            ParquetFile::open(&origin.name, origin.blob(stays_open, &self.options.cancellation)?, structure)
+        };
         let files: Vec<_> = map_in_parallel(origins.iter().collect(), open).into_iter().collect::<Result<_>>()?;
         let stored =
             files.iter().map(|file| file.header().iter().map(|field| (field, Some(&field.data_type))).collect());
         let (header, visible) = self.header(&Vec::from_iter(stored), origins.iter());
+        let row_number = (visible..header.len()).find(|&column| header[column].name == columns::ROW_NUMBER);
         let mut fragments: Vec<Arc<dyn Fragment>> = Vec::new();
         for (file, origin) in files.into_iter().zip(&origins) {
-            let mut places = columns::places(&header, file.header().iter().enumerate(), origin)?;
+            let mut stored = file.header().to_vec();
+            if self.settings.input_format_parquet_case_insensitive_column_matching {
+                let names = in_declared_case(&Vec::from_iter(stored.iter().map(|field| field.name.clone())), structure);
+                stored.iter_mut().zip(names).for_each(|(field, name)| field.name = name);
+            }
+            let mut places = columns::places(&header, stored.iter().enumerate(), origin)?;
             self.mark_omissions(&header, &mut places, None, origin)?;
-            fragments.push(Arc::new(ParquetFragment::new(file, places)));
+            fragments.push(Arc::new(ParquetFragment::new(file, places, row_number)));
         }
         fragments.retain(|fragment| fragment.rows() > 0);
         let content = Content::Columns(fragments);

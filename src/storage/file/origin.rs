@@ -126,7 +126,7 @@ impl Origin {
     pub fn stream(&self, waits: bool, cancellation: &Cancellation) -> Result<Stream> {
         let bytes = match &self.supply {
             Supply::Named { size } => Box::new(self.open()?.take(*size)),
-            Supply::Open(blob) => blob.stream(0),
+            Supply::Open(blob) => blob.stream(0).map_err(|cause| self.failure(cause))?,
             Supply::Pipe(feed) => {
                 // Neither a decompressor nor the search for a byte order mark can be resumed.
                 let patient_bytes = if waits || self.compression.is_some() { u64::MAX } else { 3 };
@@ -142,8 +142,9 @@ impl Origin {
     }
 
     /// The decompressed bytes for a format that seeks, which go to a temporary file if they must.
-    pub fn blob(&self, cancellation: &Cancellation) -> Result<Blob> {
+    pub fn blob(&self, stays_open: bool, cancellation: &Cancellation) -> Result<Blob> {
         match (&self.supply, self.compression) {
+            (Supply::Named { size }, None) if !stays_open => Ok(Blob::Named(self.path.as_path().into(), *size)),
             (Supply::Named { size }, None) => Ok(Blob::File(Arc::new(self.open()?), 0..*size)),
             (Supply::Open(blob), None) => Ok(blob.clone()),
             _ => {

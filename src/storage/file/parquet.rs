@@ -18,17 +18,21 @@ const MOST_PROBES: usize = 100;
 pub(super) struct ParquetFragment {
     file: ParquetFile,
     places: Vec<Place>,
+    /// The column that counts the rows from 0.
+    row_number: Option<usize>,
     bounds: Vec<OnceLock<Option<Bounds>>>,
     bytes: Vec<OnceLock<u64>>,
 }
 
 impl ParquetFragment {
-    pub fn new(file: ParquetFile, places: Vec<Place>) -> Self {
-        Self { file, bounds: vec![OnceLock::new(); places.len()], bytes: vec![OnceLock::new(); places.len()], places }
+    pub fn new(file: ParquetFile, places: Vec<Place>, row_number: Option<usize>) -> Self {
+        let (bounds, bytes) = (vec![OnceLock::new(); places.len()], vec![OnceLock::new(); places.len()]);
+        Self { file, places, row_number, bounds, bytes }
     }
 
     fn find_bounds(&self, column: usize) -> Option<Bounds> {
         match &self.places[column] {
+            _ if self.row_number == Some(column) => None,
             Place::Stored(stored) => {
                 let bounds = stored.keeps_values().then(|| self.file.bounds(stored.position))??;
                 Some(Bounds {
@@ -90,6 +94,9 @@ impl Fragment for ParquetFragment {
 
     fn open(&self, stripe: usize, column: usize) -> Result<Box<dyn ColumnCursor>> {
         Ok(match &self.places[column] {
+            _ if self.row_number == Some(column) => {
+                Box::new(RowNumbers(self.file.zone_starts[self.file.stripe_starts[stripe]]))
+            }
             Place::Stored(stored) => Box::new(StoredCursor(self.file.cursor(stripe, stored.position)?, stored.clone())),
             Place::Constant(value) => Box::new(ConstantCursor(value.clone())),
         })
@@ -101,6 +108,16 @@ struct StoredCursor(ParquetCursor, Stored);
 impl ColumnCursor for StoredCursor {
     fn read(&mut self, rows: Range<usize>, selection: Option<&Mask>) -> Result<Column> {
         self.1.convert(self.0.read(rows, selection)?)
+    }
+}
+
+/// Holds the number of the stripe's first row.
+struct RowNumbers(usize);
+
+impl ColumnCursor for RowNumbers {
+    fn read(&mut self, rows: Range<usize>, selection: Option<&Mask>) -> Result<Column> {
+        let numbers = Column::from_iter(rows.map(|row| (self.0 + row) as i64)).to_nullable();
+        Ok(selection.map_or_else(|| numbers.clone(), |selection| numbers.filter(selection)))
     }
 }
 

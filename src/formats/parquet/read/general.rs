@@ -32,7 +32,7 @@ impl ChunkReader for Blob {
     type T = BufReader<Box<dyn Read + Send>>;
 
     fn get_read(&self, start: u64) -> Result<Self::T, ParquetError> {
-        Ok(BufReader::with_capacity(1024, self.stream(start)))
+        Ok(BufReader::with_capacity(1024, self.stream(start)?))
     }
 
     fn get_bytes(&self, start: u64, len: usize) -> Result<Bytes, ParquetError> {

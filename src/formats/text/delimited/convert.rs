@@ -18,6 +18,12 @@ pub(super) struct Delimited {
     /// The fields in a row.
     pub width: usize,
     pub allows_any_width: bool,
+    /// Whether a row may have one more field, if that is empty.
+    pub allows_final_delimiter: bool,
+    /// Whether a value that cannot be read stands for a default.
+    pub forgives_bad_values: bool,
+    /// The header's line, which comes again where files were joined.
+    pub repeated_header: Option<Vec<u8>>,
     /// Whether a row of nothing but delimiters is blank.
     pub skips_empty_rows: bool,
     /// How many fields at the end of a row are no column, and must be empty.
@@ -54,13 +60,26 @@ impl Origin {
 }
 
 impl Delimited {
+    #[inline]
+    pub fn has_width(&self, grid: &Grid, row: &Range<usize>) -> bool {
+        row.len() == self.width
+            || (self.allows_any_width && !grid.is_blank(row))
+            || (self.allows_final_delimiter && row.len() == self.width + 1 && grid.raw(row.end - 1).is_empty())
+    }
+
+    #[inline]
+    pub fn repeats_header(&self, grid: &Grid, row: &Range<usize>) -> bool {
+        let is_like =
+            |header: &Vec<u8>| header.first() == grid.data.get(grid.offset(row.start)) && header == grid.line(row);
+        self.repeated_header.as_ref().is_some_and(is_like)
+    }
+
     /// The rows that are not blank, and that have the right number of fields.
     fn sound_rows(&self, block: &Block, grid: &Grid, faults: &Faults) -> Result<Vec<Range<usize>>> {
         let mut rows = Vec::with_capacity(block.lines as usize);
         for row in grid.rows() {
-            if row.len() == self.width || (self.allows_any_width && !grid.is_blank(&row)) {
-                let is_empty =
-                    |fields: Range<usize>| grid.raw(fields.end - 1).end - grid.offset(fields.start) < fields.len();
+            if self.has_width(grid, &row) {
+                let is_empty = |fields: Range<usize>| grid.line(&fields).len() < fields.len();
                 let unused = row.start + self.width - self.unused_fields..row.end;
                 if self.unused_fields > 0 && !unused.is_empty() && !is_empty(unused.clone()) {
                     let error = error!(
@@ -69,17 +88,16 @@ impl Delimited {
                     );
                     return Err(block.locate(error, grid.offset(unused.start)));
                 }
-                if !(self.skips_empty_rows && is_empty(row.clone())) {
+                if !(self.skips_empty_rows && is_empty(row.clone()) || self.repeats_header(grid, &row)) {
                     rows.push(row);
                 }
             } else if !grid.is_blank(&row) {
-                let (start, end) = (grid.offset(row.start), grid.raw(row.end - 1).end);
-                let (text, found, width) = (excerpt(&grid.data[start..end]), row.len(), self.width);
+                let (text, found, width) = (excerpt(grid.line(&row)), row.len(), self.width);
                 let error = match found > width {
                     true => error!(IncorrectData, "the row {text} has {found} fields, not {width}"),
                     false => error!(CannotParseInputAssertionFailed, "the row {text} has {found} of {width} fields"),
                 };
-                faults.report(block.locate(error, start))?;
+                faults.report(block.locate(error, grid.offset(row.start)))?;
             }
         }
         Ok(rows)
@@ -233,13 +251,15 @@ impl Job<'_> {
         let is_nested = matches!(builder, ColumnBuilder::Lists(..) | ColumnBuilder::Tuples(..));
         let is_raw = is_nested && self.syntax.dialect.escaping != Escaping::Quotes;
         let text = if is_raw { grid.data[cell.range.clone()].into() } else { grid.text(&cell) };
-        if !text.is_empty() && !cell.is_broken && reader.read(&text, kinds::of_bare, builder) {
+        let text = if reader.held.is_some() { text.trim_ascii() } else { &text };
+        if !text.is_empty() && !cell.is_broken && reader.read(text, kinds::of_bare, builder) {
             return Ok(true);
         }
         reader.read_default(builder);
         match reader.held {
             None if text.is_empty() => Ok(true),
-            Some(held) if text.is_empty() || kinds::of_bare(&text) & held == kinds::MISSING => Ok(false),
+            Some(held) if text.is_empty() || kinds::of_bare(text) & held == kinds::MISSING => Ok(false),
+            None if self.syntax.forgives_bad_values => Ok(false),
             _ => self.reject(row, converter, &cell).map(|()| false),
         }
     }

@@ -47,20 +47,31 @@ impl<'a> Grid<'a> {
         self.index.rows.windows(2).map(|ends| ends[0] as usize..ends[1] as usize)
     }
 
+    /// DOS marks the end of a file with Ctrl-Z.
     pub fn is_blank(&self, row: &Range<usize>) -> bool {
-        row.len() == 1 && self.data[self.raw(row.start)].trim_ascii().is_empty()
+        row.len() == 1 && matches!(self.line(row).trim_ascii(), b"" | b"\x1a")
+    }
+
+    /// A row as it stands, without its line end.
+    #[inline]
+    pub fn line(&self, row: &Range<usize>) -> &'a [u8] {
+        &self.data[self.offset(row.start)..self.raw(row.end - 1).end]
     }
 
     pub fn offset(&self, field: usize) -> usize {
         self.index.starts[field] as usize
     }
 
-    /// A field as it stands, without the CR of a line's end.
+    /// A field as it stands, without the CR of a line's end, which a careless conversion doubles.
     #[inline(always)]
     pub fn raw(&self, field: usize) -> Range<usize> {
-        let (start, end) = (self.offset(field), self.offset(field + 1) - 1);
-        let has_return = self.data[end] == b'\n' && end > start && self.data[end - 1] == b'\r';
-        start..end - usize::from(has_return)
+        let (start, mut end) = (self.offset(field), self.offset(field + 1) - 1);
+        if self.data[end] == b'\n' {
+            while end > start && self.data[end - 1] == b'\r' {
+                end -= 1;
+            }
+        }
+        start..end
     }
 
     #[inline(always)]

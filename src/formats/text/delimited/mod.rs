@@ -2,6 +2,8 @@
 
 mod convert;
 mod fields;
+mod heading;
+mod infer;
 mod open;
 mod scan;
 mod sniff;

@@ -3,7 +3,8 @@
 use std::ops::Range;
 
 use super::Dialect;
-use super::fields::Grid;
+use super::fields::{Cell, Grid};
+use crate::registry::Escaping;
 use crate::text::kinds;
 
 const SNIFFED_BYTES: usize = 64 << 10;
@@ -48,11 +49,44 @@ pub(super) fn other_delimiter(head: &[u8], dialect: Dialect) -> Option<u8> {
     (!rows.contains(&b'\t') && width > 1 && share >= 90).then_some(delimiter)
 }
 
-/// Whether all fields of the first row are in quotes, as R and spreadsheets write TSV.
-pub(super) fn has_quoted_names(head: &[u8], dialect: Dialect) -> bool {
-    let rows = first_rows(head, dialect.newline);
-    let grid = Grid::new(&rows, dialect);
-    grid.rows().next().is_some_and(|mut row| row.len() > 1 && row.all(|field| grid.cell(field, true).is_quoted))
+/// Databases write TSV with backslash escapes. Spreadsheets, R and pandas leave backslashes alone and use quotes, which
+/// shows in quoted names, in quotes that guard something, or in a backslash that begins no escape, as in `C:\Users`.
+pub(super) fn tab_escaping(head: &[u8], quoted: Dialect) -> Escaping {
+    let rows = first_rows(head, quoted.newline);
+    let grid = Grid::new(&rows, quoted);
+    let cells = |row: Range<usize>| row.map(|field| grid.cell(field, true));
+    let has_quoted_names = grid.rows().next().is_some_and(|row| row.len() > 1 && cells(row).all(|cell| cell.is_quoted));
+    let is_guarded = |cell: Cell| {
+        let text = &grid.data[cell.range];
+        let has_lone_quote = text.chunk_by(u8::eq).any(|run| run[0] == b'"' && run.len() % 2 == 1);
+        cell.is_quoted && !has_lone_quote && text.iter().any(|byte| b"\t\n\"".contains(byte))
+    };
+    let (width, share) = usual_width(&grid);
+    let is_sound = width > 1 && share == 100 && !grid.rows().flat_map(cells).any(|cell| cell.is_broken);
+    if has_quoted_names || (is_sound && grid.rows().flat_map(cells).any(is_guarded)) {
+        Escaping::Quotes
+    } else if has_bare_backslash(&rows) {
+        Escaping::None
+    } else {
+        Escaping::Backslashes
+    }
+}
+
+fn has_bare_backslash(mut text: &[u8]) -> bool {
+    while let Some(at) = memchr::memchr(b'\\', text).filter(|at| at + 1 < text.len()) {
+        if text[at + 1].is_ascii_alphanumeric() && !b"abefnrtvxNZ0".contains(&text[at + 1]) {
+            return true;
+        }
+        text = &text[at + 2..];
+    }
+    false
+}
+
+/// Whether all rows, but for a header, have an empty field after their last column.
+pub(super) fn has_final_delimiters(grid: &Grid, width: usize) -> bool {
+    let rows = Vec::from_iter(grid.rows().filter(|row| !grid.is_blank(row)).take(SNIFFED_ROWS));
+    let data = &rows[usize::from(rows.len() > 1)..];
+    !data.is_empty() && data.iter().all(|row| row.len() == width + 1 && grid.raw(row.end - 1).is_empty())
 }
 
 /// Whether a table of several columns has every value in quotes.
@@ -62,21 +96,23 @@ pub(super) fn quotes_all(grid: &Grid) -> bool {
 }
 
 /// The bytes above the header, provided that a full row of names follows them. A row of a title has at most one
-/// cell. If the names stand above a number or a date, it may also be any row that is short or half empty.
+/// cell. If the names stand above a number or a date, it may also be a `#` comment, or short or half empty.
 pub(super) fn title(head: &[u8], dialect: Dialect) -> usize {
     let rows = first_rows(head, dialect.newline);
     let grid = Grid::new(&rows, dialect);
     let (width, rows) = (usual_width(&grid).0, Vec::from_iter(grid.rows().take(SNIFFED_ROWS)));
-    let is_name = |text: &String| kinds::of_bare(text.as_bytes()) == kinds::TEXT;
-    let are_names = |row: &Range<usize>| grid.texts(row.clone()).iter().all(is_name);
+    let are_names = |row: &Range<usize>| grid.texts(row.clone()).iter().all(|text| kinds::is_name(text));
     let filled = |row: Range<usize>| row.filter(|&field| !grid.cell(field, true).range.is_empty()).count();
     let header_below = |is_title: &dyn Fn(&Range<usize>) -> bool| {
         rows.iter()
             .position(|row| !is_title(row))
             .filter(|&at| at > 0 && rows[at].len() == width && are_names(&rows[at]))
     };
-    let below_sparse_rows = header_below(&|row| row.len() < width || 2 * filled(row.clone()) <= width);
+    let is_comment = |row: &Range<usize>| grid.line(row).starts_with(b"# ");
+    let is_sparse = |row: &Range<usize>| row.len() < width || 2 * filled(row.clone()) <= width;
     let is_above_values = |&at: &usize| rows.get(at + 1).is_some_and(|next| !are_names(next));
+    // A header may itself begin like a comment.
+    let below_sparse_rows = header_below(&|row| is_comment(row) || is_sparse(row)).or_else(|| header_below(&is_sparse));
     let below_lone_cells = || header_below(&|row| filled(row.start + 1..row.end) == 0).filter(|_| are_names(&rows[0]));
     below_sparse_rows.filter(is_above_values).or_else(below_lone_cells).map_or(0, |at| grid.offset(rows[at].start))
 }

@@ -1,22 +1,45 @@
 //! Reading JSON values straight into columns.
 
-use std::collections::HashMap;
-
-use base::{Result, bail, error};
+use base::{FormatSettings, Result, error};
 use column::text::parse_exact;
-use column::{Chunk, ColumnBuilder, DataType, Field, Mask, Value};
+use column::{ColumnBuilder, DataType, Field, Value};
 
+use super::record::Record;
 use super::tokens::{Tokens, unescape};
+use crate::registry::JsonValues;
+use crate::text::excerpt;
 use crate::text::kinds::{self, Rules};
 use crate::text::scalar::{ScalarReader, misfit};
-use crate::text::{Block, Faults, Syntax, excerpt};
+
+pub(super) const EMPTY: &str = "\"\"";
+
+/// What strings may stand for.
+#[derive(Clone, Copy)]
+pub(super) struct Spelling {
+    spells_null: bool,
+    empty_is_default: bool,
+    refuses_bad_escapes: bool,
+}
+
+impl Spelling {
+    pub fn new(values: JsonValues, settings: &FormatSettings) -> Self {
+        Self {
+            spells_null: values == JsonValues::Strings,
+            empty_is_default: settings.input_format_json_empty_as_default,
+            refuses_bad_escapes: settings.input_format_json_throw_on_bad_escape_sequence,
+        }
+    }
+}
 
 /// The reader of one place in the rows.
 pub(super) struct Node {
     /// The place's path and type, for errors.
-    field: Field,
-    is_inferred: bool,
-    default: Value,
+    pub field: Field,
+    pub is_inferred: bool,
+    pub default: Value,
+    spelling: Spelling,
+    /// Whether a string may hold a number although the type was inferred.
+    finds_numbers_in_strings: bool,
     /// Reads what is not nested, and what is nested but written as a string.
     scalar: ScalarReader,
     inner: Inner,
@@ -30,24 +53,11 @@ enum Inner {
     Tuple(Record),
 }
 
-/// The members of an object, or the items of an array that stands for one.
-pub(super) struct Record {
-    members: Vec<Node>,
-    /// The key of each member as it is usually written, with its quotes and colon.
-    keys: Vec<Vec<u8>>,
-    positions: HashMap<Vec<u8>, usize>,
-    /// The member that each item of an array belongs to.
-    pub order: Vec<Option<usize>>,
-    pub refuses_unknown: bool,
-    pub reports_late_keys: bool,
-    pub null_is_default: bool,
-}
-
 impl Node {
     /// `rules` are those by which the type was inferred, if it was.
-    pub fn new(field: Field, rules: Option<Rules>) -> Self {
+    pub fn new(field: Field, rules: Option<Rules>, spelling: Spelling) -> Self {
         let data_type = field.data_type.value_type();
-        let part = |name: &str, data_type: &DataType| Self::new(Field::new(name, data_type.clone()), rules);
+        let part = |name: &str, data_type: &DataType| Self::new(Field::new(name, data_type.clone()), rules, spelling);
         let inner = match data_type {
             DataType::String => Inner::String,
             DataType::Array(element) => Inner::Array(Box::new(part(&field.name, element))),
@@ -57,13 +67,17 @@ impl Node {
                     let name = tuple.names.get(index).cloned().unwrap_or_else(|| format!("{}", index + 1usize));
                     (name.clone(), part(&format!("{}.{name}", field.name), data_type))
                 };
-                let record = Record::new(tuple.types.iter().enumerate().map(member));
-                Inner::Tuple(Record { reports_late_keys: rules.is_some_and(|rules| rules.reports_late_keys), ..record })
+                let mut record = Record::new(tuple.types.iter().enumerate().map(member));
+                record.reports_late_keys = rules.is_some_and(|rules| rules.reports_late_keys);
+                Inner::Tuple(record)
             }
             _ => Inner::Scalar,
         };
         let scalar = ScalarReader::new(data_type, rules.map(|rules| rules.held_by(data_type)));
-        Self { is_inferred: rules.is_some(), default: field.data_type.default_value(), scalar, inner, field }
+        let finds_numbers_in_strings =
+            data_type.is_number() && rules.is_some_and(|rules| rules.finds_numbers_in_strings);
+        let (is_inferred, default) = (rules.is_some(), field.data_type.default_value());
+        Self { field, is_inferred, default, spelling, finds_numbers_in_strings, scalar, inner }
     }
 
     pub fn holding(mut self, held: kinds::Kinds) -> Self {
@@ -71,11 +85,23 @@ impl Node {
         self
     }
 
-    fn read(&self, tokens: &mut Tokens, builder: &mut ColumnBuilder) -> Result<()> {
+    /// The text that comes next, if it stands for no value.
+    #[inline(always)]
+    pub fn nothing(&self, tokens: &mut Tokens) -> Option<&'static str> {
+        let spellings: &[&str] = match tokens.peek() {
+            b'n' => &["null"],
+            b'"' if self.spelling.empty_is_default && tokens.data[tokens.at..].starts_with(b"\"\"") => &[EMPTY],
+            b'"' if self.spelling.spells_null && matches!(self.inner, Inner::String) => &["\"ᴺᵁᴸᴸ\""],
+            b'"' if self.spelling.spells_null => &["\"ᴺᵁᴸᴸ\"", "\"null\"", "\"NULL\""],
+            _ => return None,
+        };
+        spellings.iter().copied().find(|spelling| tokens.data[tokens.at..].starts_with(spelling.as_bytes()))
+    }
+
+    pub fn read(&self, tokens: &mut Tokens, builder: &mut ColumnBuilder) -> Result<()> {
         let first = tokens.peek();
         let start = tokens.at;
-        if let Some(null) = ["null", "\"ᴺᵁᴸᴸ\""].iter().find(|null| tokens.data[start..].starts_with(null.as_bytes()))
-        {
+        if let Some(null) = self.nothing(tokens) {
             tokens.at += null.len();
             builder.push(&self.default);
             return Ok(());
@@ -91,10 +117,17 @@ impl Node {
             (Inner::String, b'"', ColumnBuilder::Strings(strings)) => {
                 let text = tokens.string()?;
                 let raw = &tokens.data[text.range];
+                let mut is_sound = true;
                 if text.has_escapes {
-                    strings.push_with(|out| unescape(raw, out))
+                    strings.push_with(|out| is_sound = unescape(raw, out))
                 } else {
                     strings.push(raw)
+                }
+                if !is_sound && self.spelling.refuses_bad_escapes {
+                    let error = error!(CannotParseEscapeSequence, "{} has half of a surrogate pair", excerpt(raw));
+                    return Err(
+                        error.with_hint("input_format_json_throw_on_bad_escape_sequence = 0 reads it as U+FFFD")
+                    );
                 }
                 true
             }
@@ -127,8 +160,12 @@ impl Node {
             (_, b'"', builder) => {
                 let text = tokens.string()?;
                 let is_number = self.scalar.held.is_some_and(|held| held & kinds::INTEGER != 0);
+                let kinds = if self.finds_numbers_in_strings { kinds::of_number } else { kinds::of_quoted };
+                // As in ClickHouse, an empty string is a declared number's zero.
+                let is_zero =
+                    text.range.is_empty() && !self.is_inferred && self.field.data_type.value_type().is_number();
                 (!is_number && self.scalar.read_quickly(tokens.data, text.range.clone(), builder))
-                    || self.scalar.read(&tokens.text(&text), kinds::of_quoted, builder)
+                    || self.scalar.read(&if is_zero { b"0".into() } else { tokens.text(&text) }, kinds, builder)
             }
             (Inner::Scalar, ..b'[' | b'a'..=b'z', builder) => {
                 let word = tokens.word()?;
@@ -158,163 +195,5 @@ impl Node {
             }
             _ => self.scalar.read(word, kinds::of_number, builder),
         }
-    }
-}
-
-impl Record {
-    pub fn new(members: impl IntoIterator<Item = (String, Node)>) -> Self {
-        let (names, members): (Vec<String>, Vec<Node>) = members.into_iter().unzip();
-        Self {
-            keys: names.iter().map(|name| written_key(name)).collect(),
-            order: (0..names.len()).map(Some).collect(),
-            positions: names.into_iter().map(String::into_bytes).zip(0..).collect(),
-            members,
-            refuses_unknown: false,
-            reports_late_keys: false,
-            null_is_default: true,
-        }
-    }
-
-    pub fn position(&self, name: &[u8]) -> Option<usize> {
-        self.positions.get(name).copied()
-    }
-
-    /// Appends row number `row` to the builders. `slot` says which builder a member has, if it is wanted, and
-    /// `omit` is told each member that takes its default.
-    #[inline]
-    fn read(
-        &self,
-        tokens: &mut Tokens,
-        builders: &mut [ColumnBuilder],
-        row: usize,
-        slot: impl Fn(usize) -> Option<usize>,
-        mut omit: impl FnMut(usize),
-    ) -> Result<()> {
-        let (mut filled, reports_late_keys) = (0, self.reports_late_keys && builders.len() == self.members.len());
-        let mut read_member = |member: Option<usize>, tokens: &mut Tokens| match member.zip(member.and_then(&slot)) {
-            Some((member, _)) if tokens.peek() == b'n' && !self.members[member].field.data_type.is_nullable() => {
-                let (node, text) = (&self.members[member], &tokens.data[tokens.word()?]);
-                let is_default = text == b"null" && (self.null_is_default || node.is_inferred);
-                if is_default { Ok(()) } else { Err(misfit(&node.field, node.is_inferred, text)) }
-            }
-            Some((member, slot)) if has_rows(&builders[slot], row) => {
-                filled += 1;
-                self.members[member].read(tokens, &mut builders[slot])
-            }
-            Some((member, _)) => bail!(IncorrectData, "`{}` is given twice", self.members[member].field.name),
-            None => tokens.skip_value().map(drop),
-        };
-        let mut next = 0;
-        if tokens.peek() == b'[' {
-            tokens.items(*b"[]", |tokens| {
-                next += 1;
-                read_member(self.order.get(next - 1).copied().flatten(), tokens)
-            })?;
-            if next != self.order.len() {
-                bail!(CannotParseInputAssertionFailed, "an array has {next} items, not {}", self.order.len());
-            }
-        } else {
-            tokens.items(
-                *b"{}",
-                #[inline(always)]
-                |tokens| {
-                    let member = self.find_member(tokens, next, reports_late_keys)?;
-                    next = member.map_or(next, |member| member + 1);
-                    read_member(member, tokens)
-                },
-            )?;
-        }
-        if filled < builders.len() {
-            for (member, slot) in (0..self.members.len()).filter_map(|member| Some((member, slot(member)?))) {
-                if has_rows(&builders[slot], row) {
-                    builders[slot].push(&self.members[member].default);
-                    omit(member);
-                }
-            }
-        }
-        Ok(())
-    }
-
-    /// Reads a key, which most often is the one after the last.
-    #[inline(always)]
-    fn find_member(&self, tokens: &mut Tokens, likely: usize, reports_late_keys: bool) -> Result<Option<usize>> {
-        if let Some(key) = self.keys.get(likely).filter(|key| tokens.data[tokens.at..].starts_with(key)) {
-            tokens.at += key.len();
-            return Ok(Some(likely));
-        }
-        let key = tokens.key()?;
-        match self.position(&key) {
-            None if reports_late_keys => {
-                let error =
-                    error!(CannotExtractTableStructure, "the key {} is in none of the first rows", excerpt(&key));
-                Err(error
-                    .with_hint("declare the columns, or raise `input_format_max_rows_to_read_for_schema_inference`"))
-            }
-            None if self.refuses_unknown => bail!(IncorrectData, "the key {} is not a column", excerpt(&key)),
-            position => Ok(position),
-        }
-    }
-}
-
-pub(super) fn written_key(name: &str) -> Vec<u8> {
-    format!("\"{}\":", name.replace('\\', r"\\").replace('"', "\\\"")).into_bytes()
-}
-
-/// Like comparing `len`, without its division.
-#[inline(always)]
-fn has_rows(builder: &ColumnBuilder, rows: usize) -> bool {
-    match builder {
-        ColumnBuilder::Numbers(primitive, buffer) => buffer.len() == rows * primitive.bytes(),
-        ColumnBuilder::Nullable(_, valid) => valid.len() == rows,
-        other => other.len() == rows,
-    }
-}
-
-impl Syntax for Record {
-    fn parse(&self, block: &Block, columns: &[usize], faults: &Faults) -> Result<Chunk> {
-        let count = self.members.len();
-        let (mut slots, mut builders, mut omitted) = (vec![None; count], Vec::new(), vec![Vec::new(); count]);
-        for member in columns.iter().map(|column| column % count) {
-            slots[member].get_or_insert_with(|| {
-                builders.push(ColumnBuilder::new(&self.members[member].field.data_type));
-                builders.len() - 1
-            });
-        }
-        let (mut tokens, mut rows) = (Tokens::new(&block.data), 0);
-        while tokens.has_row() {
-            let start = tokens.at;
-            match self.read(
-                &mut tokens,
-                &mut builders,
-                rows,
-                |member| slots[member],
-                |member| omitted[member].push(rows),
-            ) {
-                Ok(()) => rows += 1,
-                Err(error) => {
-                    faults.report(block.locate(error, tokens.at))?;
-                    builders.iter_mut().for_each(|builder| builder.truncate(rows));
-                    tokens.at = start;
-                    if tokens.skip_value().is_err() || block.data[start] != b'{' {
-                        tokens.at =
-                            memchr::memchr(b'\n', &block.data[start..]).map_or(block.data.len(), |at| start + at);
-                    }
-                }
-            }
-        }
-        let built = Vec::from_iter(builders.into_iter().map(ColumnBuilder::finish));
-        let column = |&column: &usize| match slots.get(column) {
-            Some(slot) => built[slot.expect("a builder for each wanted column")].clone(),
-            None => Mask::from_positions(rows, omitted[column - count].iter().copied()).into(),
-        };
-        Ok(Chunk::new(columns.iter().map(column).collect(), rows))
-    }
-
-    fn names_each_value(&self) -> bool {
-        true
-    }
-
-    fn marks_omissions(&self) -> bool {
-        true
     }
 }

@@ -1,21 +1,25 @@
-//! The JSON family: finding the rows, and inferring their columns.
+//! The JSON family: finding the rows, and settling their columns.
 
 mod convert;
+mod infer;
+mod record;
 mod tokens;
 mod transpose;
 
-use base::{Result, bail};
+use base::Result;
+use base::settings::NameMatching;
 use column::{DataType, Field};
-use convert::{Node, Record};
+use convert::{Node, Spelling};
+use infer::infer;
+use record::Record;
 use tokens::Tokens;
 pub(super) use transpose::to_rows;
 
+use super::TextSchema;
 use super::cutter::{Boundary, Enclosure};
-use super::guess::{Guess, MOST_DEPTH, Members, plain_string};
 use super::kinds::{self, Rules};
 use super::lines::{OneColumn, Split};
-use super::sample::{Sample, numbered_name};
-use super::{Block, TextSchema};
+use super::sample::Sample;
 use crate::registry::{Heading, JsonValues};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -39,9 +43,15 @@ pub(super) fn open(mut sample: Sample, shape: Shape, values: JsonValues) -> Resu
     let options = sample.options;
     let Preamble { names, types } = find_rows(&mut sample, shape)?;
     let strict = Rules::strict(options.settings);
-    let rules = Rules { numeric: strict.numeric | kinds::BOOL, reports_late_keys: options.reports_late_keys, ..strict };
+    let rules = Rules {
+        numeric: strict.numeric | kinds::BOOL,
+        reports_late_keys: options.reports_late_keys,
+        finds_numbers_in_strings: options.settings.input_format_json_try_infer_numbers_from_strings,
+        ..strict
+    };
+    let spelling = Spelling::new(values, options.settings);
     // Local dates are read in a column, but not deeper within it.
-    let top_rules = Rules { ruled_out: rules.ruled_out & !if options.sniffs { kinds::LOCAL_DATE } else { 0 }, ..rules };
+    let top_rules = if options.sniffs { rules.for_files(kinds::LOCAL_DATE) } else { rules };
     let mut held = Vec::new();
     let columns: Vec<(Field, bool)> = match options.structure {
         Some(structure) => structure.iter().map(|field| (field.clone(), false)).collect(),
@@ -55,7 +65,7 @@ pub(super) fn open(mut sample: Sample, shape: Shape, values: JsonValues) -> Resu
         }
     };
     let node = |(position, (field, is_inferred)): (usize, &(Field, bool))| {
-        let node = Node::new(field.clone(), is_inferred.then_some(rules));
+        let node = Node::new(field.clone(), is_inferred.then_some(rules), spelling);
         (
             field.name.clone(),
             if *is_inferred && field.data_type.value_type().is_date_or_time() {
@@ -69,6 +79,9 @@ pub(super) fn open(mut sample: Sample, shape: Shape, values: JsonValues) -> Resu
     record.null_is_default = options.settings.input_format_null_as_default;
     record.reports_late_keys = options.reports_late_keys && columns.iter().any(|column| column.1);
     record.refuses_unknown = !options.settings.input_format_skip_unknown_fields;
+    record.ignores_case = options.structure.is_some()
+        && options.settings.input_format_column_name_matching_mode != NameMatching::MatchCase;
+    record.allows_any_width = options.settings.input_format_json_compact_allow_variable_number_of_columns;
     if !names.is_empty() && options.settings.input_format_with_names_use_header {
         record.order = names.iter().map(|name| record.position(name.as_bytes())).collect();
     }
@@ -145,92 +158,4 @@ fn document_preamble(tokens: &mut Tokens) -> Result<Result<Preamble>> {
     tokens.expect(b',').and_then(|()| expect_key(tokens, "data"))?;
     tokens.expect(b'[')?;
     Ok(types.into_iter().collect::<Result<_>>().map(|types| Preamble { names, types }))
-}
-
-fn infer(sample: &mut Sample, names: &[String], values: JsonValues) -> Result<Vec<(String, Guess)>> {
-    let mut members = Members::default();
-    let given = sample.options.settings.column_names_for_schema_inference.split_terminator(',');
-    let names =
-        &if names.is_empty() { Vec::from_iter(given.map(|name| name.trim().to_owned())) } else { names.to_vec() };
-    names.iter().for_each(|name| _ = members.member(name.as_bytes()));
-    let settings = sample.options.settings;
-    let skips_errors = settings.input_format_allow_errors_num > 0 || settings.input_format_allow_errors_ratio > 0.0;
-    while let Some(block) = sample.next_block()? {
-        let rows = add_block(&mut members, &block, names, sample.rows_left(), skips_errors)?;
-        sample.count_rows(rows);
-    }
-    let mut guesses = members.into_columns();
-    if values == JsonValues::Strings {
-        guesses.iter_mut().for_each(|(_, guess)| guess.kinds |= kinds::TEXT);
-    }
-    Ok(guesses)
-}
-
-fn add_block(
-    members: &mut Members,
-    block: &Block,
-    names: &[String],
-    most_rows: usize,
-    skips_errors: bool,
-) -> Result<usize> {
-    let (mut tokens, mut rows) = (Tokens::new(&block.data), 0);
-    while rows < most_rows && tokens.has_row() {
-        let (start, mut position) = (tokens.at, 0);
-        let outcome = match tokens.peek() {
-            b'[' => tokens.items(*b"[]", |tokens| {
-                let name = names.get(position).cloned().unwrap_or_else(|| numbered_name(position));
-                position += 1;
-                add_value(members.member(name.as_bytes()), tokens, 0)
-            }),
-            _ => add_members(members, &mut tokens, 0),
-        };
-        match outcome {
-            Ok(()) => rows += 1,
-            Err(error) if !skips_errors => return Err(block.locate(error, tokens.at)),
-            Err(_) => tokens.at = memchr::memchr(b'\n', &block.data[start..]).map_or(block.data.len(), |at| start + at),
-        }
-    }
-    Ok(rows)
-}
-
-fn add_members(members: &mut Members, tokens: &mut Tokens, depth: usize) -> Result<()> {
-    tokens.items(*b"{}", |tokens| {
-        let key = tokens.key()?;
-        add_value(members.member(&key), tokens, depth)
-    })
-}
-
-fn add_value(guess: &mut Guess, tokens: &mut Tokens, depth: usize) -> Result<()> {
-    let first = tokens.peek();
-    if depth < MOST_DEPTH && !guess.is_text() {
-        if first == b'['
-            && let Some(element) = guess.array()
-        {
-            return tokens.items(*b"[]", |tokens| add_value(element, tokens, depth + 1));
-        }
-        if first == b'{'
-            && let Some(members) = guess.object()
-        {
-            return add_members(members, tokens, depth + 1);
-        }
-    }
-    guess.kinds |= match &tokens.data[tokens.skip_value()?] {
-        b"null" => {
-            guess.has_null = true;
-            0
-        }
-        b"true" | b"false" => kinds::BOOL,
-        [b'[' | b'{', ..] => kinds::TEXT,
-        [b'"', text @ .., _] if depth == 0 && text.len() < 64 => {
-            let mut decoded = Vec::new();
-            tokens::unescape(text, &mut decoded);
-            kinds::of_quoted(&decoded)
-        }
-        [b'"', text @ .., _] => plain_string(text),
-        word if kinds::of_number(word) == kinds::TEXT && !matches!(first, b'-' | b'0'..=b'9') => {
-            bail!(CannotParseInputAssertionFailed, "{} is not a JSON value", super::excerpt(word))
-        }
-        word => kinds::of_number(word),
-    };
-    Ok(())
 }

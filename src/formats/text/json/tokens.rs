@@ -147,15 +147,19 @@ impl<'a> Tokens<'a> {
     }
 }
 
-/// Appends a string with its escapes decoded. An escape that means nothing stays as it is.
-pub(super) fn unescape(mut text: &[u8], out: &mut Vec<u8>) {
+/// Appends a string with its escapes decoded. An escape that means nothing stays as it is. Returns false if half of a
+/// surrogate pair had to be replaced.
+pub(super) fn unescape(mut text: &[u8], out: &mut Vec<u8>) -> bool {
+    let mut is_sound = true;
     let unit = |text: &[u8]| u16::from_str_radix(str::from_utf8(text.strip_prefix(br"\u")?.get(..4)?).ok()?, 16).ok();
     while let Some(backslash) = memchr::memchr(b'\\', text) {
         out.extend_from_slice(&text[..backslash]);
         text = &text[backslash..];
         if let Some(first) = unit(text) {
             let units = [first].into_iter().chain(unit(&text[6..]));
-            let letter = char::decode_utf16(units).next().and_then(Result::ok).unwrap_or(char::REPLACEMENT_CHARACTER);
+            let letter = char::decode_utf16(units).next().and_then(Result::ok);
+            is_sound &= letter.is_some();
+            let letter = letter.unwrap_or(char::REPLACEMENT_CHARACTER);
             out.extend_from_slice(letter.encode_utf8(&mut [0; 4]).as_bytes());
             text = &text[6 * letter.len_utf16()..];
         } else {
@@ -165,4 +169,5 @@ pub(super) fn unescape(mut text: &[u8], out: &mut Vec<u8>) {
         }
     }
     out.extend_from_slice(text);
+    is_sound
 }

@@ -48,7 +48,7 @@ fn columns(tokens: &mut Tokens, layout: Columnar, options: OpenOptions, out: &mu
     tokens.items(if layout == Columnar::Compact { *b"[]" } else { *b"{}" }, |tokens| {
         let key = if layout == Columnar::Compact {
             let declared = options.structure.and_then(|structure| structure.get(columns.len()));
-            super::convert::written_key(
+            super::record::written_key(
                 &declared.map_or_else(|| numbered_name(columns.len()), |field| field.name.clone()),
             )
         } else {

@@ -1,0 +1,113 @@
+//! Inferring the columns of JSON rows.
+
+use base::{FormatSettings, Result, bail};
+
+use super::tokens::{Tokens, unescape};
+use crate::registry::JsonValues;
+use crate::text::guess::{Guess, MOST_DEPTH, Members, plain_string};
+use crate::text::sample::{Sample, numbered_name};
+use crate::text::{Block, excerpt, kinds};
+
+pub(super) fn infer(sample: &mut Sample, names: &[String], values: JsonValues) -> Result<Vec<(String, Guess)>> {
+    let mut members = Members::default();
+    let given = sample.options.settings.column_names_for_schema_inference.split_terminator(',');
+    let names =
+        &if names.is_empty() { Vec::from_iter(given.map(|name| name.trim().to_owned())) } else { names.to_vec() };
+    names.iter().for_each(|name| _ = members.member(name.as_bytes()));
+    let settings = sample.options.settings;
+    while let Some(block) = sample.next_block()? {
+        let rows = add_block(&mut members, &block, names, sample.rows_left(), settings)?;
+        sample.count_rows(rows);
+    }
+    let mut guesses = members.into_columns();
+    if values == JsonValues::Strings {
+        guesses.iter_mut().for_each(|(_, guess)| guess.kinds |= kinds::TEXT);
+    }
+    Ok(guesses)
+}
+
+fn add_block(
+    members: &mut Members,
+    block: &Block,
+    names: &[String],
+    most_rows: usize,
+    settings: &FormatSettings,
+) -> Result<usize> {
+    let skips_errors = settings.input_format_allow_errors_num > 0 || settings.input_format_allow_errors_ratio > 0.0;
+    let (mut tokens, mut rows) = (Tokens::new(&block.data), 0);
+    while rows < most_rows && tokens.has_row() {
+        let (start, mut position) = (tokens.at, 0);
+        let outcome = match tokens.peek() {
+            b'[' => tokens.items(*b"[]", |tokens| {
+                let name = names.get(position).cloned().unwrap_or_else(|| numbered_name(position));
+                position += 1;
+                add_value(members.member(name.as_bytes()), tokens, 0, settings)
+            }),
+            _ => add_members(members, &mut tokens, 0, settings),
+        };
+        match outcome {
+            Ok(()) => rows += 1,
+            Err(error) if !skips_errors => return Err(block.locate(error, tokens.at)),
+            Err(_) => tokens.at = memchr::memchr(b'\n', &block.data[start..]).map_or(block.data.len(), |at| start + at),
+        }
+    }
+    Ok(rows)
+}
+
+fn add_members(members: &mut Members, tokens: &mut Tokens, depth: usize, settings: &FormatSettings) -> Result<()> {
+    tokens.items(*b"{}", |tokens| {
+        let key = tokens.key()?;
+        add_value(members.member(&key), tokens, depth, settings)
+    })
+}
+
+fn add_value(guess: &mut Guess, tokens: &mut Tokens, depth: usize, settings: &FormatSettings) -> Result<()> {
+    let first = tokens.peek();
+    if depth < MOST_DEPTH && !guess.is_text() {
+        if first == b'['
+            && let Some(element) = guess.array()
+        {
+            return tokens.items(*b"[]", |tokens| add_value(element, tokens, depth + 1, settings));
+        }
+        let are_tuples = settings.input_format_json_try_infer_named_tuples_from_objects;
+        if first == b'{'
+            && are_tuples
+            && let Some(members) = guess.object()
+        {
+            return add_members(members, tokens, depth + 1, settings);
+        }
+        if first == b'{'
+            && !are_tuples
+            && !settings.input_format_json_read_objects_as_strings
+            && let Some(value) = guess.map()
+        {
+            return tokens
+                .items(*b"{}", |tokens| tokens.key().and_then(|_| add_value(value, tokens, depth + 1, settings)));
+        }
+    }
+    guess.kinds |= match &tokens.data[tokens.skip_value()?] {
+        b"null" => {
+            guess.has_null = true;
+            0
+        }
+        b"true" | b"false" => kinds::BOOL,
+        [b'[' | b'{', ..] => kinds::TEXT,
+        [b'"', text @ .., _]
+            if settings.input_format_json_try_infer_numbers_from_strings && kinds::of_number(text) != kinds::TEXT =>
+        {
+            kinds::of_number(text)
+        }
+        b"\"\"" if settings.input_format_json_empty_as_default => 0,
+        [b'"', text @ .., _] if depth == 0 && text.len() < 64 => {
+            let mut decoded = Vec::new();
+            unescape(text, &mut decoded);
+            kinds::of_quoted(&decoded)
+        }
+        [b'"', text @ .., _] => plain_string(text),
+        word if kinds::of_number(word) == kinds::TEXT && !matches!(first, b'-' | b'0'..=b'9') => {
+            bail!(CannotParseInputAssertionFailed, "{} is not a JSON value", excerpt(word))
+        }
+        word => kinds::of_number(word),
+    };
+    Ok(())
+}
