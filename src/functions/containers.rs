@@ -55,7 +55,7 @@ fn tuple_element(call: &Call) -> Result<Expr> {
 }
 
 /// The values of all `columns` in the first row, then in the second, and so on.
-fn row_by_row<'a>(columns: impl Iterator<Item = &'a Column>, element: &DataType, rows: usize) -> Result<Column> {
+pub fn row_by_row<'a>(columns: impl Iterator<Item = &'a Column>, element: &DataType, rows: usize) -> Result<Column> {
     let flat = Vec::from_iter(columns.map(|column| column.flat().into_owned()));
     if flat.is_empty() {
         return Ok(Column::lists(vec![0; rows + 1], element.default_column(0)));

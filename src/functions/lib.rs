@@ -91,6 +91,7 @@ pub const FAMILIES: &[(&str, &[&[Function]])] = &[
             arrays::tuples::FUNCTIONS,
         ],
     ),
+    ("Bitmaps", &[aggregates::bits::BITMAPS]),
     (
         "JSON",
         &[
@@ -122,8 +123,19 @@ pub const FAMILIES: &[(&str, &[&[Function]])] = &[
     ("Other functions", &[introspection::FUNCTIONS]),
 ];
 
-const AGGREGATES: &[&[AggregateFunction]] = &[
+pub const AGGREGATES: &[&[AggregateFunction]] = &[
+    aggregates::association::FUNCTIONS,
+    aggregates::bits::FUNCTIONS,
     aggregates::collect::FUNCTIONS,
+    aggregates::events::FUNCTIONS,
+    aggregates::frequent::FUNCTIONS,
+    aggregates::hypotheses::FUNCTIONS,
+    aggregates::maps::FUNCTIONS,
+    aggregates::moments::FUNCTIONS,
+    aggregates::plots::FUNCTIONS,
+    aggregates::quantiles::FUNCTIONS,
+    aggregates::select::FUNCTIONS,
+    aggregates::series::FUNCTIONS,
     aggregates::pick::FUNCTIONS,
     aggregates::sum::FUNCTIONS,
     aggregates::uniq::FUNCTIONS,

@@ -119,16 +119,17 @@ fn to_nullable(call: &Call) -> Result<Expr> {
     value.cast(&nullable)
 }
 
-/// The first argument that is not the default of their common type.
-/// Example: `firstNonDefault(NULL, 5, 6)` gives `5`.
+/// The first argument that is neither NULL nor the default of its type.
+/// Example: `firstNonDefault(NULL, 0, 5)` gives `5`.
 #[scalar(takes_nulls)]
 fn first_non_default(call: &Call) -> Result<Expr> {
     call.expect_count(1..)?;
     let result = column::common_type(call.types())?;
     let default = Expr::from(Scalar::new(result.default_value(), result.clone()));
     let branch = |value: &Expr| {
-        let value = value.clone().cast(&result)?;
-        Ok((value.clone().is_same_as(default.clone()).negated(), value))
+        let own = Scalar::new(value.data_type().default_value(), value.data_type().plain());
+        let is_default = value.clone().cast(&own.data_type)?.is_same_as(own.into());
+        Ok((is_default.negated(), value.clone().cast(&result)?))
     };
     Expr::conditional(call.arguments().iter().map(branch).collect::<Result<_>>()?, default.clone())
 }

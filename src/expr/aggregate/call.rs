@@ -57,6 +57,10 @@ impl AggregateCall<'_> {
         Some(&self.types()[index]).filter(|given| test(given)).ok_or_else(|| self.wrong_type(index, wanted))
     }
 
+    pub fn expect_each(&self, wanted: &str, test: fn(&DataType) -> bool) -> Result<()> {
+        (0..self.types().len()).try_for_each(|index| self.expect(index, wanted, test).map(drop))
+    }
+
     pub fn wrong_type(&self, index: usize, wanted: impl Display) -> Error {
         let (name, given) = (self.name(), &self.types()[index]);
         error!(
@@ -78,6 +82,23 @@ impl AggregateCall<'_> {
                 self.name()
             ),
         }
+    }
+
+    pub fn number_parameter(&self, index: usize) -> Result<Option<f64>> {
+        let number = |given: &Scalar| match given.value.as_float().filter(|_| given.data_type.value_type().is_number())
+        {
+            Some(scaled) => Ok(scaled / column::text::power_of_ten(given.data_type.value_type().scale()) as f64),
+            None => bail!(IllegalTypeOfArgument, "parameter {} of {} must be a number", index + 1, self.name()),
+        };
+        self.parameters().get(index).map(number).transpose()
+    }
+
+    pub fn text_parameter(&self, index: usize) -> Result<Option<String>> {
+        let text = |given: &Scalar| match given.value.as_bytes() {
+            Some(text) => Ok(String::from_utf8_lossy(text).into_owned()),
+            None => bail!(IllegalTypeOfArgument, "parameter {} of {} must be a string", index + 1, self.name()),
+        };
+        self.parameters().get(index).map(text).transpose()
     }
 
     pub fn aggregate<A: Accumulator>(&self, result: DataType, accumulator: A) -> Aggregate {

@@ -1,30 +1,39 @@
 //! Binding an aggregate by name: the function itself, the skipping of NULLs, and the suffixes that change it.
 
+use std::cmp::Ordering;
 use std::sync::Arc;
 
 use base::{Result, Settings, bail};
-use column::{AggregateSignature, Column, DataType, Scalar, StringsBuilder};
+use column::{AggregateSignature, Column, DataType, Primitive, Scalar, StringsBuilder};
 
+use super::composite::resampled;
+use super::deferred::{AtExtreme, Distinct};
 use super::keyed::keyed;
 use super::wrappers::add_some;
-use super::{Accumulator, Aggregate, AggregateCall, AggregateFunction, Groups, ValueList, ValueSet};
+use super::{Accumulator, Aggregate, AggregateCall, AggregateFunction, Groups};
 use crate::{Args, Registry};
 
 /// Binds a call, given the name without the suffix.
 type Combinator = fn(&AggregateCall, &str) -> Result<Aggregate>;
 
-const COMBINATORS: [(&str, Combinator); 10] = [
+const COMBINATORS: [(&str, Combinator); 13] = [
     ("If", conditional),
     ("Array", array),
     ("Map", map),
     ("ForEach", for_each),
     ("Distinct", distinct),
+    ("ArgMin", |call, name| at_extreme(call, name, Ordering::Less)),
+    ("ArgMax", |call, name| at_extreme(call, name, Ordering::Greater)),
+    ("Resample", resample),
     ("OrNull", |call, name| or_else(call, name, "OrNull")),
     ("OrDefault", |call, name| or_else(call, name, "OrDefault")),
     ("SimpleState", simple_state),
     ("State", state),
     ("Merge", merge),
 ];
+
+/// The first byte of every state that `-State` gives. It rises when the form of any state changes.
+const STATE_VERSION: u8 = 1;
 
 /// No real name comes near it, and it bounds the nesting of combinators.
 const LONGEST_NAME: usize = 200;
@@ -78,9 +87,25 @@ fn split(name: &str) -> Option<(&str, &'static str, Combinator)> {
 }
 
 impl AggregateCall<'_> {
-    fn with(&self, name: &str, arguments: Vec<DataType>) -> Self {
+    /// A call with the same parameters, of another function or on other arguments.
+    pub fn with(&self, name: &str, arguments: Vec<DataType>) -> Self {
         let signature = AggregateSignature { name: name.to_owned(), parameters: self.parameters().to_vec(), arguments };
         Self { signature: Arc::new(signature), ..*self }
+    }
+
+    fn with_parameters(&self, parameters: &[Scalar]) -> Self {
+        let signature = AggregateSignature { parameters: parameters.to_vec(), ..(*self.signature).clone() };
+        Self { signature: Arc::new(signature), ..*self }
+    }
+
+    pub fn without_parameters(&self) -> Self {
+        self.with_parameters(&[])
+    }
+
+    /// Takes an aggregate that was bound for another call as this one's, so that [`Aggregate::casting`] starts from
+    /// this call's arguments.
+    pub fn adopt(&self, aggregate: Aggregate) -> Aggregate {
+        Aggregate { signature: self.signature.clone(), ..aggregate }
     }
 
     /// Binds another aggregate with the same parameters, for one that is written in its terms.
@@ -100,7 +125,7 @@ fn bind(call: &AggregateCall) -> Result<Aggregate> {
         (None, Some((inner, _, combinator))) => combinator(call, inner)?,
         (None, None) => return Err(call.registry.unknown(call.name())),
     };
-    Ok(Aggregate { signature: call.signature.clone(), ..aggregate })
+    Ok(call.adopt(aggregate))
 }
 
 fn bind_function(function: &AggregateFunction, call: &AggregateCall) -> Result<Aggregate> {
@@ -217,7 +242,12 @@ fn state(call: &AggregateCall, name: &str) -> Result<Aggregate> {
     };
     Ok(inner.finishing(result, |states, groups| {
         let mut saved = StringsBuilder::default();
-        groups.for_each(|group| saved.push_with(|out| states.save(group, out)));
+        for group in groups {
+            saved.push_with(|out| {
+                out.push(STATE_VERSION);
+                states.save(group, out);
+            });
+        }
         Ok(saved.finish().into())
     }))
 }
@@ -243,6 +273,9 @@ fn merge(call: &AggregateCall, name: &str) -> Result<Aggregate> {
     Ok(inner.feeding(|states, groups, args| {
         // The type's default value is empty, and stands for no rows.
         for (row, mut saved) in args.strings(0).iter().enumerate().filter(|(_, saved)| !saved.is_empty()) {
+            if saved.split_off_first() != Some(&STATE_VERSION) {
+                bail!(UnknownFormatVersion, "the state of an aggregate function is damaged, or from another program");
+            }
             states.load(groups.of_row(row) as usize, &mut saved)?;
             if !saved.is_empty() {
                 bail!(IncorrectData, "the state of an aggregate function has {} bytes too many", saved.len());
@@ -262,28 +295,33 @@ fn distinct(call: &AggregateCall, name: &str) -> Result<Aggregate> {
     })
 }
 
-/// Collects the rows, and runs the aggregate over them only when it finishes.
-struct Distinct(Aggregate);
+/// `-ArgMin` and `-ArgMax` take only the rows in which their last argument is least or greatest.
+fn at_extreme(call: &AggregateCall, name: &str, better: Ordering) -> Result<Aggregate> {
+    expect_arguments(call, usize::MAX)?;
+    let last = call.types().len() - 1;
+    call.expect(last, "comparable", |key| !matches!(key, DataType::AggregateFunction(_)))?;
+    let inner = call.invoke(name, call.types()[..last].to_vec())?;
+    Ok(Aggregate {
+        is_order_sensitive: inner.is_order_sensitive,
+        ..call.aggregate(inner.result.clone(), AtExtreme(inner, better))
+    })
+}
 
-impl Accumulator for Distinct {
-    type State = ValueSet;
-
-    fn add(&self, states: &mut [ValueSet], groups: Groups, args: &Args) -> Result<()> {
-        let rows = Column::tuples(args.columns().to_vec(), args.rows());
-        groups.each(states, 0..args.rows(), |set, row| set.insert(&rows, row));
-        Ok(())
-    }
-
-    fn merge(&self, state: &mut ValueSet, other: &ValueSet) {
-        state.merge(other);
-    }
-
-    fn finish(&self, sets: &[ValueSet]) -> Result<Column> {
-        let row_type = DataType::tuple(self.0.signature.arguments.iter().cloned());
-        let arrays = ValueList::arrays(sets.iter().map(ValueSet::values), &row_type, usize::MAX)?;
-        let (rows, mut states) = (arrays.as_lists().values.as_tuples(), self.0.new_states());
-        states.resize(sets.len());
-        states.add(Groups::Each(&arrays.as_lists().owners()), &Args::new(rows.fields.to_vec(), rows.rows))?;
-        states.finish(0..sets.len())
-    }
+/// `-Resample` gives an array, with a result for each step of its last argument. Its last three parameters are the
+/// start, the end and the step.
+fn resample(call: &AggregateCall, name: &str) -> Result<Aggregate> {
+    const MOST_BUCKETS: i128 = 1 << 20;
+    call.expect_counts(3..=usize::MAX, 1..=usize::MAX)?;
+    let (last, (own, range)) = (call.types().len() - 1, call.parameters().split_at(call.parameters().len() - 3));
+    call.expect(last, "an integer, date or time", |key| key.is_integer() || key.is_date_or_time() && key.scale() == 0)?;
+    let integer = |given: &Scalar| given.value.as_int().filter(|number| number.unsigned_abs() <= u64::MAX.into());
+    let [Some(start), Some(end), Some(step @ (1..))] = Vec::from_iter(range.iter().map(integer))[..] else {
+        bail!(ArgumentOutOfBound, "-Resample takes a start, an end and a positive step, which are integers");
+    };
+    let buckets @ ..=MOST_BUCKETS = ((end - start).max(0) + step - 1) / step else {
+        bail!(ArgumentOutOfBound, "-Resample can make at most {MOST_BUCKETS} steps");
+    };
+    let inner = call.with_parameters(own).invoke(name, call.types()[..last].to_vec())?;
+    let types = [&call.types()[..last], &[DataType::Number(Primitive::Int128)]].concat();
+    call.adopt(resampled(inner, start..end, step, buckets as usize)).casting(types)
 }

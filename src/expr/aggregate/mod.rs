@@ -13,6 +13,8 @@
 mod accumulator;
 mod call;
 mod combinators;
+mod composite;
+mod deferred;
 mod keyed;
 mod state;
 mod values;
@@ -42,6 +44,15 @@ pub struct AggregateFunction {
 impl AggregateFunction {
     pub const fn new(about: About, bind: fn(&AggregateCall) -> Result<Aggregate>) -> Self {
         Self { about, bind, takes_nulls: false, is_never_null: false }
+    }
+
+    /// See [`About::aliases`].
+    pub const fn aliases(self, aliases: &'static str) -> Self {
+        Self { about: self.about.aliases(aliases), ..self }
+    }
+
+    pub const fn any_case(self) -> Self {
+        Self { about: self.about.any_case(), ..self }
     }
 
     /// The function sees nullable types and columns itself. Otherwise rows with a NULL argument are skipped.

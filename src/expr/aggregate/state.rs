@@ -75,6 +75,17 @@ impl<A: State, B: State> State for (A, B) {
     }
 }
 
+impl<T: State, const N: usize> State for [T; N] {
+    fn save(&self, out: &mut Vec<u8>) {
+        self.iter().for_each(|element| element.save(out));
+    }
+
+    fn load(input: &mut &[u8]) -> Result<Self> {
+        let elements = (0..N).map(|_| T::load(input)).collect::<Result<Vec<_>>>()?;
+        Ok(elements.try_into().unwrap_or_else(|_| unreachable!("there are N elements")))
+    }
+}
+
 impl<T: State> State for Vec<T> {
     fn save(&self, out: &mut Vec<u8>) {
         write_varint(self.len() as u64, out);

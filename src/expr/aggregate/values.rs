@@ -99,6 +99,19 @@ impl ValueSet {
         other.packed().for_each(|value| self.insert_with(|out| out.extend_from_slice(value)));
     }
 
+    /// The values that `other` has too.
+    pub fn intersection(&self, other: &Self) -> Self {
+        let is_known = |value: &&[u8]| {
+            other
+                .places
+                .find(other.hasher.hash_one(*value), |place| other.list.bytes[place.clone()] == **value)
+                .is_some()
+        };
+        let mut shared = Self::default();
+        self.packed().filter(is_known).for_each(|value| shared.insert_with(|out| out.extend_from_slice(value)));
+        shared
+    }
+
     fn packed(&self) -> impl Iterator<Item = &[u8]> {
         let mut places = Vec::from_iter(self.places.iter().cloned());
         places.sort_unstable_by_key(|place| place.start);

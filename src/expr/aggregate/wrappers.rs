@@ -45,6 +45,34 @@ impl Aggregate {
         Self { result, ..self.adapted(Arc::new(|states, groups, args| states.add(groups, args)), Arc::new(finish)) }
     }
 
+    /// The same states, whose results are changed into those of type `result`.
+    pub fn mapped(self, result: DataType, change: impl Fn(&Column) -> Result<Column> + Send + Sync + 'static) -> Self {
+        self.finishing(result, move |states, groups| change(&states.finish(groups)?))
+    }
+
+    /// Has the results cast to another type.
+    pub fn converted(self, result: DataType) -> Self {
+        let (from, to) = (self.result.clone(), result.clone());
+        self.mapped(result, move |results| Ok(cast::cast(results, &from, &to, CastMode::Plain)?.into_flat()))
+    }
+
+    /// Gives the result another type of the same layout, such as a tuple with names.
+    pub fn typed(self, result: DataType) -> Self {
+        Self { result, ..self }
+    }
+
+    /// Hands the states one argument, the tuple of all.
+    pub fn on_whole_rows(self) -> Self {
+        self.feeding(|states, groups, args| {
+            states.add(groups, &Args::new(vec![Column::tuples(args.columns().to_vec(), args.rows())], args.rows()))
+        })
+    }
+
+    /// The map of this aggregate for each key. It takes one array of tuples, each of a key and then the arguments.
+    pub fn by_key(self, key_type: DataType) -> Self {
+        super::keyed::keyed(self, Some(key_type))
+    }
+
     fn adapted(self, feed: Arc<Feed>, finish: Arc<Finish>) -> Self {
         let inner = self.new_states;
         let new_states = move || Box::new(Adapted { inner: inner(), feed: feed.clone(), finish: finish.clone() }) as _;

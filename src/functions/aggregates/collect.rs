@@ -7,7 +7,7 @@ use expr::{Aggregate, AggregateFunction, Args, aggregate};
 
 use expr::function::limits::check_size;
 
-pub const FUNCTIONS: &[AggregateFunction] = &[GROUP_ARRAY, GROUP_UNIQ_ARRAY, GROUP_CONCAT];
+pub const FUNCTIONS: &[AggregateFunction] = &[GROUP_ARRAY, GROUP_UNIQ_ARRAY, GROUP_CONCAT, ARRAY_CONCAT_AGG];
 
 /// The array of the values, or with a parameter of that many of the first.
 /// Example: `groupArray(3)(number) FROM numbers(5)` gives `[0,1,2]`.
@@ -51,8 +51,12 @@ impl Accumulator for All {
 #[aggregate(never_null)]
 fn group_uniq_array(call: &AggregateCall) -> Result<Aggregate> {
     call.expect_counts(0..=1, 1..=1)?;
-    let (element, most) = (call.types()[0].clone(), call.count_parameter(0)?.unwrap_or(usize::MAX));
-    Ok(call.aggregate(DataType::array(element.clone()), Unique { element, most }))
+    Ok(distinct_values(call, call.count_parameter(0)?.unwrap_or(usize::MAX)))
+}
+
+pub(super) fn distinct_values(call: &AggregateCall, most: usize) -> Aggregate {
+    let element = call.types()[0].clone();
+    call.aggregate(DataType::array(element.clone()), Unique { element, most })
 }
 
 struct Unique {
@@ -100,9 +104,7 @@ fn group_concat(call: &AggregateCall) -> Result<Aggregate> {
         element: DataType::tuple(vec![DataType::String; call.types().len()]),
         most: call.count_parameter(1)?.unwrap_or(usize::MAX),
     };
-    let texts = call.aggregate(DataType::String, rows).feeding(|states, groups, args| {
-        states.add(groups, &Args::new(vec![Column::tuples(args.columns().to_vec(), args.rows())], args.rows()))
-    });
+    let texts = call.aggregate(DataType::String, rows).on_whole_rows();
     let joined = texts.finishing(DataType::String, move |states, groups| {
         let (arrays, mut results) = (states.finish(groups)?, StringsBuilder::default());
         let fields = &arrays.as_lists().values.as_tuples().fields;
@@ -120,4 +122,11 @@ fn group_concat(call: &AggregateCall) -> Result<Aggregate> {
         Ok(results.finish().into())
     });
     joined.order_sensitive().casting([DataType::String])
+}
+
+/// Joins arrays end to end.
+/// Example: `array_concat_agg([number, 9]) FROM numbers(2)` gives `[0,9,1,9]`.
+#[aggregate(name = "array_concat_agg", any_case)]
+fn array_concat_agg(call: &AggregateCall) -> Result<Aggregate> {
+    call.invoke("groupArrayArray", call.types().to_vec())
 }

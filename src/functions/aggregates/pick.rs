@@ -10,7 +10,7 @@ use expr::aggregate::{Accumulator, AggregateCall, Groups, State, ValueList};
 use expr::{Aggregate, AggregateFunction, Args, aggregate};
 
 pub const FUNCTIONS: &[AggregateFunction] =
-    &[MIN, MAX, ANY, ANY_LAST, ANY_RESPECT_NULLS, ANY_LAST_RESPECT_NULLS, ARG_MIN, ARG_MAX];
+    &[MIN, MAX, ANY, ANY_LAST, ANY_RESPECT_NULLS, ANY_LAST_RESPECT_NULLS, ARG_MIN, ARG_MAX, ARG_AND_MIN, ARG_AND_MAX];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Rule {
@@ -51,21 +51,21 @@ impl Rule {
 
 /// The least value.
 /// Example: `min(number) FROM numbers(3, 4)` gives `3`.
-#[aggregate(any_case)]
+#[aggregate(any_case, aliases = "bool_and")]
 fn min(call: &AggregateCall) -> Result<Aggregate> {
     pick(call, Rule::Least, 1)
 }
 
 /// The greatest value.
 /// Example: `max(toString(number)) FROM numbers(11)` gives `9`.
-#[aggregate(any_case)]
+#[aggregate(any_case, aliases = "bool_or")]
 fn max(call: &AggregateCall) -> Result<Aggregate> {
     pick(call, Rule::Greatest, 1)
 }
 
 /// The first value that is not NULL.
 /// Example: `any(nullIf(number, 0)) FROM numbers(4)` gives `1`.
-#[aggregate(aliases = "any_value first_value")]
+#[aggregate(aliases = "any_value first_value arbitrary")]
 fn any(call: &AggregateCall) -> Result<Aggregate> {
     pick(call, Rule::First, 1)
 }
@@ -111,6 +111,26 @@ fn arg_min(call: &AggregateCall) -> Result<Aggregate> {
 #[aggregate(aliases = "max_by")]
 fn arg_max(call: &AggregateCall) -> Result<Aggregate> {
     pick(call, Rule::Greatest, 2)
+}
+
+/// The tuple of both arguments in the row where the second is least.
+/// Example: `argAndMin(number, -number) FROM numbers(4)` gives `(3,-3)`.
+#[aggregate]
+fn arg_and_min(call: &AggregateCall) -> Result<Aggregate> {
+    pick_both(call, Rule::Least)
+}
+
+/// The tuple of both arguments in the row where the second is greatest.
+/// Example: `argAndMax(number, number % 4) FROM numbers(6)` gives `(3,3)`.
+#[aggregate]
+fn arg_and_max(call: &AggregateCall) -> Result<Aggregate> {
+    pick_both(call, Rule::Greatest)
+}
+
+fn pick_both(call: &AggregateCall, rule: Rule) -> Result<Aggregate> {
+    let first = pick(call, rule, 2)?;
+    let second = pick(&call.with(call.name(), call.types()[1..].to_vec()), rule, 1)?;
+    Ok(call.side_by_side(vec![(first, vec![0, 1]), (second, vec![1])]))
 }
 
 fn pick(call: &AggregateCall, rule: Rule, arguments: usize) -> Result<Aggregate> {

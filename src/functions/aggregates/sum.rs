@@ -8,9 +8,10 @@ use column::{Column, DataType, Native, Primitive, vectorize, with_one_of};
 use expr::aggregate::{Accumulator, AggregateCall, Groups, State};
 use expr::{Aggregate, AggregateFunction, Args, aggregate};
 
+use super::summary::{Summary, statistic};
 use crate::loops::{narrow, reinterpret};
 
-pub const FUNCTIONS: &[AggregateFunction] = &[COUNT, SUM, SUM_WITH_OVERFLOW, AVG];
+pub const FUNCTIONS: &[AggregateFunction] = &[COUNT, SUM, SUM_WITH_OVERFLOW, SUM_COUNT, SUM_KAHAN, AVG];
 
 /// The number of rows, or of those in which the argument is not NULL.
 /// Example: `count(nullIf(number, 1)) FROM numbers(4)` gives `3`.
@@ -192,6 +193,40 @@ fn sum_with_overflow(call: &AggregateCall) -> Result<Aggregate> {
     Ok(wide.finishing(result, move |states, groups| {
         expr::cast::cast(&states.finish(groups)?, &from, &to, expr::cast::CastMode::Plain)
     }))
+}
+
+/// The tuple of `sum` and `count`.
+/// Example: `sumCount(number) FROM numbers(5)` gives `(10,5)`.
+#[aggregate(never_null)]
+fn sum_count(call: &AggregateCall) -> Result<Aggregate> {
+    Ok(call.side_by_side(vec![(sum(call)?, vec![0]), (count(call)?, Vec::new())]))
+}
+
+/// Like `sum`, and makes up for the rounding of floats.
+/// Example: `sumKahan(0.1) FROM numbers(10)` gives `1`.
+#[aggregate]
+fn sum_kahan(call: &AggregateCall) -> Result<Aggregate> {
+    if call.types().iter().any(DataType::is_float) { statistic(call, |kept: &Compensated| kept.sum) } else { sum(call) }
+}
+
+#[derive(Default, expr::State)]
+struct Compensated {
+    sum: f64,
+    /// What rounding has added to the sum.
+    excess: f64,
+}
+
+impl Summary<1> for Compensated {
+    fn add(&mut self, [value]: [f64; 1]) {
+        let term = value - self.excess;
+        let sum = self.sum + term;
+        *self = Self { sum, excess: if sum.is_finite() { sum - self.sum - term } else { 0.0 } };
+    }
+
+    fn merge(&mut self, other: &Self) {
+        self.add([other.sum]);
+        self.add([-other.excess]);
+    }
 }
 
 /// Adds values with the bits of `T` in an `S`, whose bits are the result.

@@ -2,7 +2,7 @@
 
 use std::marker::PhantomData;
 
-use base::Result;
+use base::{Result, bail};
 use column::binary::write_value;
 use column::keys::Representatives;
 use column::{Column, DataType, Mask, Native, with_width};
@@ -14,7 +14,7 @@ use super::hash_set::HashSet;
 use crate::encoding::hashes::mix;
 use crate::loops::map;
 
-pub const FUNCTIONS: &[AggregateFunction] = &[UNIQ_EXACT, UNIQ];
+pub const FUNCTIONS: &[AggregateFunction] = &[UNIQ_EXACT, UNIQ, UNIQ_COMBINED, UNIQ_UP_TO];
 
 /// The number of distinct values or rows; also written `count(DISTINCT x)`. Values of over 64 bits are told apart
 /// by a 128-bit hash.
@@ -32,6 +32,31 @@ fn uniq_exact(call: &AggregateCall) -> Result<Aggregate> {
 #[aggregate(never_null)]
 fn uniq(call: &AggregateCall) -> Result<Aggregate> {
     Ok(hashing(call.aggregate(DataType::UINT64, Sampled), is_narrow(call)?))
+}
+
+/// The same as `uniq`. A parameter for the precision is accepted, and changes nothing.
+/// Example: `uniqCombined(number % 3) FROM numbers(10)` gives `3`.
+#[aggregate(never_null, aliases = "uniqCombined64 uniqHLL12 uniqTheta approx_count_distinct")]
+fn uniq_combined(call: &AggregateCall) -> Result<Aggregate> {
+    call.expect_counts(0..=1, 1..=usize::MAX)?;
+    if call.count_parameter(0)?.is_some_and(|precision| !(12..=20).contains(&precision)) {
+        bail!(ArgumentOutOfBound, "the precision of uniqCombined must be from 12 to 20");
+    }
+    uniq(&call.without_parameters())
+}
+
+/// The number of distinct values or rows up to a parameter, or up to 5. One more stands for all beyond.
+/// Example: `uniqUpTo(3)(number) FROM numbers(10)` gives `4`.
+#[aggregate(never_null)]
+fn uniq_up_to(call: &AggregateCall) -> Result<Aggregate> {
+    call.expect_counts(0..=1, 1..=usize::MAX)?;
+    let limit @ 0.0..=100.0 = call.number_parameter(0)?.unwrap_or(5.0) else {
+        bail!(ArgumentOutOfBound, "uniqUpTo can count up to at most 100");
+    };
+    let (most, rows) = (limit as usize + 1, call.with(call.name(), vec![DataType::tuple(call.types().to_vec())]));
+    Ok(super::collect::distinct_values(&rows, most)
+        .on_whole_rows()
+        .mapped(DataType::UINT64, |arrays| Ok(arrays.as_lists().ranges().map(|range| range.len() as u64).collect())))
 }
 
 /// Whether a row has at most 64 bits.
@@ -56,7 +81,7 @@ fn narrow_hashes(column: &Column) -> Column {
     with_width!(numbers.primitive(), T => map(numbers.bits::<T>(), move |bits| mix(bits.to_i128() as u64)).into())
 }
 
-fn wide_hashes(column: &Column) -> Column {
+pub(super) fn wide_hashes(column: &Column) -> Column {
     if let Column::Strings(strings) = column {
         return strings.iter().map(XxHash3_128::oneshot).collect();
     }

@@ -10,7 +10,7 @@ use column::time::IntervalUnit;
 use column::{DataType, Native, Primitive, Scalar, with_integer, with_width};
 use expr::{Call, Expr, Function, Instruction, Kernel, scalar};
 
-use crate::loops::{map, reinterpret, zip};
+use crate::loops::{is_unsigned, map, reinterpret, zip};
 use crate::time::shift::shift;
 
 pub const FUNCTIONS: &[Function] = &[
@@ -75,6 +75,9 @@ fn divide(call: &Call) -> Result<Expr> {
 fn apply(call: &Call, operator: Operator) -> Result<Expr> {
     call.expect_count(2..=2)?;
     let (left, right) = (&call.types()[0], &call.types()[1]);
+    if call.types().iter().any(|side| matches!(side, DataType::AggregateFunction(_))) {
+        return with_states(call, operator);
+    }
     if matches!(operator, Operator::Plus | Operator::Minus)
         && let Some(result) = with_times(call, operator)?
     {
@@ -95,6 +98,22 @@ fn apply(call: &Call, operator: Operator) -> Result<Expr> {
         integers(operator, result, DataType::Number(result))
     };
     kernel.bind(call.name(), call.arguments().to_vec())
+}
+
+/// The sum of two states of an aggregate function merges them, and a multiple merges one with itself.
+fn with_states(call: &Call, operator: Operator) -> Result<Expr> {
+    let state = usize::from(call.types()[0].is_integer());
+    let (DataType::AggregateFunction(stored), other) = (&call.types()[state], &call.types()[1 - state]) else {
+        return Err(mismatch(call));
+    };
+    let states = match operator {
+        Operator::Plus if call.types()[state] == *other => call.forward("array")?,
+        Operator::Multiply if is_unsigned(other) => {
+            call.invoke("arrayWithConstant", [call.argument(1 - state)?, call.argument(state)?])?
+        }
+        _ => return Err(mismatch(call)),
+    };
+    call.invoke("arrayReduce", [Scalar::string(format!("{}MergeState", stored.name)).into(), states])
 }
 
 /// What the two sides are stored as, if they are numbers.

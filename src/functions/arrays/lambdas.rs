@@ -4,7 +4,7 @@
 use std::ops::Range;
 
 use base::{Result, bail};
-use column::{Column, DataType, Mask, Primitive};
+use column::{Column, DataType, Lists, Mask, Primitive};
 use expr::{Call, Expr, Function, Kernel, scalar};
 
 use super::{element_of, mapped};
@@ -85,14 +85,18 @@ pub(super) fn conditions(call: &Call) -> Result<Expr> {
 /// The elements of an array or map at which an equally long array is true.
 pub fn keep(container: Expr, conditions: Expr) -> Result<Expr> {
     let kernel = Kernel::new(container.data_type().plain(), |args| {
-        let (lists, holds, mut kept) = (args.lists(0), args.lists(1).values.truth(), 0);
-        let ends = lists.ranges().map(|range| {
-            kept += range.filter(|&element| holds.get(element)).count() as u32;
-            kept
-        });
-        Ok(Column::lists(Vec::from_iter([0].into_iter().chain(ends)), lists.values.filter(&holds)))
+        Ok(kept_elements(args.lists(0), &args.lists(1).values.truth()))
     });
     kernel.can_fail(false).bind("arrayFilter", vec![container, conditions])
+}
+
+pub fn kept_elements(lists: &Lists, is_kept: &Mask) -> Column {
+    let mut kept = 0;
+    let ends = lists.ranges().map(|range| {
+        kept += range.filter(|&element| is_kept.get(element)).count() as u32;
+        kept
+    });
+    Column::lists(Vec::from_iter([0].into_iter().chain(ends)), lists.values.filter(is_kept))
 }
 
 pub(super) fn tally(call: &Call, result: DataType, tally: fn(&Mask, Range<usize>) -> i64) -> Result<Expr> {

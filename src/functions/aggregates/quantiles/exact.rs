@@ -1,0 +1,136 @@
+//! Quantiles that are read off a list of the values, or of a sample of them.
+
+use base::{Result, bail};
+use column::{DataType, Native, Value};
+use expr::aggregate::{AggregateCall, State};
+use expr::{Aggregate, State};
+
+use super::{Keys, Request, Sketch, interpolate};
+use crate::encoding::hashes::mix;
+
+impl<K: Native + State> Sketch for Vec<K> {
+    #[inline(always)]
+    fn add(&mut self, key: i128, _: u64) {
+        self.push(K::from_i128(key));
+    }
+
+    fn merge(&mut self, other: &Self) {
+        self.extend_from_slice(other);
+    }
+}
+
+/// The position among so many sorted values that a level stands for, from 0. A fraction lies between two values.
+type Rule = fn(f64, f64) -> f64;
+
+fn read<K: Native + Ord>(mut values: Vec<K>, levels: &[f64], keys: Keys, rule: Rule) -> Option<Vec<Value>> {
+    let last = values.len().checked_sub(1)?;
+    let quantile = |&level: &f64| {
+        let position = rule(level, (last + 1) as f64).clamp(0.0, last as f64);
+        let (_, &mut low, above) = values.select_nth_unstable(position as usize);
+        match (position.fract() > 0.0).then(|| above.iter().min()).flatten() {
+            Some(high) => {
+                Value::Float(interpolate(keys.float(low.to_i128()), keys.float(high.to_i128()), position.fract()))
+            }
+            None => keys.value(low.to_i128()),
+        }
+    };
+    Some(levels.iter().map(quantile).collect())
+}
+
+fn of_all(request: Request, element: DataType, rule: Rule) -> Result<Aggregate> {
+    let keys = request.keys;
+    match keys.0.bytes() {
+        ..=8 => request.bind(element, move |all: &Vec<i64>, levels| read(all.clone(), levels, keys, rule)),
+        _ => request.bind(element, move |all: &Vec<i128>, levels| read(all.clone(), levels, keys, rule)),
+    }
+}
+
+fn picking(call: &AggregateCall, rule: Rule) -> Result<Aggregate> {
+    of_all(Request::new(call, 0)?, call.types()[0].clone(), rule)
+}
+
+pub(super) fn plain(call: &AggregateCall) -> Result<Aggregate> {
+    picking(call, |level, count| (level * count).floor())
+}
+
+pub(super) fn low(call: &AggregateCall) -> Result<Aggregate> {
+    picking(call, |level, count| (level * if level == 0.5 { count - 1.0 } else { count }).floor())
+}
+
+fn from_first_to_last(level: f64, count: f64) -> f64 {
+    level * (count - 1.0)
+}
+
+pub(super) fn inclusive(call: &AggregateCall) -> Result<Aggregate> {
+    of_all(Request::new(call, 0)?.in_floats(), DataType::FLOAT64, from_first_to_last)
+}
+
+pub(super) fn exclusive(call: &AggregateCall) -> Result<Aggregate> {
+    let request = Request::new(call, 0)?.in_floats();
+    if request.levels.iter().any(|&level| level == 0.0 || level == 1.0) {
+        bail!(BadArguments, "the levels of {} must be above 0 and below 1", call.name());
+    }
+    of_all(request, DataType::FLOAT64, |level, count| level * (count + 1.0) - 1.0)
+}
+
+/// The values whose lots are least. Any two such samples merge into a fair one.
+#[derive(Default, State)]
+struct Sample<const IS_DETERMINED: bool> {
+    /// Each lot with its key.
+    entries: Vec<(u64, i128)>,
+    /// How far below the greatest number a lot must be, since the sample was last cut back.
+    margin: u64,
+    seen: u64,
+}
+
+impl<const IS_DETERMINED: bool> Sample<IS_DETERMINED> {
+    const SIZE: usize = 8192;
+
+    #[inline(always)]
+    fn offer(&mut self, entry: (u64, i128)) {
+        if entry.0 <= !self.margin {
+            self.entries.push(entry);
+            if self.entries.len() >= 2 * Self::SIZE {
+                self.margin = !self.entries.select_nth_unstable(Self::SIZE).1.0;
+                self.entries.truncate(Self::SIZE);
+            }
+        }
+    }
+
+    fn keys(&self) -> Vec<i128> {
+        let mut entries = self.entries.clone();
+        if entries.len() > Self::SIZE {
+            entries.select_nth_unstable(Self::SIZE);
+        }
+        entries.into_iter().take(Self::SIZE).map(|entry| entry.1).collect()
+    }
+}
+
+impl<const IS_DETERMINED: bool> Sketch for Sample<IS_DETERMINED> {
+    #[inline(always)]
+    fn add(&mut self, key: i128, determinant: u64) {
+        self.seen = self.seen.wrapping_add(0x9e37_79b9_7f4a_7c15);
+        self.offer((mix(if IS_DETERMINED { determinant } else { self.seen ^ key as u64 }), key));
+    }
+
+    fn merge(&mut self, other: &Self) {
+        self.seen = self.seen.wrapping_add(other.seen);
+        other.entries.iter().for_each(|&entry| self.offer(entry));
+    }
+}
+
+fn of_sample<const IS_DETERMINED: bool>(call: &AggregateCall) -> Result<Aggregate> {
+    let request = Request::new(call, 0)?;
+    let keys = request.keys;
+    request.bind(request.between(DataType::FLOAT64), move |sample: &Sample<IS_DETERMINED>, levels| {
+        read(sample.keys(), levels, keys, from_first_to_last)
+    })
+}
+
+pub(super) fn sampled(call: &AggregateCall) -> Result<Aggregate> {
+    of_sample::<false>(call)
+}
+
+pub(super) fn deterministic(call: &AggregateCall) -> Result<Aggregate> {
+    of_sample::<true>(call)
+}
