@@ -41,7 +41,7 @@ Code: 46. unknown function `lenght` (UNKNOWN_FUNCTION)
 #[test]
 fn an_error_shows_control_characters_without_obeying_them() {
     let run = Sandbox::new().run(&["-q", "SELECT `\x1b[2J`"]);
-    assert!(run.stderr.contains(r"\u{1b}[2J") && !run.stderr.contains('\x1b'), "{run:?}");
+    assert!(run.stderr.contains(r"\x1B[2J") && !run.stderr.contains('\x1b'), "{run:?}");
 }
 
 #[test]

@@ -5,4 +5,6 @@ mod examples;
 mod golden;
 mod jit;
 mod program;
+mod shell;
 mod spilling;
+mod terminal;

@@ -85,6 +85,7 @@ pub enum Code {
     NoSuchDataPart = 232,
     Aborted = 236,
     MemoryLimitExceeded = 241,
+    Readonly = 164,
     TableIsReadOnly = 242,
     NotEnoughSpace = 243,
     CorruptedData = 246,

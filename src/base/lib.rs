@@ -6,6 +6,7 @@ mod cancel;
 mod code;
 mod error;
 pub mod memory;
+pub mod readable;
 pub mod settings;
 
 pub use allocator::Allocator;

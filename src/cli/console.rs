@@ -3,84 +3,151 @@
 use std::fs::File;
 use std::io::{self, IsTerminal, Write};
 use std::os::fd::AsFd;
+use std::process::{Child, Command, Stdio};
 
+use base::readable::harmless;
 use base::{Code, Error, FormatSettings, Result, error};
 use column::Header;
 use formats::{Compression, Compressor, Format, Writer};
-use interpreter::Client;
+use interpreter::{Client, Report, Session};
+use pipeline::Progress;
+use syntax::StatementText;
 
 use crate::flags::Flags;
-use crate::progress::ProgressLine;
+use crate::progress::{ProgressLine, Showing};
+use crate::style::terminal_width;
+use crate::table::{Lines, Table};
+
+/// The most rows of a table on the screen, and in a pager.
+const ROWS: usize = 40;
+const PAGED_ROWS: usize = 10_000;
 
 pub struct Console {
     /// Not `io::Stdout`, which would search all that it is given for line ends.
     stdout: Box<dyn Compressor>,
-    /// The format that a flag asks for.
-    chosen_format: Option<&'static Format>,
-    default_format: &'static Format,
-    /// Taken off the screen before anything is written.
-    pub progress_line: Option<ProgressLine>,
+    is_terminal: bool,
+    /// The format that a flag or a command of the shell asks for.
+    pub chosen_format: Option<&'static Format>,
+    /// For anything but a terminal.
+    pub default_format: &'static Format,
+    pager_command: Option<String>,
+    pager: Option<Child>,
+    /// Whether what is being written is a result, and so goes to the pager.
+    is_result: bool,
+    /// Whether it is in a format that leaves control characters in its data.
+    is_filtered: bool,
+    /// Taken off the screen before anything is written there.
+    progress_line: Option<ProgressLine>,
+    /// Keys that were pressed while a statement ran.
+    pub typed_ahead: String,
+    /// Whether the last statement's result was a table for a person to read.
+    pub has_drawn: bool,
 }
 
 impl Console {
     pub fn new(flags: &Flags) -> Result<Self> {
-        let name = flags.output_format.as_deref().or(flags.format.as_deref()).or(flags.vertical.then_some("Vertical"));
         let stdout = io::stdout().as_fd().try_clone_to_owned();
         let stdout = stdout.map_err(|cause| Error::io(Code::CannotOpenFile, "cannot open standard output", cause))?;
-        let stdout = File::from(stdout);
+        let (is_terminal, stdout) = (stdout.is_terminal(), File::from(stdout));
         // The name of a file that it is redirected to tells the format and the compression.
         let path = stdout.metadata().is_ok_and(|about| about.is_file()).then(|| std::fs::read_link("/dev/fd/1").ok());
         let path = path.flatten().unwrap_or_default();
-        let default = if stdout.is_terminal() { "PrettyCompact" } else { "TabSeparated" };
         let named_by_path = Format::by_path(&path).filter(|format| format.can_be_written());
         Ok(Self {
             stdout: Compression::writer(Compression::by_path(&path), None, stdout).map_err(cannot_write)?,
-            chosen_format: name.map(Format::by_name).transpose()?,
-            default_format: named_by_path.map_or_else(|| Format::by_name(default), Ok)?,
+            is_terminal,
+            chosen_format: flags.output_format().map(Format::by_name).transpose()?,
+            default_format: named_by_path.map_or_else(|| Format::by_name("TabSeparated"), Ok)?,
+            pager_command: flags.shell.pager.clone().filter(|_| is_terminal),
+            pager: None,
+            is_result: false,
+            is_filtered: false,
             progress_line: None,
+            typed_ahead: String::new(),
+            has_drawn: false,
         })
+    }
+
+    /// Runs a statement whose result comes here.
+    pub fn run(
+        &mut self,
+        session: &mut Session,
+        text: &StatementText,
+        progress: &Progress,
+        showing: Showing,
+    ) -> Result<Report> {
+        (self.has_drawn, self.progress_line) = (false, ProgressLine::start(progress, &session.cancellation, showing));
+        let outcome = session.execute(text, progress, self);
+        self.clear_progress();
+        (self.is_result, self.is_filtered) = (false, false);
+        if let Some(mut pager) = self.pager.take() {
+            drop(pager.stdin.take());
+            pager.wait().map_err(cannot_write)?;
+        }
+        outcome
     }
 
     pub fn close(self) -> Result<()> {
         self.stdout.end().map_err(cannot_write)
     }
 
-    /// From now on, results are for a person to read.
-    pub fn draw_tables(&mut self) -> Result<()> {
-        Format::by_name("PrettyCompact").map(|format| self.default_format = format)
+    pub fn print_line(&mut self, line: impl AsRef<[u8]>) -> Result<()> {
+        self.write_all(&[line.as_ref(), b"\n"].concat()).and_then(|()| self.flush()).map_err(cannot_write)
     }
 
-    pub fn print_line(&mut self, line: &[u8]) -> Result<()> {
-        let written = self.write_all(line).and_then(|()| self.write_all(b"\n")).and_then(|()| self.flush());
-        written.map_err(cannot_write)
+    fn clear_progress(&mut self) {
+        self.typed_ahead.extend(self.progress_line.take().map(ProgressLine::stop));
     }
-}
 
-fn confirm_binary(format: &Format) -> Result<()> {
-    let mut answer = String::new();
-    if io::stdin().is_terminal() {
-        let _ = write!(
-            io::stderr(),
-            "{} is binary, and may garble the terminal. Print it all the same? [y/N] ",
-            format.name()
-        );
-        let _ = io::stdin().read_line(&mut answer);
+    fn confirm_binary(&mut self, format: &Format) -> Result<()> {
+        self.clear_progress();
+        let mut answer = String::new();
+        if io::stdin().is_terminal() {
+            let question = "is binary, and may garble the terminal. Print it all the same? [y/N]";
+            let _ = write!(io::stderr(), "{} {question} ", format.name());
+            let _ = io::stdin().read_line(&mut answer);
+        }
+        let refusal = error!(BadArguments, "{} is not written to a terminal", format.name());
+        if answer.trim().eq_ignore_ascii_case("y") {
+            Ok(())
+        } else {
+            Err(refusal.with_hint("redirect the output to a file"))
+        }
     }
-    let refusal = || {
-        error!(BadArguments, "{} is not written to a terminal", format.name())
-            .with_hint("redirect the output to a file")
-    };
-    if answer.trim().eq_ignore_ascii_case("y") { Ok(()) } else { Err(refusal()) }
 }
 
 fn cannot_write(cause: io::Error) -> Error {
     Error::io(Code::CannotWriteToFileDescriptor, "cannot write standard output", cause)
 }
 
+/// Puts a sign such as `␛` for each control character but tabs and line feeds.
+fn with_visible_controls(bytes: &[u8]) -> String {
+    let visible = |character: char| match character {
+        '\t' | '\n' => character,
+        '\0'..' ' => char::from_u32(0x2400 + u32::from(character)).unwrap_or_default(),
+        _ if character.is_control() => char::REPLACEMENT_CHARACTER,
+        _ => character,
+    };
+    String::from_utf8_lossy(bytes).chars().map(visible).collect()
+}
+
 impl Write for Console {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.progress_line = None;
-        self.stdout.write(bytes)
+        if self.is_terminal {
+            self.clear_progress();
+        }
+        // The pager starts with the first bytes, so that progress can be seen until then.
+        if let (true, None, Some(command)) = (self.is_result, &self.pager, &self.pager_command) {
+            self.pager = Some(Command::new("sh").args(["-c", command]).stdin(Stdio::piped()).spawn()?);
+        }
+        let out: &mut dyn Write = match self.pager.as_mut().and_then(|pager| pager.stdin.as_mut()) {
+            Some(pager) => pager,
+            None => &mut self.stdout,
+        };
+        match self.is_filtered {
+            true => out.write_all(with_visible_controls(bytes).as_bytes()).map(|()| bytes.len()),
+            false => out.write(bytes),
+        }
     }
 
     fn flush(&mut self) -> io::Result<()> {
@@ -94,24 +161,43 @@ impl Client for Console {
     }
 
     fn writer(
-        &self,
+        &mut self,
         named: Option<&'static Format>,
         header: &Header,
         settings: &FormatSettings,
     ) -> Result<Box<dyn Writer>> {
-        let (format, is_terminal) =
-            (named.or(self.chosen_format).unwrap_or(self.default_format), io::stdout().is_terminal());
-        if format.is_binary() && is_terminal {
-            confirm_binary(format)?;
+        self.is_result = true;
+        let format = match named.or(self.chosen_format) {
+            Some(format) => format,
+            None if !self.is_terminal => self.default_format,
+            None if Lines::suit(header) => return Ok(Box::new(Lines)),
+            None => {
+                self.has_drawn = true;
+                let (width, rows) =
+                    if self.pager_command.is_some() { (usize::MAX, PAGED_ROWS) } else { (terminal_width(), ROWS) };
+                return Ok(Box::new(Table::new(header, width, rows)));
+            }
+        };
+        let mut settings = settings.clone();
+        if self.is_terminal && format.is_binary() {
+            self.confirm_binary(format)?;
+        } else if self.is_terminal {
+            // Colours cannot be told from the data's own escapes, so they come only on request.
+            self.is_filtered = settings.output_format_pretty_color != Some(true);
+            if settings.output_format_chart_width == 0 {
+                settings.output_format_chart_width = terminal_width().min(120) as u64;
+            }
         }
-        let is_coloured = || is_terminal && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
-        let output_format_pretty_color = Some(settings.output_format_pretty_color.unwrap_or_else(is_coloured));
-        format.writer(header, &FormatSettings { output_format_pretty_color, ..settings.clone() })
+        format.writer(header, &settings)
+    }
+
+    fn drawing_width(&self) -> Option<usize> {
+        (self.is_terminal && self.chosen_format.is_none()).then(terminal_width)
     }
 
     fn notify(&mut self, notice: &str) {
-        self.progress_line = None;
-        let _ = writeln!(io::stderr(), "{}", crate::report::harmless(notice));
+        self.clear_progress();
+        let _ = writeln!(io::stderr(), "{}", harmless(notice));
     }
 
     fn file_format(&self) -> &'static Format {

@@ -6,35 +6,38 @@ use std::path::PathBuf;
 use base::{Code, Result, Settings, bail, error};
 use clap::{CommandFactory, Parser, ValueEnum};
 
-/// Runs ClickHouse SQL over files and MergeTree tables. With no query, it opens a shell.
+use crate::progress::Showing;
+use crate::shell::ShellFlags;
+
+/// Runs ClickHouse SQL over files and MergeTree tables, or opens a shell.
 #[derive(Parser, Debug)]
-#[command(name = "granula", version, after_help = OTHER_FLAGS)]
+#[command(name = "granula", version, after_help = MORE_HELP, disable_help_flag = true)]
 pub struct Flags {
-    /// A query, if it has a space; otherwise a file of queries
-    #[arg(value_name = "SQL|FILE")]
+    /// A query, a file of queries, or a folder of tables
+    #[arg(value_name = "SQL|FILE|DIR")]
     pub positional: Option<OsString>,
-    /// Statements to run; may be given several times
+    /// Statements to run; may be repeated
     #[arg(short, long, value_name = "SQL", allow_hyphen_values = true)]
     pub query: Vec<OsString>,
     /// Files of statements to run
     #[arg(long, value_name = "FILE", num_args = 1..)]
     pub queries_file: Vec<PathBuf>,
-    /// The folder in which tables are kept; without it they last until exit
+    /// Keep tables in this folder
     #[arg(long, value_name = "DIR")]
     pub path: Option<PathBuf>,
     /// The current database
-    #[arg(short, long, value_name = "NAME")]
+    #[arg(short, long, value_name = "NAME", hide_short_help = true)]
     pub database: Option<String>,
-    /// The file that the input table reads, in place of standard input
+    /// Read this file as `table`, not standard input
     #[arg(short = 'F', long, allow_hyphen_values = true)]
     pub file: Option<String>,
-    /// The columns of the input table, as in 'id UInt32, name String'; otherwise they are inferred
+    /// The columns of `table`: 'id UInt32, name String'
     #[arg(short = 'S', long, value_name = "COLUMNS")]
     pub structure: Option<String>,
     /// The name of the input table
-    #[arg(short = 'N', long, value_name = "NAME", default_value = "table")]
+    #[arg(short = 'N', long, value_name = "NAME", default_value = "table", hide_short_help = true)]
     pub table: String,
-    /// Write out all of the input table, to convert it: --copy < a.csv > a.parquet
+    /// Write out all of `table`, to convert it
     #[arg(long, conflicts_with_all = ["query", "queries_file", "positional"])]
     pub copy: bool,
     /// The format of input
@@ -46,28 +49,43 @@ pub struct Flags {
     /// The format of output
     #[arg(long, value_name = "FORMAT")]
     pub output_format: Option<String>,
-    /// Print each column of a row on a line of its own
+    /// Print each column on a line of its own
     #[arg(short = 'E', long)]
     pub vertical: bool,
-    /// After each statement, print its seconds on stderr
+    /// Print each statement's seconds on stderr
     #[arg(short, long)]
     pub time: bool,
     /// After each statement, print the peak memory of the process on stderr
     #[arg(long, value_name = "STYLE", num_args = 0..=1, require_equals = true, default_missing_value = "default")]
+    #[arg(hide_short_help = true)]
     pub memory_usage: Option<MemoryStyle>,
-    /// Show how far each statement has come, if stderr is a terminal
+    /// Show how far each statement has come
     #[arg(long, value_name = "WHERE", num_args = 0..=1, require_equals = true, default_missing_value = "tty")]
     #[arg(value_parser = ["tty", "err", "on", "1", "off", "0"], hide_possible_values = true)]
     progress: Option<String>,
     /// Print each statement before its result
-    #[arg(long)]
+    #[arg(long, hide_short_help = true)]
     pub echo: bool,
     /// Go on after a statement fails
     #[arg(long)]
     pub ignore_error: bool,
     /// Open the shell after the statements have run
-    #[arg(long)]
+    #[arg(long, hide_short_help = true)]
     pub interactive: bool,
+    /// Short for --output-format CSVWithNames
+    #[arg(long, hide_short_help = true)]
+    csv: bool,
+    /// Short for --output-format JSONEachRow
+    #[arg(long, hide_short_help = true)]
+    json: bool,
+    /// Short for --output-format Markdown
+    #[arg(long, hide_short_help = true)]
+    markdown: bool,
+    /// Print this; `man granula` has further flags
+    #[arg(short, long, action = clap::ArgAction::HelpShort)]
+    help: Option<bool>,
+    #[command(flatten)]
+    pub shell: ShellFlags,
     /// Accepted for clickhouse-local's scripts; has no effect
     #[arg(short = 'n', long, hide = true)]
     multiquery: bool,
@@ -90,9 +108,15 @@ pub enum MemoryStyle {
     Readable,
 }
 
-const OTHER_FLAGS: &str = "\
+const MORE_HELP: &str = "\
 Any setting is also a flag, as in --max_threads=4.
---param_NAME=VALUE gives the value of {NAME:Type} in a query.";
+--param_NAME=VALUE gives the value of {NAME:Type} in a query.
+
+Examples:
+  granula -q \"SELECT city, count() FROM 'orders.csv' GROUP BY city\"
+  tail -f log.jsonl | granula -q 'FROM table WHERE status >= 500'
+  granula --copy < orders.csv > orders.parquet
+  granula --path my-tables";
 
 impl Flags {
     /// Exits after `--help` and `--version`.
@@ -120,8 +144,24 @@ impl Flags {
         Ok(settings)
     }
 
-    pub fn shows_progress(&self) -> bool {
-        self.progress.as_deref().is_some_and(|place| !["off", "0"].contains(&place))
+    pub fn showing(&self, default: Showing) -> Showing {
+        match (self.progress.as_deref(), default) {
+            (Some("off" | "0"), _) => Showing::Never,
+            (Some("err"), Showing::Never) => Showing::Always,
+            (Some(_), Showing::Never) => Showing::OnTerminal,
+            _ => default,
+        }
+    }
+
+    pub fn output_format(&self) -> Option<&str> {
+        let short = [(self.csv, "CSVWithNames"), (self.json, "JSONEachRow"), (self.markdown, "Markdown")];
+        let short = short.into_iter().find(|flag| flag.0).map(|flag| flag.1);
+        self.output_format.as_deref().or(short).or(self.format.as_deref()).or(self.vertical.then_some("Vertical"))
+    }
+
+    /// Where tables are kept.
+    pub fn folder(&self) -> Option<PathBuf> {
+        self.path.clone().or_else(|| self.positional.as_ref().map(PathBuf::from).filter(|path| path.is_dir()))
     }
 
     /// Whether a flag says that there is an input table.
@@ -150,6 +190,9 @@ fn separate(arguments: impl Iterator<Item = OsString>) -> Result<Separated> {
     command.build();
     let (mut arguments, mut declared, mut others) = (arguments.peekable(), Vec::new(), Vec::new());
     while let Some(argument) = arguments.next() {
+        // DuckDB's users write these with one dash.
+        let is_long = ["-csv", "-json", "-markdown", "-readonly"].iter().any(|flag| argument == *flag);
+        let argument = if is_long { format!("-{}", argument.display()).into() } else { argument };
         let text = argument.to_string_lossy().into_owned();
         let (flag, value) = text.split_once('=').map_or((&*text, None), |(flag, value)| (flag, Some(value)));
         let is_named = |known: &&clap::Arg| match flag.strip_prefix("--") {
@@ -167,7 +210,7 @@ fn separate(arguments: impl Iterator<Item = OsString>) -> Result<Separated> {
             (None, Some(name)) if !name.is_empty() && !name.contains(char::is_whitespace) => {
                 let is_value = |next: &OsString| match next.as_encoded_bytes() {
                     [b'-', second, ..] => second.is_ascii_digit() || name.starts_with("param_"),
-                    _ => true,
+                    _ => name != "readonly" || next.to_string_lossy().parse::<u8>().is_ok(),
                 };
                 let next = || arguments.next_if(is_value).map(|next| next.to_string_lossy().into_owned());
                 let value = match value.map(String::from).or_else(next) {

@@ -3,10 +3,15 @@
 mod console;
 mod flags;
 mod input;
+#[cfg(test)]
+mod manual;
 mod progress;
 mod report;
 mod script;
 mod shell;
+mod signals;
+mod style;
+mod table;
 
 use std::io::{self, IsTerminal};
 use std::process::ExitCode;
@@ -17,6 +22,7 @@ use flags::Flags;
 use interpreter::Session;
 use nix::sys::resource::{Resource, getrlimit, setrlimit};
 use script::Script;
+use signals::Signals;
 
 /// Parsing and binding recurse, as deep as [`syntax::MAX_DEPTH`] allows. Only what is used of it is ever touched.
 const STACK_BYTES: usize = 256 << 20;
@@ -36,12 +42,19 @@ pub fn main() -> ExitCode {
 /// An error that is returned has not been reported yet.
 fn run() -> Result<ExitCode> {
     let flags = Flags::from_arguments(std::env::args_os())?;
-    let mut session = Session::new(flags.settings()?, flags.path.clone());
-    session.parameters.extend(flags.parameters());
-    let mut console = Console::new(&flags)?;
+    let session = Session::new(flags.settings()?, flags.folder());
+    let signals = Signals::watch(session.cancellation.clone())?;
+    let status = run_session(session, &flags, &signals);
+    signals.end_if_asked();
+    status
+}
 
-    let mut scripts = Script::named_by(&flags)?;
-    input::attach(&mut session, &flags, &scripts)?;
+fn run_session(mut session: Session, flags: &Flags, signals: &Signals) -> Result<ExitCode> {
+    session.parameters.extend(flags.parameters());
+    let mut console = Console::new(flags)?;
+
+    let mut scripts = Script::named_by(flags)?;
+    input::attach(&mut session, flags, &scripts)?;
     flags.database.iter().try_for_each(|name| session.use_database(name))?;
     // A glob of Parquet files, or a partitioned export, has all its files open at once.
     if let Ok((_, most)) = getrlimit(Resource::RLIMIT_NOFILE) {
@@ -52,12 +65,12 @@ fn run() -> Result<ExitCode> {
         scripts.push(Script::from_stdin()?);
     }
     for script in &scripts {
-        if let Err(error) = script.run(&mut session, &mut console, &flags) {
+        if let Err(error) = script.run(&mut session, &mut console, flags) {
             return Ok(exit_status(&error));
         }
     }
     if is_interactive {
-        shell::run(&mut session, &mut console)?;
+        shell::run(session, &mut console, flags, signals)?;
     }
     console.close().map(|()| ExitCode::SUCCESS)
 }

@@ -58,12 +58,7 @@ fn first_characters(text: &str) -> String {
     text.char_indices().nth(MARGIN).map_or_else(|| harmless(text), |(cut, _)| harmless(&text[..cut]) + "…")
 }
 
-/// Text that a terminal shows and does not obey.
-pub fn harmless(text: &str) -> String {
-    let shown = |character: char| match character {
-        '\t' => " ".into(),
-        _ if character.is_control() => character.escape_default().to_string(),
-        _ => character.to_string(),
-    };
-    text.chars().map(shown).collect()
+/// A tab is one space, so that the caret stands in the right place.
+fn harmless(text: &str) -> String {
+    base::readable::harmless(&text.replace('\t', " "))
 }

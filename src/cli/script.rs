@@ -10,13 +10,14 @@ use pipeline::Progress;
 
 use crate::console::Console;
 use crate::flags::{Flags, MemoryStyle};
-use crate::progress::ProgressLine;
+use crate::progress::{Showing, footer};
 use crate::report::{self, Source};
+use crate::style::dimmed;
 
 pub struct Script {
-    text: Vec<u8>,
+    pub text: Vec<u8>,
     /// The file that it came from.
-    name: Option<String>,
+    pub name: Option<String>,
 }
 
 impl Script {
@@ -26,6 +27,7 @@ impl Script {
         let mut scripts = flags.queries_file.iter().map(|path| Self::from_file(path)).collect::<Result<Vec<_>>>()?;
         match &flags.positional {
             Some(path) if Path::new(path).is_file() => scripts.push(Self::from_file(Path::new(path))?),
+            Some(path) if Path::new(path).is_dir() => {}
             Some(text) if text.as_encoded_bytes().iter().any(u8::is_ascii_whitespace) => scripts.push(inline(text)),
             Some(word) => bail!(BadArguments, "`{}` is neither a query nor a file of queries", word.display()),
             None => {}
@@ -57,7 +59,7 @@ impl Script {
         mentions + usize::from(is_reused) + count("SELECT").saturating_sub(count("FROM"))
     }
 
-    fn from_file(path: &Path) -> Result<Self> {
+    pub fn from_file(path: &Path) -> Result<Self> {
         let name = path.display().to_string();
         let text = std::fs::read(path);
         let text = text.map_err(|cause| Error::io(Code::CannotOpenFile, format!("cannot read `{name}`"), cause))?;
@@ -79,11 +81,14 @@ impl Script {
                 console.print_line(statement.bytes)?;
             }
             let progress = Progress::new();
-            console.progress_line = flags.shows_progress().then(|| ProgressLine::start(progress.clone()));
-            let outcome = session.execute(&statement, &progress, console);
-            console.progress_line = None;
+            let outcome = console.run(session, &statement, &progress, flags.showing(Showing::Never));
             match outcome {
-                Ok(_) => print_costs(flags, &progress),
+                Ok(report) => {
+                    if console.has_drawn {
+                        console.print_line(dimmed(&footer(report.rows, &progress)))?;
+                    }
+                    print_costs(flags, &progress);
+                }
                 Err(error) if error.is_broken_pipe() => return Err(error),
                 Err(error) => {
                     report::print(&error, Some(Source { name: self.name.as_deref(), text, offset: statement.offset }));

@@ -63,6 +63,7 @@ pub(crate) enum Family {
     Workbook { is_ods: bool },
     Pretty { grid: Grid, may_paint: bool },
     Vertical,
+    Chart,
     Markdown,
     SqlInsert,
     Null,
@@ -131,6 +132,7 @@ static FORMATS: &[Format] = {
         format(&["PrettySpace", "PrettySpaceMonoBlock"], &[], Pretty { grid: Grid::Space, may_paint: true }),
         format(&["PrettySpaceNoEscapes", "PrettySpaceNoEscapesMonoBlock"], &[], Pretty { grid: Grid::Space, may_paint: false }),
         format(&["Vertical"], &[], Vertical),
+        format(&["Chart"], &[], Chart),
         format(&["Markdown", "MD"], &["md"], Markdown),
         format(&["SQLInsert"], &[], SqlInsert),
         format(&["Null"], &[], Null),
@@ -196,7 +198,12 @@ impl Format {
     pub fn can_be_read(&self) -> bool {
         !matches!(
             self.family,
-            Family::Pretty { .. } | Family::Vertical | Family::Markdown | Family::SqlInsert | Family::Null
+            Family::Pretty { .. }
+                | Family::Vertical
+                | Family::Chart
+                | Family::Markdown
+                | Family::SqlInsert
+                | Family::Null
         )
     }
 
@@ -251,6 +258,7 @@ impl Format {
                     &FormatSettings { output_format_pretty_color, ..settings.clone() },
                 )));
             }
+            Family::Chart => return Ok(Box::new(write::Chart::new(header, settings)?)),
             Family::Vertical => return Ok(Box::new(write::Vertical::new(header, settings))),
             Family::JsonAsString | Family::Avro | Family::Workbook { .. } => {
                 bail!(FormatIsNotSuitableForOutput, "{} can only be read", self.name())

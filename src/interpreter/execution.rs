@@ -25,6 +25,8 @@ pub struct Execution<'a> {
     pub snapshots: &'a Snapshots,
     pub lookups: &'a Lookups,
     pub files: &'a Files,
+    /// The width of the terminal, if the result is drawn on one.
+    pub drawing_width: Option<usize>,
     /// While a materialized view runs, the name of its source stands for the rows that are being inserted.
     pub inserted: Option<(Key, Arc<dyn Table>)>,
 }

@@ -19,6 +19,12 @@ impl Catalog for Execution<'_> {
             return Ok(table.into());
         }
         let key = self.key(name)?;
+        if let Some(last) = self.session.last_result.borrow().as_ref()
+            && (&name.database, name.table.text.as_str()) == (&None, "_")
+            && self.find(&key)?.is_none()
+        {
+            return last.table().map(Relation::from);
+        }
         if key.database == SYSTEM_DATABASE {
             return system::open(self, &key.name).map(Relation::from);
         }
@@ -58,7 +64,7 @@ impl Catalog for Execution<'_> {
     }
 
     fn statement_result(&self, statement: &ast::Statement, settings: &Settings) -> Result<Arc<dyn Table>> {
-        let execution = Execution { settings: settings.clone(), ..self.clone() };
+        let execution = Execution { settings: settings.clone(), drawing_width: None, ..self.clone() };
         let rows = statements::interpret(&execution, statement)?;
         rows.ok_or_else(|| error!(LogicalError, "the statement has no result"))?.into_table(&self.options)
     }

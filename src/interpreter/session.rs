@@ -4,6 +4,7 @@ use std::cell::RefCell;
 use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::Duration;
 
 use base::{Cancellation, Result, Settings, bail};
 use column::time::Zone;
@@ -15,10 +16,11 @@ use syntax::{StatementText, ast};
 
 use crate::catalog::{Catalog, DEFAULT_DATABASE, Snapshots, expect_database};
 use crate::execution::Execution;
-use crate::input::{InputTable, run_with_retries};
+use crate::input::{Files, InputTable, run_with_retries};
 use crate::lookups::Lookups;
-use crate::output::{self, Client};
+use crate::output::{self, Client, LastResult, Rows};
 use crate::statements;
+use crate::system::Log;
 
 pub struct Session {
     pub settings: Settings,
@@ -29,7 +31,13 @@ pub struct Session {
     /// Where an INSERT without data finds it, unless standard input is a terminal or holds the script.
     pub stdin: Option<Arc<Stdin>>,
     pub input: Option<InputTable>,
+    /// Whether the result of each SELECT is kept as the table `_`.
+    pub keeps_last_result: bool,
+    /// What the next statement will be called in `system.query_log`.
+    pub next_query_id: String,
     pub(crate) catalog: Catalog,
+    pub(crate) log: Log,
+    pub(crate) last_result: RefCell<Option<LastResult>>,
     /// The time zone of the last statement.
     zone: RefCell<String>,
 }
@@ -52,13 +60,46 @@ impl Session {
             cancellation: Cancellation::default(),
             stdin: None,
             input: None,
+            keeps_last_result: false,
+            next_query_id: new_query_id(),
             catalog,
+            log: Log::default(),
+            last_result: RefCell::default(),
             zone: RefCell::default(),
         }
     }
 
     /// Runs one statement. Its sources report to `progress`, which another thread may watch.
     pub fn execute(&mut self, text: &StatementText, progress: &Progress, client: &mut dyn Client) -> Result<Report> {
+        base::memory::begin_statement(self.settings.max_memory_usage);
+        let (id, outcome) =
+            (std::mem::replace(&mut self.next_query_id, new_query_id()), self.dispatch(text, progress, client));
+        self.log.add(&id, text.bytes, &self.database, progress, &outcome);
+        Ok(Report { rows: outcome? })
+    }
+
+    /// The first column of a quick query that the program itself asks, as text. It leaves no trace in the session.
+    pub fn ask(&self, sql: &str) -> Result<Vec<String>> {
+        let (command, text) = (syntax::parse_statement(sql)?, StatementText::from(sql));
+        let mut options = RunOptions::new(&self.settings, Cancellation::default(), Progress::new());
+        options.limits.max_execution_time = Some(Duration::from_secs(1));
+        let (settings, snapshots, files) = (self.settings.clone(), &Snapshots::default(), &Files::default());
+        let execution = Execution {
+            session: self,
+            text,
+            settings,
+            options,
+            snapshots,
+            files,
+            lookups: &Lookups::default(),
+            drawing_width: None,
+            inserted: None,
+        };
+        let Some(rows) = statements::interpret(&execution, &command.statement)? else { return Ok(Vec::new()) };
+        rows.first_column(&execution.options)
+    }
+
+    fn dispatch(&mut self, text: &StatementText, progress: &Progress, client: &mut dyn Client) -> Result<Option<u64>> {
         let mut command = syntax::parse_statement_with(text.sql()?, &|name| self.parameters.get(name).cloned())?;
         if text.vertical && command.format.replace(ast::Name::new("Vertical")).is_some() {
             bail!(BadArguments, "a statement that ends in \\G cannot also have a FORMAT clause");
@@ -71,7 +112,7 @@ impl Session {
             _ => self.run(&command, *text, progress, client),
         };
         self.catalog.tidy();
-        Ok(Report { rows: outcome? })
+        outcome
     }
 
     fn run(
@@ -89,13 +130,31 @@ impl Session {
         }
         base::memory::begin_statement(settings.max_memory_usage);
         let options = RunOptions::new(&settings, self.cancellation.clone(), progress.clone());
+        if settings.readonly > 0 && !only_reads(&command.statement) {
+            bail!(Readonly, "this statement would change something, and the setting `readonly` is on");
+        }
+        let drawing_width = client.drawing_width().filter(|_| command.format.is_none() && command.outfile.is_none());
         run_with_retries(self, command, client, |command, files, client| {
             let (settings, options, snapshots) = (settings.clone(), options.clone(), &Snapshots::default());
-            let lookups = &Lookups::default();
-            let execution =
-                Execution { session: self, text, settings, options, snapshots, lookups, files, inserted: None };
-            let rows = statements::interpret(&execution, &command.statement)?;
-            rows.map(|rows| output::deliver(rows, command, &execution, client)).transpose()
+            let execution = Execution {
+                session: self,
+                text,
+                settings,
+                options,
+                snapshots,
+                files,
+                lookups: &Lookups::default(),
+                drawing_width,
+                inserted: None,
+            };
+            let Some(rows) = statements::interpret(&execution, &command.statement)? else { return Ok(None) };
+            if !self.keeps_last_result || !matches!(command.statement, ast::Statement::Query(_)) {
+                return output::deliver(rows, command, &execution, client).map(Some);
+            }
+            let (pipe, kept) = LastResult::of(rows.pipe);
+            let count = output::deliver(Rows { pipe, ..rows }, command, &execution, client)?;
+            self.last_result.replace(Some(kept));
+            Ok(Some(count))
         })
     }
 
@@ -137,6 +196,17 @@ impl Session {
         }
         Ok(settings)
     }
+}
+
+fn only_reads(statement: &ast::Statement) -> bool {
+    use ast::Statement::*;
+    matches!(statement, Query(_) | Explain(_) | Describe(_) | Summarize(_) | Show(_) | Exists { .. } | Check { .. })
+}
+
+/// A random UUID.
+fn new_query_id() -> String {
+    let digits = format!("{:032x}", fastrand::u128(..));
+    format!("{}-{}-4{}-8{}-{}", &digits[..8], &digits[8..12], &digits[13..16], &digits[17..20], &digits[20..])
 }
 
 fn outermost_query(statement: &ast::Statement) -> Option<&ast::Query> {

@@ -13,8 +13,8 @@
 //! From the outside in:
 //!
 //! - An *operator* implements [`Source`], [`Transform`], [`Expand`], [`Accumulate`] or [`Sink`], and sees only chunks.
-//! - A [`Pipe`] is a graph under construction. It wraps operators as processors, routes lanes, and prints itself for
-//!   `EXPLAIN PIPELINE`.
+//! - A [`Pipe`] is a graph under construction. It wraps operators as processors, routes lanes, and gives the
+//!   [`Diagram`] for `EXPLAIN PIPELINE`.
 //! - A [`Processor`] has two halves: `prepare` moves chunks through its [`Ports`] and says what it needs next, and
 //!   `work` computes.
 //! - The `ExecutingGraph` owns the processors and ports, and turns each change of a port into tasks.
@@ -32,18 +32,21 @@
 //! Since a failed graph is frozen, an input that ends is always a complete one. That is why a sink may commit then.
 //! Nor can the run fail after that: whatever still works above the sink is no longer wanted, and its errors are dropped.
 
+mod diagram;
 mod executor;
-mod explain;
 mod operator;
 mod pipe;
 mod port;
 mod processor;
 mod processors;
+mod profile;
 mod progress;
 
+pub use diagram::Diagram;
 pub use executor::{Pipeline, PullingExecutor};
 pub use operator::{Accumulate, Expand, Sink, Source, Transform};
 pub use pipe::Pipe;
 pub use port::{Input, Output, Ports};
 pub use processor::{Processor, Status};
+pub use profile::{Figures, ProcessorProfile};
 pub use progress::{Limits, Progress, ReadProgress, RunOptions};

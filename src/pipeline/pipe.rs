@@ -43,6 +43,7 @@ pub(crate) struct Lane {
 }
 
 /// A step of the plan, remembered for `EXPLAIN PIPELINE`.
+#[derive(Clone)]
 pub(crate) struct Step {
     pub name: String,
     pub parent: Option<usize>,

@@ -48,6 +48,7 @@ pub(crate) struct Connection {
     demand: Cell<Demand>,
     has_carried_rows: Cell<bool>,
     is_finished: Cell<bool>,
+    pub rows: Cell<u64>,
 }
 
 impl Connection {
@@ -145,6 +146,7 @@ impl Output<'_> {
     /// Unless [`can_push`](Self::can_push) holds.
     pub fn push(self, chunk: Chunk) {
         assert!(self.can_push() && !self.connection.is_finished.get(), "a push to a port that cannot take it");
+        self.connection.rows.update(|rows| rows.saturating_add(chunk.rows as u64));
         self.connection.slot.replace(Some(chunk));
         self.tell_consumer();
     }

@@ -1,11 +1,18 @@
 //! Watching a running statement: how much it has read, and whether it may go on.
 
+use std::collections::VecDeque;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use base::settings::OverflowMode;
 use base::{Cancellation, Result, Settings, bail};
+use parking_lot::Mutex;
+
+use crate::ProcessorProfile;
+
+/// A statement can run any number of pipelines, one for each round of a recursive query for example.
+const MOST_RUNS: usize = 100;
 
 /// An amount of reading. A source adds to each field, the totals too: of several lanes over one file, only one should
 /// report its size.
@@ -32,6 +39,7 @@ struct Counters {
     bytes: AtomicU64,
     total_rows: AtomicU64,
     total_bytes: AtomicU64,
+    runs: Mutex<VecDeque<Vec<ProcessorProfile>>>,
 }
 
 impl Progress {
@@ -60,6 +68,19 @@ impl Progress {
         add(&self.counters.bytes, read.bytes);
         add(&self.counters.total_rows, read.total_rows);
         add(&self.counters.total_bytes, read.total_bytes);
+    }
+
+    /// What the processors of the latest pipelines did, in the order in which those ended.
+    pub fn runs(&self) -> Vec<Vec<ProcessorProfile>> {
+        self.counters.runs.lock().clone().into()
+    }
+
+    pub(crate) fn add_run(&self, run: Vec<ProcessorProfile>) {
+        let mut runs = self.counters.runs.lock();
+        runs.extend(Some(run).filter(|run| !run.is_empty()));
+        if runs.len() > MOST_RUNS {
+            runs.pop_front();
+        }
     }
 }
 

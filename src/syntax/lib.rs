@@ -8,6 +8,7 @@ pub mod ast;
 mod column_name;
 mod lexeme;
 mod literal;
+mod outline;
 mod parser;
 mod printer;
 mod quote;
@@ -16,6 +17,8 @@ mod script;
 mod tests;
 mod token;
 
+pub use lexeme::{Lexeme, Lexemes};
+pub use outline::outline;
 pub use parser::{
     KEYWORDS, MAX_DEPTH, ValuesRows, parse_columns, parse_expression, parse_query, parse_statement,
     parse_statement_with, parse_values,

@@ -24,6 +24,12 @@ pub struct InlineData<'a> {
     pub bytes: &'a [u8],
 }
 
+impl<'a> From<&'a str> for StatementText<'a> {
+    fn from(sql: &'a str) -> Self {
+        Self { offset: 0, bytes: sql.as_bytes(), data: None, vertical: false }
+    }
+}
+
 impl<'a> StatementText<'a> {
     /// The text to parse.
     pub fn sql(&self) -> Result<&'a str> {

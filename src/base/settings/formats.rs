@@ -20,6 +20,8 @@ choices! {
 settings! {
     /// The part of [`Settings`](super::Settings) that data formats see.
     pub struct FormatSettings {
+        /// The width of a Chart; 0 means that of the terminal, or else 80.
+        output_format_chart_width: u64 = 0,
         /// The character between CSV fields; `auto` reads it off the file, and writes a comma.
         format_csv_delimiter: Option<u8> = None,
         /// How NULL is spelled in CSV.

@@ -96,7 +96,11 @@ fn name_of(field: &'static str) -> &'static str {
 impl Settings {
     /// Changes a setting, given its value as a flag or a `SET` would spell it, without quotes.
     pub fn set(&mut self, name: &str, value: &str) -> Result<()> {
+        let was_readonly = self.readonly > 0;
         match self.assign(name, value) {
+            Some(Ok(())) if was_readonly && self.readonly == 0 => {
+                Err(error!(Readonly, "`readonly` cannot be turned off"))
+            }
             Some(outcome) => {
                 outcome.map_err(|expected| error!(BadArguments, "setting `{name}` takes {expected}, not `{value}`"))
             }

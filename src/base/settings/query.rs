@@ -46,6 +46,8 @@ settings! {
         compile_expressions: bool = true,
         /// How many chunks an expression computes before it may be compiled; 0 compiles at once, and always.
         min_count_to_compile_expression: u64 = 3,
+        /// Above 0, statements that change tables are refused, and this setting cannot be lowered again.
+        readonly: u64 = 0,
         /// The time zone of values whose type names none; empty means the machine's.
         session_timezone: String = String::new(),
         /// Whether the optimizer rewrites plans. The rows of a result are the same either way.

@@ -1,5 +1,6 @@
 //! Writing a result, in two steps: chunks are encoded on any thread, and then joined in order.
 
+mod chart;
 mod json;
 mod json_columns;
 mod layouts;
@@ -12,6 +13,7 @@ use std::io::{self, Write};
 use std::sync::Arc;
 
 use base::Result;
+pub(crate) use chart::Chart;
 use column::{Buffer, Chunk, Column, DataType, Field, Header, Strings};
 pub(crate) use json::{JsonDocument, json_arrays, json_objects};
 pub(crate) use json_columns::json_columns;
@@ -29,6 +31,11 @@ pub trait Writer: Send {
 
     /// Takes a chunk that has rows.
     fn write(&mut self, chunk: &Chunk, out: &mut dyn Write) -> io::Result<()>;
+
+    /// The input has gone quiet, so rows that were held back for the sake of their layout should be shown.
+    fn pause(&mut self, _out: &mut dyn Write) -> io::Result<()> {
+        Ok(())
+    }
 
     fn finish(&mut self, summary: &Summary, out: &mut dyn Write) -> io::Result<()>;
 }

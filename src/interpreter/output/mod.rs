@@ -2,24 +2,30 @@
 
 mod export;
 mod held;
+mod last_result;
 mod limits;
 mod outfile;
 mod rows;
 
 use std::io::{self, Write};
 use std::sync::Arc;
+use std::time::Duration;
 
 use base::{Code, Error, FormatSettings, Result};
 use column::{Chunk, Header};
 pub use export::{Export, Staged};
 use formats::{Encoder, Format, Summary, Writer};
 use held::Held;
+pub use last_result::LastResult;
 use outfile::Outfile;
 use pipeline::{Pipe, PullingExecutor, RunOptions, Transform};
 pub use rows::Rows;
 use syntax::ast;
 
 use crate::execution::Execution;
+
+/// An input that gives nothing for this long is taken to be waiting for more.
+const QUIET: Duration = Duration::from_millis(250);
 
 /// Whoever gave the statement.
 pub trait Client {
@@ -28,11 +34,14 @@ pub trait Client {
 
     /// How to write a result to [`Client::output`], in the format that its statement has `named`, if any.
     fn writer(
-        &self,
+        &mut self,
         named: Option<&'static Format>,
         header: &Header,
         settings: &FormatSettings,
     ) -> Result<Box<dyn Writer>>;
+
+    /// The width of the terminal, if a result that names no format is drawn on one.
+    fn drawing_width(&self) -> Option<usize>;
 
     /// The format of a file that neither its statement nor its name tells.
     fn file_format(&self) -> &'static Format;
@@ -86,7 +95,14 @@ fn write(
         None => rows.pipe,
     };
     let (mut executor, mut count) = (PullingExecutor::new(pipe, options), 0);
-    while let Some(chunk) = executor.pull()? {
+    loop {
+        let mut read = options.progress.snapshot();
+        while !executor.is_ready_within(QUIET)? {
+            if std::mem::replace(&mut read, options.progress.snapshot()) == read {
+                writer.pause(out).and_then(|()| out.flush()).map_err(failed)?;
+            }
+        }
+        let Some(chunk) = executor.pull()? else { break };
         count += if is_encoded { chunk.columns[1].values::<u64>()[0] } else { chunk.rows as u64 };
         // The rows of a slow pipe come out as they arrive.
         writer.write(&chunk, out).and_then(|()| out.flush()).map_err(failed)?;

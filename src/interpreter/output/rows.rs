@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use base::{Result, Settings};
-use column::{Chunk, Header};
+use column::{Chunk, Header, Scalar};
 use pipeline::{Pipe, PullingExecutor, RunOptions};
 use planner::{QueryPlan, TotalsRow};
 use storage::{ChunkTable, ScanRequest, Table};
@@ -21,6 +21,16 @@ impl Rows {
     pub fn of_chunk(header: Header, chunk: Chunk) -> Result<Self> {
         let request = ScanRequest::new((0..header.len()).collect(), &Settings::default());
         Ok(Self { pipe: ChunkTable::new("Values", header, [chunk]).read(request)?, totals: None })
+    }
+
+    /// Runs the statement and keeps the text of its first column.
+    pub fn first_column(self, options: &RunOptions) -> Result<Vec<String>> {
+        let (mut executor, mut texts) = (PullingExecutor::new(self.pipe, options), Vec::new());
+        while let Some(chunk) = executor.pull()? {
+            let text = |row| Scalar::new(chunk.columns[0].value(row), executor.header()[0].data_type.clone()).to_text();
+            texts.extend((0..chunk.rows).map(text));
+        }
+        Ok(texts)
     }
 
     /// Runs the statement and keeps its rows.

@@ -2,6 +2,7 @@
 
 use base::{Result, bail, error};
 use column::{Chunk, DataType, Field, Strings};
+use pipeline::{Diagram, PullingExecutor};
 use planner::QueryPlan;
 use syntax::ast::{Explain, ExplainKind, Statement};
 
@@ -10,25 +11,42 @@ use crate::output::Rows;
 
 pub fn interpret(execution: &Execution, explain: &Explain) -> Result<Rows> {
     let lines = match explain.kind {
-        ExplainKind::Plan => {
-            let [actions, header, indexes] =
-                switches(explain, [("actions", false), ("header", false), ("indexes", false)])?;
-            plan(execution, explain)?.explain(actions, header, indexes)
-        }
-        ExplainKind::Pipeline => {
-            let [header, graph, compact] = switches(explain, [("header", false), ("graph", false), ("compact", true)])?;
-            let pipe = plan(execution, explain)?.into_pipe()?;
-            if graph { pipe.explain_graph(header, compact) } else { pipe.explain(header) }
-        }
+        ExplainKind::Ast => switches(explain, []).map(|[]| syntax::outline(&explain.statement))?,
         ExplainKind::Syntax => {
             let [oneline] = switches(explain, [("oneline", false)])?;
             let text = if oneline { explain.statement.to_string() } else { format!("{:#}", explain.statement) };
             text.lines().map(String::from).collect()
         }
-        kind => bail!(NotImplemented, "EXPLAIN {} is not implemented", format!("{kind:?}").to_uppercase()),
+        ExplainKind::Plan => {
+            let [actions, header, indexes] =
+                switches(explain, [("actions", false), ("header", false), ("indexes", false)])?;
+            plan(execution, explain)?.explain(actions, header, indexes)
+        }
+        ExplainKind::Pipeline | ExplainKind::Analyze => {
+            let draws = explain.kind == ExplainKind::Analyze && execution.drawing_width.is_some();
+            let [header, graph, compact] = switches(explain, [("header", false), ("graph", draws), ("compact", true)])?;
+            match (diagram(execution, explain)?, execution.drawing_width) {
+                (diagram, _) if !graph => diagram.text(header),
+                (diagram, Some(width)) => diagram.boxes(header, width),
+                (diagram, None) => diagram.dot(header, compact),
+            }
+        }
+        ExplainKind::Estimate => bail!(NotImplemented, "EXPLAIN ESTIMATE is not implemented"),
     };
     let chunk = Chunk::new(vec![Strings::from_iter(&lines).into()], lines.len());
     Rows::of_chunk([Field::new("explain", DataType::String)].into(), chunk)
+}
+
+/// For ANALYZE, the query runs and its rows are dropped.
+fn diagram(execution: &Execution, explain: &Explain) -> Result<Diagram> {
+    let pipe = plan(execution, explain)?.into_pipe()?;
+    let diagram = pipe.diagram();
+    if explain.kind != ExplainKind::Analyze {
+        return Ok(diagram);
+    }
+    let mut executor = PullingExecutor::new(pipe, &execution.options);
+    while executor.pull()?.is_some() {}
+    Ok(diagram.measured(&execution.options.progress.runs().pop().unwrap_or_default()))
 }
 
 fn plan(execution: &Execution, explain: &Explain) -> Result<QueryPlan> {

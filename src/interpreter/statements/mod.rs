@@ -14,6 +14,7 @@ mod optimize;
 mod remove;
 mod rename;
 mod show;
+mod summarize;
 
 use base::{Result, bail};
 use syntax::ast::Statement;
@@ -27,6 +28,7 @@ pub fn interpret(execution: &Execution, statement: &Statement) -> Result<Option<
         Statement::Query(query) => return Rows::of_plan(execution.planner().plan(query)?).map(Some),
         Statement::Explain(explain) => return explain::interpret(execution, explain).map(Some),
         Statement::Describe(source) => return describe::interpret(execution, source).map(Some),
+        Statement::Summarize(source) => return summarize::interpret(execution, source).map(Some),
         Statement::Show(show) => return show::interpret(execution, show).map(Some),
         Statement::Exists { kind, name } => return show::exists(execution, *kind, name).map(Some),
         Statement::Check { table, partition } => {

@@ -1,6 +1,7 @@
 //! The tables of the database `system`, which are made when a query names them.
 
 mod listing;
+mod log;
 mod parts;
 mod program;
 mod tables;
@@ -10,6 +11,7 @@ use std::sync::Arc;
 use base::{Result, error};
 pub(crate) use listing::row;
 pub use listing::{Cell, Listing};
+pub use log::Log;
 use storage::{ChunkTable, Numbers, Table};
 pub use tables::database;
 
@@ -31,6 +33,8 @@ const TABLES: &[(&str, Open)] = &[
     ("part_log", |execution| parts::log(execution)?.into_table()),
     ("parts", |execution| parts::parts(execution, |entry| &entry.parts)?.into_table()),
     ("primary_keys", |execution| tables::primary_keys(execution)?.into_table()),
+    ("processors_profile_log", |execution| execution.session.log.processors().into_table()),
+    ("query_log", |execution| execution.session.log.queries().into_table()),
     ("settings", |execution| program::settings(execution).into_table()),
     ("table_engines", |_| program::engines().into_table()),
     ("tables", |execution| tables::tables(execution)?.into_table()),

@@ -5,13 +5,14 @@ use std::mem;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::task::Waker;
+use std::time::{Duration, Instant};
 
 use base::{Error, Result, error, memory};
 
 use super::doorbell::Doorbell;
 use crate::pipe::Lane;
 use crate::port::{Agenda, Connection, NodeId};
-use crate::{Input, Output, Pipe, Ports, Processor, RunOptions, Status};
+use crate::{Figures, Input, Output, Pipe, Ports, Processor, ProcessorProfile, RunOptions, Status};
 
 /// Tells apart the threads that work on one graph.
 pub(super) type WorkerId = usize;
@@ -25,6 +26,26 @@ struct Node {
     inputs: Vec<usize>,
     outputs: Vec<usize>,
     waker: Waker,
+    step: String,
+    figures: Figures,
+    /// When it entered its phase.
+    since: Instant,
+}
+
+impl Node {
+    /// Gives the phase that it leaves, and counts the time that it has waited.
+    fn enter(&mut self, phase: Phase) -> Phase {
+        if phase != self.phase {
+            let now = Instant::now();
+            let spent = now - mem::replace(&mut self.since, now);
+            match self.phase {
+                Phase::Waiting(Status::PortFull) => self.figures.output_wait += spent,
+                Phase::Waiting(_) => self.figures.input_wait += spent,
+                _ => {}
+            }
+        }
+        mem::replace(&mut self.phase, phase)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -63,6 +84,7 @@ pub(super) struct Task {
     processor: Box<dyn Processor>,
     expands: bool,
     is_sink: bool,
+    work: Duration,
     retired: Vec<Box<dyn Processor>>,
 }
 
@@ -70,8 +92,11 @@ impl Task {
     /// Calls `work`, or `expand_pipeline` and returns its pipe.
     pub fn run(&mut self, options: &RunOptions) -> Result<Option<Pipe>> {
         options.check()?;
+        let mut started = Instant::now();
         let expansion = catch_panic(|| {
-            self.retired.clear();
+            if !mem::take(&mut self.retired).is_empty() {
+                started = Instant::now();
+            }
             if self.expands {
                 return self.processor.expand_pipeline().map(Some);
             }
@@ -86,6 +111,7 @@ impl Task {
             }
             Ok(None)
         });
+        self.work = started.elapsed();
         let expansion = expansion.map_err(|error| while_executing(error, &self.processor.name()))?;
         // An operator that saw the cancellation may have cut its output short, which must not pass for its end. A sink,
         // though, may just have committed, and then it is too late to fail.
@@ -125,6 +151,9 @@ impl ExecutingGraph {
                 inputs: Vec::new(),
                 outputs,
                 waker: self.doorbell.waker(id),
+                step: node.step.map(|step| pipe.steps[step].name.clone()).unwrap_or_default(),
+                figures: Figures::default(),
+                since: Instant::now(),
             });
             self.connect(inputs, id);
             self.unfinished += 1;
@@ -153,6 +182,7 @@ impl ExecutingGraph {
             processor: node.processor.take().expect("a queued node has its processor"),
             expands: mem::replace(&mut node.phase, Phase::Working) == Phase::Queued(Status::ExpandPipeline),
             is_sink: node.outputs.is_empty(),
+            work: Duration::ZERO,
             retired: mem::take(&mut self.retired),
         })
     }
@@ -161,6 +191,7 @@ impl ExecutingGraph {
     pub fn return_task(&mut self, mut task: Task, result: Result<Option<Pipe>>) -> Result<()> {
         self.retired.append(&mut task.retired);
         let node = &mut self.nodes[task.node];
+        node.figures.work += task.work;
         if node.phase == Phase::Finished {
             // Its outputs were closed while it worked ahead, so not even its error counts: a sink may have committed.
             self.retired.push(task.processor);
@@ -199,7 +230,7 @@ impl ExecutingGraph {
     /// Prepares one node, if it is in a state for that, and tells whether it has become a task.
     fn prepare(&mut self, id: NodeId) -> Result<bool> {
         // A waker may outlive its node, and even the graph's last `clear`.
-        let Some(Node { processor, name, phase, inputs, outputs, waker }) = self.nodes.get_mut(id) else {
+        let Some(Node { processor, name, phase, inputs, outputs, waker, .. }) = self.nodes.get_mut(id) else {
             return Ok(false);
         };
         let mut ports = Ports { inputs, outputs, connections: &self.connections, agenda: &self.agenda, waker };
@@ -214,7 +245,7 @@ impl ExecutingGraph {
                 catch_panic(|| Ok(processor.prepare(&mut ports))).map_err(|error| while_executing(error, name))?
             }
         };
-        *phase = match status {
+        let phase = match status {
             Status::Ready | Status::ExpandPipeline => Phase::Queued(status),
             Status::PortFull | Status::Async => Phase::Waiting(status),
             Status::NeedData => {
@@ -227,12 +258,13 @@ impl ExecutingGraph {
                 return Ok(false);
             }
         };
+        self.nodes[id].enter(phase);
         Ok(matches!(phase, Phase::Queued(_)))
     }
 
     fn retire(&mut self, id: NodeId) {
         let node = &mut self.nodes[id];
-        if let Phase::Queued(_) = mem::replace(&mut node.phase, Phase::Finished) {
+        if let Phase::Queued(_) = node.enter(Phase::Finished) {
             self.queue.retain(|queued| queued.node != id);
         }
         self.retired.extend(node.processor.take());
@@ -262,9 +294,18 @@ impl ExecutingGraph {
         Err(error!(LogicalError, "{report}"))
     }
 
-    /// Drops every processor and chunk.
-    pub fn clear(&mut self) {
-        *self = Self::new(self.doorbell.clone());
+    /// Drops every processor and chunk, and tells what each processor did.
+    pub fn clear(&mut self) -> Vec<ProcessorProfile> {
+        let Self { nodes, connections, .. } = mem::replace(self, Self::new(self.doorbell.clone()));
+        let rows =
+            |ports: &[usize]| ports.iter().map(|&port| connections[port].rows.get()).fold(0, u64::saturating_add);
+        let profile = |Node { name, step, inputs, outputs, figures, .. }| ProcessorProfile {
+            name,
+            step,
+            consumers: outputs.iter().map(|&output| connections[output].consumer).collect(),
+            figures: Figures { input_rows: rows(&inputs), output_rows: rows(&outputs), ..figures },
+        };
+        nodes.into_iter().map(profile).collect()
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 use std::task::Waker;
+use std::time::{Duration, Instant};
 
 use base::Result;
 use column::{Chunk, Header};
@@ -34,6 +35,13 @@ impl PullingExecutor {
 
     pub fn header(&self) -> &Header {
         &self.header
+    }
+
+    /// Works until the next pull would not wait, but hardly longer than `patience`. Tells whether it got so far.
+    pub fn is_ready_within(&mut self, patience: Duration) -> Result<bool> {
+        let started = Instant::now();
+        self.scheduler.run_until(&|| self.mailbox.lock().is_some() || started.elapsed() > patience)?;
+        Ok(self.mailbox.lock().is_some() || started.elapsed() <= patience)
     }
 
     /// The next chunk, which is never empty, or `None` at the end. After an error, every pull gives that error.

@@ -94,7 +94,7 @@ impl Scheduler {
             }
             if state.running_tasks == 0 {
                 if state.failure.is_some() || state.graph.is_finished() {
-                    state.graph.clear();
+                    shared.options.progress.add_run(state.graph.clear());
                     return state.failure.clone().map_or(Ok(()), Err);
                 }
                 if let Err(error) = shared.options.check().and_then(|()| state.graph.check_for_stall()) {
@@ -121,7 +121,7 @@ impl Drop for Scheduler {
         while state.running_tasks > 0 {
             self.0.sleep(&mut state);
         }
-        state.graph.clear();
+        self.0.options.progress.add_run(state.graph.clear());
     }
 }
 

@@ -78,6 +78,7 @@ pub enum Statement {
         partition: Option<Partition>,
     },
     Describe(TableSource),
+    Summarize(TableSource),
     Show(Box<Show>),
     /// The name of a database is in `name.table`.
     Exists {

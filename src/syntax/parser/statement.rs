@@ -85,6 +85,7 @@ impl Parser<'_> {
             "OPTIMIZE" => Self::optimize,
             "CHECK" => Self::check,
             "DESCRIBE" | "DESC" => Self::describe,
+            "SUMMARIZE" => |parser| parser.subject().map(Statement::Summarize),
             "SHOW" => Self::show,
             "EXISTS" if !self.ahead(1).is("(") => Self::exists,
             "USE" => Self::use_database,
@@ -157,6 +158,11 @@ impl Parser<'_> {
     }
 
     pub(super) fn describe(&mut self) -> Result<Statement> {
+        self.subject().map(Statement::Describe)
+    }
+
+    /// What DESCRIBE or SUMMARIZE is about.
+    fn subject(&mut self) -> Result<TableSource> {
         // In `DESCRIBE table FORMAT CSV` the word is a name, that of stdin. In `DESCRIBE TABLE format` it is not.
         const CLAUSES: &[&str] = &["FORMAT", "SETTINGS", "INTO"];
         let at_clause = self.ahead(1).is_any(CLAUSES) && self.ahead(2).is_name() && !self.ahead(2).is_any(CLAUSES);
@@ -165,7 +171,7 @@ impl Parser<'_> {
         }
         let source = if self.is_query(0) { TableSource::Subquery(self.query()?) } else { self.table_source()? };
         self.after("AS", Self::name)?;
-        Ok(Statement::Describe(source))
+        Ok(source)
     }
 
     /// The word before the name of a table, view or database, unless that word is itself the name.

@@ -79,6 +79,7 @@ impl Print for Statement {
             Self::Optimize(optimize) => put!(out, optimize),
             Self::Check { table, partition } => put!(out, "CHECK TABLE ", table, after(" ", partition)),
             Self::Describe(source) => put!(out, "DESCRIBE TABLE", source),
+            Self::Summarize(source) => put!(out, "SUMMARIZE TABLE", source),
             Self::Show(show) => put!(out, "SHOW ", show),
             Self::Exists { kind, name } => put!(out, "EXISTS ", kind, " ", name),
             Self::Use(database) => put!(out, "USE ", database),

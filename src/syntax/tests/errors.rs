@@ -25,9 +25,7 @@ fn errors_point_at_the_cause() {
 
 #[test]
 fn what_only_a_server_does_is_not_a_syntax_error() {
-    for sql in
-        ["GRANT SELECT ON t TO u", "CREATE DICTIONARY d (a Int8)", "DROP TABLE t ON CLUSTER c", "SYSTEM RELOAD CONFIG"]
-    {
+    for sql in ["GRANT SELECT ON t TO u", "CREATE ROLE reader", "DROP TABLE t ON CLUSTER c", "SYSTEM RELOAD CONFIG"] {
         assert_eq!(parse_statement(sql).unwrap_err().code(), Code::NotImplemented, "{sql}");
     }
 }

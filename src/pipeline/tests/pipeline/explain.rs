@@ -32,7 +32,7 @@ Limit
               Read 0 → 1
               (Scan)
               Read × 2 0 → 1";
-    assert_eq!(limit(joined, 1).end_step("Limit").explain(false).join("\n"), expected);
+    assert_eq!(limit(joined, 1).end_step("Limit").diagram().text(false).join("\n"), expected);
 }
 
 #[test]
@@ -45,12 +45,12 @@ Header: a UInt64
   (Scan)
   Read × 2 0 → 1
   Header: n UInt64";
-    assert_eq!(scan(2).with_header(pair.into()).resize(1).explain(true).join("\n"), expected);
+    assert_eq!(scan(2).with_header(pair.into()).resize(1).diagram().text(true).join("\n"), expected);
 }
 
 #[test]
 fn a_chain_is_not_taken_for_lanes() {
-    assert_eq!(limit(numbers(10, 1).0, 1).explain(false), ["Limit", "  Limit", "    Read 0 → 1"]);
+    assert_eq!(limit(numbers(10, 1).0, 1).diagram().text(false), ["Limit", "  Limit", "    Read 0 → 1"]);
 }
 
 #[test]
@@ -67,6 +67,6 @@ fn graph_is_dot_whatever_the_names() {
   }
   n0 -> n2 [label="× 2\nn UInt64"];
 }"#;
-    assert_eq!(pipe.explain_graph(true, true).join("\n"), expected);
-    assert_eq!(pipe.explain_graph(false, false).iter().filter(|line| line.contains("->")).count(), 2);
+    assert_eq!(pipe.diagram().dot(true, true).join("\n"), expected);
+    assert_eq!(pipe.diagram().dot(false, false).iter().filter(|line| line.contains("->")).count(), 2);
 }

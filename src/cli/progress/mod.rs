@@ -1,0 +1,161 @@
+//! The line that shows how far a statement has come, and the footer that takes its place at the end.
+
+mod keys;
+
+use std::io::{self, IsTerminal};
+use std::sync::mpsc::{self, RecvTimeoutError, Sender};
+use std::thread::{self, JoinHandle};
+use std::time::{Duration, Instant};
+
+use base::readable::{bytes, digits, quantity, shortened};
+use base::{Cancellation, memory};
+use indicatif::{HumanDuration, ProgressBar, ProgressDrawTarget, ProgressStyle};
+use keys::Keys;
+use nix::sys::resource::{UsageWho, getrusage};
+use nix::sys::time::TimeValLike;
+use pipeline::{Progress, ReadProgress};
+use unicode_width::UnicodeWidthStr;
+
+use crate::style::terminal_width;
+use crate::table::counted;
+
+/// A statement that ends sooner shows nothing.
+const INTERVAL: Duration = Duration::from_millis(100);
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Showing {
+    Never,
+    /// If stderr is a terminal.
+    OnTerminal,
+    Always,
+    /// On a terminal whose keys are ours to read.
+    InShell,
+}
+
+/// Drawn on stderr until it is stopped.
+pub struct ProgressLine {
+    stop: Sender<()>,
+    painter: JoinHandle<String>,
+}
+
+impl ProgressLine {
+    pub fn start(progress: &Progress, cancellation: &Cancellation, showing: Showing) -> Option<Self> {
+        if showing == Showing::Never || showing != Showing::Always && !io::stderr().is_terminal() {
+            return None;
+        }
+        let (progress, cancellation, (stop, stopped)) = (progress.clone(), cancellation.clone(), mpsc::channel());
+        let painter = thread::spawn(move || {
+            let target = ProgressDrawTarget::term_like(Box::new(::console::Term::buffered_stderr()));
+            let style =
+                ProgressStyle::with_template("{spinner} {msg}").expect("a valid template").tick_chars("→↘↓↙←↖↑↗ ");
+            let (bar, mut keys, mut load) =
+                (ProgressBar::with_draw_target(None, target).with_style(style), None, Load::new());
+            let mut has_drawn = false;
+            while stopped.recv_timeout(INTERVAL) == Err(RecvTimeoutError::Timeout) {
+                if showing == Showing::InShell && !has_drawn {
+                    keys = Keys::listen();
+                }
+                let mut lines = vec![match cancellation.is_cancelled() {
+                    true => "Cancelling query.".into(),
+                    false => line(&progress, load.cores(), terminal_width().saturating_sub(3)),
+                }];
+                lines.extend(keys.as_mut().is_some_and(Keys::want_metrics).then(|| metrics(&progress)));
+                bar.set_message(lines.join("\n"));
+                bar.tick();
+                has_drawn = true;
+            }
+            bar.finish_and_clear();
+            keys.map(Keys::typed_ahead).unwrap_or_default()
+        });
+        Some(Self { stop, painter })
+    }
+
+    /// Wipes the line, and gives what was typed meanwhile.
+    pub fn stop(self) -> String {
+        let _ = self.stop.send(());
+        self.painter.join().unwrap_or_default()
+    }
+}
+
+/// The fullest wording that leaves room for the bar.
+fn line(progress: &Progress, cores: f64, width: usize) -> String {
+    let (read, seconds) = (progress.snapshot(), progress.elapsed().as_secs_f64());
+    let (done, total) = if read.total_rows > 0 { (read.rows, read.total_rows) } else { (read.bytes, read.total_bytes) };
+    let share = (done > 0 && total > 0).then(|| (done as f64 / total as f64).min(1.0));
+    let bar = share.map_or_else(String::new, |share| {
+        let (cells, filled) = (if width < 120 { 10 } else { 30 }, |cells| (share * cells as f64) as usize);
+        let left = Duration::try_from_secs_f64(seconds * (1.0 - share) / share).unwrap_or(Duration::MAX);
+        let left = if share < 1.0 {
+            format!(", {:#} left", HumanDuration(left.min(Duration::from_secs(1 << 32))))
+        } else {
+            String::new()
+        };
+        format!(" {}{} {}%{left}", "█".repeat(filled(cells)), "░".repeat(cells - filled(cells)), filled(100))
+    });
+    let (memory, brief) =
+        (bytes(memory::used() as f64), |number: f64| bytes(number).replace(" B", "").replace([' ', 'B'], ""));
+    let rate = brief(read.rows as f64 / seconds);
+    let wordings = [
+        format!("Progress: {} {cores:.1} CPU, {memory} RAM{bar}", amounts(read, seconds)),
+        format!("{} rows, {} ({rate} rows/s), {memory} RAM{bar}", brief(read.rows as f64), bytes(read.bytes as f64)),
+        format!("{} rows, {}, {memory} RAM{bar}", brief(read.rows as f64), bytes(read.bytes as f64)),
+    ];
+    shortened(wordings.iter().find(|wording| wording.width() <= width).unwrap_or(&wordings[2]), width)
+}
+
+fn amounts(ReadProgress { rows, bytes: size, .. }: ReadProgress, seconds: f64) -> String {
+    let (rows, size) = (rows as f64, size as f64);
+    format!(
+        "{} rows, {} ({} rows/s., {}/s.)",
+        quantity(rows),
+        bytes(size),
+        quantity(rows / seconds),
+        bytes(size / seconds)
+    )
+}
+
+fn metrics(progress: &Progress) -> String {
+    let read = progress.snapshot();
+    let known = |total: u64| if total > 0 { digits(total) } else { "unknown".into() };
+    let rows = [
+        ("Seconds", format!("{:.1}", progress.elapsed().as_secs_f64())),
+        ("Rows read", digits(read.rows)),
+        ("Rows in all", known(read.total_rows)),
+        ("Bytes read", digits(read.bytes)),
+        ("Bytes in all", known(read.total_bytes)),
+        ("Memory", bytes(memory::used() as f64)),
+        ("Peak memory", bytes(memory::peak() as f64)),
+        ("Memory limit", bytes(memory::limit() as f64)),
+    ];
+    rows.map(|(name, value)| format!("  {name:13}{value:>20}")).join("\n")
+}
+
+/// `rows` are those of the result, if there was one.
+pub fn footer(rows: Option<u64>, progress: &Progress) -> String {
+    let (read, seconds) = (progress.snapshot(), progress.elapsed().as_secs_f64());
+    let outcome = rows.map_or_else(|| "Ok.".into(), |rows| format!("{} in set.", counted(rows, "row")));
+    let mut sentences = vec![format!("{outcome} Elapsed: {seconds:.3} sec.")];
+    sentences.extend((read.rows >= 1000).then(|| format!("Processed {}.", amounts(read, seconds))));
+    // Threads report memory in steps, so a small figure would say nothing.
+    let peak = memory::peak();
+    sentences.extend((peak >= 1 << 20).then(|| format!("Peak memory usage: {}.", bytes(peak as f64))));
+    let fits = sentences.join(" ").width() <= terminal_width();
+    sentences.join(if fits { " " } else { "\n" })
+}
+
+/// How many cores the process has kept busy since a start.
+struct Load(Instant, f64);
+
+impl Load {
+    fn new() -> Self {
+        let usage = getrusage(UsageWho::RUSAGE_SELF);
+        let microseconds = usage.map_or(0, |usage| (usage.user_time() + usage.system_time()).num_microseconds());
+        Self(Instant::now(), microseconds as f64 / 1e6)
+    }
+
+    /// Starts anew.
+    fn cores(&mut self) -> f64 {
+        let earlier = std::mem::replace(self, Self::new());
+        (self.1 - earlier.1) / (self.0 - earlier.0).as_secs_f64()
+    }
+}

@@ -1,0 +1,198 @@
+//! What the shell takes besides SQL: ClickHouse's commands with a backslash, and DuckDB's with a dot.
+
+use std::path::Path;
+use std::process::Command as Process;
+
+use base::readable::harmless;
+use base::{Code, Error, Result, bail, error};
+use formats::Format;
+use syntax::ast::{self, Outfile, OutfileMode};
+
+use super::{Next, Shell};
+use crate::script::Script;
+
+pub struct Command {
+    pub names: &'static [&'static str],
+    argument: &'static str,
+    help: &'static str,
+    run: fn(&mut Shell, &str) -> Result<Next>,
+}
+
+const fn command(
+    names: &'static [&'static str],
+    argument: &'static str,
+    help: &'static str,
+    run: fn(&mut Shell, &str) -> Result<Next>,
+) -> Command {
+    Command { names, argument, help, run }
+}
+
+#[rustfmt::skip]
+pub const COMMANDS: &[Command] = &[
+    command(&[r"\l", ".databases"], "", "List the databases", |shell, _| ask(shell, "SHOW DATABASES")),
+    command(&[r"\d", ".tables"], "[NAME]", "List the tables, or describe a table or file", describe),
+    command(&[".schema"], "[NAME]", "Show how the tables were created", schema),
+    command(&[r"\c"], "DATABASE", "Use another database", |shell, name| ask(shell, &format!("USE {name}"))),
+    command(&[r"\h"], "NAME", "Explain a function or setting", explain),
+    command(&[r"\plot"], "", "Draw the last result", |shell, _| ask(shell, "SELECT * FROM _ FORMAT Chart")),
+    command(&[".last"], "", "Show all of the last result", |shell, _| ask(shell, ALL_OF_LAST)),
+    command(&[r"\i", ".read"], "FILE", "Run a script", read),
+    command(&[r"\e"], "[SQL]", "Edit the last input in $EDITOR", edit),
+    command(&[".mode"], "FORMAT", "Show results as table, csv, json, …", mode),
+    command(&[".once"], "FILE", "Write the next result to a file", once),
+    command(&[".timer"], "on|off", "Show a footer below each result", |shell, word| switch(&mut shell.shows_footer, word)),
+    command(&[".echo"], "on|off", "Show each statement and its id", |shell, word| switch(&mut shell.shows_statement, word)),
+    command(&[r"\!", ".shell"], "COMMAND", "Run a program", |_, line| start(Process::new("sh").args(["-c", line]))),
+    command(&[r"\?", ".help"], "", "Show this", |shell, _| help(shell)),
+    command(&[r"\q", ".quit", ".exit"], "", "Leave, as Ctrl-D and exit do", |_, _| Ok(Next::Leave)),
+];
+
+const ALL_OF_LAST: &str = "SELECT * FROM _ SETTINGS output_format_pretty_max_rows = 1000000000 FORMAT PrettyCompact";
+const WAYS_TO_LEAVE: &[&str] = &["exit", "quit", "logout", "q", ":q"];
+
+const MORE_HELP: &str = r"
+  . or /                     Run the last input again
+  SELECT …\G                 Show each column on a line of its own
+  FROM 'file.csv' LIMIT 5    Look at a file; SUMMARIZE 'file.csv' profiles it
+  FROM _                     Query the last result
+  EXPLAIN ANALYZE SELECT …   Run a query, and draw where its time went
+
+Tab completes. Ctrl-R and Ctrl-T search the history. Alt-Enter adds a line.
+While a query runs, Ctrl-C stops it and Space shows its metrics.
+";
+
+pub fn is_command(input: &str) -> bool {
+    matches!(input.trim_start().as_bytes(), [b'\\', ..] | [b'.' | b'/'] | [b'.', b'a'..=b'z', ..])
+        || WAYS_TO_LEAVE.contains(&input.trim().trim_end_matches(';').to_lowercase().as_str())
+}
+
+/// `None` if the input is SQL.
+pub(super) fn run(shell: &mut Shell, input: &str) -> Result<Option<Next>> {
+    let input = input.trim_end_matches(';');
+    let (name, argument) = input.split_once(char::is_whitespace).unwrap_or((input, ""));
+    match COMMANDS.iter().find(|command| command.names.contains(&name)) {
+        Some(command) if argument.is_empty() && command.argument.starts_with(char::is_alphabetic) => {
+            bail!(BadArguments, "write `{name} {}`", command.argument)
+        }
+        Some(command) => (command.run)(shell, argument.trim()).map(Some),
+        None if WAYS_TO_LEAVE.contains(&input.to_lowercase().as_str()) => Ok(Some(Next::Leave)),
+        None if input.eq_ignore_ascii_case("help") => help(shell).map(Some),
+        None if is_command(input) => {
+            Err(error!(SyntaxError, "unknown command `{name}`").with_hint(r"\? lists the commands"))
+        }
+        None => Ok(None),
+    }
+}
+
+fn ask(shell: &mut Shell, sql: &str) -> Result<Next> {
+    // What a command shows must not take the place of the last result.
+    shell.session.borrow_mut().keeps_last_result = false;
+    let outcome = shell.run_quietly(&Script { text: sql.into(), name: None });
+    shell.session.borrow_mut().keeps_last_result = true;
+    outcome.map(|()| Next::Prompt)
+}
+
+fn say(shell: &mut Shell, text: &str) -> Result<Next> {
+    shell.console.print_line(Vec::from_iter(text.split('\n').map(harmless)).join("\n")).map(|()| Next::Prompt)
+}
+
+fn help(shell: &mut Shell) -> Result<Next> {
+    let line = |command: &Command| {
+        format!("  {:27}{}\n", format!("{} {}", command.names.join(" "), command.argument), command.help)
+    };
+    say(shell, &(String::from_iter(COMMANDS.iter().map(line)) + &MORE_HELP[1..]))
+}
+
+fn describe(shell: &mut Shell, name: &str) -> Result<Next> {
+    let source = if Path::new(name).is_file() { syntax::quote_string(name) } else { name.into() };
+    match name {
+        "" => ask(shell, "SHOW TABLES"),
+        _ => ask(shell, &format!("DESCRIBE {source} SETTINGS describe_compact_output = 1")),
+    }
+}
+
+fn schema(shell: &mut Shell, name: &str) -> Result<Next> {
+    let all = || {
+        shell
+            .session
+            .borrow()
+            .ask("SHOW TABLES")
+            .map(|names| Vec::from_iter(names.iter().map(|name| syntax::backquote(name))))
+    };
+    let names = if name.is_empty() { all()? } else { vec![name.into()] };
+    ask(shell, &String::from_iter(names.iter().map(|name| format!("SHOW CREATE TABLE {name};"))))
+}
+
+fn explain(shell: &mut Shell, name: &str) -> Result<Next> {
+    let (registry, name) = (functions::registry(), name.trim_end_matches(['(', ')']));
+    let settings = shell.session.borrow().settings.describe();
+    if let Some(setting) = settings.iter().find(|setting| setting.name == name) {
+        return say(
+            shell,
+            &format!("{name} = {} (default: {})\n  {}\n", setting.value, setting.default, setting.description),
+        );
+    }
+    let about = registry
+        .scalar(name)
+        .map(|function| &function.about)
+        .or(registry.aggregate(name).map(|function| &function.about));
+    let about = about.ok_or_else(|| registry.unknown(name))?;
+    let description = String::from_iter(about.description().lines().map(|line| format!("  {}\n", line.trim())));
+    let examples =
+        about.examples().map(|(call, result)| format!("\n  SELECT {call}\n  → {}\n", result.replace('\t', "  ")));
+    say(shell, &format!("{}\n{description}{}", Vec::from_iter(about.names()).join(", "), String::from_iter(examples)))
+}
+
+fn unquoted(path: &str) -> &str {
+    path.strip_prefix('\'').and_then(|path| path.strip_suffix('\'')).unwrap_or(path)
+}
+
+fn read(shell: &mut Shell, path: &str) -> Result<Next> {
+    shell.run_script(&Script::from_file(Path::new(unquoted(path)))?).map(|()| Next::Prompt)
+}
+
+fn edit(shell: &mut Shell, sql: &str) -> Result<Next> {
+    let failed = |cause| Error::io(Code::CannotOpenFile, "cannot hand the input to an editor", cause);
+    let file = tempfile::Builder::new().prefix("granula-").suffix(".sql").tempfile().map_err(failed)?;
+    std::fs::write(&file, if sql.is_empty() { &shell.last_input } else { sql }).map_err(failed)?;
+    // The variable may hold flags too, so it is for `sh` to split.
+    start(Process::new("sh").args(["-c", r#"${VISUAL:-${EDITOR:-vi}} "$0""#]).arg(file.path()))?;
+    Ok(Next::Offer(std::fs::read_to_string(&file).map_err(failed)?.trim_end().replace('\n', "\r")))
+}
+
+fn start(program: &mut Process) -> Result<Next> {
+    program.status().map(|_| Next::Prompt).map_err(|cause| Error::io(Code::CannotOpenFile, "cannot start `sh`", cause))
+}
+
+fn mode(shell: &mut Shell, name: &str) -> Result<Next> {
+    shell.console.chosen_format = match name {
+        "table" | "box" | "duckbox" => None,
+        "csv" => Some(Format::by_name("CSVWithNames")?),
+        "tabs" => Some(Format::by_name("TSVWithNames")?),
+        "json" => Some(Format::by_name("JSONEachRow")?),
+        "line" => Some(Format::by_name("Vertical")?),
+        _ => Some(Format::by_name(name)?),
+    };
+    Ok(Next::Prompt)
+}
+
+fn once(shell: &mut Shell, path: &str) -> Result<Next> {
+    shell.next_file = Some(unquoted(path).into());
+    Ok(Next::Prompt)
+}
+
+/// The text of a query that writes its result to a file.
+pub fn into_file(command: ast::Command, path: String) -> String {
+    let (path, mode) = (ast::Name::new(path), OutfileMode::Truncate);
+    let outfile = Some(Outfile { path, and_stdout: false, mode, compression: None, level: None });
+    ast::Command { outfile, ..command }.to_string()
+}
+
+fn switch(value: &mut bool, word: &str) -> Result<Next> {
+    *value = match word {
+        "on" => true,
+        "off" => false,
+        _ => bail!(BadArguments, "expected `on` or `off`, not `{word}`"),
+    };
+    Ok(Next::Prompt)
+}

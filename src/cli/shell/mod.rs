@@ -1,0 +1,194 @@
+//! The interactive shell: it reads an input with the [editor], and runs it as one of the [commands] or as SQL.
+
+mod commands;
+mod complete;
+mod editor;
+mod highlight;
+mod history;
+
+use std::cell::RefCell;
+use std::path::PathBuf;
+use std::sync::atomic::Ordering::Relaxed;
+
+use base::readable::harmless;
+use base::{Code, Result};
+use editor::Editor;
+use formats::Format;
+use interpreter::Session;
+use pipeline::Progress;
+use syntax::StatementText;
+
+use crate::console::Console;
+use crate::flags::Flags;
+use crate::progress::{Showing, footer};
+use crate::report::{self, Source};
+use crate::script::Script;
+use crate::signals::Signals;
+use crate::style::dimmed;
+
+#[derive(clap::Args, Debug)]
+#[command(next_help_heading = "Shell")]
+pub struct ShellFlags {
+    /// Show results in this program, as in 'less -RS'
+    #[arg(long, value_name = "COMMAND")]
+    pub pager: Option<String>,
+    /// Send input only once it ends in `;`
+    #[arg(short, long)]
+    multiline: bool,
+    /// The SQL that the shell runs first [default: ~/.config/granula/startup.sql]
+    #[arg(long, value_name = "FILE", hide_short_help = true)]
+    startup_file: Option<PathBuf>,
+    /// Where inputs are remembered [default: ~/.local/state/granula/history]
+    #[arg(long, value_name = "FILE", hide_short_help = true)]
+    history_file: Option<PathBuf>,
+    /// The prompt, in which {database} stands for the current one
+    #[arg(long, value_name = "TEXT", default_value = ":)", hide_short_help = true)]
+    prompt: String,
+    /// Whether input is coloured
+    #[arg(long, value_name = "0|1", default_value = "1", hide_short_help = true, hide_possible_values = true)]
+    #[arg(action = clap::ArgAction::Set, value_parser = clap::builder::BoolishValueParser::new())]
+    highlight: bool,
+    /// Complete nothing on Tab
+    #[arg(short = 'A', long, hide_short_help = true)]
+    disable_suggestion: bool,
+}
+
+struct Shell<'a> {
+    /// Shared with the editor, which asks it for names to complete.
+    session: &'a RefCell<Session>,
+    console: &'a mut Console,
+    showing: Showing,
+    last_input: String,
+    /// Where the next result goes.
+    next_file: Option<String>,
+    shows_statement: bool,
+    shows_footer: bool,
+}
+
+/// What is to follow an input.
+enum Next {
+    Prompt,
+    /// A prompt with this text in it.
+    Offer(String),
+    Leave,
+}
+
+pub fn run(mut session: Session, console: &mut Console, flags: &Flags, signals: &Signals) -> Result<()> {
+    signals.is_in_shell.store(true, Relaxed);
+    // A script could read it, but it is the keyboard now.
+    session.input.take_if(|input| matches!(input.input, storage::file::Input::Stdin(_)) && is_keyboard());
+    session.stdin.take_if(|_| is_keyboard());
+    session.keeps_last_result = true;
+    console.default_format = Format::by_name("PrettyCompact")?;
+    console.print_line(format!("granula {}. {}\n", env!("CARGO_PKG_VERSION"), dimmed(r"Type \? for help.")))?;
+
+    let session = &RefCell::new(session);
+    let (mut editor, showing) = (Editor::new(session, &flags.shell)?, flags.showing(Showing::InShell));
+    let mut shell = Shell {
+        session,
+        console,
+        showing,
+        last_input: String::new(),
+        next_file: None,
+        shows_statement: true,
+        shows_footer: true,
+    };
+    let default = || Some(user_folder("XDG_CONFIG_HOME", ".config")?.join("startup.sql")).filter(|path| path.exists());
+    if let Some(path) = flags.shell.startup_file.clone().or_else(default) {
+        shell.run_quietly(&Script::from_file(&path)?)?;
+    }
+    let mut offered = String::new();
+    while !signals.is_ending() {
+        offered += &std::mem::take(&mut shell.console.typed_ahead);
+        let Some(input) = editor.read(&mut offered)? else { break };
+        match shell.take(input.trim()) {
+            Ok(Next::Prompt) => {}
+            Ok(Next::Offer(text)) => offered = text,
+            Ok(Next::Leave) => break,
+            Err(error) if error.is_broken_pipe() => return Err(error),
+            Err(error) => report::print(&error, None),
+        }
+    }
+    shell.console.print_line("Bye.")
+}
+
+fn is_keyboard() -> bool {
+    std::io::IsTerminal::is_terminal(&std::io::stdin())
+}
+
+/// Our folder in one of those that the XDG specification names.
+fn user_folder(variable: &str, under_home: &str) -> Option<PathBuf> {
+    let named = std::env::var_os(variable).map(PathBuf::from).filter(|path| path.is_absolute());
+    Some(named.or_else(|| Some(std::env::home_dir()?.join(under_home)))?.join("granula"))
+}
+
+impl Shell<'_> {
+    fn take(&mut self, input: &str) -> Result<Next> {
+        if !matches!(input, "." | "/") {
+            if let Some(next) = commands::run(self, input).transpose() {
+                return next;
+            }
+            self.last_input = input.into();
+        }
+        self.run_script(&Script { text: self.last_input.clone().into(), name: None }).map(|()| Next::Prompt)
+    }
+
+    /// Runs statements that the user did not type.
+    fn run_quietly(&mut self, script: &Script) -> Result<()> {
+        let shown = (self.shows_statement, self.shows_footer);
+        (self.shows_statement, self.shows_footer) = (false, false);
+        let outcome = self.run_script(script);
+        (self.shows_statement, self.shows_footer) = shown;
+        outcome
+    }
+
+    /// Stops at the first statement that fails, and reports it.
+    fn run_script(&mut self, script: &Script) -> Result<()> {
+        for statement in syntax::split(&script.text) {
+            let outcome = self.run_statement(&statement);
+            self.session.borrow().cancellation.reset();
+            let Err(error) = outcome else { continue };
+            if error.code() == Code::QueryWasCancelled {
+                // The terminal may have echoed `^C`.
+                self.console.print_line("\rQuery was cancelled.")?;
+            } else if !error.is_broken_pipe() {
+                eprintln!("Received exception:");
+                report::print(
+                    &error,
+                    Some(Source { name: script.name.as_deref(), text: &script.text, offset: statement.offset }),
+                );
+            }
+            return self.console.print_line("");
+        }
+        Ok(())
+    }
+
+    fn run_statement(&mut self, statement: &StatementText) -> Result<()> {
+        let session = &mut *self.session.borrow_mut();
+        let mut parsed = statement.sql().and_then(syntax::parse_statement).ok();
+        if let Some(command) = parsed.as_ref().filter(|_| self.shows_statement) {
+            let text = harmless(&command.to_string());
+            let letters = |text: &str| text.to_lowercase().replace(char::is_whitespace, "");
+            let differs = letters(&text) != letters(&String::from_utf8_lossy(statement.bytes));
+            let lines = differs.then_some(text).into_iter().chain([format!("Query id: {}", session.next_query_id)]);
+            self.console.print_line(dimmed(&Vec::from_iter(lines).join("\n")))?;
+        }
+        parsed.take_if(|command| {
+            !matches!(command.statement, syntax::ast::Statement::Query(_)) || command.outfile.is_some()
+        });
+        let redirected = parsed.and_then(|command| Some(commands::into_file(command, self.next_file.take()?)));
+
+        let progress = Progress::new();
+        let report = match &redirected {
+            Some(sql) => self
+                .console
+                .run(session, &sql.as_str().into(), &progress, self.showing)
+                .map_err(base::Error::without_span),
+            None => self.console.run(session, statement, &progress, self.showing),
+        }?;
+        if self.shows_footer {
+            self.console.print_line(dimmed(&footer(report.rows, &progress)) + "\n")?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,52 @@
+//! Ctrl-C and requests to end. Both first cancel the statement, so that temporary tables are cleared away.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicI32, Ordering::Relaxed};
+use std::time::Duration;
+
+use base::{Cancellation, Code, Error, Result};
+use signal_hook::consts::{SIGINT, SIGTERM};
+use signal_hook::low_level::emulate_default_handler;
+
+/// A process that is stuck in a write, say, is ended after this long without its help.
+const PATIENCE: Duration = Duration::from_millis(500);
+
+#[derive(Default)]
+pub struct Signals {
+    /// Whether Ctrl-C ends only the statement. A second one, before that has stopped, still ends the process.
+    pub is_in_shell: AtomicBool,
+    /// The signal that ends the process, or 0.
+    fatal: AtomicI32,
+}
+
+impl Signals {
+    pub fn watch(cancellation: Cancellation) -> Result<Arc<Self>> {
+        let caught = signal_hook::iterator::Signals::new([SIGINT, SIGTERM]);
+        let mut caught = caught.map_err(|cause| Error::io(Code::LogicalError, "cannot catch signals", cause))?;
+        let signals = Arc::new(Self::default());
+        let shared = signals.clone();
+        std::thread::spawn(move || {
+            for signal in &mut caught {
+                let is_fatal = signal != SIGINT || !shared.is_in_shell.load(Relaxed) || cancellation.is_cancelled();
+                shared.fatal.store(if is_fatal { signal } else { 0 }, Relaxed);
+                cancellation.cancel();
+                if is_fatal {
+                    std::thread::sleep(PATIENCE);
+                    shared.end_if_asked();
+                }
+            }
+        });
+        Ok(signals)
+    }
+
+    pub fn is_ending(&self) -> bool {
+        self.fatal.load(Relaxed) != 0
+    }
+
+    /// Dies of the signal, which is how a shell knows to stop its own loop too.
+    pub fn end_if_asked(&self) {
+        if self.is_ending() {
+            let _ = emulate_default_handler(self.fatal.load(Relaxed));
+        }
+    }
+}

@@ -1,0 +1,203 @@
+//! A result as a table that fits the terminal. Only its first and last rows are kept, however long it is.
+
+mod fit;
+
+use std::io::{self, Write};
+
+use base::readable::{digits, harmless, shortened};
+use column::text::{Printer, Style};
+use column::{Chunk, DataType, Field, Header};
+use comfy_table::{Attribute, Cell, CellAlignment, ContentLineStyle, LineStyle, TableStyle};
+use fit::Need;
+use formats::{Summary, Writer};
+use unicode_width::UnicodeWidthStr;
+
+use crate::style::{dimmed, has_colour};
+
+/// Text is not cut to less than this, in order that more columns fit.
+const LEAST_TEXT: usize = 14;
+/// How tall a result may get by being drawn in several parts.
+const MOST_LINES: usize = 60;
+/// No cell is wider, even in a pager.
+const MOST_TEXT: usize = 1000;
+
+const LOOK: TableStyle = TableStyle::new()
+    .top_border(LineStyle::new('┌', '─', '┬', '┐'))
+    .content_lines(ContentLineStyle::new('│', '│', '│'))
+    .bottom_border(LineStyle::new('└', '─', '┴', '┘'));
+
+/// `None` is NULL.
+type Row = Vec<Option<String>>;
+
+pub struct Table {
+    header: Header,
+    width: usize,
+    /// How many rows are shown from each end.
+    half: usize,
+    first: Vec<Row>,
+    /// Rows become text only when they are drawn, so a long result costs no more than reading it.
+    last: Vec<Chunk>,
+    rows_after_first: usize,
+    has_drawn: bool,
+}
+
+impl Table {
+    pub fn new(header: &Header, width: usize, rows: usize) -> Self {
+        let (header, half) = (header.clone(), rows.div_ceil(2));
+        Self { header, width, half, first: Vec::new(), last: Vec::new(), rows_after_first: 0, has_drawn: false }
+    }
+
+    fn rows(&self, chunk: &Chunk) -> Vec<Row> {
+        let columns = self.header.iter().zip(&chunk.columns);
+        let printers = Vec::from_iter(
+            columns.map(|(field, column)| (Printer::new(&field.data_type, column, Style::Raw), column.validity())),
+        );
+        let cell = |row: usize, (printer, valid): &(Printer, Option<column::Mask>)| {
+            let mut bytes = Vec::new();
+            printer.print(row, &mut bytes);
+            bytes.truncate(8 * MOST_TEXT);
+            valid.as_ref().is_none_or(|valid| valid.get(row)).then(|| harmless(&String::from_utf8_lossy(&bytes)))
+        };
+        (0..chunk.rows).map(|row| printers.iter().map(|printer| cell(row, printer)).collect()).collect()
+    }
+
+    fn draw_held_rows(&mut self, out: &mut dyn Write) -> io::Result<()> {
+        let last = Vec::from_iter(std::mem::take(&mut self.last).iter().flat_map(|chunk| self.rows(chunk)));
+        let last = &last[last.len().saturating_sub(self.half)..];
+        let (first, left_out) =
+            (std::mem::take(&mut self.first), std::mem::take(&mut self.rows_after_first) - last.len());
+        self.has_drawn = true;
+        self.draw(&first, left_out, last, out)
+    }
+
+    fn draw(&self, first: &[Row], left_out: usize, last: &[Row], out: &mut dyn Write) -> io::Result<()> {
+        let needs = Vec::from_iter((0..self.header.len()).map(|column| self.need(column, first.iter().chain(last))));
+        // A short result has room on the screen to go on below, where a long one has to leave columns out.
+        let pages = fit::pages(&needs, self.width, !is_number(&self.header[0]));
+        let is_short = left_out == 0 && pages.len() * (first.len() + last.len() + 5) <= MOST_LINES;
+        let pages = if is_short { pages } else { vec![(0..needs.len()).collect()] };
+
+        let (mut lines, mut hidden) = (Vec::new(), 0);
+        for page in pages {
+            let widths = fit::widths(&Vec::from_iter(page.iter().map(|&column| needs[column])), self.width);
+            hidden += widths.iter().filter(|width| width.is_none()).count();
+            let mut columns =
+                Vec::from_iter(page.into_iter().zip(widths).map(|(column, width)| Some((column, width?))));
+            columns.dedup();
+            lines.extend(self.lines(&columns, first, left_out > 0, last));
+        }
+        let missing = [(left_out, "row"), (hidden, "column")].into_iter().filter(|(count, _)| *count > 0);
+        let missing = Vec::from_iter(missing.map(|(count, noun)| counted(count as u64, noun)));
+        lines.extend((!missing.is_empty()).then(|| dimmed(&format!("{} not shown", missing.join(" and ")))));
+        out.write_all((lines.join("\n") + "\n").as_bytes())
+    }
+
+    fn need<'a>(&self, column: usize, rows: impl Iterator<Item = &'a Row>) -> Need {
+        let field = &self.header[column];
+        let cells = rows.map(|row| row[column].as_deref().unwrap_or("NULL").width()).max().unwrap_or(0);
+        let (name, data_type) = (harmless(&field.name).width(), type_name(&field.data_type).width());
+        // A number or a date that is cut would read as another.
+        let is_never_cut = is_number(field) || field.data_type.value_type().is_date_or_time();
+        let least = if is_never_cut { cells.max(name.min(LEAST_TEXT)) } else { cells.max(name).min(LEAST_TEXT) };
+        Need { least: least.max(data_type.min(7)), most: cells.max(name).max(data_type).min(MOST_TEXT) }
+    }
+
+    /// `columns` have their widths, and `None` stands for those that are left out.
+    fn lines(&self, columns: &[Option<(usize, usize)>], first: &[Row], has_gap: bool, last: &[Row]) -> Vec<String> {
+        let row = |cell: &dyn Fn(usize, usize) -> Cell| {
+            let aligned = |(column, width)| match is_number(&self.header[column]) {
+                true => cell(column, width).set_alignment(CellAlignment::Right),
+                false => cell(column, width),
+            };
+            Vec::from_iter(columns.iter().map(|column| column.map_or_else(|| faint("…"), aligned)))
+        };
+        let values = |values: &Row| {
+            row(&|column, width| {
+                values[column].as_ref().map_or_else(|| faint("NULL"), |text| Cell::new(shortened(text, width)))
+            })
+        };
+        let name = |column: usize, width| Cell::new(shortened(&harmless(&self.header[column].name), width));
+
+        let mut table = comfy_table::Table::new();
+        table.load_style(LOOK).force_no_tty().style_text_only();
+        if has_colour() {
+            table.enforce_styling();
+        }
+        table.add_row(row(&|column, width| name(column, width).add_attribute(Attribute::Bold)));
+        table.add_row(row(&|column, width| faint(&shortened(&type_name(&self.header[column].data_type), width))));
+        table.add_rows(first.iter().map(values));
+        table.add_rows(has_gap.then(|| row(&|_, _| faint("⋮"))));
+        table.add_rows(last.iter().map(values));
+
+        // The library's header has one style throughout, so ours is two plain rows with a rule put below them.
+        let mut lines = Vec::from_iter(table.lines());
+        lines.insert(3, lines[0].replace('┌', "├").replace('┬', "┼").replace('┐', "┤"));
+        lines
+    }
+}
+
+/// Such as `1 row` or `1,200 rows`.
+pub fn counted(count: u64, noun: &str) -> String {
+    format!("{} {noun}{}", digits(count), if count == 1 { "" } else { "s" })
+}
+
+fn faint(text: &str) -> Cell {
+    Cell::new(text).add_attribute(Attribute::Dim)
+}
+
+fn is_number(field: &Field) -> bool {
+    field.data_type.value_type().is_number() && *field.data_type.value_type() != DataType::Bool
+}
+
+/// Most columns of a file are Nullable, which would take more room than their values do.
+fn type_name(data_type: &DataType) -> String {
+    harmless(&format!("{}{}", data_type.value_type(), if data_type.is_nullable() { "?" } else { "" }))
+}
+
+impl Writer for Table {
+    fn write(&mut self, chunk: &Chunk, _: &mut dyn Write) -> io::Result<()> {
+        let taken = chunk.rows.min(self.half - self.first.len());
+        self.first.extend(self.rows(&chunk.slice(0..taken)));
+        self.rows_after_first += chunk.rows - taken;
+        self.last.push(chunk.slice(chunk.rows.saturating_sub(self.half).max(taken)..chunk.rows));
+        while self.last[1..].iter().map(|chunk| chunk.rows).sum::<usize>() >= self.half {
+            self.last.remove(0);
+        }
+        self.last.retain(|chunk| !chunk.is_empty());
+        Ok(())
+    }
+
+    fn pause(&mut self, out: &mut dyn Write) -> io::Result<()> {
+        if self.first.is_empty() { Ok(()) } else { self.draw_held_rows(out) }
+    }
+
+    fn finish(&mut self, summary: &Summary, out: &mut dyn Write) -> io::Result<()> {
+        if !self.has_drawn || !self.first.is_empty() {
+            self.draw_held_rows(out)?;
+        }
+        let Some(totals) = &summary.totals else { return Ok(()) };
+        writeln!(out, "Totals:")?;
+        self.draw(&self.rows(totals), 0, &[], out)
+    }
+}
+
+/// The result of EXPLAIN or SHOW CREATE, which is text with a layout of its own.
+pub struct Lines;
+
+impl Lines {
+    pub fn suit(header: &Header) -> bool {
+        matches!(&header[..], [Field { name, data_type: DataType::String }] if name == "explain" || name == "statement")
+    }
+}
+
+impl Writer for Lines {
+    fn write(&mut self, chunk: &Chunk, out: &mut dyn Write) -> io::Result<()> {
+        let column = chunk.columns[0].flat();
+        let texts = Vec::from_iter((0..chunk.rows).map(|row| String::from_utf8_lossy(column.as_strings().get(row))));
+        texts.iter().flat_map(|text| text.split('\n')).try_for_each(|line| writeln!(out, "{}", harmless(line)))
+    }
+
+    fn finish(&mut self, _: &Summary, _: &mut dyn Write) -> io::Result<()> {
+        Ok(())
+    }
+}

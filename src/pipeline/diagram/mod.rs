@@ -1,0 +1,124 @@
+//! Pictures of a pipe, for `EXPLAIN PIPELINE` and `EXPLAIN ANALYZE`: as indented [text], as [DOT](dot), or as [boxes].
+
+mod boxes;
+mod canvas;
+mod dot;
+mod text;
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use base::readable;
+use column::{Field, Header};
+
+use crate::pipe::Step;
+use crate::port::NodeId;
+use crate::{Figures, Pipe, ProcessorProfile};
+
+const BOTTLENECK: &str = "◀ bottleneck";
+
+/// The shape of a pipe, which outlasts its run.
+pub struct Diagram {
+    nodes: Vec<Node>,
+    steps: Vec<Step>,
+    /// One for each node once the pipe has run, and none before.
+    figures: Vec<Figures>,
+    /// The like processors that together worked longest.
+    bottleneck: Vec<NodeId>,
+}
+
+struct Node {
+    name: String,
+    /// The producer of each input.
+    inputs: Vec<NodeId>,
+    outputs: usize,
+    header: Header,
+    step: Option<usize>,
+}
+
+/// Like processors that one step added one after another, mostly one to each lane.
+type Group = Vec<NodeId>;
+
+impl Pipe {
+    pub fn diagram(&self) -> Diagram {
+        let nodes = self.nodes.iter().map(|node| Node {
+            name: node.processor.name(),
+            inputs: node.inputs.iter().map(|lane| lane.node).collect(),
+            outputs: node.outputs,
+            header: node.header.clone(),
+            step: node.step,
+        });
+        Diagram { nodes: nodes.collect(), steps: self.steps.clone(), figures: Vec::new(), bottleneck: Vec::new() }
+    }
+}
+
+impl Diagram {
+    /// Adds the figures of the pipe's run.
+    pub fn measured(mut self, run: &[ProcessorProfile]) -> Self {
+        self.figures = run.iter().take(self.nodes.len()).map(|profile| profile.figures).collect();
+        let groups = self.groups(true).into_values().flatten();
+        self.bottleneck = groups.max_by_key(|group| self.total(group).work).unwrap_or_default();
+        self
+    }
+
+    /// The processors of each step, from the sources down. Unless `compact`, each is a group of its own.
+    fn groups(&self, compact: bool) -> BTreeMap<Option<usize>, Vec<Group>> {
+        let mut steps: BTreeMap<_, Vec<Group>> = BTreeMap::new();
+        for (id, node) in self.nodes.iter().enumerate() {
+            let is_beside = |first: NodeId| {
+                let other = &self.nodes[first];
+                (&other.name, other.inputs.len(), other.outputs) == (&node.name, node.inputs.len(), node.outputs)
+                    && node.inputs.iter().all(|&input| input < first)
+            };
+            let groups = steps.entry(node.step).or_default();
+            match groups.last_mut() {
+                Some(group) if compact && is_beside(group[0]) => group.push(id),
+                _ => groups.push(vec![id]),
+            }
+        }
+        steps
+    }
+
+    /// Such as `NumbersRange × 2 0 → 1`.
+    fn label(&self, group: &[NodeId]) -> String {
+        let node = &self.nodes[group[0]];
+        let mut label = node.name.clone();
+        if group.len() > 1 {
+            label += &format!(" × {}", group.len());
+        }
+        if (node.inputs.len(), node.outputs) != (1, 1) {
+            label += &format!(" {} → {}", node.inputs.len(), node.outputs);
+        }
+        label
+    }
+
+    fn fields(&self, group: &[NodeId]) -> impl Iterator<Item = String> {
+        self.nodes[group[0]].header.iter().map(|Field { name, data_type }| format!("{name} {data_type}"))
+    }
+
+    fn total(&self, group: &[NodeId]) -> Figures {
+        group.iter().filter_map(|&node| self.figures.get(node)).copied().sum()
+    }
+
+    /// What the processors did in all, in short phrases. There are none before a run.
+    fn notes(&self, group: &[NodeId]) -> Vec<String> {
+        if self.figures.is_empty() {
+            return Vec::new();
+        }
+        let Figures { input_rows, output_rows, work, input_wait, output_wait } = self.total(group);
+        let rows = match self.nodes[group[0]].inputs.is_empty() || input_rows == output_rows {
+            true => format!("{} rows", readable::digits(output_rows)),
+            false => format!("{} → {} rows", readable::digits(input_rows), readable::digits(output_rows)),
+        };
+        let mut notes = vec![rows, format!("work {}", time(work)), format!("wait {}", time(input_wait + output_wait))];
+        notes.extend(self.bottleneck.contains(&group[0]).then(|| BOTTLENECK.into()));
+        notes
+    }
+}
+
+fn time(duration: Duration) -> String {
+    match duration.as_secs_f64() {
+        seconds @ 1.0.. => format!("{seconds:.2} s"),
+        seconds => format!("{:.2} ms", seconds * 1000.0),
+    }
+}

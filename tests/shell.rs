@@ -1,0 +1,212 @@
+//! The shell and terminal output, as the screen shows them.
+
+use crate::program::Sandbox;
+use crate::terminal::Terminal;
+
+const CTRL_C: &str = "\x03";
+
+fn assert_has(screen: &str, wanted: &str) {
+    assert!(screen.contains(wanted), "no {wanted:?} in:\n{screen}");
+}
+
+fn widest(screen: &str, first: char) -> usize {
+    screen.lines().filter(|line| line.starts_with(first)).map(|line| line.chars().count()).max().unwrap()
+}
+
+#[test]
+fn draws_a_table_with_types_and_a_footer() {
+    let sandbox = Sandbox::new();
+    let shell = Terminal::shell(&sandbox, &[]);
+    let screen = shell.enter(r"SELECT 7 AS n, '東京\e[2J' AS city, NULL::Nullable(Date) AS day");
+    let table = "\
+┌───────┬─────────────┬───────┐
+│     n │ city        │ day   │
+│ UInt8 │ String      │ Date? │
+├───────┼─────────────┼───────┤
+│     7 │ 東京\\x1B[2J │ NULL  │
+└───────┴─────────────┴───────┘
+1 row in set. Elapsed: ";
+    assert_has(&screen, table);
+    assert_has(&screen, "Query id: ");
+    shell.enter("SELECT NULL AS nothing");
+    assert!(shell.cell_of("NULL").dim() && shell.cell_of("nothing").bold());
+    assert_has(&shell.enter(r"SELECT '\e[2J' AS text\G"), "text: ␛[2J");
+
+    let screen = shell.enter("FROM numbers(100000)");
+    assert_has(&screen, "│     19 │\n│      ⋮ │\n│  99980 │");
+    assert_has(&screen, "99,960 rows not shown\n100,000 rows in set.");
+    assert_has(&screen, "Processed 100.00 thousand rows, 800.00 KB");
+    assert_has(&shell.enter("SELECT sum(number) FROM _"), "4999950000");
+    shell.press("exit\r");
+    shell.wait_for("Bye.");
+    assert!(shell.end().success());
+}
+
+#[test]
+fn fits_the_table_to_the_window_as_it_is_now() {
+    let sandbox = Sandbox::new();
+    let shell = Terminal::shell(&sandbox, &[]);
+    let query = "SELECT number, repeat('x', 300) AS a FROM numbers(3)";
+    assert_eq!(widest(&shell.enter(query), '│'), 80);
+    shell.resize(200);
+    assert_eq!(widest(&shell.enter(query), '│'), 200);
+
+    shell.resize(60);
+    let screen = shell.enter("SELECT *, *, * FROM 'fixtures/orders.csv'");
+    assert_has(&screen, "columns not shown");
+    assert!(widest(&screen, '│') <= 60);
+    let screen = shell.enter("SUMMARIZE 'fixtures/orders.csv'");
+    assert!(!screen.contains("not shown") && screen.matches('┌').count() > 1, "{screen}");
+}
+
+#[test]
+fn continues_open_input_and_keeps_a_paste_whole() {
+    let sandbox = Sandbox::new();
+    let shell = Terminal::shell(&sandbox, &[]);
+    shell.press("SELECT concat('a\r");
+    shell.wait_for(":-] ");
+    shell.press("b', 'c') AS text\r");
+    shell.wait_for(r"│ a\nbc ");
+    shell.wait_for_prompt();
+    assert_has(&shell.enter("\x1b[200~SELECT 20\n+ 22 AS sum;\nSELECT 'second'\x1b[201~"), "│     42 │");
+    shell.wait_for("│ second ");
+
+    shell.clear();
+    shell.press("SELECT 'text', oops");
+    shell.wait_for("oops");
+    assert!(shell.cell_of("SELECT").bold() && shell.cell_of("'text'").fgcolor() != vt100::Color::Default);
+    shell.press("\r");
+    assert_has(&shell.wait_for("^^^^"), "Received exception:\nCode: 47. unknown column `oops`");
+
+    let shell = Terminal::shell(&sandbox, &["-m"]);
+    shell.press("SELECT 1\r+ 2 AS sum;\r");
+    shell.wait_for("│      3 │");
+}
+
+#[test]
+fn completes_what_belongs_at_the_cursor() {
+    let sandbox = Sandbox::new();
+    let shell = Terminal::shell(&sandbox, &[]);
+    shell.enter("CREATE TABLE planets (diameter UInt32, `full name` String) ORDER BY diameter");
+    for (typed, completed) in [
+        ("sele\t", "select"),
+        ("SELECT toStartOfMont\t", "SELECT toStartOfMonth("),
+        ("SELECT * FROM pla\t", "SELECT * FROM planets"),
+        ("SELECT * FROM system.query_\t", "SELECT * FROM system.query_log"),
+        ("FROM planets AS p WHERE p.fu\t", "WHERE p.`full name`"),
+        ("FROM 'fix\tord\tSELECT qua\t", "FROM 'fixtures/orders.csv'SELECT quantity"),
+        (" FROM planets\x01SELECT dia\t", "SELECT diameter FROM planets"),
+        ("SELECT 1 SETTINGS max_thr\t", "SETTINGS max_threads"),
+        ("SELECT 1 FORMAT parq\t", "FORMAT Parquet"),
+        ("\\pl\t", r"\plot"),
+    ] {
+        shell.clear();
+        shell.press(typed);
+        shell.wait_for(completed);
+    }
+}
+
+#[test]
+fn remembers_and_searches_inputs_from_one_run_to_the_next() {
+    let sandbox = Sandbox::new();
+    let shell = Terminal::shell(&sandbox, &[]);
+    shell.enter("SELECT 'apples and pears'");
+    shell.enter("SELECT 'plums'");
+    drop(shell);
+
+    let shell = Terminal::shell(&sandbox, &[]);
+    shell.press("SELECT 'app");
+    shell.wait_for("SELECT 'apples and pears'");
+    assert!(shell.cell_of("les and").dim());
+    shell.clear();
+    shell.press("\x12PEARS apples");
+    shell.wait_for("apples': SELECT 'apples and pears'");
+    shell.press("\x07\x14pears apples");
+    shell.wait_for("failed reverse-i-search");
+}
+
+#[test]
+fn runs_its_commands_and_the_startup_file() {
+    let sandbox = Sandbox::new();
+    std::fs::create_dir_all(sandbox.path(".config/granula")).unwrap();
+    sandbox.write(".config/granula/startup.sql", "CREATE VIEW orders AS FROM 'fixtures/orders.csv'");
+    sandbox.write("more.sql", "SELECT 'from a script'");
+    let shell = Terminal::start(&sandbox, &[], &[("EDITOR", "sed -i s/script/pen/")]);
+    shell.wait_for_prompt();
+    for (input, shown) in [
+        (r"\d", "│ orders "),
+        (r"\d orders", "│ quantity "),
+        (r"\l", "│ default "),
+        (".schema", "CREATE VIEW default.orders"),
+        (r"\h startsWith", "SELECT startsWith("),
+        (r"\?", r"\plot"),
+        (r"\i more.sql", "│ from a script "),
+        (r"\nope", "unknown command"),
+        ("SELECT city, count() FROM orders GROUP BY city ORDER BY 2 DESC LIMIT 3", "3 rows in set"),
+        (r"\plot", "│█████"),
+        (".once top.csv", ""),
+        (".", "3 rows in set"),
+        (r"\! wc -l top.csv", "3 top.csv"),
+        (".mode csv", ""),
+        ("SELECT 'a script' AS text", "\"text\"\n\"a script\""),
+    ] {
+        assert_has(&shell.enter(input), shown);
+    }
+    shell.press("\\e\r");
+    shell.wait_for(":) SELECT 'a pen' AS text");
+}
+
+#[test]
+fn shows_progress_until_ctrl_c_and_lives_on() {
+    let sandbox = Sandbox::new();
+    let shell = Terminal::shell(&sandbox, &[]);
+    shell.press("SELECT sum(number % 7) FROM numbers(1e14)\r");
+    assert_has(&shell.wait_for(" left"), "░ 0%");
+    shell.press(" ");
+    shell.wait_for("Memory limit");
+    shell.press(CTRL_C);
+    shell.wait_for("Query was cancelled.");
+    let screen = shell.wait_for_prompt();
+    assert!(!screen.contains("RAM") && !screen.contains("Memory"), "{screen}");
+
+    shell.enter(r"\! mkfifo quiet.csv; sleep 100 > quiet.csv &");
+    shell.press("FROM file('quiet.csv', CSV, 'n UInt8')\r");
+    shell.wait_for("RAM");
+    shell.press(CTRL_C);
+    shell.wait_for("Query was cancelled.");
+    shell.wait_for_prompt();
+    assert_has(&shell.enter("SELECT max(exception_code) FROM system.query_log"), " 394 │");
+}
+
+#[test]
+fn draws_pipelines_and_marks_the_bottleneck() {
+    let sandbox = Sandbox::new();
+    let shell = Terminal::shell(&sandbox, &["--max_threads=2"]);
+    let expected = "\
+┌─────────────────────┐  ┌─────────────────────┐
+│ NumbersRange 0 → 1  │  │ NumbersRange 0 → 1  │
+└──────────┬──────────┘  └──────────┬──────────┘
+┌──────────▼──────────┐  ┌──────────▼──────────┐
+│ ExpressionTransform │  │ ExpressionTransform │";
+    assert_has(&shell.enter("EXPLAIN PIPELINE graph = 1 SELECT number + 1 FROM numbers_mt(1e6)"), expected);
+    let screen = shell.enter("EXPLAIN ANALYZE SELECT number FROM numbers(1000) WHERE number % 4 = 0");
+    assert_has(&screen, "1,000 → 250 rows");
+    assert_eq!(screen.matches("◀ bottleneck").count(), 1);
+    let logged = "FROM system.processors_profile_log SELECT output_rows WHERE input_rows = 1000";
+    assert_has(&shell.enter(logged), " 250 │");
+}
+
+#[test]
+fn a_command_on_a_terminal_draws_too_and_heeds_no_color_and_the_pager() {
+    let sandbox = Sandbox::new();
+    let terminal = Terminal::start(&sandbox, &["-q", "SELECT NULL AS nothing"], &[("NO_COLOR", "1")]);
+    terminal.wait_for("1 row in set.");
+    assert!(!terminal.cell_of("NULL").dim() && !terminal.cell_of("nothing").bold());
+
+    let terminal = Terminal::start(&sandbox, &["--pager", "wc -l", "-q", "FROM numbers(100)"], &[]);
+    assert_has(&terminal.wait_for("100 rows in set."), "105\n");
+    let terminal = Terminal::start(&sandbox, &["-q", "SELECT 1 FORMAT Parquet"], &[]);
+    terminal.wait_for("[y/N]");
+    terminal.press("\r");
+    assert_eq!(terminal.end().code(), Some(36));
+}
