@@ -1,8 +1,10 @@
 //! The one test binary. Everything here drives the real program.
 
 mod command;
+mod directory;
 mod examples;
 mod golden;
+mod indexes;
 mod jit;
 mod program;
 mod shell;

@@ -1,0 +1,78 @@
+//! A data directory from one process to the next.
+
+use std::fs;
+
+use crate::program::{Run, Sandbox};
+
+fn run(sandbox: &Sandbox, sql: &str) -> Run {
+    sandbox.run(&["--path", "data", "-q", sql])
+}
+
+fn query(sandbox: &Sandbox, sql: &str) -> String {
+    let run = run(sandbox, sql);
+    assert_eq!((run.status, run.stderr.as_str()), (Some(0), ""), "{sql}");
+    run.stdout
+}
+
+#[test]
+fn rows_on_disk_outlive_the_process_and_others_do_not() {
+    let sandbox = Sandbox::new();
+    for engine in ["MergeTree", "TinyLog", "StripeLog", "Set", "Memory", "Null"] {
+        query(&sandbox, &format!("CREATE TABLE t_{engine} ENGINE = {engine} AS SELECT 1 AS x"));
+    }
+    query(&sandbox, "CREATE TEMPORARY TABLE t_temporary AS SELECT 1 AS x");
+    let kept = query(&sandbox, "SELECT _table FROM merge('^t_') ORDER BY 1");
+    assert_eq!(kept, "t_MergeTree\nt_Set\nt_StripeLog\nt_TinyLog\n");
+}
+
+#[test]
+fn one_row_inserts_leave_few_parts() {
+    let sandbox = Sandbox::new();
+    query(&sandbox, "CREATE TABLE t (id UInt32) ORDER BY id");
+    (0..40).for_each(|id| _ = query(&sandbox, &format!("INSERT INTO t VALUES ({id})")));
+    assert_eq!(query(&sandbox, "SELECT count() <= 13, sum(rows) FROM system.parts"), "1\t40\n");
+}
+
+#[test]
+fn a_damaged_part_is_named_and_can_be_given_up() {
+    let sandbox = Sandbox::new();
+    query(&sandbox, "CREATE TABLE other AS SELECT 5; CREATE TABLE t AS SELECT 1 AS x; INSERT INTO t VALUES (2)");
+    let path = query(&sandbox, "SELECT path FROM system.parts WHERE table = 't' AND name = 'all_1_1_0'");
+    let mut bytes = fs::read(sandbox.path(path.trim())).unwrap();
+    bytes[1] ^= 1;
+    sandbox.write(path.trim(), bytes);
+    let failure = run(&sandbox, "SELECT * FROM t");
+    assert!(failure.stderr.contains(path.trim()) && failure.stderr.contains("DROP PART 'all_1_1_0'"), "{failure:?}");
+    assert!(query(&sandbox, "CHECK TABLE t").starts_with("all_1_1_0\t0\t"));
+    assert_eq!(query(&sandbox, "SELECT * FROM other; ALTER TABLE t DROP PART 'all_1_1_0'; SELECT * FROM t"), "5\n2\n");
+}
+
+#[test]
+fn names_never_become_paths() {
+    let sandbox = Sandbox::new();
+    query(&sandbox, "CREATE DATABASE `..`; CREATE TABLE `..`.`../t` PARTITION BY `a/b` AS SELECT '../x' AS `a/b`");
+    assert_eq!(
+        query(&sandbox, "SELECT * FROM `..`.`../t`; SELECT path FROM system.parts"),
+        "../x\ndata/parts/2.part\n"
+    );
+}
+
+#[test]
+fn a_directory_of_clickhouse_is_refused_untouched() {
+    let sandbox = Sandbox::new();
+    ["data/metadata", "data/store"].iter().for_each(|name| fs::create_dir_all(sandbox.path(name)).unwrap());
+    assert!(run(&sandbox, "CREATE TABLE t AS SELECT 1").stderr.contains("a data directory of ClickHouse"));
+    assert_eq!(fs::read_dir(sandbox.path("data")).unwrap().count(), 2);
+}
+
+#[test]
+fn large_rows_are_inserted_and_merged_within_the_memory_limit() {
+    let sandbox = Sandbox::new();
+    let script = "
+        SET max_memory_usage = 32000000, max_block_size = 500, max_threads = 2;
+        CREATE TABLE t (id UInt64, text String) ENGINE = ReplacingMergeTree ORDER BY id;
+        INSERT INTO t SELECT number * 7919 % 30011, repeat(toString(number + 10000), 400) FROM numbers(30011);
+        OPTIMIZE TABLE t FINAL;
+        SELECT count(), sum(length(text)) FROM t FINAL";
+    assert_eq!(query(&sandbox, script), "30011\t60022000\n");
+}

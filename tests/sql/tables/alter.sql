@@ -1,0 +1,75 @@
+CREATE TABLE t (day Date, id UInt8, note String) ENGINE = MergeTree PARTITION BY toYYYYMM(day) ORDER BY id;
+INSERT INTO t VALUES ('2024-01-01', 1, '10'), ('2024-01-02', 2, '20'), ('2024-02-01', 3, '30');
+
+-- Adding, renaming and dropping a column rewrite no part.
+ALTER TABLE t ADD COLUMN twice UInt16 DEFAULT id * 2 AFTER id, ADD COLUMN spare String;
+ALTER TABLE t RENAME COLUMN note TO amount;
+ALTER TABLE t DROP COLUMN spare, COMMENT COLUMN amount 'in cents';
+SELECT *, _part FROM t ORDER BY id;
+--> 2024-01-01	1	2	10	202401_1_1_0
+--> 2024-01-02	2	4	20	202401_1_1_0
+--> 2024-02-01	3	6	30	202402_2_2_0
+
+-- A mutation rewrites only the parts that have rows to change.
+ALTER TABLE t UPDATE amount = '25' WHERE id = 2;
+SELECT id, amount, _part FROM t ORDER BY id;
+--> 1	10	202401_1_1_0_3
+--> 2	25	202401_1_1_0_3
+--> 3	30	202402_2_2_0
+
+-- A column that is dropped and added again has lost its values.
+ALTER TABLE t DROP COLUMN twice;
+ALTER TABLE t ADD COLUMN twice UInt16;
+ALTER TABLE t MODIFY COLUMN amount UInt32;
+SELECT sum(twice), sum(amount) FROM t;
+--> 0	65
+
+-- A change that fails in one part changes none.
+ALTER TABLE t UPDATE amount = intDiv(1, id - 3) WHERE 1;
+--! ILLEGAL_DIVISION at `intDiv(1, id - 3)`
+SELECT sum(amount) FROM t;
+--> 65
+
+-- Keys do not change.
+ALTER TABLE t UPDATE id = 0 WHERE 1;
+--! CANNOT_UPDATE_COLUMN
+ALTER TABLE t DROP COLUMN day;
+--! ALTER_OF_COLUMN_IS_FORBIDDEN at `day`
+
+DELETE FROM t WHERE id IN (SELECT 1);
+SELECT id FROM t ORDER BY id;
+--> 2
+--> 3
+
+-- Partitions can be put aside, copied and dropped.
+ALTER TABLE t DETACH PARTITION 202401;
+SELECT id, _partition_id FROM t;
+--> 3	202402
+ALTER TABLE t ATTACH PARTITION 202401;
+CREATE TABLE copy AS t;
+ALTER TABLE copy REPLACE PARTITION 202401 FROM t;
+ALTER TABLE t DROP PARTITION 202401;
+SELECT (SELECT groupArray(id) FROM t), (SELECT groupArray(id) FROM copy);
+--> [3]	[2]
+
+-- So can tables.
+EXCHANGE TABLES t AND copy;
+RENAME TABLE copy TO old;
+DETACH TABLE old;
+SELECT id FROM old;
+--! UNKNOWN_TABLE at `old`
+ATTACH TABLE old;
+SELECT id FROM old;
+--> 3
+TRUNCATE TABLE old;
+SELECT count() FROM old;
+--> 0
+
+-- A table that fails to be replaced stays.
+CREATE OR REPLACE TABLE t ENGINE = MergeTree ORDER BY x AS SELECT intDiv(1, number) AS x FROM numbers(2);
+--! ILLEGAL_DIVISION at `intDiv(1, number)`
+SELECT id FROM t;
+--> 2
+CREATE OR REPLACE TABLE t ENGINE = MergeTree ORDER BY x AS SELECT id + 1 AS x FROM t;
+SELECT * FROM t;
+--> 3
