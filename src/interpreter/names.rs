@@ -9,7 +9,7 @@ use planner::{Catalog, Relation};
 use storage::Table;
 use syntax::ast;
 
-use crate::catalog::SYSTEM_DATABASE;
+use crate::catalog::{SYSTEM_DATABASE, structure};
 use crate::execution::Execution;
 use crate::{lookups, statements, system};
 
@@ -38,6 +38,9 @@ impl Catalog for Execution<'_> {
     fn table_function(&self, name: &str, arguments: &[Scalar], settings: &Settings) -> Result<Relation> {
         match (name, arguments) {
             ("merge", _) => self.merge_function(arguments),
+            ("generateRandom", []) if let Some(fields) = self.files.destination.take() => {
+                storage::table_function(name, &[Scalar::string(structure(&fields))], settings).map(Relation::from)
+            }
             ("dictionary", [name]) => self.open(&self.table(&self.quoted_name(&name.to_text())?)?, false, settings),
             _ => match self.file_function(name, arguments, settings)? {
                 Some(file) => Ok(file.into()),
@@ -46,13 +49,21 @@ impl Catalog for Execution<'_> {
         }
     }
 
-    fn sampling_key(&self, name: &ast::TableName) -> Result<(ast::Expr, u64)> {
-        let table = self.owner_of_rows(name)?;
-        let tables = self.merged_tables(&table)?.unwrap_or_else(|| vec![table]);
+    fn sampling_key(&self, source: &ast::TableSource) -> Result<(ast::Expr, u64)> {
+        let tables = match source {
+            ast::TableSource::Table(name) => {
+                let table = self.owner_of_rows(name)?;
+                self.merged_tables(&table)?.unwrap_or_else(|| vec![table])
+            }
+            ast::TableSource::Function(function) if function.name.table.text == "merge" => {
+                self.tables_of_merge_function(&self.planner().table_function_arguments(function)?)?
+            }
+            _ => Vec::new(),
+        };
         let key = tables.first().and_then(|first| first.definition.storage.sample_by.clone());
         let key = key.filter(|key| tables.iter().all(|table| table.definition.storage.sample_by.as_ref() == Some(key)));
         let rows = tables.iter().flat_map(|table| &table.entry.parts).map(|part| part.rows).sum();
-        Ok((key.ok_or_else(|| error!(SamplingNotSupported, "the table `{name}` has no SAMPLE BY"))?, rows))
+        Ok((key.ok_or_else(|| error!(SamplingNotSupported, "only a table with SAMPLE BY can be sampled"))?, rows))
     }
 
     fn is_lookup(&self, function: &str) -> bool {

@@ -15,7 +15,7 @@ pub trait Catalog {
     fn table_function(&self, name: &str, arguments: &[Scalar], settings: &Settings) -> Result<Relation>;
 
     /// The SAMPLE BY of a table, and its number of rows.
-    fn sampling_key(&self, name: &ast::TableName) -> Result<(ast::Expr, u64)>;
+    fn sampling_key(&self, source: &ast::TableSource) -> Result<(ast::Expr, u64)>;
 
     /// Whether a function, such as `dictGet`, reads the table that its first argument names.
     fn is_lookup(&self, function: &str) -> bool;

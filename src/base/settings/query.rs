@@ -88,6 +88,10 @@ settings! {
         data_type_default_nullable: bool = false,
         /// Whether a Nested column is declared as one array for each of its fields.
         flatten_nested: bool = true,
+        /// Whether a materialized view may select columns that its table lacks, which are then left out.
+        allow_materialized_view_with_bad_select: bool = false,
+        /// Whether `*` stands for ALIAS columns too.
+        asterisk_include_alias_columns: bool = false,
         /// Whether `*` stands for MATERIALIZED columns too.
         asterisk_include_materialized_columns: bool = false,
         /// Whether an INSERT may give values to MATERIALIZED columns.

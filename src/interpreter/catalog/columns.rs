@@ -7,13 +7,19 @@ use column::{DataType, Field, Scalar};
 use expr::{ColumnId, Expr, Kernel};
 use syntax::ast::{self, ColumnDefinition};
 
-use super::Definition;
+use super::{Definition, codecs};
 use crate::execution::Execution;
 
 /// The `n` of an array that is called `n.x`. The arrays of one `n` have the same length in each row.
 pub fn nested_name(field: &Field) -> Option<&str> {
     let (name, rest) = field.name.split_once('.')?;
     (matches!(field.data_type, DataType::Array(_)) && !name.is_empty() && !rest.is_empty()).then_some(name)
+}
+
+/// The text by which a table function is told its columns.
+pub fn structure<'a>(fields: impl IntoIterator<Item = &'a Field>) -> String {
+    let column = |field: &Field| format!("{} {}", syntax::backquote(&field.name), field.data_type);
+    Vec::from_iter(fields.into_iter().map(column)).join(", ")
 }
 
 fn with_type(column: &ColumnDefinition, name: String, data_type: &DataType) -> ColumnDefinition {
@@ -59,6 +65,11 @@ impl Execution<'_> {
                 Some(error) if known.len() == before => return Err(error),
                 Some(_) => {}
             }
+        }
+        for column in &mut columns {
+            let data_type = Definition::field(column)?.data_type;
+            column.codecs =
+                column.codecs.iter().map(|codec| codecs::declared(codec, &data_type)).collect::<Result<_>>()?;
         }
         let mut names = HashSet::<&String>::from_iter(others.iter().map(|field| &field.name));
         if let Some(ast::Name { text, span }) =

@@ -70,6 +70,8 @@ impl Execution<'_> {
             ("VersionedCollapsing", [column, order]) => {
                 version(order).and(sign(column)).map(|sign| Combiner::VersionedCollapsing { sign })?
             }
+            // As in ClickHouse, without a sorting key no two rows count as equal.
+            ("Aggregating" | "Summing", []) if definition.sorting_key().is_empty() => return Ok(None),
             ("Aggregating", []) | ("Summing" | "Coalescing", [] | [_]) => {
                 Combiner::Folding(self.folds(family, arguments.first(), &fields, schema)?)
             }

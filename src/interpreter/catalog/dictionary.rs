@@ -23,7 +23,7 @@ fn attribute<'a>(dictionary: &'a Dictionary, name: &Name) -> Result<&'a ast::Att
 }
 
 impl Definition {
-    /// The columns come in ClickHouse's order: a lone unsigned key, the range, any other keys, and the rest.
+    /// The columns come in ClickHouse's order: a lone integer key, the range, any other keys, and the rest.
     pub fn of_dictionary(dictionary: Dictionary, comment: Option<String>) -> Result<Self> {
         let column = |name: &Name| {
             let ast::Attribute { name, data_type, default, .. } = attribute(&dictionary, name)?.clone();
@@ -34,12 +34,12 @@ impl Definition {
         let mut columns = Vec::new();
         if let [key] = &keys[..]
             && !dictionary.layout.kind.text.starts_with("COMPLEX_KEY_")
-            && matches!(
-                Self::field(key)?.data_type,
-                DataType::UINT8 | DataType::UINT16 | DataType::UINT32 | DataType::UINT64
-            )
+            && let Field { name, data_type } = Self::field(key)?
+            && data_type.is_integer()
         {
-            columns = Self::columns_like(&[Field::new(keys.remove(0).name.text, DataType::UINT64)]);
+            let is_short = matches!(data_type, DataType::UINT8 | DataType::UINT16 | DataType::UINT32);
+            columns = Self::columns_like(&[Field::new(name, if is_short { DataType::UINT64 } else { data_type })]);
+            keys.clear();
         }
         columns.extend(dictionary.range.iter().flatten().map(column).collect::<Result<Vec<_>>>()?);
         columns.extend(keys);
@@ -119,10 +119,9 @@ fn source(dictionary: &Dictionary, definition: &Definition, database: &str) -> R
     let database = option("DB").filter(|name| !name.is_empty()).unwrap_or(database.into());
     let read = dictionary.attributes.iter().filter(|attribute| attribute.expression.is_none());
     let fields = read.filter_map(|attribute| Some(&definition.fields[definition.position(&attribute.name.text)?]));
-    let structure =
-        Vec::from_iter(fields.map(|field| format!("{} {}", syntax::backquote(&field.name), field.data_type)));
+    let structure = super::structure(fields);
     let function = |name: &str, mut arguments: Vec<String>| {
-        arguments.push(structure.join(", "));
+        arguments.push(structure.clone());
         let arguments = arguments.into_iter().map(|text| ast::Expr::string(text, Span::default())).collect();
         let name = ast::TableName { database: None, table: Name::new(name) };
         TableSource::Function(ast::TableFunction { name, arguments, settings: Vec::new() })

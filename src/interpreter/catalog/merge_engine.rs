@@ -65,13 +65,17 @@ impl Execution<'_> {
         is_merge.then(|| self.matching_tables(table.definition.engine_arguments(), Some(&table.key))).transpose()
     }
 
-    pub fn merge_function(&self, arguments: &[Scalar]) -> Result<Relation> {
+    pub fn tables_of_merge_function(&self, arguments: &[Scalar]) -> Result<Vec<Stored>> {
         let (database, pattern) = match arguments {
             [pattern] => (String::new(), pattern),
             [database, pattern] => (database.to_text(), pattern),
             _ => bail!(NumberOfArgumentsDoesntMatch, "merge takes perhaps a database, and a regular expression"),
         };
-        let tables = self.matching_tables(&[text(&database), text(&pattern.to_text())], None)?;
+        self.matching_tables(&[text(&database), text(&pattern.to_text())], None)
+    }
+
+    pub fn merge_function(&self, arguments: &[Scalar]) -> Result<Relation> {
+        let tables = self.tables_of_merge_function(arguments)?;
         let schema = ast::Schema { columns: Definition::columns_of_all(&tables)?, ..ast::Schema::default() };
         union(&Definition::new(Kind::Table, schema, ast::Storage::default(), None)?, &tables, false)
     }

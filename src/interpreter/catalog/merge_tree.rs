@@ -5,14 +5,12 @@ use std::sync::Arc;
 use base::{Result, Settings, error};
 use column::kernels::SortOrder;
 use expr::{ColumnId, Expr};
-use mergetree::{Codec, Schema, StoredColumn};
+use mergetree::{Schema, StoredColumn};
 use syntax::ast::{self, DefaultKind};
 
+use super::codecs::codec;
 use super::{Definition, Stored, nested_name};
 use crate::execution::Execution;
-
-/// These only hint at what the values are like, which the writer finds out for itself.
-const HINTING_CODECS: [&str; 9] = ["NONE", "Default", "Delta", "DoubleDelta", "Gorilla", "FPC", "T64", "GCD", "ALP"];
 
 /// The parts of a key that may be a tuple.
 pub fn key_parts(key: &ast::Expr) -> &[ast::Expr] {
@@ -77,7 +75,7 @@ impl Execution<'_> {
     ) -> Result<StoredColumn> {
         let (fields, ids, kind) = (&definition.fields, &entry.column_ids, definition.default_kind(column));
         let mut compiled = StoredColumn::new(ids[column], fields[column].clone());
-        compiled.codec = codec(&definition.schema.columns[column].codecs)?;
+        compiled.codec = codec(&definition.schema.columns[column].codecs);
         compiled.is_hidden =
             kind == Some(DefaultKind::Materialized) && !self.settings.asterisk_include_materialized_columns;
         let nested = nested_name(&fields[column]);
@@ -106,29 +104,4 @@ fn granularity(definition: &Definition) -> Result<usize> {
     let Some(value) = definition.setting("index_granularity") else { return Ok(8192) };
     let rows = planner::setting_text(value).parse().ok().filter(|&rows| rows > 0);
     rows.ok_or_else(|| error!(BadArguments, "`index_granularity` takes a positive number of rows").at(value.span))
-}
-
-pub fn codec(codecs: &[ast::Method]) -> Result<Codec> {
-    let mut chosen = Codec::None;
-    for ast::Method { name: ast::Name { text: name, span }, arguments } in codecs {
-        let number = |argument: &ast::Expr| match argument.as_literal() {
-            Some(&ast::Literal::Integer(number @ 0..=32)) => Ok(number as i32),
-            Some(ast::Literal::String(_)) if name == "T64" => Ok(0),
-            _ => Err(error!(IllegalCodecParameter, "the codec {name} takes a small whole number").at(argument.span)),
-        };
-        let level = arguments.iter().map(number).collect::<Result<Vec<_>>>()?.first().copied();
-        match name.to_ascii_uppercase().as_str() {
-            "LZ4" | "LZ4HC" => chosen = Codec::Lz4,
-            "ZSTD" if level > Some(22) => {
-                return Err(error!(IllegalCodecParameter, "ZSTD has levels up to 22").at(*span));
-            }
-            "ZSTD" => chosen = Codec::Zstd(level.unwrap_or(1)),
-            _ if HINTING_CODECS.iter().any(|known| known.eq_ignore_ascii_case(name)) => {}
-            _ => {
-                let known = HINTING_CODECS.into_iter().chain(["LZ4", "LZ4HC", "ZSTD"]);
-                return Err(error!(UnknownCodec, "unknown codec `{name}`").at(*span).suggest(name, known));
-            }
-        }
-    }
-    Ok(chosen)
 }

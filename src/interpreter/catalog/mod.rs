@@ -3,11 +3,13 @@
 //! The manifest of the data directory keeps each as the text of its CREATE statement. A statement looks names up in
 //! one snapshot, and parses and compiles only the [`Definition`]s that it names.
 
+mod codecs;
 mod columns;
 mod combiner;
 mod definition;
 mod dictionary;
 mod engine;
+mod inline;
 mod lookup;
 mod memory;
 mod merge_engine;
@@ -23,7 +25,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use base::Result;
-pub use columns::nested_name;
+pub use columns::{nested_name, structure};
 pub use combiner::column_name;
 pub use definition::{Definition, Kind};
 pub use dictionary::attribute_names;

@@ -1,11 +1,10 @@
 //! Refusing a definition before it is stored, so that every stored one can be compiled.
 
 use base::{Result, Settings, bail, error};
-use column::DataType;
+use column::{DataType, Field};
 use expr::{ColumnId, Expr};
 use syntax::ast::{self, DefaultKind};
 
-use super::merge_tree::codec;
 use super::{Definition, Engine, Stored, key_parts};
 use crate::execution::Execution;
 use crate::lookups;
@@ -28,6 +27,22 @@ fn validate_settings(settings: &[ast::Setting]) -> Result<()> {
     Ok(())
 }
 
+/// A name such as `point.x` cannot be both a column and a part of the column `point`.
+fn validate_names(fields: &[Field]) -> Result<()> {
+    for Field { name, .. } in fields {
+        let Some((whole, part)) = name.split_once('.') else { continue };
+        let has_part = |field: &Field| match field.data_type.unwrapped() {
+            DataType::Tuple(tuple) => tuple.names.iter().any(|name| name == part),
+            DataType::Map(_) => ["keys", "values"].contains(&part),
+            _ => false,
+        };
+        if fields.iter().any(|field| field.name == whole && has_part(field)) {
+            bail!(BadArguments, "`{name}` would name both a column and a part of the column `{whole}`");
+        }
+    }
+    Ok(())
+}
+
 fn holds(data_type: &DataType, test: &impl Fn(&DataType) -> bool) -> bool {
     let inner = data_type.value_type();
     test(data_type) || test(inner) || inner.element().into_iter().chain(inner.fields()).any(|part| holds(part, test))
@@ -41,6 +56,7 @@ impl Execution<'_> {
         let Some(engine) = definition.engine()? else { return Ok(()) };
         self.validate_columns(definition)?;
         if engine == Engine::MergeTree {
+            validate_names(&definition.stored_fields())?;
             self.validate_keys(definition)?;
             self.validate_ttl(definition)?;
             validate_settings(&definition.storage.settings)?;
@@ -71,7 +87,10 @@ impl Execution<'_> {
             if definition.default_kind(position) == Some(DefaultKind::Alias) && !column.codecs.is_empty() {
                 return refuse(error!(BadArguments, "an ALIAS column is not stored, and takes no codec"));
             }
-            codec(&column.codecs)?;
+            let mut parts = column.default.iter().flat_map(|default| default.value.descendants());
+            if parts.any(|part| matches!(part.kind, ast::ExprKind::Subquery(_))) {
+                return refuse(error!(BadArguments, "the default of a column cannot have a subquery"));
+            }
         }
         let all = Vec::from_iter(0..definition.fields.len());
         let input = |&column: &usize| {

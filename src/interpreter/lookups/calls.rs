@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
-use base::{Result, bail};
-use column::{DataType, Scalar};
+use base::{Code, Result, bail};
+use column::{DataType, Field, Scalar};
 use expr::Expr;
 
 use super::hierarchy::{self, Hierarchy};
 use super::keyed::Keyed;
-use crate::catalog::{Engine, Kind};
+use crate::catalog::{Engine, Kind, structure};
 use crate::execution::Execution;
 
 /// Each may follow `dictGet`, for a result of that type.
@@ -47,7 +47,9 @@ pub fn bind(execution: &Execution, function: &str, mut arguments: Vec<Expr>) -> 
     let Some(name) = name.as_constant().filter(|name| name.data_type.value_type().is_string()) else {
         bail!(IllegalTypeOfArgument, "the first argument of function {function} must be a constant string")
     };
-    let table = execution.table(&execution.quoted_name(&name.to_text())?)?;
+    let table = execution.table(&execution.quoted_name(&name.to_text())?);
+    let table = table
+        .map_err(|error| if function.starts_with("dict") { error.with_code(Code::BadArguments) } else { error })?;
     let definition = &table.definition;
     let dictionary = match (&definition.kind, function.starts_with("join")) {
         (Kind::Dictionary(dictionary), false) => Some(dictionary),
@@ -127,7 +129,8 @@ impl Call<'_> {
             let value = self.keyed.value(&name.to_text(), row.clone())?;
             let otherwise = match &given {
                 Some(given) => Some(super::keyed::converted(given[position].clone(), value.data_type())?),
-                None => (fallback == Fallback::Null).then(|| Scalar::null().into()),
+                None => (fallback == Fallback::Null && value.data_type().nullable().is_nullable())
+                    .then(|| Scalar::null().into()),
             };
             values.push(match otherwise {
                 Some(otherwise) => Expr::conditional(vec![(self.keyed.is_found(row.clone()), value)], otherwise)?,
@@ -137,10 +140,12 @@ impl Call<'_> {
         if !is_tuple {
             return Ok(values.remove(0));
         }
-        let fields = names.iter().zip(&values).filter_map(|(name, value)| {
-            Some(format!("{} {}", syntax::backquote(&name.as_constant()?.to_text()), value.data_type()))
-        });
-        let named = DataType::parse(&format!("Tuple({})", Vec::from_iter(fields).join(", ")));
+        let field =
+            |(name, value): (&Expr, &Expr)| Some(Field::new(name.as_constant()?.to_text(), value.data_type().clone()));
+        let named = DataType::parse(&format!(
+            "Tuple({})",
+            structure(&Vec::from_iter(names.iter().zip(&values).filter_map(field)))
+        ));
         let tuple = self.invoke("tuple", values)?;
         named.map_or(Ok(tuple.clone()), |named| tuple.cast(&named))
     }

@@ -18,6 +18,7 @@ pub struct Hierarchy {
     /// Each key has an entry, and a root's is `None` or a key that is missing.
     parents: HashMap<u64, Option<u64>>,
     children: HashMap<u64, Vec<u64>>,
+    none: Option<u64>,
 }
 
 impl Hierarchy {
@@ -33,7 +34,10 @@ impl Hierarchy {
             cast(&table.columns[column], from, &to, CastMode::Accurate).map(Column::into_flat)
         };
         let (keys, parents) = (numbers(key)?, numbers(parent)?);
-        let mut hierarchy = Self { label: table.label(), parents: HashMap::new(), children: HashMap::new() };
+        let mut hierarchy =
+            Self { label: table.label(), parents: HashMap::new(), children: HashMap::new(), none: None };
+        // The attribute's default stands for no parent, though the rows that have it count as its children.
+        hierarchy.none = parents.value(table.rows as usize).as_int().map(|number| number as u64);
         for row in 0..table.rows as usize {
             let [Some(key), parent] =
                 [&keys, &parents].map(|column| column.value(row).as_int().map(|number| number as u64))
@@ -75,7 +79,8 @@ impl Hierarchy {
 
     /// The key itself and those above it, which end where they would come round again.
     fn ancestors(&self, key: u64) -> Vec<u64> {
-        let (mut seen, above) = (HashSet::new(), |key: &u64| *self.parents.get(key)?);
+        let (mut seen, above) =
+            (HashSet::new(), |key: &u64| self.parents.get(key)?.filter(|parent| Some(*parent) != self.none));
         std::iter::successors(Some(key), above)
             .take_while(|key| self.parents.contains_key(key) && seen.insert(*key))
             .collect()

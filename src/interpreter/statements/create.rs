@@ -139,7 +139,12 @@ pub fn view(execution: &Execution, create: &ast::CreateView) -> Result<()> {
     };
     expect_source(&query)?;
     match &to {
-        Some(target) => drop(execution.table(target)?),
+        Some(target) => {
+            let (table, header) = (execution.table(target)?, plan.iter().flat_map(|plan| plan.header().iter()));
+            if !execution.settings.allow_materialized_view_with_bad_select {
+                expect_columns(&table, header).map_err(|error| error.at(target.span()))?;
+            }
+        }
         None => complete_storage(execution, &mut storage, false)?,
     }
     let kind = Kind::MaterializedView { query, to: to.map(|target| execution.lasting_key(&target).table_name()) };
@@ -150,6 +155,11 @@ pub fn view(execution: &Execution, create: &ast::CreateView) -> Result<()> {
 pub fn dictionary(execution: &Execution, create: &ast::CreateDictionary) -> Result<()> {
     let Some(key) = new_key(execution, &create.name, false, create.if_exists)? else { return Ok(()) };
     add(execution, key, execution.declare_dictionary(create)?, create.if_exists, None)
+}
+
+/// A materialized view's columns go by name, so the values of one that its table lacks would be lost.
+pub fn expect_columns<'a>(table: &Stored, columns: impl IntoIterator<Item = &'a Field>) -> Result<()> {
+    columns.into_iter().try_for_each(|field| super::insert::position(table, &ast::Name::new(&field.name)).map(drop))
 }
 
 pub fn expect_source(query: &ast::Query) -> Result<()> {
@@ -215,10 +225,11 @@ pub fn is_wanted(manifest: &Manifest, key: &Key, if_exists: IfExists) -> Result<
 pub fn add(
     execution: &Execution,
     key: Key,
-    definition: Definition,
+    mut definition: Definition,
     if_exists: IfExists,
     rows: Option<QueryPlan>,
 ) -> Result<()> {
+    execution.inline_functions(&mut definition)?;
     let entry = TableEntry::new(definition.statement(&key).to_string(), definition.fields.len());
     let table = Stored { key, entry, definition, snapshot: Snapshot::default() };
     execution.validate(&table)?;

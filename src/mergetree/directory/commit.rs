@@ -135,16 +135,17 @@ impl Folder {
         self.disk.link(&self.path.join(MANIFEST), &retired).map_err(failed("create", &retired))?;
         manifest.generation += 1;
         manifest.events.drain(..manifest.events.len().saturating_sub(Event::KEPT));
-        self.write_manifest(&manifest)
+        self.replace_manifest(&manifest)?;
+        self.sync(&self.path).map_err(|error| error.context("the change shows, but may not outlast a loss of power"))
     }
 
-    pub(super) fn write_manifest(&self, manifest: &Manifest) -> Result<()> {
+    /// The directory is yet to be synced.
+    pub(super) fn replace_manifest(&self, manifest: &Manifest) -> Result<()> {
         let next = self.path.join(NEXT_MANIFEST);
         let _ = self.disk.remove(&next);
         self.disk.write(&next, 0, &manifest.to_bytes()).map_err(failed("write", &next))?;
         self.sync(&next)?;
-        self.disk.rename(&next, &self.path.join(MANIFEST)).map_err(failed("move", &next))?;
-        self.sync(&self.path).map_err(|error| error.context("the change shows, but may not outlast a loss of power"))
+        self.disk.rename(&next, &self.path.join(MANIFEST)).map_err(failed("move", &next))
     }
 
     /// Removes what nothing refers to or pins. The directory must be locked.

@@ -174,7 +174,8 @@ impl Folder {
         let subfolders = [PARTS, STAGING, RETIRED].map(|name| self.path.join(name));
         subfolders.iter().filter(|path| !path.exists()).try_for_each(|path| create(path))?;
         if is_new {
-            self.write_manifest(&Manifest::default())?;
+            self.replace_manifest(&Manifest::default())?;
+            self.sync(&self.path)?;
         }
         Ok(lock)
     }

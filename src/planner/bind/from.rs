@@ -167,7 +167,8 @@ impl Binder<'_> {
             Ok(Vec::from_iter(values.iter().map(|value| binder.scope().inline_values(value))))
         })?;
         aliases.iter().zip(values).for_each(|((field, _), expr)| {
-            tables.add(Named { name: field.name.clone(), expr }, qualifiers.into(), false)
+            let is_in_asterisk = self.settings.asterisk_include_alias_columns && field.name != "_sample_factor";
+            tables.add(Named { name: field.name.clone(), expr }, qualifiers.into(), is_in_asterisk)
         });
         Ok(())
     }

@@ -8,6 +8,7 @@ use syntax::ast::{self, TableSource};
 
 use super::Binder;
 use super::scope::From;
+use crate::plan::Step;
 
 /// A numerator and a denominator, so that neighbouring samples meet exactly.
 type Ratio = (u128, u128);
@@ -17,8 +18,7 @@ const DECIMALS: u128 = 1_000_000_000;
 
 impl Binder<'_> {
     pub(super) fn sample(&mut self, from: &mut From, source: &TableSource, sample: &ast::Sample) -> Result<()> {
-        let TableSource::Table(name) = source else { bail!(SamplingNotSupported, "only a table can be sampled") };
-        let (key, rows) = self.catalog.sampling_key(name)?;
+        let (key, rows) = self.catalog.sampling_key(source)?;
         let (mut size, offset) = (self.ratio(&sample.size)?, sample.offset.as_ref().map(|offset| self.ratio(offset)));
         if size.0 > size.1 {
             // It is a number of rows.
@@ -33,7 +33,8 @@ impl Binder<'_> {
             };
         }
         if offset.0 >= offset.1 {
-            bail!(ArgumentOutOfBound, "the OFFSET of a sample must be less than 1");
+            from.plan.push(Step::Filter(vec![Expr::truth(false)]));
+            return Ok(());
         }
         let key = self.in_scope(0, |binder| {
             binder.scope_mut().tables = from.tables.clone();
@@ -46,7 +47,7 @@ impl Binder<'_> {
         };
         let end = (offset.0 * size.1 + size.0 * offset.1, offset.1 * size.1);
         let limits = limit(Comparison::GreaterOrEquals, offset).into_iter().chain(limit(Comparison::Less, end));
-        from.plan.push(crate::plan::Step::Filter(limits.collect()));
+        from.plan.push(Step::Filter(limits.collect()));
         if let Some(column) = from.tables.find(None, "_sample_factor")? {
             let factor = Scalar::new(Value::Float(size.1 as f64 / size.0 as f64), DataType::FLOAT64);
             from.tables.columns_mut()[column].expr = factor.into();

@@ -13,6 +13,7 @@
 mod fetch;
 mod filters;
 mod lengths;
+mod monotonic;
 mod order;
 mod prune;
 mod sample;

@@ -5,7 +5,9 @@ use std::ops::Range;
 use base::Result;
 use column::kernels::{Comparison, RowComparator, SortOrder, compare, sort_permutation};
 use column::{Chunk, Column, DataType, Mask, Scalar};
-use expr::{ColumnId, Evaluator, Expr, Operation};
+use expr::{ColumnId, Expr, Operation};
+
+use super::monotonic;
 
 /// What is known of one column, with a row for each zone.
 #[derive(Clone, Debug)]
@@ -67,7 +69,7 @@ impl Possibility {
     }
 }
 
-type BoundsOf<'a> = &'a dyn Fn(ColumnId) -> Result<Option<Bounds>>;
+pub(super) type BoundsOf<'a> = &'a dyn Fn(ColumnId) -> Result<Option<Bounds>>;
 
 /// What `condition` may be in each of `zones` zones.
 pub fn possibility(condition: &Expr, zones: usize, bounds_of: BoundsOf) -> Result<Possibility> {
@@ -181,31 +183,8 @@ impl Pruner<'_> {
         Ok(Some(Possibility::new(may_be_true, may_be_false, &bounds)))
     }
 
-    /// The bounds of a column, or of a monotonic function of one.
     fn bounds(&self, value: &Expr) -> Result<Option<Bounds>> {
-        if !is_simple(value.data_type()) {
-            return Ok(None);
-        }
-        if let Some(id) = value.as_column() {
-            return (self.bounds_of)(id);
-        }
-        let varying = Vec::from_iter(value.arguments().iter().filter(|argument| argument.as_constant().is_none()));
-        let (Some(Operation::Kernel(kernel)), [inner]) = (value.operation(), &varying[..]) else { return Ok(None) };
-        let Some(bounds) =
-            (if kernel.is_monotonic() && !may_hold_nan(inner.data_type()) { self.bounds(inner)? } else { None })
-        else {
-            return Ok(None);
-        };
-        let input = Expr::column(ColumnId(0), inner.data_type().clone());
-        let mut function =
-            Evaluator::new(&[value.replace(&mut |expr| (expr == *inner).then(|| input.clone()))], &[ColumnId(0)])?;
-        // A bound need not be a value of any row, so a failure on it is no error of the query's.
-        let mut apply = |bound: &Column| {
-            let bound = if inner.data_type().is_nullable() { bound.to_nullable() } else { bound.clone() };
-            let result = function.evaluate(&Chunk::new(vec![bound], self.zones)).ok()?.remove(0);
-            result.validity().is_none_or(|valid| valid.all()).then(|| result.without_nulls().into_flat())
-        };
-        Ok(apply(&bounds.min).zip(apply(&bounds.max)).map(|(min, max)| Bounds { min, max, ..bounds }))
+        monotonic::bounds(value, self.bounds_of)
     }
 }
 
@@ -222,11 +201,7 @@ pub fn like_literals(pattern: &[u8]) -> Vec<Vec<u8>> {
     literals
 }
 
-fn is_simple(data_type: &DataType) -> bool {
-    data_type.value_type().primitive().is_some() || data_type.value_type().is_string()
-}
-
-fn may_hold_nan(data_type: &DataType) -> bool {
+pub(super) fn may_hold_nan(data_type: &DataType) -> bool {
     data_type.value_type().is_float()
 }
 

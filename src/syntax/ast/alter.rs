@@ -76,6 +76,7 @@ pub enum AlterAction {
     },
     /// APPLY DELETED MASK.
     ApplyDeletedMask(Option<Partition>),
+    RewriteParts(Option<Partition>),
     Partition {
         partition: Partition,
         action: PartitionAction,

@@ -18,7 +18,7 @@ const VERBS: &[&str] = &[
 
 #[rustfmt::skip]
 const UNSUPPORTED_ACTIONS: &[&str] = &[
-    "FREEZE", "UNFREEZE", "FETCH", "FORGET", "REWRITE", "APPLY PATCHES", "ADD STATISTICS", "DROP STATISTICS",
+    "FREEZE", "UNFREEZE", "FETCH", "FORGET", "APPLY PATCHES", "ADD STATISTICS", "DROP STATISTICS",
     "CLEAR STATISTICS", "MODIFY STATISTICS", "MATERIALIZE STATISTICS", "MODIFY REFRESH", "MODIFY DEFINER",
     "MODIFY SQL SECURITY",
 ];
@@ -115,6 +115,8 @@ impl Parser<'_> {
             self.delete_action()
         } else if self.eat("APPLY DELETED MASK") {
             self.in_partition().map(AlterAction::ApplyDeletedMask)
+        } else if self.eat("REWRITE PARTS") {
+            self.in_partition().map(AlterAction::RewriteParts)
         } else if self.eat("MATERIALIZE TTL") {
             self.in_partition().map(AlterAction::MaterializeTtl)
         } else if self.eat("REMOVE TTL") {

@@ -49,6 +49,7 @@ impl Print for AlterAction {
             }
             Self::Delete { partition, filter } => put!(out, "DELETE", after(" IN ", partition), " WHERE ", filter),
             Self::ApplyDeletedMask(partition) => put!(out, "APPLY DELETED MASK", after(" IN ", partition)),
+            Self::RewriteParts(partition) => put!(out, "REWRITE PARTS", after(" IN ", partition)),
             Self::Partition { partition, action } => partition_action(partition, action, out),
             Self::ModifyOrderBy(key) => put!(out, "MODIFY ORDER BY ", SortingKey(key)),
             Self::ModifySampleBy(key) => {

@@ -73,3 +73,12 @@ SELECT id FROM t;
 CREATE OR REPLACE TABLE t ENGINE = MergeTree ORDER BY x AS SELECT id + 1 AS x FROM t;
 SELECT * FROM t;
 --> 3
+
+-- A definition keeps the body of a function, and the arguments of a codec that were left out.
+CREATE FUNCTION scaled AS (list, factor) -> arrayMap(x -> x * factor, list);
+CREATE TABLE computed (x UInt32 CODEC(delta, zstd), multiples Array(UInt64) DEFAULT scaled([1, 2], x)) ENGINE = MergeTree ORDER BY x;
+DROP FUNCTION scaled;
+INSERT INTO computed (x) VALUES (5);
+SELECT * FROM computed;
+SELECT compression_codec FROM system.columns WHERE table = 'computed' AND name = 'x';
+ALTER TABLE computed MODIFY COLUMN x CODEC(ZSTD(23));

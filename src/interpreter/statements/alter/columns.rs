@@ -3,6 +3,7 @@
 use base::{Error, Result, error};
 use column::DataType;
 use expr::Expr;
+use expr::cast::keeps_order;
 use syntax::ast::{self, ColumnDefinition, ColumnProperty, DefaultKind, ExprKind, Name, Position};
 
 use super::{Alteration, ColumnState, unknown_column};
@@ -165,7 +166,22 @@ impl Alteration<'_> {
             return if role == Role::None { Ok(()) } else { Err(forbidden(&name, "left unstored")) };
         }
         let Some(value) = value else { return Ok(()) };
-        if !keeps_keys(role, &from, &to) {
+        // The version that ends a sorting key without being written there may grow, which leaves rows in their order.
+        let is_named = |expression: &ast::Expr| {
+            expression.descendants().any(|part| column_name(part).as_ref() == Some(&name.text))
+        };
+        let is_version = role == Role::Sorting && !self.definition.sorting_key().iter().any(|key| is_named(&key.expr));
+        let only_widens = from.is_integer() && to.is_integer() && !to.is_nullable() && keeps_order(&from, &to);
+        let index_mode = self.definition.setting("alter_column_secondary_index_mode").map(planner::setting_text);
+        if matches!(index_mode.as_deref(), Some("throw" | "compatibility"))
+            && let Some(index) = self.definition.schema.indexes.iter().find(|index| is_named(&index.key))
+        {
+            let error = error!(AlterOfColumnIsForbidden, "the index `{}` reads this column", index.name.text);
+            return Err(error
+                .at(name.span)
+                .with_hint("the table's `alter_column_secondary_index_mode` forbids rebuilding it"));
+        }
+        if !(keeps_keys(role, &from, &to) || is_version && only_widens) {
             return Err(forbidden(&name, &format!("turned from {from} into {to}")));
         }
         self.changes_keys |= role != Role::None;
@@ -220,8 +236,8 @@ impl Alteration<'_> {
         let field = &mut self.definition.fields[column];
         let old = field.clone();
         field.name.clone_from(&to.text);
-        if nested_name(&old) != nested_name(field) {
-            return Err(error!(BadArguments, "an array cannot be moved into or out of a Nested column").at(to.span));
+        if nested_name(&old) != nested_name(field) || old.name.contains('.') != to.text.contains('.') {
+            return Err(error!(BadArguments, "a column cannot be moved into or out of a Nested column").at(to.span));
         }
         self.definition.schema.columns[column].name = to.clone();
         self.definition.expressions_mut().into_iter().for_each(|expr| rename(expr, &from.text, to));

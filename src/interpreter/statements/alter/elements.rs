@@ -6,7 +6,7 @@ use syntax::ast::{self, AlterAction, Element, Name, Position};
 
 use super::Alteration;
 use crate::catalog::{Definition, Kind, References, key_parts};
-use crate::statements::create::expect_source;
+use crate::statements::create::{expect_columns, expect_source};
 
 impl Alteration<'_> {
     pub(super) fn change_element(&mut self, action: &AlterAction) -> Result<()> {
@@ -47,6 +47,7 @@ impl Alteration<'_> {
                     self.affected.push(self.rows_where(partition.as_ref(), None)?);
                 }
             }
+            AlterAction::RewriteParts(partition) => self.affected.push(self.rows_where(partition.as_ref(), None)?),
             AlterAction::Clear { element, name, if_exists, .. } => drop(self.element(element, &name, if_exists)?),
             AlterAction::ModifyOrderBy(keys) => self.modify_order_by(keys)?,
             AlterAction::ModifySampleBy(key) => self.definition.storage.sample_by = key,
@@ -132,6 +133,8 @@ impl Alteration<'_> {
             (self.definition.schema.columns, self.definition.fields) =
                 (Definition::columns_like(&header), header.to_vec());
             self.columns = header.iter().map(|_| self.new_state()).collect();
+        } else {
+            expect_columns(self.old, header.iter())?;
         }
         Ok(())
     }

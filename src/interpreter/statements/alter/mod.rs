@@ -42,6 +42,7 @@ pub fn interpret(execution: &Execution, alter: &ast::Alter) -> Result<()> {
     }
     let mut alteration = Alteration::new(execution, &table);
     alter.actions.iter().try_for_each(|action| alteration.act(action))?;
+    execution.inline_functions(&mut alteration.definition)?;
     alteration.commit()
 }
 

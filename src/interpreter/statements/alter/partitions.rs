@@ -85,6 +85,11 @@ fn id_of_value(execution: &Execution, table: &Stored, written: &ast::Expr) -> Re
         bail!(InvalidPartitionValue, "the partition key has {} parts, and this has {}", types.len(), values.len());
     }
     let column = |(value, to): (&Scalar, &DataType)| {
+        if to.is_date()
+            && value.value.as_int().is_some_and(|days| value.data_type.is_integer() && days > u16::MAX.into())
+        {
+            return Err(error!(ArgumentOutOfBound, "{value} is not a date").with_hint("write the date in quotes"));
+        }
         let mode = if value.data_type.is_integer() { CastMode::Accurate } else { CastMode::Plain };
         cast(&value.to_column(1), &value.data_type, to, mode)
     };

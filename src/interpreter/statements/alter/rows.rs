@@ -118,7 +118,13 @@ impl Alteration<'_> {
             }
             values.push((column, self.bind(value)?));
         }
-        self.assign(self.rows_where(partition, Some(filter))?, values)
+        self.assign(self.rows_where(partition, Some(filter))?, values)?;
+        let (rules, columns) = (&self.definition.storage.ttl, &self.definition.schema.columns);
+        let times = rules.iter().map(|rule| &rule.expires).chain(columns.iter().flat_map(|column| &column.ttl));
+        let mut names = times.flat_map(ast::Expr::descendants).filter_map(ast::Expr::as_name);
+        let changes_ttl = names.any(|name| assignments.iter().any(|assignment| assignment.column == *name));
+        drop(names);
+        if changes_ttl { self.expire(partition) } else { Ok(()) }
     }
 
     pub(super) fn clear_column(&mut self, name: &Name, if_exists: bool, partition: Option<&Partition>) -> Result<()> {

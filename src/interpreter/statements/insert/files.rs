@@ -68,7 +68,9 @@ pub fn plan(
         select.from.as_ref().map(|from| &from.first.source).is_some_and(|source| {
             let plain = ast::Select::of(vec![ast::Expr::asterisk(select.span)], source.clone(), select.span);
             let is_file = match source {
-                TableSource::Function(function) => ["file", "format", "input"].contains(&&*function.name.table.text),
+                TableSource::Function(function) => {
+                    ["file", "format", "input", "generateRandom"].contains(&&*function.name.table.text)
+                }
                 TableSource::Table(name) => {
                     execution.session.input.as_ref().is_some_and(|input| input.name == name.table.text)
                 }

@@ -175,6 +175,7 @@ impl<'a> Writes<'a> {
                 if let Some(schema) = schema {
                     commit.add_parts(table.entry.id, schema, std::mem::take(parts))?;
                     table.entry.parts.clone_from(&commit.standing_table(table.entry.id, schema)?.parts);
+                    expect_few_parts(table)?;
                 }
             }
             Ok(())
@@ -211,6 +212,18 @@ pub fn completed(
     });
     let values = Evaluator::new(&execution.complete_columns(definition, input.collect())?, &ids)?;
     Ok(operators::project(rows, definition.stored_fields().into(), values))
+}
+
+/// A table has no limit of its own accord.
+fn expect_few_parts(table: &Stored) -> Result<()> {
+    let limit =
+        table.definition.setting("max_parts_in_total").and_then(|limit| planner::setting_text(limit).parse().ok());
+    match limit {
+        Some(limit @ 1..) if table.entry.parts.len() > limit => {
+            bail!(TooManyParts, "`{}` would have more than {limit} parts, which is its `max_parts_in_total`", table.key)
+        }
+        _ => Ok(()),
+    }
 }
 
 fn next_block(executor: &mut PullingExecutor) -> Result<Option<Vec<Chunk>>> {
