@@ -80,5 +80,8 @@ CREATE TABLE computed (x UInt32 CODEC(delta, zstd), multiples Array(UInt64) DEFA
 DROP FUNCTION scaled;
 INSERT INTO computed (x) VALUES (5);
 SELECT * FROM computed;
+--> 5	[5,10]
 SELECT compression_codec FROM system.columns WHERE table = 'computed' AND name = 'x';
+--> CODEC(Delta(4), ZSTD(1))
 ALTER TABLE computed MODIFY COLUMN x CODEC(ZSTD(23));
+--! ILLEGAL_CODEC_PARAMETER at `ZSTD`

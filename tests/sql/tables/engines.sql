@@ -17,15 +17,11 @@ SELECT id, name, gone FROM users ORDER BY id;
 
 -- Summing adds numbers and maps, and drops a row whose sums are all zero.
 CREATE TABLE sums (key UInt8, amount Int32, hitsMap Nested(page UInt8, count Int32)) ENGINE = SummingMergeTree ORDER BY key;
---! UNKNOWN_FUNCTION
 INSERT INTO sums VALUES (1, 5, [1, 2], [1, 1]), (2, 7, [], []);
---! UNKNOWN_TABLE at `sums`
 INSERT INTO sums VALUES (1, 6, [2, 3], [1, 1]), (2, -7, [], []);
---! UNKNOWN_TABLE at `sums`
 OPTIMIZE TABLE sums FINAL;
---! UNKNOWN_TABLE at `sums`
 SELECT * FROM sums;
---! UNKNOWN_TABLE at `sums`
+--> 1	11	[1,2,3]	[1,2,1]
 
 -- Aggregating merges states.
 CREATE TABLE states (key UInt8, users AggregateFunction(uniqExact, UInt64), most SimpleAggregateFunction(max, UInt64))
