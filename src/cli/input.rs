@@ -4,7 +4,6 @@ use std::io::{self, IsTerminal};
 use std::sync::Arc;
 
 use base::Result;
-use column::parse_structure;
 use formats::Format;
 use interpreter::{InputTable, Session};
 use storage::file::{Input, ReadOptions, Stdin};
@@ -26,12 +25,13 @@ pub fn attach(session: &mut Session, flags: &Flags, scripts: &[Script]) -> Resul
     let format = flags.input_format.as_deref().or(flags.format.as_deref()).map(Format::by_name).transpose()?;
     // `--format Pretty` can only mean the output.
     let format = format.filter(|format| flags.input_format.is_some() || format.can_be_read());
-    let options = ReadOptions {
-        format,
-        structure: flags.structure.as_deref().map(parse_structure).transpose()?,
-        ..ReadOptions::default()
-    };
-    session.input =
-        Some(InputTable { name: flags.table.clone(), input, options, is_announced: flags.announces_input() });
+    let (options, structure) = (ReadOptions { format, ..ReadOptions::default() }, flags.structure.clone());
+    session.input = Some(InputTable {
+        name: flags.table.clone(),
+        input,
+        options,
+        structure,
+        is_announced: flags.announces_input(),
+    });
     Ok(())
 }

@@ -12,6 +12,7 @@ mod blob;
 mod compression;
 mod parquet;
 mod read;
+mod recognize;
 mod registry;
 mod snappy;
 mod text;

@@ -8,7 +8,7 @@ use std::task::Poll;
 use base::{Code, Error, FormatSettings, Result};
 use column::{Chunk, Field, Header};
 
-use crate::registry::Family;
+use crate::registry::{Family, Heading};
 use crate::{Format, arrow, binary, text};
 
 pub(crate) type Input = Box<dyn Read + Send>;
@@ -97,7 +97,8 @@ impl Format {
     pub fn open(&self, input: Input, options: OpenOptions) -> Result<Arc<dyn RowSchema>> {
         match self.family {
             Family::Native => binary::open_native(input, options),
-            Family::RowBinary(heading) => binary::open_row_binary(input, heading, options),
+            Family::RowBinary(heading) => binary::open_row_binary(input, heading, false, options),
+            Family::RowBinaryWithDefaults => binary::open_row_binary(input, Heading::None, true, options),
             Family::Avro => binary::avro::open(input, options),
             Family::Arrow { .. } => arrow::open(input, options),
             _ => Ok(Arc::new(text::open(self, input, options)?)),

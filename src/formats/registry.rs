@@ -1,6 +1,5 @@
 //! The table of formats.
 
-use std::io::Read;
 use std::path::Path;
 
 use base::{Code, Error, FormatSettings, Result, bail, error};
@@ -50,18 +49,20 @@ pub(crate) enum Family {
     JsonArrays(JsonValues, Heading),
     JsonDocument { values: JsonValues, is_compact: bool },
     JsonColumns(Columnar),
+    PrettyJsonObjects,
     JsonAsString,
     Values,
     Tskv,
     Lines,
     Blob,
     RowBinary(Heading),
+    RowBinaryWithDefaults,
     Native,
     Arrow { is_stream: bool },
     Parquet,
     Avro,
     Workbook { is_ods: bool },
-    Pretty { grid: Grid, may_paint: bool },
+    Pretty { grid: Grid, may_paint: bool, is_one_table: bool },
     Vertical,
     Chart,
     Markdown,
@@ -95,6 +96,7 @@ static FORMATS: &[Format] = {
         format(&["CSVWithNames"], &[], Delimited(Quotes, Names)),
         format(&["CSVWithNamesAndTypes"], &[], Delimited(Quotes, NamesAndTypes)),
         format(&["JSONEachRow", "JSONLines", "JSONL", "NDJSON"], &["jsonl", "ndjson"], JsonObjects(Typed)),
+        format(&["PrettyJSONEachRow", "PrettyJSONLines", "PrettyNDJSON"], &[], PrettyJsonObjects),
         format(&["JSONStringsEachRow"], &[], JsonObjects(Strings)),
         format(&["JSONCompactEachRow"], &[], JsonArrays(Typed, Heading::None)),
         format(&["JSONCompactEachRowWithNames"], &[], JsonArrays(Typed, Names)),
@@ -118,6 +120,7 @@ static FORMATS: &[Format] = {
         format(&["RowBinary"], &["bin"], RowBinary(Heading::None)),
         format(&["RowBinaryWithNames"], &[], RowBinary(Names)),
         format(&["RowBinaryWithNamesAndTypes"], &[], RowBinary(NamesAndTypes)),
+        format(&["RowBinaryWithDefaults"], &[], RowBinaryWithDefaults),
         format(&["Native"], &[], Native),
         format(&["Arrow"], &["feather"], Arrow { is_stream: false }),
         format(&["ArrowStream"], &["arrows"], Arrow { is_stream: true }),
@@ -125,12 +128,18 @@ static FORMATS: &[Format] = {
         format(&["Avro"], &[], Avro),
         format(&["XLSX"], &["xlsm"], Workbook { is_ods: false }),
         format(&["ODS"], &[], Workbook { is_ods: true }),
-        format(&["Pretty", "PrettyMonoBlock"], &[], Pretty { grid: Grid::Full, may_paint: true }),
-        format(&["PrettyNoEscapes", "PrettyNoEscapesMonoBlock"], &[], Pretty { grid: Grid::Full, may_paint: false }),
-        format(&["PrettyCompact", "PrettyCompactMonoBlock"], &[], Pretty { grid: Grid::Compact, may_paint: true }),
-        format(&["PrettyCompactNoEscapes", "PrettyCompactNoEscapesMonoBlock"], &[], Pretty { grid: Grid::Compact, may_paint: false }),
-        format(&["PrettySpace", "PrettySpaceMonoBlock"], &[], Pretty { grid: Grid::Space, may_paint: true }),
-        format(&["PrettySpaceNoEscapes", "PrettySpaceNoEscapesMonoBlock"], &[], Pretty { grid: Grid::Space, may_paint: false }),
+        format(&["Pretty"], &[], Pretty { grid: Grid::Full, may_paint: true, is_one_table: false }),
+        format(&["PrettyMonoBlock"], &[], Pretty { grid: Grid::Full, may_paint: true, is_one_table: true }),
+        format(&["PrettyNoEscapes"], &[], Pretty { grid: Grid::Full, may_paint: false, is_one_table: false }),
+        format(&["PrettyNoEscapesMonoBlock"], &[], Pretty { grid: Grid::Full, may_paint: false, is_one_table: true }),
+        format(&["PrettyCompact"], &[], Pretty { grid: Grid::Compact, may_paint: true, is_one_table: false }),
+        format(&["PrettyCompactMonoBlock"], &[], Pretty { grid: Grid::Compact, may_paint: true, is_one_table: true }),
+        format(&["PrettyCompactNoEscapes"], &[], Pretty { grid: Grid::Compact, may_paint: false, is_one_table: false }),
+        format(&["PrettyCompactNoEscapesMonoBlock"], &[], Pretty { grid: Grid::Compact, may_paint: false, is_one_table: true }),
+        format(&["PrettySpace"], &[], Pretty { grid: Grid::Space, may_paint: true, is_one_table: false }),
+        format(&["PrettySpaceMonoBlock"], &[], Pretty { grid: Grid::Space, may_paint: true, is_one_table: true }),
+        format(&["PrettySpaceNoEscapes"], &[], Pretty { grid: Grid::Space, may_paint: false, is_one_table: false }),
+        format(&["PrettySpaceNoEscapesMonoBlock"], &[], Pretty { grid: Grid::Space, may_paint: false, is_one_table: true }),
         format(&["Vertical"], &[], Vertical),
         format(&["Chart"], &[], Chart),
         format(&["Markdown", "MD"], &["md"], Markdown),
@@ -165,32 +174,6 @@ impl Format {
         self.names[0]
     }
 
-    /// The format that the first bytes of an input look like.
-    pub fn by_content(head: &[u8]) -> &'static Self {
-        let mut decoded = Vec::new();
-        let _ = crate::text::decode(Box::new(std::io::Cursor::new(head.to_vec()))).read_to_end(&mut decoded);
-        let text = decoded.trim_ascii_start();
-        let line = text.split(|&byte| byte == b'\n').next().unwrap_or(text).trim_ascii_end();
-        let has_tabs = line.contains(&b'\t');
-        let name = match (text.first(), text.get(1..).and_then(|rest| rest.trim_ascii_start().first())) {
-            _ if head.starts_with(b"PAR1") => "Parquet",
-            _ if head.starts_with(binary::avro::MARK) => "Avro",
-            _ if head.starts_with(b"ARROW1") => "Arrow",
-            _ if head.starts_with(b"\xff\xff\xff\xff") => "ArrowStream",
-            _ if head.starts_with(b"PK\x03\x04") && memchr::memmem::find(head, b"opendocument").is_some() => "ODS",
-            _ if head.starts_with(b"PK\x03\x04") => "XLSX",
-            _ if binary::looks_native(head) => "Native",
-            (Some(b'{'), Some(b'"' | b'}')) | (Some(b'['), Some(b'{')) => "JSON",
-            (Some(b'('), _) if !has_tabs && text.windows(3).any(|bytes| bytes == b"),(") => "Values",
-            (Some(b'[' | b'(' | b'{'), _) => "TSV",
-            _ if !has_tabs && line.iter().any(|byte| b",;|\"".contains(byte)) => "CSV",
-            // A title may stand above the table.
-            _ if !text.contains(&b'\t') && is_table_below(text) => "CSV",
-            _ => "TSV",
-        };
-        Self::by_name(name).expect("the name is in the table")
-    }
-
     pub fn is_parquet(&self) -> bool {
         self.family == Family::Parquet
     }
@@ -208,7 +191,7 @@ impl Format {
     }
 
     pub fn can_be_written(&self) -> bool {
-        !matches!(self.family, Family::JsonAsString | Family::Avro | Family::Workbook { .. })
+        !matches!(self.family, Family::JsonAsString | Family::RowBinaryWithDefaults | Family::Workbook { .. })
     }
 
     pub fn is_tab_separated(&self) -> bool {
@@ -217,19 +200,31 @@ impl Format {
 
     /// Whether the bytes would garble a terminal.
     pub fn is_binary(&self) -> bool {
-        matches!(self.family, Family::Parquet | Family::RowBinary(_) | Family::Native | Family::Arrow { .. })
+        matches!(
+            self.family,
+            Family::Parquet
+                | Family::RowBinary(_)
+                | Family::RowBinaryWithDefaults
+                | Family::Native
+                | Family::Avro
+                | Family::Arrow { .. }
+        )
     }
 
     /// Whether its reader must be given an input that waits, and never says `WouldBlock`.
     pub fn needs_patience(&self) -> bool {
-        self.is_binary() || matches!(self.family, Family::Avro | Family::Workbook { .. } | Family::JsonColumns(_))
+        self.is_binary() || matches!(self.family, Family::Workbook { .. } | Family::JsonColumns(_))
     }
 
     /// Whether a file stays sound when a second output is added to its end.
     pub fn can_append(&self) -> bool {
         !matches!(
             self.family,
-            Family::Parquet | Family::Arrow { .. } | Family::JsonDocument { .. } | Family::JsonColumns(_)
+            Family::Parquet
+                | Family::Avro
+                | Family::Arrow { .. }
+                | Family::JsonDocument { .. }
+                | Family::JsonColumns(_)
         )
     }
 
@@ -245,22 +240,39 @@ impl Format {
     }
 
     pub fn writer(&self, header: &Header, settings: &FormatSettings) -> Result<Box<dyn Writer>> {
+        let writer = self.plain_writer(header, settings)?;
+        let is_json = matches!(
+            self.family,
+            Family::JsonObjects(_)
+                | Family::PrettyJsonObjects
+                | Family::JsonArrays(..)
+                | Family::JsonDocument { .. }
+                | Family::JsonColumns(_)
+        );
+        let spells_bools = !is_json && !matches!(self.family, Family::Values | Family::SqlInsert);
+        let is_text = !self.is_binary() && self.family != Family::Blob;
+        Ok(if is_text { write::respelled(writer, header, spells_bools, settings) } else { writer })
+    }
+
+    fn plain_writer(&self, header: &Header, settings: &FormatSettings) -> Result<Box<dyn Writer>> {
         let layout = match self.family {
             Family::Parquet => return Ok(Box::new(parquet::ParquetWriter::new(header, settings)?)),
+            Family::Avro => return Ok(Box::new(binary::avro::AvroWriter::new(header, settings)?)),
             Family::Native => return Ok(Box::new(binary::NativeWriter::new(header)?)),
             Family::Arrow { is_stream } => return Ok(Box::new(arrow::ArrowWriter::new(is_stream, header, settings)?)),
             Family::JsonColumns(layout) => return Ok(write::json_columns(layout, header, settings)),
-            Family::Pretty { grid, may_paint } => {
+            Family::Pretty { grid, may_paint, is_one_table } => {
                 let output_format_pretty_color = settings.output_format_pretty_color.filter(|_| may_paint);
                 return Ok(Box::new(write::Pretty::new(
                     grid,
+                    is_one_table,
                     header,
                     &FormatSettings { output_format_pretty_color, ..settings.clone() },
                 )));
             }
             Family::Chart => return Ok(Box::new(write::Chart::new(header, settings)?)),
             Family::Vertical => return Ok(Box::new(write::Vertical::new(header, settings))),
-            Family::JsonAsString | Family::Avro | Family::Workbook { .. } => {
+            Family::JsonAsString | Family::RowBinaryWithDefaults | Family::Workbook { .. } => {
                 bail!(FormatIsNotSuitableForOutput, "{} can only be read", self.name())
             }
             Family::Null => return Ok(Box::new(write::Discard)),
@@ -270,6 +282,7 @@ impl Format {
             Family::Delimited(Escaping::Quotes, heading) => write::csv(heading, header, settings),
             Family::Delimited(escaping, heading) => write::tsv(escaping, heading, header, settings),
             Family::JsonObjects(values) => write::json_objects(values, header, settings),
+            Family::PrettyJsonObjects => write::pretty_json_objects(header, settings),
             Family::JsonArrays(values, heading) => write::json_arrays(values, heading, header, settings),
             Family::Values => write::values(header),
             Family::Tskv => write::tskv(header, settings),
@@ -297,14 +310,6 @@ impl Format {
         writer.finish(&Summary::default(), &mut out).map_err(failed)?;
         Ok(out)
     }
-}
-
-/// Whether an empty line is followed by a header with commas or semicolons, and a row with no fewer.
-fn is_table_below(text: &[u8]) -> bool {
-    let lines = text.split(|&byte| byte == b'\n').skip_while(|line| !line.trim_ascii().is_empty());
-    let lines = lines.filter(|line| !line.trim_ascii().is_empty()).take(2);
-    let counts = Vec::from_iter(lines.map(|line| line.iter().filter(|byte| b",;".contains(byte)).count()));
-    matches!(counts[..], [first, second] if first > 0 && second >= first)
 }
 
 fn contains(names: &[&str], name: &str) -> bool {

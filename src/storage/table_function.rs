@@ -6,7 +6,7 @@ use base::{Result, Settings, bail, error};
 use column::{Chunk, Column, DataType, Field, Scalar, Value, common_type, parse_structure};
 use expr::cast::{CastMode, cast};
 
-use crate::{ChunkTable, Numbers, Random, Table, file};
+use crate::{ChunkTable, Numbers, Random, Table};
 
 type Open = fn(&[Scalar], &Settings) -> Result<Arc<dyn Table>>;
 
@@ -20,18 +20,13 @@ const FUNCTIONS: &[(&str, Open)] = &[
     ("generateRandom", |arguments, _| Random::open(arguments)),
     ("values", values),
     ("null", null),
-    ("file", |arguments, settings| {
-        file::file_arguments(arguments).and_then(|(input, options)| file::open(input, options, settings))
-    }),
-    ("format", |arguments, settings| {
-        file::format_arguments(arguments).and_then(|(input, options)| file::open(input, options, settings))
-    }),
 ];
 
-/// Opens a table function, given its arguments as constants.
+/// Opens a table function that reads no file, given its arguments as constants.
 pub fn table_function(name: &str, arguments: &[Scalar], settings: &Settings) -> Result<Arc<dyn Table>> {
     let unknown = || {
-        error!(UnknownFunction, "unknown table function `{name}`").suggest(name, FUNCTIONS.iter().map(|known| known.0))
+        let known = FUNCTIONS.iter().map(|known| known.0).chain(["file", "format", "input"]);
+        error!(UnknownFunction, "unknown table function `{name}`").suggest(name, known)
     };
     let (_, open) = FUNCTIONS.iter().find(|known| known.0.eq_ignore_ascii_case(name)).ok_or_else(unknown)?;
     open(arguments, settings)

@@ -17,6 +17,21 @@ choices! {
     pub enum NameMatching { MatchCase = "match_case", IgnoreCase = "ignore_case", Auto = "auto" }
 }
 
+choices! {
+    /// How a time is written: `2024-03-09 10:00:00`, `2024-03-09T10:00:00Z` or `1709978400`.
+    pub enum DateTimeOutput { Simple = "simple", Iso = "iso", Unix = "unix_timestamp" }
+}
+
+choices! {
+    /// How the blocks of an Avro file are compressed.
+    pub enum AvroCodec { None = "null", Deflate = "deflate", Snappy = "snappy", Zstd = "zstd" }
+}
+
+choices! {
+    /// The characters that tables are drawn with.
+    pub enum GridCharset { Unicode = "UTF-8", Ascii = "ASCII" }
+}
+
 settings! {
     /// The part of [`Settings`](super::Settings) that data formats see.
     pub struct FormatSettings {
@@ -110,6 +125,14 @@ settings! {
         input_format_allow_errors_num: u64 = 0,
         /// What share of the rows of text may be skipped for being broken.
         input_format_allow_errors_ratio: f64 = 0.0,
+        /// How text formats write a time: `simple`, `iso` or `unix_timestamp`.
+        date_time_output_format: DateTimeOutput = DateTimeOutput::Simple,
+        /// Whether text formats write all the places of a decimal, as in `1.50`.
+        output_format_decimal_trailing_zeros: bool = false,
+        /// How true is spelled in CSV, TSV and tables.
+        bool_true_representation: String = "true".into(),
+        /// How false is spelled in CSV, TSV and tables.
+        bool_false_representation: String = "false".into(),
         /// Whether CSV rows end in CR LF.
         output_format_csv_crlf_end_of_line: bool = false,
         /// Whether TSV rows end in CR LF.
@@ -118,6 +141,12 @@ settings! {
         output_format_json_quote_64bit_integers: bool = false,
         /// Whether JSON gives `"nan"` and `"inf"` in place of null.
         output_format_json_quote_denormals: bool = false,
+        /// Whether JSON puts a `Float64` in quotes.
+        output_format_json_quote_64bit_floats: bool = false,
+        /// Whether JSON leaves out the elements of a named tuple that are NULL.
+        output_format_json_skip_null_value_in_named_tuples: bool = false,
+        /// Whether the JSON formats of one row a line replace bytes that are not UTF-8, as documents always do.
+        output_format_json_validate_utf8: bool = false,
         /// Whether JSON puts decimals in quotes.
         output_format_json_quote_decimals: bool = false,
         /// Whether JSON puts a backslash before each slash.
@@ -132,6 +161,24 @@ settings! {
         output_format_pretty_max_rows: u64 = 0,
         /// Whether the Pretty formats and Vertical use bold and grey; `auto` means on a terminal.
         output_format_pretty_color: Option<bool> = None,
+        /// `UTF-8` or `ASCII`, for the lines of a table.
+        output_format_pretty_grid_charset: GridCharset = GridCharset::Unicode,
+        /// The width to which a long name loses its middle; 0 means never.
+        output_format_pretty_max_column_name_width_cut_to: u64 = 24,
+        /// A name that is too long by no more than this stays whole.
+        output_format_pretty_max_column_name_width_min_chars_to_cut: u64 = 4,
+        /// A value that is wider than this does not widen its column further.
+        output_format_pretty_max_column_pad_width: u64 = 250,
+        /// Whether colour underlines the thousands of long numbers.
+        output_format_pretty_highlight_digit_groups: bool = true,
+        /// Whether colour marks the blanks at the end of text.
+        output_format_pretty_highlight_trailing_spaces: bool = true,
+        /// With 0, a Pretty format draws a table for each chunk of rows.
+        output_format_pretty_squash_consecutive_ms: u64 = 50,
+        /// The milliseconds for which a Pretty format gathers rows into one table.
+        output_format_pretty_squash_max_wait_ms: u64 = 1000,
+        /// The rows from which a table repeats its names below.
+        output_format_pretty_display_footer_column_names_min_rows: u64 = 50,
         /// Whether a Pretty format numbers its rows.
         output_format_pretty_row_numbers: bool = true,
         /// Whether a Pretty format repeats the names below a long table.
@@ -142,6 +189,18 @@ settings! {
         output_format_pretty_single_large_number_tip_threshold: u64 = 1_000_000,
         /// The table that SQLInsert names.
         output_format_sql_insert_table_name: String = "table".into(),
+        /// The most rows in one statement of SQLInsert.
+        output_format_sql_insert_max_batch_size: u64 = 65_409,
+        /// Whether SQLInsert lists the columns.
+        output_format_sql_insert_include_column_names: bool = true,
+        /// Whether SQLInsert puts the names of columns in backquotes.
+        output_format_sql_insert_quote_names: bool = true,
+        /// Whether SQLInsert writes REPLACE for INSERT.
+        output_format_sql_insert_use_replace: bool = false,
+        /// Whether Markdown puts a backslash before all punctuation in text, and not only before bars.
+        output_format_markdown_escape_special_characters: bool = false,
+        /// The codec of Avro blocks.
+        output_format_avro_codec: AvroCodec = AvroCodec::Snappy,
         /// The rows in a Parquet row group, unless they take too much memory first.
         output_format_parquet_row_group_size: u64 = 1_000_000,
         /// Whether Arrow marks strings as UTF-8 text, and not as bytes.

@@ -14,6 +14,9 @@ use crate::{Result, error};
 /// Names that only tune ClickHouse's own machinery. They are accepted, and change nothing.
 const TUNING_ONLY: &str = include_str!("tuning_only.txt");
 
+/// Lines of `name=value`, for choices where only one of ClickHouse's behaviours exists here. Any other is refused.
+const FIXED: &str = include_str!("fixed.txt");
+
 /// One row of `system.settings`.
 pub struct Description {
     pub name: &'static str,
@@ -93,6 +96,10 @@ fn name_of(field: &'static str) -> &'static str {
     field.trim_start_matches("r#")
 }
 
+fn fixed_value(name: &str) -> Option<&'static str> {
+    FIXED.lines().find_map(|line| line.strip_prefix(name)?.strip_prefix('='))
+}
+
 impl Settings {
     /// Changes a setting, given its value as a flag or a `SET` would spell it, without quotes.
     pub fn set(&mut self, name: &str, value: &str) -> Result<()> {
@@ -105,6 +112,12 @@ impl Settings {
                 outcome.map_err(|expected| error!(BadArguments, "setting `{name}` takes {expected}, not `{value}`"))
             }
             None if TUNING_ONLY.lines().any(|known| known == name) => Ok(()),
+            None if let Some(only) = fixed_value(name) => {
+                match bool::parse(value).map_or(value.into(), |flag| flag.show()) {
+                    given if given == only => Ok(()),
+                    _ => Err(error!(NotImplemented, "setting `{name}` can only be {only}")),
+                }
+            }
             None => {
                 let known = self.describe().into_iter().map(|setting| setting.name).chain(TUNING_ONLY.lines());
                 Err(error!(UnknownSetting, "unknown setting `{name}`").suggest(name, known))
@@ -115,7 +128,7 @@ impl Settings {
     /// Puts a setting back to its default.
     pub fn reset(&mut self, name: &str) -> Result<()> {
         let default = self.describe().into_iter().find(|setting| setting.name == name).map(|setting| setting.default);
-        self.set(name, &default.unwrap_or_default())
+        self.set(name, default.as_deref().or(fixed_value(name)).unwrap_or_default())
     }
 }
 

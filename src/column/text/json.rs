@@ -9,14 +9,18 @@ use crate::{Column, DataType, Primitive};
 #[derive(Clone, Copy, Default)]
 pub struct JsonSpelling {
     quotes_wide_integers: bool,
+    quotes_wide_floats: bool,
     quotes_denormals: bool,
     quotes_decimals: bool,
     escapes_slashes: bool,
     names_tuples: bool,
+    skips_null_members: bool,
     /// Whether bytes that are not UTF-8 are replaced, as a whole document needs.
     mends_text: bool,
     /// The depth in tabs, where tuples and maps are spread over lines.
     indent: Option<usize>,
+    /// Whether a tab is written as four spaces.
+    indents_with_spaces: bool,
 }
 
 impl JsonSpelling {
@@ -27,8 +31,11 @@ impl JsonSpelling {
             quotes_decimals: settings.output_format_json_quote_decimals,
             escapes_slashes: settings.output_format_json_escape_forward_slashes,
             names_tuples: settings.output_format_json_named_tuples_as_objects,
-            mends_text: false,
+            quotes_wide_floats: settings.output_format_json_quote_64bit_floats,
+            skips_null_members: settings.output_format_json_skip_null_value_in_named_tuples,
+            mends_text: settings.output_format_json_validate_utf8,
             indent: None,
+            indents_with_spaces: false,
         }
     }
 
@@ -40,6 +47,10 @@ impl JsonSpelling {
     /// Spreads tuples and maps over lines, at this depth in tabs.
     pub fn indented(self, depth: usize) -> Self {
         Self { indent: Some(depth), ..self }
+    }
+
+    pub fn with_spaces(self) -> Self {
+        Self { indents_with_spaces: true, ..self }
     }
 
     pub fn write_string(self, text: &[u8], out: &mut Vec<u8>) {
@@ -89,7 +100,9 @@ impl JsonSpelling {
         let inner = Self { indent: self.indent.map(|depth| depth + 1), ..self };
         let colon = if self.indent.is_some() { ": " } else { ":" };
         match (data_type, column) {
-            (_, Column::Strings(strings)) => Printer::from_fn(move |row, out| self.write_string(strings.get(row), out)),
+            (_, Column::Strings(strings)) if !data_type.is_number() => {
+                Printer::from_fn(move |row, out| self.write_string(strings.get(row), out))
+            }
             (DataType::Array(element), Column::Lists(lists)) => {
                 let spreads = self.indent.is_some() && matches!(**element, DataType::Tuple(_) | DataType::Map(_));
                 let (outer, inner) = if spreads { (self, inner) } else { (Self { indent: None, ..self }, self) };
@@ -116,22 +129,33 @@ impl JsonSpelling {
                 let fields = Vec::from_iter(fields.map(|(data_type, field)| inner.value(data_type, field)));
                 let brackets = if names.is_empty() { *b"[]" } else { *b"{}" };
                 Printer::from_fn(move |row, out| {
-                    self.write_items(brackets, 0..fields.len(), out, |index, out| {
-                        if let Some(name) = names.get(index) {
-                            self.write_key(name.as_bytes(), colon, out);
-                        }
-                        fields[index].print(row, out);
-                    });
+                    let is_skipped = |&index: &usize| {
+                        self.skips_null_members && !names.is_empty() && tuples.fields[index].value(row).is_null()
+                    };
+                    self.write_items(
+                        brackets,
+                        (0..fields.len()).filter(|index| !is_skipped(index)),
+                        out,
+                        |index, out| {
+                            if let Some(name) = names.get(index) {
+                                self.write_key(name.as_bytes(), colon, out);
+                            }
+                            fields[index].print(row, out);
+                        },
+                    );
                 })
             }
             (DataType::Number(Primitive::Float32 | Primitive::Float64), _) => {
-                let plain = plain();
+                let (plain, is_quoted) = (plain(), self.quotes_wide_floats && *data_type == DataType::FLOAT64);
                 Printer::from_fn(move |row, out| {
                     let start = out.len();
                     plain.print(row, out);
                     if out.last().is_some_and(u8::is_ascii_alphabetic) {
                         let word = out.split_off(start);
                         if self.quotes_denormals { self.write_string(&word, out) } else { out.extend(b"null") }
+                    } else if is_quoted {
+                        out.insert(start, b'"');
+                        out.push(b'"');
                     }
                 })
             }
@@ -148,23 +172,27 @@ impl JsonSpelling {
     fn write_items(
         self,
         [open, close]: [u8; 2],
-        items: std::ops::Range<usize>,
+        items: impl Iterator<Item = usize>,
         out: &mut Vec<u8>,
         write_item: impl Fn(usize, &mut Vec<u8>),
     ) {
         let break_line = |deeper: usize, out: &mut Vec<u8>| {
-            if let Some(depth) = self.indent.filter(|_| !items.is_empty()) {
+            if let Some(depth) = self.indent {
                 out.push(b'\n');
-                out.extend(std::iter::repeat_n(b'\t', depth + deeper));
+                (0..depth + deeper)
+                    .for_each(|_| out.extend(if self.indents_with_spaces { "    " } else { "\t" }.bytes()));
             }
         };
         out.push(open);
-        for item in items.clone() {
-            out.extend((item > items.start).then_some(b','));
+        let mut has_items = false;
+        for item in items {
+            out.extend(std::mem::replace(&mut has_items, true).then_some(b','));
             break_line(1, out);
             write_item(item, out);
         }
-        break_line(0, out);
+        if has_items {
+            break_line(0, out);
+        }
         out.push(close);
     }
 }

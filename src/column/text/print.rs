@@ -42,6 +42,8 @@ impl<'a> Printer<'a> {
                     move |row, out| if nullable.valid.get(row) { values.print(row, out) } else { out.extend(null) },
                 )
             }
+            // Numbers that a setting has spelled already.
+            Column::Strings(strings) if data_type.is_number() => Self::styled(Style::Raw, move |row| strings.get(row)),
             Column::Strings(strings) => Self::styled(style, move |row| strings.get(row)),
             Column::Numbers(_) => Self::fixed_width(data_type, column, style),
             Column::Tuples(_) => Self::fields(data_type, column, b',').between(b'(', b')'),

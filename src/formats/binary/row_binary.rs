@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use base::{Result, bail, error};
-use column::{Chunk, ColumnBuilder, DataType, Field, Header, Value};
+use column::{Chunk, ColumnBuilder, DataType, Field, Header, Mask, Value};
 
 use super::{Decoded, Decoder, check_type};
 use crate::read::Input;
@@ -15,10 +15,17 @@ const PIECE_ROWS: usize = 16_384;
 struct RowBinary {
     name: String,
     heading: Heading,
+    /// Whether each value follows a byte which may say that it is left out.
+    has_flags: bool,
     header: Header,
 }
 
-pub(crate) fn open(input: Input, heading: Heading, options: OpenOptions) -> Result<Arc<dyn RowSchema>> {
+pub(crate) fn open(
+    input: Input,
+    heading: Heading,
+    has_flags: bool,
+    options: OpenOptions,
+) -> Result<Arc<dyn RowSchema>> {
     let mut decoder = Decoder::new(input, options.name);
     let (names, types) = read_heading(&mut decoder, heading).map_err(|error| decoder.locate(error))?;
     let header = match options.structure {
@@ -35,7 +42,7 @@ pub(crate) fn open(input: Input, heading: Heading, options: OpenOptions) -> Resu
         }
     };
     header.iter().try_for_each(|field| check_type(&field.data_type))?;
-    Ok(Arc::new(RowBinary { name: options.name.into(), heading, header }))
+    Ok(Arc::new(RowBinary { name: options.name.into(), heading, has_flags, header }))
 }
 
 fn read_heading(decoder: &mut Decoder, heading: Heading) -> Result<(Vec<String>, Vec<DataType>)> {
@@ -50,22 +57,34 @@ impl RowSchema for RowBinary {
         &self.header
     }
 
+    fn marks_omissions(&self) -> bool {
+        self.has_flags
+    }
+
     fn read(self: Arc<Self>, input: Input, columns: Vec<usize>) -> Result<Box<dyn Pieces>> {
         let (mut decoder, mut rows_before) = (Decoder::new(input, &self.name), 0);
         read_heading(&mut decoder, self.heading)?;
         Ok(Box::new(Decoded(move || {
             let mut builders = Vec::from_iter(self.header.iter().map(|field| ColumnBuilder::new(&field.data_type)));
-            let mut rows = 0;
+            let (mut rows, mut omitted) = (0, vec![Vec::new(); builders.len()]);
             while rows < PIECE_ROWS && (rows == 0 || decoder.has_buffered()) && !decoder.is_at_end()? {
                 rows += 1;
-                for (Field { name, data_type }, builder) in self.header.iter().zip(&mut builders) {
+                for ((Field { name, data_type }, builder), omitted) in
+                    self.header.iter().zip(&mut builders).zip(&mut omitted)
+                {
+                    if self.has_flags && decoder.bytes(1)? != [0] {
+                        builder.push(&data_type.default_value());
+                        omitted.push(rows - 1);
+                        continue;
+                    }
                     let place = format_args!("in column `{name}`, row {}", rows_before + rows);
                     read_value(&mut decoder, data_type, builder)
                         .map_err(|error| decoder.locate(error.context(place)))?;
                 }
             }
             rows_before += rows;
-            let whole = Chunk::new(builders.into_iter().map(ColumnBuilder::finish).collect(), rows);
+            let marks = omitted.into_iter().map(|positions| Mask::from_positions(rows, positions).into());
+            let whole = Chunk::new(builders.into_iter().map(ColumnBuilder::finish).chain(marks).collect(), rows);
             Ok((rows > 0).then(|| Chunk::new(whole.select(&columns), rows)))
         })))
     }

@@ -27,7 +27,7 @@ use cutter::{Block, Boundary, Cutter, Position};
 use sample::Sample;
 
 use crate::read::Input;
-use crate::registry::{Family, Heading};
+use crate::registry::{Family, Heading, JsonValues};
 use crate::{Format, OpenOptions, Piece, Pieces, RowSchema};
 
 pub(crate) struct TextSchema {
@@ -106,6 +106,7 @@ fn open_rows(format: &Format, input: Input, options: OpenOptions) -> Result<Text
     let schema = match format.family {
         Family::Delimited(escaping, heading) => delimited::open(sample, escaping, heading),
         Family::JsonObjects(values) => json::open(sample, json::Shape::Objects, values),
+        Family::PrettyJsonObjects => json::open(sample, json::Shape::Objects, JsonValues::Typed),
         Family::JsonArrays(values, Heading::None) => json::open(sample, json::Shape::Arrays, values),
         Family::JsonArrays(values, heading) => json::open(sample, json::Shape::HeadedArrays(heading), values),
         Family::JsonDocument { values, .. } => json::open(sample, json::Shape::Document, values),

@@ -2,10 +2,11 @@
 
 use std::ops::Range;
 
-use base::{Code, Error};
-use column::text::{DateTimeText, Reader, parse_date, parse_float};
+use base::settings::DateTimeInput;
+use base::{Code, Error, FormatSettings};
+use column::text::{DateTimeText, Reader, parse_best_effort, parse_date, parse_float};
 use column::time::ZoneRules;
-use column::{ColumnBuilder, DataType, Field};
+use column::{ColumnBuilder, DataType, Field, Value};
 
 use super::kinds::{self, Kinds};
 use super::{excerpt, local};
@@ -15,6 +16,46 @@ pub(super) struct ScalarReader {
     quick: Quick,
     /// What an inferred type holds without changing it. `None` for a declared type.
     pub held: Option<Kinds>,
+    fallback: Fallback,
+}
+
+/// The spellings that settings add for a declared type.
+enum Fallback {
+    Time {
+        scale: u8,
+        zone: &'static ZoneRules,
+        is_month_first: bool,
+    },
+    /// The words for false and true.
+    Bool([String; 2]),
+    None,
+}
+
+impl Fallback {
+    fn new(data_type: &DataType, settings: &FormatSettings) -> Self {
+        match (data_type, settings.date_time_input_format) {
+            (DataType::Bool, _) => {
+                Self::Bool([settings.bool_false_representation.clone(), settings.bool_true_representation.clone()])
+            }
+            (_, DateTimeInput::Basic) => Self::None,
+            (DataType::DateTime(zone) | DataType::DateTime64(_, zone), input) => Self::Time {
+                scale: data_type.scale(),
+                zone: zone.rules(),
+                is_month_first: input == DateTimeInput::MonthFirst,
+            },
+            _ => Self::None,
+        }
+    }
+
+    fn read(&self, text: &[u8]) -> Option<i64> {
+        match self {
+            Self::Time { scale, zone, is_month_first } => {
+                parse_best_effort(text, *is_month_first)?.to_ticks(*scale, zone)
+            }
+            Self::Bool(words) => words.iter().position(|word| word.as_bytes() == text).map(|truth| truth as i64),
+            Self::None => None,
+        }
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -29,7 +70,7 @@ enum Quick {
 
 impl ScalarReader {
     /// `data_type` is not nullable.
-    pub fn new(data_type: &DataType, held: Option<Kinds>) -> Self {
+    pub fn new(data_type: &DataType, held: Option<Kinds>, settings: &FormatSettings) -> Self {
         let quick = match *data_type {
             DataType::FLOAT64 if held.is_none_or(|held| held & kinds::FLOAT != 0) => Quick::Float,
             DataType::Number(primitive) if !primitive.is_float() && primitive.bytes() <= 8 => {
@@ -41,7 +82,8 @@ impl ScalarReader {
             DataType::DateTime(zone) => Quick::DateTime(zone.rules()),
             _ => Quick::None,
         };
-        Self { reader: Reader::new(data_type), quick, held }
+        let fallback = if held.is_none() { Fallback::new(data_type.value_type(), settings) } else { Fallback::None };
+        Self { reader: Reader::new(data_type), quick, held, fallback }
     }
 
     /// Appends `data[range]` if it is spelled in the usual way, which fits an inferred type too.
@@ -73,8 +115,13 @@ impl ScalarReader {
             Some((held, kinds)) if kinds & kinds::LOCAL != 0 || held & kinds::DECIMAL_COMMA != 0 => {
                 self.reader.read(&local::respell(text, held), builder)
             }
-            _ => self.reader.read(text, builder),
+            _ => self.reader.read(text, builder) || self.read_fallback(text, builder),
         }
+    }
+
+    fn read_fallback(&self, text: &[u8], builder: &mut ColumnBuilder) -> bool {
+        let fits = |number: &i64| !matches!(self.quick, Quick::DateTime(_)) || u32::try_from(*number).is_ok();
+        self.fallback.read(text).filter(fits).map(|number| builder.push(&Value::Int(number.into()))).is_some()
     }
 
     pub fn read_default(&self, builder: &mut ColumnBuilder) {

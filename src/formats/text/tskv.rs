@@ -47,8 +47,11 @@ pub(super) fn open(mut sample: Sample) -> Result<TextSchema> {
     };
     let header = Vec::from_iter(columns.iter().map(|column| column.0.clone()));
     let with_reader = |(field, is_inferred): (Field, bool)| {
-        let reader =
-            ScalarReader::new(&field.data_type, is_inferred.then(|| rules.held_by(field.data_type.value_type())));
+        let reader = ScalarReader::new(
+            &field.data_type,
+            is_inferred.then(|| rules.held_by(field.data_type.value_type())),
+            settings,
+        );
         (field, reader)
     };
     let (columns, positions) = (

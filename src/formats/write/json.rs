@@ -16,7 +16,7 @@ use crate::registry::{Heading, JsonValues};
 pub(super) fn layout(spelling: JsonSpelling, values: JsonValues, header: &Header, punctuation: [&[u8]; 3]) -> Layout {
     Layout::new(header, punctuation, move |data_type, column| match values {
         JsonValues::Typed => spelling.value(data_type, column),
-        JsonValues::Strings => spelling.quoted(super::pretty::plain_cell(data_type, column)),
+        JsonValues::Strings => spelling.quoted(super::cells::plain_cell(data_type, column)),
     })
 }
 
@@ -28,6 +28,12 @@ pub(crate) fn json_objects(values: JsonValues, header: &Header, settings: &Forma
         (layout.prefix, layout.between_rows, layout.suffix) = (b"[\n".to_vec(), ",\n", "\n]\n");
     }
     layout
+}
+
+pub(crate) fn pretty_json_objects(header: &Header, settings: &FormatSettings) -> Layout {
+    let spelling = JsonSpelling::new(settings).indented(1).with_spaces();
+    let layout = layout(spelling, JsonValues::Typed, header, [b"{\n    ", b",\n    ", b"\n}\n"]);
+    layout.with_names(|name, out| spelling.write_key(name, ": ", out))
 }
 
 pub(crate) fn json_arrays(values: JsonValues, heading: Heading, header: &Header, settings: &FormatSettings) -> Layout {

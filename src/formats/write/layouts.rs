@@ -60,28 +60,23 @@ pub(crate) fn tskv(header: &Header, settings: &FormatSettings) -> Layout {
 pub(crate) fn markdown(header: &Header, settings: &FormatSettings) -> Layout {
     let null = settings.format_tsv_null_representation.as_bytes().into();
     // A bar in a value would end its cell.
-    fn guard_bars(start: usize, out: &mut Vec<u8>) {
-        if out[start..].contains(&b'|') {
-            let text = out.split_off(start);
-            out.extend(text.split(|&byte| byte == b'|').collect::<Vec<_>>().join(&br"\|"[..]));
+    fn guard(symbols: &[u8], text: &[u8], out: &mut Vec<u8>) {
+        for byte in text {
+            out.extend(symbols.contains(byte).then_some(b'\\').into_iter().chain([*byte]));
         }
     }
+    let escapes_all = settings.output_format_markdown_escape_special_characters;
     let mut layout = Layout::new(header, [b"| ", b" | ", b" |\n"], move |data_type, column| {
         let plain = Printer::peel(data_type, column, &null, &|data_type, column| {
             Printer::new(data_type, column, Style::Escaped)
         });
-        Printer::from_fn(move |row, out| {
-            let start = out.len();
-            plain.print(row, out);
-            guard_bars(start, out);
-        })
+        let is_text = data_type.value_type().is_string() || matches!(data_type.value_type(), DataType::Enum(_));
+        let symbols: &[u8] = if escapes_all && is_text { b"!\"#$%&()*+,-./:;<=>?@[]^_`{|}~" } else { b"|" };
+        Printer::from_fn(move |row, out| guard(symbols, &plain.text(row), out))
     });
     let names = Vec::from_iter(header.iter().map(|field| field.name.clone()));
-    let names = join(&names, b" | ", |name, out| {
-        write_escaped(name, out);
-        guard_bars(0, out);
-    });
-    let rules = header.iter().map(|field| if super::pretty::aligns_right(&field.data_type) { "-:|" } else { ":-|" });
+    let names = join(&names, b" | ", |name, out| guard(b"|", &written(|text| write_escaped(name, text)), out));
+    let rules = header.iter().map(|field| if super::cells::aligns_right(&field.data_type) { "-:|" } else { ":-|" });
     layout.prefix = [b"| ", &names[..], b" |\n|", String::from_iter(rules).as_bytes(), b"\n"].concat();
     layout
 }
@@ -117,7 +112,9 @@ pub(crate) fn csv_columns(field: &Field) -> Vec<Field> {
 fn csv_cell<'a>(data_type: &'a DataType, column: &'a Column, delimiter: u8, null: &Arc<[u8]>) -> Printer<'a> {
     let is_nullable = data_type.is_nullable();
     Printer::peel(data_type, column, null, &|data_type, column| match column {
-        Column::Strings(strings) => Printer::from_fn(|row, out| write_csv_string(strings.get(row), out)),
+        Column::Strings(strings) if !data_type.is_number() => {
+            Printer::from_fn(|row, out| write_csv_string(strings.get(row), out))
+        }
         Column::Tuples(tuples) if !is_nullable && !tuples.fields.is_empty() => {
             let fields = data_type.fields().iter().zip(&*tuples.fields);
             let cells = Vec::from_iter(fields.map(|(data_type, field)| csv_cell(data_type, field, delimiter, null)));
@@ -163,11 +160,21 @@ pub(crate) fn values(header: &Header) -> Layout {
 
 pub(crate) fn sql_insert(header: &Header, settings: &FormatSettings) -> Layout {
     let names = Vec::from_iter(header.iter().map(|field| field.name.clone()));
-    let names = join(&names, b", ", |name, out| write_quoted(name, b'`', out));
+    let names = join(&names, b", ", |name, out| match settings.output_format_sql_insert_quote_names {
+        true => write_quoted(name, b'`', out),
+        false => out.extend_from_slice(name),
+    });
+    let names = if settings.output_format_sql_insert_include_column_names {
+        [b" (", &names[..], b")"].concat()
+    } else {
+        Vec::new()
+    };
+    let verb: &[u8] = if settings.output_format_sql_insert_use_replace { b"REPLACE" } else { b"INSERT" };
     let table = settings.output_format_sql_insert_table_name.as_bytes();
     let mut layout = Layout::new(header, [b"(", b", ", b")"], literal);
     layout.between_rows = ", ";
-    layout.around_chunk = ([b"INSERT INTO ", table, b" (", &names, b") VALUES "].concat(), ";\n");
+    layout.around_batch = ([verb, b" INTO ", table, &names, b" VALUES "].concat(), ";\n");
+    layout.batch_rows = settings.output_format_sql_insert_max_batch_size.max(1) as usize;
     layout
 }
 

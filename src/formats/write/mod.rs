@@ -1,11 +1,13 @@
 //! Writing a result, in two steps: chunks are encoded on any thread, and then joined in order.
 
+mod cells;
 mod chart;
 mod json;
 mod json_columns;
 mod layouts;
 mod paint;
 mod pretty;
+mod respell;
 mod rows;
 mod vertical;
 
@@ -15,10 +17,11 @@ use std::sync::Arc;
 use base::Result;
 pub(crate) use chart::Chart;
 use column::{Buffer, Chunk, Column, DataType, Field, Header, Strings};
-pub(crate) use json::{JsonDocument, json_arrays, json_objects};
+pub(crate) use json::{JsonDocument, json_arrays, json_objects, pretty_json_objects};
 pub(crate) use json_columns::json_columns;
 pub(crate) use layouts::{blob, csv, csv_columns, markdown, row_binary, sql_insert, tskv, tsv, values};
 pub(crate) use pretty::{Grid, Pretty};
+pub(crate) use respell::respelled;
 pub(crate) use rows::RowWriter;
 pub(crate) use vertical::Vertical;
 

@@ -3,19 +3,29 @@
 use base::FormatSettings;
 use column::DataType;
 
+const UNITS: &str =
+    "thousand million billion trillion quadrillion quintillion sextillion septillion octillion nonillion";
+
 #[derive(Clone, Copy)]
 pub(super) struct Paint {
     is_on: bool,
+    marks_thousands: bool,
+    marks_blanks: bool,
     tip_threshold: u64,
 }
 
 impl Paint {
-    /// A larger number is more likely a hash than an amount.
-    const LARGEST_TIPPED: f64 = 1e15;
+    /// A number of this size is more likely a hash than an amount.
+    const HASHES: std::ops::RangeInclusive<f64> = 1e18..=u64::MAX as f64;
 
     pub fn new(settings: &FormatSettings) -> Self {
         let tip_threshold = settings.output_format_pretty_single_large_number_tip_threshold;
-        Self { is_on: settings.output_format_pretty_color == Some(true), tip_threshold }
+        Self {
+            is_on: settings.output_format_pretty_color == Some(true),
+            marks_thousands: settings.output_format_pretty_highlight_digit_groups,
+            marks_blanks: settings.output_format_pretty_highlight_trailing_spaces,
+            tip_threshold,
+        }
     }
 
     fn styled(self, style: &str, text: &str) -> String {
@@ -32,7 +42,11 @@ impl Paint {
 
     /// Underlines the thousands of a long number, and the blanks at the end of text.
     pub fn value(self, data_type: &DataType, text: &str) -> String {
-        if !self.is_on || !data_type.value_type().is_number() {
+        let is_number = data_type.value_type().is_number();
+        if !self.is_on || !if is_number { self.marks_thousands } else { self.marks_blanks } {
+            return text.into();
+        }
+        if !is_number {
             let (kept, blanks) = text.split_at(text.trim_end_matches([' ', '\t', '␍']).len());
             return format!("{kept}{}", self.styled("\x1b[31m\x1b[4m", blanks));
         }
@@ -49,7 +63,10 @@ impl Paint {
     /// A comment that spells a large number in words, or nothing.
     pub fn tip(self, data_type: &DataType, cell: &str) -> String {
         let is_large = |number: &f64| {
-            self.tip_threshold > 0 && number.abs() > self.tip_threshold as f64 && number.abs() < Self::LARGEST_TIPPED
+            self.tip_threshold > 0
+                && number.abs() > self.tip_threshold as f64
+                && number.is_finite()
+                && !Self::HASHES.contains(&number.abs())
         };
         let Some(mut number) =
             cell.parse().ok().filter(|number| data_type.value_type().is_number() && is_large(number))
@@ -57,11 +74,11 @@ impl Paint {
             return String::new();
         };
         let mut unit = "";
-        for larger in [" thousand", " million", " billion", " trillion"] {
+        for larger in UNITS.split(' ') {
             if number.abs() >= 1000.0 {
                 (number, unit) = (number / 1000.0, larger);
             }
         }
-        self.grey(&format!(" -- {number:.2}{unit}"))
+        self.grey(format!(" -- {number:.2} {unit}").trim_end())
     }
 }

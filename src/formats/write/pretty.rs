@@ -4,19 +4,17 @@ use std::io::{self, Write};
 use std::time::{Duration, Instant};
 
 use base::FormatSettings;
-use column::text::{Printer, Style};
-use column::{Chunk, Column, DataType, Field, Header};
-use unicode_width::UnicodeWidthStr;
+use base::settings::GridCharset;
+use column::{Chunk, Field, Header};
 
+use super::cells::{Cells, aligns_right, titles, width, width_from};
 use super::paint::Paint;
-use super::{Summary, Vertical, Writer, written};
+use super::{Summary, Vertical, Writer};
 
-/// A table is drawn once it has this many rows or has waited this long. Later rows make another table.
+/// A table is drawn once it has this many rows or has waited long enough. Later rows make another table.
 const TABLE_ROWS: usize = 65536;
-const TABLE_WAIT: Duration = Duration::from_secs(1);
-const FOOTER_FROM_ROWS: usize = 50;
-/// A longer value does not widen its column.
-const MOST_PADDING: usize = 250;
+/// A few rows that are wider than this are shown as by Vertical.
+const WIDE_TABLE: usize = 250;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Grid {
@@ -28,6 +26,9 @@ pub(crate) enum Grid {
 pub(crate) struct Pretty {
     grid: Grid,
     header: Header,
+    titles: Vec<String>,
+    /// How long rows may wait for more to join their table.
+    patience: Duration,
     settings: FormatSettings,
     /// The rows that wait to be drawn, each with its number.
     waiting: Vec<(usize, Vec<String>)>,
@@ -36,9 +37,24 @@ pub(crate) struct Pretty {
 }
 
 impl Pretty {
-    pub fn new(grid: Grid, header: &Header, settings: &FormatSettings) -> Self {
+    pub fn new(grid: Grid, is_one_table: bool, header: &Header, settings: &FormatSettings) -> Self {
+        let patience = match settings.output_format_pretty_squash_consecutive_ms {
+            _ if is_one_table => Duration::MAX,
+            0 => Duration::ZERO,
+            _ => Duration::from_millis(settings.output_format_pretty_squash_max_wait_ms),
+        };
+        let titles = titles(header, settings);
         let (header, settings) = (header.clone(), settings.clone());
-        Self { grid, header, settings, waiting: Vec::new(), waiting_since: Instant::now(), rows_seen: 0 }
+        Self {
+            grid,
+            header,
+            titles,
+            patience,
+            settings,
+            waiting: Vec::new(),
+            waiting_since: Instant::now(),
+            rows_seen: 0,
+        }
     }
 
     fn draw_waiting(&mut self, out: &mut dyn Write) -> io::Result<()> {
@@ -47,23 +63,29 @@ impl Pretty {
     }
 
     fn draw(&self, rows: &[(usize, Vec<String>)]) -> String {
-        let widest = |column: usize| {
+        let last_number = rows.last().map_or(0, |row| row.0);
+        let margin = if self.settings.output_format_pretty_row_numbers { last_number.to_string().len() + 2 } else { 0 };
+        let most_padding = self.settings.output_format_pretty_max_column_pad_width as usize;
+        let (mut starts, mut widths) = (vec![margin + if self.grid == Grid::Space { 1 } else { 2 }], Vec::new());
+        for (column, title) in self.titles.iter().enumerate() {
             let lines = rows.iter().flat_map(|row| row.1[column].split('\n'));
-            lines.map(|line| width(line).min(MOST_PADDING)).max().unwrap_or(0).max(width(&self.header[column].name))
-        };
-        let widths = Vec::from_iter((0..self.header.len()).map(widest));
+            let widest = lines.map(|line| width_from(starts[column], line)).max().unwrap_or(0);
+            widths.push(widest.min(most_padding).max(width(title)));
+            starts.push(starts[column] + widths[column] + 3);
+        }
         let has_lines = rows.iter().flat_map(|row| &row.1).any(|cell| cell.contains('\n'));
-        let is_wide = has_lines || widths.iter().sum::<usize>() >= MOST_PADDING;
+        let is_wide = has_lines || widths.iter().sum::<usize>() >= WIDE_TABLE;
         let is_whole = rows.len() == self.rows_seen && rows.len() <= 10;
         if self.settings.output_format_pretty_fallback_to_vertical && is_wide && is_whole && widths.len() >= 5 {
             let vertical = Vertical::new(&self.header, &self.settings);
             return rows.iter().map(|(number, cells)| vertical.numbered_row(*number, cells)).collect();
         }
-        let last_number = rows.last().map_or(0, |row| row.0);
-        let margin = if self.settings.output_format_pretty_row_numbers { last_number.to_string().len() + 2 } else { 0 };
         let mut table = Table {
             grid: self.grid,
             header: &self.header,
+            titles: &self.titles,
+            is_ascii: self.settings.output_format_pretty_grid_charset == GridCharset::Ascii,
+            starts,
             widths,
             margin,
             paint: Paint::new(&self.settings),
@@ -76,7 +98,8 @@ impl Pretty {
             }
             table.row(*number, cells);
         }
-        table.bottom(self.settings.output_format_pretty_display_footer_column_names && rows.len() >= FOOTER_FROM_ROWS);
+        let is_long = rows.len() as u64 >= self.settings.output_format_pretty_display_footer_column_names_min_rows;
+        table.bottom(self.settings.output_format_pretty_display_footer_column_names && is_long);
         table.text
     }
 }
@@ -93,7 +116,7 @@ impl Writer for Pretty {
         if limit == 0 {
             self.waiting.extend((0..chunk.rows).map(numbered));
             drop(cells);
-            let is_due = self.waiting.len() >= TABLE_ROWS || self.waiting_since.elapsed() >= TABLE_WAIT;
+            let is_due = self.waiting.len() >= TABLE_ROWS || self.waiting_since.elapsed() >= self.patience;
             return if is_due { self.draw_waiting(out) } else { Ok(()) };
         }
         let (head, tail) = (limit.div_ceil(2), limit / 2);
@@ -106,10 +129,13 @@ impl Writer for Pretty {
         self.draw_waiting(out)?;
         let limit = self.settings.output_format_pretty_max_rows as usize;
         if (1..self.rows_seen).contains(&limit) {
-            writeln!(out, "Showed {limit} out of {} rows.", self.rows_seen)?;
+            let gap = if self.grid == Grid::Space { "\n" } else { "" };
+            writeln!(out, "{gap}Showed {limit} out of {} rows.", self.rows_seen)?;
         }
         match &summary.totals {
-            Some(totals) => write!(out, "\nTotals:\n{}", self.draw(&[(1, Cells::new(&self.header, totals).row(0))])),
+            Some(totals) => {
+                write!(out, "\nTotals:\n{}", self.draw(&[(1, Cells::new(&self.header, totals).row(0))]))
+            }
             None => Ok(()),
         }
     }
@@ -118,6 +144,10 @@ impl Writer for Pretty {
 struct Table<'a> {
     grid: Grid,
     header: &'a [Field],
+    titles: &'a [String],
+    is_ascii: bool,
+    /// Where in a line the text of each column begins.
+    starts: Vec<usize>,
     widths: Vec<usize>,
     /// The room for row numbers.
     margin: usize,
@@ -135,12 +165,15 @@ impl Table<'_> {
     }
 
     fn between_rows(&mut self, has_gap: bool) {
+        if self.grid == Grid::Full {
+            self.line(['├', '┼', '┤'], '─', false);
+        }
         if has_gap {
             let width = self.widths.iter().map(|width| width + 3).sum::<usize>() + 1;
-            self.text.extend(std::iter::repeat_n(' ', self.margin).chain("─ ".chars().cycle().take(width)));
-            self.text.push('\n');
-        } else if self.grid == Grid::Full {
-            self.line(['├', '┼', '┤'], '─', false);
+            let width = if self.grid == Grid::Space { width - 3 } else { width };
+            let dashes = [self.drawn('─'), ' '].into_iter().cycle().take(width);
+            self.text.extend(std::iter::repeat_n(' ', self.margin).chain(dashes).chain(['\n']));
+            self.between_rows(false);
         }
     }
 
@@ -164,18 +197,28 @@ impl Table<'_> {
 
     fn spaced_names(&mut self) {
         self.text.extend(std::iter::repeat_n(' ', self.margin));
-        for (column, field) in self.header.iter().enumerate() {
+        for (column, title) in self.titles.iter().enumerate() {
             self.text.push_str(if column == 0 { " " } else { "   " });
-            self.name(column, &field.name, ' ');
+            self.name(column, title, ' ');
         }
         self.text.push_str("\n\n");
     }
 
-    fn line(&mut self, [left, between, right]: [char; 3], fill: char, has_names: bool) {
+    fn drawn(&self, stroke: char) -> char {
+        match stroke {
+            _ if !self.is_ascii || stroke == ' ' => stroke,
+            '─' | '━' => '-',
+            '│' | '┃' => '|',
+            _ => '+',
+        }
+    }
+
+    fn line(&mut self, joints: [char; 3], fill: char, has_names: bool) {
+        let ([left, between, right], fill) = (joints.map(|joint| self.drawn(joint)), self.drawn(fill));
         self.text.extend(std::iter::repeat_n(' ', self.margin));
-        for (column, field) in self.header.iter().enumerate() {
+        for (column, title) in self.titles.iter().enumerate() {
             self.text.extend([if column == 0 { left } else { between }, fill]);
-            self.name(column, if has_names { &field.name } else { "" }, fill);
+            self.name(column, if has_names { title } else { "" }, fill);
             self.text.push(fill);
         }
         self.text.extend([right, '\n']);
@@ -189,25 +232,31 @@ impl Table<'_> {
             .last()
             .zip(cells.last())
             .map_or_else(String::new, |(field, cell)| paint.tip(&field.data_type, cell));
-        let cells = Vec::from_iter(cells.iter().map(|cell| Vec::from_iter(cell.split('\n'))));
-        let (edge, between) = if self.grid == Grid::Space { ("", " ") } else { ("│", "│") };
-        for line in 0..cells.iter().map(Vec::len).max().unwrap_or(0) {
+        let cells = Vec::from_iter(cells.iter().map(|cell| Vec::from_iter(cell.split_inclusive('\n'))));
+        let bar = &*self.drawn('│').to_string();
+        let (edge, between) = if self.grid == Grid::Space { ("", " ") } else { (bar, bar) };
+        for line in 0..cells.iter().map(Vec::len).max().unwrap_or(0).max(1) {
             let label = if line == 0 && self.margin > 0 { format!("{number}. ") } else { String::new() };
             self.text.extend([" ".repeat(self.margin - label.len()), paint.grey(&label)]);
             for (column, lines) in cells.iter().enumerate() {
                 self.text.push_str(if column == 0 { edge } else { between });
-                let text = lines.get(line).unwrap_or(&"");
+                let whole = lines.get(line).unwrap_or(&"");
+                let text = whole.trim_end_matches('\n');
                 self.text.push_str(&if (1..lines.len()).contains(&line) { paint.grey("↳") } else { " ".into() });
-                self.padded(column, &paint.value(&self.header[column].data_type, text), width(text), ' ');
-                self.text.push_str(&if line + 1 < lines.len() { paint.grey("↴") } else { " ".into() });
+                self.padded(
+                    column,
+                    &paint.value(&self.header[column].data_type, text),
+                    width_from(self.starts[column], text),
+                    ' ',
+                );
+                self.text.push_str(&if whole.ends_with('\n') { paint.grey("↴") } else { " ".into() });
             }
             self.text.extend([edge, if line == 0 { &tip } else { "" }, "\n"]);
         }
     }
 
     fn name(&mut self, column: usize, name: &str, fill: char) {
-        let name = visible(name);
-        self.padded(column, &self.paint.bold(&name), width(&name), fill);
+        self.padded(column, &self.paint.bold(name), width(name), fill);
     }
 
     fn padded(&mut self, column: usize, text: &str, width: usize, fill: char) {
@@ -216,50 +265,5 @@ impl Table<'_> {
             true => self.text.extend(padding.chain(text.chars())),
             false => self.text.extend(text.chars().chain(padding)),
         }
-    }
-}
-
-/// The texts of a chunk's values.
-pub(super) struct Cells<'a>(Vec<Printer<'a>>);
-
-impl<'a> Cells<'a> {
-    pub fn new(header: &'a [Field], chunk: &'a Chunk) -> Self {
-        Self(header.iter().zip(&chunk.columns).map(|(field, column)| plain_cell(&field.data_type, column)).collect())
-    }
-
-    pub fn row(&self, row: usize) -> Vec<String> {
-        self.0.iter().map(|cell| visible(&String::from_utf8_lossy(&written(|out| cell.print(row, out))))).collect()
-    }
-}
-
-pub(super) fn plain_cell<'a>(data_type: &'a DataType, column: &'a Column) -> Printer<'a> {
-    Printer::peel(data_type, column, &"ᴺᵁᴸᴸ".as_bytes().into(), &|data_type, column| {
-        Printer::new(data_type, column, Style::Raw)
-    })
-}
-
-/// Replaces control characters by their pictures, so that a value cannot steer the terminal.
-pub(super) fn visible(text: &str) -> String {
-    let picture = |letter: char| match letter {
-        '\n' | '\t' => letter,
-        ..' ' => char::from_u32(0x2400 + letter as u32).unwrap_or(letter),
-        '\x7f' => '␡',
-        _ if letter.is_control() => char::REPLACEMENT_CHARACTER,
-        _ => letter,
-    };
-    text.chars().map(picture).collect()
-}
-
-/// The columns of a terminal that one line takes, with tab stops every eight.
-pub(super) fn width(line: &str) -> usize {
-    let mut pieces = line.split('\t');
-    let first = pieces.next().map_or(0, UnicodeWidthStr::width);
-    pieces.fold(first, |width, piece| (width / 8 + 1) * 8 + piece.width())
-}
-
-pub(super) fn aligns_right(data_type: &DataType) -> bool {
-    match data_type.value_type() {
-        DataType::Bool => false,
-        other => other.is_number() || other.is_date_or_time() || matches!(other, DataType::Interval(_)),
     }
 }

@@ -18,8 +18,9 @@ pub(crate) struct Layout {
     labels: Vec<Vec<u8>>,
     row_end: Vec<u8>,
     pub between_rows: &'static str,
-    /// What stands before and after the rows of each chunk.
-    pub around_chunk: (Vec<u8>, &'static str),
+    /// What stands before and after the rows of each batch, which ends with its chunk at the latest.
+    pub around_batch: (Vec<u8>, &'static str),
+    pub batch_rows: usize,
     pub prefix: Vec<u8>,
     pub suffix: &'static str,
     /// `None` for a format that leaves totals out.
@@ -39,7 +40,8 @@ impl Layout {
             labels: (0..header.len()).map(|index| if index == 0 { open } else { separator }.to_vec()).collect(),
             row_end: close.to_vec(),
             between_rows: "",
-            around_chunk: (Vec::new(), ""),
+            around_batch: (Vec::new(), ""),
+            batch_rows: usize::MAX,
             prefix: Vec::new(),
             suffix: "",
             before_totals: None,
@@ -84,9 +86,11 @@ fn append_short(text: &[u8], out: &mut Vec<u8>) {
 
 impl Encoder for Layout {
     fn append(&self, chunk: &Chunk, out: &mut Vec<u8>) -> Result<()> {
-        out.extend_from_slice(&self.around_chunk.0);
-        self.append_rows(chunk, out);
-        out.extend_from_slice(self.around_chunk.1.as_bytes());
+        for start in (0..chunk.rows).step_by(self.batch_rows) {
+            out.extend_from_slice(&self.around_batch.0);
+            self.append_rows(&chunk.slice(start..chunk.rows.min(start.saturating_add(self.batch_rows))), out);
+            out.extend_from_slice(self.around_batch.1.as_bytes());
+        }
         Ok(())
     }
 }
@@ -111,7 +115,7 @@ impl Writer for RowWriter {
         let ((bytes, rows), layout) = (unpack(chunk), &self.layout);
         if self.rows == 0 {
             out.write_all(&layout.prefix)?;
-        } else if layout.around_chunk.0.is_empty() {
+        } else if layout.around_batch.0.is_empty() {
             out.write_all(layout.between_rows.as_bytes())?;
         }
         self.rows += rows;

@@ -5,8 +5,8 @@ use std::io::{self, Write};
 use base::FormatSettings;
 use column::{Chunk, Header};
 
+use super::cells::{Cells, titles, width};
 use super::paint::Paint;
-use super::pretty::{Cells, visible, width};
 use super::{Summary, Writer};
 
 pub(crate) struct Vertical {
@@ -14,19 +14,22 @@ pub(crate) struct Vertical {
     /// The names, padded so that the values line up.
     labels: Vec<String>,
     paint: Paint,
+    most_rows: usize,
     rows: usize,
 }
 
 impl Vertical {
     pub fn new(header: &Header, settings: &FormatSettings) -> Self {
-        let names = Vec::from_iter(header.iter().map(|field| visible(&field.name)));
+        let names = titles(header, settings);
         let widest = names.iter().map(|name| width(name)).max().unwrap_or(0);
         let paint = Paint::new(settings);
         let labels = names
             .iter()
             .map(|name| format!("{} {}", paint.bold(&format!("{name}:")), " ".repeat(widest - width(name))))
             .collect();
-        Self { header: header.clone(), labels, paint, rows: 0 }
+        let most_rows =
+            Some(settings.output_format_pretty_max_rows as usize).filter(|&rows| rows > 0).unwrap_or(usize::MAX);
+        Self { header: header.clone(), labels, paint, most_rows, rows: 0 }
     }
 
     pub fn numbered_row(&self, number: usize, cells: &[String]) -> String {
@@ -50,13 +53,16 @@ impl Vertical {
 impl Writer for Vertical {
     fn write(&mut self, chunk: &Chunk, out: &mut dyn Write) -> io::Result<()> {
         let cells = Cells::new(&self.header, chunk);
-        let text =
-            String::from_iter((0..chunk.rows).map(|row| self.numbered_row(self.rows + row + 1, &cells.row(row))));
+        let shown = chunk.rows.min(self.most_rows.saturating_sub(self.rows));
+        let text = String::from_iter((0..shown).map(|row| self.numbered_row(self.rows + row + 1, &cells.row(row))));
         self.rows += chunk.rows;
         out.write_all(text.as_bytes())
     }
 
     fn finish(&mut self, summary: &Summary, out: &mut dyn Write) -> io::Result<()> {
+        if self.rows > self.most_rows {
+            writeln!(out, "\nShowed first {}.", self.most_rows)?;
+        }
         let Some(totals) = &summary.totals else { return Ok(()) };
         out.write_all(self.row("\n\n", "Totals:", &Cells::new(&self.header, totals).row(0)).as_bytes())
     }

@@ -223,7 +223,8 @@ fn decode_quoted_printable(text: &[u8], out: &mut Vec<u8>) -> Result<()> {
 fn convert_charset(text: &[u8], from: &[u8], to: &[u8], out: &mut Vec<u8>) -> Result<()> {
     let named = |label: &[u8]| {
         let unknown = || error!(BadArguments, "unknown character set `{:.100}`", String::from_utf8_lossy(label));
-        encoding_rs::Encoding::for_label_no_replacement(label).ok_or_else(unknown)
+        let hyphenated = String::from_utf8_lossy(label).to_ascii_lowercase().replace("utf16", "utf-16");
+        encoding_rs::Encoding::for_label_no_replacement(hyphenated.as_bytes()).ok_or_else(unknown)
     };
     let (text, target) = (named(from)?.decode(text).0, named(to)?);
     if target == encoding_rs::UTF_16BE {

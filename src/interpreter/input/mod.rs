@@ -2,12 +2,13 @@
 
 mod implicit;
 mod retry;
+mod structure;
 
 use std::cell::{Cell, RefCell};
 use std::sync::Arc;
 
 use base::{Result, Settings, bail};
-use column::{Field, Scalar, parse_structure};
+use column::{Field, Scalar};
 use formats::Format;
 pub use retry::run_with_retries;
 use storage::Table;
@@ -22,6 +23,7 @@ pub struct InputTable {
     pub name: String,
     pub input: Input,
     pub options: ReadOptions,
+    pub structure: Option<String>,
     /// Whether a flag says that there is input.
     pub is_announced: bool,
 }
@@ -73,28 +75,28 @@ impl Execution<'_> {
         arguments: &[Scalar],
         settings: &Settings,
     ) -> Result<Option<Arc<dyn Table>>> {
-        let (input, options) = match (name.to_ascii_lowercase().as_str(), arguments, self.files.input_format.get()) {
-            ("file", ..) => file::file_arguments(arguments)?,
-            ("format", ..) => file::format_arguments(arguments)?,
-            ("input", [] | [_], format @ Some(_)) => {
-                let structure = arguments.iter().map(Scalar::to_text).find(|text| text != "auto");
-                let structure = structure.map(|text| parse_structure(&text)).transpose()?;
-                (self.data_of_insert()?, ReadOptions { format, structure, ..ReadOptions::default() })
-            }
-            ("input", ..) => {
-                bail!(BadArguments, "input takes a structure, and needs an INSERT that ends in FORMAT and data")
-            }
-            _ => return Ok(None),
-        };
-        Ok(Some(self.open_file(input, options, settings)?))
+        let (input, options, structure) =
+            match (name.to_ascii_lowercase().as_str(), arguments, self.files.input_format.get()) {
+                ("file", ..) => file::file_arguments(arguments)?,
+                ("format", ..) => file::format_arguments(arguments)?,
+                ("input", [] | [_], format @ Some(_)) => {
+                    let structure = arguments.iter().map(Scalar::to_text).find(|text| text != "auto");
+                    (self.data_of_insert()?, ReadOptions { format, ..ReadOptions::default() }, structure)
+                }
+                ("input", ..) => {
+                    bail!(BadArguments, "input takes a structure, and needs an INSERT that ends in FORMAT and data")
+                }
+                _ => return Ok(None),
+            };
+        self.open_with_structure(input, options, structure.as_deref(), settings).map(Some)
     }
 
     /// The input table, if `name` is its name and no other table's.
     pub fn input_table(&self, name: &ast::TableName, settings: &Settings) -> Result<Option<Arc<dyn Table>>> {
         match self.session.input.as_ref().filter(|table| name.database.is_none() && name.table.text == table.name) {
-            Some(table) if self.find(&self.key(name)?)?.is_none() => {
-                Ok(Some(self.open_file(table.input.clone(), table.options.clone(), settings)?))
-            }
+            Some(table) if self.find(&self.key(name)?)?.is_none() => self
+                .open_with_structure(table.input.clone(), table.options.clone(), table.structure.as_deref(), settings)
+                .map(Some),
             _ => Ok(None),
         }
     }

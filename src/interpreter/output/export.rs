@@ -23,7 +23,8 @@ const GATHERED_BYTES: usize = 128 << 20;
 /// What the arguments of `file()` say about where rows are to go.
 pub struct Export {
     pub path: String,
-    pub options: ReadOptions,
+    options: ReadOptions,
+    pub structure: Option<String>,
     settings: FormatSettings,
 }
 
@@ -42,7 +43,8 @@ impl Export {
         if !function.name.table.text.eq_ignore_ascii_case("file") {
             return Ok(None);
         }
-        let (Input::Path(path), options) = file_arguments(&execution.planner().table_function_arguments(function)?)?
+        let (Input::Path(path), options, structure) =
+            file_arguments(&execution.planner().table_function_arguments(function)?)?
         else {
             return Ok(None);
         };
@@ -51,7 +53,7 @@ impl Export {
         }
         let mut settings = execution.settings.clone();
         planner::apply_settings(&mut settings, &function.settings)?;
-        Ok(Some(Self { path, options, settings: settings.formats }))
+        Ok(Some(Self { path, options, structure, settings: settings.formats }))
     }
 
     pub fn write(&self, rows: Pipe, partition_by: Option<&ast::Expr>, execution: &Execution) -> Result<Staged> {

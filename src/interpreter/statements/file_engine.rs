@@ -32,7 +32,8 @@ pub fn function(
     }
     let path = std::path::absolute(path).map_or(path.clone(), |path| path.display().to_string());
     let columns = schema.columns.iter().filter_map(|column| {
-        Some(format!("{} {}", syntax::backquote(&column.name.text), column.data_type.as_ref()?.text))
+        let default = column.default.as_ref().map_or_else(String::new, |default| format!(" DEFAULT {}", default.value));
+        Some(format!("{} {}{default}", syntax::backquote(&column.name.text), column.data_type.as_ref()?.text))
     });
     let structure =
         Some(Vec::from_iter(columns).join(", ")).filter(|text| !text.is_empty()).unwrap_or_else(|| "auto".into());

@@ -152,7 +152,9 @@ impl Binder<'_> {
                 scope.mentions.extend(column.expr.as_column().map(|id| (id, (column.name.clone(), span))));
                 let expr =
                     scope.group_keys.get(&column.expr).filter(|_| scope.binds_to_keys).unwrap_or(&column.expr).clone();
-                columns.push((column.name.clone(), Named { name: scope.tables.result_name(index), expr }));
+                let is_shadowed = scope.aliases.definitions.contains_key(&column.name);
+                let name = if is_shadowed { column.qualified() } else { scope.tables.result_name(index) };
+                columns.push((column.name.clone(), Named { name, expr }));
             }
         } else {
             let tuple = self.identifier(&asterisk.qualifier, span)?;

@@ -239,6 +239,11 @@ impl Binder<'_> {
     pub fn table_function_arguments(&mut self, function: &ast::TableFunction) -> Result<Vec<Scalar>> {
         let argument = |argument: &ast::Expr| match argument.as_name() {
             Some(word) if self.definition_of(&word.text).is_none() => Ok(Scalar::string(&*word.text)),
+            None if let ast::ExprKind::Identifier(parts) = &argument.kind
+                && self.definition_of(&parts[0].text).is_none() =>
+            {
+                Ok(Scalar::string(Vec::from_iter(parts.iter().map(|part| &*part.text)).join(".")))
+            }
             _ => self.constant(argument, "an argument of a table function"),
         };
         function.arguments.iter().map(argument).collect()

@@ -188,7 +188,7 @@ impl Tables {
 }
 
 impl Visible {
-    fn qualified(&self) -> String {
+    pub fn qualified(&self) -> String {
         self.qualifiers.first().map_or_else(|| self.name.clone(), |table| format!("{table}.{}", self.name))
     }
 }

@@ -1,13 +1,16 @@
 //! The arguments of the table functions `file` and `format`.
 
 use base::{Result, bail};
-use column::{Scalar, parse_structure};
+use column::Scalar;
 use formats::Format;
 
 use super::{Input, ReadOptions};
 
+/// What to read, how, and the text of its structure.
+type FileCall = (Input, ReadOptions, Option<String>);
+
 /// `file(path[, format[, structure[, compression]]])`. Any but the first may be `auto`.
-pub fn file_arguments(arguments: &[Scalar]) -> Result<(Input, ReadOptions)> {
+pub fn file_arguments(arguments: &[Scalar]) -> Result<FileCall> {
     let texts = texts(arguments)?;
     let (path, format, structure, compression) = match &texts[..] {
         [path, rest @ ..] if rest.len() <= 3 => (path, rest.first(), rest.get(1), rest.get(2)),
@@ -16,15 +19,15 @@ pub fn file_arguments(arguments: &[Scalar]) -> Result<(Input, ReadOptions)> {
             "file takes a path, and perhaps a format, a structure and a compression"
         ),
     };
-    Ok((Input::Path(path.clone()), ReadOptions { compression: compression.cloned(), ..options(format, structure)? }))
+    call(Input::Path(path.clone()), format, structure, compression)
 }
 
 /// `format([format, [structure,]] data)`.
-pub fn format_arguments(arguments: &[Scalar]) -> Result<(Input, ReadOptions)> {
+pub fn format_arguments(arguments: &[Scalar]) -> Result<FileCall> {
     match arguments.split_last().map(|(data, rest)| (data.value.as_bytes(), rest)) {
         Some((Some(data), rest)) if rest.len() <= 2 => {
             let texts = texts(rest)?;
-            Ok((Input::Bytes(data.to_vec().into()), options(texts.first(), texts.get(1))?))
+            call(Input::Bytes(data.to_vec().into()), texts.first(), texts.get(1), None)
         }
         Some((None, _)) => bail!(BadArguments, "the data of format must be a string"),
         _ => bail!(NumberOfArgumentsDoesntMatch, "format takes a format, perhaps a structure, and the data"),
@@ -38,11 +41,14 @@ fn texts(arguments: &[Scalar]) -> Result<Vec<String>> {
     }
 }
 
-fn options(format: Option<&String>, structure: Option<&String>) -> Result<ReadOptions> {
+fn call(
+    input: Input,
+    format: Option<&String>,
+    structure: Option<&String>,
+    compression: Option<&String>,
+) -> Result<FileCall> {
     let is_given = |text: &&String| *text != "auto";
-    Ok(ReadOptions {
-        format: format.filter(is_given).map(|name| Format::by_name(name)).transpose()?,
-        structure: structure.filter(is_given).map(|text| parse_structure(text)).transpose()?,
-        ..ReadOptions::default()
-    })
+    let format = format.filter(is_given).map(|name| Format::by_name(name)).transpose()?;
+    let options = ReadOptions { format, compression: compression.cloned(), ..ReadOptions::default() };
+    Ok((input, options, structure.filter(is_given).cloned()))
 }

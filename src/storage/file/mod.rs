@@ -1,6 +1,6 @@
 //! Files, pipes and inline data as tables.
 //!
-//! [`open`] turns an [`Input`] into origins of bytes, learns the columns of each, and unites them by name. Parquet
+//! [`FileTable::open`] turns an [`Input`] into origins of bytes, learns the columns of each, and unites them by name. Parquet
 //! files become fragments for the shared [scan](crate::scan); all other formats are read from start to end.
 
 mod columns;
@@ -52,10 +52,6 @@ pub struct ReadOptions {
     pub infers_from_all: bool,
     /// The structure is followed by a `UInt8` for each of its columns, which marks the rows that give it no value.
     pub marks_omissions: bool,
-}
-
-pub fn open(input: Input, options: ReadOptions, settings: &Settings) -> Result<Arc<dyn Table>> {
-    Ok(Arc::new(FileTable::open(input, options, settings)?))
 }
 
 pub struct FileTable {

@@ -3,8 +3,8 @@ use column::Chunk;
 use formats::Format;
 use pipeline::{PullingExecutor, RunOptions};
 
-use super::{Input, ReadOptions, open};
-use crate::ScanRequest;
+use super::{FileTable, Input, ReadOptions};
+use crate::{ScanRequest, Table};
 
 /// The visible columns of all files, as TSV with names.
 fn read(files: &[(&str, &[u8])], pattern: &str) -> String {
@@ -14,7 +14,7 @@ fn read(files: &[(&str, &[u8])], pattern: &str) -> String {
         std::fs::write(folder.path().join(name), bytes).unwrap();
     }
     let input = Input::Path(format!("{}/{pattern}", folder.path().display()));
-    let table = open(input, ReadOptions::default(), &settings).unwrap();
+    let table = FileTable::open(input, ReadOptions::default(), &settings).unwrap();
     let columns = (0..table.header().len()).filter(|&column| !table.is_hidden(column)).collect();
     let pipe = table.read(ScanRequest::new(columns, &settings)).unwrap();
     let (header, mut executor) = (pipe.header().clone(), PullingExecutor::new(pipe, &RunOptions::default()));

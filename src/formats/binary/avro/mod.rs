@@ -1,8 +1,9 @@
-//! Reading Avro's container files: a schema, and then blocks of rows that are compressed one by one, so that any
+//! Avro's container files: a schema, and then blocks of rows that are compressed one by one, so that any
 //! thread can decode a block.
 
 mod decode;
 mod schema;
+mod write;
 
 use std::collections::HashMap;
 use std::io::Read;
@@ -13,6 +14,7 @@ use base::{Result, bail, error};
 use column::{Chunk, ColumnBuilder, Header};
 use decode::from_zigzag;
 use schema::Shape;
+pub(crate) use write::AvroWriter;
 
 use super::Decoder;
 use crate::arrow::adopt_declared;

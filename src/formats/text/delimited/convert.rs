@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use base::{Error, Result, error};
+use base::{Error, FormatSettings, Result, error};
 use column::{Buffer, Chunk, Column, ColumnBuilder, DataType, Field, Mask, Strings};
 
 use super::Dialect;
@@ -18,6 +18,8 @@ pub(super) struct Delimited {
     /// The fields in a row.
     pub width: usize,
     pub allows_any_width: bool,
+    /// Whether a blank line is then a row of defaults, as it is in ClickHouse.
+    pub keeps_blank_rows: bool,
     /// Whether a row may have one more field, if that is empty.
     pub allows_final_delimiter: bool,
     /// Whether a value that cannot be read stands for a default.
@@ -53,8 +55,8 @@ pub(super) struct Converter {
 }
 
 impl Origin {
-    pub fn field(position: usize, field: Field, held: Option<Kinds>) -> Self {
-        let reader = ScalarReader::new(field.data_type.value_type(), held);
+    pub fn field(position: usize, field: Field, held: Option<Kinds>, settings: &FormatSettings) -> Self {
+        let reader = ScalarReader::new(field.data_type.value_type(), held, settings);
         Self::Field(Box::new(Converter { position, field, reader }))
     }
 }
@@ -63,7 +65,7 @@ impl Delimited {
     #[inline]
     pub fn has_width(&self, grid: &Grid, row: &Range<usize>) -> bool {
         row.len() == self.width
-            || (self.allows_any_width && !grid.is_blank(row))
+            || (self.allows_any_width && (self.keeps_blank_rows || !grid.is_blank(row)))
             || (self.allows_final_delimiter && row.len() == self.width + 1 && grid.raw(row.end - 1).is_empty())
     }
 

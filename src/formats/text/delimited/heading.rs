@@ -88,14 +88,19 @@ pub(super) fn match_columns(
     names: Option<&[String]>,
     settings: &FormatSettings,
 ) -> Result<()> {
-    fn origin(field: &Field, splits: bool, find: &mut dyn FnMut(&Field, bool) -> Option<usize>) -> Origin {
+    fn origin(
+        field: &Field,
+        splits: bool,
+        settings: &FormatSettings,
+        find: &mut dyn FnMut(&Field, bool) -> Option<usize>,
+    ) -> Origin {
         let is_split = splits && !field.data_type.fields().is_empty();
         match (find(field, is_split), &field.data_type) {
-            (Some(position), _) => Origin::field(position, field.clone(), None),
+            (Some(position), _) => Origin::field(position, field.clone(), None, settings),
             (None, DataType::Tuple(tuple)) if is_split => {
                 let element = |(index, data_type): (usize, &DataType)| {
                     let name = tuple.names.get(index).cloned().unwrap_or_else(|| (index + 1).to_string());
-                    origin(&Field::new(format!("{}.{name}", field.name), data_type.clone()), splits, find)
+                    origin(&Field::new(format!("{}.{name}", field.name), data_type.clone()), splits, settings, find)
                 };
                 Origin::Tuple(tuple.types.iter().enumerate().map(element).collect())
             }
@@ -112,7 +117,7 @@ pub(super) fn match_columns(
         position
     };
     let splits = syntax.dialect.escaping == Escaping::Quotes;
-    syntax.columns = structure.iter().map(|field| origin(field, splits, &mut find)).collect();
+    syntax.columns = structure.iter().map(|field| origin(field, splits, settings, &mut find)).collect();
     syntax.width = names.map_or(matched, <[String]>::len);
     match unused.iter().min_by_key(|(_, position)| **position) {
         Some((name, _)) if matched == 0 || !settings.input_format_skip_unknown_fields => {

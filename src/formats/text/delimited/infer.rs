@@ -55,6 +55,7 @@ pub(super) fn infer(
     let names: Vec<String> = if heading == Heading::None {
         let grid = Grid::new(&top.block.data[..top.rows[0].1], syntax.dialect);
         survey.add_rows(&grid, &Vec::from_iter(grid.rows()), syntax);
+        syntax.width = survey.guesses.len();
         (0..syntax.width).map(|index| sample.column_name(index)).collect()
     } else {
         distinct_names(top.names()).collect()
@@ -70,7 +71,12 @@ pub(super) fn infer(
     }
     let columns = sample.settle(&guesses, rules)?;
     for (position, ((field, is_inferred), (_, guess))) in columns.iter().zip(&guesses).enumerate() {
-        syntax.columns.push(Origin::field(position, field.clone(), is_inferred.then(|| rules.settle(guess.kinds).1)));
+        syntax.columns.push(Origin::field(
+            position,
+            field.clone(),
+            is_inferred.then(|| rules.settle(guess.kinds).1),
+            options.settings,
+        ));
     }
     Ok((heading, columns.into_iter().map(|column| column.0).collect()))
 }
@@ -136,6 +142,9 @@ impl Survey {
         let (rules, is_csv) = (self.rules, syntax.dialect.escaping == Escaping::Quotes);
         let quotes_mark_text = !self.quotes_all && !rules.finds_numbers_in_strings;
         for row in rows {
+            if syntax.allows_any_width && row.len() > self.guesses.len() {
+                self.guesses.resize_with(row.len(), Guess::default);
+            }
             for (guess, field) in self.guesses.iter_mut().zip(row.clone()).filter(|(guess, _)| !guess.is_plainly_text())
             {
                 let cell = grid.cell(field, true);
@@ -154,6 +163,7 @@ impl Survey {
                         {
                             guess.kinds |= kinds::of_quoted(text);
                         }
+                        kinds::BOOL if cell.is_quoted && !self.quotes_all => guess.kinds |= kinds::TEXT,
                         kinds if rules.is_for_files => guess.add_typed_field(text, kinds),
                         kinds => guess.kinds |= kinds,
                     },

@@ -17,7 +17,7 @@ pub(in crate::text) fn open(mut sample: Sample, escaping: Escaping, heading: Hea
     let (options, is_csv) = (sample.options, escaping == Escaping::Quotes);
     let settings = options.settings;
     let dialect = find_dialect(&mut sample, escaping)?;
-    let mut syntax = new_syntax(dialect, settings);
+    let mut syntax = Delimited { keeps_blank_rows: !options.sniffs, ..new_syntax(dialect, settings) };
     let Some(top) = Top::read(&mut sample, dialect, heading)? else {
         let Some(structure) = options.structure else {
             bail!(CannotExtractTableStructure, "cannot infer the columns of {}: it is empty", options.name);
@@ -46,7 +46,7 @@ pub(in crate::text) fn open(mut sample: Sample, escaping: Escaping, heading: Hea
             let header =
                 Vec::from_iter(distinct_names(top.names()).zip(types).map(|(name, typed)| Field::new(name, typed)));
             syntax.columns =
-                header.iter().enumerate().map(|(at, field)| Origin::field(at, field.clone(), None)).collect();
+                header.iter().enumerate().map(|(at, field)| Origin::field(at, field.clone(), None, settings)).collect();
             (Heading::NamesAndTypes, header)
         }
         None => infer(&mut sample, &mut syntax, &top, heading, may_have_heading)?,
@@ -121,6 +121,7 @@ fn new_syntax(dialect: Dialect, settings: &FormatSettings) -> Delimited {
         spelling,
         width: 0,
         allows_any_width,
+        keeps_blank_rows: false,
         allows_final_delimiter: false,
         forgives_bad_values: dialect.escaping == Escaping::Quotes
             && settings.input_format_csv_use_default_on_bad_values,

@@ -13,31 +13,15 @@ use crate::text::scalar::{ScalarReader, misfit};
 
 pub(super) const EMPTY: &str = "\"\"";
 
-/// What strings may stand for.
-#[derive(Clone, Copy)]
-pub(super) struct Spelling {
-    spells_null: bool,
-    empty_is_default: bool,
-    refuses_bad_escapes: bool,
-}
-
-impl Spelling {
-    pub fn new(values: JsonValues, settings: &FormatSettings) -> Self {
-        Self {
-            spells_null: values == JsonValues::Strings,
-            empty_is_default: settings.input_format_json_empty_as_default,
-            refuses_bad_escapes: settings.input_format_json_throw_on_bad_escape_sequence,
-        }
-    }
-}
-
 /// The reader of one place in the rows.
 pub(super) struct Node {
     /// The place's path and type, for errors.
     pub field: Field,
     pub is_inferred: bool,
     pub default: Value,
-    spelling: Spelling,
+    spells_null: bool,
+    empty_is_default: bool,
+    refuses_bad_escapes: bool,
     /// Whether a string may hold a number although the type was inferred.
     finds_numbers_in_strings: bool,
     /// Reads what is not nested, and what is nested but written as a string.
@@ -55,9 +39,10 @@ enum Inner {
 
 impl Node {
     /// `rules` are those by which the type was inferred, if it was.
-    pub fn new(field: Field, rules: Option<Rules>, spelling: Spelling) -> Self {
+    pub fn new(field: Field, rules: Option<Rules>, values: JsonValues, settings: &FormatSettings) -> Self {
         let data_type = field.data_type.value_type();
-        let part = |name: &str, data_type: &DataType| Self::new(Field::new(name, data_type.clone()), rules, spelling);
+        let part =
+            |name: &str, data_type: &DataType| Self::new(Field::new(name, data_type.clone()), rules, values, settings);
         let inner = match data_type {
             DataType::String => Inner::String,
             DataType::Array(element) => Inner::Array(Box::new(part(&field.name, element))),
@@ -73,11 +58,21 @@ impl Node {
             }
             _ => Inner::Scalar,
         };
-        let scalar = ScalarReader::new(data_type, rules.map(|rules| rules.held_by(data_type)));
+        let scalar = ScalarReader::new(data_type, rules.map(|rules| rules.held_by(data_type)), settings);
         let finds_numbers_in_strings =
             data_type.is_number() && rules.is_some_and(|rules| rules.finds_numbers_in_strings);
         let (is_inferred, default) = (rules.is_some(), field.data_type.default_value());
-        Self { field, is_inferred, default, spelling, finds_numbers_in_strings, scalar, inner }
+        Self {
+            field,
+            is_inferred,
+            default,
+            spells_null: values == JsonValues::Strings,
+            empty_is_default: settings.input_format_json_empty_as_default,
+            refuses_bad_escapes: settings.input_format_json_throw_on_bad_escape_sequence,
+            finds_numbers_in_strings,
+            scalar,
+            inner,
+        }
     }
 
     pub fn holding(mut self, held: kinds::Kinds) -> Self {
@@ -90,9 +85,9 @@ impl Node {
     pub fn nothing(&self, tokens: &mut Tokens) -> Option<&'static str> {
         let spellings: &[&str] = match tokens.peek() {
             b'n' => &["null"],
-            b'"' if self.spelling.empty_is_default && tokens.data[tokens.at..].starts_with(b"\"\"") => &[EMPTY],
-            b'"' if self.spelling.spells_null && matches!(self.inner, Inner::String) => &["\"ᴺᵁᴸᴸ\""],
-            b'"' if self.spelling.spells_null => &["\"ᴺᵁᴸᴸ\"", "\"null\"", "\"NULL\""],
+            b'"' if self.empty_is_default && tokens.data[tokens.at..].starts_with(b"\"\"") => &[EMPTY],
+            b'"' if self.spells_null && matches!(self.inner, Inner::String) => &["\"ᴺᵁᴸᴸ\""],
+            b'"' if self.spells_null => &["\"ᴺᵁᴸᴸ\"", "\"null\"", "\"NULL\""],
             _ => return None,
         };
         spellings.iter().copied().find(|spelling| tokens.data[tokens.at..].starts_with(spelling.as_bytes()))
@@ -123,7 +118,7 @@ impl Node {
                 } else {
                     strings.push(raw)
                 }
-                if !is_sound && self.spelling.refuses_bad_escapes {
+                if !is_sound && self.refuses_bad_escapes {
                     let error = error!(CannotParseEscapeSequence, "{} has half of a surrogate pair", excerpt(raw));
                     return Err(
                         error.with_hint("input_format_json_throw_on_bad_escape_sequence = 0 reads it as U+FFFD")

@@ -39,6 +39,12 @@ fn add_block(
         let (start, mut position) = (tokens.at, 0);
         let outcome = match tokens.peek() {
             b'[' => tokens.items(*b"[]", |tokens| {
+                if position >= names.len()
+                    && !names.is_empty()
+                    && settings.input_format_json_compact_allow_variable_number_of_columns
+                {
+                    return tokens.skip_value().map(drop);
+                }
                 let name = names.get(position).cloned().unwrap_or_else(|| numbered_name(position));
                 position += 1;
                 add_value(members.member(name.as_bytes()), tokens, 0, settings)

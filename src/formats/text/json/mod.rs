@@ -9,7 +9,7 @@ mod transpose;
 use base::Result;
 use base::settings::NameMatching;
 use column::{DataType, Field};
-use convert::{Node, Spelling};
+use convert::Node;
 use infer::infer;
 use record::Record;
 use tokens::Tokens;
@@ -49,7 +49,6 @@ pub(super) fn open(mut sample: Sample, shape: Shape, values: JsonValues) -> Resu
         finds_numbers_in_strings: options.settings.input_format_json_try_infer_numbers_from_strings,
         ..strict
     };
-    let spelling = Spelling::new(values, options.settings);
     // Local dates are read in a column, but not deeper within it.
     let top_rules = if options.sniffs { rules.for_files(kinds::LOCAL_DATE) } else { rules };
     let mut held = Vec::new();
@@ -65,7 +64,7 @@ pub(super) fn open(mut sample: Sample, shape: Shape, values: JsonValues) -> Resu
         }
     };
     let node = |(position, (field, is_inferred)): (usize, &(Field, bool))| {
-        let node = Node::new(field.clone(), is_inferred.then_some(rules), spelling);
+        let node = Node::new(field.clone(), is_inferred.then_some(rules), values, options.settings);
         (
             field.name.clone(),
             if *is_inferred && field.data_type.value_type().is_date_or_time() {

@@ -2,7 +2,6 @@
 
 use base::{Result, bail};
 use column::Field;
-use expr::{ColumnId, Evaluator, Expr};
 use formats::Format;
 use pipeline::Pipe;
 use planner::QueryPlan;
@@ -24,21 +23,9 @@ pub fn read(execution: &Execution, definition: &Definition, listed: &[usize], so
     }
     let (input, options) = data_of(execution, source)?;
     let options = ReadOptions { structure: Some(definition.fields_at(listed)), marks_omissions: true, ..options };
-    let table = execution.open_file(input, options, &execution.settings)?;
-    let (header, mut columns) = (table.header(), Vec::new());
-    let mut read = |column: usize| {
-        columns.push(column);
-        Expr::column(ColumnId(columns.len() as u32 - 1), header[column].data_type.clone())
-    };
-    let given = listed.iter().enumerate().map(|(position, &column)| {
-        let has_default = definition.default_kind(column).is_some()
-            && execution.settings.formats.input_format_defaults_for_omitted_fields;
-        (column, read(position), has_default.then(|| read(listed.len() + position)))
-    });
-    let values = execution.complete_columns(definition, given.collect())?;
-    let values = Evaluator::new(&values, &ColumnId::positions(columns.len()))?;
-    let rows = table.read(ScanRequest::new(columns, &execution.settings))?;
-    Ok(operators::project(rows, definition.stored_fields().into(), values))
+    let table =
+        execution.with_defaults(execution.open_file(input, options, &execution.settings)?, definition, listed)?;
+    table.read(ScanRequest::new((0..definition.stored_fields().len()).collect(), &execution.settings))
 }
 
 fn data_of(execution: &Execution, source: &InsertSource) -> Result<(Input, ReadOptions)> {
@@ -103,7 +90,7 @@ pub fn into_function(
         while executor.pull()?.is_some() {}
         return Ok(());
     };
-    let rows = function_rows(execution, insert, export.options.structure.clone(), function)?;
+    let rows = function_rows(execution, insert, export.structure.as_deref(), function)?;
     export.write(rows, partition_by, execution)?.commit()
 }
 
@@ -111,20 +98,20 @@ pub fn into_function(
 fn function_rows(
     execution: &Execution,
     insert: &ast::Insert,
-    structure: Option<Vec<Field>>,
+    structure: Option<&str>,
     function: &ast::TableFunction,
 ) -> Result<Pipe> {
-    let fields = match (structure, &insert.source) {
-        (Some(fields), _) => fields,
+    let definition = match (structure, &insert.source) {
+        (Some(text), _) => execution.structure(text)?,
         (None, InsertSource::Query { query, format }) if insert.columns.is_empty() => {
             return plan(execution, query, format.as_ref(), None)?.into_pipe();
         }
         (None, _) => {
-            crate::statements::create::select_all(execution, TableSource::Function(function.clone()))?.header().to_vec()
+            let file = crate::statements::create::select_all(execution, TableSource::Function(function.clone()))?;
+            let schema = ast::Schema { columns: Definition::columns_like(file.header()), ..ast::Schema::default() };
+            Definition::new(Kind::Table, schema, ast::Storage::default(), None)?
         }
     };
-    let schema = ast::Schema { columns: Definition::columns_like(&fields), ..ast::Schema::default() };
-    let definition = Definition::new(Kind::Table, schema, ast::Storage::default(), None)?;
     let position = |column: &ast::Expr| {
         let unknown = || base::error!(NoSuchColumnInTable, "the file has no column `{column}`").at(column.span);
         column.as_name().and_then(|name| definition.position(&name.text)).ok_or_else(unknown)

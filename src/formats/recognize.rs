@@ -1,0 +1,41 @@
+//! Telling a format by its first bytes.
+
+use std::io::Read;
+
+use crate::{Format, binary};
+
+impl Format {
+    /// The format that the first bytes of an input look like.
+    pub fn by_content(head: &[u8]) -> &'static Self {
+        let mut decoded = Vec::new();
+        let _ = crate::text::decode(Box::new(std::io::Cursor::new(head.to_vec()))).read_to_end(&mut decoded);
+        let text = decoded.trim_ascii_start();
+        let line = text.split(|&byte| byte == b'\n').next().unwrap_or(text).trim_ascii_end();
+        let has_tabs = line.contains(&b'\t');
+        let name = match (text.first(), text.get(1..).and_then(|rest| rest.trim_ascii_start().first())) {
+            _ if head.starts_with(b"PAR1") => "Parquet",
+            _ if head.starts_with(binary::avro::MARK) => "Avro",
+            _ if head.starts_with(b"ARROW1") => "Arrow",
+            _ if head.starts_with(b"\xff\xff\xff\xff") => "ArrowStream",
+            _ if head.starts_with(b"PK\x03\x04") && memchr::memmem::find(head, b"opendocument").is_some() => "ODS",
+            _ if head.starts_with(b"PK\x03\x04") => "XLSX",
+            _ if binary::looks_native(head) => "Native",
+            (Some(b'{'), Some(b'"' | b'}')) | (Some(b'['), Some(b'{')) => "JSON",
+            (Some(b'('), _) if !has_tabs && text.windows(3).any(|bytes| bytes == b"),(") => "Values",
+            (Some(b'[' | b'(' | b'{'), _) => "TSV",
+            _ if !has_tabs && line.iter().any(|byte| b",;|\"".contains(byte)) => "CSV",
+            // A title may stand above the table.
+            _ if !text.contains(&b'\t') && is_table_below(text) => "CSV",
+            _ => "TSV",
+        };
+        Self::by_name(name).expect("the name is in the table")
+    }
+}
+
+/// Whether an empty line is followed by a header with commas or semicolons, and a row with no fewer.
+fn is_table_below(text: &[u8]) -> bool {
+    let lines = text.split(|&byte| byte == b'\n').skip_while(|line| !line.trim_ascii().is_empty());
+    let lines = lines.filter(|line| !line.trim_ascii().is_empty()).take(2);
+    let counts = Vec::from_iter(lines.map(|line| line.iter().filter(|byte| b",;".contains(byte)).count()));
+    matches!(counts[..], [first, second] if first > 0 && second >= first)
+}
