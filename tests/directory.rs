@@ -76,3 +76,16 @@ fn large_rows_are_inserted_and_merged_within_the_memory_limit() {
         SELECT count(), sum(length(text)) FROM t FINAL";
     assert_eq!(query(&sandbox, script), "30011\t60022000\n");
 }
+
+#[test]
+fn a_deadline_that_cuts_queries_short_never_cuts_a_table_short() {
+    let sandbox = Sandbox::new();
+    query(
+        &sandbox,
+        "CREATE TABLE t ORDER BY x AS SELECT number AS x, 0 AS y FROM numbers(200000); INSERT INTO t VALUES (1, 0)",
+    );
+    for statement in ["OPTIMIZE TABLE t FINAL", "ALTER TABLE t UPDATE y = 1 WHERE 1"] {
+        run(&sandbox, &format!("SET max_execution_time = 0.000001, timeout_overflow_mode = 'break'; {statement}"));
+        assert_eq!(query(&sandbox, "SELECT count(), uniqExact(y) FROM t"), "200001\t1\n");
+    }
+}

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use base::Result;
+use base::settings::OverflowMode;
 use column::Chunk;
 use pipeline::{Limits, Pipe, PullingExecutor, ReadProgress, RunOptions, Source};
 
@@ -16,10 +17,11 @@ pub struct Work(RunOptions);
 type Step = dyn Fn() -> Result<Option<usize>> + Send + Sync;
 
 impl Work {
-    /// The limits on what a query reads do not apply.
+    /// The limits on what a query reads do not apply, and the deadline never just cuts the rows short.
     pub fn new(options: &RunOptions) -> Self {
         let mut options = options.clone();
         (options.limits.max_rows_to_read, options.limits.max_bytes_to_read) = (None, None);
+        options.limits.timeout_overflow_mode = OverflowMode::Throw;
         Self(options)
     }
 
@@ -29,7 +31,7 @@ impl Work {
         Self(RunOptions { limits, cancellation: options.cancellation.clone(), ..RunOptions::default() })
     }
 
-    pub(crate) fn options(&self) -> &RunOptions {
+    pub fn options(&self) -> &RunOptions {
         &self.0
     }
 

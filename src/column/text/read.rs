@@ -16,6 +16,11 @@ pub struct Reader {
 
 enum Kind {
     Simple(ReadValue),
+    /// Where text would stand in quotes, a number without them counts seconds, however short it is.
+    Time {
+        text: ReadValue,
+        seconds: ReadValue,
+    },
     Nullable(Box<Reader>),
     Array(Box<Reader>),
     Map(Vec<Reader>),
@@ -40,6 +45,14 @@ impl Reader {
             DataType::Array(element) => Kind::Array(Box::new(reader(element))),
             DataType::Map(entry) => Kind::Map(entry.fields().iter().map(reader).collect()),
             DataType::Tuple(tuple) => Kind::Tuple(tuple.types.iter().map(reader).collect()),
+            time @ DataType::DateTime(_) => {
+                let seconds = number(|text| u32::try_from(parse_decimal(text, 38, 0)?).ok());
+                Kind::Time { text: simple(time, wraps), seconds }
+            }
+            time @ &DataType::DateTime64(scale, _) => {
+                let seconds = number(move |text| i64::try_from(parse_decimal(text, 10 + scale, scale)?).ok());
+                Kind::Time { text: simple(time, wraps), seconds }
+            }
             other => Kind::Simple(simple(other, wraps)),
         };
         Self { kind, default: data_type.default_value() }
@@ -50,7 +63,7 @@ impl Reader {
     #[inline]
     pub fn read(&self, text: &[u8], builder: &mut ColumnBuilder) -> bool {
         match (&self.kind, &mut *builder) {
-            (Kind::Simple(read), _) => read(text, builder).is_some(),
+            (Kind::Simple(read) | Kind::Time { text: read, .. }, _) => read(text, builder).is_some(),
             (Kind::Nullable(inner), ColumnBuilder::Nullable(values, valid)) => {
                 inner.read(text, values).then(|| valid.push(true)).is_some()
             }
@@ -77,10 +90,18 @@ impl Reader {
             return true;
         }
         match (&self.kind, &mut *builder) {
-            (Kind::Simple(read), _) => match cursor.quoted(b'\'').or_else(|| cursor.quoted(b'"')) {
+            (Kind::Simple(read) | Kind::Time { text: read, .. }, _) => match cursor
+                .quoted(b'\'')
+                .or_else(|| cursor.quoted(b'"'))
+            {
                 Some(text) => read(&text, builder).is_some(),
                 None => {
                     let word = cursor.take_while(|byte| byte.is_ascii_alphanumeric() || b"+-.".contains(&byte));
+                    if let Kind::Time { seconds, .. } = &self.kind
+                        && seconds(word, builder).is_some()
+                    {
+                        return true;
+                    }
                     !word.is_empty() && !matches!(builder, ColumnBuilder::Strings(_)) && read(word, builder).is_some()
                 }
             },
@@ -223,6 +244,8 @@ mod tests {
     fn reads_and_prints_special_types() {
         for (name, text, expected) in [
             ("DateTime64(3, 'UTC')", "1969-12-31T23:30:00.0509-00:15", Some("1969-12-31 23:45:00.050")),
+            ("Array(DateTime('UTC'))", "[5]", Some("['1970-01-01 00:00:05']")),
+            ("Array(DateTime64(1, 'UTC'))", "[1.5]", Some("['1970-01-01 00:00:01.5']")),
             ("Date", "2023-02-29", None),
             (
                 "Map(IPv4, UUID)",

@@ -108,6 +108,14 @@ impl Definition {
         !self.storage.ttl.is_empty() || self.schema.columns.iter().any(|column| column.ttl.is_some())
     }
 
+    /// The TTL rules that have GROUP BY.
+    pub fn rollups(&self) -> impl Iterator<Item = (&ast::TtlRule, &[ast::Expr], &[ast::Assignment])> {
+        self.storage.ttl.iter().filter_map(|rule| match &rule.action {
+            ast::TtlAction::GroupBy { keys, assignments } => Some((rule, &keys[..], &assignments[..])),
+            _ => None,
+        })
+    }
+
     /// Every expression that may name its columns.
     pub fn expressions_mut(&mut self) -> Vec<&mut ast::Expr> {
         let (ast::Schema { columns, indexes, constraints, .. }, storage) = (&mut self.schema, &mut self.storage);
@@ -120,7 +128,12 @@ impl Definition {
         all.extend(storage.engine.iter_mut().flat_map(|engine| &mut engine.arguments));
         all.extend([&mut storage.partition_by, &mut storage.primary_key, &mut storage.sample_by].into_iter().flatten());
         all.extend(storage.order_by.iter_mut().flatten().map(|key| &mut key.expr));
-        all.extend(storage.ttl.iter_mut().flat_map(|rule| rule.filter.iter_mut().chain([&mut rule.expires])));
+        for rule in &mut storage.ttl {
+            all.extend(rule.filter.iter_mut().chain([&mut rule.expires]));
+            if let ast::TtlAction::GroupBy { keys, assignments } = &mut rule.action {
+                all.extend(keys.iter_mut().chain(assignments.iter_mut().map(|assignment| &mut assignment.value)));
+            }
+        }
         all
     }
 

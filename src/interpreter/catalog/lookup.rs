@@ -6,7 +6,7 @@ use base::{Error, Result, error};
 use mergetree::{Manifest, Snapshot, TableEntry};
 use syntax::ast;
 
-use super::{DEFAULT_DATABASE, Definition, Key, Kind, SYSTEM_DATABASE, TableId};
+use super::{DEFAULT_DATABASE, Definition, Key, Kind, SYSTEM_DATABASE, TableId, source_of};
 use crate::execution::Execution;
 
 /// The lasting and the temporary directory, as they stood when a statement first looked at them.
@@ -53,6 +53,9 @@ impl Execution<'_> {
         };
         let definition = Definition::parse(&entry.definition)
             .map_err(|error| error.without_span().context(format!("in the definition of `{key}`")))?;
+        if entry.column_ids.len() != definition.fields.len() {
+            return Err(error!(CorruptedData, "the manifest does not list the columns that `{key}` is defined with"));
+        }
         Ok(Some(Stored { key: key.clone(), entry: entry.clone(), definition, snapshot: snapshot.clone() }))
     }
 
@@ -86,6 +89,21 @@ impl Execution<'_> {
             table = self.table(target).map_err(|error| error.without_span().at(name.span()))?;
         }
         Ok(table)
+    }
+
+    /// The materialized views that are given the new rows of a table.
+    pub fn views_of(&self, table: &Stored) -> Result<Vec<Stored>> {
+        let mut views = Vec::new();
+        for ((database, name), entry) in &table.snapshot.manifest().tables {
+            if entry.definition.starts_with(Definition::MATERIALIZED_VIEW) {
+                views.extend(self.find(&Key::new(database, name))?);
+            }
+        }
+        views.retain(|view| match &view.definition.kind {
+            Kind::MaterializedView { query, .. } => source_of(query) == Some(&table.key.table_name()),
+            _ => false,
+        });
+        Ok(views)
     }
 
     /// Every table and view, the temporary ones last.

@@ -21,6 +21,18 @@ fn types_of(table: &Stored) -> Vec<DataType> {
     table.definition.stored_fields().into_iter().map(|field| field.data_type).collect()
 }
 
+/// How many of the oldest chunks go, by the settings `max_rows_to_keep` and `min_rows_to_keep` or those for bytes.
+fn excess(table: &Stored, unit: &str, sizes: &[usize]) -> usize {
+    let limit = |end: &str| table.definition.number_setting(&format!("{end}_{unit}_to_keep")).unwrap_or(0);
+    let (least, most, mut total) = (limit("min"), limit("max"), sizes.iter().sum::<usize>());
+    let goes = |size: &&usize| {
+        let is_over = most > 0 && total > most;
+        total -= **size;
+        is_over && total >= least
+    };
+    sizes.iter().take_while(goes).count()
+}
+
 impl MemoryTables {
     pub fn chunks(&self, table: &Stored) -> Result<Vec<Chunk>> {
         match self.0.lock().get(&table.id()) {
@@ -32,7 +44,16 @@ impl MemoryTables {
 
     pub fn append(&self, table: &Stored, chunks: Vec<Chunk>) {
         let empty = || Rows { types: types_of(table), chunks: Vec::new() };
-        self.0.lock().entry(table.id()).or_insert_with(empty).chunks.extend(chunks);
+        let mut tables = self.0.lock();
+        let all = &mut tables.entry(table.id()).or_insert_with(empty).chunks;
+        let older = all.len();
+        all.extend(chunks);
+        if table.definition.storage.settings.is_empty() {
+            return;
+        }
+        let by_rows = excess(table, "rows", &Vec::from_iter(all.iter().map(|chunk| chunk.rows)));
+        let by_bytes = excess(table, "bytes", &Vec::from_iter(all.iter().map(Chunk::byte_size)));
+        all.drain(..older.min(by_rows.max(by_bytes)));
     }
 
     pub fn clear(&self, table: TableId) {

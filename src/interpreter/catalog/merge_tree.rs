@@ -30,6 +30,10 @@ impl Definition {
         self.storage.settings.iter().rfind(|setting| setting.name.text == name)?.value.as_ref()
     }
 
+    pub fn number_setting(&self, name: &str) -> Option<usize> {
+        planner::setting_text(self.setting(name)?).parse().ok()
+    }
+
     pub fn is_set(&self, name: &str) -> bool {
         self.setting(name).is_some_and(|value| !["0", "false"].contains(&&*planner::setting_text(value)))
     }

@@ -106,8 +106,17 @@ impl Execution<'_> {
 
     fn validate_ttl(&self, definition: &Definition) -> Result<()> {
         let (rules, columns) = (&definition.storage.ttl, &definition.schema.columns);
-        if let Some(rule) = rules.iter().find(|rule| matches!(rule.action, ast::TtlAction::GroupBy { .. })) {
-            return Err(error!(NotImplemented, "TTL with GROUP BY is not implemented").at(rule.expires.span));
+        for (rule, keys, assignments) in definition.rollups() {
+            let stored = definition.stored_fields();
+            if !keys.iter().eq(definition.sorting_key().iter().map(|key| &key.expr).take(keys.len())) {
+                return Err(
+                    error!(BadTtlExpression, "GROUP BY takes a prefix of the sorting key").at(rule.expires.span)
+                );
+            } else if let Some(ast::Assignment { column, .. }) =
+                assignments.iter().find(|given| stored.iter().all(|field| field.name != given.column.text))
+            {
+                return Err(error!(BadTtlExpression, "there is no stored column `{}`", column.text).at(column.span));
+            }
         }
         for time in
             rules.iter().map(|rule| &rule.expires).chain(columns.iter().filter_map(|column| column.ttl.as_ref()))

@@ -16,6 +16,7 @@ use base::{Result, bail};
 pub use calls::{bind, is_function};
 use expr::Expr;
 use keyed::Keyed;
+use mergetree::Work;
 
 use crate::catalog::{Key, Stored};
 use crate::execution::Execution;
@@ -32,8 +33,9 @@ impl Lookups {
             None => {}
         }
         self.0.borrow_mut().insert(table.key.clone(), None);
-        // A view's source stands for the inserted rows only in its own query.
-        let loaded = Keyed::read(&Execution { inserted: None, ..execution.clone() }, table).map(Arc::new);
+        // A view's source stands for the inserted rows only in its own query, and no limit may cut these short.
+        let options = Work::new(&execution.options).options().clone();
+        let loaded = Keyed::read(&Execution { inserted: None, options, ..execution.clone() }, table).map(Arc::new);
         self.0.borrow_mut().remove(&table.key);
         let loaded = loaded.map_err(|error| error.without_span())?;
         self.0.borrow_mut().insert(table.key.clone(), Some(loaded.clone()));

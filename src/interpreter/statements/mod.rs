@@ -13,6 +13,7 @@ mod old_engine_syntax;
 mod optimize;
 mod remove;
 mod rename;
+mod rollup;
 mod show;
 mod summarize;
 

@@ -51,9 +51,11 @@ pub fn interpret(execution: &Execution, optimize: &ast::Optimize) -> Result<()> 
         optimize.deduplicate.as_ref().map(|list| compared_columns(execution, &table, &schema, list)).transpose()?;
     let is_forced = optimize.is_final || optimize.cleanup || deduplicates.is_some() || optimize.partition.is_some();
     let last_merge = LastMerge { is_forced, drops_deleted_rows: optimize.cleanup, deduplicates };
-    let goal = Goal::OnePart { partition: partition_id(execution, &table, optimize.partition.as_ref())?, last_merge };
+    let partition = partition_id(execution, &table, optimize.partition.as_ref())?;
+    let goal = Goal::OnePart { partition: partition.clone(), last_merge };
     let directory = catalog.writable(table.key.is_temporary());
     merge_parts(directory, table.entry.id, &schema, &goal, &work)?;
+    super::rollup::apply(execution, &table, partition.as_deref())?;
     let expiry = expiry(execution, &table, optimize.partition.as_ref())?;
     expiry.map_or(Ok(()), |expiry| expiry.apply(directory, table.entry.id, &work, &|_| Ok(())))
 }

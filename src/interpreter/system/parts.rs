@@ -1,7 +1,7 @@
 //! The parts of tables, and what has happened to them.
 
 use base::Result;
-use mergetree::{PartInfo, TableEntry};
+use mergetree::{MergeTree, PartInfo, TableEntry};
 
 use super::{Listing, row};
 use crate::execution::Execution;
@@ -44,6 +44,38 @@ pub fn parts(execution: &Execution, parts_of: fn(&TableEntry) -> &Vec<PartInfo>)
          data_compressed_bytes UInt64, data_uncompressed_bytes UInt64, modification_time DateTime, partition_id String, \
          min_block_number Int64, max_block_number Int64, level UInt32, data_version UInt64, database String, table String, \
          engine String, path String, bytes UInt64",
+        rows,
+    ))
+}
+
+pub fn columns(execution: &Execution) -> Result<Listing> {
+    let mut rows = Vec::new();
+    for table in execution.all_tables()?.iter().filter(|table| table.definition.has_parts()) {
+        let (schema, key, fields) = (execution.schema(table)?, &table.key, table.definition.stored_fields());
+        for part in &table.entry.parts {
+            let opened = MergeTree::open(&table.snapshot, std::slice::from_ref(part), schema.clone())?;
+            rows.extend(fields.iter().enumerate().map(|(position, field)| {
+                let ((bytes, plain), data_type) = (opened.column_bytes(position), field.data_type.to_string());
+                row![
+                    part.partition.value,
+                    part.name(),
+                    true,
+                    part.rows,
+                    key.database,
+                    key.name,
+                    field.name,
+                    data_type,
+                    bytes,
+                    bytes,
+                    plain
+                ]
+            }));
+        }
+    }
+    Ok(Listing(
+        "partition String, name String, active UInt8, rows UInt64, database String, table String, column String, \
+         type String, column_bytes_on_disk UInt64, column_data_compressed_bytes UInt64, \
+         column_data_uncompressed_bytes UInt64",
         rows,
     ))
 }

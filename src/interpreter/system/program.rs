@@ -1,7 +1,8 @@
-//! What the program has: functions, settings and engines.
+//! What the program has: functions, settings, engines and formats.
 
 use base::Result;
 use expr::About;
+use formats::Format;
 
 use super::{Listing, row};
 use crate::catalog::Engine;
@@ -52,4 +53,9 @@ pub fn settings(execution: &Execution) -> Listing {
 
 pub fn engines() -> Listing {
     Listing("name String", Engine::names().map(|name| row![name]).collect())
+}
+
+pub fn formats() -> Listing {
+    let rows = Format::all().iter().map(|format| row![format.name(), format.can_be_read(), format.can_be_written()]);
+    Listing("name String, is_input UInt8, is_output UInt8", rows.collect())
 }

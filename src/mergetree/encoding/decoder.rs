@@ -10,7 +10,7 @@ use column::{Column, DataType, Dictionary, Mask, MaskBuilder};
 use super::integers::{self, Integers};
 use super::numbers::StoredNumbers;
 use super::texts::{self, StoredStrings};
-use super::{Input, malformed, tag};
+use super::{Input, expect_room, malformed, tag};
 
 /// All rows of the column that comes next, flat.
 pub fn decode(input: &mut Input, data_type: &DataType, rows: usize) -> Result<Column> {
@@ -46,6 +46,7 @@ impl Decoder {
         let (codec, mut input) = (piece.first().copied(), Input::new(piece));
         if let Some(tag::LZ4 | tag::ZSTD) = codec {
             let (_, len, compressed) = (input.byte()?, input.count(u32::MAX as usize)?, input.sized_bytes()?);
+            expect_room(len / size_of::<u32>())?;
             let bytes = if codec == Some(tag::LZ4) {
                 lz4_flex::decompress(&compressed, len.min(256 * compressed.len())).ok()
             } else {
@@ -84,6 +85,7 @@ impl Decoder {
             }
             (tag::LISTS, DataType::Array(element) | DataType::Map(element)) => {
                 let offsets = texts::decode_offsets(input, rows)?;
+                expect_room(offsets[rows] as usize)?;
                 Self::Lists { elements: Box::new(Self::parse(input, element, offsets[rows] as usize)?), offsets }
             }
             (tag::TUPLES, DataType::Tuple(tuple)) => {

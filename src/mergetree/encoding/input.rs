@@ -1,6 +1,6 @@
 //! Reading stored bytes without trusting them.
 
-use base::{Error, Result, error};
+use base::{Error, Result, bail, error, memory};
 use column::{Buffer, binary};
 
 /// What is left to read of a buffer.
@@ -12,6 +12,14 @@ pub struct Input {
 /// The error for bytes that no writer could have made. The reader of a file adds its name.
 pub fn malformed(what: &str) -> Error {
     error!(CorruptedData, "malformed {what}")
+}
+
+/// A few stored bytes may stand for very many values, so a count is held against the budget before room is made.
+pub fn expect_room(values: usize) -> Result<()> {
+    if memory::exceeds_share(values.saturating_mul(size_of::<u32>()), 1) {
+        bail!(MemoryLimitExceeded, "{values} values do not fit into {} bytes of memory", memory::limit());
+    }
+    Ok(())
 }
 
 impl Input {

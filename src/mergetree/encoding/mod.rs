@@ -16,7 +16,7 @@ use column::binary::{write_bytes, write_varint};
 use column::keys::KeyIndex;
 use column::{Column, DataType, Dictionary, Nullable};
 pub use decoder::{Decoder, decode};
-pub use input::{Input, malformed, write_list};
+pub use input::{Input, expect_room, malformed, write_list};
 
 mod tag {
     pub const CONSTANT: u8 = 0;

@@ -13,7 +13,7 @@ use storage::{Bounds, ColumnCursor};
 use super::absent::AbsentCursor;
 use super::{ColumnEntry, Footer, MAGIC, Place, Sketch, bounds, checksum};
 use crate::directory::{PartInfo, Snapshot};
-use crate::encoding::{self, Decoder, Input, malformed};
+use crate::encoding::{self, Decoder, Input, expect_room, malformed};
 use crate::{Schema, SkipIndex};
 
 /// Room is made for no more than this before the file has shown that it is so long.
@@ -50,8 +50,8 @@ struct PartFile {
 
 impl PartFile {
     fn damaged(&self, cause: Error) -> Error {
-        if cause.code() == Code::UnknownFormatVersion {
-            return cause.context(format!("in the part `{}`, which a newer release wrote", self.path.display()));
+        if matches!(cause.code(), Code::UnknownFormatVersion | Code::MemoryLimitExceeded) {
+            return cause.context(format!("in the part `{}`", self.path.display()));
         }
         let code = if cause.code() == Code::ChecksumDoesntMatch { cause.code() } else { Code::CorruptedData };
         Error::new(code, format!("the part `{}` is damaged: {}", self.path.display(), cause.message()))
@@ -101,6 +101,8 @@ impl Part {
             _pin: snapshot.clone(),
         });
         let footer = file.parse(info.footer, Footer::read)?;
+        expect_room(footer.segments.iter().map(|rows| rows.div_ceil(footer.granule_rows)).sum())
+            .map_err(|cause| file.damaged(cause))?;
         let (mut granule_starts, mut segment_starts, mut rows) = (Vec::new(), vec![0], 0);
         for segment_rows in &footer.segments {
             granule_starts.extend((rows..rows + segment_rows).step_by(footer.granule_rows));

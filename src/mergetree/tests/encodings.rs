@@ -86,6 +86,28 @@ fn a_piece_that_is_cut_short_is_refused() {
     }
 }
 
+/// A checksum would catch these, but a file may have been made to pass it.
+#[test]
+fn a_piece_with_wrong_bytes_is_refused_or_has_its_rows() {
+    let mut random = Rng::with_seed(3);
+    for _ in 0..150 {
+        let (data_type, column) = random_column(&mut random);
+        let whole = encoded(&mut random, &column);
+        for _ in 0..20 {
+            // What decides the layout is mostly near the start.
+            let (mut piece, reach) = (whole.clone(), if random.bool() { whole.len().min(24) } else { whole.len() });
+            piece[random.usize(..reach)] = if random.bool() { random.u8(..11) } else { random.u8(..) };
+            let selection = Mask::from_fn(column.len(), |row| row % 50 == 0);
+            let Ok(mut decoder) = Decoder::of_piece(piece, &data_type, column.len()) else { continue };
+            for (selection, rows) in [(Some(&selection), selection.count()), (None, column.len())] {
+                if let Ok(read) = decoder.read(0..column.len(), selection) {
+                    assert_eq!(read.len(), rows);
+                }
+            }
+        }
+    }
+}
+
 #[test]
 fn a_sketch_is_near_the_count() {
     for count in [1u64, 50, 3000, 200_000] {

@@ -82,6 +82,19 @@ SELECT * FROM logs ORDER BY day;
 --> 2001-01-02		1
 --> 2100-01-01	c	0
 
+-- With GROUP BY, they are rolled up.
+CREATE TABLE hourly (site UInt8, time DateTime, hits UInt32) ENGINE = MergeTree ORDER BY (site, toDate(time), time)
+TTL time + INTERVAL 1 DAY GROUP BY site, toDate(time) SET hits = sum(hits), time = min(time);
+INSERT INTO hourly VALUES (1, 7200, 1), (1, 3600, 2), (2, 3600, 4), (1, '2100-01-01 01:00:00', 8), (1, '2100-01-01 02:00:00', 16);
+OPTIMIZE TABLE hourly FINAL;
+SELECT * FROM hourly ORDER BY ALL;
+
+-- A Memory table may keep just its latest rows.
+CREATE TABLE latest (x UInt8) ENGINE = Memory SETTINGS max_rows_to_keep = 2;
+INSERT INTO latest VALUES (1), (2);
+INSERT INTO latest VALUES (3);
+SELECT * FROM latest;
+
 -- Samples are shares of the key's range, and neighbours meet exactly.
 CREATE TABLE sampled (id UInt8) ENGINE = MergeTree ORDER BY id SAMPLE BY id;
 INSERT INTO sampled SELECT number FROM numbers(256);

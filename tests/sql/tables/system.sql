@@ -40,6 +40,7 @@ SELECT name, engine, partition_key, sorting_key, total_rows FROM system.tables W
 SELECT name, type, is_in_sorting_key, data_uncompressed_bytes, data_compressed_bytes > 0 FROM system.columns WHERE table = 't';
 --> id	UInt32	1	44	1
 --> name	String	0	55	1
+SELECT name, column, column_data_uncompressed_bytes FROM system.parts_columns ORDER BY ALL;
 SELECT name, type, expr FROM system.data_skipping_indices;
 --> by_name	set	name
 

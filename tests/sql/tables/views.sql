@@ -23,6 +23,9 @@ INSERT INTO sales VALUES ('c', 5000);
 SELECT (SELECT count() FROM sales), (SELECT sum(total) FROM by_shop);
 --> 4	33
 
+-- A column that a view reads cannot be dropped.
+ALTER TABLE sales DROP COLUMN amount;
+
 -- A Null table keeps nothing, and still feeds its views.
 CREATE TABLE feed (line String) ENGINE = Null;
 CREATE MATERIALIZED VIEW from_feed TO sales AS SELECT line AS shop, toUInt32(length(line)) AS amount FROM feed;

@@ -19,7 +19,7 @@ pub use partitions::{Selection, partition_id};
 pub use rows::expiry;
 use syntax::ast::{self, AlterAction, Element};
 
-use crate::catalog::{Definition, Engine, Stored};
+use crate::catalog::{Definition, Engine, Kind, Stored};
 use crate::execution::Execution;
 
 pub fn interpret(execution: &Execution, alter: &ast::Alter) -> Result<()> {
@@ -114,6 +114,9 @@ impl<'a> Alteration<'a> {
             AlterAction::Delete { partition, filter } => {
                 self.rows_where(partition.as_ref(), Some(filter)).and_then(|rows| self.delete(rows))
             }
+            AlterAction::MaterializeTtl(_) if self.definition.rollups().next().is_some() => {
+                bail!(NotImplemented, "only OPTIMIZE TABLE applies a TTL with GROUP BY")
+            }
             AlterAction::MaterializeTtl(partition) => self.expire(partition.as_ref()),
             AlterAction::Partition { partition, action } => self.change_parts(partition, action),
             // Deleted rows are gone at once, and leave no mask.
@@ -184,6 +187,7 @@ impl<'a> Alteration<'a> {
     fn commit(self) -> Result<()> {
         let (Self { execution, old, .. }, new) = (&self, self.altered());
         execution.validate(&new)?;
+        self.expect_views_to_stand(&new)?;
         let change = |entry: &mut TableEntry| {
             (entry.definition, entry.column_ids) = (new.entry.definition.clone(), new.entry.column_ids.clone());
             entry.last_column_id = entry.last_column_id.max(new.entry.last_column_id);
@@ -206,6 +210,32 @@ impl<'a> Alteration<'a> {
         })?;
         catalog.memory.clear(old.id());
         chunks.into_iter().for_each(|chunks| catalog.memory.append(&new, chunks));
+        Ok(())
+    }
+
+    /// A materialized view that has lost a column would fail every INSERT from then on.
+    fn expect_views_to_stand(&self, new: &Stored) -> Result<()> {
+        let Self { execution, old, .. } = self;
+        if old.entry.column_ids.iter().all(|id| new.entry.column_ids.contains(id)) {
+            return Ok(());
+        }
+        for view in execution.views_of(old)? {
+            let Kind::MaterializedView { query, .. } = &view.definition.kind else { continue };
+            let can_read = |table: &Stored| {
+                let no_rows = table.definition.table_of("Values", Vec::new(), &execution.settings);
+                Execution { inserted: Some((table.key.clone(), no_rows)), ..(*execution).clone() }
+                    .planner()
+                    .plan(query)
+                    .is_ok()
+            };
+            if !can_read(new) && can_read(old) {
+                bail!(
+                    AlterOfColumnIsForbidden,
+                    "the materialized view `{}` reads a column that would be gone",
+                    view.key
+                );
+            }
+        }
         Ok(())
     }
 

@@ -7,7 +7,7 @@ mod writes;
 
 use base::{Result, bail, error};
 use syntax::ast::{self, DefaultKind, ExprKind, InsertSource, InsertTarget, TableSource};
-pub use writes::Writes;
+pub use writes::{Writes, completed};
 
 use crate::catalog::Stored;
 use crate::execution::Execution;

@@ -11,7 +11,7 @@ use planner::QueryPlan;
 use storage::ScanRequest;
 
 use super::checks::checked;
-use crate::catalog::{Definition, Engine, Key, Kind, Stored, source_of};
+use crate::catalog::{Definition, Engine, Key, Kind, Stored};
 use crate::execution::Execution;
 use crate::output::{Export, Staged};
 use crate::statements::optimize::plan_merges;
@@ -78,7 +78,7 @@ impl<'a> Writes<'a> {
 
     /// Adds rows that have just the stored columns of the table.
     pub fn add_completed(&mut self, table: &Stored, rows: Pipe) -> Result<()> {
-        let (rows, views) = (checked(self.execution, table, rows)?, self.views_of(table)?);
+        let (rows, views) = (checked(self.execution, table, rows)?, self.execution.views_of(table)?);
         if views.is_empty() {
             return self.store(table, rows);
         }
@@ -102,20 +102,6 @@ impl<'a> Writes<'a> {
         }
         self.sources.pop();
         Ok(())
-    }
-
-    fn views_of(&self, table: &Stored) -> Result<Vec<Stored>> {
-        let mut views = Vec::new();
-        for ((database, name), entry) in &table.snapshot.manifest().tables {
-            if entry.definition.starts_with(Definition::MATERIALIZED_VIEW) {
-                views.extend(self.execution.find(&Key::new(database, name))?);
-            }
-        }
-        views.retain(|view| match &view.definition.kind {
-            Kind::MaterializedView { query, .. } => source_of(query) == Some(&table.key.table_name()),
-            _ => false,
-        });
-        Ok(views)
     }
 
     fn store(&mut self, table: &Stored, rows: Pipe) -> Result<()> {
@@ -216,9 +202,7 @@ pub fn completed(
 
 /// A table has no limit of its own accord.
 fn expect_few_parts(table: &Stored) -> Result<()> {
-    let limit =
-        table.definition.setting("max_parts_in_total").and_then(|limit| planner::setting_text(limit).parse().ok());
-    match limit {
+    match table.definition.number_setting("max_parts_in_total") {
         Some(limit @ 1..) if table.entry.parts.len() > limit => {
             bail!(TooManyParts, "`{}` would have more than {limit} parts, which is its `max_parts_in_total`", table.key)
         }
