@@ -23,7 +23,7 @@ impl Client for Printed {
     }
 
     fn writer(
-        &self,
+        &mut self,
         _: Option<&'static Format>,
         header: &Header,
         settings: &FormatSettings,
@@ -33,6 +33,10 @@ impl Client for Printed {
 
     fn file_format(&self) -> &'static Format {
         Format::by_name("TSV").unwrap()
+    }
+
+    fn drawing_width(&self) -> Option<usize> {
+        None
     }
 
     fn notify(&mut self, _: &str) {}

@@ -88,12 +88,17 @@ TTL time + INTERVAL 1 DAY GROUP BY site, toDate(time) SET hits = sum(hits), time
 INSERT INTO hourly VALUES (1, 7200, 1), (1, 3600, 2), (2, 3600, 4), (1, '2100-01-01 01:00:00', 8), (1, '2100-01-01 02:00:00', 16);
 OPTIMIZE TABLE hourly FINAL;
 SELECT * FROM hourly ORDER BY ALL;
+--> 1	1970-01-01 01:00:00	3
+--> 1	2100-01-01 01:00:00	8
+--> 1	2100-01-01 02:00:00	16
+--> 2	1970-01-01 01:00:00	4
 
 -- A Memory table may keep just its latest rows.
 CREATE TABLE latest (x UInt8) ENGINE = Memory SETTINGS max_rows_to_keep = 2;
 INSERT INTO latest VALUES (1), (2);
 INSERT INTO latest VALUES (3);
 SELECT * FROM latest;
+--> 3
 
 -- Samples are shares of the key's range, and neighbours meet exactly.
 CREATE TABLE sampled (id UInt8) ENGINE = MergeTree ORDER BY id SAMPLE BY id;

@@ -41,6 +41,10 @@ SELECT name, type, is_in_sorting_key, data_uncompressed_bytes, data_compressed_b
 --> id	UInt32	1	44	1
 --> name	String	0	55	1
 SELECT name, column, column_data_uncompressed_bytes FROM system.parts_columns ORDER BY ALL;
+--> 0_1_3_1	id	24
+--> 0_1_3_1	name	30
+--> 1_2_2_0	id	20
+--> 1_2_2_0	name	25
 SELECT name, type, expr FROM system.data_skipping_indices;
 --> by_name	set	name
 

@@ -25,6 +25,7 @@ SELECT (SELECT count() FROM sales), (SELECT sum(total) FROM by_shop);
 
 -- A column that a view reads cannot be dropped.
 ALTER TABLE sales DROP COLUMN amount;
+--! ALTER_OF_COLUMN_IS_FORBIDDEN
 
 -- A Null table keeps nothing, and still feeds its views.
 CREATE TABLE feed (line String) ENGINE = Null;
