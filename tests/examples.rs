@@ -3,9 +3,9 @@
 use expr::About;
 use syntax::ast::{self, ExprKind};
 
-use crate::program::Sandbox;
+use crate::program::{Sandbox, project_path};
 
-fn documented() -> impl Iterator<Item = &'static About> {
+pub fn documented() -> impl Iterator<Item = &'static About> {
     let registry = functions::registry();
     let scalars = registry.scalars().iter().map(|function| &function.about);
     scalars.chain(registry.aggregates().iter().map(|function| &function.about))
@@ -69,4 +69,68 @@ fn with_first_argument_wrapped(example: &str, about: &About, wrappers: &[&str]) 
         *argument = ast::Expr::call(*wrapper, vec![argument.clone()], argument.span);
     }
     Some(ast::Query::Select(select).to_string())
+}
+
+/// `UPDATE=1` rewrites the page.
+#[test]
+fn the_reference_is_current() {
+    let (path, page) = (project_path("docs/functions.md"), reference());
+    if std::env::var_os("UPDATE").is_some() {
+        std::fs::write(&path, &page).unwrap();
+    }
+    assert!(
+        std::fs::read_to_string(path).unwrap() == page,
+        "docs/functions.md is out of date: run this test with UPDATE=1"
+    );
+}
+
+const INTRODUCTION: &str = "# Functions
+
+This page is generated from the doc comments in `src/functions`, and a test runs every example after `SELECT`.
+A function gives NULL if an argument is NULL, unless it says otherwise. A function can make at most 1 GiB of text or
+2²⁸ array elements for one chunk of rows.
+";
+
+const COMBINATORS: &str = "
+Parameters stand in brackets of their own, as in `quantile(0.9)(x)`. Rows with a NULL argument are left out. Suffixes
+change any aggregate, and can be stacked:
+
+| Suffix | Effect |
+|---|---|
+| `If` | Takes the rows in which a last argument is true. |
+| `Distinct` | Takes each distinct row once. |
+| `ArgMin`, `ArgMax` | Takes the rows in which a last argument is least or greatest. |
+| `Array` | Takes the elements of arrays as its rows. |
+| `ForEach`, `Map` | Gives a result for each position of arrays, or each key of maps. |
+| `Resample` | Gives a result for each step of a last argument. Three more parameters are the start, end and step. |
+| `OrNull`, `OrDefault` | Gives NULL, or the default of the result's type, for no rows. |
+| `State`, `Merge` | Gives the unfinished state, or takes such states as its rows. |
+| `SimpleState` | Gives the result as a `SimpleAggregateFunction`. |
+
+A state begins with the version of its form. Its bytes are granula's own, so ClickHouse's states cannot be read.
+";
+
+fn reference() -> String {
+    let mut page = INTRODUCTION.to_owned();
+    for (heading, families) in functions::FAMILIES {
+        page += &section(heading, "", families.iter().copied().flatten().map(|function| &function.about));
+    }
+    page + &section(
+        "Aggregates",
+        COMBINATORS,
+        functions::registry().aggregates().iter().map(|function| &function.about),
+    )
+}
+
+fn section<'a>(heading: &str, preface: &str, functions: impl Iterator<Item = &'a About>) -> String {
+    let mut functions = Vec::from_iter(functions);
+    functions.sort_by_key(|about| about.name.to_lowercase());
+    let entry = |about: &About| {
+        let aliases = Vec::from_iter(about.names().skip(1).map(|alias| format!("`{alias}`"))).join(", ");
+        let aliases = if aliases.is_empty() { aliases } else { format!(" (also {aliases})") };
+        let examples: String =
+            about.examples().map(|(query, answer)| format!("\n  `{query}` gives `{answer}`.")).collect();
+        format!("- **`{}`**{aliases}: {}{examples}\n", about.name, about.description().replace('\n', " "))
+    };
+    format!("\n## {heading}\n{preface}\n{}", functions.into_iter().map(entry).collect::<String>())
 }

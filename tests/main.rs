@@ -2,6 +2,7 @@
 
 mod command;
 mod directory;
+mod edge_values;
 mod examples;
 mod golden;
 mod indexes;

@@ -123,8 +123,7 @@ impl Expr {
     /// The value of the first branch whose condition holds, in the common type of all values.
     pub fn conditional(branches: Vec<(Self, Self)>, otherwise: Self) -> Result<Self> {
         let values = branches.iter().map(|(_, value)| value).chain([&otherwise]);
-        let types: Vec<DataType> = values.map(|value| value.data_type().plain()).collect();
-        let data_type = common_type(&types)?;
+        let data_type = Self::common_type(values)?.plain();
         let (mut arguments, mut last) = (Vec::new(), otherwise);
         for (condition, value) in branches {
             condition.expect_condition()?;
@@ -148,6 +147,28 @@ impl Expr {
             arguments,
             data_type,
         ))
+    }
+
+    /// The type that all values can be cast to. A `UInt64` constant that an `Int64` holds may count as one.
+    pub fn common_type<'a>(values: impl IntoIterator<Item = &'a Self> + Clone) -> Result<DataType> {
+        fn signed(data_type: &DataType, values: &[Value]) -> DataType {
+            match data_type {
+                &DataType::UINT64 if values.iter().all(|value| *value <= Value::Int(i64::MAX.into())) => {
+                    DataType::INT64
+                }
+                DataType::Array(element) => {
+                    DataType::array(signed(element, &Vec::from_iter(values.iter().flat_map(Value::elements).cloned())))
+                }
+                other => other.clone(),
+            }
+        }
+        common_type(values.clone().into_iter().map(Self::data_type)).or_else(|error| {
+            let seen_as = |value: &Self| match value.constant_value() {
+                Some(constant) => signed(value.data_type(), std::slice::from_ref(constant)),
+                None => value.data_type().clone(),
+            };
+            common_type(&Vec::from_iter(values.into_iter().map(seen_as))).map_err(|_| error)
+        })
     }
 
     /// Whether the row of `values` is in `set`, whose types they must have.

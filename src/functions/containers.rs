@@ -1,9 +1,9 @@
 //! Making tuples, arrays and maps, and taking their elements.
 
-use base::{Result, bail, error};
+use base::{Code, Result, bail, error};
 use column::kernels::{Comparison, compare};
 use column::{Column, DataType, Lists, Mask, Primitive, Value, common_type};
-use expr::{Args, Call, Expr, Function, Kernel, Lambda, scalar};
+use expr::{Args, Call, Expr, Function, Kernel, scalar};
 
 use crate::loops::map as map_values;
 
@@ -28,8 +28,11 @@ fn tuple_element(call: &Call) -> Result<Expr> {
         DataType::Tuple(tuple) => tuple,
         DataType::Nothing => return Ok(whole),
         DataType::Array(_) => {
-            let body = |element: Vec<Expr>| call.invoke(call.name(), [&element, &call.arguments()[1..]].concat());
-            return call.map_with(&Lambda::new(1, Lambda::depth_of(call.arguments()), &body), &[whole]);
+            let body = |element: Vec<Expr>| call.invoke(call.name(), [&element, &call.arguments()[1..2]].concat());
+            return match (crate::arrays::map_each(call, &[whole], &body), call.arguments().get(2)) {
+                (Err(error), Some(default)) if error.code() == Code::NotFoundColumnInBlock => Ok(default.clone()),
+                (found, _) => found,
+            };
         }
         _ => return Err(call.wrong_type(0, "a tuple")),
     };
@@ -72,7 +75,7 @@ pub fn row_by_row<'a>(columns: impl Iterator<Item = &'a Column>, element: &DataT
 /// Example: `array(1, 2.5)` gives `[1,2.5]`.
 #[scalar(takes_nulls, any_case)]
 fn array(call: &Call) -> Result<Kernel> {
-    let element = common_type(call.arguments().iter().map(Expr::data_type))?;
+    let element = Expr::common_type(call.arguments())?;
     let casts = vec![element.plain(); call.count()];
     let kernel = Kernel::new(DataType::array(element.clone()), move |args| {
         row_by_row(args.columns().iter(), &element, args.rows())
@@ -87,7 +90,7 @@ fn map(call: &Call) -> Result<Kernel> {
     if !call.count().is_multiple_of(2) {
         bail!(NumberOfArgumentsDoesntMatch, "function map takes a value after each key");
     }
-    let common = |side| common_type(call.arguments().iter().skip(side).step_by(2).map(Expr::data_type));
+    let common = |side| Expr::common_type(call.arguments().iter().skip(side).step_by(2));
     let types = [common(0)?, common(1)?];
     if types[0].is_nullable() {
         bail!(BadArguments, "the keys of a map cannot be of type {}", types[0]);
@@ -106,15 +109,24 @@ fn map(call: &Call) -> Result<Kernel> {
 /// Example: `arrayElement([10, 20, 30], -1)` gives `30`.
 /// Example: `map('a', 1)['b']` gives `0`.
 #[scalar]
-fn array_element(call: &Call) -> Result<Kernel> {
-    element(call, false)
+fn array_element(call: &Call) -> Result<Expr> {
+    one_or_many(call, false)
 }
 
 /// Like `arrayElement`, but gives NULL where there is no such element.
 /// Example: `arrayElementOrNull([10], 2) IS NULL` gives `1`.
 #[scalar]
-fn array_element_or_null(call: &Call) -> Result<Kernel> {
-    element(call, true)
+fn array_element_or_null(call: &Call) -> Result<Expr> {
+    one_or_many(call, true)
+}
+
+/// An array of positions picks an array of elements.
+fn one_or_many(call: &Call, or_null: bool) -> Result<Expr> {
+    if let [DataType::Array(_), DataType::Array(_)] = call.types() {
+        let pick = |position: Vec<Expr>| call.invoke(call.name(), [call.argument(0)?, position[0].clone()]);
+        return crate::arrays::map_each(call, &call.arguments()[1..], &pick);
+    }
+    call.bind(element(call, or_null)?)
 }
 
 fn element(call: &Call, or_null: bool) -> Result<Kernel> {

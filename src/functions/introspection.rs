@@ -38,7 +38,9 @@ pub const FUNCTIONS: &[Function] = &[
 /// Example: `toTypeName(256)` gives `UInt16`.
 #[scalar(takes_nulls)]
 fn to_type_name(call: &Call) -> Result<Expr> {
-    Ok(Scalar::string(only(call)?.data_type().to_string()).into())
+    let given = only(call)?.data_type().clone();
+    Ok(Scalar::string(if call.settings.print_pretty_type_names { format!("{given:#}") } else { given.to_string() })
+        .into())
 }
 
 /// The argument as a full column, even if it is constant.

@@ -123,7 +123,7 @@ pub const FAMILIES: &[(&str, &[&[Function]])] = &[
     ("Other functions", &[introspection::FUNCTIONS]),
 ];
 
-pub const AGGREGATES: &[&[AggregateFunction]] = &[
+const AGGREGATES: &[&[AggregateFunction]] = &[
     aggregates::association::FUNCTIONS,
     aggregates::bits::FUNCTIONS,
     aggregates::collect::FUNCTIONS,

@@ -72,6 +72,8 @@ settings! {
         aggregate_functions_null_for_empty: bool = false,
         /// Whether CAST of a Nullable value keeps it Nullable.
         cast_keep_nullable: bool = false,
+        /// Whether `toTypeName` gives each element of a named tuple a line of its own.
+        print_pretty_type_names: bool = true,
         /// Whether `%M` in the layout of a time is the month's name, and not the minute.
         formatdatetime_parsedatetime_m_is_month_name: bool = true,
         /// Whether `%e` in the layout of a time puts a space before a day of one digit.

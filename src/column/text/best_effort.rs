@@ -29,6 +29,7 @@ pub fn parse_best_effort(text: &[u8], month_first: bool) -> Option<DateTimeText>
             b'0'..=b'9' => reading.number()?,
             b'+' | b'-' => reading.signed()?,
             b'.' => reading.fraction()?,
+            b',' if matches!(reading.rest.get(1), None | Some(b',')) => return None,
             b' ' | b',' => reading.rest = &reading.rest[1..],
             _ => reading.word()?,
         }
@@ -120,7 +121,7 @@ impl<'a> Reading<'a> {
             }
             1 | 2 if self.day.is_none() && self.accept(b"/.-") => self.year_last(value(digits)),
             1 | 2 if self.day.is_some() => fill(&mut self.time, [value(digits), 0, 0]),
-            1 | 2 => fill(&mut self.day, value(digits)),
+            1 | 2 if value(digits) > 0 => fill(&mut self.day, value(digits)),
             _ => None,
         }
     }

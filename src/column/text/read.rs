@@ -214,6 +214,7 @@ fn read_ticks(text: &[u8], scale: u8, zone: &ZoneRules, in_any_spelling: bool) -
     let ticks = match text.iter().all(u8::is_ascii_digit).then_some(text.len()) {
         Some(digits @ (13 | 16 | 19)) => parse_decimal(text, 38, scale)? / power_of_ten(digits as u8 - 10),
         Some(..=4 | 11..) => return None,
+        None if in_any_spelling && text.starts_with(b"-") => return None,
         _ => parse_decimal(text, 38, scale)?,
     };
     ticks.try_into().ok()

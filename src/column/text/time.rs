@@ -53,7 +53,8 @@ impl DateTimeText {
         let civil = Civil { date: take_date(text)?, hour: 0, minute: 0, second: 0 };
         let mut parsed = Self { civil, nanoseconds: 0, offset: None };
         if accept(text, b" T") {
-            parsed.civil.hour = take_number(text, 1, 2).filter(|&hour| hour < 24)? as u8;
+            parsed.civil.hour =
+                take_number(text, 1, 2).filter(|&hour| hour < 24 || hour == 24 && text.starts_with(b":00:00"))? as u8;
             for part in [&mut parsed.civil.minute, &mut parsed.civil.second] {
                 if accept(text, b":") {
                     *part = take_number(text, 1, 2).filter(|&part| part < 60)? as u8;

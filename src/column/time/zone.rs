@@ -144,9 +144,14 @@ impl ZoneRules {
     /// The first instant of a day, which is not midnight where the clocks skip that.
     #[inline]
     pub fn start_of_day(&self, days: i64) -> i64 {
-        let midnight = days.wrapping_mul(SECONDS_PER_DAY);
-        let instant = self.to_instant(midnight);
-        instant.wrapping_add(midnight.wrapping_sub(self.to_local(instant)))
+        self.first_instant(days.wrapping_mul(SECONDS_PER_DAY))
+    }
+
+    /// Like [`ZoneRules::to_instant`], but a time that the clocks skip is moved on by the gap.
+    #[inline]
+    pub fn first_instant(&self, local: i64) -> i64 {
+        let instant = self.to_instant(local);
+        instant.wrapping_add(local.wrapping_sub(self.to_local(instant)))
     }
 }
 

@@ -142,7 +142,7 @@ fn convert(column: &Column, from: &DataType, to: &DataType, exact: bool) -> Resu
         | (DataType::String, DataType::AggregateFunction(_)) => column.clone().into(),
         (_, DataType::String) => text::print(column, from).into(),
         (DataType::String | DataType::FixedString(_), _) => text::read(column, from, to, exact),
-        (DataType::Enum(_), DataType::Enum(_) | DataType::FixedString(_)) => {
+        (DataType::Enum(_), DataType::Enum(_)) | (DataType::Enum(_) | DataType::Bool, DataType::FixedString(_)) => {
             text::read(&text::print(column, from), &DataType::String, to, exact)
         }
         (DataType::Array(from) | DataType::Map(from), DataType::Array(to) | DataType::Map(to)) => {

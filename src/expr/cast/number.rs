@@ -124,7 +124,7 @@ pub(super) fn to_scaled(column: &Column, from_scale: u8, scale: u8, to: Primitiv
         let scaled = Vec::from_iter(change(column, Primitive::Float64).values().iter().map(scale_up));
         let failed = scaled
             .iter()
-            .map(|scaled| !(least as f64..=greatest as f64).contains(scaled) || exact && scaled.fract() != 0.0)
+            .map(|scaled| !(*scaled > least as f64 && *scaled < greatest as f64) || exact && scaled.fract() != 0.0)
             .collect();
         return Converted::partly(change(&scaled.into(), to), failed);
     }

@@ -37,6 +37,9 @@ pub(super) fn convert(column: &Column, from: &DataType, to: &DataType, exact: bo
             let ticks = Converted::partly(each(column, &|ticks| ticks / unit), is_inexact.collect());
             return ticks.then(|ticks| Ok(checked(ticks, target, exact)));
         }
+        (_, DataType::DateTime64(scale, _)) if from.is_number() && !exact => {
+            return Ok(held_ticks(column, from, *scale));
+        }
         (_, DataType::DateTime64(scale, _)) => return Ok(to_scaled(column, from.scale(), *scale, target, false)),
         (DataType::DateTime(_) | DataType::DateTime64(..), _) => column.clone(),
         _ => return from_number(column, from, to, exact),
@@ -69,4 +72,21 @@ fn from_number(column: &Column, from: &DataType, to: &DataType, exact: bool) -> 
         let values = Column::from_iter(numbers.map(|&number| convert(number)));
         Ok(Converted::partly(change(&values, to.primitive().unwrap_or(Primitive::Int64)), out_of_range.collect()))
     })
+}
+
+/// Seconds as a time with `scale` places, held within the years 0 to 9999 and within 64 bits.
+fn held_ticks(column: &Column, from: &DataType, scale: u8) -> Converted {
+    let per_day = i128::from(SECONDS_PER_DAY) * power_of_ten(scale);
+    let least = (i128::from(Date::RANGE.0) * per_day).max(i64::MIN.into());
+    let greatest = (i128::from(Date::RANGE.1 + 1) * per_day - 1).min(i64::MAX.into());
+    let Converted { values, failed } = to_scaled(column, from.scale(), scale, Primitive::Int128, false);
+    let floats = change(column, Primitive::Float64);
+    let (ticks, floats) = (values.values::<i128>(), floats.values::<f64>());
+    let held = |row: usize| match failed.as_ref().is_some_and(|failed| failed.get(row)) {
+        true if floats[row] < 0.0 => least,
+        true => greatest,
+        false => ticks[row].clamp(least, greatest),
+    };
+    let is_lost = floats.iter().map(|float| !float.is_finite()).collect();
+    Converted::partly(Column::from_iter((0..ticks.len()).map(|row| held(row) as i64)), is_lost)
 }

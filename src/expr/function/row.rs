@@ -129,7 +129,7 @@ impl<'a> Parameter<'a> for &'a [f64] {
     type Values = (&'a Lists, usize);
 
     fn accept(call: &Call, index: usize) -> Result<DataType> {
-        accept_array(call, index, DataType::FLOAT64, DataType::is_number)
+        accept_array(call, index, DataType::FLOAT64, |held| held.is_number() || matches!(held, DataType::Enum(_)))
     }
 
     fn open(args: &'a Args, index: usize) -> Self::Values {

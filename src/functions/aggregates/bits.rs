@@ -205,7 +205,9 @@ fn arrays(call: &Call, count: usize) -> Result<Vec<Expr>> {
 
 fn end(call: &Call, position: i128, otherwise: u32) -> Result<Expr> {
     let member = call.invoke("arrayElementOrNull", [members(call, 1)?, integer(position)])?;
-    call.invoke("ifNull", [member.cast(&DataType::UINT64.nullable())?, integer(otherwise.into())])
+    let bytes = member.data_type().value_type().primitive().map_or(8, Primitive::bytes);
+    let unsigned = member.cast(&DataType::Number(Primitive::integer(false, bytes)).nullable())?;
+    call.invoke("ifNull", [unsigned.cast(&DataType::UINT64.nullable())?, integer(otherwise.into())])
 }
 
 fn combine(call: &Call, operation: &str, last_step: &str) -> Result<Expr> {

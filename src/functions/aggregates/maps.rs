@@ -45,6 +45,9 @@ fn by_key(call: &AggregateCall, name: &str) -> Result<Aggregate> {
     let Some([key, values @ ..]) = elements.as_deref().filter(|all| all.len() > 1) else {
         bail!(IllegalTypeOfArgument, "{} takes a map, or an array of keys and arrays of values", call.name());
     };
+    if values.iter().any(DataType::is_nothing) {
+        bail!(IllegalTypeOfArgument, "the values of {} need a type", call.name());
+    }
     let part = |(index, value): (usize, &DataType)| {
         let name = if value.value_type().is_decimal() && name == "sum" { "sumWithOverflow" } else { name };
         Ok((call.without_parameters().invoke(name, vec![value.clone()])?, vec![index]))
@@ -52,7 +55,8 @@ fn by_key(call: &AggregateCall, name: &str) -> Result<Aggregate> {
     let parts = call.side_by_side(values.iter().enumerate().map(part).collect::<Result<_>>()?);
     let results = parts.result.fields().iter().map(|result| result.value_type().clone());
     let result = DataType::tuple([key.clone()].into_iter().chain(results).map(DataType::array));
-    let (wanted, drops_zeros) = (wanted_keys(call, key)?, name.starts_with("sum"));
+    let (wanted, drops_zeros) =
+        (wanted_keys(call, key)?, name.starts_with("sum") && !values.iter().any(DataType::is_nullable));
     let maps = parts.by_key(key.clone()).feeding(move |states, groups, args| {
         let arrays =
             if let [_] = args.columns() { &Args::new(args.tuples(0).fields.to_vec(), args.rows()) } else { args };

@@ -162,10 +162,13 @@ impl Total for i128 {
 #[aggregate(any_case)]
 fn sum(call: &AggregateCall) -> Result<Aggregate> {
     call.expect_counts(0..=0, 1..=1)?;
-    let given = call.expect(0, "a number", |given| given.is_number() || matches!(given, DataType::Enum(_)))?;
+    let given = call.expect(0, "a number", |given| {
+        given.is_number() || matches!(given, DataType::Enum(_) | DataType::Interval(_))
+    })?;
     let primitive = given.primitive().unwrap_or(Primitive::Int64);
     let result = match given {
         DataType::Decimal { scale, .. } => DataType::decimal_of_width(16, *scale),
+        DataType::Interval(_) => given.clone(),
         _ if given.is_float() => DataType::FLOAT64,
         _ => DataType::Number(Primitive::integer(primitive.is_signed(), primitive.bytes().max(8))),
     };
@@ -275,7 +278,9 @@ impl<T: Native, S: Total> Accumulator for Sum<T, S> {
 #[aggregate(any_case)]
 fn avg(call: &AggregateCall) -> Result<Aggregate> {
     call.expect_counts(0..=0, 1..=1)?;
-    let given = call.expect(0, "a number, date or time", |given| given.is_number() || given.is_date_or_time())?;
+    let given = call.expect(0, "a number, date or time", |given| {
+        given.is_number() || given.is_date_or_time() || matches!(given, DataType::Interval(_))
+    })?;
     let result = if given.is_number() { DataType::FLOAT64 } else { given.clone() };
     let primitive = given.primitive().unwrap_or(Primitive::Int64);
     if primitive.is_float() || primitive.bytes() > 8 && given.is_integer() {
@@ -305,7 +310,7 @@ impl<T: Native, S: Total> Accumulator for Mean<T, S> {
     }
 
     fn finish(&self, states: &[(S, u64)]) -> Result<Column> {
-        if self.0.is_date_or_time() {
+        if !self.0.is_number() {
             let nearest = |&(sum, count): &(S, u64)| {
                 sum.to_i128().wrapping_add((count / 2).into()).checked_div_euclid(count.into()).unwrap_or(0) as i64
             };

@@ -18,21 +18,21 @@ enum Part {
 
 /// Divides and drops the fraction; the `DIV` operator.
 /// Example: `intDiv(-7, 2)` gives `-3`.
-#[scalar(aliases = "tupleIntDiv tupleIntDivByNumber")]
+#[scalar(aliases = "tupleIntDivByNumber")]
 fn int_div(call: &Call) -> Result<Expr> {
     divide(call, Part::Quotient, false)
 }
 
 /// Like `intDiv`, but gives 0 where that fails.
 /// Example: `intDivOrZero(7, 0)` gives `0`.
-#[scalar(aliases = "tupleIntDivOrZero tupleIntDivOrZeroByNumber")]
+#[scalar(aliases = "tupleIntDivOrZeroByNumber")]
 fn int_div_or_zero(call: &Call) -> Result<Expr> {
     divide(call, Part::Quotient, true)
 }
 
 /// The `%` operator. The remainder has the sign of the dividend.
 /// Example: `modulo(-7, 3)` gives `-1`.
-#[scalar(aliases = "mod moduloLegacy tupleModulo tupleModuloByNumber")]
+#[scalar(aliases = "mod moduloLegacy tupleModuloByNumber")]
 fn modulo(call: &Call) -> Result<Expr> {
     divide(call, Part::Remainder, false)
 }
@@ -62,7 +62,7 @@ fn divide(call: &Call, part: Part, or_zero: bool) -> Result<Expr> {
             if part != Part::Quotient
                 && left_type.is_date_or_time()
                 && left_type.scale() == 0
-                && right_type.is_integer() =>
+                && (right_type.is_integer() || right_type.is_float()) =>
         {
             (left, right)
         }

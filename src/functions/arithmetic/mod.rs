@@ -44,7 +44,7 @@ impl Operator {
 /// The `+` operator. It adds numbers, or tuples and arrays of them, and moves a date or time forward.
 /// Example: `plus(255, 1)` gives `256`.
 /// Example: `toDate('2024-01-31') + INTERVAL 1 MONTH` gives `2024-02-29`.
-#[scalar(aliases = "tuplePlus vectorSum")]
+#[scalar(aliases = "vectorSum")]
 fn plus(call: &Call) -> Result<Expr> {
     apply(call, Operator::Plus)
 }
@@ -52,7 +52,7 @@ fn plus(call: &Call) -> Result<Expr> {
 /// The `-` operator. Between two dates it gives days, and between two times seconds.
 /// Example: `minus(1, 3)` gives `-2`.
 /// Example: `toDate('2024-03-01') - toDate('2024-02-01')` gives `29`.
-#[scalar(aliases = "tupleMinus vectorDifference")]
+#[scalar(aliases = "vectorDifference")]
 fn minus(call: &Call) -> Result<Expr> {
     apply(call, Operator::Minus)
 }
@@ -60,14 +60,14 @@ fn minus(call: &Call) -> Result<Expr> {
 /// The `*` operator.
 /// Example: `multiply(toDecimal32(1.5, 1), 3)` gives `4.5`.
 /// Example: `(1, 2) * 3` gives `(3,6)`.
-#[scalar(aliases = "tupleMultiply tupleMultiplyByNumber")]
+#[scalar(aliases = "tupleMultiplyByNumber")]
 fn multiply(call: &Call) -> Result<Expr> {
     apply(call, Operator::Multiply)
 }
 
 /// The `/` operator, which gives a float unless it divides decimals.
 /// Example: `divide(7, 2)` gives `3.5`.
-#[scalar(aliases = "tupleDivide tupleDivideByNumber")]
+#[scalar(aliases = "tupleDivideByNumber")]
 fn divide(call: &Call) -> Result<Expr> {
     apply(call, Operator::Divide)
 }

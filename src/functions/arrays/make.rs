@@ -59,7 +59,8 @@ fn empty_array(call: &Call, element: &str) -> Result<Expr> {
 fn range(call: &Call) -> Result<Kernel> {
     call.expect_count(1..=3)?;
     call.expect_each(.., "an integer", |given| given.is_integer() || *given == DataType::Ipv4)?;
-    let primitive = common_type(call.types())?.primitive().unwrap_or(Primitive::UInt64);
+    let common = Expr::common_type(call.arguments())?;
+    let primitive = common.value_type().primitive().unwrap_or(Primitive::UInt64);
     let count = call.count();
     let kernel = Kernel::new(DataType::array(DataType::Number(primitive)), move |args| {
         let ends = args.numbers::<i128>(usize::from(count > 1));
@@ -83,7 +84,8 @@ fn range(call: &Call) -> Result<Kernel> {
         });
         Ok(Column::lists(offsets, numbers))
     });
-    Ok(kernel.casting(vec![DataType::Number(Primitive::Int128); count]))
+    // No array stands for NULL, so the cast refuses one.
+    Ok(kernel.casting(vec![DataType::Number(Primitive::Int128); count]).taking_nulls())
 }
 
 /// Each row's value, as often as `offsets` says.

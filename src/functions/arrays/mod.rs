@@ -74,7 +74,7 @@ fn element_types(call: &Call) -> Result<Vec<DataType>> {
 }
 
 /// The type in which values are looked up among others. Unlike `common_type`, it has one for any two numbers.
-fn lookup_type<'a>(types: impl IntoIterator<Item = &'a DataType> + Clone) -> Result<DataType> {
+pub fn lookup_type<'a>(types: impl IntoIterator<Item = &'a DataType> + Clone) -> Result<DataType> {
     common_type(types.clone()).or_else(|error| {
         let all = |test: fn(&DataType) -> bool| {
             types.clone().into_iter().all(|given| test(given.value_type()) || given.is_nothing())

@@ -95,6 +95,9 @@ fn thresholds(scores: &[f64], labels: &[f64]) -> Result<Vec<(f64, f64)>> {
 /// Example: `arrayROCAUC([0.2, 0.9, 0.5], [0, 1, 1])` gives `1`.
 #[scalar(name = "arrayROCAUC", aliases = "arrayAUC")]
 fn array_roc_auc(scores: &[f64], labels: &[f64], is_scaled: Option<u8>) -> Result<f64> {
+    if scores.is_empty() {
+        bail!(BadArguments, "a ROC curve needs at least one score");
+    }
     let (mut area, mut positives, mut negatives) = (0.0, 0.0, 0.0);
     for (hits, misses) in thresholds(scores, labels)? {
         area += misses * (positives + hits / 2.0);

@@ -123,7 +123,7 @@ fn transform(call: &Call) -> Result<Expr> {
     call.expect_array(2)?;
     let (value, subject) = (call.argument(0)?, &call.types()[0]);
     let (from, to) = (call.expect_constant(1)?, call.expect_constant(2)?);
-    if from.value.elements().len() != to.value.elements().len() {
+    if !from.value.elements().is_empty() && from.value.elements().len() != to.value.elements().len() {
         bail!(BadArguments, "the two arrays of transform differ in length");
     }
     let from = match lookup_type([subject, call.expect_array(1)?]) {

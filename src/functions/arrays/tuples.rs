@@ -6,9 +6,38 @@ use expr::{Call, Expr, Function, scalar};
 
 use crate::arithmetic::elementwise::elements;
 use crate::arithmetic::integer;
+use crate::table::table;
 
-pub const FUNCTIONS: &[Function] =
-    &[TUPLE_CONCAT, TUPLE_HAMMING_DISTANCE, TUPLE_NAMES, TUPLE_TO_NAME_VALUE_PAIRS, FLATTEN_TUPLE, GET_SUBCOLUMN];
+pub const FUNCTIONS: &[Function] = table! {
+    TUPLE_CONCAT, TUPLE_HAMMING_DISTANCE, TUPLE_NAMES, TUPLE_TO_NAME_VALUE_PAIRS, FLATTEN_TUPLE, GET_SUBCOLUMN;
+    /// `plus` of each element of two or more tuples.
+    /// Example: `tuplePlus((12, 8), (4, 8))` gives `(16,16)`.
+    "tuplePlus" => rewrite(|call| chain(call, "plus"));
+    /// `minus` of each element of two or more tuples.
+    /// Example: `tupleMinus((12, 8), (4, 8))` gives `(8,0)`.
+    "tupleMinus" => rewrite(|call| chain(call, "minus"));
+    /// `multiply` of each element of two or more tuples.
+    /// Example: `tupleMultiply((12, 8), (4, 8))` gives `(48,64)`.
+    "tupleMultiply" => rewrite(|call| chain(call, "multiply"));
+    /// `divide` of each element of two or more tuples.
+    /// Example: `tupleDivide((12, 8), (4, 8))` gives `(3,1)`.
+    "tupleDivide" => rewrite(|call| chain(call, "divide"));
+    /// `intDiv` of each element of two or more tuples.
+    /// Example: `tupleIntDiv((12, 8), (4, 8))` gives `(3,1)`.
+    "tupleIntDiv" => rewrite(|call| chain(call, "intDiv"));
+    /// `intDivOrZero` of each element of two or more tuples.
+    /// Example: `tupleIntDivOrZero((12, 8), (4, 8))` gives `(3,1)`.
+    "tupleIntDivOrZero" => rewrite(|call| chain(call, "intDivOrZero"));
+    /// `modulo` of each element of two or more tuples.
+    /// Example: `tupleModulo((12, 8), (4, 8))` gives `(0,0)`.
+    "tupleModulo" => rewrite(|call| chain(call, "modulo"));
+};
+
+fn chain(call: &Call, operator: &str) -> Result<Expr> {
+    call.expect_count(2..)?;
+    expect_tuples(call)?;
+    call.arguments()[1..].iter().try_fold(call.argument(0)?, |left, right| call.invoke(operator, [left, right.clone()]))
+}
 
 fn expect_tuples(call: &Call) -> Result<()> {
     call.expect_each(.., "a tuple", |given| matches!(given, DataType::Tuple(_)))

@@ -106,7 +106,8 @@ fn plain(call: &Call, name: &str) -> Result<Expr> {
 fn or_null(call: &Call, name: &str) -> Result<Expr> {
     let (to, _, count) = target(call, name)?;
     call.expect_count(count..=count)?;
-    call.expect(0, "a string", DataType::is_string)?;
+    let takes_integers = call.name().ends_with("OrNull") && to.is_date_or_time() && to != DataType::Date32;
+    call.expect(0, "a string", |given| given.is_string() || takes_integers && given.is_integer())?;
     call.argument(0)?.cast_with(&to.nullable(), CastMode::AccurateOrNull)
 }
 

@@ -106,12 +106,15 @@ pub fn leading_hex_byte(text: &[u8]) -> Option<u8> {
 /// Integers are spelled from their highest byte that is not zero, and floats and decimals as they lie in memory.
 fn spell(call: &Call, write: fn(&[u8], &mut Vec<u8>)) -> Result<Kernel> {
     call.expect_count(1..=1)?;
-    let given =
-        call.expect(0, "a number or a string", |given| given.is_string() || given.primitive().is_some())?.clone();
+    let given = call
+        .expect(0, "a number or a string", |given| {
+            given.is_string() || given.primitive().is_some() || matches!(given, DataType::AggregateFunction(_))
+        })?
+        .clone();
     Ok(Kernel::new(DataType::String, move |args| {
         <() as TextOutput>::collect(args.rows(), |row, out| {
             let stored = stored_bytes(args.flat(0), row);
-            if given.is_string() || given.is_float() || given.is_decimal() {
+            if given.primitive().is_none() || given.is_float() || given.is_decimal() {
                 return write(stored, out);
             }
             let mut bytes = [0; 16];

@@ -39,8 +39,8 @@ struct Curve {
 const MORTON: Curve = Curve {
     most_dimensions: 8,
     options: 1..=8,
-    expand: spread,
-    shrink: squeeze,
+    expand: |bits, ratio| spread(bits, ratio) << (ratio - 1),
+    shrink: |bits, ratio| squeeze(bits >> (ratio - 1), ratio),
     encode: |point| point.iter().zip(0..).map(|(&bits, index)| spread(bits, point.len() as u32) << index).sum(),
     decode: |code, dimensions, index| squeeze(code >> index, dimensions),
 };
@@ -50,16 +50,22 @@ const HILBERT: Curve = Curve {
     options: 0..=32,
     expand: |bits, by| bits << by,
     shrink: |bits, by| bits >> by,
-    encode: |point| if let &[x, y] = point { hilbert_code(x, y) } else { point[0] },
-    decode: |code, dimensions, index| if dimensions == 1 { code } else { hilbert_point(code)[index as usize] },
+    encode: |point| if let &[x, y] = point { hilbert_code(y, x) } else { point[0] },
+    decode: |code, dimensions, index| if dimensions == 1 { code } else { hilbert_point(code)[1 - index as usize] },
 };
 
 fn spread(bits: u64, step: u32) -> u64 {
-    (0..64 / step).map(|bit| (bits >> bit & 1) << (bit * step)).sum()
+    if step == 1 {
+        return bits;
+    }
+    (0..(64 - bits.leading_zeros()).min(64 / step)).map(|bit| (bits >> bit & 1) << (bit * step)).sum()
 }
 
 fn squeeze(bits: u64, step: u32) -> u64 {
-    (0..64 / step).map(|bit| (bits >> (bit * step) & 1) << bit).sum()
+    if step == 1 {
+        return bits;
+    }
+    (0..(64 - bits.leading_zeros()).div_ceil(step).min(64 / step)).map(|bit| (bits >> (bit * step) & 1) << bit).sum()
 }
 
 fn hilbert_code(mut x: u64, mut y: u64) -> u64 {

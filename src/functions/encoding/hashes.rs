@@ -38,6 +38,13 @@ pub const FUNCTIONS: &[Function] = table! {
     /// The 64-bit xxHash.
     /// Example: `xxHash64('a')` gives `15154266338359012955`.
     "xxHash64" => kernel(|call| Hash::of_64(|bytes| XxHash64::oneshot(0, bytes).into(), Join::City).bind(call));
+    /// The 64-bit xxHash with Spark's seed, as a signed number.
+    /// Example: `xxHash64Spark('a')` gives `-8582455328737087284`.
+    "xxHash64Spark" => kernel(|call| {
+        call.expect_count(1..=1)?;
+        call.expect(0, "a string", DataType::is_string)?;
+        Ok(Kernel::new(DataType::INT64, |args| Ok(args.strings(0).iter().map(|text| XxHash64::oneshot(42, text) as i64).collect())))
+    });
     /// The 64-bit XXH3.
     /// Example: `xxh3('a')` gives `16629034431890738719`.
     "xxh3" => kernel(|call| Hash::of_64(|bytes| XxHash3_64::oneshot(bytes).into(), Join::City).bind(call));
@@ -195,16 +202,19 @@ impl Hash {
     }
 
     fn of_column(&self, column: &Column, data_type: &DataType) -> Vec<u128> {
-        const OF_NOTHING: u128 = 0xe28d_bde7_fe22_e41c;
         let mut hashes = None;
         self.add(column, data_type, &mut hashes);
-        hashes
-            .unwrap_or_else(|| vec![if self.width == 4 { OF_NOTHING & 0xffff_ffff } else { OF_NOTHING }; column.len()])
+        hashes.unwrap_or_default()
+    }
+
+    fn of_nothing(&self) -> u128 {
+        0xe28d_bde7_fe22_e41c & if self.width == 4 { 0xffff_ffff } else { u128::MAX }
     }
 
     /// Joins the hashes of a flat column to those so far.
     fn add(&self, column: &Column, data_type: &DataType, hashes: &mut Option<Vec<u128>>) {
         let own: Vec<u128> = match column {
+            Column::Tuples(tuples) if tuples.fields.is_empty() => vec![self.of_nothing(); tuples.rows],
             Column::Tuples(tuples) => {
                 return tuples
                     .fields
@@ -213,7 +223,11 @@ impl Hash {
                     .for_each(|(field, own)| self.add(field, own, hashes));
             }
             Column::Lists(lists) => lists.ranges().map(|range| self.of_integer(range.len() as u64)).collect(),
-            Column::Numbers(numbers) if self.mixes_numbers && numbers.primitive().bytes() <= 8 => {
+            Column::Numbers(numbers)
+                if self.mixes_numbers
+                    && !matches!(data_type, DataType::Decimal { .. } | DataType::DateTime64(..))
+                    && numbers.primitive().bytes() <= 8 =>
+            {
                 with_width!(numbers.primitive(), T => map(numbers.bits::<T>(), |bits| int_hash64(bits.to_i128() as u64).into()))
             }
             Column::Numbers(_) | Column::Strings(_) => {

@@ -52,7 +52,8 @@ pub const FUNCTIONS: &[Function] = table! {
 };
 
 fn integer(call: &Call, index: usize) -> Result<Primitive> {
-    let given = call.expect(index, "an integer", |given| given.is_integer() || *given == DataType::Ipv4)?;
+    let given = call
+        .expect(index, "an integer", |given| given.is_integer() || matches!(given, DataType::Ipv4 | DataType::Ipv6))?;
     Ok(given.primitive().unwrap_or(Primitive::UInt64))
 }
 
@@ -70,6 +71,9 @@ fn binary(
 
 fn shift(call: &Call, is_left: bool) -> Result<Kernel> {
     let can_fail = integer(call, 1)?.is_signed();
+    if call.types()[0].is_string() {
+        return shift_string(call, is_left);
+    }
     let kernel = binary(call, move |args, primitive| {
         with_integer!(primitive, T => {
             if can_fail && args.numbers::<T>(1).iter().any(|by| by.to_i128() < 0) {
@@ -85,11 +89,48 @@ fn shift(call: &Call, is_left: bool) -> Result<Kernel> {
     Ok(kernel?.can_fail(can_fail).compiled_as(if is_left { Instruction::ShiftLeft } else { Instruction::ShiftRight }))
 }
 
+/// A String grows or shrinks by whole bytes, and a FixedString keeps its length.
+fn shift_string(call: &Call, is_left: bool) -> Result<Kernel> {
+    call.expect_count(2..=2)?;
+    let (given, is_fixed) = (call.types()[0].clone(), call.types()[0] != DataType::String);
+    let kernel = Kernel::new(given.clone(), move |args| {
+        <Result<()> as TextOutput>::collect(args.rows(), |row, out| {
+            let (text, by) = (args.strings(0).get(row), args.numbers::<i64>(1)[row]);
+            let Ok(by) = usize::try_from(by) else {
+                bail!(ArgumentOutOfBound, "bits cannot be shifted by a negative number of places");
+            };
+            let length = match (is_fixed, is_left) {
+                (true, _) => text.len(),
+                _ if by >= 8 * text.len() => 0,
+                (_, true) => text.len() + by.div_ceil(8),
+                (_, false) => text.len() - by / 8,
+            };
+            // Bytes are counted from the end, where the lowest bits are.
+            let byte = |index: i128| {
+                usize::try_from(index).ok().and_then(|index| text.iter().nth_back(index).copied()).unwrap_or(0)
+            };
+            out.extend((0..length as i128).rev().map(|index| {
+                let lowest = 8 * index + if is_left { -(by as i128) } else { by as i128 };
+                (u16::from_be_bytes([byte((lowest >> 3) + 1), byte(lowest >> 3)]) >> (lowest & 7)) as u8
+            }));
+            Ok(())
+        })
+    });
+    Ok(kernel.casting([given, DataType::INT64]))
+}
+
 /// Flips every bit.
 /// Example: `bitNot(1)` gives `254`.
 #[scalar]
 fn bit_not(call: &Call) -> Result<Kernel> {
     call.expect_count(1..=1)?;
+    if call.types()[0].is_string() {
+        return Ok(Kernel::new(call.types()[0].clone(), |args| {
+            <() as TextOutput>::collect(args.rows(), |row, out| {
+                out.extend(args.strings(0).get(row).iter().map(|byte| !byte))
+            })
+        }));
+    }
     let primitive = integer(call, 0)?;
     let kernel = Kernel::new(DataType::Number(primitive), move |args| {
         Ok(with_width!(primitive, T => reinterpret(map(args.flat(0).as_numbers().bits(), |bits: T| !bits), primitive)))

@@ -5,7 +5,8 @@ use std::f64::consts;
 
 use base::{Result, bail};
 use column::kernels::{Comparison, choose, compare};
-use column::{Column, DataType, Scalar, common_type};
+use column::{Column, DataType, Primitive, Scalar, common_type};
+use expr::cast::{CastMode, cast};
 use expr::{Call, Expr, Function, Kernel, scalar};
 
 use crate::arithmetic::integer;
@@ -159,7 +160,20 @@ fn greatest(call: &Call) -> Result<Kernel> {
 
 fn extreme(call: &Call, comparison: Comparison) -> Result<Kernel> {
     call.expect_count(1..)?;
-    let result = common_type(call.types())?;
+    let is_wide = |given: &DataType| given.value_type().primitive().is_some_and(|stored| stored.bytes() == 8);
+    let are_integers = call.types().iter().all(|given| given.value_type().is_integer());
+    let common = match common_type(call.types()) {
+        Err(_) if are_integers => crate::arrays::lookup_type(call.types())?,
+        common => common?,
+    };
+    // The lesser of a UInt64 and an Int64 fits the one, and the greater the other.
+    let result = match common.primitive() {
+        Some(Primitive::Int128) if call.types().iter().all(is_wide) => {
+            DataType::Number(Primitive::integer(comparison == Comparison::Less, 8))
+        }
+        _ => common.clone(),
+    };
+    let casts = vec![common.clone(); call.count()];
     let kernel = Kernel::new(result.clone(), move |args| {
         let better = |best: Column, next: &Column| {
             let (held, new) = (best.without_nulls(), next.without_nulls());
@@ -167,9 +181,9 @@ fn extreme(call: &Call, comparison: Comparison) -> Result<Kernel> {
             let wins = best.validity().iter().fold(wins, |wins, valid| wins.or(&valid.not()));
             choose(&next.validity().iter().fold(wins, |wins, valid| wins.and(valid)), next, &best)
         };
-        Ok(args.columns()[1..].iter().fold(args.column(0).clone(), better))
+        cast(&args.columns()[1..].iter().fold(args.column(0).clone(), better), &common, &result, CastMode::Plain)
     });
-    Ok(kernel.casting(vec![result; call.count()]).can_fail(false))
+    Ok(kernel.casting(casts).can_fail(false))
 }
 
 /// The lesser of two numbers, as a float.

@@ -113,7 +113,7 @@ fn spell_duration(seconds: f64, units: &[(&str, &str, u64)]) -> String {
     for &(name, _, length) in units {
         let count = rest / i128::from(length);
         rest %= i128::from(length);
-        if count > 0 || name == "second" && parts.is_empty() {
+        if count > 0 || parts.is_empty() && (name == "second" || name == units[units.len() - 1].0) {
             parts.push(format!("{count} {name}{}", if count == 1 { "" } else { "s" }));
         }
     }
@@ -140,7 +140,9 @@ fn format_readable_time_delta(call: &Call) -> Result<Kernel> {
         },
     };
     let longest = unit(1)?.unwrap_or(0);
-    let units = DURATIONS.get(longest..=unit(2)?.unwrap_or(longest.max(5))).filter(|units| !units.is_empty());
+    let units = DURATIONS
+        .get(longest..=unit(2)?.unwrap_or(if longest > 5 { DURATIONS.len() - 1 } else { 5 }))
+        .filter(|units| !units.is_empty());
     let units = units.ok_or_else(|| error!(BadArguments, "the shortest unit is longer than the longest"))?;
     let kernel = Kernel::new(DataType::String, move |args| {
         String::collect(args.rows(), |row| spell_duration(args.numbers::<f64>(0)[row] / per_second, units))

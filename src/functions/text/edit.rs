@@ -11,6 +11,7 @@ use unicode_normalization::char::is_combining_mark;
 
 use super::{character_count, character_offset, expect_strings, texts, units};
 use crate::arithmetic::elementwise::elements;
+use crate::conversion::convert;
 use crate::nulls::only;
 use crate::table::table;
 
@@ -90,7 +91,10 @@ fn rewrite_unicode(call: &Call, change: fn(&str) -> String) -> Result<Kernel> {
     call.expect_count(1..=1)?;
     expect_strings(call, 1)?;
     Ok(Kernel::new(DataType::String, move |args| {
-        String::collect(args.rows(), |row| change(&String::from_utf8_lossy(args.strings(0).get(row))))
+        Result::<String>::collect(args.rows(), |row| match str::from_utf8(args.strings(0).get(row)) {
+            Ok(text) => Ok(change(text)),
+            Err(_) => bail!(BadArguments, "a string that is not UTF-8 cannot be normalized"),
+        })
     }))
 }
 
@@ -112,7 +116,11 @@ fn reverse(call: &Call) -> Result<Expr> {
     let value = only(call)?;
     match &call.types()[0] {
         DataType::Array(_) => call.forward("arrayReverse"),
-        DataType::Tuple(_) => call.invoke("tuple", elements(call, &value)?.into_iter().rev()),
+        DataType::Tuple(tuple) => {
+            let reversed = call.invoke("tuple", elements(call, &value)?.into_iter().rev())?;
+            let named = DataType::named_tuple(tuple.names.iter().cloned().zip(tuple.types.iter().cloned()).rev());
+            if tuple.names.is_empty() { Ok(reversed) } else { convert(reversed, &named) }
+        }
         text if text.is_string() => call.bind(Kernel::new(text.clone(), |args| {
             <() as TextOutput>::collect(args.rows(), |row, out| out.extend(args.strings(0).get(row).iter().rev()))
         })),

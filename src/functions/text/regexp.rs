@@ -43,6 +43,7 @@ fn respell(pattern: &[u8]) -> String {
                 }
                 other => out.extend([letter].into_iter().chain(other)),
             },
+            '(' if class_start.is_none() && letters.as_str().starts_with("?)") => _ = letters.nth(1),
             '[' if class_start.is_some() && letters.as_str().starts_with(':') => {
                 out.extend(['['].into_iter().chain(letters.by_ref().take_while(|&next| next != ']')).chain([']']));
             }

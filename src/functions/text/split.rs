@@ -166,6 +166,8 @@ fn tokens(call: &Call) -> Result<Expr> {
         "ngrams" => call.invoke("ngrams", [text, option(DataType::INT64, "3")?]),
         "array" => call.invoke("arrayRemove", [call.invoke("array", [text])?, Scalar::string("").into()]),
         "splitByString" => {
+            let is_fit = |given: &DataType| given.element().is_some_and(DataType::is_string);
+            call.expect_each(2.., "an array of strings", is_fit)?;
             let quote = |separator| call.invoke("regexpQuoteMeta", separator);
             let separators = map_each(call, &[option(DataType::array(DataType::String), "[' ']")?], &quote)?;
             let pattern = call.invoke("arrayStringConcat", [separators, Scalar::string("|").into()])?;

@@ -20,7 +20,11 @@ impl Clock {
     /// The clock of an argument, in the zone that an optional other argument names.
     pub fn of(call: &Call, index: usize, zone_index: usize) -> Result<Self> {
         let given = call.expect(index, "a date or time", DataType::is_date_or_time)?;
-        let rules = zone_argument(call, zone_index)?.or(given.zone()).unwrap_or_default().rules();
+        let named = zone_argument(call, zone_index)?;
+        if named.is_none() && zone_index < call.count() && call.name().starts_with("to") && given.zone().is_some() {
+            return Err(call.wrong_type(zone_index, "the name of a time zone, which is not empty"));
+        }
+        let rules = named.or(given.zone()).unwrap_or_default().rules();
         Ok(Self { rules, per_second: given.zone().map(|_| power_of_ten(given.scale()) as i64) })
     }
 

@@ -2,7 +2,7 @@
 
 use base::{Result, error};
 use column::text::power_of_ten;
-use column::time::{Date, SECONDS_PER_DAY, Zone};
+use column::time::{Date, SECONDS_PER_DAY, Zone, days_in_month};
 use column::{DataType, Primitive, Scalar, Value};
 use expr::{Call, Expr, Function, Kernel, scalar};
 
@@ -90,7 +90,7 @@ fn make_date(call: &Call, result: DataType) -> Result<Kernel> {
     let is_wide = result == DataType::Date32;
     composing(call, call.count(), result, move |parts| {
         let day = if let &[year, day] = parts {
-            day_number(year, 1, day, 366)
+            day_number(year, 1, day, 337 + i64::from(days_in_month(year as i32, 2)))
         } else {
             day_number(parts[0], parts[1], parts[2], 31)
         };

@@ -122,6 +122,12 @@ fn to_timezone(call: &Call) -> Result<Expr> {
 /// Example: `toUnixTimestamp('1970-01-02', 'UTC')` gives `86400`.
 #[scalar]
 fn to_unix_timestamp(call: &Call) -> Result<Expr> {
+    if let DataType::DateTime64(..) = call.data_type(0)? {
+        call.expect_count(1..=2)?;
+        let seconds =
+            convert(call.invoke("toUnixTimestamp64Second", [call.argument(0)?])?, &DataType::decimal_of_width(8, 0))?;
+        return convert(seconds, &DataType::UINT32);
+    }
     convert(call.invoke("toDateTime", call.arguments().to_vec())?, &DataType::UINT32)
 }
 

@@ -139,6 +139,7 @@ pub(super) fn of_day(call: &Call, result: DataType, part: fn(i64) -> i64) -> Res
 }
 
 pub(super) fn with_mode(call: &Call, result: DataType, part: fn(i64, i64) -> i64) -> Result<Kernel> {
+    call.expect_each(1..2, "an unsigned integer", crate::loops::is_unsigned)?;
     let mode = if call.count() > 1 { call.constant_integer(1)? as i64 } else { 0 };
     reading(call, result, 2, move |clock, column| clock.by_day(column, &|day| part(day, mode)))
 }

@@ -52,7 +52,7 @@ fn to_interval(call: &Call) -> Result<Expr> {
 
 /// The seconds from one time to another.
 /// Example: `timeDiff(toDateTime(10), toDateTime(70))` gives `60`.
-#[scalar]
+#[scalar(any_case)]
 fn time_diff(call: &Call) -> Result<Expr> {
     call.expect_count(2..=2)?;
     call.invoke("dateDiff", [&[Scalar::string("second").into()], call.arguments()].concat())

@@ -1,5 +1,7 @@
 //! Rounding dates and times down to the start of a period.
 
+use std::mem::discriminant;
+
 use base::{Result, bail, error};
 use column::text::power_of_ten;
 use column::time::IntervalUnit::{self, *};
@@ -105,12 +107,20 @@ fn to_start_of_interval(call: &Call) -> Result<Expr> {
     };
     if call.types().get(2).is_some_and(DataType::is_date_or_time) {
         let (origin, zone) = (call.argument(2)?, zone_argument(call, 3)?);
+        let given = &call.types()[0];
+        call.expect(2, "of the first argument's kind", |origin| discriminant(origin) == discriminant(given))?;
+        if given.is_date() && unit < Day || places(unit) > 0 && !matches!(given, DataType::DateTime64(..)) {
+            bail!(IllegalTypeOfArgument, "a {given} cannot be rounded to a {unit:?}");
+        }
+        let is_early = call.invoke("less", [call.argument(0)?, origin.clone()])?;
+        let refusal =
+            call.invoke("throwIf", [is_early, Scalar::string("the origin must not be after the time").into()])?;
         let name = Expr::from(Scalar::string(format!("{unit:?}")));
         let elapsed =
             call.invoke("age", [&[name, origin.clone(), call.argument(0)?], &call.arguments()[3..]].concat())?;
         let whole =
             call.invoke("minus", [elapsed.clone(), call.invoke("positiveModulo", [elapsed, integer(count)])?])?;
-        return shift(origin, whole, unit, false, zone);
+        return shift(origin, call.invoke("plus", [whole, refusal])?, unit, false, zone);
     }
     call.expect_count(2..=3)?;
     let result = match &call.types()[0] {
@@ -189,7 +199,7 @@ fn within_days(clock: Clock, mut instants: Vec<i64>, unit: IntervalUnit, count: 
         }
         step if unit == Hour => rows.for_each(|instant| {
             let local = rules.to_local(*instant);
-            *instant = rules.to_instant(local.saturating_sub(local.rem_euclid(SECONDS_PER_DAY) % step));
+            *instant = rules.first_instant(local.saturating_sub(local.rem_euclid(SECONDS_PER_DAY) % step));
         }),
         step => rows.for_each(|instant| *instant = instant.saturating_sub(instant.rem_euclid(step))),
     }

@@ -177,9 +177,12 @@ fn top_level(url: &[u8], host: Range<usize>) -> Range<usize> {
 
 /// The last two labels of a host, or three if the middle one is as generic as `co` in `co.uk`.
 fn site(url: &[u8], host: Range<usize>) -> Range<usize> {
-    const GENERIC: [&[u8]; 8] = [b"com", b"net", b"org", b"co", b"edu", b"gov", b"mil", b"ac"];
+    const GENERIC: [&[u8]; 13] =
+        [b"com", b"net", b"org", b"co", b"edu", b"gov", b"mil", b"ac", b"biz", b"ne", b"or", b"go", b"gob"];
     let labels = url[host.clone()].rsplit(|&byte| byte == b'.');
-    let count = if labels.clone().nth(1).is_some_and(|second| GENERIC.contains(&second)) { 3 } else { 2 };
+    let is_in_country = labels.clone().next().is_some_and(|last| last.len() == 2);
+    let count =
+        if is_in_country && labels.clone().nth(1).is_some_and(|second| GENERIC.contains(&second)) { 3 } else { 2 };
     host.end + 1 - labels.take(count).map(|label| label.len() + 1).sum::<usize>()..host.end
 }
 

@@ -26,7 +26,7 @@ macro_rules! methods {
                 concat!("quantiles", $name),
                 concat!("`quantile", $name, "` at several levels.\nExample: `quantiles", $name, "(", $before, "0.5)(number", $after, ") FROM numbers(1, 4)` gives `[", $gives, "]`."),
                 $bind,
-            ),
+            ).never_null(),
         )+];
     };
 }
