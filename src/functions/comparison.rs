@@ -227,6 +227,9 @@ fn with_text(call: &Call, comparison: Comparison, left: Expr, text: Expr) -> Res
         DataType::Enum(members) if members.number_of(bytes).is_none() && comparison == comparison.flipped() => {
             return compare(call, comparison, left, Scalar::float(0.5).into());
         }
+        DataType::Date | DataType::Date32 if bytes.contains(&b':') => {
+            bail!(TypeMismatch, "{text} has a time of day, so it cannot be compared with a {own}")
+        }
         DataType::Date => DataType::Date32,
         DataType::DateTime(zone) => DataType::DateTime64(0, *zone),
         DataType::Number(primitive) if own.is_integer() && primitive.bytes() < 16 => {

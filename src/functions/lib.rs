@@ -33,6 +33,7 @@ pub const FAMILIES: &[(&str, &[&[Function]])] = &[
             numbers::bits::FUNCTIONS,
             numbers::colors::FUNCTIONS,
             numbers::distributions::FUNCTIONS,
+            numbers::finance::FUNCTIONS,
             numbers::geo::FUNCTIONS,
             numbers::integers::FUNCTIONS,
             numbers::math::FUNCTIONS,
@@ -70,6 +71,7 @@ pub const FAMILIES: &[(&str, &[&[Function]])] = &[
             time::spans::FUNCTIONS,
             time::truncate::STARTS,
             time::truncate::FUNCTIONS,
+            time::windows::FUNCTIONS,
         ],
     ),
     (

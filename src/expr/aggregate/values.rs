@@ -101,15 +101,24 @@ impl ValueSet {
 
     /// The values that `other` has too.
     pub fn intersection(&self, other: &Self) -> Self {
+        self.filtered(other, true)
+    }
+
+    /// The values that `other` lacks.
+    pub fn difference(&self, other: &Self) -> Self {
+        self.filtered(other, false)
+    }
+
+    fn filtered(&self, other: &Self, keeps_shared: bool) -> Self {
         let is_known = |value: &&[u8]| {
             other
                 .places
                 .find(other.hasher.hash_one(*value), |place| other.list.bytes[place.clone()] == **value)
                 .is_some()
         };
-        let mut shared = Self::default();
-        self.packed().filter(is_known).for_each(|value| shared.insert_with(|out| out.extend_from_slice(value)));
-        shared
+        let (wanted, mut kept) = (self.packed().filter(|value| is_known(value) == keeps_shared), Self::default());
+        wanted.for_each(|value| kept.insert_with(|out| out.extend_from_slice(value)));
+        kept
     }
 
     fn packed(&self) -> impl Iterator<Item = &[u8]> {

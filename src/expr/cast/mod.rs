@@ -99,7 +99,7 @@ pub fn can_fail(from: &DataType, to: &DataType, mode: CastMode) -> bool {
         || from_value.is_nothing()
         || mode == CastMode::AccurateOrNull
         || mode == CastMode::Plain
-            && (from_value.is_integer() || from_value.is_date_or_time())
+            && (from_value.is_integer() || from_value.is_date_or_time() && from_value.scale() == 0)
             && matches!(to_value, DataType::Number(_))
         || mode == CastMode::Plain && from_value.is_number() && to_value.is_float()
         || mode == CastMode::Plain

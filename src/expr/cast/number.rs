@@ -50,8 +50,8 @@ pub(super) fn convert(column: &Column, from: &DataType, to: &DataType, exact: bo
             change(&floats, target).into()
         }
         _ if from.scale() > 0 || from.is_decimal() => {
-            let whole = to_scaled(column, from.scale(), 0, column.as_numbers().primitive(), exact);
-            whole.then(|whole| Ok(checked(whole, target, exact || from.is_decimal())))?
+            let whole = to_scaled(column, from.scale(), 0, column.as_numbers().primitive(), false);
+            whole.then(|whole| Ok(checked(whole, target, true)))?
         }
         _ => checked(column, target, exact),
     })

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use base::Result;
 use column::{AggregateSignature, Column, DataType, Primitive, Scalar};
-use expr::aggregate::{Accumulator, AggregateCall, Groups};
+use expr::aggregate::{Accumulator, AggregateCall, Groups, ValueList, ValueSet};
 use expr::{Aggregate, AggregateFunction, Args, Call, Expr, Function, aggregate, scalar};
 
 use crate::arithmetic::integer;
@@ -25,10 +25,19 @@ pub const FUNCTIONS: &[AggregateFunction] = table! {
     "groupBitXor" => aggregate(|call| fold_bits(call, 0, |held, new| held ^ new)).aliases("BIT_XOR bitwise_xor_agg");
     /// The number of integers that any of the bitmaps has.
     /// Example: `groupBitmapOr(bitmapBuild([number, 9])) FROM numbers(3)` gives `4`.
-    "groupBitmapOr" => aggregate(|call| of_bitmaps(call, "groupUniqArrayArray"));
+    "groupBitmapOr" => aggregate(|call| {
+        of_bitmaps(call, |member| call.invoke("groupUniqArrayArray", vec![DataType::array(member)]))
+    });
+    /// The number of integers that an odd number of the bitmaps have.
+    /// Example: `groupBitmapXor(bitmapBuild([number, 9])) FROM numbers(2)` gives `2`.
+    "groupBitmapXor" => aggregate(|call| {
+        of_bitmaps(call, |member| Ok(call.aggregate(DataType::array(member.clone()), Odd(member))))
+    });
     /// The number of integers that all of the bitmaps have.
     /// Example: `groupBitmapAnd(bitmapBuild([number, 9])) FROM numbers(3)` gives `1`.
-    "groupBitmapAnd" => aggregate(|call| of_bitmaps(call, "groupArrayIntersect"));
+    "groupBitmapAnd" => aggregate(|call| {
+        of_bitmaps(call, |member| call.invoke("groupArrayIntersect", vec![DataType::array(member)]))
+    });
 };
 
 pub const BITMAPS: &[Function] = table! {
@@ -134,26 +143,53 @@ fn group_bitmap(call: &AggregateCall) -> Result<Aggregate> {
     call.invoke("groupUniqArray", call.types().to_vec()).map(counted)
 }
 
-/// The type of the integers in a bitmap.
-fn member_type(bitmap: &DataType) -> Option<DataType> {
+/// The state of an array that is stored as a bitmap of this type is, and the type of the integers.
+fn as_array_state(bitmap: &DataType) -> Option<(Arc<AggregateSignature>, DataType)> {
     let DataType::AggregateFunction(state) = bitmap else { return None };
-    let member =
-        state.arguments.first().filter(|member| state.name.starts_with("groupBitmap") && !member.is_nullable())?;
-    if member.is_integer() { Some(member.clone()) } else { member_type(member) }
+    let given = state.arguments.first().filter(|given| !given.is_nullable())?;
+    let (name, member) = match state.name.trim_end_matches("If").trim_end_matches("Array") {
+        "groupBitmap" => ("groupUniqArray", given.element().unwrap_or(given).plain()),
+        "groupBitmapOr" | "groupBitmapXor" => ("groupUniqArray", as_array_state(given)?.1),
+        "groupBitmapAnd" => ("groupArrayIntersect", as_array_state(given)?.1),
+        _ => return None,
+    };
+    let argument = if name == "groupUniqArray" { member.clone() } else { DataType::array(member.clone()) };
+    let signature = AggregateSignature { name: name.to_owned(), parameters: Vec::new(), arguments: vec![argument] };
+    member.is_integer().then(|| (Arc::new(signature), member))
 }
 
-/// A bitmap is stored as this state is.
-fn as_array_state(member: DataType) -> DataType {
-    let (name, arguments) = ("groupUniqArray".to_owned(), vec![member]);
-    DataType::AggregateFunction(Arc::new(AggregateSignature { name, parameters: Vec::new(), arguments }))
+/// The elements that an odd number of arrays have. No array has one twice.
+struct Odd(DataType);
+
+impl Accumulator for Odd {
+    type State = ValueSet;
+
+    fn add(&self, states: &mut [ValueSet], groups: Groups, args: &Args) -> Result<()> {
+        groups.each(states, args.lists(0).ranges(), |odd, elements| {
+            let mut own = ValueSet::default();
+            elements.for_each(|element| own.insert(&args.lists(0).values, element));
+            self.merge(odd, &own);
+        });
+        Ok(())
+    }
+
+    fn merge(&self, odd: &mut ValueSet, other: &ValueSet) {
+        let new = other.difference(odd);
+        *odd = odd.difference(other);
+        odd.merge(&new);
+    }
+
+    fn finish(&self, states: &[ValueSet]) -> Result<Column> {
+        ValueList::arrays(states.iter().map(ValueSet::values), &self.0, usize::MAX)
+    }
 }
 
-/// Counts what the named aggregate makes of the bitmaps as arrays.
-fn of_bitmaps(call: &AggregateCall, name: &str) -> Result<Aggregate> {
+/// Counts what an aggregate makes of the bitmaps as arrays. `bind` is given the type of their integers.
+fn of_bitmaps(call: &AggregateCall, bind: impl Fn(DataType) -> Result<Aggregate>) -> Result<Aggregate> {
     call.expect_counts(0..=0, 1..=1)?;
-    let member = member_type(&call.types()[0]).ok_or_else(|| call.wrong_type(0, "a bitmap"))?;
-    let unpacking = call.invoke("groupUniqArrayMerge", vec![as_array_state(member)])?;
-    Ok(counted(call.invoke(name, vec![unpacking.result.clone()])?).feeding(move |states, groups, args| {
+    let (state, member) = as_array_state(&call.types()[0]).ok_or_else(|| call.wrong_type(0, "a bitmap"))?;
+    let unpacking = call.invoke(&format!("{}Merge", state.name), vec![DataType::AggregateFunction(state)])?;
+    Ok(counted(bind(member)?).feeding(move |states, groups, args| {
         let (mut each, rows) = (unpacking.new_states(), args.rows());
         each.resize(rows);
         each.add(Groups::Each(&Vec::from_iter(0..rows as u32)), args)?;
@@ -175,8 +211,11 @@ fn bitmap_build(call: &Call) -> Result<Expr> {
 #[scalar]
 fn bitmap_to_array(call: &Call) -> Result<Expr> {
     call.expect_count(1..=1)?;
-    let member = member_type(&call.types()[0]).ok_or_else(|| call.wrong_type(0, "a bitmap"))?;
-    call.invoke("arraySort", [call.invoke("finalizeAggregation", [call.argument(0)?.cast(&as_array_state(member))?])?])
+    let (state, _) = as_array_state(&call.types()[0]).ok_or_else(|| call.wrong_type(0, "a bitmap"))?;
+    call.invoke(
+        "arraySort",
+        [call.invoke("finalizeAggregation", [call.argument(0)?.cast(&DataType::AggregateFunction(state))?])?],
+    )
 }
 
 /// Replaces the integers of a bitmap that are in one array by those in their places in another.

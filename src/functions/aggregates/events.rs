@@ -93,7 +93,7 @@ fn timeline<R: Output>(
     let finish = Box::new(move |states: &[Vec<Event>]| {
         R::collect(states.len(), |group| {
             let mut events = states[group].clone();
-            events.sort_unstable();
+            events.sort_by_key(|&(time, kinds)| (time, kinds != 0));
             read(&events)
         })
     });
@@ -114,7 +114,7 @@ impl Funnel {
     fn depth(&self, events: &[Event]) -> u8 {
         // For each step that is reached, the times of its chain's first and last event.
         let mut chains: Vec<(u64, u64)> = Vec::new();
-        for same_time in events.chunk_by(|left, right| left.0 == right.0 && !self.uses_event_once) {
+        for same_time in events.chunk_by(|left, right| left.0 == right.0 && left.1 != 0 && !self.uses_event_once) {
             let time = same_time[0].0;
             if same_time[0].1 == 0 && !chains.is_empty() {
                 break;

@@ -4,7 +4,7 @@ use base::{Result, bail};
 use expr::aggregate::AggregateCall;
 use expr::{Aggregate, AggregateFunction, State, aggregate};
 
-use super::moments::{Powers, Products};
+use super::moments::Powers;
 use super::summary::{Summary, statistic, summarize};
 use crate::loops::named_floats;
 use crate::numbers::distributions::{fisher_above, normal_below, normal_quantile};
@@ -28,13 +28,13 @@ pub const FUNCTIONS: &[AggregateFunction] = table! {
         let freedom = (first.0 + second.0).powi(2) / (first.0.powi(2) / first.1 + second.0.powi(2) / second.1);
         Estimate::new(samples.difference(), first.0 + second.0, freedom)
     }));
-    /// Spearman's rank correlation coefficient.
+    /// Spearman's rank correlation coefficient, with no correction for ties.
     /// Example: `rankCorr(number, exp(number)) FROM numbers(5)` gives `1`.
     "rankCorr" => aggregate(|call| statistic(call, |rows: &Vec<[f64; 2]>| {
         let rows = without_nans(rows);
-        let mut sums = Products::default();
-        ranks(&rows, 0).0.into_iter().zip(ranks(&rows, 1).0).for_each(|pair| sums.add(pair.into()));
-        sums.correlation()
+        let gaps = ranks(&rows, 0).0.into_iter().zip(ranks(&rows, 1).0).map(|(left, right)| (left - right).powi(2));
+        let count = rows.len() as f64;
+        1.0 - 6.0 * gaps.sum::<f64>() / (count * (count * count - 1.0))
     }));
 };
 
@@ -252,6 +252,7 @@ fn mann_whitney_u_test(call: &AggregateCall) -> Result<Aggregate> {
         let u = own.sum::<f64>() - count * (count + 1.0) / 2.0;
         let z = |u: f64| (u - pairs / 2.0 - correction) / (untied * pairs * (total + 1.0) / 12.0).sqrt();
         let p = match alternative {
+            _ if untied == 0.0 => 1.0,
             Alternative::TwoSided => 2.0 * normal_below(-z(u.max(pairs - u)).abs()),
             Alternative::Greater => normal_below(-z(u)),
             Alternative::Less => normal_below(-z(pairs - u)),

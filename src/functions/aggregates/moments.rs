@@ -175,7 +175,7 @@ impl Powers<5> {
 }
 
 #[derive(Default, State)]
-pub struct Products {
+struct Products {
     sides: [Powers<3>; 2],
     product: f64,
 }
@@ -204,7 +204,7 @@ impl Products {
         if freedom > 0.0 { self.joint_scatter() / freedom } else { f64::NAN }
     }
 
-    pub fn correlation(&self) -> f64 {
+    fn correlation(&self) -> f64 {
         self.joint_scatter() / (self.sides[0].scatter() * self.sides[1].scatter()).sqrt()
     }
 

@@ -205,11 +205,15 @@ fn sum_count(call: &AggregateCall) -> Result<Aggregate> {
     Ok(call.side_by_side(vec![(sum(call)?, vec![0]), (count(call)?, Vec::new())]))
 }
 
-/// Like `sum`, and makes up for the rounding of floats.
+/// The sum as a float, which makes up for rounding as it goes. Decimals stay exact.
 /// Example: `sumKahan(0.1) FROM numbers(10)` gives `1`.
 #[aggregate]
 fn sum_kahan(call: &AggregateCall) -> Result<Aggregate> {
-    if call.types().iter().any(DataType::is_float) { statistic(call, |kept: &Compensated| kept.sum) } else { sum(call) }
+    if !call.types().iter().any(DataType::is_decimal) {
+        statistic(call, |kept: &Compensated| kept.sum)
+    } else {
+        sum(call)
+    }
 }
 
 #[derive(Default, expr::State)]

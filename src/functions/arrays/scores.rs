@@ -9,7 +9,7 @@ use super::{element_types, lookup_type, ranges, stored_elements};
 use crate::table::table;
 
 pub const FUNCTIONS: &[Function] = table! {
-    ARRAY_ROC_AUC, ARRAY_AUC_PR, ARRAY_NORMALIZED_GINI, ARRAY_AUTOCORRELATION;
+    ARRAY_ROC_AUC, ARRAY_AUC_PR, ARRAY_NORMALIZED_GINI, ARRAY_AUTOCORRELATION, SERIES_OUTLIERS_DETECT_TUKEY;
     /// The fewest insertions, deletions and replacements that turn one array into another.
     /// Example: `arrayLevenshteinDistance([1, 2, 3], [1, 3])` gives `1`.
     "arrayLevenshteinDistance" => rewrite(|call| call.bind(edits(call, 2, |cost, _| cost)?)?.cast(&DataType::UINT32));
@@ -144,4 +144,29 @@ fn array_autocorrelation(series: &[f64], lags: Option<u64>) -> Result<Vec<f64>> 
     let product = |lag: usize| series.iter().zip(&series[lag..]).map(|(x, y)| (x - mean) * (y - mean)).sum::<f64>();
     let variance = product(0);
     Ok((0..lags).map(|lag| product(lag) / variance).collect())
+}
+
+/// How far each value lies outside Tukey's fences. Further arguments are the two quantiles, 0.25 and 0.75, and how
+/// many times their distance the fences lie beyond them, 1.5.
+/// Example: `seriesOutliersDetectTukey([1, 1, 1, 1, 9])` gives `[0,0,0,0,8]`.
+#[scalar]
+fn series_outliers_detect_tukey(
+    series: &[f64],
+    low: Option<f64>,
+    high: Option<f64>,
+    reach: Option<f64>,
+) -> Result<Vec<f64>> {
+    let (low @ 0.02..=0.98, high @ 0.02..=0.98, reach @ 0.0.., 4..) =
+        (low.unwrap_or(0.25), high.unwrap_or(0.75), reach.unwrap_or(1.5), series.len())
+    else {
+        bail!(BadArguments, "Tukey's fences need four values, quantiles from 0.02 to 0.98, and no negative factor");
+    };
+    let mut sorted = series.to_vec();
+    sorted.sort_unstable_by(f64::total_cmp);
+    let [low, high] = [low, high].map(|level| {
+        let rank = level * sorted.len() as f64;
+        (sorted[rank.ceil() as usize - 1] + sorted[rank as usize]) / 2.0
+    });
+    let fences = (low - reach * (high - low), high + reach * (high - low));
+    Ok(series.iter().map(|value| (value - fences.0).min(0.0) + (value - fences.1).max(0.0)).collect())
 }

@@ -3,7 +3,8 @@
 pub mod named;
 
 use base::Result;
-use column::DataType;
+use column::time::Date;
+use column::{DataType, Scalar, Value};
 use expr::cast::CastMode;
 use expr::{Call, Expr, Function, Kernel, scalar};
 
@@ -83,11 +84,20 @@ fn accurate_cast_or_default(call: &Call) -> Result<Expr> {
     or_default(call, &target(call)?, call.arguments().get(2))
 }
 
+/// What a conversion that fails gives. For a Date32, that is 1900-01-01.
+fn zero(data_type: &DataType) -> Expr {
+    let value = match data_type {
+        DataType::Date32 => Value::Int(Date::new(1900, 1, 1).to_days().into()),
+        other => other.default_value(),
+    };
+    Scalar::new(value, data_type.clone()).into()
+}
+
 /// The first argument converted exactly, or else `fallback`.
 fn or_default(call: &Call, to: &DataType, fallback: Option<&Expr>) -> Result<Expr> {
     let fallback = match fallback {
-        Some(fallback) => fallback.clone().cast(to)?,
-        None => column::Scalar::new(to.default_value(), to.clone()).into(),
+        Some(fallback) => fallback.clone().cast_with(to, CastMode::Accurate)?,
+        None => zero(to),
     };
     call.invoke("ifNull", [call.argument(0)?.cast_with(&to.nullable(), CastMode::AccurateOrNull)?, fallback])
 }

@@ -6,7 +6,7 @@ use column::{DataType, Scalar};
 use expr::cast::CastMode;
 use expr::{Call, Expr, Function, scalar};
 
-use super::{convert, or_default};
+use super::{convert, or_default, zero};
 use crate::table::rewrite;
 use crate::time::zone_argument;
 
@@ -44,7 +44,7 @@ conversions! {
     "Float32" "" "1.5" "0"; "Float64" "" "1.5" "0";
     "Decimal32" ", 2" "1.25" "0"; "Decimal64" ", 2" "1.25" "0"; "Decimal128" ", 2" "1.25" "0";
     "Date" "" "2024-03-09" "1970-01-01";
-    "Date32" "" "1924-03-09" "1970-01-01";
+    "Date32" "" "1924-03-09" "1900-01-01";
     "DateTime" ", 'UTC'" "2024-03-09 13:47:05" "1970-01-01 00:00:00";
     "DateTime64" ", 1, 'UTC'" "2024-03-09 13:47:05.5" "1970-01-01 00:00:00.0";
     "UUID" "" "61f0c404-5cb3-11e7-907b-a6006ad3dba0" "00000000-0000-0000-0000-000000000000";
@@ -113,7 +113,8 @@ fn or_null(call: &Call, name: &str) -> Result<Expr> {
 
 /// Gives zero where `read` is NULL though the first argument is not.
 pub fn null_to_zero(call: &Call, read: Expr) -> Result<Expr> {
-    let (text, value) = (call.argument(0)?, call.invoke("assumeNotNull", [read])?);
+    let zero = zero(read.data_type().value_type());
+    let (text, value) = (call.argument(0)?, call.invoke("ifNull", [read, zero])?);
     match text.data_type().is_nullable() {
         true => Expr::conditional(vec![(text.is_null(), Scalar::null().into())], value),
         false => Ok(value),

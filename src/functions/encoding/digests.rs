@@ -1,6 +1,6 @@
 //! Cryptographic hashes and checksums of strings.
 
-use base::Result;
+use base::{Result, bail};
 use column::DataType;
 use expr::function::row::TextOutput;
 use expr::{Call, Function, Kernel, scalar};
@@ -32,7 +32,7 @@ digests! {
     "keccak256" sha3::Keccak256, "C5D24601";
 }
 
-pub const FUNCTIONS: &[Function] = &[CRC32, CRC32_IEEE, CRC64];
+pub const FUNCTIONS: &[Function] = &[CRC32, CRC32_IEEE, CRC64, HMAC];
 
 fn digest(call: &Call, size: usize, write: fn(&[u8], &mut Vec<u8>)) -> Result<Kernel> {
     call.expect_count(1..=1)?;
@@ -42,6 +42,32 @@ fn digest(call: &Call, size: usize, write: fn(&[u8], &mut Vec<u8>)) -> Result<Ke
         <() as TextOutput>::collect(args.rows(), |row, out| write(stored_bytes(&column, row), out))
     });
     Ok(kernel.can_fail(false))
+}
+
+/// The HMAC of a message and a key, with the digest that the first argument names, such as `'sha256'`.
+/// Example: `left(hex(HMAC('md5', 'message', 'key')), 8)` gives `4E4748E6`.
+#[scalar(name = "HMAC", any_case)]
+fn hmac(name: &[u8], message: &[u8], key: &[u8], out: &mut Vec<u8>) -> Result<()> {
+    fn sign<D: Digest>(block_size: usize, message: &[u8], key: &[u8]) -> Vec<u8> {
+        let mut key = if key.len() > block_size { D::digest(key).to_vec() } else { key.to_vec() };
+        key.resize(block_size, 0);
+        let keyed = |pad: u8| D::new().chain_update(Vec::from_iter(key.iter().map(|byte| byte ^ pad)));
+        keyed(0x5c).chain_update(keyed(0x36).chain_update(message).finalize()).finalize().to_vec()
+    }
+    out.extend(match &name.to_ascii_lowercase()[..] {
+        b"md4" => sign::<md4::Md4>(64, message, key),
+        b"md5" => sign::<md5::Md5>(64, message, key),
+        b"ripemd160" => sign::<ripemd::Ripemd160>(64, message, key),
+        b"sha1" => sign::<sha1::Sha1>(64, message, key),
+        b"sha224" => sign::<sha2::Sha224>(64, message, key),
+        b"sha256" => sign::<sha2::Sha256>(64, message, key),
+        b"sha384" => sign::<sha2::Sha384>(128, message, key),
+        b"sha512" => sign::<sha2::Sha512>(128, message, key),
+        b"sha3-256" => sign::<sha3::Sha3_256>(136, message, key),
+        b"sha3-512" => sign::<sha3::Sha3_512>(72, message, key),
+        _ => bail!(BadArguments, "function HMAC knows no digest `{:.100}`", String::from_utf8_lossy(name)),
+    });
+    Ok(())
 }
 
 /// The CRC-32 of zlib.

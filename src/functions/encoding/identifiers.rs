@@ -6,6 +6,7 @@ use std::sync::atomic::{self, AtomicU64};
 use base::{Result, bail, error};
 use column::DataType;
 use column::text::{parse_uuid, write_uuid};
+use expr::function::row::Output;
 use expr::{Call, Expr, Function, Kernel, scalar};
 
 use crate::arithmetic::integer;
@@ -23,6 +24,8 @@ pub const FUNCTIONS: &[Function] = &[
     UUID_TO_NUM,
     UUID_NUM_TO_STRING,
     GENERATE_SNOWFLAKE_ID,
+    GENERATE_ULID,
+    ULID_STRING_TO_DATE_TIME,
     SNOWFLAKE_ID_TO_DATE_TIME64,
     SNOWFLAKE_ID_TO_DATE_TIME,
     DATE_TIME_TO_SNOWFLAKE_ID,
@@ -155,4 +158,38 @@ fn date_time_to_snowflake_id(call: &Call) -> Result<Expr> {
     call.expect_count(1..=2)?;
     let elapsed = call.invoke("minus", [call.invoke("toUnixTimestamp64Milli", [call.argument(0)?])?, epoch(call)])?;
     call.invoke("bitShiftLeft", [convert(elapsed, &DataType::UINT64)?, integer(22)])
+}
+
+const ULID_DIGITS: &[u8; 32] = b"0123456789ABCDEFGHJKMNPQRSTVWXYZ";
+
+/// A ULID: the present millisecond and 80 random bits, in 26 characters.
+/// Example: `length(generateULID())` gives `26`.
+#[scalar(name = "generateULID", volatile, takes_nulls)]
+fn generate_ulid(call: &Call) -> Result<Kernel> {
+    call.expect_count(0..=1)?;
+    Ok(Kernel::new(DataType::FixedString(26), |args| {
+        let (now, random) = ((nanoseconds_now() / 1_000_000) as u128, random_words::<u128>(args.rows())?);
+        <[u8; 26]>::collect(args.rows(), |row| {
+            std::array::from_fn(|index| {
+                ULID_DIGITS[((now << 80 | random[row] >> 48) >> (125 - 5 * index)) as usize % 32]
+            })
+        })
+    }))
+}
+
+/// The time at which a ULID was made, perhaps in a named zone.
+/// Example: `ULIDStringToDateTime('00000000Z8ZZZZZZZZZZZZZZZZ', 'UTC')` gives `1970-01-01 00:00:01.000`.
+#[scalar(name = "ULIDStringToDateTime")]
+fn ulid_string_to_date_time(call: &Call) -> Result<Kernel> {
+    call.expect_count(1..=2)?;
+    call.expect(0, "a string", DataType::is_string)?;
+    let milliseconds = |text: &[u8]| {
+        let digit = |letter: &u8| ULID_DIGITS.iter().position(|known| known.eq_ignore_ascii_case(letter));
+        match text.iter().map(digit).collect::<Option<Vec<_>>>().filter(|digits| digits.len() == 26) {
+            Some(digits) => Ok(digits[..10].iter().fold(0, |time, &digit| 32 * time + digit as i64)),
+            None => bail!(BadArguments, "`{:.100}` is not a ULID", String::from_utf8_lossy(text)),
+        }
+    };
+    let result = DataType::DateTime64(3, zone_argument(call, 1)?.unwrap_or_default());
+    Ok(Kernel::new(result, move |args| args.strings(0).iter().map(milliseconds).collect()))
 }

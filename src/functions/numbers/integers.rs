@@ -1,6 +1,7 @@
 //! Divisors, digits, powers and means.
 
 use column::Native;
+use expr::cast::CastMode;
 use expr::function::row::Output;
 use std::ops::Range;
 
@@ -75,7 +76,8 @@ fn of_divisor(call: &Call, result: fn(u128, u128, u128) -> u128) -> Result<Expr>
             Ok(result(left, right, divisor) as i128)
         })
     });
-    convert(call.bind(kernel.casting([wide.clone(), wide]))?, call.forward("multiply")?.data_type().value_type())
+    call.bind(kernel.casting([wide.clone(), wide]))?
+        .cast_with(call.forward("multiply")?.data_type(), CastMode::Accurate)
 }
 
 fn with_scale(call: &Call, operator: &str) -> Result<Expr> {

@@ -3,6 +3,7 @@
 pub mod bits;
 pub mod colors;
 pub mod distributions;
+pub mod finance;
 pub mod geo;
 pub mod integers;
 pub mod math;

@@ -71,6 +71,7 @@ fn in_any_case(call: &Call) -> Result<Expr> {
         *argument = match given.element() {
             Some(DataType::Nothing) => continue,
             Some(_) => map_each(call, std::slice::from_ref(argument), &lower)?,
+            None if matches!(given, DataType::Enum(_)) => lower(vec![call.invoke("toString", [argument.clone()])?])?,
             None => lower(vec![argument.clone()])?,
         };
     }

@@ -6,7 +6,7 @@ use base::Result;
 use expr::function::row::Output;
 use expr::{Call, Function, Kernel, scalar};
 
-use super::{expect_strings, texts};
+use super::{expect_strings, in_any_case, texts, units};
 use crate::arrays::scores::check_pairs;
 use crate::table::table;
 
@@ -30,6 +30,30 @@ pub const FUNCTIONS: &[Function] = table! {
     "damerauLevenshteinDistance" => kernel(|call| {
         of_pairs(call, |left, right| strsim::osa_distance(&String::from_iter(left), &String::from_iter(right)) as u64)
     });
+    /// The share of the n-grams of two strings that only one has. An n-gram is 4 bytes.
+    /// Example: `ngramDistance('abcde', 'abcdx')` gives `0.5`.
+    "ngramDistance" => kernel(|call| of_ngrams(call, ngram_distance));
+    /// Like `ngramDistance`, with n-grams of 3 code points.
+    /// Example: `ngramDistanceUTF8('née', 'née')` gives `0`.
+    "ngramDistanceUTF8" => kernel(|call| of_ngrams(call, ngram_distance));
+    /// Like `ngramDistance`, in any ASCII case.
+    /// Example: `ngramDistanceCaseInsensitive('abcd', 'ABCD')` gives `0`.
+    "ngramDistanceCaseInsensitive" => rewrite(in_any_case);
+    /// Like `ngramDistanceUTF8`, in any case.
+    /// Example: `ngramDistanceCaseInsensitiveUTF8('née', 'NÉE')` gives `0`.
+    "ngramDistanceCaseInsensitiveUTF8" => rewrite(in_any_case);
+    /// The share of the n-grams of the second string that the first has. An n-gram is 4 bytes.
+    /// Example: `ngramSearch('abcdef', 'bcdex')` gives `0.5`.
+    "ngramSearch" => kernel(|call| of_ngrams(call, ngram_search));
+    /// Like `ngramSearch`, with n-grams of 3 code points.
+    /// Example: `ngramSearchUTF8('née', 'née')` gives `1`.
+    "ngramSearchUTF8" => kernel(|call| of_ngrams(call, ngram_search));
+    /// Like `ngramSearch`, in any ASCII case.
+    /// Example: `ngramSearchCaseInsensitive('abcd', 'ABCD')` gives `1`.
+    "ngramSearchCaseInsensitive" => rewrite(in_any_case);
+    /// Like `ngramSearchUTF8`, in any case.
+    /// Example: `ngramSearchCaseInsensitiveUTF8('née', 'NÉE')` gives `1`.
+    "ngramSearchCaseInsensitiveUTF8" => rewrite(in_any_case);
     /// The Jaro similarity, from 0 to 1.
     /// Example: `jaroSimilarity('ab', 'ab')` gives `1`.
     "jaroSimilarity" => kernel(|call| of_pairs(call, |left, right| strsim::generic_jaro::<Vec<char>, Vec<char>, _, _>(&left, &right)));
@@ -66,6 +90,32 @@ fn of_pairs<T: Output + Default + 'static>(call: &Call, measure: fn(Vec<char>, V
             Ok(measure(letters(lefts(row)), letters(rights(row))))
         })
     }))
+}
+
+/// `measure` is given how many n-grams the strings share, and how many each has.
+fn of_ngrams(call: &Call, measure: fn(f32, [f32; 2]) -> f32) -> Result<Kernel> {
+    call.expect_count(2..=2)?;
+    expect_strings(call, 2)?;
+    let is_utf8 = call.name().ends_with("UTF8");
+    let kernel = Kernel::new(f32::data_type(), move |args| {
+        f32::collect(args.rows(), |row| {
+            let letters = [0, 1].map(|side| Vec::from_iter(units(texts(args, side)(row), is_utf8)));
+            let [lefts, rights] = letters.each_ref().map(|letters| letters.windows(if is_utf8 { 3 } else { 4 }));
+            let (sizes, mut counts) = ([lefts.len() as f32, rights.len() as f32], hashbrown::HashMap::new());
+            lefts.for_each(|ngram| counts.entry(ngram).or_insert([0, 0])[0] += 1);
+            rights.for_each(|ngram| counts.entry(ngram).or_insert([0, 0])[1] += 1);
+            measure(counts.values().map(|&[left, right]| usize::min(left, right)).sum::<usize>() as f32, sizes)
+        })
+    });
+    Ok(kernel.can_fail(false))
+}
+
+fn ngram_distance(shared: f32, [left, right]: [f32; 2]) -> f32 {
+    (left + right - 2.0 * shared) / (left + right).max(1.0)
+}
+
+fn ngram_search(shared: f32, [_, wanted]: [f32; 2]) -> f32 {
+    1.0 - (wanted - shared) / wanted.max(1.0)
 }
 
 fn edit_distance(left: Vec<char>, right: Vec<char>) -> u64 {

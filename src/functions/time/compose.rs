@@ -175,6 +175,10 @@ fn change(call: &Call, index: usize) -> Result<Expr> {
     let Some(zone) = result.zone() else {
         return call.invoke(if result == DataType::Date { "makeDate" } else { "makeDate32" }, parts);
     };
+    if let DataType::DateTime(_) = result {
+        parts.push(Scalar::string(zone.rules().name()).into());
+        return convert(call.invoke("makeDateTime", parts)?, &result);
+    }
     let ticks =
         call.invoke("intDiv", [call.invoke("toNanosecond", [moment])?, integer(power_of_ten(9 - result.scale()))])?;
     parts.extend([ticks, integer(result.scale().into()), Scalar::string(zone.rules().name()).into()]);

@@ -10,6 +10,7 @@ mod pattern;
 pub mod shift;
 pub mod spans;
 pub mod truncate;
+pub mod windows;
 
 use base::Result;
 use column::DataType;

@@ -3,10 +3,10 @@
 use base::Result;
 use column::time::{Date, SECONDS_PER_DAY};
 use column::{Column, DataType, Primitive};
-use expr::{Call, Function, Kernel};
+use expr::{Args, Call, Function, Kernel};
 
 use super::clock::Clock;
-use crate::loops::narrow;
+use crate::loops::{narrow, widen};
 
 /// Declares functions from their descriptions, and what each gives for one sample time.
 macro_rules! parts {
@@ -63,14 +63,14 @@ pub const FUNCTIONS: &[Function] = parts! {
         => |call| fraction(call, DataType::UINT32, 1);
     "toDaysSinceYearZero" "The days since 0000-01-01." "739319" aliases "TO_DAYS"
         => |call| of_day(call, DataType::UINT32, |day| day - Date::RANGE.0);
-    "toYearNumSinceEpoch" "Counts years since 1970." "54" => |call| of_day(call, DataType::UINT16, |day| year(day) - 1970);
+    "toYearNumSinceEpoch" "Counts years since 1970." "54" => |call| of_day(call, DataType::UINT16, |day| (year(day) - 1970).max(0));
     "toMonthNumSinceEpoch" "Counts months since 1970." "650"
-        => |call| of_day(call, DataType::UINT32, |day| months(day) - 1970 * 12);
+        => |call| of_day(call, DataType::UINT32, |day| (months(day) - 1970 * 12).max(0));
     "toRelativeYearNum" "Counts years." "2024" => |call| of_day(call, DataType::UINT16, year);
     "toRelativeQuarterNum" "Counts quarters." "8096" => |call| of_day(call, DataType::UINT32, |day| months(day) / 3);
     "toRelativeMonthNum" "Counts months." "24291" => |call| of_day(call, DataType::UINT32, |day| months(day) + 1);
-    "toRelativeWeekNum" "Counts weeks." "2827" => |call| of_day(call, DataType::UINT32, |day| (day + 7 - weekday(day)) / 7);
-    "toRelativeDayNum" "Counts days since 1970." "19791" => |call| of_day(call, DataType::UINT32, |day| day);
+    "toRelativeWeekNum" "Counts weeks." "2827" => |call| of_day(call, DataType::UINT32, |day| (day + 7 - weekday(day)).max(0) / 7);
+    "toRelativeDayNum" "Counts days since 1970." "19791" => |call| of_day(call, DataType::UINT32, |day| day.max(0));
     "toRelativeHourNum" "Counts hours since 1970." "474997" => |call| elapsed(call, 3600);
     "toRelativeMinuteNum" "Counts minutes since 1970." "28499867" => |call| elapsed(call, 60);
     "toRelativeSecondNum" "Counts seconds since 1970." "1709992025" => |call| elapsed(call, 1);
@@ -141,6 +141,15 @@ pub(super) fn of_day(call: &Call, result: DataType, part: fn(i64) -> i64) -> Res
 pub(super) fn with_mode(call: &Call, result: DataType, part: fn(i64, i64) -> i64) -> Result<Kernel> {
     call.expect_each(1..2, "an unsigned integer", crate::loops::is_unsigned)?;
     let mode = if call.count() > 1 { call.constant_integer(1)? as i64 } else { 0 };
+    if call.data_type(0)?.is_string() {
+        // As in MySQL, text is read as the date that it begins with.
+        call.expect_count(1..=3)?;
+        let primitive = result.primitive().unwrap_or(Primitive::Int64);
+        let of_days = move |args: &Args| {
+            Ok(narrow(widen(args.flat(0)).into_iter().map(|day| part(day, mode)).collect(), primitive))
+        };
+        return Ok(Kernel::new(result, of_days).casting([DataType::Date32]));
+    }
     reading(call, result, 2, move |clock, column| clock.by_day(column, &|day| part(day, mode)))
 }
 
@@ -154,6 +163,7 @@ fn of_time(call: &Call, part: impl Fn(i64) -> i64 + Copy + Send + Sync + 'static
 }
 
 fn fraction(call: &Call, result: DataType, unit: i64) -> Result<Kernel> {
+    call.expect(0, "a time", |given| given.zone().is_some())?;
     reading(call, result, 1, move |clock, column| {
         clock.nanoseconds(column).into_iter().map(|count| count / unit).collect()
     })
@@ -161,6 +171,6 @@ fn fraction(call: &Call, result: DataType, unit: i64) -> Result<Kernel> {
 
 fn elapsed(call: &Call, unit: i64) -> Result<Kernel> {
     reading(call, DataType::UINT32, 1, move |clock, column| {
-        clock.instants(column).into_iter().map(|count| count / unit).collect()
+        clock.instants(column).into_iter().map(|count| (count / unit).clamp(0, u32::MAX.into())).collect()
     })
 }

@@ -97,6 +97,10 @@ pub fn shift(moment: Expr, count: Expr, unit: IntervalUnit, is_backward: bool, z
                 *ticks = ticks.wrapping_add(rules.to_instant(moved).wrapping_sub(seconds).wrapping_mul(per_second));
             }),
         }
+        if unit.counts_months() {
+            let (least, greatest) = primitive.range();
+            moments.iter_mut().for_each(|moment| *moment = (*moment).clamp(least as i64, greatest as i64));
+        }
         Ok(narrow(moments, primitive))
     });
     kernel

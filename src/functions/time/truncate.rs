@@ -63,6 +63,7 @@ fn fixed(call: &Call, unit: IntervalUnit, count: i64) -> Result<Kernel> {
     let result = match unit {
         _ if unit > Day => DataType::Date,
         _ if unit > Second => DataType::DateTime(zone),
+        _ if !matches!(given, DataType::DateTime64(..)) => return Err(call.wrong_type(0, "a DateTime64")),
         _ => DataType::DateTime64(given.scale().max(places(unit)), zone),
     };
     truncate(call, 0, 1, unit, count, result)

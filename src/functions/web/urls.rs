@@ -46,6 +46,12 @@ pub const FUNCTIONS: &[Function] = table! {
     /// Like `cutToFirstSignificantSubdomain`, where `www` counts as any other label.
     /// Example: `cutToFirstSignificantSubdomainWithWWW('www.example')` gives `www.example`.
     "cutToFirstSignificantSubdomainWithWWW" => kernel(|call| part(call, |url| site(url, domain(url))));
+    /// Like `cutToFirstSignificantSubdomain`, from `domainRFC`.
+    /// Example: `cutToFirstSignificantSubdomainRFC('https://me:pw@a.example.org/')` gives `example.org`.
+    "cutToFirstSignificantSubdomainRFC" => kernel(|call| part(call, |url| site(url, without_www(url, strict_domain(url)))));
+    /// Like `cutToFirstSignificantSubdomainWithWWW`, from `domainRFC`.
+    /// Example: `cutToFirstSignificantSubdomainWithWWWRFC('https://me:pw@www.org/')` gives `www.org`.
+    "cutToFirstSignificantSubdomainWithWWWRFC" => kernel(|call| part(call, |url| site(url, strict_domain(url))));
     /// The user, host and port.
     /// Example: `netloc('https://me@example.org:8080/a')` gives `me@example.org:8080`.
     "netloc" => kernel(|call| part(call, authority));

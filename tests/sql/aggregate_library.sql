@@ -1,0 +1,46 @@
+-- Statistics are the same on any split of the rows: states of parts merge into the result of the whole.
+SELECT round(varSampMerge(a), 6), round(corrStableMerge(b), 6), quantilesExactMerge(0.1, 0.9)(c), entropyMerge(d), topKMerge(1)(e)
+FROM (SELECT varSampState(number) a, corrStableState(number, number * number) b, quantilesExactState(0.1, 0.9)(number) c,
+    entropyState(number % 4) d, topKState(1)(least(number, 5)) e FROM numbers(100) GROUP BY number % 7);
+--> 841.666667	0.967644	[10,90]	2	[5]
+-- Quantiles leave NaN out, order negative floats, and keep the type of dates and decimals.
+SELECT quantilesExact(0, 0.5, 1)(x), quantile(x), quantileExactWeighted(x, 2) FROM values('x Float64', -2.5, nan, -1, 3, -0.5);
+--> [-2.5,-0.5,3]	-0.75	-1
+SELECT median(toDate('2024-03-01') + number), median(toDecimal32(number, 2)), medianExact(18446744073709551615 - number::UInt64) > 0 FROM numbers(4);
+--> 2024-03-02	1.5	0
+SELECT quantile(number), quantileExact(number), quantiles(0.5)(number), quantileTiming(number) FROM numbers(0);
+--> nan	0	[nan]	nan
+-- Sketches stay close on many rows.
+SELECT abs(quantile(0.9)(number) - 180000) < 4000, abs(quantileTDigest(0.9)(number) - 180000) < 400 FROM numbers(200000);
+--> 1	1
+SELECT topK(2)(multiIf(number % 3 = 0, 7, number % 10 = 1, 8, number)) FROM numbers(100000);
+--> [7,8]
+SELECT quantile(1.5)(1);
+--! PARAMETER_OUT_OF_BOUND at `quantile(1.5)(1)`
+-- Sums by key drop zeros, and take several arrays of values.
+SELECT sumMap(k, v), minMap(k, v), sumMap(k, v, w) FROM values('k Array(String), v Array(Int8), w Array(UInt8)', (['b', 'a'], [1, 2], [0, 1]), (['b'], [-1], [0]));
+--> (['a'],[2])	(['a','b'],[2,-1])	(['a'],[2],[1])
+SELECT sumMap([1, 2], [1]);
+--! SIZES_OF_ARRAYS_DONT_MATCH
+-- A funnel begins anew at a later first step, and its modes stop it early.
+SELECT windowFunnel(5)(t, e = 1, e = 2, e = 3), windowFunnel(5, 'strict_order')(t, e = 1, e = 2, e = 3),
+    windowFunnel(5, 'strict_deduplication')(t, e = 1, e = 2, e = 3), windowFunnel(2)(t, e = 1, e = 2, e = 3)
+FROM values('t UInt32, e UInt8', (0, 1), (10, 1), (11, 2), (12, 9), (13, 2), (14, 3));
+--> 3	2	2	2
+SELECT sequenceMatch('(?1)(?2)')(t, e = 1, e = 2, e = 3), sequenceMatch('(?1).*(?2)')(t, e = 1, e = 2, e = 3),
+    sequenceMatch('(?1)(?t>5)(?2)')(t, e = 1, e = 2), sequenceCount('(?1)(?t<=2)(?2)')(t, e = 1, e = 2)
+FROM values('t UInt32, e UInt8', (0, 1), (1, 3), (2, 2), (3, 1), (4, 3), (5, 2));
+--> 0	1	0	2
+-- Combinators that choose rows or make arrays.
+SELECT sumArgMax(number, number % 3), countArgMin(number % 3), sumResample(0, 10, 3)(number, number) FROM numbers(10);
+--> 15	4	[3,12,21,9]
+-- States add and multiply.
+SELECT finalizeAggregation(s + s), finalizeAggregation(s * 3) FROM (SELECT sumState(number) AS s FROM numbers(4));
+--> 12	18
+-- The state of each aggregate of bitmaps is a bitmap.
+SELECT arraySort(bitmapToArray(groupBitmapAndState(b))), arraySort(bitmapToArray(groupBitmapXorState(b))), bitmapCardinality(groupBitmapOrState(b))
+FROM (SELECT bitmapBuild([number, number + 1, 1]) AS b FROM numbers(2));
+--> [1]	[0,2]	3
+-- A state of an unknown version is refused.
+SELECT finalizeAggregation(CAST(unhex('090000000000000000'), 'AggregateFunction(sum, UInt8)'));
+--! UNKNOWN_FORMAT_VERSION at `finalizeAggregation(CAST(unhex('090000000000000000'), 'Aggre…`

@@ -1,0 +1,23 @@
+-- A large constant counts as signed beside a negative number.
+SELECT toTypeName([-1, 5000000000]), toTypeName(if(materialize(1), 5000000000, -1)), least(toUInt64(1), toInt64(-1));
+--> Array(Int64)	Int64	-1
+-- Times stop at the ends of their range.
+SELECT toDateTime64(1e15, 3, 'UTC'), subtractMonths(toDate(0), 1), toRelativeDayNum(toDate32('1950-01-01')), toDate32OrZero('');
+--> 9999-12-31 23:59:59.999	1970-01-01	0	1900-01-01
+SELECT toUInt32(toDateTime64('1960-01-01', 3, 'UTC'));
+--! CANNOT_CONVERT_TYPE at `toUInt32(toDateTime64('1960-01-01', 3, 'UTC'))`
+SELECT toDate('2024-03-09') > '2024-03-09 10:00:00';
+--! TYPE_MISMATCH at `toDate('2024-03-09') > '2024-03-09 10:00:00'`
+-- A period of hours that begins in a skipped hour starts when the clocks resume.
+SELECT toStartOfInterval(toDateTime('2024-03-31 03:30:00', 'Europe/Berlin'), INTERVAL 2 HOUR), toWeek('2024-02-29 10:11:12');
+--> 2024-03-31 03:00:00	8
+-- The bits of strings.
+SELECT hex(bitShiftLeft('abc', 4)), hex(bitShiftRight('abc', 12)), hex(bitShiftRight(toFixedString('abc', 3), 12)), hex(bitNot('a'));
+--> 06162630	0616	000616	9E
+-- Hashes and curves, bit for bit.
+SELECT cityHash64(toDecimal32(32, 2)), sipHash64((), 1), hilbertEncode(3, 4), mortonEncode((1, 2), 1024, 16), mortonDecode(tuple(2), 32768);
+--> 7948708622144234705	5049034479224883533	31	1572864	(128)
+SELECT [10, 20, 30][[3, 1, 7]], tupleElement([(1, 2)], 3, 'none');
+--> [30,10,0]	none
+SELECT range(CAST(NULL, 'Nullable(UInt8)'));
+--! CANNOT_INSERT_NULL_IN_ORDINARY_COLUMN at `range(CAST(NULL, 'Nullable(UInt8)'))`
