@@ -67,6 +67,7 @@ pub enum Code {
     IllegalDivision = 153,
     TooManyRows = 158,
     TimeoutExceeded = 159,
+    TooManyColumns = 161,
     TooDeepSubqueries = 162,
     TooDeepAst = 167,
     TooBigAst = 168,

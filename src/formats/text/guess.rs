@@ -34,6 +34,10 @@ enum Nested {
 pub(super) struct Members(BTreeMap<Vec<u8>, (usize, Guess)>);
 
 impl Members {
+    pub fn count(&self) -> usize {
+        self.0.len()
+    }
+
     pub fn member(&mut self, key: &[u8]) -> &mut Guess {
         if !self.0.contains_key(key) {
             self.0.insert(key.to_vec(), (self.0.len(), Guess::default()));

@@ -47,7 +47,7 @@ impl Paint {
             return text.into();
         }
         if !is_number {
-            let (kept, blanks) = text.split_at(text.trim_end_matches([' ', '\t', '␍']).len());
+            let (kept, blanks) = text.split_at(text.trim_end_matches([' ', '\t', '\n', '␍']).len());
             return format!("{kept}{}", self.styled("\x1b[31m\x1b[4m", blanks));
         }
         let whole = text.split('.').next().unwrap_or(text);

@@ -33,11 +33,13 @@ impl Vertical {
     }
 
     pub fn numbered_row(&self, number: usize, cells: &[String]) -> String {
-        self.row(if number > 1 { "\n" } else { "" }, &format!("Row {number}:"), cells)
+        // ClickHouse sizes the line for the next row's number.
+        let line = format!("Row {}:", number + 1).len();
+        self.row(if number > 1 { "\n" } else { "" }, &format!("Row {number}:"), line, cells)
     }
 
-    fn row(&self, gap: &str, title: &str, cells: &[String]) -> String {
-        let mut text = format!("{gap}{title}\n{}\n", "─".repeat(title.len()));
+    fn row(&self, gap: &str, title: &str, line: usize, cells: &[String]) -> String {
+        let mut text = format!("{gap}{title}\n{}\n", "─".repeat(line));
         for ((label, field), cell) in self.labels.iter().zip(&*self.header).zip(cells) {
             text.extend([
                 label,
@@ -64,6 +66,6 @@ impl Writer for Vertical {
             writeln!(out, "\nShowed first {}.", self.most_rows)?;
         }
         let Some(totals) = &summary.totals else { return Ok(()) };
-        out.write_all(self.row("\n\n", "Totals:", &Cells::new(&self.header, totals).row(0)).as_bytes())
+        out.write_all(self.row("\n\n", "Totals:", "Totals:".len(), &Cells::new(&self.header, totals).row(0)).as_bytes())
     }
 }

@@ -12,7 +12,7 @@ use pipeline::{Pipe, PullingExecutor};
 use storage::file::{Input, ReadOptions, file_arguments, is_pattern};
 use syntax::ast::{self, OutfileMode};
 
-use super::outfile::Outfile;
+use super::outfile::{Closed, Outfile};
 use super::{Rows, cannot_write, write};
 use crate::execution::Execution;
 
@@ -29,11 +29,11 @@ pub struct Export {
 }
 
 /// Files that are written in full, but not yet under their names.
-pub struct Staged(Vec<Outfile>);
+pub struct Staged(Vec<Closed>);
 
 impl Staged {
     pub fn commit(self) -> Result<()> {
-        self.0.into_iter().try_for_each(Outfile::commit)
+        self.0.into_iter().try_for_each(Closed::commit)
     }
 }
 
@@ -68,13 +68,13 @@ impl Export {
                     &format!("`{}`", self.path),
                     &execution.options,
                 )?;
-                Ok(Staged(vec![file]))
+                Ok(Staged(vec![file.close()?]))
             }
             _ => bail!(BadArguments, "PARTITION BY and a path with `{PLACEHOLDER}` in it need each other"),
         }
     }
 
-    fn create(&self, path: &str, header: &Header, execution: &Execution) -> Result<(Outfile, Box<dyn Writer>)> {
+    fn create(&self, path: &str, header: &Header, execution: &Execution) -> Result<Output> {
         let unknown = || {
             error!(CannotDetectFormat, "the name `{path}` tells no format")
                 .with_hint("give one, as in file('a.txt', CSV)")
@@ -104,6 +104,7 @@ impl Export {
             Evaluator::new(&[key], &ColumnId::positions(header.len()))?,
             KeyIndex::new(std::slice::from_ref(&key_type)),
         );
+        let create = |path: &str| self.create(path, &header, execution);
         let (mut executor, mut partitions) = (PullingExecutor::new(rows, &execution.options), Vec::<Partition>::new());
         while let Some(chunk) = executor.pull()? {
             let keys = key.evaluate(&chunk)?;
@@ -111,26 +112,23 @@ impl Export {
             for (row, number) in index.insert(&keys, chunk.rows).into_iter().enumerate() {
                 if number as usize == partitions.len() {
                     let path = self.path_of(&Scalar::new(keys[0].value(row), key_type.clone()))?;
-                    let (file, writer) = self.create(&path, &header, execution)?;
-                    partitions.push(Partition {
-                        name: format!("`{path}`"),
-                        file,
-                        writer,
-                        gathered: Vec::new(),
-                        rows: 0,
-                        bytes: 0,
-                    });
+                    partitions.push(Partition { path, ..Partition::default() });
                 }
                 positions.entry(number as usize).or_default().push(row as u32);
             }
             for (number, positions) in positions {
-                partitions[number].add(chunk.take(&positions).compact())?;
+                let partition = &mut partitions[number];
+                partition.add(chunk.take(&positions).compact());
+                if partition.rows >= self.settings.output_format_parquet_row_group_size {
+                    partition.flush(create)?;
+                }
             }
             while partitions.iter().map(|partition| partition.bytes).sum::<usize>() > GATHERED_BYTES {
-                partitions.iter_mut().max_by_key(|partition| partition.bytes).map_or(Ok(()), Partition::flush)?;
+                let largest = partitions.iter_mut().max_by_key(|partition| partition.bytes);
+                largest.map_or(Ok(()), |partition| partition.flush(create))?;
             }
         }
-        partitions.into_iter().map(Partition::finish).collect::<Result<_>>().map(Staged)
+        partitions.into_iter().map(|partition| partition.finish(create)).collect::<Result<_>>().map(Staged)
     }
 
     /// A value is text, and never a step to another folder.
@@ -159,37 +157,48 @@ fn unused_path(path: &str) -> String {
     path
 }
 
+type Output = (Outfile, Box<dyn Writer>);
+
+#[derive(Default)]
 struct Partition {
-    name: String,
-    file: Outfile,
-    writer: Box<dyn Writer>,
+    path: String,
+    /// Made when it is first needed, so that many small partitions do not each hold a compressor.
+    output: Option<Output>,
     /// What waits to fill a row group, with its size.
     gathered: Vec<Chunk>,
-    rows: usize,
+    rows: u64,
     bytes: usize,
 }
 
 impl Partition {
-    fn add(&mut self, chunk: Chunk) -> Result<()> {
-        (self.rows, self.bytes) = (self.rows + chunk.rows, self.bytes + chunk.byte_size());
+    fn add(&mut self, chunk: Chunk) {
+        (self.rows, self.bytes) = (self.rows + chunk.rows as u64, self.bytes + chunk.byte_size());
         self.gathered.push(chunk);
-        let group_rows = self.writer.encoder().and_then(|encoder| encoder.group_rows());
-        if self.rows >= group_rows.unwrap_or(0) { self.flush() } else { Ok(()) }
     }
 
-    fn flush(&mut self) -> Result<()> {
+    fn flush(&mut self, create: impl Fn(&str) -> Result<Output>) -> Result<()> {
+        self.output = Some(self.write_gathered(create)?);
+        Ok(())
+    }
+
+    fn finish(mut self, create: impl Fn(&str) -> Result<Output>) -> Result<Closed> {
+        let (mut file, mut writer) = self.write_gathered(create)?;
+        writer.finish(&Summary::default(), file.stream()).map_err(|cause| self.failure(cause))?;
+        file.close()
+    }
+
+    fn write_gathered(&mut self, create: impl Fn(&str) -> Result<Output>) -> Result<Output> {
+        let (mut file, mut writer) = self.output.take().map_or_else(|| create(&self.path), Ok)?;
         let chunk = Chunk::concat(&std::mem::take(&mut self.gathered));
         (self.rows, self.bytes) = (0, 0);
-        if chunk.is_empty() {
-            return Ok(());
+        if !chunk.is_empty() {
+            let chunk = writer.encoder().map_or_else(|| Ok(chunk.clone()), |encoder| encoder.encode(&chunk))?;
+            writer.write(&chunk, file.stream()).map_err(|cause| self.failure(cause))?;
         }
-        let chunk = self.writer.encoder().map_or_else(|| Ok(chunk.clone()), |encoder| encoder.encode(&chunk))?;
-        self.writer.write(&chunk, self.file.stream()).map_err(|cause| cannot_write(&self.name, cause))
+        Ok((file, writer))
     }
 
-    fn finish(mut self) -> Result<Outfile> {
-        self.flush()?;
-        self.writer.finish(&Summary::default(), self.file.stream()).map_err(|cause| cannot_write(&self.name, cause))?;
-        Ok(self.file)
+    fn failure(&self, cause: std::io::Error) -> Error {
+        cannot_write(&format!("`{}`", self.path), cause)
     }
 }

@@ -71,7 +71,7 @@ pub fn deliver(rows: Rows, command: &ast::Command, execution: &Execution, client
         true => write(rows, writer, &mut Both(file.stream(), &mut out), &name, options),
         false => write(rows, writer, file.stream(), &name, options),
     }?;
-    file.commit()?;
+    file.close()?.commit()?;
     out.release().map(|()| count).map_err(|cause| cannot_write("the result", cause))
 }
 

@@ -66,24 +66,44 @@ impl Outfile {
         &mut self.stream
     }
 
-    pub fn commit(self) -> Result<()> {
+    /// Ends the stream, which frees its compressor.
+    pub fn close(self) -> Result<Closed> {
         let Self { path, mode, staged, stream } = self;
-        let moved = stream.end().and_then(|()| match (staged, mode) {
-            (None, _) => Ok(()),
-            (Some(staged), mode) => match (staged.persist_noclobber(&path), mode) {
-                (Ok(_), _) => Ok(()),
-                (Err(refusal), OutfileMode::Refuse) => Err(refusal.error),
-                // The old file must not be gone before the new one is on the disk.
-                (Err(PathPersistError { path: staged, .. }), OutfileMode::Truncate) => {
-                    File::open(&staged)?.sync_data().and_then(|()| Ok(staged.persist(&path)?))
-                }
-                (Err(PathPersistError { path: staged, .. }), OutfileMode::Append) => append(&staged, &path),
-            },
-        });
-        moved.map_err(|cause| match cause.kind() {
-            io::ErrorKind::AlreadyExists => already_exists(&path),
-            _ => Error::io(Code::CannotWriteToFileDescriptor, format_args!("cannot write `{}`", path.display()), cause),
-        })
+        stream.end().map_err(|cause| cannot_write(&path, cause))?;
+        Ok(Closed { path, mode, staged })
+    }
+}
+
+/// A file that is written in full, but not yet under its name.
+pub struct Closed {
+    path: PathBuf,
+    mode: OutfileMode,
+    staged: Option<TempPath>,
+}
+
+impl Closed {
+    pub fn commit(self) -> Result<()> {
+        let Self { path, mode, staged } = self;
+        let Some(Err(PathPersistError { error, path: staged })) = staged.map(|staged| staged.persist_noclobber(&path))
+        else {
+            return Ok(());
+        };
+        let moved = match mode {
+            OutfileMode::Refuse => Err(error),
+            // The old file must not be gone before the new one is on the disk.
+            OutfileMode::Truncate => {
+                File::open(&staged).and_then(|file| file.sync_data()).and_then(|()| Ok(staged.persist(&path)?))
+            }
+            OutfileMode::Append => append(&staged, &path),
+        };
+        moved.map_err(|cause| cannot_write(&path, cause))
+    }
+}
+
+fn cannot_write(path: &Path, cause: io::Error) -> Error {
+    match cause.kind() {
+        io::ErrorKind::AlreadyExists => already_exists(path),
+        _ => super::cannot_write(&format!("`{}`", path.display()), cause),
     }
 }
 

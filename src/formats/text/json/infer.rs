@@ -1,12 +1,16 @@
 //! Inferring the columns of JSON rows.
 
-use base::{FormatSettings, Result, bail};
+use base::{FormatSettings, Result, bail, error};
 
 use super::tokens::{Tokens, unescape};
 use crate::registry::JsonValues;
 use crate::text::guess::{Guess, MOST_DEPTH, Members, plain_string};
 use crate::text::sample::{Sample, numbered_name};
 use crate::text::{Block, excerpt, kinds};
+
+/// Beyond these counts, keys are data and not names. Each would cost a value in every row.
+const MOST_ELEMENTS: usize = 1_000;
+const MOST_COLUMNS: usize = 10_000;
 
 pub(super) fn infer(sample: &mut Sample, names: &[String], values: JsonValues) -> Result<Vec<(String, Guess)>> {
     let mut members = Members::default();
@@ -17,6 +21,11 @@ pub(super) fn infer(sample: &mut Sample, names: &[String], values: JsonValues) -
     let settings = sample.options.settings;
     while let Some(block) = sample.next_block()? {
         let rows = add_block(&mut members, &block, names, sample.rows_left(), settings)?;
+        if members.count() > MOST_COLUMNS && rows > 1 {
+            let error =
+                error!(TooManyColumns, "the rows of {} have more than {MOST_COLUMNS} keys", sample.options.name);
+            return Err(error.with_hint("declare the columns that you need, or read it as JSONAsString"));
+        }
         sample.count_rows(rows);
     }
     let mut guesses = members.into_columns();
@@ -80,7 +89,9 @@ fn add_value(guess: &mut Guess, tokens: &mut Tokens, depth: usize, settings: &Fo
             && are_tuples
             && let Some(members) = guess.object()
         {
-            return add_members(members, tokens, depth + 1, settings);
+            add_members(members, tokens, depth + 1, settings)?;
+            guess.kinds |= if members.count() > MOST_ELEMENTS { kinds::TEXT } else { 0 };
+            return Ok(());
         }
         if first == b'{'
             && !are_tuples
