@@ -113,7 +113,11 @@ fn compare(call: &Call, comparison: Comparison, left: Expr, right: Expr) -> Resu
         {
             bail!(IllegalTypeOfArgument, "{left_type} cannot be compared with {right_type}")
         }
-        false => Some(common_type([&left_type, &right_type])?),
+        // The last Date lies beyond the last DateTime.
+        false => match common_type([&left_type, &right_type])? {
+            DataType::DateTime(zone) => Some(DataType::DateTime64(0, zone)),
+            common => Some(common),
+        },
     };
     match common {
         Some(common) => Ok(Expr::compare(comparison, convert(left, &common)?, convert(right, &common)?)),

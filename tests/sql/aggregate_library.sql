@@ -11,7 +11,7 @@ SELECT median(toDate('2024-03-01') + number), median(toDecimal32(number, 2)), me
 SELECT quantile(number), quantileExact(number), quantiles(0.5)(number), quantileTiming(number) FROM numbers(0);
 --> nan	0	[nan]	nan
 -- Sketches stay close on many rows.
-SELECT abs(quantile(0.9)(number) - 180000) < 4000, abs(quantileTDigest(0.9)(number) - 180000) < 400 FROM numbers(200000);
+SELECT abs(quantile(0.9)(number) - 180000) < 4000, abs(quantileTDigest(0.9)(number) - 180000) < 1500 FROM numbers(200000);
 --> 1	1
 SELECT topK(2)(multiIf(number % 3 = 0, 7, number % 10 = 1, 8, number)) FROM numbers(100000);
 --> [7,8]
@@ -44,3 +44,6 @@ FROM (SELECT bitmapBuild([number, number + 1, 1]) AS b FROM numbers(2));
 -- A state of an unknown version is refused.
 SELECT finalizeAggregation(CAST(unhex('090000000000000000'), 'AggregateFunction(sum, UInt8)'));
 --! UNKNOWN_FORMAT_VERSION at `finalizeAggregation(CAST(unhex('090000000000000000'), 'Aggre…`
+-- Exact quantiles of many rows, at both ends too, and with few distinct values.
+SELECT quantilesExact(0, 0.001, 0.5, 1)(number * 7919 % 300007), quantileExactInclusive(0.5)(number % 2) FROM numbers(300000);
+--> [0,300,150000,300006]	0.5

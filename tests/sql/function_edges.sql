@@ -21,3 +21,9 @@ SELECT [10, 20, 30][[3, 1, 7]], tupleElement([(1, 2)], 3, 'none');
 --> [30,10,0]	none
 SELECT range(CAST(NULL, 'Nullable(UInt8)'));
 --! CANNOT_INSERT_NULL_IN_ORDINARY_COLUMN at `range(CAST(NULL, 'Nullable(UInt8)'))`
+SELECT materialize(toDate('2149-06-06')) > toDateTime('2024-11-01 00:00:00'), toDate(number, 'UTC'), least(1.5, toDecimal32(1, 2)) FROM numbers(9, 1);
+--> 1	1970-01-10	1
+SELECT parseDateTime('Aug 13, 2022', '%b %e, %G', 'UTC'), position(CAST('ab', 'Enum8(\'ab\')'), 'b');
+--> 2022-08-13 00:00:00	2
+SELECT bitTest(toUInt8(1), 8);
+--! PARAMETER_OUT_OF_BOUND at `bitTest(toUInt8(1), 8)`

@@ -6,7 +6,7 @@ use column::{Column, DataType, Lists, Mask, MaskBuilder, Native, Strings, String
 use super::limits::{check_length, check_size};
 use crate::{Args, Call};
 
-/// A parameter type. An integer takes any integer, a float any number, `&[u8]` any string, and `&[f64]` or
+/// A parameter type. An integer takes any integer, a float any number, `&[u8]` any string or enum, and `&[f64]` or
 /// [`Texts`] an array. Parameters of type `Option<T>` come last, and may be left out.
 pub trait Parameter<'a>: Sized {
     type Values: Copy;
@@ -88,7 +88,10 @@ impl<'a> Parameter<'a> for &'a [u8] {
     type Values = (&'a Strings, usize);
 
     fn accept(call: &Call, index: usize) -> Result<DataType> {
-        call.expect(index, "a string", DataType::is_string).cloned()
+        match call.data_type(index)? {
+            DataType::Enum(_) => Ok(DataType::String),
+            _ => call.expect(index, "a string", DataType::is_string).cloned(),
+        }
     }
 
     fn open(args: &'a Args, index: usize) -> Self::Values {

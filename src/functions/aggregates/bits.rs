@@ -45,12 +45,12 @@ pub const BITMAPS: &[Function] = table! {
     /// The number of integers in a bitmap.
     /// Example: `bitmapCardinality(bitmapBuild([1, 1, 2]))` gives `2`.
     "bitmapCardinality" => rewrite(|call| call.invoke("length", arrays(call, 1)?));
-    /// The least integer in a bitmap, or 4294967295.
+    /// The least integer in a bitmap, or else the greatest UInt32 or UInt64.
     /// Example: `bitmapMin(bitmapBuild([3, 2]))` gives `2`.
-    "bitmapMin" => rewrite(|call| end(call, 1, u32::MAX));
+    "bitmapMin" => rewrite(|call| end(call, 1));
     /// The greatest integer in a bitmap, or 0.
     /// Example: `bitmapMax(bitmapBuild([3, 2]))` gives `3`.
-    "bitmapMax" => rewrite(|call| end(call, -1, 0));
+    "bitmapMax" => rewrite(|call| end(call, -1));
     /// Tells whether a bitmap has an integer.
     /// Example: `bitmapContains(bitmapBuild([3, 2]), 2)` gives `1`.
     "bitmapContains" => rewrite(|call| call.invoke("has", [members(call, 2)?, call.argument(1)?]));
@@ -242,11 +242,12 @@ fn arrays(call: &Call, count: usize) -> Result<Vec<Expr>> {
     call.arguments().iter().map(|bitmap| call.invoke("bitmapToArray", [bitmap.clone()])).collect()
 }
 
-fn end(call: &Call, position: i128, otherwise: u32) -> Result<Expr> {
+fn end(call: &Call, position: i128) -> Result<Expr> {
     let member = call.invoke("arrayElementOrNull", [members(call, 1)?, integer(position)])?;
     let bytes = member.data_type().value_type().primitive().map_or(8, Primitive::bytes);
+    let otherwise = if position < 0 { 0 } else { Primitive::integer(false, bytes.clamp(4, 8)).range().1 };
     let unsigned = member.cast(&DataType::Number(Primitive::integer(false, bytes)).nullable())?;
-    call.invoke("ifNull", [unsigned.cast(&DataType::UINT64.nullable())?, integer(otherwise.into())])
+    call.invoke("ifNull", [unsigned.cast(&DataType::UINT64.nullable())?, integer(otherwise)])
 }
 
 fn combine(call: &Call, operation: &str, last_step: &str) -> Result<Expr> {

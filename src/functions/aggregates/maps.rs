@@ -55,8 +55,7 @@ fn by_key(call: &AggregateCall, name: &str) -> Result<Aggregate> {
     let parts = call.side_by_side(values.iter().enumerate().map(part).collect::<Result<_>>()?);
     let results = parts.result.fields().iter().map(|result| result.value_type().clone());
     let result = DataType::tuple([key.clone()].into_iter().chain(results).map(DataType::array));
-    let (wanted, drops_zeros) =
-        (wanted_keys(call, key)?, name.starts_with("sum") && !values.iter().any(DataType::is_nullable));
+    let (wanted, drops_zeros) = (wanted_keys(call, key)?, name.starts_with("sum"));
     let maps = parts.by_key(key.clone()).feeding(move |states, groups, args| {
         let arrays =
             if let [_] = args.columns() { &Args::new(args.tuples(0).fields.to_vec(), args.rows()) } else { args };
@@ -80,11 +79,16 @@ fn wanted_keys(call: &AggregateCall, key: &DataType) -> Result<Option<Vec<Value>
 /// The tuple of the array of keys and an array for each field of the values.
 fn taken_apart(maps: &Lists, drops_zeros: bool) -> Column {
     let entries = &maps.values.as_tuples().fields;
-    let values = Vec::from_iter(entries[1].as_tuples().fields.iter().map(Column::without_nulls));
+    let results = &entries[1].as_tuples().fields;
     let mut is_kept = Mask::filled(maps.values.len(), !drops_zeros);
     if drops_zeros {
-        is_kept = values.iter().fold(is_kept, |is_kept, sums| is_kept.or(&sums.truth()));
+        // Sums that can be NULL count unless they are.
+        is_kept =
+            results.iter().fold(is_kept, |is_kept, sums| is_kept.or(&sums.validity().unwrap_or_else(|| sums.truth())));
     }
     let array = |elements: Column| kept_elements(maps.with_values(elements).as_lists(), &is_kept);
-    Column::tuples([entries[0].clone()].into_iter().chain(values).map(array), maps.len())
+    Column::tuples(
+        [entries[0].clone()].into_iter().chain(results.iter().map(Column::without_nulls)).map(array),
+        maps.len(),
+    )
 }

@@ -103,6 +103,7 @@ fn sparkbar(call: &AggregateCall) -> Result<Aggregate> {
     if range.is_some_and(|(least, greatest)| least >= greatest) {
         bail!(BadArguments, "the range of a sparkbar must end after it starts");
     }
+    let round = if call.types()[1].is_integer() { f64::floor } else { std::convert::identity };
     summarize(call, move |points: &Vec<[f64; 2]>| {
         let is_shown =
             |[x, y]: &[f64; 2]| *y > 0.0 && range.is_none_or(|(least, greatest)| (least..=greatest).contains(x));
@@ -116,7 +117,7 @@ fn sparkbar(call: &AggregateCall) -> Result<Aggregate> {
                 [((width as f64 / (greatest - least + 1.0) * (same_x[0][0] - least)) as usize).min(width - 1)];
             *bucket = (bucket.0 + same_x.iter().map(|point| point[1]).sum::<f64>(), bucket.1 + 1.0);
         }
-        let heights = buckets.iter().map(|&(sum, count)| if count > 0.0 { sum / count } else { 0.0 });
+        let heights = buckets.iter().map(|&(sum, count)| if count > 0.0 { round(sum / count) } else { 0.0 });
         let highest = heights.clone().fold(0.0, f64::max);
         heights
             .map(|height| BARS[if height > 0.0 { 1 + (height * 7.0 / highest) as usize } else { 0 }.min(8)])

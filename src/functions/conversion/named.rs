@@ -1,7 +1,7 @@
 //! The conversions that are named after their type, such as `toInt8`, each in four forms.
 
 use base::Result;
-use column::time::Zone;
+use column::time::{Date, Zone};
 use column::{DataType, Scalar};
 use expr::cast::CastMode;
 use expr::{Call, Expr, Function, scalar};
@@ -90,16 +90,15 @@ fn plain(call: &Call, name: &str) -> Result<Expr> {
     let (to, zone, count) = target(call, name)?;
     call.expect_count(count..=count)?;
     let given = &call.types()[0];
-    let seen_as = match zone {
-        Some(zone)
-            if to.is_date()
-                && given.is_number()
-                && call.constant(0).and_then(|value| value.as_int()).is_none_or(|number| number > 0xffff) =>
-        {
-            DataType::DateTime(zone)
-        }
-        _ => crate::time::in_zone(given, zone.filter(|_| to.is_date())),
-    };
+    if let Some(zone) = zone.filter(|_| to.is_date() && given.is_number()) {
+        // A small number counts days, in which the zone plays no part.
+        let (value, most_days) =
+            (call.argument(0)?, if to == DataType::Date { u16::MAX.into() } else { Date::RANGE.1 });
+        let is_time = call.invoke("greater", [value.clone(), Scalar::integer(most_days.into()).into()])?;
+        let of_time = convert(convert(value.clone(), &DataType::DateTime(zone))?, &to)?;
+        return Expr::conditional(vec![(is_time, of_time)], convert(value, &to)?);
+    }
+    let seen_as = crate::time::in_zone(given, zone.filter(|_| to.is_date()));
     convert(convert(call.argument(0)?, &seen_as)?, &to)
 }
 

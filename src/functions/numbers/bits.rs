@@ -158,11 +158,18 @@ fn bit_count(call: &Call) -> Result<Kernel> {
 /// The bit at a position, counted from the lowest as 0.
 /// Example: `bitTest(4, 2)` gives `1`.
 #[scalar]
-fn bit_test(bits: i128, position: i64) -> Result<bool> {
-    if !(0..128).contains(&position) {
-        bail!(ParameterOutOfBound, "there is no bit at position {position}");
-    }
-    Ok(bits >> position & 1 == 1)
+fn bit_test(call: &Call) -> Result<Kernel> {
+    call.expect_count(2..=2)?;
+    let width = 8 * integer(call, 0)?.bytes() as i64;
+    integer(call, 1)?;
+    let kernel = Kernel::new(DataType::UINT8, move |args| {
+        let (bits, positions) = (args.numbers::<i128>(0), args.numbers::<i64>(1));
+        if let Some(position) = positions.iter().find(|position| !(0..width).contains(position)) {
+            bail!(ParameterOutOfBound, "a number of {width} bits has none at position {position}");
+        }
+        bool::collect(args.rows(), |row| bits[row] >> positions[row] & 1 == 1)
+    });
+    Ok(kernel.casting([DataType::Number(Primitive::Int128), DataType::INT64]))
 }
 
 fn test_each(call: &Call, combine: fn(Vec<Expr>) -> Expr) -> Result<Expr> {

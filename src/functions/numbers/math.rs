@@ -163,12 +163,14 @@ fn extreme(call: &Call, comparison: Comparison) -> Result<Kernel> {
     let is_wide = |given: &DataType| given.value_type().primitive().is_some_and(|stored| stored.bytes() == 8);
     let are_integers = call.types().iter().all(|given| given.value_type().is_integer());
     let common = match common_type(call.types()) {
-        Err(_) if are_integers => crate::arrays::lookup_type(call.types())?,
+        Err(_) if are_integers || call.types().iter().any(|given| given.value_type().is_decimal()) => {
+            crate::arrays::lookup_type(call.types())?
+        }
         common => common?,
     };
     // The lesser of a UInt64 and an Int64 fits the one, and the greater the other.
     let result = match common.primitive() {
-        Some(Primitive::Int128) if call.types().iter().all(is_wide) => {
+        Some(Primitive::Int128) if are_integers && call.types().iter().all(is_wide) => {
             DataType::Number(Primitive::integer(comparison == Comparison::Less, 8))
         }
         _ => common.clone(),

@@ -41,13 +41,21 @@ pub const FUNCTIONS: &[Function] = table! {
     })).volatile();
     /// So many random bytes.
     /// Example: `length(randomString(5))` gives `5`.
-    "randomString" => kernel(|call| text(call, |random, out| out.push(random.u8(..)))).volatile();
+    "randomString" => kernel(|call| text(call, |random, length, out| {
+        let start = out.len();
+        out.resize(start + length, 0);
+        random.fill(&mut out[start..]);
+    })).volatile();
     /// So many random printable ASCII characters.
     /// Example: `length(randomPrintableASCII(5))` gives `5`.
-    "randomPrintableASCII" => kernel(|call| text(call, |random, out| out.push(random.u8(b' '..=b'~')))).volatile();
+    "randomPrintableASCII" => kernel(|call| text(call, |random, length, out| {
+        out.extend((0..length).map(|_| random.u8(b' '..=b'~')));
+    })).volatile();
     /// So many random code points.
     /// Example: `lengthUTF8(randomStringUTF8(5))` gives `5`.
-    "randomStringUTF8" => kernel(|call| text(call, |random, out| out.extend(random.char(..).encode_utf8(&mut [0; 4]).bytes()))).volatile();
+    "randomStringUTF8" => kernel(|call| text(call, |random, length, out| {
+        out.extend(String::from_iter((0..length).map(|_| random.char(..))).bytes());
+    })).volatile();
     /// A FixedString of so many random bytes.
     /// Example: `toTypeName(randomFixedString(5))` gives `FixedString(5)`.
     "randomFixedString" => rewrite(|call| call.invoke("toFixedString", [call.forward("randomString")?, call.argument(0)?]));
@@ -86,13 +94,13 @@ fn draw<T: Native>(
     Ok(kernel.can_fail(false))
 }
 
-fn text(call: &Call, append: impl Fn(&mut Rng, &mut Vec<u8>) + Send + Sync + 'static) -> Result<Kernel> {
+fn text(call: &Call, append: impl Fn(&mut Rng, usize, &mut Vec<u8>) + Send + Sync + 'static) -> Result<Kernel> {
     call.expect_count(1..=2)?;
     call.expect(0, "a number", DataType::is_number)?;
     let kernel = Kernel::new(DataType::String, move |args| {
         let (lengths, mut random) = (args.numbers::<u64>(0), Rng::new());
         check_size(lengths.iter().map(|&length| length as usize).fold(0, usize::saturating_add))?;
-        <() as TextOutput>::collect(args.rows(), |row, out| (0..lengths[row]).for_each(|_| append(&mut random, out)))
+        <() as TextOutput>::collect(args.rows(), |row, out| append(&mut random, lengths[row] as usize, out))
     });
     Ok(kernel.casting([DataType::UINT64]))
 }

@@ -3,7 +3,7 @@
 use base::Result;
 use column::{DataType, StringsBuilder};
 use expr::function::limits::check_size;
-use expr::function::row::Output;
+use expr::function::row::{Output, Parameter};
 use expr::{Call, Expr, Function, Kernel, scalar};
 use memchr::memmem::Finder;
 
@@ -70,7 +70,7 @@ fn finder(needle: &[u8]) -> Result<Finder<'static>> {
 
 fn position(call: &Call, is_utf8: bool) -> Result<Kernel> {
     call.expect_count(2..=3)?;
-    expect_strings(call, 2)?;
+    let casts = [<&[u8]>::accept(call, 0)?, <&[u8]>::accept(call, 1)?, DataType::UINT64];
     if call.count() == 3 {
         call.expect(2, "an integer", DataType::is_integer)?;
     }
@@ -89,7 +89,7 @@ fn position(call: &Call, is_utf8: bool) -> Result<Kernel> {
         };
         (0..args.rows()).map(find).collect()
     });
-    Ok(kernel.casting([call.types()[0].clone(), call.types()[1].clone(), DataType::UINT64]).can_fail(false))
+    Ok(kernel.casting(casts).can_fail(false))
 }
 
 fn replace(call: &Call, most: usize) -> Result<Kernel> {

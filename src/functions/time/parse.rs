@@ -149,7 +149,7 @@ impl Fields {
         let (mut fields, text) = (Self::default(), &mut text);
         for &piece in pieces {
             match piece {
-                Piece::Literal(byte) => _ = text.split_off_first().filter(|&&own| own == byte)?,
+                Piece::Literal(byte) => _ = text.split_off_first().filter(|own| own.eq_ignore_ascii_case(&byte))?,
                 Piece::Number(field, width, filler) => {
                     *text = text.strip_prefix(b" ").filter(|_| filler == b' ').unwrap_or(text);
                     let most = match field {
@@ -207,8 +207,11 @@ impl Fields {
 
     /// A date without a year is in 2000, which has every day. No date at all is the first of 1970.
     fn resolve(self) -> Option<DateTimeText> {
-        let year = self.year.unwrap_or(if self.month.or(self.day).or(self.day_of_year).is_some() { 2000 } else { 1970 })
-            as i32;
+        let year = self.year.or(self.week_year).unwrap_or(if self.month.or(self.day).or(self.day_of_year).is_some() {
+            2000
+        } else {
+            1970
+        }) as i32;
         let date = if let Some(day) = self.day_of_year {
             Some(Date::from_days(Date::new(year, 1, 1).to_days() + day - 1)).filter(|date| date.year == year)?
         } else if self.day.is_none() && self.week_year.or(self.week).is_some() {

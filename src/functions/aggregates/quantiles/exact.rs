@@ -1,7 +1,7 @@
 //! Quantiles that are read off a list of the values, or of a sample of them.
 
 use base::{Result, bail};
-use column::{DataType, Native, Value};
+use column::{DataType, Mask, Native, Value, vectorize};
 use expr::aggregate::{AggregateCall, State};
 use expr::{Aggregate, State};
 
@@ -22,11 +22,16 @@ impl<K: Native + State> Sketch for Vec<K> {
 /// The position among so many sorted values that a level stands for, from 0. A fraction lies between two values.
 type Rule = fn(f64, f64) -> f64;
 
-fn read<K: Native + Ord>(mut values: Vec<K>, levels: &[f64], keys: Keys, rule: Rule) -> Option<Vec<Value>> {
-    let last = values.len().checked_sub(1)?;
+fn read<K: Native + Ord>(values: &[K], levels: &[f64], keys: Keys, rule: Rule) -> Option<Vec<Value>> {
+    let (last, mut copy) = (values.len().checked_sub(1)?, None);
     let quantile = |&level: &f64| {
-        let position = rule(level, (last + 1) as f64).clamp(0.0, last as f64);
-        let (_, &mut low, above) = values.select_nth_unstable(position as usize);
+        let position = rule(level, values.len() as f64).clamp(0.0, last as f64);
+        let mut near = if levels.len() <= 8 { near_rank(values, position as usize) } else { None };
+        let (candidates, rank) = match &mut near {
+            Some((candidates, rank)) => (candidates, *rank),
+            None => (copy.get_or_insert_with(|| values.to_vec()), position as usize),
+        };
+        let (_, &mut low, above) = candidates.select_nth_unstable(rank);
         match (position.fract() > 0.0).then(|| above.iter().min()).flatten() {
             Some(high) => {
                 Value::Float(interpolate(keys.float(low.to_i128()), keys.float(high.to_i128()), position.fract()))
@@ -37,11 +42,35 @@ fn read<K: Native + Ord>(mut values: Vec<K>, levels: &[f64], keys: Keys, rule: R
     Some(levels.iter().map(quantile).collect())
 }
 
+/// A few of many values, which have those of `rank` and the next among them, and its rank there. After Floyd and
+/// Rivest, a sample tells between which bounds to look, so one pass finds them and nothing else is copied.
+fn near_rank<K: Native + Ord>(values: &[K], rank: usize) -> Option<(Vec<K>, usize)> {
+    const SAMPLE: usize = 1 << 14;
+    const MARGIN: usize = 256;
+    if values.len() < 16 * SAMPLE {
+        return None;
+    }
+    let mut sample = Vec::from_iter((0..SAMPLE as u64).map(|draw| values[mix(draw) as usize % values.len()]));
+    sample.sort_unstable();
+    let middle = rank * SAMPLE / values.len();
+    let (least, greatest) = (sample[middle.saturating_sub(MARGIN)], sample[(middle + MARGIN).min(SAMPLE - 1)]);
+    let (mut below, mut near) = (0, Vec::new());
+    for block in values.chunks(4096) {
+        let is_near = vectorize!(simd => {
+            below += block.iter().filter(|&&value| value < least).count();
+            Mask::from_values(simd, block, |value| (least <= value) & (value <= greatest))
+        });
+        near.extend(is_near.ones().map(|index| block[index]));
+    }
+    let rank = rank.checked_sub(below).filter(|rank| rank + 1 < near.len())?;
+    Some((near, rank))
+}
+
 fn of_all(request: Request, element: DataType, rule: Rule) -> Result<Aggregate> {
     let keys = request.keys;
     match keys.0.bytes() {
-        ..=8 => request.bind(element, move |all: &Vec<i64>, levels| read(all.clone(), levels, keys, rule)),
-        _ => request.bind(element, move |all: &Vec<i128>, levels| read(all.clone(), levels, keys, rule)),
+        ..=8 => request.bind(element, move |all: &Vec<i64>, levels| read(all, levels, keys, rule)),
+        _ => request.bind(element, move |all: &Vec<i128>, levels| read(all, levels, keys, rule)),
     }
 }
 
@@ -123,7 +152,7 @@ fn of_sample<const IS_DETERMINED: bool>(call: &AggregateCall) -> Result<Aggregat
     let request = Request::new(call, 0)?;
     let keys = request.keys;
     request.bind(request.between(DataType::FLOAT64), move |sample: &Sample<IS_DETERMINED>, levels| {
-        read(sample.keys(), levels, keys, from_first_to_last)
+        read(&sample.keys(), levels, keys, from_first_to_last)
     })
 }
 
