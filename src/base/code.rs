@@ -87,6 +87,7 @@ pub enum Code {
     Aborted = 236,
     MemoryLimitExceeded = 241,
     Readonly = 164,
+    UnsupportedCollationLocale = 186,
     TableIsReadOnly = 242,
     NotEnoughSpace = 243,
     CorruptedData = 246,

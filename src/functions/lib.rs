@@ -46,6 +46,7 @@ pub const FAMILIES: &[(&str, &[&[Function]])] = &[
         "Strings",
         &[
             text::basic::FUNCTIONS,
+            text::collation::FUNCTIONS,
             text::cut::FUNCTIONS,
             text::edit::FUNCTIONS,
             text::groups::FUNCTIONS,

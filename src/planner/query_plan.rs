@@ -56,7 +56,7 @@ impl QueryPlan {
 
 #[derive(Clone)]
 pub struct TotalsRow {
-    pub(crate) aggregates: Arc<OnceLock<Vec<Column>>>,
+    pub(crate) aggregates: Vec<Arc<OnceLock<Vec<Column>>>>,
     /// The result's columns, from the totals of the aggregates.
     pub(crate) projection: Evaluator,
 }
@@ -64,7 +64,10 @@ pub struct TotalsRow {
 impl TotalsRow {
     /// `None` if the aggregation never ran, as under `LIMIT 0`.
     pub fn get(mut self) -> Result<Option<Chunk>> {
-        let Some(aggregates) = self.aggregates.get() else { return Ok(None) };
-        Ok(Some(Chunk::new(self.projection.evaluate(&Chunk::new(aggregates.clone(), 1))?, 1)))
+        let Some(aggregates) = self.aggregates.iter().map(|result| result.get().cloned()).collect::<Option<Vec<_>>>()
+        else {
+            return Ok(None);
+        };
+        Ok(Some(Chunk::new(self.projection.evaluate(&Chunk::new(aggregates.concat(), 1))?, 1)))
     }
 }

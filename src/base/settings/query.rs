@@ -54,6 +54,20 @@ settings! {
         query_plan_enable_optimizations: bool = true,
         /// Whether an outer join fills the columns of a missing row with NULL, not with defaults.
         join_use_nulls: bool = false,
+        /// Whether an ANY join keeps one row for each key of its right side, whatever its kind, as it once did.
+        any_join_distinct_right_table_keys: bool = false,
+        /// Whether a name that both sides of a single join have means the left one's column, or is an error.
+        single_join_prefer_left_table: bool = true,
+        /// Whether the arrays of one ARRAY JOIN may differ in length; the shorter ones then end in defaults.
+        enable_unaligned_array_join: bool = false,
+        /// Whether `grouping` has a 1 for a key that is left out, as in standard SQL, or for one that is kept.
+        force_grouping_standard_compatibility: bool = true,
+        /// The most rows of a query's result, on top of its own LIMIT; 0 means all.
+        limit: u64 = 0,
+        /// The rows of a query's result that are skipped, on top of its own OFFSET.
+        offset: u64 = 0,
+        /// Whether a result is followed by two rows with the least and the greatest value of each column.
+        extremes: bool = false,
         /// The strictness of a join that names none.
         join_default_strictness: JoinStrictness = JoinStrictness::All,
         /// What a bare UNION means; empty makes it an error.

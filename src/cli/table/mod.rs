@@ -175,9 +175,10 @@ impl Writer for Table {
         if !self.has_drawn || !self.first.is_empty() {
             self.draw_held_rows(out)?;
         }
-        let Some(totals) = &summary.totals else { return Ok(()) };
-        writeln!(out, "Totals:")?;
-        self.draw(&self.rows(totals), 0, &[], out)
+        summary.further_rows().try_for_each(|(title, rows)| {
+            writeln!(out, "{title}:")?;
+            self.draw(&self.rows(rows), 0, &[], out)
+        })
     }
 }
 

@@ -93,6 +93,16 @@ impl Writer for JsonDocument {
             out.write_all(b",\n\n\t\"totals\":")?;
             out.write_all(&written(|text| self.totals.append_rows(totals, text)))?;
         }
+        if let Some(extremes) = &summary.extremes {
+            // They are laid out as the totals are, one level deeper.
+            let row = |row| written(|text| self.totals.append_rows(&extremes.slice(row..row + 1), text));
+            let [least, greatest] =
+                [0, 1].map(|index| Vec::from_iter(row(index).split(|&byte| byte == b'\n')).join(&b"\n\t"[..]));
+            out.write_all(
+                &[&b",\n\n\t\"extremes\":\n\t{\n\t\t\"min\":"[..], &least, b",\n\t\t\"max\":", &greatest, b"\n\t}"]
+                    .concat(),
+            )?;
+        }
         write_figures(self.rows.rows, self.started, summary, out)
     }
 }

@@ -84,8 +84,19 @@ pub(crate) fn unpack(encoded: &Chunk) -> (&[u8], u64) {
 pub struct Summary {
     /// The row of WITH TOTALS, not encoded.
     pub totals: Option<Chunk>,
+    /// A row of least values and one of greatest.
+    pub extremes: Option<Chunk>,
     pub rows_read: u64,
     pub bytes_read: u64,
+}
+
+impl Summary {
+    /// The rows that follow the result, under their titles.
+    pub fn further_rows(&self) -> impl Iterator<Item = (&'static str, &Chunk)> {
+        [("Totals", &self.totals), ("Extremes", &self.extremes)]
+            .into_iter()
+            .filter_map(|(title, rows)| Some((title, rows.as_ref()?)))
+    }
 }
 
 /// The Null format.

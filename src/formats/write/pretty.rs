@@ -132,12 +132,15 @@ impl Writer for Pretty {
             let gap = if self.grid == Grid::Space { "\n" } else { "" };
             writeln!(out, "{gap}Showed {limit} out of {} rows.", self.rows_seen)?;
         }
-        match &summary.totals {
-            Some(totals) => {
-                write!(out, "\nTotals:\n{}", self.draw(&[(1, Cells::new(&self.header, totals).row(0))]))
-            }
-            None => Ok(()),
+        for (title, rows) in summary.further_rows() {
+            let cells = Cells::new(&self.header, rows);
+            write!(
+                out,
+                "\n{title}:\n{}",
+                self.draw(&Vec::from_iter((0..rows.rows).map(|row| (row + 1, cells.row(row)))))
+            )?;
         }
+        Ok(())
     }
 }
 

@@ -126,9 +126,11 @@ impl Writer for RowWriter {
         let layout = &self.layout;
         let mut end = if self.rows == 0 { layout.prefix.clone() } else { Vec::new() };
         end.extend_from_slice(layout.suffix.as_bytes());
-        if let (Some(before), Some(totals)) = (layout.before_totals, &summary.totals) {
+        for (before, rows) in
+            [&summary.totals, &summary.extremes].into_iter().filter_map(|rows| layout.before_totals.zip(rows.as_ref()))
+        {
             end.extend_from_slice(before.as_bytes());
-            layout.append_rows(totals, &mut end);
+            layout.append_rows(rows, &mut end);
         }
         out.write_all(&end)
     }

@@ -65,7 +65,15 @@ impl Writer for Vertical {
         if self.rows > self.most_rows {
             writeln!(out, "\nShowed first {}.", self.most_rows)?;
         }
-        let Some(totals) = &summary.totals else { return Ok(()) };
-        out.write_all(self.row("\n\n", "Totals:", "Totals:".len(), &Cells::new(&self.header, totals).row(0)).as_bytes())
+        let extreme = |row| summary.extremes.as_ref().map(|rows| (rows, row));
+        let parts = [
+            ("\n\n", "Totals:", summary.totals.as_ref().map(|rows| (rows, 0))),
+            ("\n\n", "Min:", extreme(0)),
+            ("\n", "Max:", extreme(1)),
+        ];
+        for (gap, title, (rows, row)) in parts.into_iter().filter_map(|(gap, title, row)| Some((gap, title, row?))) {
+            out.write_all(self.row(gap, title, title.len(), &Cells::new(&self.header, rows).row(row)).as_bytes())?;
+        }
+        Ok(())
     }
 }

@@ -2,6 +2,7 @@
 
 mod anchored;
 pub mod basic;
+pub mod collation;
 pub mod cut;
 pub mod edit;
 pub mod groups;

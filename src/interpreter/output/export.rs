@@ -61,13 +61,7 @@ impl Export {
             (Some(key), true) => self.write_partitions(rows, key, execution),
             (None, false) => {
                 let (mut file, writer) = self.create(&self.path, rows.header(), execution)?;
-                write(
-                    Rows { pipe: rows, totals: None },
-                    writer,
-                    file.stream(),
-                    &format!("`{}`", self.path),
-                    &execution.options,
-                )?;
+                write(Rows::from(rows), writer, file.stream(), &format!("`{}`", self.path), &execution.options)?;
                 Ok(Staged(vec![file.close()?]))
             }
             _ => bail!(BadArguments, "PARTITION BY and a path with `{PLACEHOLDER}` in it need each other"),

@@ -1,6 +1,7 @@
 //! Delivering a result: to the client, to a file, or to both.
 
 mod export;
+mod extremes;
 mod held;
 mod last_result;
 mod limits;
@@ -53,7 +54,10 @@ pub trait Client {
 /// Runs the query and writes its result where `command` says. Gives the number of rows.
 pub fn deliver(rows: Rows, command: &ast::Command, execution: &Execution, client: &mut dyn Client) -> Result<u64> {
     let (header, settings) = (rows.pipe.header().clone(), &execution.settings.formats);
-    let rows = Rows { pipe: limits::apply(rows.pipe, &execution.settings), ..rows };
+    let mut rows = Rows { pipe: limits::apply(rows.pipe, &execution.settings), ..rows };
+    if execution.settings.extremes {
+        rows.pipe = rows.extremes.watch(rows.pipe);
+    }
     let named = command.format.as_ref().map(|name| Format::by_name(&name.text).map_err(|error| error.at(name.span)));
     let named = named.transpose()?;
     let Execution { files, options, .. } = execution;
@@ -88,7 +92,7 @@ fn write(
     options: &RunOptions,
 ) -> Result<u64> {
     let failed = |cause| cannot_write(name, cause);
-    let encoder = writer.encoder();
+    let (encoder, header) = (writer.encoder(), rows.pipe.header().clone());
     let is_encoded = encoder.is_some();
     let pipe = match encoder {
         Some(encoder) => encoded(rows.pipe, encoder, options),
@@ -108,7 +112,8 @@ fn write(
         writer.write(&chunk, out).and_then(|()| out.flush()).map_err(failed)?;
     }
     let (totals, read) = (rows.totals.map(|totals| totals.get()).transpose()?.flatten(), options.progress.snapshot());
-    let summary = Summary { totals, rows_read: read.rows, bytes_read: read.bytes };
+    let summary =
+        Summary { totals, extremes: rows.extremes.rows(&header), rows_read: read.rows, bytes_read: read.bytes };
     writer.finish(&summary, out).and_then(|()| out.flush()).map_err(failed)?;
     Ok(count)
 }

@@ -8,19 +8,28 @@ use pipeline::{Pipe, PullingExecutor, RunOptions};
 use planner::{QueryPlan, TotalsRow};
 use storage::{ChunkTable, ScanRequest, Table};
 
+use super::extremes::Extremes;
+
 pub struct Rows {
     pub pipe: Pipe,
     pub totals: Option<TotalsRow>,
+    pub extremes: Extremes,
+}
+
+impl From<Pipe> for Rows {
+    fn from(pipe: Pipe) -> Self {
+        Self { pipe, totals: None, extremes: Extremes::default() }
+    }
 }
 
 impl Rows {
     pub fn of_plan(plan: QueryPlan) -> Result<Self> {
-        Ok(Self { totals: plan.totals(), pipe: plan.into_pipe()? })
+        Ok(Self { totals: plan.totals(), ..plan.into_pipe()?.into() })
     }
 
     pub fn of_chunk(header: Header, chunk: Chunk) -> Result<Self> {
         let request = ScanRequest::new((0..header.len()).collect(), &Settings::default());
-        Ok(Self { pipe: ChunkTable::new("Values", header, [chunk]).read(request)?, totals: None })
+        ChunkTable::new("Values", header, [chunk]).read(request).map(Self::from)
     }
 
     /// Runs the statement and keeps the text of its first column.

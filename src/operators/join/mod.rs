@@ -2,7 +2,8 @@
 //!
 //! The right side is gathered into a table. For each chunk of the left side the table gives the pairs of rows whose
 //! keys are equal, the rest of the condition drops some of them, and the [`JoinKind`] says what becomes of the pairs
-//! that remain and of the rows that are in none. With no keys, all pairs are candidates.
+//! that remain and of the rows that are in none. With no keys, all pairs are candidates, unless the condition is
+//! an OR whose every branch has some.
 //!
 //! If the right side does not fit in memory, both sides are dealt to buckets on disk, which are joined pair by pair.
 
@@ -83,6 +84,8 @@ pub struct Picks {
 pub struct Join {
     pub kind: JoinKind,
     pub keys: Vec<JoinKey>,
+    /// If there are no `keys`: lists of keys, of which every pair that meets the condition has one in common.
+    pub alternatives: Vec<Vec<JoinKey>>,
     /// For ASOF: only the nearest right row for which the left column compares so with the right one is a match.
     pub nearest: Option<(usize, Comparison, usize)>,
     /// What a pair must meet beside having equal keys, and the columns that this reads.
@@ -97,6 +100,8 @@ struct Spec {
     right_header: Header,
     /// As the table stores them.
     key_types: Vec<DataType>,
+    /// An inner join on each of the alternative keys.
+    alternatives: Vec<Spec>,
 }
 
 #[derive(Clone, Copy)]
@@ -106,6 +111,28 @@ enum Input {
 }
 
 impl Spec {
+    fn new(mut join: Join, left_header: &Header, right_header: &Header) -> Self {
+        let key_type = |key: &JoinKey| match right_header[key.right].data_type.value_type() {
+            data_type if key.matches_nulls => data_type.nullable(),
+            data_type => data_type.clone(),
+        };
+        let alternative = |keys| {
+            let (kind, output) = (JoinKind::INNER, Picks::default());
+            Self::new(
+                Join { kind, keys, alternatives: Vec::new(), nearest: None, condition: None, output },
+                left_header,
+                right_header,
+            )
+        };
+        Self {
+            key_types: join.keys.iter().map(key_type).collect(),
+            alternatives: join.alternatives.drain(..).map(alternative).collect(),
+            left_header: left_header.clone(),
+            right_header: right_header.clone(),
+            join,
+        }
+    }
+
     /// One side's keys as the table stores them, and the rows that have no NULL to keep them from matching.
     fn keys(&self, rows: &Chunk, input: Input) -> (Chunk, Mask) {
         let pick = |left: usize, right: usize| &rows.columns[if let Input::Left = input { left } else { right }];
@@ -135,13 +162,7 @@ pub fn join(left: Pipe, mut right: Pipe, join: Join) -> Pipe {
         Vec::from_iter(positions.iter().map(|&position| header[position].clone()))
     };
     let header = [pick(left.header(), &join.output.left), pick(right.header(), &join.output.right)].concat();
-    let key_type = |key: &JoinKey| match right.header()[key.right].data_type.value_type() {
-        data_type if key.matches_nulls => data_type.nullable(),
-        data_type => data_type.clone(),
-    };
-    let (key_types, lanes) = (join.keys.iter().map(key_type).collect(), right.lanes());
-    let spec =
-        Arc::new(Spec { join, left_header: left.header().clone(), right_header: right.header().clone(), key_types });
+    let (spec, lanes) = (Arc::new(Spec::new(join, left.header(), right.header())), right.lanes());
     let right_side = Arc::new(RightSide::new(spec, lanes));
     let built = right
         .add_accumulate(Header::default(), |_| Box::new(Filling::new(right_side.clone())))

@@ -22,6 +22,8 @@ pub(super) struct Probe {
     found: Vec<u32>,
     candidates: Candidates,
     paired: usize,
+    /// See [`JoinTable::narrow_by_alternatives`].
+    narrowed: Vec<u32>,
     /// The left rows before this one have been given, or passed over for good.
     settled: u32,
     /// The last left row that found a match.
@@ -70,6 +72,7 @@ impl Probe {
             found: Vec::new(),
             candidates: Candidates::One(Vec::new()),
             paired: 0,
+            narrowed: Vec::new(),
             settled: 0,
             last_matched: None,
             unmatched_right: 0..0,
@@ -81,6 +84,9 @@ impl Probe {
         (self.found, self.candidates) = self.table.candidates(&chunk, &self.spec);
         (self.left, self.paired, self.settled, self.last_matched) = (chunk, 0, 0, None);
         self.spec.join.nearest.into_iter().for_each(|nearest| self.keep_nearest(nearest));
+        if let (Candidates::Many(ranges), [_, ..]) = (&mut self.candidates, &self.spec.alternatives[..]) {
+            self.narrowed = self.table.narrow_by_alternatives(&self.left, &self.spec, ranges);
+        }
     }
 
     /// No more left rows will come, on any lane.
@@ -140,7 +146,10 @@ impl Probe {
             self.condition.is_none() && kind.left.matches == Matches::First && !kind.right.keeps_unmatched;
         let mut pairs = Pairs { left: Vec::with_capacity(ranges.len()), right: Vec::with_capacity(ranges.len()) };
         while let (Some(range), room @ 1..) = (ranges.get_mut(self.paired), CHUNK_ROWS - pairs.left.len()) {
-            let rights = self.table.by_key(range);
+            let rights = match range.start.checked_sub(self.table.default_row) {
+                Some(start) => &self.narrowed[start as usize..][..range.len()],
+                None => self.table.by_key(range),
+            };
             let rights = &rights[..rights.len().min(if one_is_enough { 1 } else { room })];
             for &right in rights {
                 pairs.left.push(self.found[self.paired]);

@@ -29,6 +29,7 @@ pub(super) struct JoinTable {
     arrangement: Arrangement,
     /// Whether each row has found a match, if the kind of join asks.
     pub matched: Vec<AtomicBool>,
+    alternatives: Vec<JoinTable>,
 }
 
 /// How a key's number leads to its rows.
@@ -86,6 +87,11 @@ impl Unfilled {
             lookup: self.lookup.clone(),
             arrangement: arrange(numbers, &self.valid, spec.join.nearest.is_some()),
             matched: (0..if is_tracked { count } else { 0 }).map(|_| AtomicBool::new(false)).collect(),
+            alternatives: spec
+                .alternatives
+                .iter()
+                .map(|spec| JoinTable::new(spec, vec![self.rows.slice(0..count)]))
+                .collect(),
         }
     }
 }
@@ -135,6 +141,39 @@ impl JoinTable {
     pub fn by_key(&self, range: &Range<u32>) -> &[u32] {
         let Arrangement::Many { rows, .. } = &self.arrangement else { return &[] };
         &rows[range.start as usize..range.end as usize]
+    }
+
+    /// For a join on an OR, narrows each left row's candidates from all rows to those with one of its keys. They are
+    /// then ranges of the list that this gives, counted from [`JoinTable::default_row`] on.
+    pub fn narrow_by_alternatives(&self, left: &Chunk, spec: &Spec, ranges: &mut [Range<u32>]) -> Vec<u32> {
+        // A row that finds the list this long keeps all candidates, which then are not many more than its matches.
+        const LONGEST: usize = 1 << 22;
+        let found = self
+            .alternatives
+            .iter()
+            .zip(&spec.alternatives)
+            .map(|(table, spec)| (table, table.candidates(left, spec), 0));
+        let (mut found, mut list, mut own) = (Vec::from_iter(found), Vec::new(), Vec::new());
+        for (range, row) in ranges.iter_mut().zip(0..) {
+            if list.len() > LONGEST {
+                break;
+            }
+            for (table, (_, candidates), next) in
+                found.iter_mut().filter(|(_, found, next)| found.0.get(*next) == Some(&row))
+            {
+                match candidates {
+                    Candidates::One(rights) => own.push(rights[*next]),
+                    Candidates::Many(ranges) => own.extend(table.by_key(&ranges[*next])),
+                }
+                *next += 1;
+            }
+            own.sort_unstable();
+            own.dedup();
+            let start = self.default_row + list.len() as u32;
+            *range = start..start + own.len() as u32;
+            list.append(&mut own);
+        }
+        list
     }
 
     /// The left rows that have candidates, and those.

@@ -25,13 +25,21 @@ pub struct Grouping {
 /// How to make the row of totals.
 #[derive(Clone)]
 pub struct BoundTotals {
-    pub result: Arc<OnceLock<Vec<Column>>>,
+    /// One for each aggregation with totals; a join can have several.
+    pub results: Vec<Arc<OnceLock<Vec<Column>>>>,
     pub aggregates: Vec<ColumnId>,
     /// The columns that were computed from the aggregates.
     definitions: HashMap<ColumnId, Expr>,
 }
 
 impl BoundTotals {
+    pub fn beside(mut self, other: Self) -> Self {
+        self.results.extend(other.results);
+        self.aggregates.extend(other.aggregates);
+        self.definitions.extend(other.definitions);
+        self
+    }
+
     /// An expression's value in the totals, where every column that does not come from an aggregate is a default.
     pub fn value_of(&self, expr: &Expr) -> Expr {
         expr.replace(&mut |part| {
@@ -219,7 +227,12 @@ impl Binder<'_> {
             if let Kind::Grouping(keys) = &deferred.kind { Some((deferred, keys)) } else { None }
         });
         let groupings = groupings.map(|(deferred, keys)| {
-            Ok((deferred.slot.clone(), grouping.missing_bits(keys, &set).map_err(|error| error.at(deferred.span))?))
+            Ok((
+                deferred.slot.clone(),
+                grouping
+                    .missing_bits(keys, &set, self.settings.force_grouping_standard_compatibility)
+                    .map_err(|error| error.at(deferred.span))?,
+            ))
         });
         *plan = plan.take().computing(groupings.collect::<Result<_>>()?);
         let scope = self.scope_mut();
@@ -243,7 +256,7 @@ pub fn add_totals(plan: &mut Plan, having: Option<Expr>) -> Result<BoundTotals> 
                 counted: Some(Expr::and(having.into_iter().chain(first_set))),
                 result: Arc::clone(&result),
             });
-            Ok(BoundTotals { result, aggregates, definitions: HashMap::new() })
+            Ok(BoundTotals { results: vec![result], aggregates, definitions: HashMap::new() })
         }
         Step::Compute(columns) => {
             let definition = crate::plan::definitions(columns);
@@ -284,8 +297,9 @@ impl Grouping {
             .collect()
     }
 
-    /// The value of `grouping(keys)`: a bit for each key that the row's grouping leaves out.
-    fn missing_bits(&self, keys: &[Expr], set: &Slot) -> Result<Expr> {
+    /// The value of `grouping(keys)`: a bit for each key that the row's grouping leaves out or, unless
+    /// `is_standard`, keeps.
+    fn missing_bits(&self, keys: &[Expr], set: &Slot, is_standard: bool) -> Result<Expr> {
         let position = |key| {
             self.keys
                 .iter()
@@ -294,7 +308,9 @@ impl Grouping {
         };
         let positions = keys.iter().map(position).collect::<Result<Vec<_>>>()?;
         let branch = |(number, kept): (usize, &Vec<usize>)| {
-            let bits = positions.iter().fold(0, |bits, position| bits << 1 | i128::from(!kept.contains(position)));
+            let bits = positions
+                .iter()
+                .fold(0, |bits, position| bits << 1 | i128::from(kept.contains(position) != is_standard));
             let is_set = Expr::compare(
                 column::kernels::Comparison::Equals,
                 set.expr(),
@@ -302,6 +318,8 @@ impl Grouping {
             );
             (is_set, Scalar::new(Value::Int(bits), DataType::UINT64).into())
         };
-        Expr::conditional(self.sets.iter().flatten().enumerate().map(branch).collect(), default_of(&DataType::UINT64))
+        let all_kept =
+            Scalar::new(Value::Int(if is_standard { 0 } else { (1 << keys.len().min(64)) - 1 }), DataType::UINT64);
+        Expr::conditional(self.sets.iter().flatten().enumerate().map(branch).collect(), all_kept.into())
     }
 }

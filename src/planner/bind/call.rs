@@ -47,7 +47,9 @@ impl Binder<'_> {
                 self.once(whole, |binder| binder.exists(query, whole))
             }
             ("arrayjoin" | "unnest", [array]) => {
-                let array = self.expression(array)?;
+                let Ok([array]) = <[Expr; 1]>::try_from(self.arguments(std::slice::from_ref(array))?) else {
+                    bail!(NumberOfArgumentsDoesntMatch, "function {name} takes one array");
+                };
                 let element = element_type(&array)?;
                 Ok(self.defer(&whole.column_name(), element, Kind::Element(array), whole.span))
             }
@@ -132,7 +134,10 @@ impl Binder<'_> {
 
     /// A lambda that WITH or CREATE FUNCTION has named.
     fn named_lambda(&self, name: &str) -> Option<ast::Lambda> {
-        match self.definition_of(name).as_deref() {
+        // One name may stand for another, and in a mistaken query they go round in a circle.
+        let definitions =
+            std::iter::successors(self.definition_of(name), |known| self.definition_of(&known.as_name()?.text));
+        match definitions.take(100).last().as_deref() {
             Some(ast::Expr { kind: ExprKind::Lambda(lambda), .. }) => Some((**lambda).clone()),
             _ => self.registry.scalar(name).is_none().then(|| self.catalog.function(name))?,
         }

@@ -33,7 +33,10 @@ pub fn scan(table: Arc<dyn Table>, name: String) -> Bound {
 impl Binder<'_> {
     pub(super) fn from(&mut self, clause: Option<&ast::FromClause>) -> Result<From> {
         let Some(clause) = clause else {
-            return Ok(From::of_query(scan(Arc::new(ChunkTable::one()), String::new()), &[]));
+            return Ok(From::of_query(
+                scan(Arc::new(ChunkTable::one()), String::new()),
+                &["one".into(), "system.one".into()],
+            ));
         };
         let mut from = self.table(&clause.first)?;
         for step in &clause.steps {
@@ -257,6 +260,16 @@ impl Binder<'_> {
             );
         }
         self.provide(&mut from.plan, arrays.iter_mut().map(|(array, _)| &mut array.expr), Clause::early("ARRAY JOIN"))?;
+        if arrays.is_empty() {
+            bail!(NumberOfArgumentsDoesntMatch, "ARRAY JOIN names no array");
+        }
+        if self.settings.enable_unaligned_array_join && arrays.len() > 1 {
+            let lengths = arrays.iter().map(|(array, _)| self.invoke("length", [array.expr.clone()]));
+            let longest = self.invoke("greatest", lengths.collect::<Result<Vec<_>>>()?)?;
+            for (array, _) in &mut arrays {
+                array.expr = self.invoke("arrayResize", [array.expr.clone(), longest.clone()])?;
+            }
+        }
         let mut joined = Vec::new();
         for (Named { name, expr }, replaced) in arrays {
             let element = Slot::new(&*name, element_type(&expr)?);

@@ -2,16 +2,17 @@
 
 use base::settings::JoinStrictness as DefaultStrictness;
 use base::{Result, bail, error};
-use column::kernels::Comparison;
+use column::kernels::{Comparison, SortOrder};
 use column::{DataType, common_type};
 use expr::Expr;
 use operators::join::{JoinKind, Matches, Side};
 use syntax::ast::{self, JoinConstraint, JoinStrictness};
 
+use super::aggregate::BoundTotals;
 use super::deferred::Clause;
 use super::scope::From;
 use super::{Binder, Named};
-use crate::plan::{Join, JoinKey, Plan};
+use crate::plan::{Join, JoinKey, Plan, Step};
 
 /// A column of USING, on each side.
 struct Shared {
@@ -23,18 +24,29 @@ impl Binder<'_> {
     pub(super) fn join(&mut self, left: From, right: From, written: &ast::Join) -> Result<From> {
         let (kind, mut sides) = (self.join_kind(written)?, [left, right]);
         // A side whose rows may be missing gets defaults for its columns, so each must be a real column.
-        let may_be_missing = [kind.right.keeps_unmatched, kind.left.keeps_unmatched];
-        sides.iter_mut().zip(may_be_missing).filter(|side| side.1).for_each(|(side, _)| side.materialize());
+        let is_semi = |side| {
+            written.strictness == Some(JoinStrictness::Semi) && written.kind == side && self.settings.join_use_nulls
+        };
+        let may_be_missing = [
+            kind.right.keeps_unmatched || is_semi(ast::JoinKind::Right),
+            kind.left.keeps_unmatched || is_semi(ast::JoinKind::Left),
+        ];
+        // So must the constants of an ASOF join, whose condition has to tell the sides apart.
+        let is_asof = written.strictness == Some(JoinStrictness::Asof);
+        sides.iter_mut().zip(may_be_missing).filter(|side| side.1 || is_asof).for_each(|(side, _)| side.materialize());
 
         let mut shared = self.shared_columns(&mut sides, &written.constraint)?;
         let mut conditions = match &written.constraint {
+            _ if written.kind == ast::JoinKind::Paste => {
+                let [left, right] = sides.each_mut().map(|side| side.plan.number_rows(Vec::new()));
+                vec![self.invoke("equals", [left, right])?]
+            }
             JoinConstraint::On(condition) => {
                 let both = sides[0].tables.clone().joined(sides[1].tables.clone(), Vec::new());
                 self.over_tables(&both, |binder| binder.condition(condition))?.conjuncts()
             }
             _ => shared.iter().map(|column| self.invoke("equals", column.values.clone())).collect::<Result<_>>()?,
         };
-        let is_asof = written.strictness == Some(JoinStrictness::Asof);
         if let (true, Some(last), Some(condition)) = (is_asof, shared.last(), conditions.last_mut()) {
             *condition = self.invoke("greaterOrEquals", last.values.clone())?;
         }
@@ -57,6 +69,12 @@ impl Binder<'_> {
             }
             side.plan.materialize(values);
         }
+        if self.keeps_one_right_row(written) && kind.right.keeps_unmatched {
+            let keys =
+                conditions.iter().filter_map(|condition| JoinKey::find(condition, &sides[0].plan, &sides[1].plan));
+            let step = Step::distinct(keys.map(|key| key.right).collect());
+            sides[1].plan.push(step);
+        }
         let [mut left, right] = sides;
         let mut has_left = Expr::truth(!kind.right.keeps_unmatched);
         if kind.left.keeps_unmatched && kind.right.keeps_unmatched && !shared.is_empty() {
@@ -76,25 +94,37 @@ impl Binder<'_> {
             };
             Ok(Named { name, expr })
         };
-        let tables = left.tables.joined(right.tables, shared.into_iter().map(merge).collect::<Result<_>>()?);
-        Ok(From {
-            plan: Join { nearest, ..Join::new(kind, conditions) }.of(left.plan, right.plan),
-            tables,
-            totals: left.totals.or(right.totals),
-        })
+        let mut tables = left.tables.joined(right.tables, shared.into_iter().map(merge).collect::<Result<_>>()?);
+        tables.is_strict = !self.settings.single_join_prefer_left_table;
+        let row_numbers = conditions
+            .first()
+            .filter(|_| written.kind == ast::JoinKind::Paste)
+            .map(|equals| equals.arguments()[0].clone());
+        let mut plan = Join { nearest, ..Join::new(kind, conditions) }.of(left.plan, right.plan);
+        row_numbers.into_iter().for_each(|numbers| plan.push(Step::sort(vec![(numbers, SortOrder::ASCENDING)])));
+        Ok(From { plan, tables, totals: left.totals.into_iter().chain(right.totals).reduce(BoundTotals::beside) })
+    }
+
+    fn strictness(&self, join: &ast::Join) -> JoinStrictness {
+        let is_any = self.settings.join_default_strictness == DefaultStrictness::Any;
+        join.strictness.unwrap_or(if is_any { JoinStrictness::Any } else { JoinStrictness::All })
+    }
+
+    fn keeps_one_right_row(&self, join: &ast::Join) -> bool {
+        self.settings.any_join_distinct_right_table_keys && self.strictness(join) == JoinStrictness::Any
     }
 
     fn join_kind(&self, join: &ast::Join) -> Result<JoinKind> {
         use ast::JoinKind::{Comma, Cross, Full, Inner, Left, Paste, Right};
-        let default = if self.settings.join_default_strictness == DefaultStrictness::Any {
-            JoinStrictness::Any
-        } else {
-            JoinStrictness::All
-        };
         let first = Side { keeps_unmatched: false, matches: Matches::First };
-        let as_left_join = match (join.kind, join.strictness.unwrap_or(default)) {
-            (Paste, _) => bail!(NotImplemented, "PASTE JOIN is not implemented"),
-            (Cross | Comma, _) | (Inner, JoinStrictness::All | JoinStrictness::Asof) => JoinKind::INNER,
+        let strictness = match join.kind {
+            Inner if self.keeps_one_right_row(join) => return Ok(JoinKind::left(false, Matches::First)),
+            // The right side is made distinct beforehand.
+            Right | Full if self.keeps_one_right_row(join) => JoinStrictness::All,
+            _ => self.strictness(join),
+        };
+        let as_left_join = match (join.kind, strictness) {
+            (Cross | Comma | Paste, _) | (Inner, JoinStrictness::All | JoinStrictness::Asof) => JoinKind::INNER,
             (Inner, JoinStrictness::Any) => JoinKind { left: first, right: first, gives_matches: true },
             (Full, JoinStrictness::All) => {
                 JoinKind { right: JoinKind::left(true, Matches::All).left, ..JoinKind::left(true, Matches::All) }

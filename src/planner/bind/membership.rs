@@ -34,7 +34,13 @@ impl Binder<'_> {
                     let deepest = elements.iter().map(|element| depth(element.data_type())).max();
                     let is_one_member = deepest < Some(depth(value.data_type()))
                         && elements.iter().any(|element| !element.data_type().is_nothing());
-                    if is_one_member { vec![self.expression(members)?] } else { elements }
+                    let is_empty_tuple = |data_type: &DataType| *data_type.value_type() == DataType::tuple([]);
+                    if is_one_member || is_empty_tuple(value.data_type()) && members.arguments_of("tuple") == Some(&[])
+                    {
+                        vec![self.expression(members)?]
+                    } else {
+                        elements
+                    }
                 }
                 None => match self.expression(members)? {
                     member if depth(member.data_type()) <= depth(value.data_type()) => vec![member],
@@ -59,7 +65,12 @@ impl Binder<'_> {
         let Some(constants) = members.iter().map(Expr::as_constant).collect::<Option<Vec<_>>>() else {
             let matches = members
                 .iter()
-                .map(|member| self.invoke("equals", [value.clone(), member.clone()]))
+                .map(|member| {
+                    self.invoke(
+                        if matches_nulls { "isNotDistinctFrom" } else { "equals" },
+                        [value.clone(), member.clone()],
+                    )
+                })
                 .collect::<Result<Vec<_>>>()?;
             return self.invoke("ifNull", [Expr::or(matches), Expr::truth(false)]);
         };
@@ -138,8 +149,11 @@ impl Binder<'_> {
         query.columns.clear();
         for (member, data_type) in members.into_iter().zip(&types) {
             let (target, mode) = conversion(member.data_type(), data_type);
-            let expr = member.clone().cast_with(&target, mode)?;
-            if matches_nulls && mode == CastMode::AccurateOrNull {
+            let expr = match data_type.is_nothing() {
+                true => Scalar::null().into(),
+                false => member.clone().cast_with(&target, mode)?,
+            };
+            if matches_nulls && (mode == CastMode::AccurateOrNull || data_type.is_nothing()) {
                 query.plan = query.plan.filtered(vec![Expr::or([member.is_null(), expr.clone().is_null().negated()])]);
             }
             query.columns.push(Named { name: String::new(), expr });
@@ -186,6 +200,19 @@ fn as_row(member: &Scalar, whole_type: &DataType, types: &[DataType]) -> Result<
     let mut row = Vec::new();
     for (cell, data_type) in cells.into_iter().zip(types) {
         let (target, mode) = conversion(&cell.data_type, data_type);
+        // An array cannot be cast to NULL, so it is compared with what it was cast to.
+        if let Some(common) = data_type.element().and_then(|_| common_type([&cell.data_type, data_type]).ok()) {
+            let convert = |value: Scalar, to: &DataType| Expr::from(value).cast(to)?.evaluate();
+            let converted = convert(cell.clone(), data_type).ok();
+            let wanted = convert(cell, &common)?.value;
+            match converted
+                .filter(|converted| convert(converted.clone(), &common).is_ok_and(|back| back.value == wanted))
+            {
+                Some(converted) => row.push(converted.value),
+                None => return Ok(None),
+            }
+            continue;
+        }
         let is_unchanged =
             cell.value.is_null() || cell.data_type == target || cell.data_type.is_integer() && target.is_integer();
         let value = if is_unchanged {

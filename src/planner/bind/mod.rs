@@ -31,6 +31,7 @@ use std::sync::Arc;
 use base::{Result, Settings, bail};
 use column::{Field, Scalar};
 use expr::{ColumnId, Evaluator, Expr, Registry, Set};
+use operators::Amount;
 use pipeline::RunOptions;
 use scope::{Scope, Tables};
 use syntax::ast;
@@ -112,7 +113,11 @@ impl<'a> Binder<'a> {
     }
 
     pub fn plan(&mut self, query: &ast::Query) -> Result<QueryPlan> {
-        let bound = self.query(query)?;
+        let mut bound = self.query(query)?;
+        if let (offset, limit @ 1..) | (offset @ 1.., limit) = (self.settings.offset, self.settings.limit) {
+            let count = if limit == 0 { Amount::ALL } else { Amount::First(limit) };
+            bound.plan.push(Step::Limit { offset: Amount::First(offset), count, ties: Vec::new() });
+        }
         self.finish(bound)
     }
 
@@ -126,7 +131,7 @@ impl<'a> Binder<'a> {
                 &Vec::from_iter(columns.iter().map(|column| totals.value_of(column))),
                 &totals.aggregates,
             )?;
-            Ok(TotalsRow { aggregates: totals.result, projection })
+            Ok(TotalsRow { aggregates: totals.results, projection })
         });
         let plan = optimize(self.with_sets(bound.plan, &columns), &columns, self.registry, &self.settings);
         Ok(QueryPlan { plan, columns, header, totals: totals.transpose()?, settings: (*self.settings).clone() })

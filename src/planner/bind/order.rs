@@ -2,7 +2,8 @@
 
 use base::{Code, Result, bail, error};
 use column::kernels::SortOrder;
-use column::{Scalar, Value};
+use column::time::IntervalUnit;
+use column::{DataType, Scalar, Value};
 use expr::Expr;
 use operators::Amount;
 use syntax::ast;
@@ -30,14 +31,16 @@ impl Ordering {
     }
 }
 
-pub fn sort_order(key: &ast::OrderKey) -> Result<SortOrder> {
-    if key.collation.is_some() {
-        return Err(error!(NotImplemented, "COLLATE is not implemented").at(key.expr.span));
-    }
-    Ok(SortOrder { descending: key.descending, nulls_first: key.nulls_first.unwrap_or(false) })
-}
-
 impl Binder<'_> {
+    pub(super) fn sort_key(&self, value: Expr, written: &ast::OrderKey) -> Result<SortKey> {
+        let value = match &written.collation {
+            Some(locale) => self.invoke("collationKey", [value, Scalar::string(&**locale).into()]),
+            None => Ok(value),
+        };
+        let order = SortOrder { descending: written.descending, nulls_first: written.nulls_first.unwrap_or(false) };
+        Ok((value.map_err(|error| error.at(written.expr.span))?, order))
+    }
+
     pub(super) fn ordering(&mut self, select: &ast::Select, columns: &[Named]) -> Result<Ordering> {
         let mut ordering = Ordering::default();
         let all = || columns.iter().map(|column| column.expr.clone());
@@ -45,7 +48,7 @@ impl Binder<'_> {
             select.order_by.iter().flat_map(|order_by| order_by.keys.iter().map(move |key| (order_by, key)))
         {
             for value in if order_by.all { all().collect() } else { self.keys(&key.expr, columns)? } {
-                ordering.keys.push((value, sort_order(key)?));
+                ordering.keys.push(self.sort_key(value, key)?);
                 ordering.fills.push(key.fill.as_deref().cloned());
             }
         }
@@ -106,6 +109,9 @@ impl Binder<'_> {
         let invalid = |error: base::Error| {
             if error.code() == Code::BadArguments { error.with_code(Code::InvalidLimitExpression) } else { error }
         };
+        if self.expression(written).is_ok_and(|amount| self.scope().inline_values(&amount).is_volatile()) {
+            return Err(error!(InvalidLimitExpression, "a LIMIT or OFFSET must be constant").at(written.span));
+        }
         let amount = self.constant(written, "a LIMIT or OFFSET").map_err(invalid)?;
         let unit = column::text::power_of_ten(amount.data_type.value_type().scale()) as f64;
         match (
@@ -133,38 +139,24 @@ impl Binder<'_> {
         ordering: &mut Ordering,
         interpolations: Option<&[ast::Interpolation]>,
     ) -> Result<()> {
-        // A filled row has defaults, not values that are computed from its keys.
-        let varying =
-            bound.columns.iter_mut().map(|column| &mut column.expr).filter(|expr| expr.as_constant().is_none());
-        bound.plan.materialize(varying.collect::<Vec<_>>());
-        let filled_constants = ordering
-            .keys
-            .iter()
-            .zip(&ordering.fills)
-            .filter(|(key, fill)| fill.is_some() && key.0.as_constant().is_some());
-        let filled_constants = Vec::from_iter(filled_constants.map(|(key, _)| key.0.clone()));
+        // A filled row has defaults, and not constants or values that are computed from its keys.
         let all = bound.columns.iter_mut().map(|column| &mut column.expr).chain(ordering.expressions_mut());
-        bound.plan.materialize(all.filter(|expr| filled_constants.contains(expr)));
+        bound.plan.materialize(all);
 
         let first = ordering.fills.iter().position(Option::is_some).unwrap_or(0);
-        let prefix = Vec::from_iter(
-            ordering.keys[..first].iter().map(|key| key.0.clone()).filter(|key| key.as_constant().is_none()),
-        );
+        let prefix = Vec::from_iter(ordering.keys[..first].iter().map(|key| key.0.clone()));
         let keys = ordering
             .keys
             .iter()
             .zip(&ordering.fills)
             .filter_map(|(key, fill)| Some(self.fill_key(key, fill.as_ref()?)))
             .collect::<Result<Vec<_>>>()?;
-        let is_key = |expr: &Expr| prefix.contains(expr) || keys.iter().any(|key| key.column == *expr);
+        let is_key = |expr: &Expr| ordering.keys.iter().any(|key| key.0 == *expr);
         let interpolations = match interpolations {
             None => Vec::new(),
-            Some([]) => bound
-                .values()
-                .into_iter()
-                .filter(|value| value.as_column().is_some() && !is_key(value))
-                .map(|value| (value.clone(), value))
-                .collect(),
+            Some([]) => {
+                bound.values().into_iter().filter(|value| !is_key(value)).map(|value| (value.clone(), value)).collect()
+            }
             Some(written) => self.in_scope(self.scopes.len(), |binder| {
                 binder.scope_mut().tables = Tables::new(bound.columns.clone(), &[]);
                 let interpolation = |written: &ast::Interpolation| {
@@ -177,13 +169,13 @@ impl Binder<'_> {
                         .at(written.column.span));
                     }
                     let value = written.value.as_ref().map_or(Ok(column.clone()), |value| binder.expression(value))?;
+                    if !bound.plan.can_compute(&value) {
+                        let error = error!(NotAnAggregate, "INTERPOLATE can use only the columns of the result");
+                        return Err(error.at(written.column.span));
+                    }
                     Ok((column.clone(), value.cast(column.data_type())?))
                 };
-                written
-                    .iter()
-                    .map(interpolation)
-                    .filter(|pair| !matches!(pair, Ok((column, _)) if column.as_constant().is_some()))
-                    .collect()
+                written.iter().map(interpolation).collect()
             })?,
         };
         bound.plan.push(Step::Fill(Fill { prefix, keys, interpolations }));
@@ -207,7 +199,13 @@ impl Binder<'_> {
                 "the step of WITH FILL must go the way of the order, which {step} does not"
             );
         }
-        let limit = |limit: Scalar| Ok(Expr::from(limit).cast(data_type)?.evaluate()?.value);
+        let limit = |limit: Scalar| {
+            let converted = Expr::from(limit.clone()).cast(data_type)?.evaluate()?.value;
+            if limit.value.as_float() < Some(0.0) && limit.data_type.is_number() && converted.as_float() > Some(0.0) {
+                bail!(InvalidWithFillExpression, "a column of type {data_type} cannot be filled to {limit}");
+            }
+            Ok(converted)
+        };
         let (from, to) = (from.map(limit).transpose()?, to.map(limit).transpose()?);
         if from.as_ref().zip(to.as_ref()).is_some_and(|(from, to)| if order.descending { from < to } else { from > to })
         {
@@ -226,6 +224,7 @@ impl Binder<'_> {
             descending: order.descending,
             from,
             to,
+            is_even: !matches!(step.data_type, DataType::Interval(unit) if unit >= IntervalUnit::Day),
             step: moved(step)?,
             staleness: staleness.map(moved).transpose()?,
         })

@@ -3,14 +3,13 @@
 use base::settings::SetMode;
 use base::{Result, bail, error};
 use column::kernels::SortOrder;
-use column::{DataType, Value, common_type};
+use column::{DataType, common_type};
 use expr::Expr;
 use operators::join::{JoinKind, Matches};
-use operators::window::{Bound as FrameBound, Frame, FrameUnit, WindowFunction};
 use syntax::ast::{self, SetOperator, SetQuantifier};
 
 use super::{Binder, Bound, Named};
-use crate::plan::{Join, Plan, Slot, Step, WindowCall};
+use crate::plan::{Join, Plan, Slot, Step};
 
 /// A CTE is bound anew for each use, so a short query can stand for an enormous one.
 const MAX_QUERIES: usize = 20_000;
@@ -120,15 +119,8 @@ impl Bound {
             self.plan.push(Step::distinct(keys.clone()));
             return keys;
         }
-        let (number, frame) = (
-            Slot::new("repeat", DataType::UINT64),
-            Frame { unit: FrameUnit::Rows, start: FrameBound::Unbounded, end: FrameBound::Offset(Value::Int(0)) },
-        );
-        let calls =
-            vec![(number.clone(), WindowCall { function: WindowFunction::RowNumber, arguments: Vec::new(), frame })];
         self.plan.push(Step::sort(keys.iter().map(|key| (key.clone(), SortOrder::ASCENDING)).collect()));
-        self.plan.push(Step::Window { partition_by: keys.clone(), order_by: Vec::new(), calls });
-        keys.push(number.expr());
+        keys.push(self.plan.number_rows(keys.clone()));
         keys
     }
 }

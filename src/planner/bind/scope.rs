@@ -104,6 +104,8 @@ pub struct Tables {
     by_name: HashMap<String, Vec<usize>>,
     /// How many tables they come from.
     count: usize,
+    /// Whether a name must be in only one table even where there are just two.
+    pub is_strict: bool,
 }
 
 #[derive(Clone)]
@@ -159,19 +161,28 @@ impl Tables {
         self.by_name.get(name).into_iter().flatten().map(|&index| (index, &self.columns[index]))
     }
 
-    /// The position of a column. Of two tables the left one wins; among more, a name must be in only one.
+    /// The position of a column. Of two tables the left one wins; among more, a name must be in only one. Within a
+    /// table, the last column of a name wins.
     pub fn find(&self, qualifier: Option<&str>, name: &str) -> Result<Option<usize>> {
-        let mut matches = self.named(name).filter(|(_, column)| match qualifier {
+        let mut matches = Vec::from_iter(self.named(name).filter(|(_, column)| match qualifier {
             Some(qualifier) => column.qualifiers.iter().any(|known| known == qualifier),
             None => !column.needs_qualifier,
-        });
-        let Some((index, first)) = matches.next() else { return Ok(None) };
-        match matches.find(|(_, other)| self.count > 2 && other.table != first.table) {
+        }));
+        // `t.a` is first of all the column of the table that goes by `t`, and not by an alias.
+        let is_own_name = |(_, column): &(usize, &Visible)| column.qualifiers.first().map(String::as_str) == qualifier;
+        if qualifier.is_some() && matches.iter().any(is_own_name) {
+            matches.retain(is_own_name);
+        }
+        let Some(&(_, first)) = matches.first() else { return Ok(None) };
+        match matches.iter().find(|(_, other)| (self.count > 2 || self.is_strict) && other.table != first.table) {
             Some((_, other)) if !first.qualifiers.is_empty() => {
                 let error = error!(AmbiguousIdentifier, "more than one table has a column `{name}`");
                 Err(error.with_hint(format!("write `{}` or `{}`", first.qualified(), other.qualified())))
             }
-            _ => Ok(Some(index)),
+            _ => Ok(matches
+                .iter()
+                .rfind(|(_, column)| column.table == first.table && column.qualifiers == first.qualifiers)
+                .map(|found| found.0)),
         }
     }
 

@@ -54,7 +54,7 @@ impl Binder<'_> {
         let order_by = window
             .order_by
             .iter()
-            .map(|key| Ok((self.expression(&key.expr)?, super::order::sort_order(key)?)))
+            .map(|key| self.expression(&key.expr).and_then(|value| self.sort_key(value, key)))
             .collect::<Result<Vec<_>>>()?;
         let frame = match &window.frame {
             Some(frame) => self.frame(frame, &order_by)?,

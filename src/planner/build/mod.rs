@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use base::{Result, Settings, error};
-use column::{Chunk, Field, Header};
+use column::{Chunk, Field, Header, Value};
 use expr::{ColumnId, Evaluator, Expr};
 use operators::{aggregate, fill, join, window};
 use pipeline::{Pipe, Transform};
@@ -301,6 +301,8 @@ impl<'a> Builder<'a> {
 
     fn join(&self, join: Join, mut inputs: Vec<Plan>, output: &[Slot]) -> Result<Stream<'a>> {
         let (keys, rest) = join.keys(&inputs[0], &inputs[1]);
+        let alternatives = if keys.is_empty() { join.alternative_keys(&inputs[0], &inputs[1]) } else { Vec::new() };
+        let all_keys = || keys.iter().chain(alternatives.iter().flatten());
         let (has_condition, condition) = (!rest.is_empty(), Expr::and(rest));
         let nearest = join.nearest.as_ref().and_then(Expr::as_comparison);
         let mut side = |values: Vec<&Expr>| {
@@ -312,9 +314,9 @@ impl<'a> Builder<'a> {
             self.build(input)?.prepare(&kept, values)
         };
         let (left, left_keys) =
-            side(keys.iter().map(|key| &key.left).chain(nearest.map(|nearest| nearest.1)).collect())?;
+            side(all_keys().map(|key| &key.left).chain(nearest.map(|nearest| nearest.1)).collect())?;
         let (right, right_keys) =
-            side(keys.iter().map(|key| &key.right).chain(nearest.map(|nearest| nearest.2)).collect())?;
+            side(all_keys().map(|key| &key.right).chain(nearest.map(|nearest| nearest.2)).collect())?;
         let pick = |wanted: Vec<ColumnId>| {
             let picks = join::Picks { left: left.positions(wanted.clone()), right: right.positions(wanted) };
             ([left.slots_at(&picks.left), right.slots_at(&picks.right)].concat(), picks)
@@ -328,13 +330,15 @@ impl<'a> Builder<'a> {
                 left: left_keys[index],
                 right: right_keys[index],
                 matches_nulls: key.matches_nulls,
-                filter: filter.map(|filter| filter.1.clone()),
+                filter: filter.filter(|_| index < keys.len()).map(|filter| filter.1.clone()),
             }
         };
+        let (count, mut described) = (all_keys().count(), all_keys().enumerate().map(key));
         let description = join::Join {
             kind: join.kind,
-            keys: keys.iter().enumerate().map(key).collect(),
-            nearest: nearest.map(|(comparison, ..)| (left_keys[keys.len()], comparison, right_keys[keys.len()])),
+            keys: described.by_ref().take(keys.len()).collect(),
+            alternatives: alternatives.iter().map(|keys| described.by_ref().take(keys.len()).collect()).collect(),
+            nearest: nearest.map(|(comparison, ..)| (left_keys[count], comparison, right_keys[count])),
             condition: has_condition
                 .then(|| evaluator(&[condition], &read))
                 .transpose()?
@@ -352,9 +356,11 @@ fn fill_gaps<'a>(fill: Fill, input: Stream<'a>) -> Result<Stream<'a>> {
         let function = |expr: Expr| evaluator(&[expr], &input.slots[column..=column]);
         Ok(fill::FillKey {
             column,
+            data_type: key.column.data_type().clone(),
             descending: key.descending,
-            from: key.from,
-            to: key.to,
+            from: key.from.unwrap_or(Value::Null),
+            to: key.to.unwrap_or(Value::Null),
+            is_even: key.is_even,
             step: function(key.step)?,
             staleness: key.staleness.map(function).transpose()?,
         })

@@ -53,6 +53,15 @@ impl Join {
         }
         (keys, rest)
     }
+
+    /// The keys of each branch of a condition that is an OR, if all its branches have some.
+    pub fn alternative_keys(&self, left: &Plan, right: &Plan) -> Vec<Vec<JoinKey>> {
+        let keys = |branch: &Expr| {
+            Vec::from_iter(branch.conjuncts().iter().filter_map(|part| JoinKey::find(part, left, right)))
+        };
+        let mut each = self.conditions.iter().map(|condition| Vec::from_iter(condition.disjuncts().iter().map(keys)));
+        each.find(|branches| branches.iter().all(|keys| !keys.is_empty())).unwrap_or_default()
+    }
 }
 
 impl JoinKey {

@@ -11,9 +11,10 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
 
-use column::{DataType, Field};
+use column::{DataType, Field, Value};
 use expr::{ColumnId, Expr};
 pub use join::{Join, JoinKey};
+use operators::window::{Bound, Frame, FrameUnit, WindowFunction};
 pub use step::*;
 
 /// A column of a plan.
@@ -90,6 +91,15 @@ impl Plan {
             *expr = column.clone();
         }
         *self = self.take().computing(computed);
+    }
+
+    /// Adds a column that counts from 1 within each run of rows with equal keys.
+    pub fn number_rows(&mut self, partition_by: Vec<Expr>) -> Expr {
+        let number = Slot::new("row number", DataType::UINT64);
+        let frame = Frame { unit: FrameUnit::Rows, start: Bound::Unbounded, end: Bound::Offset(Value::Int(0)) };
+        let call = WindowCall { function: WindowFunction::RowNumber, arguments: Vec::new(), frame };
+        self.push(Step::Window { partition_by, order_by: Vec::new(), calls: vec![(number.clone(), call)] });
+        number.expr()
     }
 
     /// The same step over changed inputs.

@@ -166,6 +166,7 @@ pub struct FillKey {
     pub to: Option<Value>,
     /// In terms of `column`.
     pub step: Expr,
+    pub is_even: bool,
     pub staleness: Option<Expr>,
 }
 
