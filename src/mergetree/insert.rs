@@ -22,7 +22,7 @@ use parking_lot::Mutex;
 use pipeline::{Expand, Pipe, RunOptions, Sink};
 
 use crate::directory::Staging;
-use crate::merge::{Candidates, Combiner, Tombstones};
+use crate::merge::{Candidates, Combiner, Occasion};
 use crate::part::PartWriter;
 use crate::{Partition, Schema, StagedPart};
 
@@ -30,8 +30,11 @@ use crate::{Partition, Schema, StagedPart};
 const BLOCK_ROWS: usize = 1 << 20;
 const BLOCK_BYTES: usize = 256 << 20;
 
-/// A block takes no more than this part of the memory budget, since it is copied as it is sorted and encoded.
-const BLOCKS_IN_BUDGET: usize = 8;
+/// Whether rows of this size must be written now. They are copied as they are sorted and encoded, so they may take
+/// only a small part of the memory budget, and a smaller one where their source takes much.
+pub fn is_full_block(bytes: usize) -> bool {
+    bytes >= BLOCK_BYTES || memory::exceeds_share(bytes, 8) || memory::exceeds_share(bytes, 32) && !memory::has_room(0)
+}
 
 type Writers = Arc<Mutex<Vec<Arc<PartWriter>>>>;
 
@@ -167,7 +170,7 @@ impl Split {
     ) -> Result<()> {
         let column_at = |position: usize| Ok(block.columns[position].clone());
         let candidates = Candidates { schema: &self.schema, keys, order, column_at: &column_at };
-        let combined = combiner.combine(&candidates, Tombstones::Keep, &|_| true)?;
+        let combined = combiner.combine(&candidates, Occasion::Merge, &|_| true)?;
         let columns =
             (0..block.columns.len()).map(|position| combined.column(position, 0..combined.rows(), &column_at));
         let share = Chunk::new(columns.collect::<Result<_>>()?, combined.rows());
@@ -236,8 +239,7 @@ impl Expand for Split {
         self.block.push(chunk);
         self.segment_rows = self.schema.segment_rows_of(self.block_bytes / self.block_rows.max(1));
         let segment_rows = self.segment_rows;
-        if self.block_bytes >= BLOCK_BYTES
-            || memory::exceeds_share(self.block_bytes, BLOCKS_IN_BUDGET)
+        if is_full_block(self.block_bytes)
             || self.block_rows >= if self.is_presorted { segment_rows } else { BLOCK_ROWS }
         {
             let whole_segments = self.block_rows / segment_rows * segment_rows;

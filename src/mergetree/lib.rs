@@ -34,7 +34,7 @@ pub use directory::{
 };
 pub use encoding::Codec;
 pub use index::{IndexKind, SkipIndex};
-pub use insert::write_parts;
+pub use insert::{is_full_block, write_parts};
 pub use lanes::Work;
 pub use merge::{Combiner, Fold, Goal, LastMerge, is_crowded, merge_parts, needs_merging};
 pub use mutation::Mutation;

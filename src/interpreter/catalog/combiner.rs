@@ -114,7 +114,7 @@ impl Execution<'_> {
                 number if is_summed && is_summable(number) => ("sumWithOverflow".into(), &[][..], true),
                 _ if is_summed && let Some(map) = summed_map(fields, position, &keys) => {
                     columns = map;
-                    ("sumMapWithOverflow".into(), &[][..], true)
+                    ("sumMapWithOverflow".into(), &[][..], false)
                 }
                 _ if family == "Coalescing" && is_listed => ("anyLast".into(), &[][..], false),
                 _ => continue,

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use base::Result;
 use column::{Chunk, Column, Mask};
 
-use super::combine::{Candidates, Combined, Combiner, Tombstones};
+use super::combine::{Candidates, Combined, Combiner, Occasion};
 use crate::Schema;
 use crate::part::Part;
 
@@ -28,12 +28,7 @@ impl Batch {
     }
 
     /// See [`Combiner::combine`].
-    pub fn combine(
-        &self,
-        combiner: &Combiner,
-        tombstones: Tombstones,
-        wanted: &dyn Fn(usize) -> bool,
-    ) -> Result<Combined> {
+    pub fn combine(&self, combiner: &Combiner, occasion: Occasion, wanted: &dyn Fn(usize) -> bool) -> Result<Combined> {
         let (schema, keys) = (&*self.runs[0].0.schema, Chunk::concat(&self.keys));
         let rows = Candidates {
             schema,
@@ -41,7 +36,7 @@ impl Batch {
             order: &schema.sort(&keys),
             column_at: &|position| self.column(position),
         };
-        combiner.combine(&rows, tombstones, wanted)
+        combiner.combine(&rows, occasion, wanted)
     }
 }
 

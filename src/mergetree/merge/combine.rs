@@ -34,14 +34,19 @@ pub struct Fold {
     /// The arguments of the aggregate, whose result takes their place. That of several is a tuple.
     pub columns: Vec<usize>,
     pub aggregate: Aggregate,
+    /// Whether it adds up plain numbers. A row that has only such folds goes once all are zero.
     pub is_sum: bool,
 }
 
-/// A row that says "deleted" or "cancelled" must stay for as long as other parts may have rows for it to cancel.
+/// Why rows are being combined.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Tombstones {
-    Keep,
-    Drop,
+pub enum Occasion {
+    /// A row that says "deleted" or "cancelled" stays, since other parts may have rows for it to cancel.
+    Merge,
+    /// Such a row goes.
+    Cleanup,
+    /// Such a row is hidden. A row whose sums are zero still shows, as in ClickHouse.
+    Final,
 }
 
 /// Some rows after they were combined, in key order.
@@ -79,7 +84,7 @@ impl Combiner {
     pub(crate) fn combine(
         &self,
         rows: &Candidates,
-        tombstones: Tombstones,
+        occasion: Occasion,
         wanted: &dyn Fn(usize) -> bool,
     ) -> Result<Combined> {
         let sorted = |column: usize| Ok((rows.column_at)(column)?.take(rows.order).into_flat());
@@ -97,12 +102,12 @@ impl Combiner {
                     if let Some(flag) = flags.values::<u8>().iter().find(|&&flag| flag > 1) {
                         bail!(IncorrectData, "the column that marks deleted rows must be 0 or 1, not {flag}");
                     }
-                    picks.retain(|&row| tombstones == Tombstones::Keep || flags.values::<u8>()[row] == 0);
+                    picks.retain(|&row| occasion == Occasion::Merge || flags.values::<u8>()[row] == 0);
                 }
             }
             Self::Collapsing { sign } => {
                 let is_state = states(&sorted(*sign)?)?;
-                groups.for_each(|group| collapse(group, &is_state, tombstones, &mut picks));
+                groups.for_each(|group| collapse(group, &is_state, occasion, &mut picks));
             }
             Self::VersionedCollapsing { sign } => {
                 let is_state = states(&sorted(*sign)?)?;
@@ -111,7 +116,7 @@ impl Combiner {
             Self::Folding(folds) => {
                 let numbers = Vec::from_iter(groups.zip(0..).flat_map(|(group, number)| group.map(move |_| number)));
                 let kept;
-                (folded, kept) = fold(rows.schema, folds, &numbers, &sorted, wanted)?;
+                (folded, kept) = fold(rows.schema, folds, &numbers, &sorted, wanted, occasion)?;
                 picks.extend(kept.ones().map(|group| edges[group]));
             }
             Self::Deduplicating(columns) => {
@@ -135,11 +140,11 @@ fn states(signs: &Column) -> Result<Mask> {
     }
 }
 
-fn collapse(group: Range<usize>, is_state: &Mask, tombstones: Tombstones, picks: &mut Vec<usize>) {
+fn collapse(group: Range<usize>, is_state: &Mask, occasion: Occasion, picks: &mut Vec<usize>) {
     let balance: isize = group.clone().map(|row| if is_state.get(row) { 1 } else { -1 }).sum();
     if balance != 0 || is_state.get(group.end - 1) {
         picks.extend(
-            group.clone().find(|&row| !is_state.get(row)).filter(|_| balance <= 0 && tombstones == Tombstones::Keep),
+            group.clone().find(|&row| !is_state.get(row)).filter(|_| balance <= 0 && occasion == Occasion::Merge),
         );
         picks.extend(group.rev().find(|&row| is_state.get(row)).filter(|_| balance >= 0));
     }
@@ -162,9 +167,10 @@ fn fold(
     groups: &[u32],
     sorted: ColumnAt,
     wanted: &dyn Fn(usize) -> bool,
+    occasion: Occasion,
 ) -> Result<(HashMap<usize, Column>, Mask)> {
     let count = groups.last().map_or(0, |&last| last as usize + 1);
-    let drops_zeros = !folds.is_empty() && folds.iter().all(|fold| fold.is_sum);
+    let drops_zeros = occasion != Occasion::Final && !folds.is_empty() && folds.iter().all(|fold| fold.is_sum);
     let (mut folded, mut kept) = (HashMap::new(), Mask::filled(count, !drops_zeros));
     for Fold { columns, aggregate, .. } in
         folds.iter().filter(|fold| drops_zeros || fold.columns.iter().any(|&column| wanted(column)))

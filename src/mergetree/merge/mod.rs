@@ -16,7 +16,7 @@ use std::sync::Arc;
 use base::Result;
 use batches::Batches;
 use column::{Column, Mask};
-pub use combine::{Candidates, Combiner, Fold, Tombstones};
+pub use combine::{Candidates, Combiner, Fold, Occasion};
 use frontier::{Frontier, Recipe};
 use parking_lot::Mutex;
 pub use policy::{is_crowded, needs_merging};
@@ -46,6 +46,17 @@ pub struct LastMerge {
 
 /// Merges the parts that the table with this id has now until `goal` is met, committing each merge as it ends.
 pub fn merge_parts(directory: &Directory, table: u64, schema: &Arc<Schema>, goal: &Goal, work: &Work) -> Result<()> {
+    // Collapsing is the one kind of combining that leaves several rows of a key, which may yet be duplicates.
+    if let Some(Combiner::Collapsing { .. } | Combiner::VersionedCollapsing { .. }) = schema.combiner
+        && let Goal::OnePart { last_merge: LastMerge { deduplicates: Some(_), .. }, .. } = goal
+    {
+        merge_until(directory, table, schema, goal, work)?;
+        return merge_until(directory, table, &Arc::new(Schema { combiner: None, ..(**schema).clone() }), goal, work);
+    }
+    merge_until(directory, table, schema, goal, work)
+}
+
+fn merge_until(directory: &Directory, table: u64, schema: &Arc<Schema>, goal: &Goal, work: &Work) -> Result<()> {
     let (mut last_block, mut finished) = (None, HashSet::new());
     loop {
         let snapshot = directory.snapshot()?;
@@ -73,11 +84,11 @@ pub fn merge_parts(directory: &Directory, table: u64, schema: &Arc<Schema>, goal
         let parts = parts.collect::<Result<Vec<_>>>()?;
         let combiner =
             schema.combiner.clone().or_else(|| Some(Combiner::Deduplicating(last_merge?.deduplicates.clone()?)));
-        let tombstones =
-            if last_merge.is_some_and(|last| last.drops_deleted_rows) { Tombstones::Drop } else { Tombstones::Keep };
+        let occasion =
+            if last_merge.is_some_and(|last| last.drops_deleted_rows) { Occasion::Cleanup } else { Occasion::Merge };
         let mut stands = parts.len() == 1 && combiner.is_none() && parts[0].is_complete();
         if !stands {
-            let merged = merge(directory, parts, combiner.map(|combiner| (combiner, tombstones)), work)?;
+            let merged = merge(directory, parts, combiner.map(|combiner| (combiner, occasion)), work)?;
             // With the pin gone, the commit can remove the old parts.
             drop(snapshot);
             directory.commit(|commit| commit.replace_parts(table, schema, chosen, merged).map(|done| stands = done))?;
@@ -89,7 +100,7 @@ pub fn merge_parts(directory: &Directory, table: u64, schema: &Arc<Schema>, goal
 fn merge(
     directory: &Directory,
     parts: Vec<Arc<Part>>,
-    combining: Option<(Combiner, Tombstones)>,
+    combining: Option<(Combiner, Occasion)>,
     work: &Work,
 ) -> Result<Option<StagedPart>> {
     let (schema, first) = (parts[0].schema.clone(), &parts[0]);
@@ -97,12 +108,12 @@ fn merge(
     let writer =
         Arc::new(PartWriter::new(schema.clone(), directory.stage()?, first.info.partition.clone(), zone.into()));
     let (rows, output) = (parts.iter().map(|part| part.info.rows).sum(), writer.clone());
-    if let Some((combiner, tombstones)) = combining {
+    if let Some((combiner, occasion)) = combining {
         let whole = |part: Arc<Part>| (part.clone(), Mask::filled(part.info.granules as usize, true));
         let batches = Mutex::new((Batches::new(schema.clone(), parts.into_iter().map(whole)), 0));
         work.repeat("MergeTreeMerge", rows, move || {
             let Some((batch, number)) = numbered(&batches, Batches::next_batch)? else { return Ok(None) };
-            let combined = batch.combine(&combiner, tombstones, &|_| true)?;
+            let combined = batch.combine(&combiner, occasion, &|_| true)?;
             for start in (0..combined.rows()).step_by(schema.segment_rows()) {
                 let rows = start..combined.rows().min(start + schema.segment_rows());
                 let column_at = |position| combined.column(position, rows.clone(), &|position| batch.column(position));

@@ -11,7 +11,7 @@ use pipeline::{Pipe, ReadProgress, Source};
 use storage::{ScanRequest, Table};
 
 use super::batches::{Batch, Batches};
-use super::combine::{Combiner, Tombstones};
+use super::combine::{Combiner, Occasion};
 use crate::part::Part;
 use crate::{MergeTree, index};
 
@@ -133,7 +133,7 @@ impl Source for Lane {
     fn read(&mut self, progress: &mut ReadProgress) -> Result<Option<Chunk>> {
         let Some((batch, number)) = self.0.next_batch(progress)? else { return Ok(None) };
         let (Final { table, combiner, .. }, wanted) = (&self.0.table, &self.0.request.columns);
-        let combined = batch.combine(combiner, Tombstones::Drop, &|column| wanted.contains(&column))?;
+        let combined = batch.combine(combiner, Occasion::Final, &|column| wanted.contains(&column))?;
         let column_at = |position: usize| match position.checked_sub(table.schema.declared().len()) {
             Some(index) => Ok(Column::concat(&Vec::from_iter(
                 batch.runs.iter().map(|(part, rows)| part.virtual_column(index).rows(rows.clone())),

@@ -15,13 +15,25 @@ SELECT id, name, gone FROM users ORDER BY id;
 --> 2	rob	0
 --> 3	cy	1
 
--- Summing adds numbers and maps, and drops a row whose sums are all zero.
+-- Summing drops a row whose sums are all zero, though not before a merge.
+CREATE TABLE balances (key UInt8, amount Int32) ENGINE = SummingMergeTree ORDER BY key;
+INSERT INTO balances VALUES (1, 5), (2, 7);
+INSERT INTO balances VALUES (2, -7);
+SELECT * FROM balances FINAL;
+--> 1	5
+--> 2	0
+OPTIMIZE TABLE balances FINAL;
+SELECT * FROM balances;
+--> 1	5
+
+-- It adds maps too, and a row that has one always stays.
 CREATE TABLE sums (key UInt8, amount Int32, hitsMap Nested(page UInt8, count Int32)) ENGINE = SummingMergeTree ORDER BY key;
 INSERT INTO sums VALUES (1, 5, [1, 2], [1, 1]), (2, 7, [], []);
 INSERT INTO sums VALUES (1, 6, [2, 3], [1, 1]), (2, -7, [], []);
 OPTIMIZE TABLE sums FINAL;
 SELECT * FROM sums;
 --> 1	11	[1,2,3]	[1,2,1]
+--> 2	0	[]	[]
 
 -- Aggregating merges states.
 CREATE TABLE states (key UInt8, users AggregateFunction(uniqExact, UInt64), most SimpleAggregateFunction(max, UInt64))
@@ -46,7 +58,8 @@ INSERT INTO visits VALUES (3, 1, 2);
 CREATE TABLE versions (id UInt8, sign Int8, version UInt8) ENGINE = VersionedCollapsingMergeTree(sign, version) ORDER BY id;
 INSERT INTO versions VALUES (1, -1, 1), (1, 1, 2);
 INSERT INTO versions VALUES (1, 1, 1);
-OPTIMIZE TABLE versions FINAL;
+INSERT INTO versions VALUES (1, 1, 2);
+OPTIMIZE TABLE versions FINAL DEDUPLICATE;
 SELECT * FROM versions;
 --> 1	1	2
 

@@ -121,9 +121,8 @@ impl Alteration<'_> {
         self.assign(self.rows_where(partition, Some(filter))?, values)?;
         let (rules, columns) = (&self.definition.storage.ttl, &self.definition.schema.columns);
         let times = rules.iter().map(|rule| &rule.expires).chain(columns.iter().flat_map(|column| &column.ttl));
-        let mut names = times.flat_map(ast::Expr::descendants).filter_map(ast::Expr::as_name);
-        let changes_ttl = names.any(|name| assignments.iter().any(|assignment| assignment.column == *name));
-        drop(names);
+        let is_assigned = |name: &Name| assignments.iter().any(|assignment| assignment.column == *name);
+        let changes_ttl = times.flat_map(ast::Expr::descendants).filter_map(ast::Expr::as_name).any(is_assigned);
         if changes_ttl { self.expire(partition) } else { Ok(()) }
     }
 

@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use base::{Result, bail, memory};
+use base::{Result, bail};
 use column::Chunk;
 use expr::{ColumnId, Evaluator, Expr};
-use mergetree::{Commit, Schema, StagedPart, Staging, write_parts};
+use mergetree::{Commit, Schema, StagedPart, Staging, is_full_block, write_parts};
 use pipeline::{Pipe, PullingExecutor};
 use planner::QueryPlan;
 use storage::ScanRequest;
@@ -16,9 +16,8 @@ use crate::execution::Execution;
 use crate::output::{Export, Staged};
 use crate::statements::optimize::plan_merges;
 
-/// Materialized views are given blocks that end at whichever of these comes first.
+/// Materialized views are given blocks of about this many rows, unless those would take too much memory.
 const BLOCK_ROWS: usize = 1 << 20;
-const BLOCK_BYTES: usize = 128 << 20;
 
 pub struct Writes<'a> {
     execution: &'a Execution<'a>,
@@ -213,8 +212,7 @@ fn expect_few_parts(table: &Stored) -> Result<()> {
 fn next_block(executor: &mut PullingExecutor) -> Result<Option<Vec<Chunk>>> {
     let (mut chunks, mut rows, mut bytes) = (Vec::new(), 0, 0);
     while rows < BLOCK_ROWS
-        && bytes < BLOCK_BYTES
-        && !memory::exceeds_share(bytes, 8)
+        && !is_full_block(bytes)
         && let Some(chunk) = executor.pull()?
     {
         (rows, bytes) = (rows + chunk.rows, bytes + chunk.byte_size());
