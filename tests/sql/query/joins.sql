@@ -1,0 +1,35 @@
+CREATE TABLE a (k Nullable(UInt8), x String) ENGINE = Memory;
+CREATE TABLE b (k Nullable(UInt8), y Int32) ENGINE = Memory;
+INSERT INTO a VALUES (1, 'one'), (2, 'two'), (2, 'deux'), (3, 'three'), (NULL, 'none');
+INSERT INTO b VALUES (2, 20), (2, 21), (3, 30), (4, 40), (NULL, 0);
+
+-- NULL matches nothing, unless the condition says so.
+SELECT x, y FROM a JOIN b ON a.k = b.k ORDER BY ALL;
+SELECT x, y FROM a JOIN b ON a.k IS NOT DISTINCT FROM b.k WHERE a.k IS NULL;
+
+-- A missing row has the defaults of its types, or NULLs on request.
+SELECT x, y FROM a LEFT JOIN b USING k WHERE x IN ('one', 'three') ORDER BY ALL;
+SELECT k, x, y FROM a FULL JOIN b USING k WHERE k IN (1, 4) ORDER BY ALL SETTINGS join_use_nulls = 1;
+SELECT x, y FROM a RIGHT JOIN b USING k WHERE y >= 30 ORDER BY ALL;
+
+-- A condition in ON decides what matches, and drops no row of the outer side.
+SELECT x, y FROM a LEFT JOIN b ON a.k = b.k AND y > 20 AND x != 'two' ORDER BY ALL;
+SELECT x, y FROM a JOIN b ON a.k = b.k OR length(x) * 10 = y ORDER BY ALL;
+SELECT count() FROM a JOIN b ON a.k < b.k;
+
+SELECT x, y FROM a LEFT ANY JOIN b USING k ORDER BY ALL;
+SELECT x FROM a LEFT SEMI JOIN b USING k ORDER BY ALL;
+SELECT x FROM a LEFT ANTI JOIN b USING k ORDER BY ALL;
+SELECT y FROM a RIGHT ANTI JOIN b USING k ORDER BY ALL;
+SELECT count() FROM a, b, numbers(3) AS n WHERE a.k = b.k AND n.number = b.k;
+SELECT count() FROM a CROSS JOIN b;
+SELECT * FROM (SELECT number AS l FROM numbers(3)) AS s PASTE JOIN (SELECT number * 10 AS r FROM numbers(2)) AS t;
+
+-- ASOF takes the nearest row on the side that the inequality names.
+SELECT t.time, price FROM values('id UInt8, time UInt32', (1, 5), (1, 10), (1, 25)) AS t
+ASOF LEFT JOIN values('id UInt8, time UInt32, price UInt8', (1, 10, 100), (1, 20, 200)) AS p
+ON t.id = p.id AND t.time >= p.time ORDER BY ALL;
+
+-- Keys of different types are compared by value.
+SELECT l, r FROM values('l Int8', -1, 1) AS s JOIN values('r UInt8', 255, 1) AS t ON l = r;
+SELECT * FROM a JOIN b USING x;

@@ -1,0 +1,50 @@
+-- The plan that each rule of the optimizer makes.
+CREATE TABLE orders (id UInt32, shop UInt16, item UInt32, amount Int32, note String) ORDER BY id
+AS SELECT number, number % 10, number % 500, number % 7, repeat('x', number % 50) FROM numbers(20000);
+CREATE TABLE items (item UInt32, kind UInt8) ORDER BY item AS SELECT number, number % 5 FROM numbers(500);
+CREATE TABLE shops (shop UInt16, city String) ORDER BY shop AS SELECT number, toString(number) FROM numbers(10);
+
+-- With the rules off.
+EXPLAIN actions = 1 SELECT id FROM (SELECT * FROM orders ORDER BY amount) WHERE shop = 3 LIMIT 5
+SETTINGS query_plan_enable_optimizations = 0;
+
+-- Constants are folded as an expression is bound.
+EXPLAIN actions = 1 SELECT id FROM orders WHERE amount > 1 + 2 AND length('abc') = 3;
+
+-- prune_columns
+EXPLAIN actions = 1, header = 1 SELECT shop FROM (SELECT shop, sum(amount), max(note) FROM orders GROUP BY shop);
+
+-- factor_disjunctions
+EXPLAIN actions = 1 SELECT id FROM orders AS o, items AS i
+WHERE o.item = i.item AND kind = 1 AND amount = 1 OR o.item = i.item AND kind = 2 AND amount = 2;
+
+-- push_filters: through a grouping, and across the equality of a join.
+EXPLAIN actions = 1 SELECT * FROM (SELECT shop, count() AS n FROM orders GROUP BY shop) WHERE shop < 3 AND n > 1;
+EXPLAIN actions = 1 SELECT id FROM orders AS o LEFT JOIN items AS i ON o.item = i.item WHERE o.item < 9;
+
+-- join_order: no cross join, and the small sides are built.
+EXPLAIN SELECT count() FROM shops AS s, items AS i, orders AS o WHERE s.shop = o.shop AND i.item = o.item;
+
+-- join_filters
+EXPLAIN actions = 1 SELECT sum(amount) FROM orders JOIN items USING item WHERE kind = 1;
+
+-- aggregate_metadata
+EXPLAIN actions = 1 SELECT count(), min(amount), max(id) FROM orders;
+
+-- dependent_keys
+EXPLAIN actions = 1 SELECT shop, shop + 1, count() FROM orders GROUP BY ALL;
+
+-- share_sums
+EXPLAIN actions = 1 SELECT sum(amount + 1), sum(amount + 2), avg(amount) FROM orders;
+
+-- count_distinct
+EXPLAIN actions = 1 SELECT shop, count(DISTINCT item) FROM orders GROUP BY shop;
+
+-- read_lengths
+EXPLAIN actions = 1 SELECT max(length(note)) FROM orders WHERE note != '';
+
+-- push_limits
+EXPLAIN actions = 1 SELECT amount FROM orders ORDER BY amount DESC LIMIT 3 OFFSET 2;
+
+-- late_fetch
+EXPLAIN actions = 1 SELECT * FROM orders ORDER BY amount LIMIT 3;
