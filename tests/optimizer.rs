@@ -54,7 +54,9 @@ impl Generator {
             6 => {
                 let total = self.pick(&["sum(t.a + 3)", "count(DISTINCT t.n)", "max(length(t.s))", "count()"]);
                 let keys = self.pick(&["k", "k, k + 1", "ROLLUP(k)"]);
-                format!("(SELECT k, toInt64({total}) AS a, min(t.n) AS n, max(t.s) AS s FROM {input} AS t GROUP BY {keys})")
+                format!(
+                    "(SELECT k, toInt64({total}) AS a, min(t.n) AS n, max(t.s) AS s FROM {input} AS t GROUP BY {keys})"
+                )
             }
             _ => self.join(&input, depth),
         }
