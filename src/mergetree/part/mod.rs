@@ -34,7 +34,8 @@ const STATE_VERSION: u64 = 1;
 const MAGIC: &[u8; 8] = b"GRNLPART";
 
 pub fn checksum(bytes: &[u8]) -> u64 {
-    twox_hash::XxHash3_64::oneshot(bytes)
+    // A fuzzer would never get past a real one.
+    if cfg!(fuzzing) { 0 } else { twox_hash::XxHash3_64::oneshot(bytes) }
 }
 
 /// Some bytes of a part.

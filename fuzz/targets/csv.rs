@@ -1,0 +1,5 @@
+//! Delimited text.
+
+#![no_main]
+
+libfuzzer_sys::fuzz_target!(|input: &[u8]| drop(granula_fuzz::read_rows(&["CSV", "TSV", "CSV", "TSVWithNamesAndTypes"], input)));

@@ -1,0 +1,5 @@
+//! The layouts of JSON.
+
+#![no_main]
+
+libfuzzer_sys::fuzz_target!(|input: &[u8]| drop(granula_fuzz::read_rows(&["JSONEachRow", "JSON", "JSONCompactEachRow", "JSONColumns"], input)));

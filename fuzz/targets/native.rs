@@ -1,0 +1,5 @@
+//! ClickHouse's format of columns.
+
+#![no_main]
+
+libfuzzer_sys::fuzz_target!(|input: &[u8]| drop(granula_fuzz::read_rows(&["Native"], input)));
