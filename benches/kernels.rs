@@ -57,8 +57,7 @@ fn at_each_level<T>(name: &str, mut kernel: impl FnMut() -> T) {
 
 fn against_compiled(name: &str, expression: Expr, chunk: &Chunk) {
     let kernels = || Evaluator::new(std::slice::from_ref(&expression), &ColumnId::positions(2)).expect("both columns");
-    let mut forced = Settings::default();
-    forced.min_count_to_compile_expression = 0;
+    let forced = Settings { min_count_to_compile_expression: 0, ..Settings::default() };
     let evaluators = [kernels(), kernels().compiling(&forced)];
     report(name, |times| times.extend(evaluators.map(|mut evaluator| best_time(|| evaluator.evaluate(chunk)))));
 }

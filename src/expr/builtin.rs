@@ -101,7 +101,10 @@ impl Expr {
         if conditions.iter().any(is_decisive) {
             return Scalar::new(Value::Int(decisive.into()), data_type).into();
         }
-        Self::call(name, operation, conditions, data_type)
+        match &conditions[..] {
+            [only] if only.as_comparison().is_some() && *only.data_type() == data_type => only.clone(),
+            _ => Self::call(name, operation, conditions, data_type),
+        }
     }
 
     /// The conditions that must all hold for this one to.

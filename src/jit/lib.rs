@@ -2,14 +2,22 @@
 //!
 //! A [`Program`] knows only machine numbers, and none of its operations can fail. NULLs are the business of whoever
 //! writes the program, as further inputs and outputs.
+//!
+//! Cranelift compiles a loop that takes one row at a time. It has no wide vectors, so where the machine has AVX-512, a
+//! small assembler of our own writes a second loop, which takes eight and leaves the first only the last few.
 
-mod emit;
+mod scalar;
+#[cfg(target_arch = "x86_64")]
+mod wide;
 
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
 use column::kernels::Comparison;
 use column::{Column, Numbers, Primitive, with_width};
+use cranelift_codegen::settings::{self, Configurable};
+use cranelift_jit::{JITBuilder, JITModule};
+use cranelift_module::default_libcall_names;
 use parking_lot::Mutex;
 
 /// Unless it says otherwise, an operation takes and gives one type. Integers wrap around.
@@ -56,8 +64,17 @@ pub struct Program {
     pub outputs: Vec<usize>,
 }
 
-/// Takes the addresses of the inputs and then of the outputs, and the number of rows.
-type Code = unsafe extern "C" fn(*const *mut u8, usize);
+/// Takes the addresses of the inputs and then of the outputs, and the start and end of at least one step of rows.
+type Loop = unsafe extern "C" fn(*const *mut u8, usize, usize);
+
+/// The rows in a step of the wide loop.
+const LANES: usize = 8;
+
+#[derive(Clone, Copy)]
+struct Code {
+    scalar: Loop,
+    wide: Option<Loop>,
+}
 
 #[derive(Clone)]
 pub struct Compiled {
@@ -75,10 +92,28 @@ impl Program {
         static KNOWN: LazyLock<Mutex<HashMap<Program, Option<Code>>>> = LazyLock::new(Mutex::default);
         let mut known = KNOWN.lock();
         if !known.contains_key(self) && known.len() < MOST_PROGRAMS {
-            known.insert(self.clone(), emit::compile(self));
+            known.insert(self.clone(), self.emit());
         }
         let outputs = self.outputs.iter().map(|&output| self.nodes[output].result).collect();
         Some(Compiled { code: (*known.get(self)?)?, inputs: self.inputs().collect(), outputs })
+    }
+
+    fn emit(&self) -> Option<Code> {
+        let mut flags = settings::builder();
+        flags.set("opt_level", "speed").ok()?;
+        let isa = cranelift_native::builder().ok()?.finish(settings::Flags::new(flags)).ok()?;
+        let mut module = JITModule::new(JITBuilder::with_isa(isa, default_libcall_names()));
+        // This also refuses a program that breaks the rules, which the wide loop relies on.
+        let scalar = scalar::define(&mut module, self)?;
+        #[cfg(target_arch = "x86_64")]
+        let wide = wide::define(&mut module, self);
+        #[cfg(not(target_arch = "x86_64"))]
+        let wide = None;
+        module.finalize_definitions().ok()?;
+        // SAFETY: each function has this signature in the host's calling convention, and a module that is dropped
+        // leaves its code in place.
+        let address = |function| unsafe { std::mem::transmute::<*const u8, Loop>(module.get_finalized_function(function)) };
+        Some(Code { scalar: address(scalar), wide: wide.map(address) })
     }
 
     /// The position and type of each input that is read, in the order of the nodes.
@@ -111,9 +146,14 @@ impl Compiled {
                 }));
             });
         }
-        // SAFETY: the code reads `rows` values of each input's type and writes as many of each output's, and nothing
-        // else. The inputs were just checked to be so long, and the outputs have the room.
-        unsafe { (self.code)(addresses.as_ptr(), rows) };
+        let middle = if self.code.wide.is_some() { rows - rows % LANES } else { 0 };
+        for (code, rows) in [(self.code.wide, 0..middle), (Some(self.code.scalar), middle..rows)] {
+            if let Some(code) = code.filter(|_| !rows.is_empty()) {
+                // SAFETY: the code reads these rows of each input and writes them in each output, and nothing else.
+                // The inputs were just checked to be so long, the outputs have the room, and the steps are whole.
+                unsafe { code(addresses.as_ptr(), rows.start, rows.end) };
+            }
+        }
         finishes.into_iter().map(|finish| finish()).collect()
     }
 }

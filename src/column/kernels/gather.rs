@@ -143,8 +143,8 @@ fn take<T: Copy>(values: &[T], positions: &[u32]) -> Vec<T> {
 }
 
 /// Joins dictionaries into one, if they share their entries or have far fewer entries than rows.
-fn concat_codes(columns: &[&Column]) -> Option<Column> {
-    let dictionary = |column| if let &&Column::Dictionary(ref dictionary) = column { Some(dictionary) } else { None };
+fn concat_codes<'a>(columns: &[&'a Column]) -> Option<Column> {
+    let dictionary = |&column: &&'a Column| if let Column::Dictionary(dictionary) = column { Some(dictionary) } else { None };
     let dictionaries = columns.iter().map(dictionary).collect::<Option<Vec<_>>>()?;
     let (mut entries, mut first_codes, mut count) = (Vec::new(), HashMap::new(), 0);
     for dictionary in &dictionaries {
@@ -202,13 +202,10 @@ pub fn choose(mask: &Mask, then: &Column, otherwise: &Column) -> Column {
 }
 
 fn blend<T: Native>(mask: &Mask, then: &[T], otherwise: &[T]) -> Vec<T> {
-    let (flags, mut chosen) = (mask.to_bytes(), otherwise.to_vec());
-    vectorize!(_ => {
-        for (slot, (&flag, &value)) in chosen.iter_mut().zip(flags.iter().zip(then)) {
-            *slot = std::hint::select_unpredictable(flag != 0, value, *slot);
-        }
-    });
-    chosen
+    let flags = mask.to_bytes();
+    let (flags, otherwise) = (&flags[..then.len()], &otherwise[..then.len()]);
+    let pick = move |row: usize| std::hint::select_unpredictable(flags[row] != 0, then[row], otherwise[row]);
+    vectorize!(_ => crate::simd::collect(then.len(), pick))
 }
 
 /// Undoes a split by `mask`: the rows of `then` go where it is set, and those of `otherwise` in between.

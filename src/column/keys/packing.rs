@@ -136,6 +136,11 @@ impl KeyLayout {
         (self.strings == 0 && self.fixed_bytes() <= 16).then(|| Primitive::integer(false, self.fixed_bytes().max(8)))
     }
 
+    /// Whether keys are packed into 64 bits.
+    pub fn is_narrow(&self) -> bool {
+        self.word() == Some(Primitive::UInt64)
+    }
+
     pub fn new_table(&self) -> KeyTable {
         KeyTable::new(self.word())
     }

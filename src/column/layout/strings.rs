@@ -30,6 +30,38 @@ impl Strings {
         Self::new(views, [data])
     }
 
+    /// For each row, what `write` appends to a vector that already holds other bytes. Views are made afterwards, since
+    /// a wide load of bytes that were only just stored must wait for them.
+    #[inline]
+    pub fn try_write<E>(rows: usize, mut write: impl FnMut(usize, &mut Vec<u8>) -> Result<(), E>) -> Result<Self, E> {
+        let (mut views, mut buffers) = (Vec::with_capacity(rows), Vec::new());
+        while views.len() < rows {
+            let (mut data, mut offsets) = (Vec::with_capacity(16 * rows), Vec::with_capacity(rows + 1));
+            offsets.push(0);
+            for row in views.len()..rows {
+                write(row, &mut data)?;
+                offsets.push(data.len());
+                if data.len() >= StringsBuilder::BUFFER_BYTES {
+                    break;
+                }
+            }
+            views.extend(offsets.windows(2).map(|ends| Self::view(&data, ends[0]..ends[1], buffers.len())));
+            let is_used = offsets.windows(2).any(|ends| ends[1] - ends[0] > Self::INLINE);
+            buffers.extend(is_used.then(|| Buffer::from_vec(data)));
+        }
+        Ok(Self::new(views, buffers))
+    }
+
+    /// Like [`Strings::try_write`], where nothing can fail.
+    #[inline]
+    pub fn write(rows: usize, mut write: impl FnMut(usize, &mut Vec<u8>)) -> Self {
+        let Ok(strings) = Self::try_write(rows, |row, out| {
+            write(row, out);
+            Ok::<(), std::convert::Infallible>(())
+        });
+        strings
+    }
+
     /// The view of `data[range]`, where `data` is the buffer with the given index.
     #[inline(always)]
     pub fn view(data: &[u8], range: Range<usize>, buffer: usize) -> View {
@@ -117,6 +149,21 @@ impl Strings {
             Self::view(&self.buffers[buffer], offset + range.start..offset + range.end, buffer)
         };
         self.with_views(Vec::from_iter(self.views.iter().enumerate().map(cut)))
+    }
+
+    /// Changes each byte on its own, in whole buffers and views rather than row by row.
+    #[inline]
+    pub fn map_bytes(&self, change: impl Fn(u8) -> u8 + Copy) -> Self {
+        let map = |bytes: &[u8]| crate::vectorize!(_ => crate::simd::collect(bytes.len(), |at| change(bytes[at])));
+        let Self { views, buffers } = self.compact();
+        let changed = map(views.inner());
+        let mend = |(&view, changed): (&View, &[u8; 16])| {
+            let len = Self::view_len(view);
+            let text = ((1 << (8 * if len <= Self::INLINE { len } else { 4 })) - 1) << 32;
+            view & !text | View::from_le_bytes(*changed) & text
+        };
+        let buffers = Vec::from_iter(buffers.iter().map(|buffer| Buffer::from_vec(map(buffer))));
+        Self::new(Vec::from_iter(views.iter().zip(changed.as_chunks().0).map(mend)), buffers)
     }
 
     pub fn byte_size(&self) -> usize {

@@ -16,8 +16,29 @@ pub fn power_of_ten(exponent: u8) -> i128 {
     POWERS[usize::from(exponent)]
 }
 
+/// The digits of a number below 10¹⁶ as little-endian bytes, and how many there are. Nothing here branches.
+#[inline(always)]
+pub fn short_digits(number: u64) -> (u128, usize) {
+    // Halves, then quarters and then single digits are divided out side by side.
+    let eight = |number: u64| {
+        let fours = (number / 10_000) | (number % 10_000) << 32;
+        let hundreds = (fours * 10_486) >> 20 & 0x7f_0000_007f;
+        let pairs = hundreds | (fours - 100 * hundreds) << 16;
+        let tens = (pairs * 103) >> 10 & 0x000f_000f_000f_000f;
+        u128::from(tens | (pairs - 10 * tens) << 8)
+    };
+    let digits = eight(number / 100_000_000) | eight(number % 100_000_000) << 64;
+    let zeros = (digits | 1 << 120).trailing_zeros() / 8;
+    ((digits | u128::from_le_bytes([b'0'; 16])) >> (8 * zeros), 16 - zeros as usize)
+}
+
 #[inline]
 pub fn write_number<T: Native>(number: T, out: &mut Vec<u8>) {
+    if !T::PRIMITIVE.is_float() && (0..10i128.pow(16)).contains(&number.to_i128()) {
+        let (digits, len) = short_digits(number.to_i128() as u64);
+        out.extend_from_slice(&digits.to_le_bytes());
+        return out.truncate(out.len() - 16 + len);
+    }
     let mut digits = itoa::Buffer::new();
     let text = match T::PRIMITIVE {
         Primitive::Float32 => return respell_float(zmij::Buffer::new().format(number.to_f64() as f32), out),

@@ -6,7 +6,7 @@ use std::sync::{Mutex, PoisonError};
 
 use base::{Result, error};
 use jiff::Timestamp;
-use jiff::tz::{Offset, TimeZone};
+use jiff::tz::TimeZone;
 
 use crate::time::SECONDS_PER_DAY;
 
@@ -83,11 +83,14 @@ pub struct ZoneRules {
     changes: Vec<i64>,
     /// The offset before each change, and then after the last.
     offsets: Vec<i32>,
+    /// For each stretch of a few weeks from 1970 on, how many changes come before it.
+    changes_before: Vec<u16>,
 }
 
 impl ZoneRules {
     /// Just past the last `DateTime`.
     const TABLE_END: i64 = 1 << 32;
+    const STRETCH_BITS: u32 = 21;
 
     fn load(name: &str, zone: TimeZone) -> &'static Self {
         let (mut changes, mut offsets) = (Vec::new(), vec![zone.to_offset(Timestamp::MIN).seconds()]);
@@ -97,7 +100,9 @@ impl ZoneRules {
             changes.push(change.timestamp().as_second());
             offsets.push(change.offset().seconds());
         }
-        Box::leak(Box::new(Self { name: name.to_owned(), zone, changes, offsets }))
+        let starts = (0..Self::TABLE_END).step_by(1 << Self::STRETCH_BITS);
+        let changes_before = starts.map(|start| changes.partition_point(|&change| change < start) as u16).collect();
+        Box::leak(Box::new(Self { name: name.to_owned(), zone, changes, offsets, changes_before }))
     }
 
     pub fn name(&self) -> &str {
@@ -113,15 +118,31 @@ impl ZoneRules {
     /// How many seconds the zone's clocks are ahead of UTC at a Unix time.
     #[inline]
     pub fn offset_at(&self, instant: i64) -> i64 {
-        if instant >= Self::TABLE_END && !self.changes.is_empty() {
-            return self.offset_past_table(instant).seconds().into();
-        }
-        self.offsets[self.changes.partition_point(|&change| change <= instant)].into()
+        let Some(&before) = self.changes_before.get((instant >> Self::STRETCH_BITS) as usize) else {
+            return self.offset_outside_stretches(instant).into();
+        };
+        let since = self.changes[before.into()..].iter().take_while(|&&change| change <= instant).count();
+        self.offsets[usize::from(before) + since].into()
     }
 
-    #[cold]
-    fn offset_past_table(&self, instant: i64) -> Offset {
-        self.zone.to_offset(Timestamp::from_second(instant).unwrap_or(Timestamp::MAX))
+    #[inline(never)]
+    fn offset_outside_stretches(&self, instant: i64) -> i32 {
+        if instant >= Self::TABLE_END && !self.changes.is_empty() {
+            return self.zone.to_offset(Timestamp::from_second(instant).unwrap_or(Timestamp::MAX)).seconds();
+        }
+        self.offsets[self.changes.partition_point(|&change| change <= instant)]
+    }
+
+    /// The day on this zone's clocks at each `DateTime`.
+    pub fn days(&self, instants: &[u32]) -> Vec<i32> {
+        let Some(offset) = self.fixed_offset() else {
+            return instants.iter().map(|&instant| self.to_local(instant.into()).div_euclid(SECONDS_PER_DAY) as i32).collect();
+        };
+        // Everything stays within 32 bits, which vector instructions can divide.
+        const DAY: u32 = SECONDS_PER_DAY as u32;
+        let (days, seconds) = (offset.div_euclid(SECONDS_PER_DAY) as i32, offset.rem_euclid(SECONDS_PER_DAY) as u32);
+        let day = move |row: usize| (instants[row] / DAY) as i32 + days + i32::from(instants[row] % DAY + seconds >= DAY);
+        crate::vectorize!(_ => crate::simd::collect(instants.len(), day))
     }
 
     /// Unix time to local seconds.
@@ -164,7 +185,7 @@ mod tests {
         let zone = TimeZone::posix("CET-1CEST,M3.5.0,M10.5.0/3").unwrap();
         let rules = ZoneRules::load("Central", zone.clone());
         for local in (1_609_459_200..1_640_995_200).step_by(1800) {
-            let civil = Offset::UTC.to_datetime(Timestamp::from_second(local).unwrap());
+            let civil = jiff::tz::Offset::UTC.to_datetime(Timestamp::from_second(local).unwrap());
             assert_eq!(rules.to_instant(local), zone.to_ambiguous_timestamp(civil).earlier().unwrap().as_second());
         }
     }

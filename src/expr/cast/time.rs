@@ -3,7 +3,7 @@
 use base::Result;
 use column::text::power_of_ten;
 use column::time::{Date, SECONDS_PER_DAY, Zone};
-use column::{Column, DataType, Primitive};
+use column::{Column, DataType, Primitive, Value};
 
 use super::number::{change, checked, to_scaled};
 use super::{Converted, impossible};
@@ -25,7 +25,8 @@ pub(super) fn convert(column: &Column, from: &DataType, to: &DataType, exact: bo
             let seconds = each(column, &|days| rules.start_of_day(days));
             return convert(&seconds, &DataType::DateTime64(0, Zone::SESSION), to, exact);
         }
-        (DataType::DateTime(_) | DataType::DateTime64(..), DataType::Date | DataType::Date32) => {
+        (DataType::DateTime(_), DataType::Date | DataType::Date32) => rules().days(column.values()).into(),
+        (DataType::DateTime64(..), DataType::Date | DataType::Date32) => {
             let (rules, unit) = (rules(), power_of_ten(from.scale()) as i64);
             each(column, &|ticks| {
                 rules.to_local(if unit == 1 { ticks } else { ticks.div_euclid(unit) }).div_euclid(SECONDS_PER_DAY)
@@ -55,6 +56,10 @@ fn from_number(column: &Column, from: &DataType, to: &DataType, exact: bool) -> 
         DataType::Date => (0, u16::MAX.into()),
         _ => (0, u32::MAX.into()),
     };
+    let is_within = |bound: &Value| bound.as_int().is_some_and(|bound| (least.into()..=greatest.into()).contains(&bound));
+    if from.is_integer() && column::kernels::min_max(column).is_some_and(|(min, max)| is_within(&min) && is_within(&max)) {
+        return Ok(change(column, to.primitive().unwrap_or(Primitive::Int64)).into());
+    }
     let convert = |number: i128| match number.clamp(least.into(), i64::MAX.into()) as i64 {
         number if number <= greatest => number,
         seconds if to.is_date() => {

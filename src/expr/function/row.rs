@@ -36,11 +36,7 @@ pub trait TextOutput: Sized {
     }
 
     fn collect(rows: usize, mut write: impl FnMut(usize, &mut Vec<u8>) -> Self) -> Result<Column> {
-        let mut strings = StringsBuilder::with_capacity(rows, 0);
-        for row in 0..rows {
-            strings.push_with(|out| write(row, out).into_result().and_then(|()| check_size(out.len())))?;
-        }
-        Ok(strings.finish().into())
+        Ok(Strings::try_write(rows, |row, out| write(row, out).into_result().and_then(|()| check_size(out.len())))?.into())
     }
 }
 

@@ -253,7 +253,7 @@ fn read_dictionary(decoder: &mut Decoder, data_type: &DataType, rows: usize) -> 
     }
     let (count, primitive) = (read_u64(decoder)?, Primitive::integer(false, 1 << flags as u8));
     let codes = read_numbers(decoder, primitive, rows)?;
-    let codes = with_width!(primitive, T => Vec::from_iter(codes.values::<T>().iter().map(|&code| code as u32)));
+    let codes = with_width!(primitive, T => Vec::from_iter(codes.values::<T>().iter().map(|&code| column::Native::to_i128(code) as u32)));
     if count != rows as u64 || codes.iter().any(|&code| code as usize >= size) {
         bail!(IncorrectData, "the codes do not match their dictionary");
     }

@@ -10,7 +10,7 @@ use column::Buffer;
 use super::delimited::Dialect;
 
 /// Small enough that a block and its index stay in cache.
-pub(super) const BLOCK_BYTES: usize = 1 << 20;
+pub(super) const BLOCK_BYTES: usize = 256 << 10;
 const MOST_ROW_BYTES: usize = 256 << 20;
 
 /// How to tell where a row ends.

@@ -85,7 +85,9 @@ pub(super) fn is_almost_value(text: &[u8]) -> bool {
 }
 
 /// A date whose year comes last: its order, its two leading numbers, its year, and what follows.
-pub(super) fn date(text: &[u8]) -> Option<(Kinds, [u8; 2], &[u8], &[u8])> {
+type YearLast<'a> = (Kinds, [u8; 2], &'a [u8], &'a [u8]);
+
+pub(super) fn date(text: &[u8]) -> Option<YearLast<'_>> {
     let is_separator = |byte: &u8| b"./- ".contains(byte);
     let (first, rest) = text.split_at(text.iter().take(10).position(is_separator)?);
     let (separator, rest) = (rest[0], &rest[1..]);

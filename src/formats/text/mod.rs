@@ -239,6 +239,12 @@ impl Faults {
     }
 }
 
+/// Each bit is the XOR of itself and all lower ones. Of the bits of quotes, that gives those inside quotes.
+#[inline(always)]
+fn running_parity(bits: u64) -> u64 {
+    [1, 2, 4, 8, 16, 32].into_iter().fold(bits, |bits, shift| bits ^ bits << shift)
+}
+
 /// The start of a value, fit for a message.
 fn excerpt(text: &[u8]) -> String {
     const MOST_BYTES: usize = 60;

@@ -63,7 +63,7 @@ impl<'a> Sample<'a> {
 
     /// The first bytes: a block's worth, or as many lines as a slow pipe gives in good time, but at least `lines`.
     pub fn head(&mut self, lines: u64) -> Result<&[u8]> {
-        let mut wanted = BLOCK_BYTES;
+        let mut wanted = 4 * BLOCK_BYTES;
         loop {
             let is_full = self.cutter.fill(wanted)?.is_ready();
             let pending = self.cutter.pending();

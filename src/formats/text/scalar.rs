@@ -5,7 +5,7 @@ use std::ops::Range;
 use base::settings::DateTimeInput;
 use base::{Code, Error, FormatSettings};
 use column::text::{DateTimeText, Reader, parse_best_effort, parse_date, parse_float};
-use column::time::ZoneRules;
+use column::time::{Civil, Date, ZoneRules};
 use column::{ColumnBuilder, DataType, Field, Value};
 
 use super::kinds::{self, Kinds};
@@ -99,7 +99,7 @@ impl ScalarReader {
                     _ => buffer.push(number as i8),
                 })
             }
-            Quick::Float => float(&data[range]).map(|number| buffer.push(number)),
+            Quick::Float => short_float(data, range.clone()).or_else(|| float(&data[range])).map(|number| buffer.push(number)),
             Quick::Date => date(&data[range]).and_then(|days| u16::try_from(days).ok()).map(|days| buffer.push(days)),
             Quick::Date32 => date(&data[range]).map(|days| buffer.push(days as i32)),
             Quick::DateTime(zone) => date_time(&data[range], zone).map(|seconds| buffer.push(seconds)),
@@ -187,6 +187,25 @@ fn digits(word: u64, len: usize) -> Option<u64> {
     Some(fours.wrapping_mul(10_000 << 32 | 1) >> 32)
 }
 
+/// Up to eight digits, perhaps with a point among them. Both they and the power of ten are exact, so the quotient is
+/// rounded rightly.
+#[inline(always)]
+fn short_float(data: &[u8], Range { start, end }: Range<usize>) -> Option<f64> {
+    const EACH: u64 = u64::MAX / 255;
+    const POWERS: [f64; 8] = [1.0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7];
+    let (len @ 1..=8, &[first @ b'0'..=b'9', second, ..]) = (end - start, &data[start..]) else { return None };
+    if (first == b'0') & (len > 1) & (second != b'.') {
+        return None;
+    }
+    let word = u64::from_le_bytes(*data[..end].last_chunk()?) & (u64::MAX << (64 - 8 * len));
+    let unlike = word ^ (EACH * u64::from(b'.'));
+    let points = unlike.wrapping_sub(EACH) & !unlike & (EACH * 0x80);
+    // The bytes up to the first point, which move up over it. Without a point there are none.
+    let whole = (points ^ points.wrapping_sub(1)) & u64::from(points != 0).wrapping_neg();
+    let (joined, places) = (word << 8 & whole | word & !whole, whole.leading_zeros() as usize / 8 % 8);
+    Some(digits(joined, len - usize::from(points != 0))? as i64 as f64 / POWERS[places])
+}
+
 #[inline]
 fn float(text: &[u8]) -> Option<f64> {
     match text.strip_prefix(b"-").unwrap_or(text) {
@@ -203,6 +222,15 @@ fn date(text: &[u8]) -> Option<i64> {
 
 #[inline]
 fn date_time(text: &[u8], zone: &ZoneRules) -> Option<u32> {
+    if let &[y1, y2, y3, y4, b'-', m1, m2, b'-', d1, d2, b' ' | b'T', h1, h2, b':', n1, n2, b':', s1, s2] = text
+        && let Some(date) = digits(u64::from_le_bytes([y1, y2, y3, y4, m1, m2, d1, d2]), 8)
+        && let Some(time) = digits(u64::from_le_bytes([0, 0, h1, h2, n1, n2, s1, s2]), 6)
+        && let date = Date::new((date / 10_000) as i32, (date / 100 % 100) as u8, (date % 100) as u8)
+        && let [hour @ ..24, minute @ ..60, second @ ..60] = [time / 10_000, time / 100 % 100, time % 100].map(|part| part as u8)
+        && date.is_valid()
+    {
+        return zone.to_instant(Civil { date, hour, minute, second }.to_seconds()).try_into().ok();
+    }
     let parsed = DateTimeText::parse(text).filter(|parsed| text.len() >= 19 && parsed.nanoseconds == 0)?;
     parsed.to_ticks(0, zone)?.try_into().ok()
 }
@@ -210,6 +238,21 @@ fn date_time(text: &[u8], zone: &ZoneRules) -> Option<u32> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_short_float_is_what_the_standard_library_reads() {
+        let mut random = fastrand::Rng::with_seed(2);
+        let mut read = 0;
+        for _ in 0..50_000 {
+            let text = String::from_iter((0..random.usize(..10)).map(|_| random.choice("0123456789../e".chars().collect::<Vec<_>>()).unwrap()));
+            let data = format!("123456.,{text},");
+            if let Some(float) = short_float(data.as_bytes(), 8..data.len() - 1) {
+                assert_eq!(Ok(float), text.parse(), "{text}");
+                read += 1;
+            }
+        }
+        assert!(read > 10_000);
+    }
 
     #[test]
     fn the_quick_integer_is_the_one_that_prints_as_its_text() {

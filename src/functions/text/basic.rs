@@ -1,10 +1,11 @@
 //! Joining, repeating and measuring strings, and changing their case.
 
 use base::Result;
-use column::{Column, DataType, Mask, Scalar, Strings, StringsBuilder};
+use column::{Column, DataType, Mask, Scalar, Strings};
 use expr::{Call, Expr, Function, Kernel, scalar};
 
-use super::{character_count, expect_strings, texts};
+use super::tape::Tape;
+use super::{character_count, expect_strings};
 use crate::conversion::convert;
 use expr::function::limits::check_size;
 
@@ -44,15 +45,7 @@ fn concat(call: &Call) -> Result<Expr> {
             convert(piece.clone(), &DataType::String)
         }
     };
-    let kernel = Kernel::new(DataType::String, |args| {
-        let pieces = Vec::from_iter((0..args.columns().len()).map(|index| texts(args, index)));
-        let bytes = pieces.iter().map(|piece| (0..args.rows()).map(|row| piece(row).len()).sum::<usize>()).sum();
-        check_size(bytes)?;
-        let mut joined = StringsBuilder::with_capacity(args.rows(), bytes);
-        (0..args.rows())
-            .for_each(|row| joined.push_with(|out| pieces.iter().for_each(|piece| out.extend_from_slice(piece(row)))));
-        Ok(joined.finish().into())
-    });
+    let kernel = Kernel::new(DataType::String, |args| Ok(Tape::of(args.columns(), args.rows())?.into_strings().into()));
     kernel.bind(call.name(), call.arguments().iter().map(as_text).collect::<Result<_>>()?)
 }
 
@@ -92,26 +85,20 @@ fn length_utf8(text: &[u8]) -> u64 {
 /// Example: `lower('ÉA')` gives `Éa`.
 #[scalar(any_case, aliases = "lcase")]
 fn lower(call: &Call) -> Result<Kernel> {
-    recase(call, |strings| each_byte(strings, u8::to_ascii_lowercase))
+    recase(call, |strings| strings.map_bytes(|byte| byte.to_ascii_lowercase()).into())
 }
 
 /// Makes ASCII letters capital.
 /// Example: `upper('éa')` gives `éA`.
 #[scalar(any_case, aliases = "ucase")]
 fn upper(call: &Call) -> Result<Kernel> {
-    recase(call, |strings| each_byte(strings, u8::to_ascii_uppercase))
+    recase(call, |strings| strings.map_bytes(|byte| byte.to_ascii_uppercase()).into())
 }
 
 fn recase(call: &Call, change: fn(&Strings) -> Column) -> Result<Kernel> {
     call.expect_count(1..=1)?;
     expect_strings(call, 1)?;
     Ok(Kernel::new(call.types()[0].clone(), move |args| Ok(change(args.strings(0)))).can_fail(false))
-}
-
-fn each_byte(strings: &Strings, change: impl Fn(&u8) -> u8) -> Column {
-    let mut changed = StringsBuilder::with_capacity(strings.len(), strings.lengths().sum());
-    strings.iter().for_each(|text| changed.push_with(|out| out.extend(text.iter().map(&change))));
-    changed.finish().into()
 }
 
 /// Bytes that are not UTF-8 stay as they are.

@@ -117,13 +117,21 @@ impl Pattern {
     }
 
     fn select(&self, strings: &Strings) -> Mask {
-        if let Self::Parts { inner, .. } = self
-            && let Some(longest) = inner.iter().max_by_key(|part| part.needle().len())
-        {
-            let candidates = containing(strings, longest);
-            return candidates.narrow(&candidates.ones().map(|row| self.matches(strings.get(row))).collect());
-        }
-        Mask::from_fn(strings.len(), |row| self.matches(strings.get(row)))
+        let candidates = match self {
+            Self::Parts { prefix, inner, suffix } => match (prefix.last(), &inner[..], suffix.last()) {
+                (None, [only], None) => return containing(strings, only),
+                (None, [_, ..], None) if let Some(longest) = inner.iter().max_by_key(|part| part.needle().len()) => {
+                    containing(strings, longest)
+                }
+                // One byte at a known place rules most rows out.
+                (first, _, last) => Mask::from_fn(strings.len(), |row| {
+                    let text = strings.get(row);
+                    (first.is_none() || text.get(prefix.len() - 1) == first) & (last.is_none() || text.last() == last)
+                }),
+            },
+            _ => return Mask::from_fn(strings.len(), |row| self.matches(strings.get(row))),
+        };
+        candidates.narrow(&candidates.ones().map(|row| self.matches(strings.get(row))).collect())
     }
 }
 

@@ -12,6 +12,7 @@ pub mod regexp;
 pub mod search;
 pub mod similarity;
 pub mod split;
+mod tape;
 pub mod template;
 
 use base::Result;

@@ -1,12 +1,13 @@
 //! Finding and replacing plain substrings.
 
 use base::Result;
-use column::{DataType, StringsBuilder};
+use column::{DataType, Strings};
 use expr::function::limits::check_size;
 use expr::function::row::{Output, Parameter};
 use expr::{Call, Expr, Function, Kernel, scalar};
 use memchr::memmem::Finder;
 
+use super::tape::Tape;
 use super::{Prepared, character_count, character_offset, expect_strings, in_any_case, texts, units};
 use crate::arithmetic::integer;
 use crate::conversion::convert;
@@ -97,22 +98,24 @@ fn replace(call: &Call, most: usize) -> Result<Kernel> {
     expect_strings(call, 3)?;
     Ok(Kernel::new(DataType::String, move |args| {
         let (needles, replacements, mut prepared) = (texts(args, 1), texts(args, 2), Prepared(None));
-        let (mut results, mut added) = (StringsBuilder::with_capacity(args.rows(), 0), 0);
-        for (row, text) in args.strings(0).iter().enumerate() {
-            let (finder, mut done) = (prepared.get(needles(row), finder)?, 0);
-            results.push_with(|out| -> Result<()> {
-                for found in finder.find_iter(text).take(if needles(row).is_empty() { 0 } else { most }) {
-                    added += replacements(row).len();
-                    check_size(added)?;
-                    out.extend_from_slice(&text[done..found]);
-                    out.extend_from_slice(replacements(row));
-                    done = found + needles(row).len();
-                }
-                out.extend_from_slice(&text[done..]);
-                Ok(())
-            })?;
+        if most > 1 && args.constant(1).and(args.constant(2)).is_some() && !needles(0).is_empty() {
+            let tape = Tape::of(&args.columns()[..1], args.rows())?;
+            return Ok(tape.replace(needles(0), replacements(0))?.into_strings().into());
         }
-        Ok(results.finish().into())
+        let (haystacks, mut added) = (args.strings(0), 0);
+        let replaced = Strings::try_write(args.rows(), |row, out| -> Result<()> {
+            let (text, finder, mut done) = (haystacks.get(row), prepared.get(needles(row), finder)?, 0);
+            for found in finder.find_iter(text).take(if needles(row).is_empty() { 0 } else { most }) {
+                added += replacements(row).len();
+                check_size(added)?;
+                out.extend_from_slice(&text[done..found]);
+                out.extend_from_slice(replacements(row));
+                done = found + needles(row).len();
+            }
+            out.extend_from_slice(&text[done..]);
+            Ok(())
+        });
+        Ok(replaced?.into())
     }))
 }
 

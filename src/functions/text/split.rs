@@ -1,13 +1,14 @@
-//! Splitting strings into arrays, and looking for whole words. The pieces point into their arguments' bytes.
+//! Splitting strings into arrays, and looking for whole words.
 
 use std::ops::Range;
 
 use base::{Result, bail, error};
 use column::{Column, DataType, Scalar, Strings};
-use expr::{Call, Expr, Function, Kernel, scalar};
+use expr::{Args, Call, Expr, Function, Kernel, scalar};
 use memchr::memmem;
 
 use super::regexp::compile;
+use super::tape::Tape;
 use super::{begins_character, character_count, expect_strings, in_any_case};
 use crate::arrays::map_each;
 use crate::table::table;
@@ -109,6 +110,11 @@ fn by_separator(call: &Call) -> Result<Kernel> {
             let gaps = regex.find_iter(text).map(|found| found.range()).take_while(|gap| !gap.is_empty());
             ranges.extend(between(gaps, text.len()));
         });
+    }
+    if call.count() == 2 {
+        expect_strings(call, 2)?;
+        let split = move |args: &Args| Ok(Tape::of(&args.columns()[1..], args.rows())?.split(&separator));
+        return Ok(Kernel::new(DataType::array(DataType::String), split).can_fail(false));
     }
     let finder = memmem::Finder::new(&separator).into_owned();
     splitting(call, 1, move |text, ranges| {

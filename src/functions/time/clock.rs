@@ -1,9 +1,12 @@
 //! Reading a column of any date or time type off the clock of its zone.
 
+use std::ops::Range;
+use std::sync::OnceLock;
+
 use base::Result;
 use column::text::power_of_ten;
 use column::time::{SECONDS_PER_DAY, ZoneRules};
-use column::{Column, DataType};
+use column::{Column, DataType, Primitive};
 use expr::Call;
 
 use super::zone_argument;
@@ -51,25 +54,46 @@ impl Clock {
         values
     }
 
-    /// What `of_day` gives for each row's day. Rows span few days as a rule, so it is asked once for each of those.
-    pub fn by_day(self, column: &Column, of_day: &dyn Fn(i64) -> i64) -> Vec<i64> {
-        let mut days = if self.per_second.is_none() { widen(column) } else { self.local_seconds(column) };
-        if self.per_second.is_some() {
-            days.iter_mut().for_each(|seconds| *seconds = seconds.div_euclid(SECONDS_PER_DAY));
+    /// Days since the clock showed the start of 1970.
+    pub fn days(self, column: &Column) -> Vec<i64> {
+        match column.primitive() {
+            _ if self.per_second.is_none() => widen(column),
+            Some(Primitive::UInt32) => map(&self.rules.days(column.values()), i64::from),
+            _ => self.local_seconds(column).into_iter().map(|local| local.div_euclid(SECONDS_PER_DAY)).collect(),
         }
-        match column::kernels::min_max_of(&days) {
-            Some((first, last)) if ((last - first) as usize) < days.len() / 2 => {
-                let table = Vec::from_iter((first..=last).map(of_day));
-                days.iter_mut().for_each(|day| *day = table[(*day - first) as usize]);
-            }
-            _ => days.iter_mut().for_each(|day| *day = of_day(*day)),
-        }
-        days
     }
 
     /// The fraction of each row's second.
     pub fn nanoseconds(self, column: &Column) -> Vec<i64> {
         let per_second = self.per_second.unwrap_or(1);
         widen(column).into_iter().map(|ticks| ticks.rem_euclid(per_second) * (1_000_000_000 / per_second)).collect()
+    }
+}
+
+/// A function of a day, which is computed once for each day rather than for each row.
+pub struct ByDay {
+    of_day: Box<dyn Fn(i64) -> i64 + Send + Sync>,
+    /// For all days of a `Date`. It is made once many rows have proved to be far apart.
+    all: OnceLock<Vec<i64>>,
+}
+
+impl ByDay {
+    const DATES: Range<i64> = 0..1 << 16;
+
+    pub fn new(of_day: impl Fn(i64) -> i64 + Send + Sync + 'static) -> Self {
+        Self { of_day: Box::new(of_day), all: OnceLock::new() }
+    }
+
+    pub fn apply(&self, mut days: Vec<i64>) -> Vec<i64> {
+        let Some((least, greatest)) = column::kernels::min_max_of(&days) else { return days };
+        let table_of = |days: Range<i64>| Vec::from_iter(days.map(&self.of_day));
+        let are_dates = Self::DATES.contains(&least) && Self::DATES.contains(&greatest);
+        let (first, table) = match greatest.abs_diff(least) as usize {
+            span if span < days.len() / 16 => (least, &table_of(least..greatest + 1)),
+            _ if are_dates && days.len() >= 1024 => (0, self.all.get_or_init(|| table_of(Self::DATES))),
+            _ => return days.into_iter().map(&self.of_day).collect(),
+        };
+        days.iter_mut().for_each(|day| *day = table[(*day - first) as usize]);
+        days
     }
 }

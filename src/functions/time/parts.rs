@@ -5,8 +5,8 @@ use column::time::{Date, SECONDS_PER_DAY};
 use column::{Column, DataType, Primitive};
 use expr::{Args, Call, Function, Kernel};
 
-use super::clock::Clock;
-use crate::loops::{narrow, widen};
+use super::clock::{ByDay, Clock};
+use crate::loops::{map, narrow, widen};
 
 /// Declares functions from their descriptions, and what each gives for one sample time.
 macro_rules! parts {
@@ -52,9 +52,9 @@ pub const FUNCTIONS: &[Function] = parts! {
             let (day, time) = (local.div_euclid(SECONDS_PER_DAY), local.rem_euclid(SECONDS_PER_DAY));
             digits(day) * 1_000_000 + time / 3600 * 10_000 + time / 60 % 60 * 100 + time % 60
         });
-    "toHour" "The hour." "13" aliases "HOUR" => |call| of_time(call, |local| local.rem_euclid(SECONDS_PER_DAY) / 3600);
-    "toMinute" "The minute." "47" aliases "MINUTE" => |call| of_time(call, |local| local.rem_euclid(3600) / 60);
-    "toSecond" "The second." "5" aliases "SECOND" => |call| of_time(call, |local| local.rem_euclid(60));
+    "toHour" "The hour." "13" aliases "HOUR" => |call| of_time(call, |time| time / 3600);
+    "toMinute" "The minute." "47" aliases "MINUTE" => |call| of_time(call, |time| time / 60 % 60);
+    "toSecond" "The second." "5" aliases "SECOND" => |call| of_time(call, |time| time % 60);
     "toMillisecond" "The milliseconds past the second." "678" aliases "MILLISECOND"
         => |call| fraction(call, DataType::UINT16, 1_000_000);
     "toMicrosecond" "The microseconds past the second." "678000" aliases "MICROSECOND"
@@ -135,7 +135,8 @@ pub(super) fn reading(
 }
 
 pub(super) fn of_day(call: &Call, result: DataType, part: fn(i64) -> i64) -> Result<Kernel> {
-    reading(call, result, 1, move |clock, column| clock.by_day(column, &part))
+    let part = ByDay::new(part);
+    reading(call, result, 1, move |clock, column| part.apply(clock.days(column)))
 }
 
 pub(super) fn with_mode(call: &Call, result: DataType, part: fn(i64, i64) -> i64) -> Result<Kernel> {
@@ -150,16 +151,22 @@ pub(super) fn with_mode(call: &Call, result: DataType, part: fn(i64, i64) -> i64
         };
         return Ok(Kernel::new(result, of_days).casting([DataType::Date32]));
     }
-    reading(call, result, 2, move |clock, column| clock.by_day(column, &|day| part(day, mode)))
+    let part = ByDay::new(move |day| part(day, mode));
+    reading(call, result, 2, move |clock, column| part.apply(clock.days(column)))
 }
 
 fn of_local(call: &Call, result: DataType, part: impl Fn(i64) -> i64 + Copy + Send + Sync + 'static) -> Result<Kernel> {
     reading(call, result, 1, move |clock, column| clock.local_seconds(column).into_iter().map(part).collect())
 }
 
-fn of_time(call: &Call, part: impl Fn(i64) -> i64 + Copy + Send + Sync + 'static) -> Result<Kernel> {
+/// `part` is given the seconds since midnight.
+fn of_time(call: &Call, part: impl Fn(u32) -> u32 + Copy + Send + Sync + 'static) -> Result<Kernel> {
+    const DAY: u32 = SECONDS_PER_DAY as u32;
     call.expect(0, "a time", |given| given.zone().is_some())?;
-    of_local(call, DataType::UINT8, part)
+    reading(call, DataType::UINT8, 1, move |clock, column| match (column.primitive(), clock.rules.fixed_offset()) {
+        (Some(Primitive::UInt32), Some(0)) => map(column.values(), move |instant: u32| part(instant % DAY).into()),
+        _ => map(&clock.local_seconds(column), move |local: i64| part(local.rem_euclid(DAY.into()) as u32).into()),
+    })
 }
 
 fn fraction(call: &Call, result: DataType, unit: i64) -> Result<Kernel> {

@@ -3,12 +3,13 @@
 use base::{Result, bail};
 use column::text::power_of_ten;
 use column::time::{Date, IntervalUnit, SECONDS_PER_DAY, Zone, days_in_month};
-use column::{DataType, Primitive};
+use column::{DataType, Primitive, Value};
 use expr::{Call, Expr, Function, Kernel};
 
+use super::clock::{ByDay, Clock};
 use super::{in_zone, zone_argument};
 use crate::conversion::convert;
-use crate::loops::{narrow, widen};
+use crate::loops::{map, narrow, widen};
 use crate::table::rewrite;
 
 /// Declares three functions for each unit, given a moment and those one unit after and before it.
@@ -75,31 +76,42 @@ pub fn shift(moment: Expr, count: Expr, unit: IntervalUnit, is_backward: bool, z
         same => same.clone(),
     };
     let result = in_zone(&result, zone);
-    let (rules, per_second) = (result.zone().map(Zone::rules), power_of_ten(result.scale()) as i64);
+    let per_second = power_of_ten(result.scale()) as i64;
     let primitive = result.primitive().unwrap_or(Primitive::Int64);
     let step = match unit {
         _ if unit.counts_months() => unit.length(),
         IntervalUnit::Day | IntervalUnit::Week => unit.length() / IntervalUnit::Day.length(),
         _ => unit.length() / (IntervalUnit::Second.length() / per_second),
     } * if is_backward { -1 } else { 1 };
+    let clock = Clock { rules: result.zone().unwrap_or_default().rules(), per_second: result.zone().map(|_| per_second) };
+    let months = count.constant_value().and_then(Value::as_int).filter(|_| count.data_type().is_integer() && unit.counts_months());
+    let distances = months.map(|count| ByDay::new(move |day| add_months(day, (count as i64).wrapping_mul(step)) - day));
     let kernel = Kernel::new(result.clone(), move |args| {
-        let mut moments = widen(args.flat(0));
-        let rows = moments.iter_mut().zip(args.numbers::<i64>(1).iter().map(|count| count.wrapping_mul(step)));
-        let move_day = |day: i64, by| if unit.counts_months() { add_months(day, by) } else { day.wrapping_add(by) };
-        match rules {
-            None => rows.for_each(|(day, by)| *day = move_day(*day, by)),
-            Some(_) if unit < IntervalUnit::Day => rows.for_each(|(ticks, by)| *ticks = ticks.wrapping_add(by)),
-            Some(rules) => rows.for_each(|(ticks, by)| {
+        let (column, mut moments) = (args.flat(0), widen(args.flat(0)));
+        let steps = || args.numbers::<i64>(1).iter().map(|count| count.wrapping_mul(step));
+        // In days, or else in ticks.
+        let distances = match &distances {
+            Some(distances) => distances.apply(clock.days(column)),
+            None if unit.counts_months() => {
+                clock.days(column).into_iter().zip(steps()).map(|(day, by)| add_months(day, by).wrapping_sub(day)).collect()
+            }
+            None => steps().collect(),
+        };
+        let (rows, rules) = (moments.iter_mut().zip(distances), clock.rules);
+        match clock.per_second.filter(|_| unit >= IntervalUnit::Day) {
+            None => rows.for_each(|(moment, by)| *moment = moment.wrapping_add(by)),
+            Some(_) if rules.fixed_offset().is_some() => {
+                rows.for_each(|(ticks, days)| *ticks = ticks.wrapping_add(days.wrapping_mul(SECONDS_PER_DAY * per_second)))
+            }
+            Some(_) => rows.for_each(|(ticks, days)| {
                 let seconds = if per_second == 1 { *ticks } else { ticks.div_euclid(per_second) };
-                let local = rules.to_local(seconds);
-                let day = local.div_euclid(SECONDS_PER_DAY);
-                let moved = local.wrapping_add(move_day(day, by).wrapping_sub(day).wrapping_mul(SECONDS_PER_DAY));
+                let moved = rules.to_local(seconds).wrapping_add(days.wrapping_mul(SECONDS_PER_DAY));
                 *ticks = ticks.wrapping_add(rules.to_instant(moved).wrapping_sub(seconds).wrapping_mul(per_second));
             }),
         }
         if unit.counts_months() {
-            let (least, greatest) = primitive.range();
-            moments.iter_mut().for_each(|moment| *moment = (*moment).clamp(least as i64, greatest as i64));
+            let (least, greatest) = (primitive.range().0 as i64, primitive.range().1 as i64);
+            moments = map(&moments, move |moment: i64| moment.max(least).min(greatest));
         }
         Ok(narrow(moments, primitive))
     });

@@ -6,7 +6,7 @@ use column::time::{Date, IntervalUnit, SECONDS_PER_DAY, Zone};
 use column::{Column, DataType, Primitive, Scalar};
 use expr::{Call, Expr, Function, Kernel, scalar};
 
-use super::clock::Clock;
+use super::clock::{ByDay, Clock};
 use super::parts::{months, weekday};
 use super::truncate::unit_argument;
 use super::zone_argument;
@@ -172,22 +172,23 @@ fn to_time_with_fixed_date(call: &Call) -> Result<Kernel> {
 fn date_diff(call: &Call) -> Result<Kernel> {
     call.expect_count(3..=4)?;
     let (unit, clocks) = (unit_argument(call, 0)?, [Clock::of(call, 1, 3)?, Clock::of(call, 2, 3)?]);
+    let by_day = ByDay::new(move |day| match unit {
+        IntervalUnit::Week => (day - weekday(day)).div_euclid(7),
+        _ => months(day) / unit.length(),
+    });
     let kernel = Kernel::new(DataType::INT64, move |args| {
-        let (from, to) = (periods(clocks[0], args.flat(1), unit), periods(clocks[1], args.flat(2), unit));
+        let [from, to] = [0, 1].map(|side| periods(clocks[side], args.flat(1 + side), unit, &by_day));
         Ok(to.iter().zip(from).map(|(to, from)| to.wrapping_sub(from)).collect())
     });
     Ok(kernel.can_fail(false))
 }
 
 /// The number of the period that each row is in.
-fn periods(clock: Clock, column: &Column, unit: IntervalUnit) -> Vec<i64> {
+fn periods(clock: Clock, column: &Column, unit: IntervalUnit, by_day: &ByDay) -> Vec<i64> {
     let second = IntervalUnit::Second.length();
     match unit {
-        _ if unit.counts_months() => clock.by_day(column, &|day| months(day) / unit.length()),
-        IntervalUnit::Week => clock.by_day(column, &|day| (day - weekday(day)).div_euclid(7)),
-        IntervalUnit::Day => {
-            clock.local_seconds(column).into_iter().map(|local| local.div_euclid(SECONDS_PER_DAY)).collect()
-        }
+        IntervalUnit::Day => clock.days(column),
+        _ if unit > IntervalUnit::Day => by_day.apply(clock.days(column)),
         _ if unit >= IntervalUnit::Second => {
             // Hours begin on the zone's clock, but summer time adds none.
             let length = unit.length() / second;

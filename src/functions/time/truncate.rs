@@ -9,7 +9,7 @@ use column::time::{Date, SECONDS_PER_DAY};
 use column::{DataType, Primitive, Scalar};
 use expr::{Call, Expr, Function, Kernel, scalar};
 
-use super::clock::Clock;
+use super::clock::{ByDay, Clock};
 use super::parts::{months, of_day, parts, week, weekday, with_mode};
 use super::shift::{add_months, shift};
 use super::{in_zone, zone_argument};
@@ -161,12 +161,16 @@ fn truncate(
     let result = in_zone(&result, zone_argument(call, zone_index)?);
     let (is_date, primitive) = (result.is_date(), result.primitive().unwrap_or(Primitive::Int64));
     let (per_second, (least, greatest)) = (power_of_ten(result.scale()) as i64, primitive.range());
+    let held = move |start: i64| start.saturating_mul(per_second).clamp(least as i64, greatest as i64);
+    let by_day = ByDay::new(move |day| {
+        let first = first_day(day, unit, count);
+        held(if is_date { first } else { clock.rules.start_of_day(first) })
+    });
     let kernel = Kernel::new(result, move |args| {
         let column = args.flat(index);
-        let mut starts = match unit {
-            _ if is_date => clock.by_day(column, &|day| first_day(day, unit, count)),
-            _ if unit >= Day => clock.by_day(column, &|day| clock.rules.start_of_day(first_day(day, unit, count))),
-            Hour | Minute | Second => within_days(clock, clock.instants(column), unit, count),
+        let starts = match unit {
+            _ if is_date || unit >= Day => by_day.apply(clock.days(column)),
+            Hour | Minute | Second => within_days(clock, clock.instants(column), unit, count).into_iter().map(held).collect(),
             _ => {
                 let (own, step) =
                     (clock.per_second.unwrap_or(1), count * unit.length() / (Second.length() / per_second));
@@ -182,9 +186,6 @@ fn truncate(
                 return Ok(starts.collect());
             }
         };
-        starts
-            .iter_mut()
-            .for_each(|start| *start = start.saturating_mul(per_second).clamp(least as i64, greatest as i64));
         Ok(narrow(starts, primitive))
     });
     Ok(kernel.can_fail(false).monotonic(unit != Hour || count == 1))

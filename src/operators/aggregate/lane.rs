@@ -9,6 +9,7 @@ use expr::aggregate::Groups;
 use pipeline::Accumulate;
 
 use super::Shared;
+use super::dense::DenseKeys;
 use super::groups::GroupTable;
 
 /// A table of this many groups is still in the cache.
@@ -21,6 +22,7 @@ const FEW_GROUPS: usize = 1 << 15;
 pub(super) struct Aggregating {
     shared: Arc<Shared>,
     table: GroupTable,
+    dense: DenseKeys,
     lookups: usize,
     /// How many more keys to deal out before the lane's own table is tried again, and how many the time after.
     keys_to_deal: usize,
@@ -30,7 +32,7 @@ pub(super) struct Aggregating {
 impl Aggregating {
     pub fn new(shared: Arc<Shared>) -> Self {
         let table = GroupTable::new(&shared.spec, 0);
-        Self { shared, table, lookups: 0, keys_to_deal: 0, next_respite: 16 * CACHED_GROUPS }
+        Self { shared, table, dense: DenseKeys::default(), lookups: 0, keys_to_deal: 0, next_respite: 16 * CACHED_GROUPS }
     }
 
     fn flush(&mut self) -> Result<()> {
@@ -55,6 +57,10 @@ impl Accumulate for Aggregating {
             return self.table.states.add(spec, Groups::One(0), &chunk);
         }
         let distinct = Representatives::find(&chunk.select(&spec.keys), chunk.rows);
+        let is_large_set = spec.calls.is_empty() && partitions.is_in_use() && spec.layout.is_narrow();
+        if is_large_set && self.dense.insert(&spec.layout.pack(&distinct.columns, distinct.rows)) {
+            return Ok(());
+        }
         if self.keys_to_deal > 0 {
             self.keys_to_deal = self.keys_to_deal.saturating_sub(distinct.rows);
             return partitions.add_rows(spec, &chunk, distinct);
@@ -73,7 +79,8 @@ impl Accumulate for Aggregating {
     }
 
     fn produce(&mut self) -> Result<Option<Chunk>> {
-        let Shared { spec, partitions, lane_tables } = &*self.shared;
+        let Shared { spec, partitions, lane_tables, dense, .. } = &*self.shared;
+        dense.write().absorb(std::mem::take(&mut self.dense));
         let table = std::mem::replace(&mut self.table, GroupTable::new(spec, 0));
         match partitions.is_in_use() || table.len() > FEW_GROUPS && spec.lanes > 1 {
             true => partitions.add_groups(spec, table.into_list())?,

@@ -9,8 +9,10 @@
 //! Each lane aggregates into a table that stays in the cache. When that is full, its groups are dealt to shared
 //! partitions by hash and it starts afresh. If it had barely fewer groups than rows, the lane deals out rows as they
 //! come for a while. With few groups none of this happens, and the lanes' tables are simply merged. When memory
-//! is short, the partitions go to disk, and are read back one at a time.
+//! is short, the partitions go to disk, and are read back one at a time. Many small integers with no
+//! aggregates are a set, and go to a bitmap instead.
 
+mod dense;
 mod first_keys;
 mod groups;
 mod lane;
@@ -18,15 +20,17 @@ mod partitions;
 mod totals;
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use base::Result;
 use column::keys::KeyLayout;
 use column::{Chunk, Header};
 use expr::{Aggregate, RuntimeFilter};
+use dense::DenseKeys;
 pub use first_keys::first_keys;
-use groups::{GroupList, GroupTable};
+use groups::{AllStates, GroupList, GroupTable};
 use lane::Aggregating;
-use parking_lot::Mutex;
+use parking_lot::{Mutex, RwLock};
 use partitions::Partitions;
 use pipeline::{Pipe, ReadProgress, Source};
 pub use totals::Totals;
@@ -58,7 +62,7 @@ pub fn aggregate(mut pipe: Pipe, header: Header, aggregation: Aggregation, lanes
         pipe = pipe.into_single_lane();
     }
     let spec = Spec { layout: KeyLayout::new(&types_at(pipe.header(), &keys)), keys, calls, gives_keys, cutoff, lanes };
-    let shared = Arc::new(Shared { spec, partitions: Partitions::default(), lane_tables: Mutex::default() });
+    let shared = Arc::new(Shared { spec, partitions: Partitions::default(), lane_tables: Mutex::default(), dense: RwLock::default(), next_slice: AtomicUsize::new(0) });
     let consume = |_| Box::new(Aggregating::new(shared.clone())) as _;
     let produce = |_| Box::new(Converting { shared: shared.clone(), totals: totals.clone(), ready: Vec::new() }) as _;
     pipe.add_accumulate(header.clone(), consume).resize(lanes).add_gated_sources(header, produce).ordered(false)
@@ -79,6 +83,9 @@ struct Shared {
     partitions: Partitions,
     /// What the lanes held when their input ended.
     lane_tables: Mutex<Vec<GroupTable>>,
+    /// Its keys may be in the partitions too.
+    dense: RwLock<DenseKeys>,
+    next_slice: AtomicUsize,
 }
 
 impl Shared {
@@ -91,7 +98,11 @@ impl Shared {
         }
         lane_tables.drain(..).try_for_each(|table| self.partitions.add_groups(&self.spec, table.into_list()))?;
         drop(lane_tables);
-        self.partitions.next_groups(&self.spec)
+        let dense = self.dense.read();
+        Ok(match self.partitions.next_groups(&self.spec)? {
+            Some(GroupList { keys, states }) => Some(GroupList { keys: dense.others(keys), states }),
+            None => dense.slice(self.next_slice.fetch_add(1, Relaxed)).map(|keys| GroupList { keys, states: AllStates(Vec::new()) }),
+        })
     }
 }
 

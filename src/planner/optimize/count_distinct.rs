@@ -20,10 +20,9 @@ pub fn apply(plan: Plan, functions: Functions) -> Plan {
 }
 
 /// The two aggregations, and the original's results in terms of the second.
-fn in_two_steps(
-    aggregation: &Aggregation,
-    functions: Functions,
-) -> Option<(Aggregation, Aggregation, Vec<(Slot, Expr)>)> {
+type TwoSteps = (Aggregation, Aggregation, Vec<(Slot, Expr)>);
+
+fn in_two_steps(aggregation: &Aggregation, functions: Functions) -> Option<TwoSteps> {
     let name = |call: &AggregateCall| call.function.signature.name.clone();
     let [counted] = &aggregation.calls.iter().find(|(_, call)| name(call) == "uniqExact")?.1.arguments[..] else {
         return None;

@@ -87,7 +87,10 @@ impl ParquetFile {
         })?;
         let first_row = |thrift: &mut Thrift| {
             let mut row = None;
-            thrift.fields(|thrift, field| Some(row = if field == 3 { thrift.number::<usize>() } else { row }))?;
+            thrift.fields(|thrift, field| {
+                row = if field == 3 { thrift.number::<usize>() } else { row };
+                Some(())
+            })?;
             row
         };
         Thrift::new(&places).fields(|thrift, field| {

@@ -10,6 +10,7 @@ use fearless_simd::u8x64;
 
 use super::Dialect;
 use crate::registry::Escaping;
+use crate::text::running_parity;
 
 /// The fields of some rows.
 #[derive(Debug, PartialEq)]
@@ -44,15 +45,31 @@ impl Dialect {
         let is_escaped = |at: usize| data[..at].iter().rev().take_while(|&&byte| byte == b'\\').count() % 2 == 1;
         match self.escaping {
             Escaping::Quotes if memchr::memchr(b'"', data).is_some() => {
-                let mut end = 0;
-                let outcome = vectorize!(simd => self.scan(simd, data, #[inline(always)] |offset, _, newlines| {
-                    end = if newlines == 0 { end } else { offset + 64 - newlines.leading_zeros() as usize };
-                }));
-                if outcome.is_some() { end } else { self.index_exactly(data).end() }
+                let late = |start: usize| Some(start + self.last_quoted_row_end(&data[start..])).filter(|&end| end > start);
+                self.late_field_start(data).and_then(late).unwrap_or_else(|| self.last_quoted_row_end(data))
             }
             Escaping::Backslashes => line_ends.find(|&at| !is_escaped(at)).map_or(0, |at| at + 1),
             _ => line_ends.next().map_or(0, |at| at + 1),
         }
+    }
+
+    /// The start of a field that lies some way before the end. A quote between a letter and a separator closes a field
+    /// or means nothing, so what follows it is outside quotes whatever came before.
+    fn late_field_start(self, data: &[u8]) -> Option<usize> {
+        let is_separator = |byte: u8| byte == self.delimiter || byte == self.newline;
+        let closes = |&at: &usize| {
+            let is_after_letter = at > 0 && !is_separator(data[at - 1]) && !b"\" \t".contains(&data[at - 1]);
+            is_after_letter && is_separator(data[at + 1])
+        };
+        memchr::memrchr_iter(b'"', &data[..data.len() - data.len().div_ceil(32)]).take(64).find(closes).map(|at| at + 2)
+    }
+
+    fn last_quoted_row_end(self, data: &[u8]) -> usize {
+        let mut end = 0;
+        let outcome = vectorize!(simd => self.scan(simd, data, #[inline(always)] |offset, _, newlines| {
+            end = if newlines == 0 { end } else { offset + 64 - newlines.leading_zeros() as usize };
+        }));
+        if outcome.is_some() { end } else { self.index_exactly(data).end() }
     }
 
     /// Gives `visit` the offset, separators and row ends of each 64 bytes. Returns whether the data ends inside
@@ -143,12 +160,6 @@ impl Dialect {
         }
         index
     }
-}
-
-/// Each bit is the XOR of itself and all lower ones.
-#[inline(always)]
-fn running_parity(bits: u64) -> u64 {
-    [1, 2, 4, 8, 16, 32].into_iter().fold(bits, |bits, shift| bits ^ bits << shift)
 }
 
 #[cfg(test)]

@@ -179,6 +179,10 @@ impl Node {
 
     fn read_word(&self, word: &[u8], builder: &mut ColumnBuilder) -> bool {
         match word {
+            b"true" | b"false" if let (DataType::Bool, ColumnBuilder::Numbers(_, truths)) = (self.field.data_type.value_type(), &mut *builder) => {
+                truths.push(u8::from(word.len() == 4));
+                true
+            }
             b"true" => self.scalar.read(b"1", |_| kinds::BOOL, builder),
             b"false" => self.scalar.read(b"0", |_| kinds::BOOL, builder),
             _ if !self.is_inferred

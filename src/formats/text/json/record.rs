@@ -1,6 +1,7 @@
 //! Reading a JSON object, or an array that stands for one, into a builder for each member.
 
 use std::collections::HashMap;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use base::{Result, bail, error};
 use column::{Chunk, ColumnBuilder, Mask};
@@ -13,8 +14,9 @@ use crate::text::{Block, Faults, Syntax, excerpt};
 /// The members of an object, or the items of an array that stands for one.
 pub(super) struct Record {
     members: Vec<Node>,
-    /// The key of each member as it is usually written, with its quotes and colon.
-    keys: Vec<Vec<u8>>,
+    keys: Vec<WrittenKey>,
+    /// The member that last came first, and then for each the one that last followed it.
+    successors: Vec<AtomicUsize>,
     positions: HashMap<Vec<u8>, usize>,
     /// The member that each item of an array belongs to.
     pub order: Vec<Option<usize>>,
@@ -29,7 +31,8 @@ impl Record {
     pub fn new(members: impl IntoIterator<Item = (String, Node)>) -> Self {
         let (names, members): (Vec<String>, Vec<Node>) = members.into_iter().unzip();
         Self {
-            keys: names.iter().map(|name| written_key(name)).collect(),
+            keys: names.iter().map(|name| WrittenKey::new(name)).collect(),
+            successors: (0..=names.len()).map(AtomicUsize::new).collect(),
             order: (0..names.len()).map(Some).collect(),
             positions: names.into_iter().map(String::into_bytes).zip(0..).collect(),
             members,
@@ -107,13 +110,24 @@ impl Record {
         Ok(())
     }
 
-    /// Reads a key, which most often is the one after the last.
+    /// Reads a key, which most often is the one that came after the same member before. `after` counts from 1.
     #[inline(always)]
-    fn find_member(&self, tokens: &mut Tokens, likely: usize, reports_late_keys: bool) -> Result<Option<usize>> {
-        if let Some(key) = self.keys.get(likely).filter(|key| tokens.data[tokens.at..].starts_with(key)) {
-            tokens.at += key.len();
+    fn find_member(&self, tokens: &mut Tokens, after: usize, reports_late_keys: bool) -> Result<Option<usize>> {
+        let likely = self.successors[after].load(Relaxed);
+        tokens.peek();
+        if let Some(key) = self.keys.get(likely).filter(|key| key.begins(&tokens.data[tokens.at..])) {
+            tokens.at += key.text.len();
             return Ok(Some(likely));
         }
+        let member = self.look_up_member(tokens, reports_late_keys)?;
+        // Threads would fight over a guess that each row changes.
+        if let Some(member) = member.filter(|_| tokens.at < 4096) {
+            self.successors[after].store(member, Relaxed);
+        }
+        Ok(member)
+    }
+
+    fn look_up_member(&self, tokens: &mut Tokens, reports_late_keys: bool) -> Result<Option<usize>> {
         let key = tokens.key()?;
         match self.position(&key) {
             None if reports_late_keys => {
@@ -124,6 +138,30 @@ impl Record {
             }
             None if self.refuses_unknown => bail!(IncorrectData, "the key {} is not a column", excerpt(&key)),
             position => Ok(position),
+        }
+    }
+}
+
+/// The key of a member as it is usually written, with its quotes and colon.
+struct WrittenKey {
+    text: Vec<u8>,
+    /// Its first 16 bytes, and which of those it has.
+    head: u128,
+    mask: u128,
+}
+
+impl WrittenKey {
+    fn new(name: &str) -> Self {
+        let (text, word) = (written_key(name), |word: u128, byte: u8| word << 8 | u128::from(byte));
+        let head = text.iter().take(16).rev();
+        Self { head: head.clone().copied().fold(0, word), mask: head.map(|_| u8::MAX).fold(0, word), text }
+    }
+
+    #[inline(always)]
+    fn begins(&self, data: &[u8]) -> bool {
+        match data.first_chunk() {
+            Some(&head) if self.text.len() <= 16 => u128::from_le_bytes(head) & self.mask == self.head,
+            _ => data.starts_with(&self.text),
         }
     }
 }

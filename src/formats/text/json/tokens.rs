@@ -4,9 +4,12 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use base::{Error, Result, error};
+use column::vectorize;
+use fearless_simd::prelude::*;
+use fearless_simd::u8x64;
 
 use crate::text::cutter::string_end;
-use crate::text::excerpt;
+use crate::text::{excerpt, running_parity};
 
 pub(super) struct Tokens<'a> {
     pub data: &'a [u8],
@@ -130,21 +133,55 @@ impl<'a> Tokens<'a> {
     /// Steps over a value of any depth, and gives its place.
     #[inline]
     pub fn skip_value(&mut self) -> Result<Range<usize>> {
-        self.peek();
+        let is_nested = matches!(self.peek(), b'{' | b'[');
         let (start, mut depth) = (self.at, 0usize);
+        if is_nested && let Some(len) = plain_nested_len(&self.data[start..]) {
+            self.at += len;
+            return Ok(start..self.at);
+        }
         loop {
             match self.peek() {
-                b'"' => drop(self.string()?),
+                b'"' => _ = self.string()?,
                 b'{' | b'[' => (self.at, depth) = (self.at + 1, depth + 1),
                 b'}' | b']' if depth > 0 => (self.at, depth) = (self.at + 1, depth - 1),
                 b',' | b':' if depth > 0 => self.at += 1,
-                _ => drop(self.word()?),
+                _ => _ = self.word()?,
             }
             if depth == 0 {
                 return Ok(start..self.at);
             }
         }
     }
+}
+
+/// The length of the object or array at the start, found 64 bytes at a time. `None` if an escaped quote or a line break
+/// comes first, since a row that was cut off must not swallow the next.
+fn plain_nested_len(data: &[u8]) -> Option<usize> {
+    vectorize!(simd => {
+        let (mut depth, mut inside_before, mut backslash_before) = (0usize, 0, 0);
+        for (number, block) in data.as_chunks::<64>().0.iter().enumerate() {
+            let bytes = u8x64::from_slice(simd, block);
+            // With this bit set, square brackets are braces.
+            let folded = bytes | 0x20;
+            let (quotes, backslashes) = (bytes.simd_eq(b'"').to_bitmask(), bytes.simd_eq(b'\\').to_bitmask());
+            let stops = bytes.simd_eq(b'\n').to_bitmask() | quotes & (backslashes << 1 | backslash_before);
+            let (inside, opening) = (running_parity(quotes) ^ inside_before, folded.simd_eq(b'{').to_bitmask());
+            let mut brackets = (opening | folded.simd_eq(b'}').to_bitmask()) & !inside & !stops & stops.wrapping_sub(1);
+            while brackets != 0 {
+                let at = brackets.trailing_zeros() as usize;
+                depth = depth + 2 * (opening >> at & 1) as usize - 1;
+                if depth == 0 {
+                    return Some(64 * number + at + 1);
+                }
+                brackets &= brackets - 1;
+            }
+            if stops != 0 {
+                break;
+            }
+            (inside_before, backslash_before) = ((inside as i64 >> 63) as u64, backslashes >> 63);
+        }
+        None
+    })
 }
 
 /// Appends a string with its escapes decoded. An escape that means nothing stays as it is. Returns false if half of a

@@ -32,7 +32,7 @@ fn rewrite(tokens: &mut Tokens, layout: Columnar, options: OpenOptions, out: &mu
                 match &*tokens.key()? {
                     b"meta" => out.extend([b"\"meta\":", &data[tokens.skip_value()?], b",\"data\":["].concat()),
                     b"data" => columns(tokens, layout, options, out)?,
-                    _ => drop(tokens.skip_value()?),
+                    _ => _ = tokens.skip_value()?,
                 }
                 Ok(())
             })?;

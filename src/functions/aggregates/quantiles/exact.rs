@@ -14,6 +14,11 @@ impl<K: Native + State> Sketch for Vec<K> {
         self.push(K::from_i128(key));
     }
 
+    #[inline(always)]
+    fn add_all(&mut self, keys: impl Iterator<Item = i128>) {
+        self.extend(keys.map(K::from_i128));
+    }
+
     fn merge(&mut self, other: &Self) {
         self.extend_from_slice(other);
     }
@@ -69,6 +74,7 @@ fn near_rank<K: Native + Ord>(values: &[K], rank: usize) -> Option<(Vec<K>, usiz
 fn of_all(request: Request, element: DataType, rule: Rule) -> Result<Aggregate> {
     let keys = request.keys;
     match keys.0.bytes() {
+        ..=4 if keys.0.is_unsigned() => request.bind(element, move |all: &Vec<u32>, levels| read(all, levels, keys, rule)),
         ..=8 => request.bind(element, move |all: &Vec<i64>, levels| read(all, levels, keys, rule)),
         _ => request.bind(element, move |all: &Vec<i128>, levels| read(all, levels, keys, rule)),
     }

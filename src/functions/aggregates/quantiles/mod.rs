@@ -92,6 +92,12 @@ trait Sketch: State + Default {
     /// `weight` is the second argument, or 1.
     fn add(&mut self, key: i128, weight: u64);
 
+    /// Takes integers, which all have the weight 1.
+    #[inline(always)]
+    fn add_all(&mut self, keys: impl Iterator<Item = i128>) {
+        keys.for_each(|key| self.add(key, 1));
+    }
+
     fn merge(&mut self, other: &Self);
 }
 
@@ -111,6 +117,10 @@ impl<S: Sketch> Accumulator for Quantiles<S> {
     fn add(&self, sketches: &mut [S], groups: Groups, args: &Args) -> Result<()> {
         let weights = (args.columns().len() > 1).then(|| args.numbers::<u64>(1));
         with_primitive!(args.flat(0).as_numbers().primitive(), T => {
+            if let (Groups::One(group), None, false) = (groups, weights, T::PRIMITIVE.is_float()) {
+                sketches[group as usize].add_all(args.numbers::<T>(0).iter().map(|&number| Keys::of(number)));
+                return Ok(());
+            }
             groups.each(sketches, args.numbers::<T>(0).iter().enumerate(), |sketch, (row, &number)| {
                 if !Native::is_nan(number) {
                     sketch.add(Keys::of(number), weights.map_or(1, |weights| weights[row]));

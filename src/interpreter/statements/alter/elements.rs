@@ -43,7 +43,8 @@ impl Alteration<'_> {
                 }
             }
             AlterAction::Materialize { element, name, if_exists, partition } => {
-                if self.element(element, &name, if_exists)?.is_some() && element == Element::Index {
+                let exists = self.element(element, &name, if_exists)?.is_some();
+                if exists && element == Element::Index {
                     self.affected.push(self.rows_where(partition.as_ref(), None)?);
                 }
             }

@@ -1,89 +1,52 @@
-//! From a program to machine code, by way of Cranelift.
-
-use std::ops::Range;
+//! Machine code that takes a row at a time, by way of Cranelift.
 
 use column::Primitive;
 use column::kernels::Comparison;
 use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
 use cranelift_codegen::ir::{AbiParam, InstBuilder, MemFlagsData, Type, Value, types};
-use cranelift_codegen::settings::{self, Configurable};
 use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext};
-use cranelift_jit::{JITBuilder, JITModule};
-use cranelift_module::{Module, default_libcall_names};
+use cranelift_jit::JITModule;
+use cranelift_module::{FuncId, Module};
 
-use crate::{Code, Node, Operation, Program};
+use crate::{Node, Operation, Program};
 
-pub fn compile(program: &Program) -> Option<Code> {
-    let mut flags = settings::builder();
-    flags.set("opt_level", "speed").ok()?;
-    let isa = cranelift_native::builder().ok()?.finish(settings::Flags::new(flags)).ok()?;
-    let mut module = JITModule::new(JITBuilder::with_isa(isa, default_libcall_names()));
+pub fn define(module: &mut JITModule, program: &Program) -> Option<FuncId> {
     let (mut context, mut scratch) = (module.make_context(), FunctionBuilderContext::new());
     let word = module.target_config().pointer_type();
-    context.func.signature.params = vec![AbiParam::new(word); 2];
+    context.func.signature.params = vec![AbiParam::new(word); 3];
     let function = module.declare_anonymous_function(&context.func.signature).ok()?;
 
     let mut builder = FunctionBuilder::new(&mut context.func, &mut scratch);
-    emit_function(&mut builder, program, word)?;
+    emit_loop(&mut builder, program, word)?;
     builder.finalize(module.target_config());
-    module.define_function(function, &mut context).ok()?;
-    module.finalize_definitions().ok()?;
-    // SAFETY: the function has this signature in the host's calling convention, and a module that is dropped leaves
-    // its code in place.
-    Some(unsafe { std::mem::transmute::<*const u8, Code>(module.get_finalized_function(function)) })
+    module.define_function(function, &mut context).ok().map(|()| function)
 }
 
-/// A loop that takes two rows at a time, if the program allows, and then one for the rest.
-fn emit_function(builder: &mut FunctionBuilder, program: &Program, word: Type) -> Option<()> {
-    let entry = builder.create_block();
+fn emit_loop(builder: &mut FunctionBuilder, program: &Program, word: Type) -> Option<()> {
+    let [entry, body, exit] = [(); 3].map(|()| builder.create_block());
     builder.append_block_params_for_function_params(entry);
     builder.switch_to_block(entry);
-    let &[table, rows] = builder.block_params(entry) else { return None };
+    let &[table, start, end] = builder.block_params(entry) else { return None };
     let address =
         |index: usize| builder.ins().load(word, MemFlagsData::trusted(), table, index as i32 * word.bytes() as i32);
     let columns = Vec::from_iter((0..program.inputs().count() + program.outputs.len()).map(address));
-    let mut row = builder.ins().iconst(word, 0);
-    if program.nodes.iter().all(|node| has_vector_form(node, program)) {
-        let even = builder.ins().iconst(word, -2);
-        let end = builder.ins().band(rows, even);
-        emit_loop(builder, program, &columns, row..end, 2)?;
-        row = end;
-    }
-    emit_loop(builder, program, &columns, row..rows, 1)?;
-    builder.ins().return_(&[]);
-    builder.seal_all_blocks();
-    Some(())
-}
+    builder.ins().jump(body, &[start.into()]);
 
-fn emit_loop(
-    builder: &mut FunctionBuilder,
-    program: &Program,
-    columns: &[Value],
-    rows: Range<Value>,
-    lanes: u32,
-) -> Option<()> {
-    let ([body, exit], word) = ([(); 2].map(|()| builder.create_block()), builder.func.dfg.value_type(rows.start));
     let row = builder.append_block_param(body, word);
-    let enter_if_before_end = |builder: &mut FunctionBuilder, row: Value| {
-        let is_before_end = builder.ins().icmp(IntCC::UnsignedLessThan, row, rows.end);
-        builder.ins().brif(is_before_end, body, &[row.into()], exit, &[]);
-    };
-    enter_if_before_end(builder, rows.start);
     builder.switch_to_block(body);
-    let (mut columns, flags) = (columns.iter(), MemFlagsData::new().with_notrap());
+    let (mut columns, flags) = (columns.into_iter(), MemFlagsData::new().with_notrap());
     let mut next_address = |builder: &mut FunctionBuilder, primitive: Primitive| {
         let width = builder.ins().iconst(word, primitive.bytes() as i64);
         let offset = builder.ins().imul(row, width);
-        Some(builder.ins().iadd(*columns.next()?, offset))
+        Some(builder.ins().iadd(columns.next()?, offset))
     };
     let mut values = Vec::new();
     for node in &program.nodes {
         values.push(match node.operation {
             Operation::Input(_) => {
                 let address = next_address(builder, node.result)?;
-                builder.ins().load(type_of(node.result)?.by(lanes)?, flags, address, 0)
+                builder.ins().load(type_of(node.result)?, flags, address, 0)
             }
-            _ if lanes > 1 => emit_vector(builder, node, program, &values)?,
             _ => emit(builder, node, program, &values)?,
         });
     }
@@ -91,48 +54,15 @@ fn emit_loop(
         let address = next_address(builder, program.nodes[output].result)?;
         builder.ins().store(flags, values[output], address, 0);
     }
-    let step = builder.ins().iconst(word, i64::from(lanes));
-    let next = builder.ins().iadd(row, step);
-    enter_if_before_end(builder, next);
+    let one = builder.ins().iconst(word, 1);
+    let next = builder.ins().iadd(row, one);
+    let is_before_end = builder.ins().icmp(IntCC::UnsignedLessThan, next, end);
+    builder.ins().brif(is_before_end, body, &[next.into()], exit, &[]);
+
     builder.switch_to_block(exit);
+    builder.ins().return_(&[]);
+    builder.seal_all_blocks();
     Some(())
-}
-
-/// Cranelift's vectors have 128 bits, so only what takes 64 bits throughout gains.
-fn has_vector_form(node: &Node, program: &Program) -> bool {
-    use Operation::*;
-    let operand = |index: usize| &program.nodes[node.operands[index]];
-    node.result.bytes() == 8
-        && match node.operation {
-            Input(_) | Constant(_) | Add | Subtract | Multiply | SquareRoot | And | Or | Xor => true,
-            Divide => node.result.is_float(),
-            Convert => operand(0).result.is_float() == node.result.is_float(),
-            ShiftLeft | ShiftRight => matches!(operand(1).operation, Constant(..64)),
-            _ => false,
-        }
-}
-
-fn emit_vector(builder: &mut FunctionBuilder, node: &Node, program: &Program, values: &[Value]) -> Option<Value> {
-    let distance = node.operands.get(1).map(|&operand| program.nodes[operand].operation);
-    Some(match (node.operation, distance) {
-        (Operation::Constant(bits), _) => {
-            let bytes = builder.func.dfg.constants.insert([bits.to_le_bytes(); 2].concat().into());
-            builder.ins().vconst(type_of(node.result)?.by(2)?, bytes)
-        }
-        (Operation::ShiftLeft | Operation::ShiftRight, Some(Operation::Constant(distance))) => {
-            let distance = builder.ins().iconst(types::I32, distance as i64);
-            shift(builder, node, values[node.operands[0]], distance)
-        }
-        _ => emit(builder, node, program, values)?,
-    })
-}
-
-fn shift(builder: &mut FunctionBuilder, node: &Node, bits: Value, distance: Value) -> Value {
-    match node.operation {
-        Operation::ShiftLeft => builder.ins().ishl(bits, distance),
-        _ if node.result.is_signed() => builder.ins().sshr(bits, distance),
-        _ => builder.ins().ushr(bits, distance),
-    }
 }
 
 fn type_of(primitive: Primitive) -> Option<Type> {
@@ -177,7 +107,11 @@ fn emit(builder: &mut FunctionBuilder, node: &Node, program: &Program, values: &
         (Or, &[left, right]) => builder.ins().bor(left, right),
         (Xor, &[left, right]) => builder.ins().bxor(left, right),
         (ShiftLeft | ShiftRight, &[bits, distance]) => {
-            let shifted = shift(builder, node, bits, distance);
+            let shifted = match node.operation {
+                ShiftLeft => builder.ins().ishl(bits, distance),
+                _ if is_signed => builder.ins().sshr(bits, distance),
+                _ => builder.ins().ushr(bits, distance),
+            };
             let (width, zero) = (constant(builder, given, 8 * given.bytes() as u64)?, constant(builder, given, 0)?);
             let is_within = builder.ins().icmp(IntCC::UnsignedLessThan, distance, width);
             builder.ins().select(is_within, shifted, zero)

@@ -1,11 +1,16 @@
 //! Choosing SIMD instructions at run time, so that one binary is portable and still uses what the machine has.
 
-use std::cell::Cell;
+pub use fearless_simd::Simd;
+#[cfg(not(target_arch = "x86_64"))]
+pub use fearless_simd::{Level, dispatch};
+#[cfg(target_arch = "x86_64")]
+pub use x86::Level;
 
-pub use fearless_simd::{Level, Simd, dispatch};
+#[cfg(target_arch = "x86_64")]
+mod x86;
 
 thread_local! {
-    static LEVEL: Cell<Level> = Cell::new(Level::new());
+    static LEVEL: std::cell::Cell<Level> = Level::new().into();
 }
 
 /// The instruction set that kernels on this thread use.
@@ -23,6 +28,9 @@ macro_rules! vectorize {
         $crate::simd::dispatch!($crate::simd::level(), $simd => $body)
     };
 }
+
+#[cfg(target_arch = "x86_64")]
+pub use crate::dispatch_on_x86 as dispatch;
 
 /// A vector of `len` results of `make`, in a loop that can be vectorized. Not clearing the vector first saves a third
 /// of the time of a simple kernel.
@@ -58,13 +66,11 @@ pub fn prefetch<T>(values: &[T], index: usize) {
 
 /// Runs `check` once with each instruction set that the machine has, for holding a kernel to its scalar twin.
 pub fn at_each_level(mut check: impl FnMut()) {
-    let best = Level::new();
     #[cfg(target_arch = "x86_64")]
-    let lesser =
-        [best.as_sse2().map(Level::Sse2), best.as_sse4_2().map(Level::Sse4_2), best.as_avx2().map(Level::Avx2)];
+    let levels = Level::all();
     #[cfg(not(target_arch = "x86_64"))]
-    let lesser = [None];
-    for level in lesser.into_iter().flatten().chain([best]) {
+    let levels = [Level::new()];
+    for level in levels {
         LEVEL.set(level);
         check();
     }
