@@ -19,7 +19,12 @@ fn expression(random: &mut Rng, depth: usize) -> String {
         4..=7 => {
             format!("({} {} {})", inner(random), pick(random, "+ - * + - * / = != < <= > >= AND OR"), inner(random))
         }
-        8 => format!("{}({}, {})", pick(random, "intDiv modulo"), inner(random), pick(random, "1 2 7 64 1009 4294967291 9223372036854775783 -1 c0")),
+        8 => format!(
+            "{}({}, {})",
+            pick(random, "intDiv modulo"),
+            inner(random),
+            pick(random, "1 2 7 64 1009 4294967291 9223372036854775783 -1 c0")
+        ),
         9 => {
             let [left, right] = [(); 2].map(|()| format!("to{}({})", TYPES[random.usize(..8)], inner(random)));
             format!("{}({left}, {right})", pick(random, "bitAnd bitOr bitXor bitShiftLeft bitShiftRight"))

@@ -112,7 +112,8 @@ impl Program {
         module.finalize_definitions().ok()?;
         // SAFETY: each function has this signature in the host's calling convention, and a module that is dropped
         // leaves its code in place.
-        let address = |function| unsafe { std::mem::transmute::<*const u8, Loop>(module.get_finalized_function(function)) };
+        let address =
+            |function| unsafe { std::mem::transmute::<*const u8, Loop>(module.get_finalized_function(function)) };
         Some(Code { scalar: address(scalar), wide: wide.map(address) })
     }
 

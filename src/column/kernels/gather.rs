@@ -144,7 +144,8 @@ fn take<T: Copy>(values: &[T], positions: &[u32]) -> Vec<T> {
 
 /// Joins dictionaries into one, if they share their entries or have far fewer entries than rows.
 fn concat_codes<'a>(columns: &[&'a Column]) -> Option<Column> {
-    let dictionary = |&column: &&'a Column| if let Column::Dictionary(dictionary) = column { Some(dictionary) } else { None };
+    let dictionary =
+        |&column: &&'a Column| if let Column::Dictionary(dictionary) = column { Some(dictionary) } else { None };
     let dictionaries = columns.iter().map(dictionary).collect::<Option<Vec<_>>>()?;
     let (mut entries, mut first_codes, mut count) = (Vec::new(), HashMap::new(), 0);
     for dictionary in &dictionaries {

@@ -110,7 +110,8 @@ impl Column {
             Self::Mask(mask) => Cow::Owned(mask.to_bytes().into()),
             Self::Constant(value, 1) => Cow::Borrowed(value),
             Self::Constant(value, rows) if let Self::Numbers(number) = &**value => {
-                let repeated = crate::with_width!(number.primitive(), T => Numbers::from(vec![number.bits::<T>()[0]; *rows]));
+                let repeated =
+                    crate::with_width!(number.primitive(), T => Numbers::from(vec![number.bits::<T>()[0]; *rows]));
                 Cow::Owned(repeated.reinterpret(number.primitive()).into())
             }
             Self::Constant(value, rows) => Cow::Owned(value.take(&vec![0; *rows])),

@@ -24,7 +24,8 @@ impl Level {
     /// Those that the machine has, from the least.
     pub(super) fn all() -> impl Iterator<Item = Self> {
         let best = fearless_simd::Level::new();
-        let skylake = best.as_avx2().filter(|_| Skylake::is_detected() && std::env::var_os("NO512").is_none()).map(Skylake);
+        let skylake =
+            best.as_avx2().filter(|_| Skylake::is_detected() && std::env::var_os("NO512").is_none()).map(Skylake);
         let lesser = [best.as_sse2().map(Self::Sse2), best.as_avx2().map(Self::Avx2), skylake.map(Self::Skylake)];
         lesser.into_iter().flatten().chain(best.as_avx512().map(Self::IceLake))
     }
@@ -66,10 +67,37 @@ macro_rules! dispatch_on_x86 {
     ($level:expr, $simd:pat => $body:expr) => {{
         use $crate::simd::{Level, Simd};
         match $level {
-            Level::Sse2(token) => Simd::vectorize(token, #[inline(always)] || { let $simd = token; $body }),
-            Level::Avx2(token) => Simd::vectorize(token, #[inline(always)] || { let $simd = token; $body }),
-            Level::Skylake(token) => token.vectorize(#[inline(always)] || { let $simd = token.avx2(); $body }),
-            Level::IceLake(token) => Simd::vectorize(token, #[inline(always)] || { let $simd = token; $body }),
+            Level::Sse2(token) => Simd::vectorize(
+                token,
+                #[inline(always)]
+                || {
+                    let $simd = token;
+                    $body
+                },
+            ),
+            Level::Avx2(token) => Simd::vectorize(
+                token,
+                #[inline(always)]
+                || {
+                    let $simd = token;
+                    $body
+                },
+            ),
+            Level::Skylake(token) => token.vectorize(
+                #[inline(always)]
+                || {
+                    let $simd = token.avx2();
+                    $body
+                },
+            ),
+            Level::IceLake(token) => Simd::vectorize(
+                token,
+                #[inline(always)]
+                || {
+                    let $simd = token;
+                    $body
+                },
+            ),
         }
     }};
 }

@@ -13,8 +13,9 @@ pub use address::{parse_ipv4, parse_ipv6, parse_uuid, write_ipv4, write_ipv6, wr
 pub use best_effort::{MONTH_NAMES, WEEKDAY_NAMES, parse_best_effort};
 pub use escape::{Cursor, unescape, write_escaped, write_quoted};
 pub use json::JsonSpelling;
-pub use number::{short_digits, 
-    parse_bool, parse_decimal, parse_exact, parse_float, parse_wrapping, power_of_ten, write_decimal, write_number,
+pub use number::{
+    parse_bool, parse_decimal, parse_exact, parse_float, parse_wrapping, power_of_ten, short_digits, write_decimal,
+    write_number,
 };
 pub use print::{Printer, Style};
 pub use read::Reader;

@@ -136,12 +136,16 @@ impl ZoneRules {
     /// The day on this zone's clocks at each `DateTime`.
     pub fn days(&self, instants: &[u32]) -> Vec<i32> {
         let Some(offset) = self.fixed_offset() else {
-            return instants.iter().map(|&instant| self.to_local(instant.into()).div_euclid(SECONDS_PER_DAY) as i32).collect();
+            return instants
+                .iter()
+                .map(|&instant| self.to_local(instant.into()).div_euclid(SECONDS_PER_DAY) as i32)
+                .collect();
         };
         // Everything stays within 32 bits, which vector instructions can divide.
         const DAY: u32 = SECONDS_PER_DAY as u32;
         let (days, seconds) = (offset.div_euclid(SECONDS_PER_DAY) as i32, offset.rem_euclid(SECONDS_PER_DAY) as u32);
-        let day = move |row: usize| (instants[row] / DAY) as i32 + days + i32::from(instants[row] % DAY + seconds >= DAY);
+        let day =
+            move |row: usize| (instants[row] / DAY) as i32 + days + i32::from(instants[row] % DAY + seconds >= DAY);
         crate::vectorize!(_ => crate::simd::collect(instants.len(), day))
     }
 

@@ -56,8 +56,11 @@ fn from_number(column: &Column, from: &DataType, to: &DataType, exact: bool) -> 
         DataType::Date => (0, u16::MAX.into()),
         _ => (0, u32::MAX.into()),
     };
-    let is_within = |bound: &Value| bound.as_int().is_some_and(|bound| (least.into()..=greatest.into()).contains(&bound));
-    if from.is_integer() && column::kernels::min_max(column).is_some_and(|(min, max)| is_within(&min) && is_within(&max)) {
+    let is_within =
+        |bound: &Value| bound.as_int().is_some_and(|bound| (least.into()..=greatest.into()).contains(&bound));
+    if from.is_integer()
+        && column::kernels::min_max(column).is_some_and(|(min, max)| is_within(&min) && is_within(&max))
+    {
         return Ok(change(column, to.primitive().unwrap_or(Primitive::Int64)).into());
     }
     let convert = |number: i128| match number.clamp(least.into(), i64::MAX.into()) as i64 {

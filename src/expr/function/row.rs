@@ -1,7 +1,7 @@
 //! The Rust types that a function of single values can take and give.
 
 use base::Result;
-use column::{Column, DataType, Lists, Mask, MaskBuilder, Native, Strings, StringsBuilder};
+use column::{Column, DataType, Lists, Mask, MaskBuilder, Native, Strings};
 
 use super::limits::{check_length, check_size};
 use crate::{Args, Call};
@@ -36,7 +36,8 @@ pub trait TextOutput: Sized {
     }
 
     fn collect(rows: usize, mut write: impl FnMut(usize, &mut Vec<u8>) -> Self) -> Result<Column> {
-        Ok(Strings::try_write(rows, |row, out| write(row, out).into_result().and_then(|()| check_size(out.len())))?.into())
+        Ok(Strings::try_write(rows, |row, out| write(row, out).into_result().and_then(|()| check_size(out.len())))?
+            .into())
     }
 }
 

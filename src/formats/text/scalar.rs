@@ -99,7 +99,9 @@ impl ScalarReader {
                     _ => buffer.push(number as i8),
                 })
             }
-            Quick::Float => short_float(data, range.clone()).or_else(|| float(&data[range])).map(|number| buffer.push(number)),
+            Quick::Float => {
+                short_float(data, range.clone()).or_else(|| float(&data[range])).map(|number| buffer.push(number))
+            }
             Quick::Date => date(&data[range]).and_then(|days| u16::try_from(days).ok()).map(|days| buffer.push(days)),
             Quick::Date32 => date(&data[range]).map(|days| buffer.push(days as i32)),
             Quick::DateTime(zone) => date_time(&data[range], zone).map(|seconds| buffer.push(seconds)),
@@ -226,7 +228,8 @@ fn date_time(text: &[u8], zone: &ZoneRules) -> Option<u32> {
         && let Some(date) = digits(u64::from_le_bytes([y1, y2, y3, y4, m1, m2, d1, d2]), 8)
         && let Some(time) = digits(u64::from_le_bytes([0, 0, h1, h2, n1, n2, s1, s2]), 6)
         && let date = Date::new((date / 10_000) as i32, (date / 100 % 100) as u8, (date % 100) as u8)
-        && let [hour @ ..24, minute @ ..60, second @ ..60] = [time / 10_000, time / 100 % 100, time % 100].map(|part| part as u8)
+        && let [hour @ ..24, minute @ ..60, second @ ..60] =
+            [time / 10_000, time / 100 % 100, time % 100].map(|part| part as u8)
         && date.is_valid()
     {
         return zone.to_instant(Civil { date, hour, minute, second }.to_seconds()).try_into().ok();
@@ -244,7 +247,9 @@ mod tests {
         let mut random = fastrand::Rng::with_seed(2);
         let mut read = 0;
         for _ in 0..50_000 {
-            let text = String::from_iter((0..random.usize(..10)).map(|_| random.choice("0123456789../e".chars().collect::<Vec<_>>()).unwrap()));
+            let text = String::from_iter(
+                (0..random.usize(..10)).map(|_| random.choice("0123456789../e".chars().collect::<Vec<_>>()).unwrap()),
+            );
             let data = format!("123456.,{text},");
             if let Some(float) = short_float(data.as_bytes(), 8..data.len() - 1) {
                 assert_eq!(Ok(float), text.parse(), "{text}");

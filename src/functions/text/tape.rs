@@ -38,10 +38,12 @@ impl Tape {
             _ => (column.flat().as_strings().clone(), usize::MAX),
         };
         let pieces = Vec::from_iter(columns.iter().map(open));
-        let bytes = |(piece, mask): &(Strings, usize)| piece.lengths().sum::<usize>() * if *mask == 0 { rows } else { 1 };
+        let bytes =
+            |(piece, mask): &(Strings, usize)| piece.lengths().sum::<usize>() * if *mask == 0 { rows } else { 1 };
         let total = pieces.iter().map(bytes).sum();
         check_size(total)?;
-        let pieces = Vec::from_iter(pieces.iter().map(|(piece, mask)| (&piece.views()[..], &piece.buffers()[..], *mask)));
+        let pieces =
+            Vec::from_iter(pieces.iter().map(|(piece, mask)| (&piece.views()[..], &piece.buffers()[..], *mask)));
         let (mut data, mut offsets, mut end) = (vec![0; total + STEP], vec![0; rows + 1], 0);
         for (row, offset) in offsets[1..].iter_mut().enumerate() {
             for &(views, buffers, mask) in &pieces {

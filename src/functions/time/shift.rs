@@ -83,8 +83,12 @@ pub fn shift(moment: Expr, count: Expr, unit: IntervalUnit, is_backward: bool, z
         IntervalUnit::Day | IntervalUnit::Week => unit.length() / IntervalUnit::Day.length(),
         _ => unit.length() / (IntervalUnit::Second.length() / per_second),
     } * if is_backward { -1 } else { 1 };
-    let clock = Clock { rules: result.zone().unwrap_or_default().rules(), per_second: result.zone().map(|_| per_second) };
-    let months = count.constant_value().and_then(Value::as_int).filter(|_| count.data_type().is_integer() && unit.counts_months());
+    let clock =
+        Clock { rules: result.zone().unwrap_or_default().rules(), per_second: result.zone().map(|_| per_second) };
+    let months = count
+        .constant_value()
+        .and_then(Value::as_int)
+        .filter(|_| count.data_type().is_integer() && unit.counts_months());
     let distances = months.map(|count| ByDay::new(move |day| add_months(day, (count as i64).wrapping_mul(step)) - day));
     let kernel = Kernel::new(result.clone(), move |args| {
         let (column, mut moments) = (args.flat(0), widen(args.flat(0)));
@@ -92,17 +96,19 @@ pub fn shift(moment: Expr, count: Expr, unit: IntervalUnit, is_backward: bool, z
         // In days, or else in ticks.
         let distances = match &distances {
             Some(distances) => distances.apply(clock.days(column)),
-            None if unit.counts_months() => {
-                clock.days(column).into_iter().zip(steps()).map(|(day, by)| add_months(day, by).wrapping_sub(day)).collect()
-            }
+            None if unit.counts_months() => clock
+                .days(column)
+                .into_iter()
+                .zip(steps())
+                .map(|(day, by)| add_months(day, by).wrapping_sub(day))
+                .collect(),
             None => steps().collect(),
         };
         let (rows, rules) = (moments.iter_mut().zip(distances), clock.rules);
         match clock.per_second.filter(|_| unit >= IntervalUnit::Day) {
             None => rows.for_each(|(moment, by)| *moment = moment.wrapping_add(by)),
-            Some(_) if rules.fixed_offset().is_some() => {
-                rows.for_each(|(ticks, days)| *ticks = ticks.wrapping_add(days.wrapping_mul(SECONDS_PER_DAY * per_second)))
-            }
+            Some(_) if rules.fixed_offset().is_some() => rows
+                .for_each(|(ticks, days)| *ticks = ticks.wrapping_add(days.wrapping_mul(SECONDS_PER_DAY * per_second))),
             Some(_) => rows.for_each(|(ticks, days)| {
                 let seconds = if per_second == 1 { *ticks } else { ticks.div_euclid(per_second) };
                 let moved = rules.to_local(seconds).wrapping_add(days.wrapping_mul(SECONDS_PER_DAY));

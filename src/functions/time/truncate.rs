@@ -170,7 +170,9 @@ fn truncate(
         let column = args.flat(index);
         let starts = match unit {
             _ if is_date || unit >= Day => by_day.apply(clock.days(column)),
-            Hour | Minute | Second => within_days(clock, clock.instants(column), unit, count).into_iter().map(held).collect(),
+            Hour | Minute | Second => {
+                within_days(clock, clock.instants(column), unit, count).into_iter().map(held).collect()
+            }
             _ => {
                 let (own, step) =
                     (clock.per_second.unwrap_or(1), count * unit.length() / (Second.length() / per_second));

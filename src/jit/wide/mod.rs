@@ -56,13 +56,18 @@ impl Writer<'_> {
             return self.values[position].clone();
         };
         let unused = 64 - 8 * result.bytes();
-        self.out.constant(if result.is_signed() { ((bits << unused) as i64 >> unused) as u64 } else { bits << unused >> unused })
+        self.out.constant(if result.is_signed() {
+            ((bits << unused) as i64 >> unused) as u64
+        } else {
+            bits << unused >> unused
+        })
     }
 
     fn node(&mut self, node: &Node) -> Option<Register> {
         use Operation::*;
         let operand = |index: usize| node.operands.get(index).map(|&operand| &self.program.nodes[operand]);
-        let (given, second) = (operand(0).map_or(node.result, |first| first.result), operand(1).map(|node| node.operation));
+        let (given, second) =
+            (operand(0).map_or(node.result, |first| first.result), operand(1).map(|node| node.operation));
         let operands = node.operands.iter().map(|&operand| self.value(operand)).collect::<Option<Vec<_>>>()?;
         let (out, is_float) = (&mut self.out, given.is_float());
         match (node.operation, &operands[..]) {
@@ -197,9 +202,11 @@ fn quotient(out: &mut Assembler, value: &Register, divisor: u64, given: Primitiv
 /// The upper 64 bits of a product, from four of 32-bit halves.
 fn high_product(out: &mut Assembler, value: &Register, factor: u64) -> Option<Register> {
     let high = out.with_constant(VPSRLVQ, value, 32)?;
-    let (low_low, high_low) = (out.with_constant(VPMULUDQ, value, factor)?, out.with_constant(VPMULUDQ, &high, factor)?);
+    let (low_low, high_low) =
+        (out.with_constant(VPMULUDQ, value, factor)?, out.with_constant(VPMULUDQ, &high, factor)?);
     let first = plus_high_half(out, &high_low, &low_low)?;
-    let (low_high, carried) = (out.with_constant(VPMULUDQ, value, factor >> 32)?, wrap(out, &first, Primitive::UInt32)?);
+    let (low_high, carried) =
+        (out.with_constant(VPMULUDQ, value, factor >> 32)?, wrap(out, &first, Primitive::UInt32)?);
     let second = out.binary(VPADDQ, &low_high, &carried)?;
     let high_high = out.with_constant(VPMULUDQ, &high, factor >> 32)?;
     let sum = plus_high_half(out, &high_high, &first)?;

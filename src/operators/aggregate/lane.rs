@@ -32,7 +32,14 @@ pub(super) struct Aggregating {
 impl Aggregating {
     pub fn new(shared: Arc<Shared>) -> Self {
         let table = GroupTable::new(&shared.spec, 0);
-        Self { shared, table, dense: DenseKeys::default(), lookups: 0, keys_to_deal: 0, next_respite: 16 * CACHED_GROUPS }
+        Self {
+            shared,
+            table,
+            dense: DenseKeys::default(),
+            lookups: 0,
+            keys_to_deal: 0,
+            next_respite: 16 * CACHED_GROUPS,
+        }
     }
 
     fn flush(&mut self) -> Result<()> {

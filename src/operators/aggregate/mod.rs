@@ -25,8 +25,8 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use base::Result;
 use column::keys::KeyLayout;
 use column::{Chunk, Header};
-use expr::{Aggregate, RuntimeFilter};
 use dense::DenseKeys;
+use expr::{Aggregate, RuntimeFilter};
 pub use first_keys::first_keys;
 use groups::{AllStates, GroupList, GroupTable};
 use lane::Aggregating;
@@ -62,7 +62,13 @@ pub fn aggregate(mut pipe: Pipe, header: Header, aggregation: Aggregation, lanes
         pipe = pipe.into_single_lane();
     }
     let spec = Spec { layout: KeyLayout::new(&types_at(pipe.header(), &keys)), keys, calls, gives_keys, cutoff, lanes };
-    let shared = Arc::new(Shared { spec, partitions: Partitions::default(), lane_tables: Mutex::default(), dense: RwLock::default(), next_slice: AtomicUsize::new(0) });
+    let shared = Arc::new(Shared {
+        spec,
+        partitions: Partitions::default(),
+        lane_tables: Mutex::default(),
+        dense: RwLock::default(),
+        next_slice: AtomicUsize::new(0),
+    });
     let consume = |_| Box::new(Aggregating::new(shared.clone())) as _;
     let produce = |_| Box::new(Converting { shared: shared.clone(), totals: totals.clone(), ready: Vec::new() }) as _;
     pipe.add_accumulate(header.clone(), consume).resize(lanes).add_gated_sources(header, produce).ordered(false)
@@ -101,7 +107,9 @@ impl Shared {
         let dense = self.dense.read();
         Ok(match self.partitions.next_groups(&self.spec)? {
             Some(GroupList { keys, states }) => Some(GroupList { keys: dense.others(keys), states }),
-            None => dense.slice(self.next_slice.fetch_add(1, Relaxed)).map(|keys| GroupList { keys, states: AllStates(Vec::new()) }),
+            None => dense
+                .slice(self.next_slice.fetch_add(1, Relaxed))
+                .map(|keys| GroupList { keys, states: AllStates(Vec::new()) }),
         })
     }
 }

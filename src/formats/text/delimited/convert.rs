@@ -91,7 +91,8 @@ impl Delimited {
                     return Err(block.locate(error, grid.offset(unused.start)));
                 }
                 let may_be_empty = [self.dialect.delimiter, b'\r', b'\n'].contains(&grid.data[grid.offset(row.start)]);
-                if !(self.skips_empty_rows && may_be_empty && is_empty(row.clone()) || self.repeats_header(grid, &row)) {
+                if !(self.skips_empty_rows && may_be_empty && is_empty(row.clone()) || self.repeats_header(grid, &row))
+                {
                     rows.push(row);
                 }
             } else if !grid.is_blank(&row) {

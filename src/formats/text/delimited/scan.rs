@@ -45,7 +45,8 @@ impl Dialect {
         let is_escaped = |at: usize| data[..at].iter().rev().take_while(|&&byte| byte == b'\\').count() % 2 == 1;
         match self.escaping {
             Escaping::Quotes if memchr::memchr(b'"', data).is_some() => {
-                let late = |start: usize| Some(start + self.last_quoted_row_end(&data[start..])).filter(|&end| end > start);
+                let late =
+                    |start: usize| Some(start + self.last_quoted_row_end(&data[start..])).filter(|&end| end > start);
                 self.late_field_start(data).and_then(late).unwrap_or_else(|| self.last_quoted_row_end(data))
             }
             Escaping::Backslashes => line_ends.find(|&at| !is_escaped(at)).map_or(0, |at| at + 1),

@@ -179,7 +179,10 @@ impl Node {
 
     fn read_word(&self, word: &[u8], builder: &mut ColumnBuilder) -> bool {
         match word {
-            b"true" | b"false" if let (DataType::Bool, ColumnBuilder::Numbers(_, truths)) = (self.field.data_type.value_type(), &mut *builder) => {
+            b"true" | b"false"
+                if let (DataType::Bool, ColumnBuilder::Numbers(_, truths)) =
+                    (self.field.data_type.value_type(), &mut *builder) =>
+            {
                 truths.push(u8::from(word.len() == 4));
                 true
             }

@@ -74,7 +74,9 @@ fn near_rank<K: Native + Ord>(values: &[K], rank: usize) -> Option<(Vec<K>, usiz
 fn of_all(request: Request, element: DataType, rule: Rule) -> Result<Aggregate> {
     let keys = request.keys;
     match keys.0.bytes() {
-        ..=4 if keys.0.is_unsigned() => request.bind(element, move |all: &Vec<u32>, levels| read(all, levels, keys, rule)),
+        ..=4 if keys.0.is_unsigned() => {
+            request.bind(element, move |all: &Vec<u32>, levels| read(all, levels, keys, rule))
+        }
         ..=8 => request.bind(element, move |all: &Vec<i64>, levels| read(all, levels, keys, rule)),
         _ => request.bind(element, move |all: &Vec<i128>, levels| read(all, levels, keys, rule)),
     }
