@@ -24,8 +24,7 @@ impl Level {
     /// Those that the machine has, from the least.
     pub(super) fn all() -> impl Iterator<Item = Self> {
         let best = fearless_simd::Level::new();
-        let skylake =
-            best.as_avx2().filter(|_| Skylake::is_detected() && std::env::var_os("NO512").is_none()).map(Skylake);
+        let skylake = best.as_avx2().filter(|_| Skylake::is_detected()).map(Skylake);
         let lesser = [best.as_sse2().map(Self::Sse2), best.as_avx2().map(Self::Avx2), skylake.map(Self::Skylake)];
         lesser.into_iter().flatten().chain(best.as_avx512().map(Self::IceLake))
     }
