@@ -22,7 +22,7 @@ impl ColumnBuilder {
     pub fn new(data_type: &DataType) -> Self {
         match data_type.unwrapped() {
             DataType::Nullable(inner) => Self::Nullable(Box::new(Self::new(inner)), MaskBuilder::default()),
-            DataType::Array(element) | DataType::Map(element) => Self::Lists(Box::new(Self::new(element)), vec![0]),
+            list if let Some(element) = list.stored_element() => Self::Lists(Box::new(Self::new(element)), vec![0]),
             DataType::Tuple(tuple) => Self::Tuples(tuple.types.iter().map(Self::new).collect(), 0),
             simple => match simple.primitive() {
                 Some(primitive) => Self::Numbers(primitive, MutableBuffer::new(0)),

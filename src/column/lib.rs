@@ -8,15 +8,19 @@
 pub mod binary;
 mod builder;
 mod chunk;
+pub mod json;
 pub mod kernels;
 pub mod keys;
 mod layout;
+pub mod mixed;
+mod ordered;
 mod primitive;
 pub mod simd;
 pub mod text;
 pub mod time;
 mod types;
 mod value;
+pub mod wide;
 
 #[cfg(test)]
 mod testing;
@@ -28,5 +32,6 @@ pub use layout::{
     Column, Dictionary, Lists, Mask, MaskBuilder, Nullable, Numbers, Strings, StringsBuilder, Tuples, View,
 };
 pub use primitive::{Native, Primitive};
-pub use types::{AggregateSignature, DataType, Enumeration, TupleType, common_type, parse_structure};
+pub use types::{AggregateSignature, DataType, Enumeration, JsonType, Mixed, TupleType, common_type, general_type, parse_structure};
 pub use value::{Scalar, Value};
+pub use wide::Wide;

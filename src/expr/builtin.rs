@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use base::{Result, bail};
+use base::{Result, Settings, bail};
 use column::kernels::{self, Comparison};
-use column::{DataType, Mask, Scalar, Value, common_type};
+use column::{DataType, Mask, Mixed, Scalar, Value, common_type, general_type};
 
 use crate::cast::{self, CastMode};
 use crate::{Expr, Instruction, Kernel, Operation, Set};
@@ -172,6 +172,23 @@ impl Expr {
             };
             common_type(&Vec::from_iter(values.into_iter().map(seen_as))).map_err(|_| error)
         })
+    }
+
+    /// The values as they are if they have a common type, and otherwise in their [`general_type`].
+    pub fn generalized(values: Vec<Self>, settings: &Settings) -> Result<Vec<Self>> {
+        if Self::common_type(&values).is_ok() {
+            return Ok(values);
+        }
+        let general = general_type(&Vec::from_iter(values.iter().map(Self::data_type)), settings.use_variant_as_common_type)?;
+        values.into_iter().map(|value| value.widen(&general)).collect()
+    }
+
+    /// Casts to a [`general_type`]. A string stays one in a `Variant`, whatever it spells.
+    pub fn widen(self, general: &DataType) -> Result<Self> {
+        match self.data_type().value_type().is_string() && general.is_mixed() {
+            true => self.cast(&DataType::dynamic(Mixed::MAX_TYPES))?.cast(general),
+            false => self.cast(general),
+        }
     }
 
     /// Whether the row of `values` is in `set`, whose types they must have.

@@ -1,22 +1,29 @@
 //! Looking functions up by name.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use base::{Error, Result, Settings, error};
 
 use crate::{About, AggregateFunction, Call, Expr, Function, Lambda};
 
 /// The library of functions, in families. It is handed to whoever binds calls.
+#[derive(Clone)]
 pub struct Registry {
-    scalars: Names<Function>,
-    aggregates: Names<AggregateFunction>,
+    scalars: Arc<Names<Function>>,
+    aggregates: Arc<Names<AggregateFunction>>,
+    pub(crate) overload: Overload,
 }
 
+/// Is asked before any scalar function, and binds the calls with an argument of a type that has its own code.
+pub type Overload = fn(&Call) -> Result<Option<Expr>>;
+
 impl Registry {
-    pub fn new(scalars: &[&'static [Function]], aggregates: &[&'static [AggregateFunction]]) -> Self {
+    pub fn new(scalars: &[&'static [Function]], aggregates: &[&'static [AggregateFunction]], overload: Overload) -> Self {
         Self {
-            scalars: Names::new(scalars, |function| &function.about),
-            aggregates: Names::new(aggregates, |function| &function.about),
+            scalars: Arc::new(Names::new(scalars, |function| &function.about)),
+            aggregates: Arc::new(Names::new(aggregates, |function| &function.about)),
+            overload,
         }
     }
 

@@ -51,6 +51,7 @@ pub(crate) enum Family {
     JsonColumns(Columnar),
     PrettyJsonObjects,
     JsonAsString,
+    JsonAsObject,
     Values,
     Tskv,
     Lines,
@@ -113,6 +114,7 @@ static FORMATS: &[Format] = {
         format(&["JSONColumnsWithMetadata"], &[], JsonColumns(Columnar::WithMetadata)),
         format(&["JSONObjectEachRow"], &[], JsonColumns(Columnar::NamedRows)),
         format(&["JSONAsString"], &[], JsonAsString),
+        format(&["JSONAsObject"], &[], JsonAsObject),
         format(&["Values"], &[], Values),
         format(&["TSKV"], &[], Tskv),
         format(&["LineAsString"], &[], Lines),
@@ -191,7 +193,7 @@ impl Format {
     }
 
     pub fn can_be_written(&self) -> bool {
-        !matches!(self.family, Family::JsonAsString | Family::RowBinaryWithDefaults | Family::Workbook { .. })
+        !matches!(self.family, Family::JsonAsString | Family::JsonAsObject | Family::RowBinaryWithDefaults | Family::Workbook { .. })
     }
 
     pub fn is_tab_separated(&self) -> bool {
@@ -272,7 +274,7 @@ impl Format {
             }
             Family::Chart => return Ok(Box::new(write::Chart::new(header, settings)?)),
             Family::Vertical => return Ok(Box::new(write::Vertical::new(header, settings))),
-            Family::JsonAsString | Family::RowBinaryWithDefaults | Family::Workbook { .. } => {
+            Family::JsonAsString | Family::JsonAsObject | Family::RowBinaryWithDefaults | Family::Workbook { .. } => {
                 bail!(FormatIsNotSuitableForOutput, "{} can only be read", self.name())
             }
             Family::Null => return Ok(Box::new(write::Discard)),

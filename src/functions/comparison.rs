@@ -75,6 +75,10 @@ fn compare(call: &Call, comparison: Comparison, left: Expr, right: Expr) -> Resu
     if left_type.is_nothing() || right_type.is_nothing() {
         return Ok(Scalar::null().into());
     }
+    // The elements of tuples come this way.
+    if [&left_type, &right_type].iter().any(|side| side.is_wide() || side.is_mixed()) {
+        return call.invoke(comparison.name(), [left, right]);
+    }
     if left.as_constant().is_some() && (right.as_constant().is_none() || is_text(&left) && !right_type.is_string()) {
         return compare(call, comparison.flipped(), right, left);
     }

@@ -27,6 +27,7 @@ fn tuple_element(call: &Call) -> Result<Expr> {
     let tuple = match whole.data_type().value_type() {
         DataType::Tuple(tuple) => tuple,
         DataType::Nothing => return Ok(whole),
+        open if open.is_open() => return crate::open::element_by_name(call),
         DataType::Array(_) => {
             let body = |element: Vec<Expr>| call.invoke(call.name(), [&element, &call.arguments()[1..2]].concat());
             return match (crate::arrays::map_each(call, &[whole], &body), call.arguments().get(2)) {
@@ -74,25 +75,27 @@ pub fn row_by_row<'a>(columns: impl Iterator<Item = &'a Column>, element: &DataT
 /// The array of its arguments in their common type, also written `[a, b]`.
 /// Example: `array(1, 2.5)` gives `[1,2.5]`.
 #[scalar(takes_nulls, any_case)]
-fn array(call: &Call) -> Result<Kernel> {
-    let element = Expr::common_type(call.arguments())?;
+fn array(call: &Call) -> Result<Expr> {
+    let arguments = Expr::generalized(call.arguments().to_vec(), call.settings)?;
+    let element = Expr::common_type(&arguments)?;
     let casts = vec![element.plain(); call.count()];
     let kernel = Kernel::new(DataType::array(element.clone()), move |args| {
         row_by_row(args.columns().iter(), &element, args.rows())
     });
-    Ok(kernel.casting(casts).can_fail(false))
+    kernel.casting(casts).can_fail(false).taking_nulls().bind(call.name(), arguments)
 }
 
 /// The map of its arguments, which are keys and values in turn.
 /// Example: `map(1, 10, 2, 20)` gives `{1:10,2:20}`.
 #[scalar(takes_nulls)]
-fn map(call: &Call) -> Result<Kernel> {
+fn map(call: &Call) -> Result<Expr> {
     if !call.count().is_multiple_of(2) {
         bail!(NumberOfArgumentsDoesntMatch, "function map takes a value after each key");
     }
-    let common = |side| Expr::common_type(call.arguments().iter().skip(side).step_by(2));
-    let types = [common(0)?, common(1)?];
-    if types[0].is_nullable() {
+    let side = |side| Expr::generalized(call.arguments().iter().skip(side).step_by(2).cloned().collect(), call.settings);
+    let (keys, values) = (side(0)?, side(1)?);
+    let types = [Expr::common_type(&keys)?, Expr::common_type(&values)?];
+    if types[0].is_nullable() && !types[0].is_mixed() {
         bail!(BadArguments, "the keys of a map cannot be of type {}", types[0]);
     }
     let casts = Vec::from_iter(types.iter().map(DataType::plain).cycle().take(call.count()));
@@ -102,7 +105,8 @@ fn map(call: &Call) -> Result<Kernel> {
         let (keys, values) = (keys.as_lists(), values.as_lists());
         Ok(keys.with_values(Column::tuples([(*keys.values).clone(), (*values.values).clone()], keys.values.len())))
     });
-    Ok(kernel.casting(casts).can_fail(false))
+    let arguments = keys.into_iter().zip(values).flat_map(<[_; 2]>::from).collect();
+    kernel.casting(casts).can_fail(false).taking_nulls().bind(call.name(), arguments)
 }
 
 /// `x[i]`: an array's element, counted from 1 or back from -1, or a map's value. Where there is none, the default.

@@ -128,7 +128,8 @@ fn byte_size(call: &Call) -> Result<Kernel> {
     fn size(column: &Column, data_type: &DataType, row: usize) -> usize {
         match (column, data_type) {
             (Column::Nullable(nullable), _) => 1 + size(&nullable.values, data_type.value_type(), row),
-            (Column::Lists(lists), DataType::Array(element) | DataType::Map(element)) => {
+            (_, DataType::Wide(_)) => 32,
+            (Column::Lists(lists), list) if let Some(element) = list.stored_element() => {
                 8 + lists.range(row).map(|at| size(&lists.values, element, at)).sum::<usize>()
             }
             (Column::Tuples(tuples), _) => {

@@ -14,10 +14,12 @@ mod logic;
 mod loops;
 mod nulls;
 mod numbers;
+mod open;
 mod table;
 mod text;
 mod time;
 mod web;
+mod wide;
 
 use std::sync::LazyLock;
 
@@ -105,6 +107,7 @@ pub const FAMILIES: &[(&str, &[&[Function]])] = &[
             json::simple::FUNCTIONS,
         ],
     ),
+    ("Variant, Dynamic and the JSON type", &[open::FUNCTIONS]),
     (
         "URLs, addresses and markup",
         &[web::addresses::FUNCTIONS, web::markup::FUNCTIONS, web::parameters::FUNCTIONS, web::urls::FUNCTIONS],
@@ -121,6 +124,7 @@ pub const FAMILIES: &[(&str, &[&[Function]])] = &[
             encoding::identifiers::FUNCTIONS,
             encoding::reinterpret::NAMED,
             encoding::reinterpret::FUNCTIONS,
+            wide::FUNCTIONS,
         ],
     ),
     ("Other functions", &[introspection::FUNCTIONS]),
@@ -142,12 +146,14 @@ const AGGREGATES: &[&[AggregateFunction]] = &[
     aggregates::pick::FUNCTIONS,
     aggregates::sum::FUNCTIONS,
     aggregates::uniq::FUNCTIONS,
+    open::aggregates::FUNCTIONS,
 ];
 
 /// Every function there is.
 pub fn registry() -> &'static Registry {
     static REGISTRY: LazyLock<Registry> = LazyLock::new(|| {
-        Registry::new(&Vec::from_iter(FAMILIES.iter().flat_map(|family| family.1).copied()), AGGREGATES)
+        let scalars = Vec::from_iter(FAMILIES.iter().flat_map(|family| family.1).copied());
+        Registry::new(&scalars, AGGREGATES, |call| wide::overload(call)?.map_or_else(|| open::overload(call), |bound| Ok(Some(bound))))
     });
     &REGISTRY
 }

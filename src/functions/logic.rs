@@ -83,6 +83,13 @@ fn branches(call: &Call, arguments: &[Expr], test: impl Fn(Expr) -> Result<Expr>
             call.name()
         );
     };
-    let pairs = pairs.iter().map(|[case, value]| Ok((test(case.clone())?, value.clone())));
-    Expr::conditional(pairs.collect::<Result<_>>()?, otherwise.clone())
+    let conditions = pairs.iter().map(|[case, _]| test(case.clone())).collect::<Result<_>>()?;
+    choice(call, conditions, pairs.iter().map(|[_, value]| value).chain([otherwise]).cloned().collect())
+}
+
+/// The value of the first condition that holds, or else the one further value. They need have no common type.
+pub fn choice(call: &Call, conditions: Vec<Expr>, values: Vec<Expr>) -> Result<Expr> {
+    let mut values = Expr::generalized(values, call.settings)?;
+    let otherwise = values.remove(conditions.len());
+    Expr::conditional(conditions.into_iter().zip(values).collect(), otherwise)
 }

@@ -41,7 +41,8 @@ fn is_not_null(call: &Call) -> Result<Expr> {
 /// Example: `isNullable(toNullable(1))` gives `1`.
 #[scalar(takes_nulls)]
 fn is_nullable(call: &Call) -> Result<Expr> {
-    Ok(Expr::truth(only(call)?.data_type().is_nullable()))
+    let value = only(call)?;
+    Ok(Expr::truth(value.data_type().is_nullable() && !value.data_type().is_mixed()))
 }
 
 /// Tells whether a number is zero or NULL.
@@ -65,9 +66,9 @@ fn coalesce(call: &Call) -> Result<Expr> {
     if candidates.is_empty() {
         return Ok(last);
     }
-    let branch =
-        |candidate: Expr| Ok((candidate.clone().is_null().negated(), call.invoke("assumeNotNull", [candidate])?));
-    Expr::conditional(candidates.into_iter().map(branch).collect::<Result<_>>()?, last)
+    let present = candidates.iter().map(|candidate| call.invoke("assumeNotNull", [candidate.clone()]));
+    let values = present.chain([Ok(last)]).collect::<Result<_>>()?;
+    crate::logic::choice(call, candidates.into_iter().map(|candidate| candidate.is_null().negated()).collect(), values)
 }
 
 /// The first argument, or the second where that is NULL.
@@ -91,7 +92,7 @@ fn null_if(call: &Call) -> Result<Expr> {
 #[scalar(takes_nulls)]
 fn assume_not_null(call: &Call) -> Result<Expr> {
     let value = only(call)?;
-    if !value.data_type().is_nullable() {
+    if !value.data_type().is_nullable() || value.data_type().is_mixed() {
         return Ok(value);
     }
     let plain = value.data_type().value_type().clone();

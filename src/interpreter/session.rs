@@ -124,6 +124,7 @@ impl Session {
     ) -> Result<Option<u64>> {
         let settings = self.settings_of(command)?;
         self.set_zone(&settings)?;
+        column::json::set_session(&settings.formats);
         if settings.max_memory_usage > 0 {
             // There is one budget, and a merge in the background would use it up.
             self.catalog.merges.wait();

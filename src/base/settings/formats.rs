@@ -75,6 +75,8 @@ settings! {
         input_format_try_infer_datetimes: bool = true,
         /// Whether a time without a fraction is inferred to be a `DateTime64` too.
         input_format_try_infer_datetimes_only_datetime64: bool = false,
+        /// Whether the JSON type keeps the first value of a path that an object has twice, or refuses the object.
+        type_json_skip_duplicated_paths: bool = false,
         /// Whether `1e5` in CSV and TSV is inferred to be a number.
         input_format_try_infer_exponent_floats: bool = false,
         /// Whether CSV in quotes can be inferred to be a number.

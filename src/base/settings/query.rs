@@ -86,6 +86,14 @@ settings! {
         aggregate_functions_null_for_empty: bool = false,
         /// Whether CAST of a Nullable value keeps it Nullable.
         cast_keep_nullable: bool = false,
+        /// Whether values that have no common type become a Variant in `if`, an array, a map or UNION.
+        use_variant_as_common_type: bool = true,
+        /// Whether a function that cannot take the type of a Dynamic value fails, or gives NULL.
+        dynamic_throw_on_type_mismatch: bool = true,
+        /// Whether a function that cannot take the type of a Variant value fails, or gives NULL.
+        variant_throw_on_type_mismatch: bool = true,
+        /// Whether ORDER BY takes a Variant or Dynamic, whose values it sorts by the names of their types first.
+        allow_suspicious_types_in_order_by: bool = false,
         /// Whether `toTypeName` gives each element of a named tuple a line of its own.
         print_pretty_type_names: bool = true,
         /// Whether `%M` in the layout of a time is the month's name, and not the minute.

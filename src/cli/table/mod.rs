@@ -146,7 +146,7 @@ fn faint(text: &str) -> Cell {
 }
 
 fn is_number(field: &Field) -> bool {
-    field.data_type.value_type().is_number() && *field.data_type.value_type() != DataType::Bool
+    field.data_type.value_type().is_any_number() && *field.data_type.value_type() != DataType::Bool
 }
 
 /// Most columns of a file are Nullable, which would take more room than their values do.

@@ -1,9 +1,14 @@
 //! Values as JSON.
 
+use std::ops::Range;
+
 use base::FormatSettings;
 
 use super::{Printer, Style};
-use crate::{Column, DataType, Primitive};
+use crate::{Column, DataType, Lists, Primitive, Strings, Wide};
+
+/// After this many bytes of a path, its dots open no further objects, which bounds the recursion.
+const DEEPEST_PATH: usize = 2048;
 
 /// How values are spelled. The default escapes and quotes no more than it must.
 #[derive(Clone, Copy, Default)]
@@ -37,6 +42,11 @@ impl JsonSpelling {
             indent: None,
             indents_with_spaces: false,
         }
+    }
+
+    /// How a value of the JSON type is spelled outside the JSON formats.
+    pub fn of_objects() -> Self {
+        Self { escapes_slashes: true, names_tuples: true, ..Self::default() }
     }
 
     /// Replaces bytes that are not UTF-8.
@@ -100,11 +110,18 @@ impl JsonSpelling {
         let inner = Self { indent: self.indent.map(|depth| depth + 1), ..self };
         let colon = if self.indent.is_some() { ": " } else { ":" };
         match (data_type, column) {
+            (DataType::Mixed(_), _) => Printer::mixed(column, |data_type, values| self.value(data_type, values)),
+            (DataType::Json(_), Column::Lists(lists)) => self.objects(data_type, lists),
+            (DataType::Wide(wide), _) => match wide {
+                Wide::Decimal { .. } if self.quotes_decimals => plain().between(b'"', b'"'),
+                Wide::Int | Wide::UInt if self.quotes_wide_integers => plain().between(b'"', b'"'),
+                _ => plain(),
+            },
             (_, Column::Strings(strings)) if !data_type.is_number() => {
                 Printer::from_fn(move |row, out| self.write_string(strings.get(row), out))
             }
             (DataType::Array(element), Column::Lists(lists)) => {
-                let spreads = self.indent.is_some() && matches!(**element, DataType::Tuple(_) | DataType::Map(_));
+                let spreads = self.indent.is_some() && matches!(**element, DataType::Tuple(_) | DataType::Map(_) | DataType::Json(_));
                 let (outer, inner) = if spreads { (self, inner) } else { (Self { indent: None, ..self }, self) };
                 let elements = inner.value(element, &lists.values);
                 Printer::from_fn(move |row, out| {
@@ -169,6 +186,47 @@ impl JsonSpelling {
         }
     }
 
+    fn objects<'a>(self, data_type: &'a DataType, lists: &'a Lists) -> Printer<'a> {
+        let (types, fields) = (data_type.stored_element().unwrap_or(data_type).fields(), &lists.values.as_tuples().fields);
+        // How deep a value lies is known only when its path is written.
+        let values = Self { indent: self.indent.map(|_| 0), ..self }.value(&types[1], &fields[1]);
+        Printer::from_fn(move |row, out| self.write_object(fields[0].as_strings(), &values, lists.range(row), 0, out))
+    }
+
+    /// Writes some members whose paths all begin with the same `shared` bytes, nested by the dots in the rest.
+    fn write_object(self, paths: &Strings, values: &Printer, members: Range<usize>, shared: usize, out: &mut Vec<u8>) {
+        let inner = Self { indent: self.indent.map(|depth| depth + 1), ..self };
+        let parent = |member: usize| {
+            let rest = &paths.get(member)[shared..];
+            memchr::memchr(b'.', rest).filter(|_| shared < DEEPEST_PATH).map(|dot| &rest[..dot])
+        };
+        let opens = |&member: &usize| member == members.start || parent(member).is_none_or(|own| parent(member - 1) != Some(own));
+        self.write_items(*b"{}", members.clone().filter(opens), out, |member, out| {
+            let key = parent(member).unwrap_or(&paths.get(member)[shared..]);
+            self.write_key(key, if self.indent.is_some() { ": " } else { ":" }, out);
+            if parent(member).is_some() {
+                let end = (member + 1..members.end).find(opens).unwrap_or(members.end);
+                inner.write_object(paths, values, member..end, shared + key.len() + 1, out);
+            } else if self.indent.is_none() {
+                values.print(member, out);
+            } else {
+                for (index, line) in values.text(member).split(|&byte| byte == b'\n').enumerate() {
+                    if index > 0 {
+                        self.break_line(1, out);
+                    }
+                    out.extend_from_slice(line);
+                }
+            }
+        });
+    }
+
+    fn break_line(self, deeper: usize, out: &mut Vec<u8>) {
+        if let Some(depth) = self.indent {
+            out.push(b'\n');
+            (0..depth + deeper).for_each(|_| out.extend(if self.indents_with_spaces { "    " } else { "\t" }.bytes()));
+        }
+    }
+
     fn write_items(
         self,
         [open, close]: [u8; 2],
@@ -176,22 +234,15 @@ impl JsonSpelling {
         out: &mut Vec<u8>,
         write_item: impl Fn(usize, &mut Vec<u8>),
     ) {
-        let break_line = |deeper: usize, out: &mut Vec<u8>| {
-            if let Some(depth) = self.indent {
-                out.push(b'\n');
-                (0..depth + deeper)
-                    .for_each(|_| out.extend(if self.indents_with_spaces { "    " } else { "\t" }.bytes()));
-            }
-        };
         out.push(open);
         let mut has_items = false;
         for item in items {
             out.extend(std::mem::replace(&mut has_items, true).then_some(b','));
-            break_line(1, out);
+            self.break_line(1, out);
             write_item(item, out);
         }
         if has_items {
-            break_line(0, out);
+            self.break_line(0, out);
         }
         out.push(close);
     }

@@ -4,6 +4,7 @@ mod address;
 mod best_effort;
 mod escape;
 mod json;
+mod mixed;
 mod number;
 mod print;
 mod read;
@@ -17,6 +18,8 @@ pub use number::{
     parse_bool, parse_decimal, parse_exact, parse_float, parse_wrapping, power_of_ten, short_digits, write_decimal,
     write_number,
 };
+pub(crate) use mixed::{in_reading_order, suits};
+pub(crate) use number::{scaled_digits, split_sign, write_with_point};
 pub use print::{Printer, Style};
 pub use read::Reader;
 pub use time::{DateTimeText, parse_date, write_date, write_date_time};

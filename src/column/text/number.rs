@@ -79,8 +79,13 @@ pub fn write_decimal(scaled: i128, scale: u8, out: &mut Vec<u8>) {
         Ok(narrow) => buffer.format(narrow),
         Err(_) => buffer.format(scaled.unsigned_abs()),
     };
+    write_with_point(scaled < 0, digits, scale, out);
+}
+
+#[inline]
+pub(crate) fn write_with_point(is_negative: bool, digits: &str, scale: u8, out: &mut Vec<u8>) {
     let (whole, fraction) = digits.split_at(digits.len().saturating_sub(scale.into()));
-    out.extend((scaled < 0).then_some(b'-'));
+    out.extend(is_negative.then_some(b'-'));
     out.extend_from_slice(if whole.is_empty() { b"0" } else { whole.as_bytes() });
     let significant = fraction.trim_end_matches('0');
     if !significant.is_empty() {
@@ -90,7 +95,7 @@ pub fn write_decimal(scaled: i128, scale: u8, out: &mut Vec<u8>) {
 }
 
 #[inline]
-fn split_sign(text: &[u8]) -> (bool, &[u8]) {
+pub(crate) fn split_sign(text: &[u8]) -> (bool, &[u8]) {
     match text {
         [b'-', rest @ ..] => (true, rest),
         [b'+', rest @ ..] => (false, rest),
@@ -156,6 +161,14 @@ pub fn parse_float<T: Native>(text: &[u8]) -> Option<T> {
 
 /// Reads a number of at most `precision` digits, scaled by ten to the power of `scale`. Further places are dropped.
 pub fn parse_decimal(text: &[u8], precision: u8, scale: u8) -> Option<i128> {
+    let (negative, mut digits) = scaled_digits(text, scale)?;
+    let scaled = digits.try_fold(0i128, |number, digit| number.checked_mul(10)?.checked_add((digit - b'0').into()))?;
+    (scaled < power_of_ten(precision)).then_some(if negative { -scaled } else { scaled })
+}
+
+/// Whether a number is negative, and its digits up to `scale` places after the point.
+#[inline]
+pub(crate) fn scaled_digits(text: &[u8], scale: u8) -> Option<(bool, impl Iterator<Item = u8>)> {
     let (negative, text) = split_sign(text);
     let (mantissa, exponent) = match text.iter().position(|byte| matches!(byte, b'e' | b'E')) {
         Some(at) => (&text[..at], i64::from(parse_exact::<i16>(&text[at + 1..])?)),
@@ -170,10 +183,7 @@ pub fn parse_decimal(text: &[u8], precision: u8, scale: u8) -> Option<i128> {
         return None;
     }
     let kept = (whole.len() as i64 + exponent + i64::from(scale)).max(0) as usize;
-    let mut kept_digits = digits.chain(std::iter::repeat(&b'0')).take(kept);
-    let scaled =
-        kept_digits.try_fold(0i128, |number, digit| number.checked_mul(10)?.checked_add((digit - b'0').into()))?;
-    (scaled < power_of_ten(precision)).then_some(if negative { -scaled } else { scaled })
+    Some((negative, digits.copied().chain(std::iter::repeat(b'0')).take(kept)))
 }
 
 pub fn parse_bool(text: &[u8]) -> Option<bool> {

@@ -2,7 +2,7 @@
 
 use crate::text::*;
 use crate::time::Date;
-use crate::{Column, DataType, Native, with_integer, with_primitive};
+use crate::{Column, DataType, Native, StringsBuilder, mixed, wide, with_integer, with_primitive};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Style {
@@ -44,6 +44,20 @@ impl<'a> Printer<'a> {
             }
             // Numbers that a setting has spelled already.
             Column::Strings(strings) if data_type.is_number() => Self::styled(Style::Raw, move |row| strings.get(row)),
+            Column::Strings(strings) if data_type.is_wide() => {
+                Self::from_fn(|row, out| wide::write_text(strings.get(row), data_type.scale(), out))
+            }
+            Column::Strings(_) if data_type.is_mixed() => {
+                Self::mixed(column, |data_type, values| Printer::new(data_type, values, style))
+            }
+            Column::Lists(_) if data_type.is_open() => {
+                let object = JsonSpelling::of_objects().value(data_type, column);
+                Self::from_fn(move |row, out| match style {
+                    Style::Raw => object.print(row, out),
+                    Style::Escaped => write_escaped(&object.text(row), out),
+                    Style::Quoted => write_quoted(&object.text(row), b'\'', out),
+                })
+            }
             Column::Strings(strings) => Self::styled(style, move |row| strings.get(row)),
             Column::Numbers(_) => Self::fixed_width(data_type, column, style),
             Column::Tuples(_) => Self::fields(data_type, column, b',').between(b'(', b')'),
@@ -94,6 +108,20 @@ impl<'a> Printer<'a> {
             }
             _ => flat(data_type.unwrapped(), column),
         }
+    }
+
+    /// Prints a mixed column with a printer for each of its types. Nothing is printed for NULL.
+    pub fn mixed(column: &Column, of_type: impl for<'b> Fn(&'b DataType, &'b Column) -> Printer<'b>) -> Self {
+        let (mut texts, mut places) = (StringsBuilder::default(), vec![0; column.len()]);
+        texts.push(b"");
+        for alternative in mixed::split(column) {
+            let printer = of_type(&alternative.data_type, &alternative.values);
+            for (index, &row) in alternative.rows.iter().enumerate() {
+                places[row as usize] = texts.len();
+                texts.push_with(|out| printer.print(index, out));
+            }
+        }
+        Self::from_fn(move |row, out| out.extend_from_slice(texts.get(places[row])))
     }
 
     pub fn text(&self, row: usize) -> Vec<u8> {

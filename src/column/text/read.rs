@@ -2,9 +2,11 @@
 
 use arrow_buffer::MutableBuffer;
 
+use super::mixed::MixedReader;
+use crate::json::Extractor;
 use crate::text::*;
 use crate::time::{SECONDS_PER_DAY, ZoneRules};
-use crate::{ColumnBuilder, DataType, Native, Value, with_integer, with_primitive};
+use crate::{ColumnBuilder, DataType, Native, Value, wide, with_integer, with_primitive};
 
 type ReadValue = Box<dyn Fn(&[u8], &mut ColumnBuilder) -> Option<()> + Send + Sync>;
 
@@ -12,6 +14,7 @@ type ReadValue = Box<dyn Fn(&[u8], &mut ColumnBuilder) -> Option<()> + Send + Sy
 pub struct Reader {
     kind: Kind,
     default: Value,
+    needs_quotes: bool,
 }
 
 enum Kind {
@@ -25,6 +28,7 @@ enum Kind {
     Array(Box<Reader>),
     Map(Vec<Reader>),
     Tuple(Vec<Reader>),
+    Mixed(MixedReader),
 }
 
 impl Reader {
@@ -41,6 +45,7 @@ impl Reader {
     fn build(data_type: &DataType, wraps: bool) -> Self {
         let reader = |data_type: &DataType| Self::build(data_type, wraps);
         let kind = match data_type.unwrapped() {
+            mixed if mixed.is_mixed() => Kind::Mixed(MixedReader::new(mixed)),
             DataType::Nullable(inner) => Kind::Nullable(Box::new(reader(inner))),
             DataType::Array(element) => Kind::Array(Box::new(reader(element))),
             DataType::Map(entry) => Kind::Map(entry.fields().iter().map(reader).collect()),
@@ -55,7 +60,8 @@ impl Reader {
             }
             other => Kind::Simple(simple(other, wraps)),
         };
-        Self { kind, default: data_type.default_value() }
+        let needs_quotes = data_type.primitive().is_none() && !data_type.unwrapped().is_wide();
+        Self { kind, default: data_type.default_value(), needs_quotes }
     }
 
     /// Appends the value that all of `text` spells in [`Style::Raw`], which is never NULL. If there is none,
@@ -67,6 +73,7 @@ impl Reader {
             (Kind::Nullable(inner), ColumnBuilder::Nullable(values, valid)) => {
                 inner.read(text, values).then(|| valid.push(true)).is_some()
             }
+            (Kind::Mixed(mixed), _) => mixed.read(text, builder),
             _ => {
                 let (mut cursor, rows) = (Cursor::new(text), builder.len());
                 let is_whole = self.read_quoted(&mut cursor, builder) && cursor.is_at_end();
@@ -102,7 +109,7 @@ impl Reader {
                     {
                         return true;
                     }
-                    !word.is_empty() && !matches!(builder, ColumnBuilder::Strings(_)) && read(word, builder).is_some()
+                    !word.is_empty() && !self.needs_quotes && read(word, builder).is_some()
                 }
             },
             (Kind::Nullable(inner), ColumnBuilder::Nullable(values, valid)) => {
@@ -119,6 +126,7 @@ impl Reader {
                 offsets.push(entries.len() as u32);
                 is_whole
             }
+            (Kind::Mixed(mixed), _) => mixed.read_quoted(cursor).map(|tagged| builder.push(&tagged)).is_some(),
             (Kind::Tuple(fields), _) => {
                 let has_fields = cursor.accept(b'(') && read_fields(fields, b',', cursor, builder);
                 cursor.accept(b',');
@@ -152,6 +160,13 @@ fn read_fields(readers: &[Reader], separator: u8, cursor: &mut Cursor, builder: 
 }
 
 fn simple(data_type: &DataType, wraps: bool) -> ReadValue {
+    if let DataType::Wide(kind) = *data_type {
+        return Box::new(move |text, builder| kind.parse(text, wraps).map(|number| wide::push(number, builder)));
+    }
+    if let DataType::Json(_) = data_type {
+        let extractor = Extractor::strict(data_type).ok();
+        return Box::new(move |text, builder| extractor.as_ref()?.read_text(text, builder).ok());
+    }
     let Some(primitive) = data_type.primitive() else {
         let fixed = if let DataType::FixedString(length) = *data_type { Some(length as usize) } else { None };
         return Box::new(move |text, builder| {

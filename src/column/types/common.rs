@@ -5,7 +5,7 @@ use std::sync::Arc;
 use base::{Result, error};
 
 use crate::time::Zone;
-use crate::{DataType, Primitive, TupleType};
+use crate::{DataType, Mixed, Primitive, TupleType, mixed, wide};
 
 /// The least type that holds the values of all `types`, as the branches of an `if` or the elements of an array need.
 pub fn common_type<'a>(types: impl IntoIterator<Item = &'a DataType>) -> Result<DataType> {
@@ -15,6 +15,40 @@ pub fn common_type<'a>(types: impl IntoIterator<Item = &'a DataType>) -> Result<
         names.dedup();
         error!(NoCommonType, "there is no type that holds all values of {}", names.join(", "))
     })
+}
+
+/// Like [`common_type`], for values that are only put side by side: it goes on to 256 bits, to `Dynamic` if one of
+/// them is, and at last to a `Variant` if that is allowed.
+pub fn general_type(types: &[&DataType], allows_variant: bool) -> Result<DataType> {
+    let refusal = match common_type(types.iter().copied()) {
+        Ok(common) => return Ok(common),
+        Err(refusal) => refusal,
+    };
+    let present = Vec::from_iter(types.iter().copied().filter(|data_type| !data_type.is_nothing()));
+    let limit = |data_type: &DataType| match data_type.as_mixed() {
+        Some(Mixed::Dynamic { max_types }) => Some(*max_types),
+        _ => None,
+    };
+    if let Some(max_types) = present.iter().filter_map(|data_type| limit(data_type)).max() {
+        return Ok(DataType::dynamic(max_types));
+    }
+    if let Some(wide) = wide::common_type(&Vec::from_iter(present.iter().map(|data_type| data_type.value_type()))) {
+        return Ok(if types.iter().any(|data_type| data_type.is_nullable()) { wide.nullable() } else { wide });
+    }
+    let elements = Vec::from_iter(types.iter().filter_map(|data_type| match data_type {
+        DataType::Array(element) => Some(&**element),
+        _ => None,
+    }));
+    if elements.len() == types.len()
+        && let Ok(element) = general_type(&elements, false)
+    {
+        return Ok(DataType::array(element));
+    }
+    let held = |data_type: &&DataType| match data_type.alternatives() {
+        [] => vec![mixed::held_type(data_type)],
+        alternatives => alternatives.to_vec(),
+    };
+    if allows_variant { DataType::variant(present.iter().flat_map(held)) } else { Err(refusal) }
 }
 
 fn find(types: &[&DataType]) -> Option<DataType> {
@@ -47,6 +81,8 @@ fn find(types: &[&DataType]) -> Option<DataType> {
         Some(DataType::Ipv6)
     } else if all(|data_type| matches!(data_type, DataType::Interval(_))) {
         intervals(&types)
+    } else if any(DataType::is_wide) {
+        wide::common_type(&types)
     } else if any(DataType::is_decimal) {
         decimals(&types)
     } else if all(|data_type| matches!(*data_type, DataType::Bool | DataType::UINT8)) {

@@ -2,15 +2,17 @@
 
 mod common;
 mod name;
+mod open;
 mod parse;
 
 use std::sync::Arc;
 
-pub use common::common_type;
+pub use common::{common_type, general_type};
+pub use open::{JsonType, Mixed};
 pub use parse::parse_structure;
 
 use crate::time::{IntervalUnit, Zone};
-use crate::{Column, Primitive, Scalar, Value};
+use crate::{Column, Primitive, Scalar, Value, Wide, wide};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum DataType {
@@ -23,6 +25,8 @@ pub enum DataType {
         precision: u8,
         scale: u8,
     },
+    /// A number of 256 bits. It is no [`DataType::is_number`], so that only code that knows its layout takes it.
+    Wide(Wide),
     String,
     FixedString(u32),
     /// Days since 1970, as `u16`.
@@ -44,6 +48,9 @@ pub enum DataType {
     Tuple(Arc<TupleType>),
     /// Holds the type of an entry, a tuple of key and value, since a map is stored as an array of those.
     Map(Arc<DataType>),
+    /// The values of a `Variant` or `Dynamic` that are not NULL; see [`crate::mixed`].
+    Mixed(Arc<Mixed>),
+    Json(Arc<JsonType>),
     /// Only a name: any column may arrive as a dictionary.
     LowCardinality(Arc<DataType>),
     /// A value of the function's argument type, which a merge folds with that function.
@@ -143,6 +150,7 @@ impl DataType {
         let allowed = value.is_string()
             || value.is_integer()
             || value.is_float()
+            || matches!(value, Self::Wide(Wide::Int | Wide::UInt))
             || matches!(value, Self::Date | Self::Date32 | Self::DateTime(_) | Self::Uuid | Self::Ipv4 | Self::Ipv6);
         if allowed { Self::LowCardinality(Arc::new(self.unwrapped().clone())) } else { self.clone() }
     }
@@ -228,7 +236,10 @@ impl DataType {
 
     /// The decimal places of a `Decimal` or `DateTime64`, and 0 for any other type.
     pub fn scale(&self) -> u8 {
-        if let Self::Decimal { scale, .. } | Self::DateTime64(scale, _) = self { *scale } else { 0 }
+        match self {
+            Self::Decimal { scale, .. } | Self::Wide(Wide::Decimal { scale, .. }) | Self::DateTime64(scale, _) => *scale,
+            _ => 0,
+        }
     }
 
     /// The type of an array's elements or of a map's entries.
@@ -264,7 +275,13 @@ impl DataType {
             Self::Array(_) | Self::Map(_) => Value::List(Vec::new()),
             Self::Tuple(tuple) => Value::Tuple(tuple.types.iter().map(Self::default_value).collect()),
             Self::FixedString(length) => Value::Bytes(vec![0; *length as usize]),
-            Self::String | Self::AggregateFunction(_) => Value::Bytes(Vec::new()),
+            Self::String | Self::AggregateFunction(_) | Self::Mixed(_) => Value::Bytes(Vec::new()),
+            Self::Wide(_) => {
+                let mut zero = Vec::new();
+                wide::encode(wide::ZERO, &mut zero);
+                Value::Bytes(zero)
+            }
+            Self::Json(json) => json.default_value(),
             Self::Enum(enumeration) => Value::Int(enumeration.members[0].1.into()),
             float if float.is_float() => Value::Float(0.0),
             _ => Value::Int(0),

@@ -3,7 +3,7 @@
 use std::fmt::{self, Display, Formatter, Write};
 
 use crate::text::write_quoted;
-use crate::{AggregateSignature, DataType};
+use crate::{AggregateSignature, DataType, JsonType, Mixed, Wide};
 
 /// The name that [`DataType::parse`] reads back. With `{:#}`, a named tuple has a line for each element.
 impl Display for DataType {
@@ -26,7 +26,9 @@ impl Display for Name<'_> {
                 write!(out, "{:?}", self.data_type)
             }
             DataType::Number(primitive) => write!(out, "{primitive:?}"),
-            DataType::Decimal { precision, scale } => write!(out, "Decimal({precision}, {scale})"),
+            DataType::Wide(Wide::Int) => out.write_str("Int256"),
+            DataType::Wide(Wide::UInt) => out.write_str("UInt256"),
+            DataType::Decimal { precision, scale } | DataType::Wide(Wide::Decimal { precision, scale }) => write!(out, "Decimal({precision}, {scale})"),
             DataType::FixedString(length) => write!(out, "FixedString({length})"),
             DataType::DateTime(zone) => match zone.name() {
                 Some(zone) => write!(out, "DateTime({})", quoted(zone, b'\'')),
@@ -45,6 +47,13 @@ impl Display for Name<'_> {
                     enumeration.members.iter().map(|(name, number)| format!("{} = {number}", quoted(name, b'\'')));
                 write!(out, "Enum{}({})", 8 * enumeration.primitive.bytes(), list(members))
             }
+            DataType::Mixed(mixed) => match &**mixed {
+                Mixed::Variant(types) => write!(out, "Variant({})", list(types.iter())),
+                Mixed::Dynamic { max_types: Mixed::MAX_TYPES } => out.write_str("Dynamic"),
+                Mixed::Dynamic { max_types } => write!(out, "Dynamic(max_types={max_types})"),
+            },
+            DataType::Json(json) => json.fmt(out),
+            DataType::Nullable(inner) if inner.is_mixed() => name(inner).fmt(out),
             DataType::Nullable(inner) => write!(out, "Nullable({inner})"),
             DataType::LowCardinality(inner) => write!(out, "LowCardinality({inner})"),
             DataType::Array(element) => write!(out, "Array({})", name(element)),
@@ -67,6 +76,19 @@ impl Display for Name<'_> {
             DataType::SimpleAggregateFunction(signature) => write!(out, "SimpleAggregateFunction({signature})"),
             DataType::AggregateFunction(signature) => write!(out, "AggregateFunction({signature})"),
         }
+    }
+}
+
+impl Display for JsonType {
+    fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
+        let (usual, mut arguments) = (Self::default(), Vec::new());
+        let path = |path: &str| if path.eq_ignore_ascii_case("SKIP") { quoted(path, b'`') } else { identifier(path) };
+        arguments.extend((self.max_types != usual.max_types).then(|| format!("max_dynamic_types={}", self.max_types)));
+        arguments.extend((self.max_paths != usual.max_paths).then(|| format!("max_dynamic_paths={}", self.max_paths)));
+        arguments.extend(self.typed.iter().map(|(typed, data_type)| format!("{} {data_type}", path(typed))));
+        arguments.extend(self.skipped.iter().map(|skipped| format!("SKIP {}", path(skipped))));
+        arguments.extend(self.skipped_patterns.iter().map(|pattern| format!("SKIP REGEXP {}", quoted(pattern, b'\''))));
+        if arguments.is_empty() { out.write_str("JSON") } else { write!(out, "JSON({})", arguments.join(", ")) }
     }
 }
 

@@ -7,9 +7,11 @@ use base::{Error, Result, bail, error};
 
 use crate::text::Cursor;
 use crate::time::{IntervalUnit, Zone};
-use crate::{AggregateSignature, DataType, Enumeration, Field, Primitive, Scalar, TupleType, Value, common_type};
+use crate::{AggregateSignature, DataType, Enumeration, Field, JsonType, Mixed, Primitive, Scalar, TupleType, Value, Wide, common_type};
 
 const MAX_DEPTH: usize = 300;
+/// The default of a typed path holds those of all the paths below it.
+const MAX_JSON_DEPTH: usize = 32;
 const MAX_FIXED_STRING: i128 = 0xFF_FFFF;
 
 /// The names that SQL dialects use, in any letter case, and ours for them.
@@ -33,6 +35,7 @@ const ALIASES: &[(&str, &str)] = &[
     ("DateTime", "DATETIME,DATETIME32,TIMESTAMP"),
     ("DateTime64", "DATETIME64"),
     ("Enum", "ENUM"),
+    ("JSON", "JSON"),
     ("IPv4", "INET4"),
     ("IPv6", "INET6"),
     ("FixedString", "BINARY"),
@@ -43,11 +46,11 @@ const ALIASES: &[(&str, &str)] = &[
 /// Words that continue a name, as in `INT UNSIGNED` or `NATIONAL CHAR VARYING`.
 const SUFFIXES: &[&str] = &["SIGNED", "UNSIGNED", "PRECISION", "VARYING", "LARGE", "OBJECT"];
 
-const NOT_BUILT: &str = "Int256 UInt256 Decimal256 BFloat16 JSON Object Dynamic Variant Time Time64 QBit \
+const NOT_BUILT: &str = "BFloat16 Object Time Time64 QBit \
     Point Ring LineString MultiLineString Polygon MultiPolygon Geometry";
 
 const FAMILIES: &str = "Bool String FixedString Decimal Date Date32 DateTime DateTime64 UUID IPv4 IPv6 Enum8 Enum16 \
-    Nullable LowCardinality Array Tuple Map Nested";
+    Nullable LowCardinality Array Tuple Map Nested Int256 UInt256 Variant Dynamic JSON";
 
 impl DataType {
     /// Reads a name such as `Array(Nullable(UInt8))` or `VARCHAR(20)`.
@@ -64,10 +67,7 @@ pub fn parse_structure(text: &str) -> Result<Vec<Field>> {
     let mut parser = Parser::new(text);
     let mut fields = Vec::new();
     while fields.is_empty() || parser.cursor.accept(b',') && !parser.cursor.is_at_end() {
-        let mut name = parser.name()?;
-        while parser.cursor.accept(b'.') {
-            name = format!("{name}.{}", parser.name()?);
-        }
+        let name = parser.dotted_name()?;
         let (data_type, after_type) = (parser.data_type()?, parser.cursor.clone());
         let data_type = match parser.word().to_ascii_uppercase().as_str() {
             "NULL" => data_type.nullable(),
@@ -208,6 +208,13 @@ impl<'a> Parser<'a> {
             "Nullable" | "LowCardinality" | "Array" | "Map" => container(family, &self.arguments(Self::data_type)?),
             "Tuple" => self.tuple(),
             "Nested" => self.tuple().map(DataType::array),
+            "Variant" => DataType::variant(self.arguments(Self::data_type)?),
+            "Dynamic" => match self.arguments(|parser| parser.limit("max_types", 254))?[..] {
+                [] => Ok(DataType::dynamic(Mixed::MAX_TYPES)),
+                [Some(max_types)] => Ok(DataType::dynamic(max_types as u8)),
+                _ => bail!(BadArguments, "Dynamic takes only `max_types = N`"),
+            },
+            "JSON" => self.json(),
             "Enum" | "Enum8" | "Enum16" => self.enumeration(family),
             "AggregateFunction" => Ok(DataType::AggregateFunction(self.signature()?)),
             "SimpleAggregateFunction" => match self.signature()? {
@@ -236,6 +243,66 @@ impl<'a> Parser<'a> {
         }
         check_distinct(names.iter())?;
         Ok(DataType::Tuple(Arc::new(TupleType { types, names })))
+    }
+
+    /// The number in `name = N`, if that comes next.
+    fn limit(&mut self, name: &str, most: u32) -> Result<Option<u32>> {
+        let mut ahead = Self { cursor: self.cursor.clone(), ..*self };
+        if ahead.word() != name || !ahead.cursor.accept(b'=') {
+            return Ok(None);
+        }
+        self.cursor = ahead.cursor;
+        match self.word().parse() {
+            Ok(limit) if limit <= most => Ok(Some(limit)),
+            _ => bail!(BadArguments, "{name} must be a number from 0 to {most}"),
+        }
+    }
+
+    fn dotted_name(&mut self) -> Result<String> {
+        let mut name = self.name()?;
+        while self.cursor.accept(b'.') {
+            name = format!("{name}.{}", self.name()?);
+        }
+        Ok(name)
+    }
+
+    fn json(&mut self) -> Result<DataType> {
+        if self.depth > MAX_JSON_DEPTH {
+            bail!(TooDeepRecursion, "JSON lies more than {MAX_JSON_DEPTH} levels deep in a type");
+        }
+        let mut json = JsonType::default();
+        self.arguments(|parser| {
+            let mut ahead = Self { cursor: parser.cursor.clone(), ..*parser };
+            if let Some(limit) = parser.limit("max_dynamic_types", 254)? {
+                json.max_types = limit as u8;
+            } else if let Some(limit) = parser.limit("max_dynamic_paths", 10_000)? {
+                json.max_paths = limit;
+            } else if ahead.word().eq_ignore_ascii_case("SKIP") {
+                parser.cursor = ahead.cursor;
+                let path = parser.dotted_name()?;
+                match path.eq_ignore_ascii_case("REGEXP").then(|| parser.quoted(b'\'')).flatten() {
+                    Some(pattern) if let Err(cause) = regex::bytes::Regex::new(&pattern) => {
+                        bail!(CannotCompileRegexp, "the pattern after SKIP REGEXP is not valid: {cause}")
+                    }
+                    Some(pattern) => json.skipped_patterns.push(pattern),
+                    None => json.skipped.push(path),
+                }
+            } else {
+                json.typed.push((parser.dotted_name()?, parser.data_type()?));
+            }
+            Ok(())
+        })?;
+        json.typed.sort_by(|left, right| left.0.cmp(&right.0));
+        json.skipped.sort();
+        json.skipped.dedup();
+        check_distinct(json.typed.iter().map(|typed| &typed.0))?;
+        for (path, data_type) in &json.typed {
+            crate::json::Extractor::strict(data_type)?;
+            if json.skipped.iter().any(|skipped| crate::json::is_within(path.as_bytes(), skipped)) {
+                bail!(BadArguments, "the path `{path}` has a type, and is also skipped");
+            }
+        }
+        Ok(json.into())
     }
 
     fn enumeration(&mut self, family: &str) -> Result<DataType> {
@@ -273,7 +340,7 @@ impl<'a> Parser<'a> {
 fn container(family: &str, arguments: &[DataType]) -> Result<DataType> {
     let (data_type, allowed) = match (family, arguments) {
         ("Array", [element]) => (DataType::array(element.clone()), true),
-        ("Map", [key, value]) => (DataType::map(key.clone(), value.clone()), !key.is_nullable()),
+        ("Map", [key, value]) => (DataType::map(key.clone(), value.clone()), !key.is_nullable() || key.is_mixed()),
         ("Nullable", [inner]) => {
             (inner.nullable(), inner.can_be_nullable() && !matches!(inner, DataType::LowCardinality(_)))
         }
@@ -297,6 +364,8 @@ fn simple(family: &str, arguments: &[Scalar]) -> Result<DataType> {
         ("Bool", []) => DataType::Bool,
         ("Date", []) => DataType::Date,
         ("Date32", []) => DataType::Date32,
+        ("Int256", []) => DataType::Wide(Wide::Int),
+        ("UInt256", []) => DataType::Wide(Wide::UInt),
         ("UUID", []) => DataType::Uuid,
         ("IPv4", []) => DataType::Ipv4,
         ("IPv6", []) => DataType::Ipv6,
@@ -307,6 +376,7 @@ fn simple(family: &str, arguments: &[Scalar]) -> Result<DataType> {
         ("Decimal32", [Value::Int(scale)]) => DataType::decimal(9, *scale)?,
         ("Decimal64", [Value::Int(scale)]) => DataType::decimal(18, *scale)?,
         ("Decimal128", [Value::Int(scale)]) => DataType::decimal(38, *scale)?,
+        ("Decimal256", [Value::Int(scale)]) => DataType::decimal(76, *scale)?,
         ("DateTime", [] | [Value::Int(0)]) => DataType::DateTime(Zone::SESSION),
         ("DateTime", [Value::Bytes(name)] | [Value::Int(0), Value::Bytes(name)]) => DataType::DateTime(zone(name)?),
         ("DateTime64", []) => DataType::DateTime64(3, Zone::SESSION),
@@ -333,7 +403,9 @@ impl DataType {
     pub fn decimal(precision: i128, scale: i128) -> Result<Self> {
         match (precision, scale) {
             (1..=38, 0..) if scale <= precision => Ok(Self::Decimal { precision: precision as u8, scale: scale as u8 }),
-            (39..=76, _) => bail!(NotImplemented, "decimals of more than 38 digits are not implemented"),
+            (39..=76, 0..) if scale <= precision => {
+                Ok(Self::Wide(Wide::Decimal { precision: precision as u8, scale: scale as u8 }))
+            }
             _ => bail!(ArgumentOutOfBound, "a Decimal cannot have precision {precision} and scale {scale}"),
         }
     }
@@ -350,6 +422,8 @@ mod tests {
             "Tuple(a DateTime64(3, 'UTC'), `b c` Enum8('it\\'s' = -1, 'y' = 2))",
             "AggregateFunction(quantiles(0.5, 0.9), UInt8)",
             "Tuple()",
+            "Variant(Array(Dynamic(max_types=3)), Decimal(50, 2), UInt256)",
+            "JSON(max_dynamic_paths=8, `a.b` Nullable(JSON), `skip` Int8, SKIP `c.d`, SKIP REGEXP '^e')",
         ] {
             assert_eq!(DataType::parse(name).unwrap().to_string(), name);
         }

@@ -103,7 +103,7 @@ impl<F: Fold> Accumulator for Folding<F> {
 pub fn bind_fold<F: Fold>(call: &AggregateCall) -> Result<Aggregate> {
     call.expect_counts(0..=0, 1..=1)?;
     match F::Input::PRIMITIVE.is_float() {
-        true => call.expect(0, "a number", DataType::is_number)?,
+        true => call.expect(0, "a number", DataType::is_any_number)?,
         false => call.expect(0, "an integer", DataType::is_integer)?,
     };
     call.aggregate(F::Output::data_type(), Folding::<F>(PhantomData)).casting([DataType::Number(F::Input::PRIMITIVE)])

@@ -9,7 +9,7 @@ use column::{AggregateSignature, Column, DataType, Primitive, Scalar, StringsBui
 use super::composite::resampled;
 use super::deferred::{AtExtreme, Distinct};
 use super::keyed::keyed;
-use super::wrappers::add_some;
+use super::wrappers::{add_some, has_skipped_nulls};
 use super::{Accumulator, Aggregate, AggregateCall, AggregateFunction, Groups};
 use crate::{Args, Registry};
 
@@ -129,21 +129,22 @@ fn bind(call: &AggregateCall) -> Result<Aggregate> {
 }
 
 fn bind_function(function: &AggregateFunction, call: &AggregateCall) -> Result<Aggregate> {
-    if function.takes_nulls || !call.types().iter().any(DataType::is_nullable) {
+    if function.takes_nulls || !call.types().iter().any(has_skipped_nulls) {
         return (function.bind)(call);
     }
-    let values = call.with(call.name(), call.types().iter().map(|given| given.value_type().clone()).collect());
+    let seen = |given: &DataType| if has_skipped_nulls(given) { given.value_type() } else { given }.clone();
+    let values = call.with(call.name(), call.types().iter().map(seen).collect());
     if call.types().iter().any(DataType::is_nothing) {
         let count =
             (function.bind)(&values).ok().filter(|bound| function.is_never_null && bound.result == DataType::UINT64);
         return Ok(
-            count.map_or_else(|| call.aggregate(Scalar::null().data_type, AlwaysNull), Aggregate::skipping_nulls)
+            count.map_or_else(|| call.aggregate(Scalar::null().data_type, AlwaysNull), |count| count.skipping_nulls(call.types()))
         );
     }
     let aggregate = (function.bind)(&values)?;
     let nullable = aggregate.result.nullable();
     let gives_null = !function.is_never_null && nullable != aggregate.result;
-    Ok(if gives_null { aggregate.defaulting(nullable) } else { aggregate }.skipping_nulls())
+    Ok(if gives_null { aggregate.defaulting(nullable) } else { aggregate }.skipping_nulls(call.types()))
 }
 
 /// An aggregate of the constant NULL.

@@ -79,11 +79,14 @@ impl Aggregate {
         Self { new_states: Arc::new(new_states), ..self }
     }
 
-    /// Leaves out the rows in which any argument is NULL.
-    pub(super) fn skipping_nulls(self) -> Self {
-        self.feeding(|states, groups, args| {
-            let valid = args.columns().iter().filter_map(Column::validity).reduce(|all, valid| all.and(&valid));
-            let values = Vec::from_iter(args.columns().iter().map(Column::without_nulls));
+    /// Leaves out the rows in which an argument has a NULL that is skipped.
+    pub(super) fn skipping_nulls(self, arguments: &[DataType]) -> Self {
+        let skips = Vec::from_iter(arguments.iter().map(has_skipped_nulls));
+        self.feeding(move |states, groups, args| {
+            let columns = args.columns().iter().zip(&skips);
+            let valid = columns.clone().filter_map(|(column, skips)| skips.then(|| column.validity()).flatten());
+            let valid = valid.reduce(|all, valid| all.and(&valid));
+            let values = Vec::from_iter(columns.map(|(column, &skips)| if skips { column.without_nulls() } else { column.clone() }));
             add_some(states, groups, &values, &valid.unwrap_or_else(|| Mask::filled(args.rows(), true)))
         })
     }
@@ -95,6 +98,11 @@ impl Aggregate {
             move || Box::new(Defaulting { inner: inner(), has_rows: Vec::new(), result: data_type.clone() }) as _;
         Self { new_states: Arc::new(new_states), result, ..self }
     }
+}
+
+/// As in ClickHouse, the NULL of a `Variant` or `Dynamic` is a value like any other to an aggregate.
+pub(super) fn has_skipped_nulls(given: &DataType) -> bool {
+    given.is_nullable() && !given.is_mixed()
 }
 
 /// Adds the rows that `kept` selects.

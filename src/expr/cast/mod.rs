@@ -1,8 +1,10 @@
 //! Converting columns from one type to another.
 
 mod number;
+mod open;
 mod text;
 mod time;
+mod wide;
 
 use base::{Code, Error, Result, bail, error};
 use column::{Column, DataType, Mask, Scalar, common_type};
@@ -55,7 +57,8 @@ impl From<Column> for Converted {
 }
 
 pub fn cast(column: &Column, from: &DataType, to: &DataType, mode: CastMode) -> Result<Column> {
-    let (from, to) = (&from.plain(), &to.plain());
+    // A mixed column keeps the names of its values' types.
+    let (from, to) = (&if to.is_mixed() { from.clone() } else { from.plain() }, &to.plain());
     if from == to {
         return Ok(column.clone());
     }
@@ -81,8 +84,8 @@ pub fn cast(column: &Column, from: &DataType, to: &DataType, mode: CastMode) -> 
 }
 
 fn is_reading(from: &DataType, to: &DataType) -> bool {
-    from.value_type().is_string()
-        && to.value_type().primitive().is_some()
+    (from.value_type().is_string() || from.is_mixed())
+        && (to.value_type().primitive().is_some() || to.value_type().is_wide())
         && !matches!(to.value_type(), DataType::Enum(_))
 }
 
@@ -126,6 +129,8 @@ fn convert(column: &Column, from: &DataType, to: &DataType, exact: bool) -> Resu
     Ok(match (from, to) {
         _ if from == to => column.clone().into(),
         (DataType::Nothing, _) => to.default_column(column.len()).into_flat().into(),
+        _ if to.is_mixed() => open::to_mixed(column, from, to, exact)?,
+        _ if from.is_mixed() => open::from_mixed(column, to, exact)?,
         (DataType::Nullable(from), _) => {
             let nullable = column.as_nullable();
             let Converted { values, failed } = convert(&nullable.values, from, to.value_type(), exact)?;
@@ -167,6 +172,8 @@ fn convert(column: &Column, from: &DataType, to: &DataType, exact: bool) -> Resu
             let zipped = DataType::array(DataType::tuple(pair.types.iter().filter_map(DataType::element).cloned()));
             convert(&keys.with_values(entries), &zipped, &DataType::Map(entry.clone()), exact)?
         }
+        (_, DataType::Json(_)) => open::to_json(column, from, to)?,
+        (DataType::Wide(_), _) | (_, DataType::Wide(_)) => wide::convert(column, from, to, exact)?,
         _ if from.primitive().is_none() || to.primitive().is_none() => return Err(impossible(from, to)),
         _ if to.is_date_or_time() => time::convert(column, from, to, exact)?,
         _ => number::convert(column, from, to, exact)?,
@@ -203,7 +210,8 @@ fn failure(value: &Scalar, to: &DataType) -> Error {
     let code = match to.value_type() {
         _ if value.value.is_null() => Code::CannotInsertNullInOrdinaryColumn,
         DataType::Enum(_) => Code::UnknownElementOfEnum,
-        DataType::Decimal { .. } if !is_text => Code::DecimalOverflow,
+        DataType::Json(_) => return open::json_failure(value, to),
+        DataType::Decimal { .. } | DataType::Wide(column::Wide::Decimal { .. }) if !is_text => Code::DecimalOverflow,
         _ if !is_text => Code::CannotConvertType,
         DataType::Bool => Code::CannotParseBool,
         DataType::Date | DataType::Date32 => Code::CannotParseDate,

@@ -20,6 +20,7 @@ mod call;
 mod kernel;
 mod lambda;
 pub mod limits;
+mod mixed;
 pub mod row;
 
 pub use about::About;
@@ -36,6 +37,7 @@ pub struct Function {
     pub about: About,
     binder: Binder,
     takes_nulls: bool,
+    takes_mixed: bool,
     is_volatile: bool,
 }
 
@@ -47,11 +49,11 @@ enum Binder {
 
 impl Function {
     pub const fn new(about: About, bind: fn(&Call) -> Result<Kernel>) -> Self {
-        Self { about, binder: Binder::Kernel(bind), takes_nulls: false, is_volatile: false }
+        Self { about, binder: Binder::Kernel(bind), takes_nulls: false, takes_mixed: false, is_volatile: false }
     }
 
     pub const fn rewrite(about: About, rewrite: fn(&Call) -> Result<Expr>) -> Self {
-        Self { about, binder: Binder::Rewrite(rewrite), takes_nulls: false, is_volatile: false }
+        Self { about, binder: Binder::Rewrite(rewrite), takes_nulls: false, takes_mixed: false, is_volatile: false }
     }
 
     /// See [`About::aliases`].
@@ -68,6 +70,12 @@ impl Function {
         Self { takes_nulls: true, ..self }
     }
 
+    /// The function sees a `Variant` or `Dynamic` itself, as one that takes NULLs does. Otherwise it is called for each
+    /// type that the values have.
+    pub const fn takes_mixed(self) -> Self {
+        Self { takes_mixed: true, ..self }
+    }
+
     /// The function runs for every row, even on constants.
     pub const fn volatile(self) -> Self {
         Self { is_volatile: true, ..self }
@@ -81,6 +89,12 @@ impl Function {
             } else {
                 Kernel::nothing().call(self.about.name, call.arguments().to_vec())
             });
+        }
+        if !self.takes_nulls && !self.takes_mixed && !call.has_lambda() && call.types_given().any(DataType::is_mixed) {
+            return call.for_each_type();
+        }
+        if let Some(bound) = (call.registry.overload)(&call)? {
+            return Ok(bound);
         }
         let bound = match self.binder {
             Binder::Rewrite(rewrite) => rewrite(&call)?,

@@ -48,7 +48,7 @@ macro_rules! numbers {
 
             fn accept(call: &Call, index: usize) -> Result<DataType> {
                 if Self::PRIMITIVE.is_float() {
-                    call.expect(index, "a number", DataType::is_number)?;
+                    call.expect(index, "a number", DataType::is_any_number)?;
                 } else {
                     call.expect(index, "an integer", DataType::is_integer)?;
                 }

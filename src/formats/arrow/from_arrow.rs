@@ -7,7 +7,7 @@ use arrow_buffer::{ArrowNativeType, BooleanBuffer};
 use arrow_schema::{DataType as Arrow, Field as ArrowField, TimeUnit};
 use base::{Result, bail, error};
 use column::time::{IntervalUnit, Zone};
-use column::{Column, DataType, Field, Lists, Mask, Numbers, Primitive, Strings, kernels, with_integer};
+use column::{Column, ColumnBuilder, DataType, Field, Lists, Mask, Numbers, Primitive, Strings, Wide, kernels, wide, with_integer};
 
 /// `refine` has the last word on each type that is not nested, in order.
 pub(crate) fn data_type(
@@ -56,9 +56,10 @@ fn simple_type(arrow: &Arrow) -> DataType {
         | Arrow::Decimal64(precision, scale @ 0..)
         | Arrow::Decimal128(precision, scale @ 0..)
         | Arrow::Decimal256(precision @ ..=38, scale @ 0..) => DataType::Decimal { precision, scale: scale as u8 },
+        Arrow::Decimal256(precision, scale @ 0..) => DataType::decimal(precision.into(), scale.into()).unwrap_or(DataType::String),
         Arrow::FixedSizeBinary(length @ 1..) => DataType::FixedString(length as u32),
         Arrow::Null => DataType::Nothing,
-        // A decimal that is too wide for us keeps its digits as text. What we have no type for fails when it is read.
+        // A decimal with a negative scale keeps its digits as text. What we have no type for fails when it is read.
         _ => DataType::String,
     }
 }
@@ -68,14 +69,15 @@ pub(crate) fn is_stored_as_given(arrow: &Arrow) -> bool {
     !matches!(arrow, Arrow::Float16 | Arrow::Decimal256(..) | Arrow::Interval(_) | Arrow::Null)
 }
 
-/// Arrow and Parquet have no 128-bit integers or addresses, so only a structure can say what 16 bytes stand for.
+/// Arrow and Parquet have no integers beyond 64 bits and no addresses, so only a structure can say what such bytes stand for.
 pub(crate) fn adopt_declared(field: Field, structure: &[Field]) -> Field {
     fn adopt(stored: &DataType, declared: &DataType) -> DataType {
         let data_type = match (stored.value_type(), declared.value_type()) {
             (
                 DataType::FixedString(16),
                 DataType::Number(Primitive::Int128 | Primitive::UInt128) | DataType::Uuid | DataType::Ipv6,
-            ) => declared.value_type().clone(),
+            )
+            | (DataType::FixedString(32), DataType::Wide(Wide::Int | Wide::UInt)) => declared.value_type().clone(),
             (DataType::Array(stored), DataType::Array(declared)) => DataType::array(adopt(stored, declared)),
             (DataType::Map(stored), DataType::Map(declared)) => DataType::Map(adopt(stored, declared).into()),
             (DataType::Tuple(stored), DataType::Tuple(declared)) if stored.types.len() == declared.types.len() => {
@@ -94,6 +96,11 @@ pub(crate) fn adopt_declared(field: Field, structure: &[Field]) -> Field {
 
 /// Reads strings of bytes as what they stand for. `None` if a number does not fit.
 pub(crate) fn from_fixed_bytes(strings: Strings, data_type: &DataType) -> Option<Column> {
+    if let DataType::Wide(kind) = data_type {
+        let mut numbers = ColumnBuilder::new(data_type);
+        strings.iter().for_each(|bytes| wide::push(kind.read_bytes(bytes), &mut numbers));
+        return Some(numbers.finish());
+    }
     let Some(primitive) = data_type.primitive() else { return Some(strings.into()) };
     let numbers = strings.iter().map(|bytes| number_from_bytes(bytes, data_type));
     with_integer!(primitive, T => numbers.map(|number| number.map(|number| number as T)).collect())
@@ -160,6 +167,10 @@ fn values(array: &dyn Array, data_type: &DataType) -> Result<Column> {
             let strings = Strings::from_iter((0..rows).map(|row| array.as_fixed_size_binary().value(row)));
             from_fixed_bytes(strings, data_type)
                 .ok_or_else(|| error!(IncorrectData, "a value does not fit {data_type}"))?
+        }
+        (Arrow::Decimal256(..), DataType::Wide(_)) => {
+            let bytes = array.as_primitive::<Decimal256Type>().values().iter().map(|scaled| scaled.to_le_bytes());
+            from_fixed_bytes(bytes.collect(), data_type).ok_or_else(|| error!(IncorrectData, "a value does not fit {data_type}"))?
         }
         (Arrow::Decimal256(..), DataType::String) => {
             Strings::from_iter((0..rows).map(|row| array.as_primitive::<Decimal256Type>().value_as_string(row))).into()

@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use arrow_array::types::*;
 use arrow_array::*;
-use arrow_buffer::{BooleanBuffer, Buffer, NullBuffer, OffsetBuffer, ScalarBuffer};
+use arrow_buffer::{BooleanBuffer, Buffer, NullBuffer, OffsetBuffer, ScalarBuffer, i256};
 use arrow_schema::{ArrowError, Field, Fields};
-use column::text::power_of_ten;
-use column::{Column, DataType, Mask, Native, Primitive, with_integer};
+use column::text::{Printer, Style, power_of_ten};
+use column::{Column, DataType, Mask, Native, Primitive, Wide, wide, with_integer};
 
 pub(crate) fn field(name: &str, data_type: &DataType, array: &ArrayRef) -> Field {
     let is_uuid = *data_type.value_type() == DataType::Uuid;
@@ -83,6 +83,21 @@ pub(crate) fn to_arrow(data_type: &DataType, column: &Column, target: Target) ->
             let scaled = Decimal128Array::new(widen(column, 1).into(), nulls);
             Arc::new(scaled.with_precision_and_scale(*precision, *scale as i8)?)
         }
+        DataType::Wide(kind) => {
+            let numbers = (0..column.len()).map(|row| i256::from_le_bytes(wide::to_bytes(wide::get(column, row))));
+            match (kind, Vec::from_iter(numbers)) {
+                (Wide::Decimal { precision, scale }, scaled) => {
+                    Arc::new(Decimal256Array::new(scaled.into(), nulls).with_precision_and_scale(*precision, *scale as i8)?)
+                }
+                (_, integers) => Arc::new(FixedSizeBinaryArray::try_new(32, Buffer::from_vec(integers), nulls)?),
+            }
+        }
+        DataType::Json(_) => {
+            let printer = Printer::new(data_type, column, Style::Raw);
+            let texts = column::Strings::from_iter((0..column.len()).map(|row| printer.text(row)));
+            strings(texts.iter(), nulls, target)?
+        }
+        DataType::Mixed(_) => return Err(ArrowError::NotYetImplemented(format!("{data_type}; cast it to one type first"))),
         DataType::Uuid | DataType::Ipv6 => {
             let halves = if *data_type == DataType::Uuid { 64 } else { 0 };
             let bytes = column.values::<u128>().iter().map(|value| value.rotate_left(halves).to_be());

@@ -91,7 +91,23 @@ pub(crate) fn check_type(data_type: &DataType) -> Result<()> {
             let error = error!(NotImplemented, "a value of {data_type} has no form in ClickHouse's binary formats");
             Err(error.with_hint("finish it first, with finalizeAggregation or the -Merge combinator"))
         }
-        other => other.element().into_iter().chain(other.fields()).try_for_each(check_type),
+        open if open.is_open() && open.alternatives().is_empty() => {
+            let error = error!(NotImplemented, "{data_type} is not implemented in ClickHouse's binary formats");
+            Err(error.with_hint("cast it to String, or use JSONEachRow"))
+        }
+        other => other.element().into_iter().chain(other.fields()).chain(other.alternatives()).try_for_each(check_type),
+    }
+}
+
+/// The byte that tells which type of a Variant a value has. It is 255 for NULL.
+pub(crate) fn discriminator(variant: &DataType, held: &DataType) -> u8 {
+    variant.alternatives().iter().position(|known| known == held).map_or(u8::MAX, |position| position as u8)
+}
+
+fn alternative(variant: &DataType, discriminator: u8) -> Result<Option<&DataType>> {
+    match variant.alternatives().get(usize::from(discriminator)) {
+        None if discriminator != u8::MAX => bail!(IncorrectData, "{variant} has no type number {discriminator}"),
+        held => Ok(held),
     }
 }
 

@@ -6,25 +6,29 @@ use std::sync::Arc;
 use base::{Result, bail, error};
 use column::binary::{read_bytes, read_varint, write_bytes, write_varint};
 use column::keys::KeyIndex;
-use column::{Chunk, Column, DataType, Field, Header, Mask, Numbers, Primitive, StringsBuilder, with_width};
+use column::{Chunk, Column, ColumnBuilder, DataType, Field, Header, Mask, Numbers, Primitive, StringsBuilder, mixed, wide, with_width};
 
-use super::{Decoded, Decoder, check_type};
+use super::{Decoded, Decoder, alternative, check_type, discriminator};
 use crate::read::Input;
 use crate::write::unpack;
 use crate::{Encoder, OpenOptions, Pieces, RowSchema, Summary, Writer};
 
 /// A column begins with this for each LowCardinality within it.
 const DICTIONARY_VERSION: u64 = 1;
+/// And with this for each Variant, to say that every row has its discriminator.
+const PLAIN_DISCRIMINATORS: u64 = 0;
 /// The flags of a dictionary that serves one block. Their low byte is the logarithm of the size of a code.
 const OWN_DICTIONARY: u64 = 0b11 << 9;
 const SHARED_DICTIONARY: u64 = 1 << 8;
 
-fn count_dictionaries(data_type: &DataType) -> usize {
+/// The words that a column with any rows begins with.
+fn prefix(data_type: &DataType) -> Vec<u8> {
     match data_type {
-        DataType::LowCardinality(_) => 1,
-        DataType::SimpleAggregateFunction(signature) => count_dictionaries(&signature.arguments[0]),
-        DataType::Nullable(inner) => count_dictionaries(inner),
-        other => other.element().into_iter().chain(other.fields()).map(count_dictionaries).sum(),
+        DataType::LowCardinality(_) => DICTIONARY_VERSION.to_le_bytes().into(),
+        DataType::SimpleAggregateFunction(signature) => prefix(&signature.arguments[0]),
+        DataType::Nullable(inner) => prefix(inner),
+        DataType::Mixed(_) => PLAIN_DISCRIMINATORS.to_le_bytes().into_iter().chain(data_type.alternatives().iter().flat_map(prefix)).collect(),
+        other => other.element().into_iter().chain(other.fields()).flat_map(prefix).collect(),
     }
 }
 
@@ -38,7 +42,7 @@ impl Encoder for BlockEncoder {
             write_bytes(name.as_bytes(), out);
             write_bytes(data_type.to_string().as_bytes(), out);
             if chunk.rows > 0 {
-                out.extend(DICTIONARY_VERSION.to_le_bytes().repeat(count_dictionaries(data_type)));
+                out.extend(prefix(data_type));
                 write_column(data_type, &chunk.columns[position].flat(), out);
             }
         }
@@ -51,6 +55,17 @@ fn write_column(data_type: &DataType, column: &Column, out: &mut Vec<u8>) {
         _ if column.is_empty() => {}
         (DataType::SimpleAggregateFunction(signature), _) => write_column(&signature.arguments[0], column, out),
         (DataType::LowCardinality(inner), _) => write_dictionary(inner, column, out),
+        _ if data_type.is_mixed() => {
+            let (mut alternatives, mut discriminators) = (mixed::split(column), vec![u8::MAX; column.len()]);
+            alternatives.sort_by_key(|held| discriminator(data_type, &held.data_type));
+            for held in &alternatives {
+                let own = discriminator(data_type, &held.data_type);
+                held.rows.iter().for_each(|&row| discriminators[row as usize] = own);
+            }
+            out.extend(discriminators);
+            alternatives.iter().for_each(|held| write_column(&held.data_type, &held.values, out));
+        }
+        (DataType::Wide(_), _) => out.extend((0..column.len()).flat_map(|row| wide::to_bytes(wide::get(column, row)))),
         (_, Column::Nullable(nullable)) => {
             out.extend(nullable.valid.not().to_bytes());
             write_column(data_type.value_type(), &nullable.values, out);
@@ -172,11 +187,11 @@ fn read_block(decoder: &mut Decoder) -> Result<Option<(Vec<Field>, Chunk)>> {
         let (mut header, mut columns) = (Vec::new(), Vec::new());
         for _ in 0..count {
             let field = Field::new(decoder.text()?, decoder.data_type()?);
-            let versions = if rows > 0 { count_dictionaries(&field.data_type) } else { 0 };
-            let column = decoder
-                .bytes(8 * versions as u64)
-                .map(drop)
-                .and_then(|()| read_column(decoder, &field.data_type, rows));
+            let expected = if rows > 0 { prefix(&field.data_type) } else { Vec::new() };
+            let column = match decoder.bytes(expected.len() as u64)? == expected {
+                true => read_column(decoder, &field.data_type, rows),
+                false => Err(error!(IncorrectData, "a dictionary or Variant is of an unknown version")),
+            };
             columns.push(column.map_err(|error| error.context(format_args!("in column `{}`", field.name)))?);
             header.push(field);
         }
@@ -205,6 +220,21 @@ fn read_column(decoder: &mut Decoder, data_type: &DataType, rows: usize) -> Resu
         _ if is_valueless(data_type) => decoder.bytes(rows as u64).map(|_| data_type.default_column(rows))?,
         DataType::SimpleAggregateFunction(signature) => read_column(decoder, &signature.arguments[0], rows)?,
         DataType::LowCardinality(inner) => read_dictionary(decoder, inner, rows)?,
+        _ if data_type.is_mixed() => {
+            let mut places = vec![Vec::new(); data_type.alternatives().len()];
+            for (&own, row) in decoder.bytes(rows as u64)?.iter().zip(0..) {
+                alternative(data_type, own)?.inspect(|_| places[usize::from(own)].push(row));
+            }
+            let piece = |(held, rows): (&DataType, Vec<u32>)| {
+                read_column(decoder, held, rows.len()).map(|values| (rows, mixed::tag(&values, held)))
+            };
+            mixed::join(&data_type.alternatives().iter().zip(places).map(piece).collect::<Result<Vec<_>>>()?, data_type, rows)
+        }
+        DataType::Wide(kind) => {
+            let mut numbers = ColumnBuilder::new(data_type);
+            decoder.bytes(32 * rows as u64)?.chunks(32).for_each(|bytes| wide::push(kind.read_bytes(bytes), &mut numbers));
+            numbers.finish()
+        }
         DataType::Nullable(inner) => {
             let valid = decoder.bytes(rows as u64)?.iter().map(|&is_null| is_null == 0).collect();
             Column::nullable(read_column(decoder, inner, rows)?, valid)

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use base::{Result, bail, error};
-use column::{Chunk, ColumnBuilder, DataType, Field, Header, Mask, Value};
+use column::{Chunk, ColumnBuilder, DataType, Field, Header, Mask, Value, mixed, wide};
 
-use super::{Decoded, Decoder, check_type};
+use super::{Decoded, Decoder, alternative, check_type};
 use crate::read::Input;
 use crate::registry::Heading;
 use crate::{OpenOptions, Pieces, RowSchema};
@@ -93,12 +93,21 @@ impl RowSchema for RowBinary {
 fn read_value(decoder: &mut Decoder, data_type: &DataType, builder: &mut ColumnBuilder) -> Result<()> {
     let data_type = data_type.value_type();
     match builder {
+        ColumnBuilder::Nullable(..) if data_type.is_mixed() => match alternative(data_type, decoder.bytes(1)?[0])? {
+            Some(held) => {
+                let mut value = ColumnBuilder::new(held);
+                read_value(decoder, held, &mut value)?;
+                builder.push(&mixed::tag(&value.finish(), held).value(0));
+            }
+            None => builder.push(&Value::Null),
+        },
         ColumnBuilder::Numbers(_, buffer) if *data_type == DataType::Ipv6 => {
             buffer.push(bytemuck::pod_read_unaligned::<u128>(decoder.bytes(16)?).swap_bytes());
         }
         ColumnBuilder::Numbers(primitive, buffer) => buffer.extend_from_slice(decoder.bytes(primitive.bytes() as u64)?),
         ColumnBuilder::Strings(strings) => match data_type {
             DataType::FixedString(len) => strings.push(decoder.bytes((*len).into())?),
+            DataType::Wide(kind) => decoder.bytes(32).map(|bytes| strings.push_with(|out| wide::encode(kind.read_bytes(bytes), out)))?,
             _ => strings.push(decoder.string()?),
         },
         ColumnBuilder::Nullable(values, valid) => {

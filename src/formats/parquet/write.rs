@@ -111,6 +111,7 @@ fn annotate(node: &TypePtr, leaves: &mut dyn Iterator<Item = &DataType>) -> Resu
     }
     let (logical_type, length) = match leaves.next() {
         Some(DataType::String | DataType::Enum(_)) => (LogicalType::String, -1),
+        Some(DataType::Json(_)) => (LogicalType::Json, -1),
         Some(DataType::Uuid) => (LogicalType::Uuid, 16),
         _ => return Ok(node.clone()),
     };

@@ -111,6 +111,7 @@ fn open_rows(format: &Format, input: Input, options: OpenOptions) -> Result<Text
         Family::JsonArrays(values, heading) => json::open(sample, json::Shape::HeadedArrays(heading), values),
         Family::JsonDocument { values, .. } => json::open(sample, json::Shape::Document, values),
         Family::JsonAsString => json::open_as_strings(sample),
+        Family::JsonAsObject => json::open_as_objects(sample),
         Family::Values => values::open(sample),
         Family::Tskv => tskv::open(sample),
         Family::Lines => lines::open_lines(sample),

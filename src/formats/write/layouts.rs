@@ -5,7 +5,7 @@ use std::sync::Arc;
 use base::FormatSettings;
 use column::binary::{write_bytes, write_value, write_varint};
 use column::text::{Printer, Style, write_escaped, write_quoted};
-use column::{Column, DataType, Field, Header};
+use column::{Column, DataType, Field, Header, wide};
 
 use super::rows::Layout;
 use super::written;
@@ -112,7 +112,11 @@ pub(crate) fn csv_columns(field: &Field) -> Vec<Field> {
 fn csv_cell<'a>(data_type: &'a DataType, column: &'a Column, delimiter: u8, null: &Arc<[u8]>) -> Printer<'a> {
     let is_nullable = data_type.is_nullable();
     Printer::peel(data_type, column, null, &|data_type, column| match column {
-        Column::Strings(strings) if !data_type.is_number() => {
+        _ if data_type.is_mixed() => Printer::mixed(column, |data_type, values| match values {
+            Column::Tuples(_) => csv_text(Printer::new(data_type, values, Style::Raw)),
+            _ => csv_cell(data_type, values, delimiter, null),
+        }),
+        Column::Strings(strings) if !data_type.is_any_number() => {
             Printer::from_fn(|row, out| write_csv_string(strings.get(row), out))
         }
         Column::Tuples(tuples) if !is_nullable && !tuples.fields.is_empty() => {
@@ -128,13 +132,17 @@ fn csv_cell<'a>(data_type: &'a DataType, column: &'a Column, delimiter: u8, null
         _ => {
             let plain = Printer::new(data_type, column, Style::Raw);
             match data_type {
-                _ if data_type.is_number() => plain,
+                _ if data_type.is_any_number() => plain,
                 _ if data_type.is_date_or_time() => plain.between(b'"', b'"'),
                 DataType::Interval(_) => plain,
-                _ => Printer::from_fn(move |row, out| write_csv_string(&written(|text| plain.print(row, text)), out)),
+                _ => csv_text(plain),
             }
         }
     })
+}
+
+fn csv_text(plain: Printer<'_>) -> Printer<'_> {
+    Printer::from_fn(move |row, out| write_csv_string(&written(|text| plain.print(row, text)), out))
 }
 
 fn write_csv_string(mut text: &[u8], out: &mut Vec<u8>) {
@@ -181,7 +189,8 @@ pub(crate) fn sql_insert(header: &Header, settings: &FormatSettings) -> Layout {
 pub(crate) fn blob(header: &Header) -> Layout {
     Layout::new(header, [b""; 3], |data_type, column| {
         Printer::peel(data_type, column, &Arc::default(), &|data_type, column| match column {
-            Column::Strings(strings) => Printer::from_fn(|row, out| out.extend_from_slice(strings.get(row))),
+            _ if data_type.is_open() => Printer::new(data_type, column, Style::Raw),
+            Column::Strings(strings) if !data_type.is_wide() => Printer::from_fn(|row, out| out.extend_from_slice(strings.get(row))),
             _ => binary_cell(data_type, column),
         })
     })
@@ -197,9 +206,19 @@ pub(crate) fn row_binary(heading: Heading, header: &Header) -> Layout {
 }
 
 fn binary_cell<'a>(data_type: &'a DataType, column: &'a Column) -> Printer<'a> {
-    let is_nullable = data_type.is_nullable();
-    Printer::peel(data_type, column, &[1].into(), &|data_type, column| {
+    // A Variant's value follows the position of its type, which is 255 for NULL.
+    let (is_nullable, null) = if data_type.is_mixed() { (false, u8::MAX) } else { (data_type.is_nullable(), 1) };
+    Printer::peel(data_type, column, &[null].into(), &|data_type, column| {
         let value = match (data_type, column) {
+            (DataType::Wide(_), _) => Printer::from_fn(|row, out| out.extend(wide::to_bytes(wide::get(column, row)))),
+            (DataType::Mixed(_), _) => Printer::mixed(column, |held, values| {
+                let (position, value) = (crate::binary::discriminator(data_type, held), binary_cell(held, values));
+                Printer::from_fn(move |row, out| {
+                    out.push(position);
+                    value.print(row, out);
+                })
+            }),
+            (DataType::Json(_), _) => Printer::new(data_type, column, Style::Raw),
             (DataType::FixedString(_) | DataType::AggregateFunction(_), Column::Strings(strings)) => {
                 Printer::from_fn(|row, out| out.extend_from_slice(strings.get(row)))
             }

@@ -10,7 +10,7 @@ use base::settings::DateTimeOutput;
 use base::{FormatSettings, Result};
 use column::text::{write_date_time, write_decimal};
 use column::time::Zone;
-use column::{Chunk, Column, DataType, Header, Lists, Native, StringsBuilder};
+use column::{Chunk, Column, DataType, Header, Lists, Native, StringsBuilder, Wide, wide};
 
 use super::{Encoder, Summary, Writer};
 
@@ -67,6 +67,9 @@ impl Spelling {
             (DataType::Decimal { scale, .. }, _) if self.pads_decimals => {
                 texts(&column, |row, out| write_padded(number(row), *scale, out))
             }
+            (&DataType::Wide(Wide::Decimal { scale, .. }), Column::Strings(stored)) if self.pads_decimals => {
+                texts(&column, |row, out| padded(scale, out, |out| wide::write_text(stored.get(row), scale, out)))
+            }
             (DataType::DateTime(_) | DataType::DateTime64(..), _) => match self.times {
                 DateTimeOutput::Simple => column,
                 DateTimeOutput::Unix => texts(&column, |row, out| write_padded(number(row), data_type.scale(), out)),
@@ -90,8 +93,12 @@ fn texts(column: &Column, write: impl Fn(usize, &mut Vec<u8>)) -> Column {
 
 /// With all of its decimal places.
 fn write_padded(scaled: i128, scale: u8, out: &mut Vec<u8>) {
+    padded(scale, out, |out| write_decimal(scaled, scale, out));
+}
+
+fn padded(scale: u8, out: &mut Vec<u8>, write: impl FnOnce(&mut Vec<u8>)) {
     let start = out.len();
-    write_decimal(scaled, scale, out);
+    write(out);
     let places = out[start..].iter().rev().position(|&byte| byte == b'.');
     out.extend((places.is_none() && scale > 0).then_some(b'.'));
     out.extend((places.unwrap_or(0)..scale.into()).map(|_| b'0'));

@@ -162,6 +162,9 @@ impl Total for i128 {
 #[aggregate(any_case)]
 fn sum(call: &AggregateCall) -> Result<Aggregate> {
     call.expect_counts(0..=0, 1..=1)?;
+    if let DataType::Wide(kind) = call.types()[0] {
+        return Ok(crate::wide::aggregates::sum(call, kind));
+    }
     let given = call.expect(0, "a number", |given| {
         given.is_number() || matches!(given, DataType::Enum(_) | DataType::Interval(_))
     })?;
@@ -189,7 +192,10 @@ fn sum(call: &AggregateCall) -> Result<Aggregate> {
 /// Example: `sumWithOverflow(toUInt8(200)) FROM numbers(2)` gives `144`.
 #[aggregate]
 fn sum_with_overflow(call: &AggregateCall) -> Result<Aggregate> {
-    let (wide, given) = (sum(call)?, call.expect(0, "a number", DataType::is_number)?);
+    let (wide, given) = (sum(call)?, call.expect(0, "a number", DataType::is_any_number)?);
+    if given.is_wide() {
+        return Ok(wide.typed(given.clone()));
+    }
     let stored = |data_type: &DataType| DataType::Number(data_type.primitive().unwrap_or(Primitive::Int64));
     let (from, to) = (stored(&wide.result), stored(given));
     let result = if *given == DataType::Bool { DataType::UINT8 } else { given.clone() };
@@ -209,7 +215,7 @@ fn sum_count(call: &AggregateCall) -> Result<Aggregate> {
 /// Example: `sumKahan(0.1) FROM numbers(10)` gives `1`.
 #[aggregate]
 fn sum_kahan(call: &AggregateCall) -> Result<Aggregate> {
-    if !call.types().iter().any(DataType::is_decimal) {
+    if !call.types().iter().any(|given| given.is_decimal() || given.is_wide()) {
         statistic(call, |kept: &Compensated| kept.sum)
     } else {
         sum(call)
@@ -282,6 +288,9 @@ impl<T: Native, S: Total> Accumulator for Sum<T, S> {
 #[aggregate(any_case)]
 fn avg(call: &AggregateCall) -> Result<Aggregate> {
     call.expect_counts(0..=0, 1..=1)?;
+    if let DataType::Wide(kind) = call.types()[0] {
+        return Ok(crate::wide::aggregates::mean(call, kind));
+    }
     let given = call.expect(0, "a number, date or time", |given| {
         given.is_number() || given.is_date_or_time() || matches!(given, DataType::Interval(_))
     })?;

@@ -53,7 +53,7 @@ pub fn summarize<S: Summary<N>, const N: usize, R: Output>(
     finish: impl Fn(&S) -> R + Send + Sync + 'static,
 ) -> Result<Aggregate> {
     call.expect_counts(0..=usize::MAX, N..=N)?;
-    call.expect_each("a number", |given| given.is_number() || given.is_date_or_time())?;
+    call.expect_each("a number", |given| given.is_any_number() || given.is_date_or_time())?;
     let finish = move |states: &[S]| R::collect(states.len(), |group| finish(&states[group]));
     call.aggregate(R::data_type(), Summarizing::<S, N>(Box::new(finish))).casting([DataType::FLOAT64; N])
 }
@@ -64,6 +64,6 @@ pub fn statistic<S: Summary<N>, const N: usize, R: Output + 'static>(
     finish: fn(&S) -> R,
 ) -> Result<Aggregate> {
     call.expect_counts(0..=0, N..=N)?;
-    call.expect_each("a number", DataType::is_number)?;
+    call.expect_each("a number", DataType::is_any_number)?;
     summarize(call, finish)
 }

@@ -171,7 +171,7 @@ fn add_by_key(call: &Call, subtracts: bool) -> Result<Expr> {
     let sides = (0..call.count()).map(|index| both_sides(call, index)).collect::<Result<Vec<_>>>()?;
     let types = Vec::from_iter(sides.iter().map(|[_, values]| element_of(values)));
     let total = DataType::array(sum_type(&lookup_type(&types)?));
-    if types.iter().any(|given| !given.is_number() && !given.is_nothing()) {
+    if types.iter().any(|given| !given.is_any_number() && !given.is_nothing()) {
         bail!(IllegalTypeOfArgument, "the values of {} must be numbers", call.name());
     }
     let term = |(index, [keys, values]): (usize, [Expr; 2])| {

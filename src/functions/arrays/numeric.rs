@@ -40,7 +40,7 @@ pub const FUNCTIONS: &[Function] = table! {
 fn numbers(call: &Call) -> Result<Expr> {
     let array = mapped(call, 0)?;
     match element_of(&array) {
-        number if number.is_number() => Ok(array),
+        number if number.is_any_number() => Ok(array),
         DataType::Nothing => array.cast(&DataType::array(DataType::UINT8)),
         other => bail!(IllegalTypeOfArgument, "function {} needs numbers, not {other}", call.name()),
     }

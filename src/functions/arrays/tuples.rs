@@ -127,14 +127,20 @@ fn flatten_tuple(call: &Call) -> Result<Expr> {
 #[scalar(takes_nulls)]
 fn get_subcolumn(call: &Call) -> Result<Expr> {
     call.expect_count(2..=2)?;
-    call.constant_text(1)?.split('.').try_fold(call.argument(0)?, |value, name| {
-        let function = match (value.data_type().unwrapped(), name) {
-            (DataType::Array(_) | DataType::Map(_), "size0") | (DataType::String, "size") => "length",
-            (DataType::Map(_), "keys") => "mapKeys",
-            (DataType::Map(_), "values") => "mapValues",
-            (DataType::Nullable(_), "null") => "isNull",
-            _ => return call.invoke("tupleElement", [value, Scalar::string(name).into()]),
-        };
-        call.invoke(function, [value])
-    })
+    let (value, path) = (call.argument(0)?, call.constant_text(1)?);
+    if value.data_type().innermost().is_open() {
+        return crate::open::subcolumn(call, value, &path);
+    }
+    let (name, rest) = path.split_once('.').map_or((&path[..], None), |(name, rest)| (name, Some(rest)));
+    let part = match (value.data_type().unwrapped(), name) {
+        (DataType::Array(_) | DataType::Map(_), "size0") | (DataType::String, "size") => call.invoke("length", [value]),
+        (DataType::Map(_), "keys") => call.invoke("mapKeys", [value]),
+        (DataType::Map(_), "values") => call.invoke("mapValues", [value]),
+        (DataType::Nullable(_), "null") => call.invoke("isNull", [value]),
+        (DataType::Array(_), "null") => {
+            super::map_each(call, &[value], &|element| call.invoke(call.name(), [element[0].clone(), Scalar::string(name).into()]))
+        }
+        _ => call.invoke("tupleElement", [value, Scalar::string(name).into()]),
+    }?;
+    rest.into_iter().try_fold(part, |part, rest| call.invoke(call.name(), [part, Scalar::string(rest).into()]))
 }

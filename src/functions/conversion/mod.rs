@@ -21,12 +21,13 @@ pub const FUNCTIONS: &[Function] = &[
     TO_LOW_CARDINALITY,
 ];
 
-/// Converts the values that are not NULL, keeping `Nullable` and `LowCardinality` as a function does.
+/// Converts the values that are not NULL, keeping `Nullable` and `LowCardinality` as a function does. The NULL of a
+/// `Variant` or `Dynamic` becomes a default.
 pub fn convert(value: Expr, to: &DataType) -> Result<Expr> {
     if value.data_type().value_type().plain() == *to {
         return Ok(value);
     }
-    let to = if value.data_type().is_nullable() { to.nullable() } else { to.clone() };
+    let to = if value.data_type().is_nullable() && !value.data_type().is_mixed() { to.nullable() } else { to.clone() };
     let is_low = matches!(value.data_type(), DataType::LowCardinality(_));
     value.cast(&if is_low { to.low_cardinality() } else { to })
 }
@@ -104,7 +105,7 @@ fn or_default(call: &Call, to: &DataType, fallback: Option<&Expr>) -> Result<Exp
 
 /// The text of any value. A time is shown in the zone that a second argument names.
 /// Example: `toString(toDateTime(0), 'Asia/Tokyo')` gives `1970-01-01 09:00:00`.
-#[scalar]
+#[scalar(takes_mixed)]
 fn to_string(call: &Call) -> Result<Expr> {
     call.expect_count(1..=if call.data_type(0)?.zone().is_some() { 2 } else { 1 })?;
     if call.count() == 2 && call.constant(1).is_none() {

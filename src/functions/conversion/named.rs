@@ -18,7 +18,7 @@ macro_rules! conversions {
                 concat!("to", $type),
                 concat!("Converts a value to ", $type, ".\nExample: `to", $type, "('", $sample, "'", $more, ")` gives `", $sample, "`."),
                 |call| plain(call, $type),
-            ),
+            ).takes_mixed(),
             rewrite(
                 concat!("to", $type, "OrNull"),
                 concat!("Reads a string as ", $type, ", or gives NULL.\nExample: `to", $type, "OrNull('?'", $more, ") IS NULL` gives `1`."),
@@ -41,6 +41,7 @@ macro_rules! conversions {
 conversions! {
     "UInt8" "" "12" "0"; "UInt16" "" "12" "0"; "UInt32" "" "12" "0"; "UInt64" "" "12" "0"; "UInt128" "" "12" "0";
     "Int8" "" "-12" "0"; "Int16" "" "-12" "0"; "Int32" "" "-12" "0"; "Int64" "" "-12" "0"; "Int128" "" "-12" "0";
+    "UInt256" "" "12" "0"; "Int256" "" "-12" "0"; "Decimal256" ", 2" "1.25" "0";
     "Float32" "" "1.5" "0"; "Float64" "" "1.5" "0";
     "Decimal32" ", 2" "1.25" "0"; "Decimal64" ", 2" "1.25" "0"; "Decimal128" ", 2" "1.25" "0";
     "Date" "" "2024-03-09" "1970-01-01";
@@ -53,7 +54,7 @@ conversions! {
 }
 
 pub const OTHERS: &[Function] = &[
-    rewrite("toBool", "Converts a value to Bool.\nExample: `toBool('yes')` gives `true`.", |call| plain(call, "Bool")),
+    rewrite("toBool", "Converts a value to Bool.\nExample: `toBool('yes')` gives `true`.", |call| plain(call, "Bool")).takes_mixed(),
     rewrite("DATE", "The same as `toDate`.\nExample: `date('2024-03-09')` gives `2024-03-09`.", |call| {
         plain(call, "Date")
     })

@@ -168,6 +168,9 @@ impl Hash {
 
     fn bind(self, call: &Call) -> Result<Kernel> {
         let types = DataType::tuple(call.types().iter().cloned());
+        if types.holds(&|part| part.is_open() || part.is_nullable() && part.value_type().is_wide()) {
+            bail!(NotImplemented, "hashes of {types} are not implemented; hash the result of toString");
+        }
         let kernel = Kernel::new(self.result.clone(), move |args| {
             let hashes = self.of_column(&Column::tuples(args.columns().to_vec(), args.rows()), &types).into_iter();
             Ok(match self.result {

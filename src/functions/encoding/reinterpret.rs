@@ -38,10 +38,11 @@ pub fn stored_bytes(column: &Column, row: usize) -> &[u8] {
     &numbers.buffer()[range.start * width..range.end * width]
 }
 
-/// A column in ClickHouse's layout, which differs from ours only in that an IPv6 address is big-endian.
+/// A column in ClickHouse's layout, which differs from ours for IPv6 addresses and numbers of 256 bits.
 pub fn in_memory_order(column: &Column, data_type: &DataType) -> Column {
     match data_type {
         DataType::Ipv6 => column.values::<u128>().iter().map(|address| address.swap_bytes()).collect(),
+        DataType::Wide(_) => crate::wide::as_bytes(column),
         _ => column.clone(),
     }
 }

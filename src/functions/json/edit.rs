@@ -7,7 +7,7 @@ use column::DataType;
 use expr::function::row::TextOutput;
 use expr::{Call, Function, Kernel, scalar};
 
-use super::document::{Json, Kind, Parser};
+use column::json::{Json, Kind, Parser};
 use super::path::{matches, parse_path};
 use crate::nulls::only;
 

@@ -6,8 +6,7 @@ use column::text::parse_exact;
 use column::{Column, ColumnBuilder, DataType, Value};
 use expr::{Args, Call, Function, Kernel, scalar};
 
-use super::document::{Json, Kind, Parser};
-use super::typed::Extractor;
+use column::json::{Extractor, Json, Kind, Parser};
 use crate::nulls::only;
 use crate::table::table;
 

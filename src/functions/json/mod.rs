@@ -1,8 +1,6 @@
 //! JSON in strings. A document that is not valid counts as having nothing in it.
 
-mod document;
 pub mod edit;
 pub mod extract;
 pub mod path;
 pub mod simple;
-mod typed;

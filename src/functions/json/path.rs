@@ -9,7 +9,7 @@ use column::{ColumnBuilder, DataType, Value};
 use expr::function::limits::check_length;
 use expr::{Call, Function, Kernel};
 
-use super::document::{Json, Kind, Parser};
+use column::json::{Json, Kind, Parser};
 use crate::table::table;
 
 pub const FUNCTIONS: &[Function] = table! {

@@ -3,7 +3,7 @@
 use column::text::parse_float;
 use expr::{Function, scalar};
 
-use super::document::{string_end, unescape};
+use column::json::{string_end, unescape};
 
 pub const FUNCTIONS: &[Function] = &[
     SIMPLE_JSON_HAS,

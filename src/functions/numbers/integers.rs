@@ -42,10 +42,10 @@ pub const FUNCTIONS: &[Function] = table! {
     "lcm" => rewrite(|call| of_divisor(call, |left, right, divisor| (left / divisor).wrapping_mul(right)));
     /// Multiplies decimals, with their greater scale or the given one.
     /// Example: `multiplyDecimal(toDecimal32(1.25, 2), toDecimal32(1.5, 1))` gives `1.87`.
-    "multiplyDecimal" => rewrite(|call| with_scale(call, "multiply"));
+    "multiplyDecimal" => rewrite(|call| crate::wide::with_scale(call, false));
     /// Divides decimals, with their greater scale or the given one.
     /// Example: `divideDecimal(toDecimal32(1, 0), toDecimal32(3, 0), 4)` gives `0.3333`.
-    "divideDecimal" => rewrite(|call| with_scale(call, "divide"));
+    "divideDecimal" => rewrite(|call| crate::wide::with_scale(call, true));
 };
 
 fn or_null(call: &Call, operator: &str) -> Result<Expr> {
@@ -78,16 +78,6 @@ fn of_divisor(call: &Call, result: fn(u128, u128, u128) -> u128) -> Result<Expr>
     });
     call.bind(kernel.casting([wide.clone(), wide]))?
         .cast_with(call.forward("multiply")?.data_type(), CastMode::Accurate)
-}
-
-fn with_scale(call: &Call, operator: &str) -> Result<Expr> {
-    call.expect_count(2..=3)?;
-    call.expect_each(..2, "a decimal", DataType::is_decimal)?;
-    let (left, right) = (call.types()[0].scale(), call.types()[1].scale());
-    let result =
-        DataType::decimal(38, if call.count() == 3 { call.constant_integer(2)? } else { left.max(right).into() })?;
-    let working = DataType::decimal_of_width(16, if operator == "divide" { left.max(result.scale()) } else { left });
-    convert(call.invoke(operator, [convert(call.argument(0)?, &working)?, call.argument(1)?])?, &result)
 }
 
 /// The mean of the arguments that are not NULL, in their common type.

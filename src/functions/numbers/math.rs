@@ -75,7 +75,7 @@ pub const FUNCTIONS: &[Function] = &[
 
 fn of_float(call: &Call, function: fn(&[f64]) -> Vec<f64>) -> Result<Kernel> {
     call.expect_count(1..=1)?;
-    call.expect(0, "a number", DataType::is_number)?;
+    call.expect(0, "a number", DataType::is_any_number)?;
     Ok(Kernel::new(DataType::FLOAT64, move |args| Ok(function(args.numbers(0)).into()))
         .casting([DataType::FLOAT64])
         .can_fail(false))

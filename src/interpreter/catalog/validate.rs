@@ -43,11 +43,6 @@ fn validate_names(fields: &[Field]) -> Result<()> {
     Ok(())
 }
 
-fn holds(data_type: &DataType, test: &impl Fn(&DataType) -> bool) -> bool {
-    let inner = data_type.value_type();
-    test(data_type) || test(inner) || inner.element().into_iter().chain(inner.fields()).any(|part| holds(part, test))
-}
-
 impl Execution<'_> {
     pub fn validate(&self, table: &Stored) -> Result<()> {
         let definition = &table.definition;
@@ -81,7 +76,7 @@ impl Execution<'_> {
         }
         for (position, (field, column)) in definition.fields.iter().zip(&definition.schema.columns).enumerate() {
             let refuse = |error: base::Error| Err(error.at(column.name.span));
-            if holds(&field.data_type, &|part| *part == DataType::Nothing) {
+            if field.data_type.holds(&|part| *part == DataType::Nothing) {
                 return refuse(error!(DataTypeCannotBeUsedInTables, "a table cannot hold {}", field.data_type));
             }
             if definition.default_kind(position) == Some(DefaultKind::Alias) && !column.codecs.is_empty() {
@@ -153,8 +148,11 @@ impl Execution<'_> {
         let allows_nulls = definition.is_set("allow_nullable_key");
         for key in definition.partition_key().iter().chain(sorted_by) {
             let value = self.bind(key, &definition.stored_fields(), &definition.aliases())?;
-            let error = if holds(value.data_type(), &|part| matches!(part, DataType::AggregateFunction(_))) {
+            let error = if value.data_type().holds(&|part| matches!(part, DataType::AggregateFunction(_))) {
                 error!(DataTypeCannotBeUsedInKey, "a key cannot hold the states of an aggregate function")
+            } else if value.data_type().holds(&DataType::is_open) {
+                error!(DataTypeCannotBeUsedInKey, "a key cannot hold {}", value.data_type())
+                    .with_hint("use a typed path, or cast it to one type")
             } else if value.is_volatile() || lookups::is_used_by(&value) {
                 error!(BadArguments, "a key must depend on its row alone")
             } else if let Some(id) = value
@@ -167,7 +165,7 @@ impl Execution<'_> {
                     "the column `{}` of a key cannot have a TTL",
                     definition.stored_fields()[id.index()].name
                 )
-            } else if holds(value.data_type(), &DataType::is_nullable) && !allows_nulls {
+            } else if value.data_type().holds(&DataType::is_nullable) && !allows_nulls {
                 error!(IllegalColumn, "the key can be NULL").with_hint("add SETTINGS allow_nullable_key = 1")
             } else {
                 continue;

@@ -83,7 +83,7 @@ impl Decoder {
                 let valid = integers::decode_mask(input, rows)?;
                 Self::Nullable { valid, values: Box::new(Self::parse(input, inner, rows)?) }
             }
-            (tag::LISTS, DataType::Array(element) | DataType::Map(element)) => {
+            (tag::LISTS, list) if let Some(element) = list.stored_element() => {
                 let offsets = texts::decode_offsets(input, rows)?;
                 expect_room(offsets[rows] as usize)?;
                 Self::Lists { elements: Box::new(Self::parse(input, element, offsets[rows] as usize)?), offsets }
@@ -91,7 +91,7 @@ impl Decoder {
             (tag::TUPLES, DataType::Tuple(tuple)) => {
                 Self::Tuples(tuple.types.iter().map(|field| Self::parse(input, field, rows)).collect::<Result<_>>()?)
             }
-            (_, DataType::String | DataType::FixedString(_) | DataType::AggregateFunction(_)) => {
+            (_, DataType::String | DataType::FixedString(_) | DataType::AggregateFunction(_) | DataType::Wide(_) | DataType::Mixed(_)) => {
                 Self::Strings(StoredStrings::parse(encoding, input, rows)?)
             }
             (_, other) => {

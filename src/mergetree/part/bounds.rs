@@ -12,7 +12,8 @@ const STRING_BYTES: usize = 64;
 
 /// Whether columns of the type have bounds.
 pub fn exist_for(data_type: &DataType) -> bool {
-    data_type.value_type().primitive().is_some() || data_type.value_type().is_string()
+    let values = data_type.value_type();
+    values.primitive().is_some() || values.is_string() || values.is_wide()
 }
 
 pub fn of_granules(column: &Column, data_type: &DataType, granule_rows: usize) -> Bounds {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use base::{Result, bail};
-use column::{Chunk, ColumnBuilder, DataType, Scalar, Value, common_type};
+use column::{Chunk, ColumnBuilder, DataType, Mixed, Scalar, Value, common_type};
 use expr::cast::{CastMode, cast};
 use expr::{Expr, Set};
 use syntax::ast::{self, ExprKind};
@@ -20,6 +20,9 @@ impl Binder<'_> {
         whole: &ast::Expr,
     ) -> Result<Expr> {
         let value = self.expression(value)?;
+        if value.data_type().holds(&|part| matches!(part.as_mixed(), Some(Mixed::Dynamic { .. }))) {
+            bail!(IllegalTypeOfArgument, "IN cannot take {}; cast it to one type first", value.data_type());
+        }
         if let Some(query) = self.member_query(members)? {
             return self.in_query(value, query, matches_nulls, whole);
         }

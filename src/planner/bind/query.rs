@@ -3,7 +3,7 @@
 use base::settings::SetMode;
 use base::{Result, bail, error};
 use column::kernels::SortOrder;
-use column::{DataType, common_type};
+use column::{DataType, general_type};
 use expr::Expr;
 use operators::join::{JoinKind, Matches};
 use syntax::ast::{self, SetOperator, SetQuantifier};
@@ -57,9 +57,10 @@ impl Binder<'_> {
 
     fn set_operation(&self, operation: &ast::SetOperation, mut operands: Vec<Bound>) -> Result<Bound> {
         let is_distinct = self.is_distinct(operation)?;
-        let types = common_types(&operands)?;
+        let is_union = operation.operator == SetOperator::Union;
+        let types = common_types(&operands, is_union && self.settings.use_variant_as_common_type)?;
         operands.iter_mut().try_for_each(|operand| operand.cast_to(&types))?;
-        if operation.operator == SetOperator::Union {
+        if is_union {
             let mut all = union(operands);
             all.plan = if is_distinct { all.plan.take().then(Step::distinct(all.values())) } else { all.plan.take() };
             return Ok(all);
@@ -78,13 +79,13 @@ impl Binder<'_> {
     }
 }
 
-pub(super) fn common_types(operands: &[Bound]) -> Result<Vec<DataType>> {
+pub(super) fn common_types(operands: &[Bound], allows_variant: bool) -> Result<Vec<DataType>> {
     let width = operands[0].columns.len();
     if let Some(other) = operands.iter().find(|operand| operand.columns.len() != width) {
         bail!(TypeMismatch, "queries of {width} and {} columns cannot be combined", other.columns.len());
     }
     (0..width)
-        .map(|index| common_type(operands.iter().map(|operand| operand.columns[index].expr.data_type())))
+        .map(|index| general_type(&Vec::from_iter(operands.iter().map(|operand| operand.columns[index].expr.data_type())), allows_variant))
         .collect()
 }
 
@@ -108,7 +109,7 @@ impl Bound {
         self.columns
             .iter_mut()
             .zip(types)
-            .try_for_each(|(column, data_type)| column.expr.clone().cast(data_type).map(|expr| column.expr = expr))
+            .try_for_each(|(column, data_type)| column.expr.clone().widen(data_type).map(|expr| column.expr = expr))
     }
 
     /// Makes the rows distinct, by dropping repeats or else by numbering them, and gives what tells them apart.

@@ -46,7 +46,7 @@ impl Binder<'_> {
                 let mut whole = self.query_within(level + 1, &ast::Query::SetOperation(Box::new(operation.clone())))?;
                 return rename(&mut whole.columns, names).map(|()| whole);
             }
-            let types = common_types(&operands)?;
+            let types = common_types(&operands, false)?;
             operands.iter_mut().try_for_each(|operand| operand.cast_to(&types))?;
             first = operands.remove(0);
             if header.iter().map(|field| &field.data_type).eq(&types) {

@@ -104,6 +104,15 @@ impl Random {
                 tuple.types.iter().map(|field| self.column(field, rows, random)).collect::<Result<Vec<_>>>()?,
                 rows,
             ),
+            &DataType::Wide(kind) => {
+                let (mut numbers, mut bytes) = (column::ColumnBuilder::new(data_type), [0; 32]);
+                let end = column::wide::power_of_ten(if let column::Wide::Decimal { precision, .. } = kind { precision } else { 78 });
+                for _ in 0..rows {
+                    random.fill(&mut bytes);
+                    column::wide::push(kind.read_bytes(&bytes) % end, &mut numbers);
+                }
+                numbers.finish()
+            }
             other => {
                 let Some(primitive) = other.primitive() else {
                     bail!(NotImplemented, "there are no random values of {other}")

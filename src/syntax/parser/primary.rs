@@ -5,6 +5,7 @@ use base::{Result, error};
 use super::Parser;
 use crate::ast::{Expr, ExprKind, Lambda, Literal, Name, Parameter};
 use crate::literal::{digit_string, number};
+use crate::quote::backquote;
 use crate::token::{Kind, Token};
 
 impl Parser<'_> {
@@ -18,12 +19,15 @@ impl Parser<'_> {
                 return Ok(expr);
             }
             self.grow()?;
+            if let Some(part) = self.json_part()? {
+                expr = Expr::call("tupleElement", vec![expr, Expr::string(part.text, part.span)], self.since(start));
+                continue;
+            }
             if token.is("::") {
                 expr = self.literal_as_text(first, expr);
             }
             self.advance();
             let (function, argument) = match token.text {
-                "[" if self.at("]") => return Err(self.unsupported("a subcolumn of the JSON type")),
                 "[" => {
                     let index = self.aliased()?;
                     self.expect("]")?;
@@ -31,7 +35,6 @@ impl Parser<'_> {
                 }
                 "::" => ("CAST", self.type_as_string()?),
                 "." if self.at("*") => return Err(self.unsupported("`.*` after an expression")),
-                "." if self.peek().is_any(&[":", "^"]) => return Err(self.unsupported("a subcolumn of the JSON type")),
                 "." if self.peek().kind == Kind::Number => ("tupleElement", self.number()?),
                 "." => ("tupleElement", self.name().map(|name| Expr::string(name.text, name.span))?),
                 // After a space, the `.1` of a tuple looks like a fraction.
@@ -131,11 +134,36 @@ impl Parser<'_> {
                 return self.call(name);
             }
             parts.push(name);
+            while let Some(part) = self.json_part()? {
+                parts.push(part);
+            }
             if !(self.at(".") && (self.ahead(1).is_name() || self.ahead(1).is_any(&["*", "{"]))) {
                 return Ok(Expr::new(ExprKind::Identifier(parts), self.since(start)));
             }
             self.advance();
         }
+    }
+
+    /// `.:Type`, `.^path` or `.@path` as its mark and the rest in backquotes, or `[]`, which is `.:Array(JSON)`.
+    fn json_part(&mut self) -> Result<Option<Name>> {
+        let (start, mut depth) = (self.peek().span, 0);
+        while self.eat("[ ]") {
+            depth += 1;
+        }
+        let (mark, text) = if depth > 0 {
+            (":", format!("{}JSON{}", "Array(".repeat(depth), ")".repeat(depth)))
+        } else if self.eat(". :") {
+            (":", if self.ahead(1).is("(") { self.data_type()?.text } else { self.name()?.text })
+        } else if let Some(mark) = self.choose(&[(". ^", "^"), (". @", "@")]) {
+            let mut path = self.name()?.text;
+            while self.ahead(1).is_name() && self.eat(".") {
+                path.extend([".", &self.name()?.text]);
+            }
+            (mark, path)
+        } else {
+            return Ok(None);
+        };
+        Ok(Some(Name { text: format!("{mark}{}", backquote(&text)), span: self.since(start) }))
     }
 
     /// A subquery, a tuple, or an expression that is only grouped.

@@ -113,7 +113,15 @@ impl Print for ExprKind {
     fn print(&self, out: &mut Printer) {
         match self {
             Self::Literal(literal) => put!(out, literal),
-            Self::Identifier(parts) => out.separated(parts, ".", Name::print),
+            Self::Identifier(parts) => {
+                put!(out, parts[0]);
+                for part in &parts[1..] {
+                    // A part of a JSON value has its backquotes already.
+                    let quoted = part.text.strip_prefix([':', '^', '@']).and_then(|rest| rest.strip_prefix('`')?.strip_suffix('`'));
+                    let is_marked = quoted.is_some_and(|inner| !inner.is_empty() && part.text[1..] == crate::quote::backquote(inner));
+                    if is_marked { put!(out, ".", part.text) } else { put!(out, ".", part) }
+                }
+            }
             Self::Call(call) => put!(out, call),
             Self::Lambda(lambda) => put!(out, "(", lambda, ")"),
             Self::Subquery(query) => out.block(|out| put!(out, query)),

@@ -49,6 +49,7 @@ impl Schema {
             let is_flat = node.is_primitive()
                 && node.get_basic_info().repetition() != Repetition::REPEATED
                 && !field.data_type.is_nothing()
+                && !field.data_type.value_type().is_wide()
                 && crate::arrow::is_stored_as_given(arrow.field(fields.len()).data_type());
             let flat = is_flat.then(|| Leaf {
                 physical: node.get_physical_type(),

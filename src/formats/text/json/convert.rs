@@ -1,6 +1,7 @@
 //! Reading JSON values straight into columns.
 
 use base::{FormatSettings, Result, error};
+use column::json::Extractor;
 use column::text::parse_exact;
 use column::{ColumnBuilder, DataType, Field, Value};
 
@@ -35,6 +36,8 @@ enum Inner {
     Array(Box<Node>),
     Map(Box<[Node; 2]>),
     Tuple(Record),
+    /// A Variant, a Dynamic or the JSON type, which must see a whole value to find its type.
+    Open(Box<Extractor>),
 }
 
 impl Node {
@@ -56,6 +59,7 @@ impl Node {
                 record.reports_late_keys = rules.is_some_and(|rules| rules.reports_late_keys);
                 Inner::Tuple(record)
             }
+            open if open.is_open() && let Ok(extractor) = Extractor::strict(open) => Inner::Open(Box::new(extractor)),
             _ => Inner::Scalar,
         };
         let scalar = ScalarReader::new(data_type, rules.map(|rules| rules.held_by(data_type)), settings);
@@ -152,13 +156,23 @@ impl Node {
                 *rows += 1;
                 true
             }
+            (Inner::Open(extractor), _, builder)
+                if first != b'"' || !self.spells_null && self.field.data_type.is_mixed() =>
+            {
+                let text = &tokens.data[tokens.skip_value()?];
+                extractor.read_text(text, builder).map_err(|error| {
+                    tokens.at = start;
+                    error.context(format_args!("reading {} for column `{}`", excerpt(text), self.field.name))
+                })?;
+                true
+            }
             (_, b'"', builder) => {
                 let text = tokens.string()?;
                 let is_number = self.scalar.held.is_some_and(|held| held & kinds::INTEGER != 0);
                 let kinds = if self.finds_numbers_in_strings { kinds::of_number } else { kinds::of_quoted };
                 // As in ClickHouse, an empty string is a declared number's zero.
                 let is_zero =
-                    text.range.is_empty() && !self.is_inferred && self.field.data_type.value_type().is_number();
+                    text.range.is_empty() && !self.is_inferred && self.field.data_type.value_type().is_any_number();
                 (!is_number && self.scalar.read_quickly(tokens.data, text.range.clone(), builder))
                     || self.scalar.read(&if is_zero { b"0".into() } else { tokens.text(&text) }, kinds, builder)
             }

@@ -2,6 +2,7 @@
 
 mod convert;
 mod infer;
+mod objects;
 mod record;
 mod tokens;
 mod transpose;
@@ -11,6 +12,7 @@ use base::settings::NameMatching;
 use column::{DataType, Field};
 use convert::Node;
 use infer::infer;
+pub(super) use objects::open_as_objects;
 use record::Record;
 use tokens::Tokens;
 pub(super) use transpose::to_rows;

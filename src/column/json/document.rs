@@ -2,9 +2,7 @@
 
 use std::borrow::Cow;
 
-use column::text::{parse_float, write_number};
-
-use crate::encoding::bases::leading_hex_byte;
+use crate::text::{JsonSpelling, parse_float, write_number};
 
 /// A document that is nested more deeply is not valid.
 const DEEPEST: usize = 1024;
@@ -98,7 +96,7 @@ pub fn string_end(text: &[u8], start: usize) -> Option<usize> {
 fn escape(text: &[u8]) -> Option<(char, usize)> {
     let unit = |at: usize| {
         let digits = text.get(at..at + 6)?.strip_prefix(b"\\u")?;
-        Some(u16::from_be_bytes([leading_hex_byte(digits)?, leading_hex_byte(&digits[2..])?]))
+        digits.iter().try_fold(0, |unit: u16, &digit| Some(unit << 4 | char::from(digit).to_digit(16)? as u16))
     };
     if let Some(index) = b"\"\\/bfnrt".iter().position(|known| Some(known) == text.get(1)) {
         return Some((b"\"\\/\x08\x0c\n\r\t"[index].into(), 2));
@@ -250,7 +248,7 @@ impl<'a> Json<'a> {
                 write_number(parse_float::<f64>(source).unwrap_or(0.0), out)
             }
             (Kind::String, source) if source.contains(&b'\\') => {
-                column::text::JsonSpelling::default().write_string(&self.text(), out)
+                JsonSpelling::default().write_string(&self.text(), out)
             }
             (_, source) => out.extend_from_slice(source),
         }

@@ -1,0 +1,193 @@
+//! Columns of the JSON type: reading objects into them, and taking paths out. [`JsonType`] tells their layout.
+
+use std::ops::Range;
+
+use base::{Result, bail, error};
+use regex::bytes::RegexSet;
+
+use super::{Extractor, Inference, Json, Kind};
+use crate::{Column, ColumnBuilder, DataType, JsonType, Lists, Mask, Strings, Value, mixed, ordered};
+
+/// Whether `path` is `parent`, or lies below it.
+pub fn is_within(path: &[u8], parent: &str) -> bool {
+    matches!(path.strip_prefix(parent.as_bytes()), Some([] | [b'.', ..]))
+}
+
+pub(super) struct ObjectReader {
+    inference: Inference,
+    /// Sorted by path.
+    typed: Vec<TypedPath>,
+    skipped: Vec<String>,
+    skipped_patterns: Option<RegexSet>,
+}
+
+struct TypedPath {
+    path: String,
+    data_type: DataType,
+    extractor: Extractor,
+    /// Tagged.
+    default: Value,
+}
+
+/// The leaves of one object.
+#[derive(Default)]
+pub(super) struct Members {
+    bytes: Vec<u8>,
+    /// Where each path and its tagged value lie in `bytes`. The value is empty for NULL.
+    places: Vec<[Range<usize>; 2]>,
+}
+
+impl Members {
+    fn add(&mut self, path: &[u8], write: impl FnOnce(&mut Vec<u8>) -> Result<()>) -> Result<()> {
+        let start = self.bytes.len();
+        self.bytes.extend_from_slice(path);
+        write(&mut self.bytes)?;
+        self.places.push([start..start + path.len(), start + path.len()..self.bytes.len()]);
+        Ok(())
+    }
+
+    fn add_tagged(&mut self, path: &[u8], tagged: &Value) -> Result<()> {
+        self.add(path, |out| {
+            out.extend_from_slice(tagged.as_bytes().unwrap_or_default());
+            Ok(())
+        })
+    }
+
+    fn iter(&self) -> impl Iterator<Item = [&[u8]; 2]> {
+        self.places.iter().map(|places| places.clone().map(|place| &self.bytes[place]))
+    }
+
+    /// Appends the ordered form of an object that has no typed paths.
+    pub fn write(&self, out: &mut Vec<u8>) {
+        out.push(ordered::LIST);
+        for member in self.iter() {
+            out.push(ordered::LIST);
+            member.iter().for_each(|part| ordered::write_text(part, out));
+            out.push(ordered::END);
+        }
+        out.push(ordered::END);
+    }
+
+    pub fn push_to(&self, builder: &mut ColumnBuilder) {
+        if let ColumnBuilder::Lists(members, offsets) = builder
+            && let ColumnBuilder::Tuples(fields, count) = &mut **members
+            && let [ColumnBuilder::Strings(paths), ColumnBuilder::Nullable(values, valid)] = &mut fields[..]
+            && let ColumnBuilder::Strings(values) = &mut **values
+        {
+            for [path, tagged] in self.iter() {
+                paths.push(path);
+                values.push(tagged);
+                valid.push(!tagged.is_empty());
+            }
+            *count += self.places.len();
+            offsets.push(*count as u32);
+        }
+    }
+}
+
+impl ObjectReader {
+    pub fn new(json: &JsonType) -> Result<Self> {
+        let typed = |(path, data_type): &(String, DataType)| {
+            let (extractor, default) = (Extractor::strict(data_type)?, mixed::tag(&data_type.default_column(1), data_type));
+            Ok(TypedPath { path: path.clone(), data_type: data_type.clone(), extractor, default: default.value(0) })
+        };
+        let patterns = (!json.skipped_patterns.is_empty()).then(|| RegexSet::new(&json.skipped_patterns));
+        Ok(Self {
+            inference: Inference::of_session(Some(json.nested())),
+            typed: json.typed.iter().map(typed).collect::<Result<_>>()?,
+            skipped: json.skipped.clone(),
+            skipped_patterns: patterns.transpose().map_err(|cause| error!(CannotCompileRegexp, "{cause}"))?,
+        })
+    }
+
+    pub fn untyped(inference: Inference) -> Self {
+        Self { inference, typed: Vec::new(), skipped: Vec::new(), skipped_patterns: None }
+    }
+
+    /// The leaves of an object, sorted by path. `depth` counts the arrays around it.
+    pub fn members(&self, json: Json, depth: usize) -> Result<Members> {
+        if !matches!(json.kind(), Kind::Object | Kind::Null) {
+            bail!(IncorrectData, "a value of the JSON type must be an object");
+        }
+        let (mut members, mut is_given) = (Members::default(), vec![false; self.typed.len()]);
+        self.gather(json, &mut Vec::new(), depth, &mut members, &mut is_given)?;
+        for (typed, _) in self.typed.iter().zip(is_given).filter(|(_, is_given)| !is_given) {
+            members.add_tagged(typed.path.as_bytes(), &typed.default)?;
+        }
+        let Members { bytes, places } = &mut members;
+        let path = |member: &[Range<usize>; 2]| &bytes[member[0].clone()];
+        places.sort_by(|left, right| path(left).cmp(path(right)));
+        if let Some(pair) = places.windows(2).find(|pair| path(&pair[0]) == path(&pair[1])) {
+            if !self.inference.skips_duplicates() {
+                let error = error!(IncorrectData, "the path `{:.200}` occurs twice", String::from_utf8_lossy(path(&pair[0])));
+                return Err(error.with_hint("type_json_skip_duplicated_paths = 1 keeps its first value"));
+            }
+            places.dedup_by(|later, earlier| path(later) == path(earlier));
+        }
+        Ok(members)
+    }
+
+    /// `path` is that of the object with a dot after it, or empty at the top.
+    fn gather(&self, json: Json, path: &mut Vec<u8>, depth: usize, members: &mut Members, is_given: &mut [bool]) -> Result<()> {
+        let shared = path.len();
+        for (key, value) in json.members().filter(|(_, value)| value.kind() != Kind::Null) {
+            path.truncate(shared);
+            path.extend_from_slice(&key.text());
+            if let Ok(index) = self.typed.binary_search_by(|typed| typed.path.as_bytes().cmp(path)) {
+                let TypedPath { path, data_type, extractor, .. } = &self.typed[index];
+                let Some(tagged) = mixed::tag_one(data_type, |builder| extractor.append(Some(value), builder)) else {
+                    let text = String::from_utf8_lossy(value.source());
+                    bail!(IncorrectData, "the path `{path}` is {data_type}, which cannot hold {text:.200}");
+                };
+                is_given[index] = true;
+                members.add_tagged(path.as_bytes(), &tagged)?;
+            } else if self.skipped.iter().any(|skipped| is_within(path, skipped))
+                || self.skipped_patterns.as_ref().is_some_and(|patterns| patterns.is_match(path))
+            {
+                continue;
+            } else if value.kind() == Kind::Object {
+                path.push(b'.');
+                self.gather(value, path, depth, members, is_given)?;
+            } else {
+                members.add(path, |out| self.inference.write_tagged(value, depth, out))?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The first of a row's members whose path is not before `path`.
+fn seek(paths: &Strings, members: Range<usize>, path: &[u8]) -> usize {
+    members.start + paths.views()[members].partition_point(|view| paths.resolve(view) < path)
+}
+
+/// The mixed column of the values at a path, which is NULL where an object has none.
+pub fn path(objects: &Lists, path: &[u8]) -> Column {
+    let fields = &objects.values.as_tuples().fields;
+    let (paths, values) = (fields[0].as_strings(), fields[1].as_nullable());
+    let (tagged, mut guess) = (values.values.as_strings(), 0);
+    let view = |members: Range<usize>| {
+        // Neighbouring objects tend to have the same paths.
+        let is_at = |member: usize| member < members.end && paths.get(member) == path;
+        if !is_at(members.start + guess) {
+            guess = Some(seek(paths, members.clone(), path)).filter(|&member| is_at(member))? - members.start;
+        }
+        values.valid.get(members.start + guess).then(|| tagged.views()[members.start + guess])
+    };
+    let views = Vec::from_iter(objects.ranges().map(view).map(|view| view.unwrap_or(0)));
+    let valid = Mask::from_fn(views.len(), |row| views[row] != 0);
+    Column::nullable(tagged.with_views(views).into(), valid)
+}
+
+/// The objects that lie at a path.
+pub fn subobject(objects: &Lists, path: &str) -> Column {
+    let (paths, prefix) = (objects.values.as_tuples().fields[0].as_strings(), format!("{path}."));
+    let below = Lists::gather(&objects.values, objects.len(), |row, positions| {
+        let candidates = seek(paths, objects.range(row), prefix.as_bytes())..objects.range(row).end;
+        let members = candidates.take_while(|&member| paths.get(member).starts_with(prefix.as_bytes()));
+        positions.extend(members.map(|member| member as u32));
+    });
+    let (below, fields) = (below.as_lists(), &below.as_lists().values.as_tuples().fields);
+    let paths = fields[0].as_strings().substrings(|_, path| prefix.len()..path.len());
+    below.with_values(Column::tuples([paths.into(), fields[1].clone()], fields[1].len()))
+}

@@ -1,0 +1,120 @@
+//! The types that leave open what a row holds: `Variant`, `Dynamic` and `JSON`.
+
+use std::sync::{Arc, LazyLock};
+
+use base::{Result, bail};
+
+use crate::{DataType, Value, mixed};
+
+/// Either holds NULL by itself, so it stands within a [`DataType::Nullable`] that its name leaves out.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Mixed {
+    /// Sorted by name.
+    Variant(Vec<DataType>),
+    /// In ClickHouse the limit decides how values are stored. Here it is only a part of the name.
+    Dynamic { max_types: u8 },
+}
+
+impl Mixed {
+    pub const MAX_TYPES: u8 = 32;
+}
+
+/// Objects, held as maps from the dotted paths of their leaves to `Dynamic` values, sorted by path.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct JsonType {
+    /// Like that of [`Mixed::Dynamic`], the two limits are only names.
+    pub max_types: u8,
+    pub max_paths: u32,
+    /// The paths that every object has, sorted.
+    pub typed: Vec<(String, DataType)>,
+    /// The paths that are left out with all below them, sorted.
+    pub skipped: Vec<String>,
+    pub skipped_patterns: Vec<String>,
+}
+
+impl Default for JsonType {
+    fn default() -> Self {
+        let (typed, skipped, skipped_patterns) = Default::default();
+        Self { max_types: Mixed::MAX_TYPES, max_paths: 1024, typed, skipped, skipped_patterns }
+    }
+}
+
+impl JsonType {
+    /// The type of the objects in an array within one of these.
+    pub fn nested(&self) -> DataType {
+        Self { max_types: self.max_types / 2, max_paths: self.max_paths / 4, ..Self::default() }.into()
+    }
+
+    pub(super) fn default_value(&self) -> Value {
+        let entry = |(path, data_type): &(String, DataType)| {
+            Value::Tuple(vec![path.as_str().into(), mixed::tag(&data_type.default_column(1), data_type).value(0)])
+        };
+        Value::List(self.typed.iter().map(entry).collect())
+    }
+}
+
+impl From<JsonType> for DataType {
+    fn from(json: JsonType) -> Self {
+        Self::Json(Arc::new(json))
+    }
+}
+
+impl DataType {
+    pub fn dynamic(max_types: u8) -> Self {
+        Self::Mixed(Arc::new(Mixed::Dynamic { max_types })).nullable()
+    }
+
+    pub fn variant(types: impl IntoIterator<Item = Self>) -> Result<Self> {
+        let mut types = Vec::from_iter(types.into_iter().filter(|data_type| *data_type != Self::Nothing));
+        types.sort_by_cached_key(Self::to_string);
+        types.dedup();
+        if let Some(nullable) = types.iter().find(|data_type| data_type.is_nullable()) {
+            bail!(BadArguments, "{nullable} cannot be inside Variant, which holds NULL by itself");
+        }
+        if !(1..=255).contains(&types.len()) {
+            bail!(BadArguments, "a Variant has from 1 to 255 types, not {}", types.len());
+        }
+        Ok(Self::Mixed(Arc::new(Mixed::Variant(types))).nullable())
+    }
+
+    /// Whether this is a `Variant` or `Dynamic`.
+    pub fn is_mixed(&self) -> bool {
+        matches!(self.value_type(), Self::Mixed(_))
+    }
+
+    pub fn as_mixed(&self) -> Option<&Mixed> {
+        if let Self::Mixed(mixed) = self.value_type() { Some(mixed) } else { None }
+    }
+
+    /// The types of a `Variant`; none for any other type.
+    pub fn alternatives(&self) -> &[Self] {
+        if let Some(Mixed::Variant(types)) = self.as_mixed() { types } else { &[] }
+    }
+
+    /// Whether this is a `Variant`, `Dynamic` or `JSON`.
+    pub fn is_open(&self) -> bool {
+        matches!(self.value_type(), Self::Mixed(_) | Self::Json(_))
+    }
+
+    /// What the rows of a type that is laid out as lists are lists of.
+    pub fn stored_element(&self) -> Option<&Self> {
+        static MEMBER: LazyLock<DataType> =
+            LazyLock::new(|| DataType::tuple([DataType::String, DataType::dynamic(Mixed::MAX_TYPES)]));
+        if let Self::Json(_) = self { Some(&MEMBER) } else { self.element() }
+    }
+
+    /// The type below any arrays and `Nullable`.
+    pub fn innermost(&self) -> &Self {
+        match self.value_type() {
+            Self::Array(element) => element.innermost(),
+            other => other,
+        }
+    }
+
+    /// Whether `test` accepts this type or one within it.
+    pub fn holds(&self, test: &impl Fn(&Self) -> bool) -> bool {
+        let inner = self.value_type();
+        let mut parts = inner.element().into_iter().chain(inner.fields()).chain(inner.alternatives());
+        test(self) || test(inner) || parts.any(|part| part.holds(test))
+    }
+}

@@ -1,0 +1,193 @@
+//! Numbers of 256 bits.
+//!
+//! They are rare, so they have no [`Primitive`] that every kernel would be compiled for. A column holds each as a
+//! string that sorts as the number does, whatever its type, and is computed on as a [`Big`].
+
+use bnum::cast::As;
+
+use crate::text::{scaled_digits, split_sign, write_with_point};
+use crate::{Column, ColumnBuilder, DataType, Primitive, Value, ordered};
+
+/// Holds any number of any type, and the product of two that have a sign.
+pub type Big = bnum::types::I512;
+
+pub const ZERO: Big = Big::from_le_bytes([0; 64]);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Wide {
+    Int,
+    UInt,
+    /// Of more than 38 digits.
+    Decimal { precision: u8, scale: u8 },
+}
+
+impl Wide {
+    pub const MOST_DIGITS: u8 = 76;
+
+    /// The number with the low 256 bits of `number`.
+    #[inline]
+    pub fn wrap(self, number: Big) -> Big {
+        self.read_bytes(&to_bytes(number))
+    }
+
+    /// Reads up to 32 little-endian bytes. Those that are missing are zero.
+    #[inline]
+    pub fn read_bytes(self, low: &[u8]) -> Big {
+        let is_negative = self != Self::UInt && low.get(31).is_some_and(|&byte| byte >= 0x80);
+        let mut bytes = [if is_negative { 0xff } else { 0 }; 64];
+        bytes[..low.len().min(32)].copy_from_slice(&low[..low.len().min(32)]);
+        Big::from_le_bytes(bytes)
+    }
+
+    /// Reads text. An integer that is too large wraps around if it `wraps`.
+    pub fn parse(self, text: &[u8], wraps: bool) -> Option<Big> {
+        let ten = big(10);
+        let append = |number: Big, digit: u8| number.checked_mul(ten)?.checked_add(big((digit - b'0').into()));
+        let signed = |is_negative, number: Big| if is_negative { -number } else { number };
+        if let Self::Decimal { precision, scale } = self {
+            let (is_negative, mut digits) = scaled_digits(text, scale)?;
+            let scaled = digits.try_fold(ZERO, append)?;
+            return (scaled < power_of_ten(if wraps { Self::MOST_DIGITS } else { precision }))
+                .then(|| signed(is_negative, scaled));
+        }
+        let (is_negative, digits) = split_sign(text);
+        if digits.is_empty() || !digits.iter().all(u8::is_ascii_digit) || is_negative && self == Self::UInt {
+            return None;
+        }
+        let number = signed(is_negative, digits.iter().copied().try_fold(ZERO, append)?);
+        Some(self.wrap(number)).filter(|&wrapped| wraps || wrapped == number)
+    }
+}
+
+#[inline]
+pub fn big(number: i128) -> Big {
+    number.as_()
+}
+
+/// Ten to a power of at most twice [`Wide::MOST_DIGITS`].
+pub fn power_of_ten(exponent: u8) -> Big {
+    static POWERS: std::sync::LazyLock<Vec<Big>> =
+        std::sync::LazyLock::new(|| std::iter::successors(Some(big(1)), |power| power.checked_mul(big(10))).collect());
+    POWERS[usize::from(exponent)]
+}
+
+pub fn to_float(number: Big) -> f64 {
+    number.as_()
+}
+
+/// Cuts off the fraction.
+pub fn from_float(number: f64) -> Big {
+    number.as_()
+}
+
+/// The low 256 bits, little-endian, as ClickHouse lays them out.
+#[inline]
+pub fn to_bytes(number: Big) -> [u8; 32] {
+    number.to_le_bytes().as_chunks().0[0]
+}
+
+/// Appends the string that a column holds for `number`.
+#[inline]
+pub fn encode(number: Big, out: &mut Vec<u8>) {
+    ordered::write_integer(number.is_negative(), &number.to_be_bytes(), out);
+}
+
+/// What lies under a NULL may be no number, and counts as zero.
+#[inline]
+pub fn decode(mut stored: &[u8]) -> Big {
+    ordered::read_integer(&mut stored).map_or(ZERO, Big::from_be_bytes)
+}
+
+/// A row of a column of integers or scaled decimals of any width, in any form.
+#[inline]
+pub fn get(column: &Column, row: usize) -> Big {
+    match column {
+        Column::Strings(strings) => decode(strings.get(row)),
+        Column::Constant(value, _) => get(value, 0),
+        Column::Dictionary(dictionary) => get(&dictionary.entries, dictionary.codes[row] as usize),
+        _ => match column.value(row) {
+            Value::Large(number) => number.as_(),
+            other => big(other.as_int().unwrap_or(0)),
+        },
+    }
+}
+
+/// Appends a number to a column of any width. In a narrow one it wraps around.
+#[inline]
+pub fn push(number: Big, builder: &mut ColumnBuilder) {
+    match builder {
+        ColumnBuilder::Strings(strings) => strings.push_with(|out| encode(number, out)),
+        _ => builder.push(&Value::Int(number.as_())),
+    }
+}
+
+pub fn write_text(stored: &[u8], scale: u8, out: &mut Vec<u8>) {
+    // No stored number begins like text, which a setting may have put in its place.
+    if let [b'-' | b'0'..=b'9', ..] = stored {
+        return out.extend_from_slice(stored);
+    }
+    let number = decode(stored);
+    write_with_point(number.is_negative(), &number.unsigned_abs().to_string(), scale, out);
+}
+
+/// What an integer or decimal type of any width holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Exact {
+    pub bytes: usize,
+    pub is_signed: bool,
+    pub is_decimal: bool,
+    pub scale: u8,
+}
+
+impl Exact {
+    pub fn of(data_type: &DataType) -> Option<Self> {
+        let (bytes, is_signed) = match data_type {
+            DataType::Wide(wide) => (32, *wide != Wide::UInt),
+            _ if data_type.is_integer() || data_type.is_decimal() => {
+                data_type.primitive().map(|primitive| (primitive.bytes(), primitive.is_signed()))?
+            }
+            _ => return None,
+        };
+        let is_decimal = matches!(data_type, DataType::Decimal { .. } | DataType::Wide(Wide::Decimal { .. }));
+        Some(Self { bytes, is_signed, is_decimal, scale: data_type.scale() })
+    }
+
+    /// The scaled integers that the width holds.
+    pub fn range(self) -> std::ops::Range<Big> {
+        let end = big(1) << (8 * self.bytes as u32 - u32::from(self.is_signed));
+        (if self.is_signed { -end } else { ZERO })..end
+    }
+}
+
+impl DataType {
+    /// The narrowest integer of at least `bytes` bytes.
+    pub fn integer_of_width(is_signed: bool, bytes: usize) -> Self {
+        match bytes {
+            ..=16 => Self::Number(Primitive::integer(is_signed, bytes)),
+            _ => Self::Wide(if is_signed { Wide::Int } else { Wide::UInt }),
+        }
+    }
+
+    pub fn is_wide(&self) -> bool {
+        matches!(self, Self::Wide(_))
+    }
+
+    /// Like [`DataType::is_number`], for code that can take 256 bits too.
+    pub fn is_any_number(&self) -> bool {
+        self.is_number() || self.is_wide()
+    }
+}
+
+/// The 256-bit type that holds all values of some integers and decimals, if there is one.
+pub(crate) fn common_type(types: &[&DataType]) -> Option<DataType> {
+    let all = types.iter().map(|data_type| Exact::of(data_type)).collect::<Option<Vec<_>>>()?;
+    let has = |test: fn(&Exact) -> bool| all.iter().any(test);
+    if has(|exact| exact.is_decimal) {
+        let (scale, precision) = (all.iter().map(|exact| exact.scale).max()?, Wide::MOST_DIGITS);
+        let fits = |exact: &Exact| exact.is_decimal || exact.bytes <= 8 && scale + 20 <= precision;
+        return all.iter().all(fits).then_some(DataType::Wide(Wide::Decimal { precision, scale }));
+    }
+    let is_signed = has(|exact| exact.is_signed);
+    (has(|exact| exact.bytes >= 16) && !(is_signed && has(|exact| exact.bytes == 32 && !exact.is_signed)))
+        .then(|| DataType::integer_of_width(is_signed, 32))
+}

@@ -1,0 +1,87 @@
+//! Casts to and from `Variant`, `Dynamic` and `JSON`.
+
+use base::{Error, Result, error};
+use column::json::Extractor;
+use column::text::JsonSpelling;
+use column::{Column, ColumnBuilder, DataType, Mask, Scalar, StringsBuilder, mixed};
+
+use super::{Converted, convert, impossible, text};
+
+/// A string is read to find its type in a `Variant`, and stays a string in a `Dynamic`.
+pub(super) fn to_mixed(column: &Column, from: &DataType, to: &DataType, exact: bool) -> Result<Converted> {
+    let own = mixed::held_type(from);
+    let converted = match to.alternatives() {
+        _ if from.is_nothing() => to.default_column(column.len()).into_flat().into(),
+        [] if from.is_mixed() => column.to_nullable().into(),
+        // A value is known by the name of its type, which must therefore read back.
+        [] => DataType::parse(&own.to_string()).map(|_| mixed::tag(column, from))?.into(),
+        types if from.is_mixed() => {
+            from.alternatives().iter().try_for_each(|held| alternative(held, to).map(drop))?;
+            match from.alternatives() {
+                known @ [_, ..] if known.iter().all(|held| types.contains(held)) => column.to_nullable().into(),
+                _ => each_type(column, &to.nullable(), exact, &|values, held| match alternative(held, to) {
+                    Ok(held) => Ok(mixed::tag(values, held).into()),
+                    Err(_) => to_mixed(values, held, &to.nullable(), exact),
+                })?,
+            }
+        }
+        _ if own.unwrapped().is_string() => {
+            let Converted { values, failed } = text::read(&column.without_nulls(), own.unwrapped(), &to.nullable(), exact);
+            let valid = column.validity().unwrap_or_else(|| Mask::filled(column.len(), true));
+            Converted { failed: failed.map(|failed| failed.and(&valid)).filter(Mask::any), values: Column::nullable(values, valid) }
+        }
+        _ => mixed::tag(column, alternative(&own, to)?).into(),
+    };
+    converted.then(|values| Ok(if to.is_nullable() { values.clone() } else { mixed::tagged(values).into() }.into()))
+}
+
+fn alternative<'a>(held: &DataType, variant: &'a DataType) -> Result<&'a DataType> {
+    let types = variant.alternatives();
+    let found = types.iter().find(|known| *known == held).or_else(|| types.iter().find(|known| known.plain() == held.plain()));
+    found.ok_or_else(|| impossible(held, variant).with_hint("cast it to one of the Variant's types first"))
+}
+
+/// NULL becomes the default of a type that cannot hold it.
+pub(super) fn from_mixed(column: &Column, to: &DataType, exact: bool) -> Result<Converted> {
+    each_type(column, to, exact, &|values, held| convert(values, &held.plain(), to, exact))
+}
+
+fn each_type(
+    column: &Column,
+    to: &DataType,
+    exact: bool,
+    convert: &dyn Fn(&Column, &DataType) -> Result<Converted>,
+) -> Result<Converted> {
+    let (mut pieces, mut failed_rows) = (Vec::new(), Vec::new());
+    for mixed::Alternative { data_type, rows, values } in mixed::split(column) {
+        match convert(&values, &data_type) {
+            Ok(Converted { values, failed }) => {
+                failed_rows.extend(failed.iter().flat_map(Mask::ones).map(|index| rows[index] as usize));
+                pieces.push((rows, values));
+            }
+            Err(_) if exact => failed_rows.extend(rows.iter().map(|&row| row as usize)),
+            Err(error) => return Err(error),
+        }
+    }
+    Ok(Converted::partly(mixed::join(&pieces, to, column.len()), Mask::from_positions(column.len(), failed_rows)))
+}
+
+/// Objects of another JSON type, maps and named tuples go by way of their text.
+pub(super) fn to_json(column: &Column, from: &DataType, to: &DataType) -> Result<Converted> {
+    match from {
+        DataType::Json(_) | DataType::Map(_) => {}
+        DataType::Tuple(tuple) if !tuple.names.is_empty() => {}
+        _ => return Err(impossible(from, to)),
+    }
+    let (printer, mut texts) = (JsonSpelling::of_objects().value(from, column), StringsBuilder::default());
+    (0..column.len()).for_each(|row| texts.push_with(|out| printer.print(row, out)));
+    Ok(text::read(&texts.finish().into(), &DataType::String, to, true))
+}
+
+/// Says why a value is no object of type `to`.
+pub(super) fn json_failure(value: &Scalar, to: &DataType) -> Error {
+    let (text, to) = (value.to_text(), to.value_type());
+    let outcome = Extractor::strict(to).and_then(|objects| objects.read_text(text.as_bytes(), &mut ColumnBuilder::new(to)));
+    let cause = outcome.err().unwrap_or_else(|| error!(IncorrectData, "a value does not fit its path"));
+    cause.context(format_args!("converting {:.200} to {to}", value.to_string()))
+}

@@ -1,0 +1,64 @@
+//! Sums and means of 256-bit numbers.
+
+use base::Result;
+use column::wide::{self, Big, ZERO};
+use column::{Column, ColumnBuilder, DataType, Wide};
+use expr::aggregate::{Accumulator, AggregateCall, Groups, State};
+use expr::{Aggregate, Args};
+
+/// The sum, which wraps around as that of narrow numbers does.
+pub fn sum(call: &AggregateCall, kind: Wide) -> Aggregate {
+    let kind = if let Wide::Decimal { scale, .. } = kind { Wide::Decimal { precision: Wide::MOST_DIGITS, scale } } else { kind };
+    call.aggregate(DataType::Wide(kind), Adding { kind, gives_mean: false })
+}
+
+pub fn mean(call: &AggregateCall, kind: Wide) -> Aggregate {
+    call.aggregate(DataType::FLOAT64, Adding { kind, gives_mean: true })
+}
+
+struct Total(Big);
+
+impl Default for Total {
+    fn default() -> Self {
+        Self(ZERO)
+    }
+}
+
+impl State for Total {
+    fn save(&self, out: &mut Vec<u8>) {
+        self.0.to_le_bytes().save(out);
+    }
+
+    fn load(input: &mut &[u8]) -> Result<Self> {
+        State::load(input).map(|bytes| Self(Big::from_le_bytes(bytes)))
+    }
+}
+
+struct Adding {
+    kind: Wide,
+    gives_mean: bool,
+}
+
+impl Accumulator for Adding {
+    type State = (Total, u64);
+
+    fn add(&self, states: &mut [Self::State], groups: Groups, args: &Args) -> Result<()> {
+        groups.each(states, args.strings(0).iter(), |state, stored| self.merge(state, &(Total(wide::decode(stored)), 1)));
+        Ok(())
+    }
+
+    fn merge(&self, (total, count): &mut Self::State, other: &Self::State) {
+        (total.0, *count) = (total.0.wrapping_add(other.0.0), count.wrapping_add(other.1));
+    }
+
+    fn finish(&self, states: &[Self::State]) -> Result<Column> {
+        let data_type = DataType::Wide(self.kind);
+        if self.gives_mean {
+            let unit = wide::to_float(wide::power_of_ten(data_type.scale()));
+            return Ok(states.iter().map(|(total, count)| wide::to_float(total.0) / unit / *count as f64).collect());
+        }
+        let mut sums = ColumnBuilder::new(&data_type);
+        states.iter().for_each(|(total, _)| wide::push(self.kind.wrap(total.0), &mut sums));
+        Ok(sums.finish())
+    }
+}

@@ -1,0 +1,65 @@
+//! The functions that take numbers of 256 bits, each under the name that it has for narrow ones. Those that compute
+//! in floats, or only move and order values, need nothing here, and all others refuse them.
+
+pub mod aggregates;
+mod arithmetic;
+mod bits;
+
+use base::Result;
+use column::kernels::Comparison;
+use column::wide::{self, Big, Exact, ZERO};
+use column::{ColumnBuilder, DataType, Wide};
+use expr::{Call, Expr, Function, Kernel};
+
+pub use arithmetic::with_scale;
+pub use bits::as_bytes;
+use crate::table::table;
+
+pub const FUNCTIONS: &[Function] = table! {
+    /// Reads a value's bytes as Int256.
+    /// Example: `reinterpretAsInt256('a')` gives `97`.
+    "reinterpretAsInt256" => rewrite(|call| bits::from_bytes(call, crate::nulls::only(call)?, Wide::Int));
+    /// Reads a value's bytes as UInt256.
+    /// Example: `reinterpretAsUInt256('a')` gives `97`.
+    "reinterpretAsUInt256" => rewrite(|call| bits::from_bytes(call, crate::nulls::only(call)?, Wide::UInt));
+};
+
+pub fn overload(call: &Call) -> Result<Option<Expr>> {
+    if !call.types().iter().any(DataType::is_wide) {
+        return Ok(None);
+    }
+    if let (Some(comparison), 2) = (Comparison::from_name(call.name()), call.count()) {
+        return arithmetic::compare(call, comparison).map(Some);
+    }
+    match arithmetic::overload(call)? {
+        None => bits::overload(call),
+        bound => Ok(bound),
+    }
+}
+
+/// A kernel over `N` integers or scaled decimals of any width. An integer result wraps around, and a decimal must fit.
+fn each<const N: usize>(
+    result: DataType,
+    compute: impl Fn([Big; N]) -> Result<Big> + Send + Sync + 'static,
+) -> Kernel {
+    let range = Exact::of(&result).filter(|exact| exact.is_decimal).map(Exact::range);
+    Kernel::new(result.clone(), move |args| {
+        let mut results = ColumnBuilder::new(&result);
+        for row in 0..args.rows() {
+            let number = compute(std::array::from_fn(|index| wide::get(args.column(index), row)))?;
+            if range.as_ref().is_some_and(|range| !range.contains(&number)) {
+                return Err(overflow());
+            }
+            wide::push(if let DataType::Wide(kind) = result { kind.wrap(number) } else { number }, &mut results);
+        }
+        Ok(results.finish())
+    })
+}
+
+fn overflow() -> base::Error {
+    base::error!(DecimalOverflow, "the result of decimal arithmetic does not fit into its type")
+}
+
+fn not_zero(divisor: Big) -> Result<Big> {
+    if divisor == ZERO { Err(base::error!(IllegalDivision, "division by zero")) } else { Ok(divisor) }
+}
