@@ -291,7 +291,7 @@ impl Format {
             Family::Lines => write::tsv(Escaping::None, Heading::None, header, settings),
             Family::Blob => write::blob(header),
             Family::RowBinary(heading) => {
-                header.iter().try_for_each(|field| binary::check_type(&field.data_type))?;
+                header.iter().try_for_each(|field| binary::check_row_type(&field.data_type))?;
                 write::row_binary(heading, header)
             }
             Family::Markdown => write::markdown(header, settings),

@@ -88,6 +88,9 @@ fn compare(call: &Call, comparison: Comparison, left: Expr, right: Expr) -> Resu
     if matches!(left_type, DataType::AggregateFunction(_)) {
         bail!(IllegalTypeOfArgument, "the states of aggregate functions cannot be compared");
     }
+    if left_type.is_clock() && right_type.is_date_or_time() || left_type.is_date_or_time() && right_type.is_clock() {
+        bail!(IllegalTypeOfArgument, "{left_type} cannot be compared with {right_type}");
+    }
     if left_type == right_type {
         return Ok(Expr::compare(comparison, left, right));
     }
@@ -99,7 +102,7 @@ fn compare(call: &Call, comparison: Comparison, left: Expr, right: Expr) -> Resu
         return compare(call, comparison, left, convert(right, &midnight)?);
     }
     let counts = |side: &DataType| {
-        side.is_number() || side.zone().is_some() || matches!(side, DataType::Enum(_) | DataType::Ipv4)
+        side.is_number() || side.zone().is_some() || side.is_clock() || matches!(side, DataType::Enum(_) | DataType::Ipv4)
     };
     let is_numeric = counts(&left_type) && counts(&right_type);
     if (is_numeric || left_type.is_date() && right_type.is_date())
@@ -133,7 +136,7 @@ fn compare(call: &Call, comparison: Comparison, left: Expr, right: Expr) -> Resu
 fn common_number(left: &DataType, right: &DataType) -> Option<DataType> {
     let as_number = |side: &DataType| match side {
         DataType::Decimal { .. } => Some(side.clone()),
-        DataType::DateTime64(scale, _) => Some(DataType::decimal_of_width(8, *scale)),
+        DataType::DateTime64(scale, _) | DataType::Time64(scale) => Some(DataType::decimal_of_width(8, *scale)),
         _ => side.primitive().map(DataType::Number),
     };
     if left.zone().is_some() && right.zone().is_some() {

@@ -23,7 +23,8 @@ mod wide;
 
 use std::sync::LazyLock;
 
-use expr::{AggregateFunction, Function, Registry};
+use base::Result;
+use expr::{AggregateFunction, Call, Expr, Function, Registry};
 
 /// The scalar functions, under the headings of the manual.
 pub const FAMILIES: &[(&str, &[&[Function]])] = &[
@@ -149,11 +150,17 @@ const AGGREGATES: &[&[AggregateFunction]] = &[
     open::aggregates::FUNCTIONS,
 ];
 
+/// The rarer types keep their part of each function in one place.
+fn overload(call: &Call) -> Result<Option<Expr>> {
+    let mut overloads = [wide::overload, open::overload, time::durations::overload].into_iter();
+    overloads.find_map(|overload| overload(call).transpose()).transpose()
+}
+
 /// Every function there is.
 pub fn registry() -> &'static Registry {
     static REGISTRY: LazyLock<Registry> = LazyLock::new(|| {
         let scalars = Vec::from_iter(FAMILIES.iter().flat_map(|family| family.1).copied());
-        Registry::new(&scalars, AGGREGATES, |call| wide::overload(call)?.map_or_else(|| open::overload(call), |bound| Ok(Some(bound))))
+        Registry::new(&scalars, AGGREGATES, overload)
     });
     &REGISTRY
 }

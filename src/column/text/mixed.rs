@@ -76,7 +76,7 @@ pub(crate) fn in_reading_order(types: &[DataType]) -> impl Iterator<Item = &Data
             (DataType::Bool | DataType::Enum(_) | DataType::Uuid | DataType::Ipv4 | DataType::Ipv6, _) => [1, bytes, 0],
             (_, Some(exact)) => [2 + usize::from(exact.is_decimal), bytes, usize::from(!exact.is_signed)],
             _ if data_type.is_float() => [4, bytes, 0],
-            _ if data_type.is_date_or_time() => [5, bytes, usize::from(!data_type.is_date())],
+            _ if data_type.is_date_or_time() || data_type.is_clock() => [5, bytes, usize::from(!data_type.is_date())],
             (DataType::FixedString(length), _) => [6, *length as usize, 0],
             (DataType::String | DataType::Mixed(_) | DataType::AggregateFunction(_), _) => [7, 0, 0],
             _ => [0; 3],
@@ -97,6 +97,7 @@ pub(crate) fn suits(data_type: &DataType, text: &[u8]) -> bool {
         DataType::Date32 => text.len() <= 10 && years(0, 9999),
         DataType::DateTime(_) => !text.contains(&b'.') && years(1970, 2105),
         DataType::DateTime64(..) => years(0, 9999),
+        DataType::Time | DataType::Time64(_) => text.contains(&b':'),
         DataType::AggregateFunction(_) => false,
         _ => true,
     }

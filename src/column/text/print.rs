@@ -196,6 +196,8 @@ impl<'a> Printer<'a> {
                 let zone = zone.rules();
                 Self::each(column, move |ticks, out| write_date_time(ticks, scale, zone, out))
             }
+            DataType::Time => Self::each(column, |seconds: i32, out| write_clock(seconds.into(), 0, out)),
+            DataType::Time64(scale) => Self::each(column, move |ticks, out| write_clock(ticks, scale, out)),
             DataType::Uuid => Self::each(column, write_uuid),
             DataType::Ipv4 => Self::each(column, write_ipv4),
             DataType::Ipv6 => Self::each(column, write_ipv6),

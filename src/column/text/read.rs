@@ -58,6 +58,13 @@ impl Reader {
                 let seconds = number(move |text| i64::try_from(parse_decimal(text, 10 + scale, scale)?).ok());
                 Kind::Time { text: simple(time, wraps), seconds }
             }
+            clock if clock.is_clock() => {
+                let (scale, most) = (clock.scale(), i128::from(most_clock_ticks(clock.scale())));
+                let seconds = move |text: &[u8], builder: &mut ColumnBuilder| {
+                    parse_decimal(text, 38, scale).map(|ticks| builder.push(&Value::Int(ticks.clamp(-most, most))))
+                };
+                Kind::Time { text: simple(clock, wraps), seconds: Box::new(seconds) }
+            }
             other => Kind::Simple(simple(other, wraps)),
         };
         let needs_quotes = data_type.primitive().is_none() && !data_type.unwrapped().is_wide();
@@ -196,6 +203,8 @@ fn simple(data_type: &DataType, wraps: bool) -> ReadValue {
             let zone = zone.rules();
             number(move |text| read_ticks(text, scale, zone, wraps))
         }
+        DataType::Time => number(|text| parse_clock(text, 0).filter(|_| !text.contains(&b'.')).map(|seconds| seconds as i32)),
+        DataType::Time64(scale) => number(move |text| parse_clock(text, scale)),
         DataType::Uuid => number(parse_uuid),
         DataType::Ipv4 => number(parse_ipv4),
         DataType::Ipv6 => number(parse_ipv6),

@@ -77,6 +77,8 @@ fn find(types: &[&DataType]) -> Option<DataType> {
         all(|data_type| data_type.is_string() || matches!(data_type, DataType::Enum(_))).then_some(DataType::String)
     } else if all(DataType::is_date_or_time) {
         Some(dates_and_times(&types))
+    } else if all(DataType::is_clock) {
+        types.iter().map(|data_type| data_type.scale()).max().map(DataType::Time64)
     } else if all(|data_type| matches!(data_type, DataType::Ipv4 | DataType::Ipv6)) {
         Some(DataType::Ipv6)
     } else if all(|data_type| matches!(data_type, DataType::Interval(_))) {

@@ -37,6 +37,10 @@ pub enum DataType {
     DateTime(Zone),
     /// Unix time with this many decimal places, as `i64`.
     DateTime64(u8, Zone),
+    /// A time of day or a duration in seconds, as `i32`.
+    Time,
+    /// The same with this many decimal places, as `i64`.
+    Time64(u8),
     Interval(IntervalUnit),
     /// A `u128` whose low half holds the first 16 digits, which is how ClickHouse orders them.
     Uuid,
@@ -230,14 +234,19 @@ impl DataType {
         self.is_date() || self.zone().is_some()
     }
 
+    /// Whether this is a `Time` or `Time64`, which have no date.
+    pub fn is_clock(&self) -> bool {
+        matches!(self, Self::Time | Self::Time64(_))
+    }
+
     pub fn zone(&self) -> Option<Zone> {
         if let Self::DateTime(zone) | Self::DateTime64(_, zone) = self { Some(*zone) } else { None }
     }
 
-    /// The decimal places of a `Decimal` or `DateTime64`, and 0 for any other type.
+    /// The decimal places of a `Decimal`, `DateTime64` or `Time64`, and 0 for any other type.
     pub fn scale(&self) -> u8 {
         match self {
-            Self::Decimal { scale, .. } | Self::Wide(Wide::Decimal { scale, .. }) | Self::DateTime64(scale, _) => *scale,
+            Self::Decimal { scale, .. } | Self::Wide(Wide::Decimal { scale, .. }) | Self::DateTime64(scale, _) | Self::Time64(scale) => *scale,
             _ => 0,
         }
     }
@@ -258,9 +267,9 @@ impl DataType {
             Self::Number(primitive) => *primitive,
             Self::Nothing | Self::Bool => Primitive::UInt8,
             Self::Date => Primitive::UInt16,
-            Self::Date32 | Self::Decimal { precision: ..=9, .. } => Primitive::Int32,
+            Self::Date32 | Self::Time | Self::Decimal { precision: ..=9, .. } => Primitive::Int32,
             Self::DateTime(_) | Self::Ipv4 => Primitive::UInt32,
-            Self::DateTime64(..) | Self::Interval(_) | Self::Decimal { precision: ..=18, .. } => Primitive::Int64,
+            Self::DateTime64(..) | Self::Time64(_) | Self::Interval(_) | Self::Decimal { precision: ..=18, .. } => Primitive::Int64,
             Self::Decimal { .. } => Primitive::Int128,
             Self::Uuid | Self::Ipv6 => Primitive::UInt128,
             Self::Enum(enumeration) => enumeration.primitive,

@@ -38,6 +38,8 @@ impl Display for Name<'_> {
                 Some(zone) => write!(out, "DateTime64({scale}, {})", quoted(zone, b'\'')),
                 None => write!(out, "DateTime64({scale})"),
             },
+            DataType::Time => out.write_str("Time"),
+            DataType::Time64(scale) => write!(out, "Time64({scale})"),
             DataType::Interval(unit) => write!(out, "Interval{unit:?}"),
             DataType::Uuid => out.write_str("UUID"),
             DataType::Ipv4 => out.write_str("IPv4"),

@@ -34,6 +34,8 @@ const ALIASES: &[(&str, &str)] = &[
     ("Date32", "DATE32"),
     ("DateTime", "DATETIME,DATETIME32,TIMESTAMP"),
     ("DateTime64", "DATETIME64"),
+    ("Time", "TIME"),
+    ("Time64", "TIME64"),
     ("Enum", "ENUM"),
     ("JSON", "JSON"),
     ("IPv4", "INET4"),
@@ -46,11 +48,11 @@ const ALIASES: &[(&str, &str)] = &[
 /// Words that continue a name, as in `INT UNSIGNED` or `NATIONAL CHAR VARYING`.
 const SUFFIXES: &[&str] = &["SIGNED", "UNSIGNED", "PRECISION", "VARYING", "LARGE", "OBJECT"];
 
-const NOT_BUILT: &str = "BFloat16 Object Time Time64 QBit \
+const NOT_BUILT: &str = "BFloat16 Object QBit \
     Point Ring LineString MultiLineString Polygon MultiPolygon Geometry";
 
 const FAMILIES: &str = "Bool String FixedString Decimal Date Date32 DateTime DateTime64 UUID IPv4 IPv6 Enum8 Enum16 \
-    Nullable LowCardinality Array Tuple Map Nested Int256 UInt256 Variant Dynamic JSON";
+    Nullable LowCardinality Array Tuple Map Nested Time Time64 Int256 UInt256 Variant Dynamic JSON";
 
 impl DataType {
     /// Reads a name such as `Array(Nullable(UInt8))` or `VARCHAR(20)`.
@@ -379,6 +381,9 @@ fn simple(family: &str, arguments: &[Scalar]) -> Result<DataType> {
         ("Decimal256", [Value::Int(scale)]) => DataType::decimal(76, *scale)?,
         ("DateTime", [] | [Value::Int(0)]) => DataType::DateTime(Zone::SESSION),
         ("DateTime", [Value::Bytes(name)] | [Value::Int(0), Value::Bytes(name)]) => DataType::DateTime(zone(name)?),
+        ("Time", [] | [Value::Int(0)]) => DataType::Time,
+        ("Time64", []) => DataType::Time64(3),
+        ("Time" | "Time64", [Value::Int(scale @ 0..=9)]) => DataType::Time64(*scale as u8),
         ("DateTime64", []) => DataType::DateTime64(3, Zone::SESSION),
         ("DateTime" | "DateTime64", [Value::Int(scale @ 0..=9)]) => DataType::DateTime64(*scale as u8, Zone::SESSION),
         ("DateTime" | "DateTime64", [Value::Int(scale @ 0..=9), Value::Bytes(name)]) => {

@@ -1,7 +1,7 @@
 //! Casts to dates and times.
 
 use base::Result;
-use column::text::power_of_ten;
+use column::text::{most_clock_ticks, power_of_ten};
 use column::time::{Date, SECONDS_PER_DAY, Zone};
 use column::{Column, DataType, Primitive, Value};
 
@@ -97,4 +97,28 @@ fn held_ticks(column: &Column, from: &DataType, scale: u8) -> Converted {
     };
     let is_lost = floats.iter().map(|float| !float.is_finite()).collect();
     Converted::partly(Column::from_iter((0..ticks.len()).map(|row| held(row) as i64)), is_lost)
+}
+
+/// A moment gives its time of day, and a number counts seconds.
+pub(super) fn to_clock(column: &Column, from: &DataType, to: &DataType, exact: bool) -> Result<Converted> {
+    let seconds = match from.zone() {
+        Some(zone) => {
+            let (rules, unit) = (zone.rules(), power_of_ten(from.scale()) as i64);
+            let of_day = |ticks: &i64| rules.to_local(ticks.div_euclid(unit)).rem_euclid(SECONDS_PER_DAY) * unit + ticks.rem_euclid(unit);
+            change(column, Primitive::Int64).values().iter().map(of_day).collect()
+        }
+        None if from.is_date() => vec![0i64; column.len()].into(),
+        None if from.is_clock() && *to == DataType::Time => {
+            let unit = power_of_ten(from.scale()) as i64;
+            column.values::<i64>().iter().map(|ticks| ticks.saturating_sub(ticks.rem_euclid(unit))).collect()
+        }
+        None if from.is_number() || from.is_clock() => column.clone(),
+        None => return Err(impossible(from, to)),
+    };
+    let most = i128::from(most_clock_ticks(to.scale()));
+    to_scaled(&seconds, from.scale(), to.scale(), Primitive::Int128, false).then(|ticks| {
+        let held = Column::from_iter(ticks.values::<i128>().iter().map(|&ticks| ticks.clamp(-most, most)));
+        let is_beyond = ticks.values::<i128>().iter().map(|ticks| exact && !(-most..=most).contains(ticks));
+        Ok(Converted::partly(change(&held, to.primitive().unwrap_or(Primitive::Int64)), is_beyond.collect()))
+    })
 }

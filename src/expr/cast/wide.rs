@@ -11,6 +11,7 @@ pub(super) fn convert(column: &Column, from: &DataType, to: &DataType, exact: bo
     let counts = |side: &DataType| {
         side.is_any_number()
             || side.is_date_or_time()
+            || side.is_clock()
             || matches!(side, DataType::Enum(_) | DataType::Ipv4 | DataType::Interval(_))
     };
     if !counts(from) || !counts(to) {

@@ -83,6 +83,10 @@ pub(crate) fn to_arrow(data_type: &DataType, column: &Column, target: Target) ->
             let scaled = Decimal128Array::new(widen(column, 1).into(), nulls);
             Arc::new(scaled.with_precision_and_scale(*precision, *scale as i8)?)
         }
+        // Arrow's own times end at midnight.
+        DataType::Time64(scale) => {
+            Arc::new(Decimal128Array::new(widen(column, 1).into(), nulls).with_precision_and_scale(18, *scale as i8)?)
+        }
         DataType::Wide(kind) => {
             let numbers = (0..column.len()).map(|row| i256::from_le_bytes(wide::to_bytes(wide::get(column, row))));
             match (kind, Vec::from_iter(numbers)) {

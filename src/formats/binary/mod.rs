@@ -91,12 +91,21 @@ pub(crate) fn check_type(data_type: &DataType) -> Result<()> {
             let error = error!(NotImplemented, "a value of {data_type} has no form in ClickHouse's binary formats");
             Err(error.with_hint("finish it first, with finalizeAggregation or the -Merge combinator"))
         }
-        open if open.is_open() && open.alternatives().is_empty() => {
+        DataType::Mixed(_) if data_type.alternatives().is_empty() => {
             let error = error!(NotImplemented, "{data_type} is not implemented in ClickHouse's binary formats");
             Err(error.with_hint("cast it to String, or use JSONEachRow"))
         }
         other => other.element().into_iter().chain(other.fields()).chain(other.alternatives()).try_for_each(check_type),
     }
+}
+
+/// Like [`check_type`], for RowBinary, which lays out each path of an object as a Dynamic.
+pub(crate) fn check_row_type(data_type: &DataType) -> Result<()> {
+    if data_type.holds(&|part| matches!(part, DataType::Json(_))) {
+        let error = error!(NotImplemented, "{data_type} is not implemented in RowBinary");
+        return Err(error.with_hint("cast it to String, or use Native"));
+    }
+    check_type(data_type)
 }
 
 /// The byte that tells which type of a Variant a value has. It is 255 for NULL.

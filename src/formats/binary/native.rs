@@ -5,7 +5,9 @@ use std::sync::Arc;
 
 use base::{Result, bail, error};
 use column::binary::{read_bytes, read_varint, write_bytes, write_varint};
+use column::json::Extractor;
 use column::keys::KeyIndex;
+use column::text::{Printer, Style};
 use column::{Chunk, Column, ColumnBuilder, DataType, Field, Header, Mask, Numbers, Primitive, StringsBuilder, mixed, wide, with_width};
 
 use super::{Decoded, Decoder, alternative, check_type, discriminator};
@@ -17,6 +19,8 @@ use crate::{Encoder, OpenOptions, Pieces, RowSchema, Summary, Writer};
 const DICTIONARY_VERSION: u64 = 1;
 /// And with this for each Variant, to say that every row has its discriminator.
 const PLAIN_DISCRIMINATORS: u64 = 0;
+/// And with this for the JSON type, to say that each object is text.
+const OBJECTS_AS_TEXT: u64 = 1;
 /// The flags of a dictionary that serves one block. Their low byte is the logarithm of the size of a code.
 const OWN_DICTIONARY: u64 = 0b11 << 9;
 const SHARED_DICTIONARY: u64 = 1 << 8;
@@ -27,6 +31,7 @@ fn prefix(data_type: &DataType) -> Vec<u8> {
         DataType::LowCardinality(_) => DICTIONARY_VERSION.to_le_bytes().into(),
         DataType::SimpleAggregateFunction(signature) => prefix(&signature.arguments[0]),
         DataType::Nullable(inner) => prefix(inner),
+        DataType::Json(_) => OBJECTS_AS_TEXT.to_le_bytes().into(),
         DataType::Mixed(_) => PLAIN_DISCRIMINATORS.to_le_bytes().into_iter().chain(data_type.alternatives().iter().flat_map(prefix)).collect(),
         other => other.element().into_iter().chain(other.fields()).flat_map(prefix).collect(),
     }
@@ -64,6 +69,10 @@ fn write_column(data_type: &DataType, column: &Column, out: &mut Vec<u8>) {
             }
             out.extend(discriminators);
             alternatives.iter().for_each(|held| write_column(&held.data_type, &held.values, out));
+        }
+        (DataType::Json(_), _) => {
+            let objects = Printer::new(data_type, column, Style::Raw);
+            (0..column.len()).for_each(|row| write_bytes(&objects.text(row), out));
         }
         (DataType::Wide(_), _) => out.extend((0..column.len()).flat_map(|row| wide::to_bytes(wide::get(column, row)))),
         (_, Column::Nullable(nullable)) => {
@@ -190,6 +199,10 @@ fn read_block(decoder: &mut Decoder) -> Result<Option<(Vec<Field>, Chunk)>> {
             let expected = if rows > 0 { prefix(&field.data_type) } else { Vec::new() };
             let column = match decoder.bytes(expected.len() as u64)? == expected {
                 true => read_column(decoder, &field.data_type, rows),
+                false if field.data_type.holds(&|part| matches!(part, DataType::Json(_))) => {
+                    let error = error!(NotImplemented, "the JSON type can be read from Native only as text");
+                    Err(error.with_hint("write it with output_format_native_write_json_as_string = 1"))
+                }
                 false => Err(error!(IncorrectData, "a dictionary or Variant is of an unknown version")),
             };
             columns.push(column.map_err(|error| error.context(format_args!("in column `{}`", field.name)))?);
@@ -229,6 +242,11 @@ fn read_column(decoder: &mut Decoder, data_type: &DataType, rows: usize) -> Resu
                 read_column(decoder, held, rows.len()).map(|values| (rows, mixed::tag(&values, held)))
             };
             mixed::join(&data_type.alternatives().iter().zip(places).map(piece).collect::<Result<Vec<_>>>()?, data_type, rows)
+        }
+        DataType::Json(_) => {
+            let (extractor, mut objects) = (Extractor::strict(data_type)?, ColumnBuilder::new(data_type));
+            (0..rows).try_for_each(|_| extractor.read_text(decoder.string()?, &mut objects))?;
+            objects.finish()
         }
         DataType::Wide(kind) => {
             let mut numbers = ColumnBuilder::new(data_type);

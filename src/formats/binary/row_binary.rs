@@ -5,7 +5,7 @@ use std::sync::Arc;
 use base::{Result, bail, error};
 use column::{Chunk, ColumnBuilder, DataType, Field, Header, Mask, Value, mixed, wide};
 
-use super::{Decoded, Decoder, alternative, check_type};
+use super::{Decoded, Decoder, alternative, check_row_type};
 use crate::read::Input;
 use crate::registry::Heading;
 use crate::{OpenOptions, Pieces, RowSchema};
@@ -41,7 +41,7 @@ pub(crate) fn open(
             names.iter().map(declared).collect::<Result<Header>>()?
         }
     };
-    header.iter().try_for_each(|field| check_type(&field.data_type))?;
+    header.iter().try_for_each(|field| check_row_type(&field.data_type))?;
     Ok(Arc::new(RowBinary { name: options.name.into(), heading, has_flags, header }))
 }
 

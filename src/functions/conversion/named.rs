@@ -48,6 +48,7 @@ conversions! {
     "Date32" "" "1924-03-09" "1900-01-01";
     "DateTime" ", 'UTC'" "2024-03-09 13:47:05" "1970-01-01 00:00:00";
     "DateTime64" ", 1, 'UTC'" "2024-03-09 13:47:05.5" "1970-01-01 00:00:00.0";
+    "Time" "" "13:47:05" "00:00:00"; "Time64" ", 1" "13:47:05.5" "00:00:00.0";
     "UUID" "" "61f0c404-5cb3-11e7-907b-a6006ad3dba0" "00000000-0000-0000-0000-000000000000";
     "IPv4" "" "192.0.2.1" "0.0.0.0";
     "IPv6" "" "2001:db8::1" "::";
@@ -72,7 +73,7 @@ pub fn target(call: &Call, name: &str) -> Result<(DataType, Option<Zone>, usize)
     let is_given = |index: usize, test: fn(&DataType) -> bool| {
         call.types().get(index).is_some_and(|given| test(given.value_type()))
     };
-    let may_have_scale = name == "DateTime64" || name == "DateTime" && !call.name().ends_with("OrDefault");
+    let may_have_scale = name.ends_with("Time64") || name == "DateTime" && !call.name().ends_with("OrDefault");
     let has_scale = name.starts_with("Decimal") || may_have_scale && is_given(1, DataType::is_integer);
     let scale = has_scale.then(|| call.constant_integer(1)).transpose()?;
     let named = match (name, scale) {

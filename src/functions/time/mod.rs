@@ -2,6 +2,7 @@
 
 mod clock;
 pub mod compose;
+pub mod durations;
 pub mod format;
 pub mod make;
 pub mod parse;

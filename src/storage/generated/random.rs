@@ -76,6 +76,7 @@ impl Random {
             DataType::Decimal { precision, .. } => {
                 between(1 - 10i128.pow((*precision).into()), 10i128.pow((*precision).into()) - 1)
             }
+            clock if clock.is_clock() => between(0, column::text::most_clock_ticks(clock.scale()).into()),
             DataType::Date32 => between(-25_567, 120_529),
             DataType::DateTime64(scale, _) => between(0, i128::from(u32::MAX) * 10i128.pow((*scale).into())),
             DataType::Enum(enumeration) => {

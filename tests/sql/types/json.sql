@@ -1,0 +1,44 @@
+SELECT toTypeName('{}'::JSON(SKIP z, b.c UInt8, max_dynamic_paths = 10, SKIP REGEXP '^t', a String));
+
+-- An object is its leaves, sorted by path.
+SELECT '{"z": 1, "a.b": 2, "a": {"c": null, "d": {}, "e": "x/y"}}'::JSON AS json, JSONAllPaths(json), [json];
+SELECT arrayJoin(JSONAllPathsWithTypes('{"a": [1, 2.5], "b": [1, "x"], "c": [], "d": [{"e": 1}], "f": "2024-05-06", "g": "2024-05-06T07:08:09.5Z", "h": 18446744073709551615, "i": [[true], null]}'::JSON));
+SELECT JSONAllPathsWithTypes('{"a": "2024-05-06"}'::JSON) SETTINGS input_format_try_infer_dates = 0, input_format_try_infer_datetimes = 0;
+SELECT '{"a": "7", "b": {"c": 1, "d": 2}, "temp": 3, "m": {"k": 1}}'::JSON(a UInt8, n Nullable(String), m Map(String, Int8), SKIP b.c, SKIP REGEXP '^te');
+SELECT map('a', [1])::JSON, CAST((1, 'x'), 'Tuple(a UInt8, b String)')::JSON, '{"a": 1, "b": 2}'::JSON::JSON(a String, SKIP b);
+SELECT '{"a": "x"}'::JSON(a UInt8);
+SELECT '[1]'::JSON;
+SELECT '{"a": 1, "a": 2}'::JSON;
+SELECT '{"a": 1, "a": 2}'::JSON, accurateCastOrNull('{', 'JSON') SETTINGS type_json_skip_duplicated_paths = 1;
+SELECT ('{"a":' || repeat('[', 500) || repeat(']', 500) || '}')::JSON FORMAT Null;
+
+CREATE TABLE events (data JSON(id UInt32), who String MATERIALIZED data.user.name) ORDER BY data.id;
+INSERT INTO events FORMAT JSONAsObject {"id": 2, "user": {"name": "Bo", "age": 41.5}, "tags": ["a", "b"]};
+INSERT INTO events VALUES ('{"id": 1, "user": {"name": "Ana", "age": 30}, "items": [{"price": 2, "at": {"shelf": 7}}, {"price": 5}]}'), ('{"id": 3, "user": "nobody"}');
+OPTIMIZE TABLE events FINAL;
+SELECT data, who FROM events;
+
+-- Subcolumns.
+SELECT data.id, data.user.age, data.user.age.:Int64, data.user, data.^user, data.@user, data.missing FROM events FORMAT TSVWithNamesAndTypes;
+SELECT data.items[].price, data.items[].at.shelf.:Int64, data.items[].^at, data.tags[2], data.tags.:`Array(Nullable(String))` FROM events;
+SELECT data['user']['name'], getSubcolumn(data, 'user.age'), data.items[][1].price FROM events WHERE data.id = 1;
+SELECT item.price FROM events ARRAY JOIN data.items[] AS item;
+SELECT data.id FROM events WHERE data.user.age > 35 OR data.user.name LIKE 'A%';
+SELECT sum(data.user.age::Float64), distinctJSONPaths(data), distinctJSONPathsAndTypes(data)['user.age'] FROM events;
+SELECT data.^user AS user, count() FROM events GROUP BY user ORDER BY user;
+SELECT empty(data.^user), has(data, 'user.age'), JSONExtractString(data, 'user', 'name'), data.^user = '{"age": 30, "name": "Ana"}'::JSON FROM events;
+CREATE VIEW prices AS SELECT data.items[].price.:Int64 AS price FROM events WHERE notEmpty(data.^user);
+SELECT * FROM prices;
+SELECT length(data) FROM events;
+
+-- Formats.
+SELECT data FROM events LIMIT 1 FORMAT PrettyJSONEachRow;
+SELECT data FROM events WHERE data.id = 3 FORMAT CSV;
+SELECT * FROM format(JSONEachRow, 'a JSON, b Array(JSON), c Nullable(JSON)', '{"a": {"x": 1}, "b": [{"y": 2}, {}]} {"a": null, "c": {"z": 3}}') FORMAT JSONEachRow;
+SELECT json.a FROM format(JSONAsObject, '{"a": 1} {"a": "x"}');
+SELECT * FROM format(TSV, 'a JSON', '{"x": "it\\\'s"}');
+SELECT JSONExtract('{"a": {"b": [1]}}', 'a', 'JSON'), JSONExtract('{"a": 1, "b": "x"}', 'Map(String, Dynamic)');
+INSERT INTO FUNCTION file('events.native') SELECT data FROM events;
+SELECT data.user.name FROM 'events.native';
+INSERT INTO FUNCTION file('events.parquet') SELECT data FROM events;
+SELECT data.user.name FROM file('events.parquet', Parquet, 'data JSON');
