@@ -32,6 +32,8 @@ pub use layout::{
     Column, Dictionary, Lists, Mask, MaskBuilder, Nullable, Numbers, Strings, StringsBuilder, Tuples, View,
 };
 pub use primitive::{Native, Primitive};
-pub use types::{AggregateSignature, DataType, Enumeration, JsonType, Mixed, TupleType, common_type, general_type, parse_structure};
+pub use types::{
+    AggregateSignature, DataType, Enumeration, JsonType, Mixed, TupleType, common_type, general_type, parse_structure,
+};
 pub use value::{Scalar, Value};
 pub use wide::Wide;

@@ -18,7 +18,10 @@ pub enum Wide {
     Int,
     UInt,
     /// Of more than 38 digits.
-    Decimal { precision: u8, scale: u8 },
+    Decimal {
+        precision: u8,
+        scale: u8,
+    },
 }
 
 impl Wide {

@@ -179,7 +179,8 @@ impl Expr {
         if Self::common_type(&values).is_ok() {
             return Ok(values);
         }
-        let general = general_type(&Vec::from_iter(values.iter().map(Self::data_type)), settings.use_variant_as_common_type)?;
+        let general =
+            general_type(&Vec::from_iter(values.iter().map(Self::data_type)), settings.use_variant_as_common_type)?;
         values.into_iter().map(|value| value.widen(&general)).collect()
     }
 

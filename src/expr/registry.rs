@@ -19,7 +19,11 @@ pub struct Registry {
 pub type Overload = fn(&Call) -> Result<Option<Expr>>;
 
 impl Registry {
-    pub fn new(scalars: &[&'static [Function]], aggregates: &[&'static [AggregateFunction]], overload: Overload) -> Self {
+    pub fn new(
+        scalars: &[&'static [Function]],
+        aggregates: &[&'static [AggregateFunction]],
+        overload: Overload,
+    ) -> Self {
         Self {
             scalars: Arc::new(Names::new(scalars, |function| &function.about)),
             aggregates: Arc::new(Names::new(aggregates, |function| &function.about)),

@@ -193,7 +193,10 @@ impl Format {
     }
 
     pub fn can_be_written(&self) -> bool {
-        !matches!(self.family, Family::JsonAsString | Family::JsonAsObject | Family::RowBinaryWithDefaults | Family::Workbook { .. })
+        !matches!(
+            self.family,
+            Family::JsonAsString | Family::JsonAsObject | Family::RowBinaryWithDefaults | Family::Workbook { .. }
+        )
     }
 
     pub fn is_tab_separated(&self) -> bool {

@@ -102,7 +102,10 @@ fn compare(call: &Call, comparison: Comparison, left: Expr, right: Expr) -> Resu
         return compare(call, comparison, left, convert(right, &midnight)?);
     }
     let counts = |side: &DataType| {
-        side.is_number() || side.zone().is_some() || side.is_clock() || matches!(side, DataType::Enum(_) | DataType::Ipv4)
+        side.is_number()
+            || side.zone().is_some()
+            || side.is_clock()
+            || matches!(side, DataType::Enum(_) | DataType::Ipv4)
     };
     let is_numeric = counts(&left_type) && counts(&right_type);
     if (is_numeric || left_type.is_date() && right_type.is_date())

@@ -92,7 +92,8 @@ fn map(call: &Call) -> Result<Expr> {
     if !call.count().is_multiple_of(2) {
         bail!(NumberOfArgumentsDoesntMatch, "function map takes a value after each key");
     }
-    let side = |side| Expr::generalized(call.arguments().iter().skip(side).step_by(2).cloned().collect(), call.settings);
+    let side =
+        |side| Expr::generalized(call.arguments().iter().skip(side).step_by(2).cloned().collect(), call.settings);
     let (keys, values) = (side(0)?, side(1)?);
     let types = [Expr::common_type(&keys)?, Expr::common_type(&values)?];
     if types[0].is_nullable() && !types[0].is_mixed() {

@@ -141,7 +141,9 @@ impl Inference {
                 fields.try_for_each(|((_, value), field)| self.write(value, field, depth + 1, out))?;
                 out.push(ordered::END);
             }
-            (DataType::Json(object), _) => ObjectReader::untyped(self.within(object)).members(json, depth + 1)?.write(out),
+            (DataType::Json(object), _) => {
+                ObjectReader::untyped(self.within(object)).members(json, depth + 1)?.write(out)
+            }
             (DataType::Mixed(_), _) => {
                 let mut tagged = Vec::new();
                 self.write_tagged(json, depth, &mut tagged)?;
@@ -180,12 +182,17 @@ pub(crate) fn merge(left: &DataType, right: &DataType) -> Option<DataType> {
         (DataType::Nullable(inner), other) | (other, DataType::Nullable(inner)) => merge(inner, other)?.nullable(),
         (DataType::Array(left), DataType::Array(right)) => DataType::array(merge(left, right)?),
         (DataType::Map(left), DataType::Map(right)) => DataType::Map(merge(left, right)?.into()),
-        (DataType::Tuple(own), DataType::Tuple(other)) if own.names == other.names && own.types.len() == other.types.len() => {
-            let types = own.types.iter().zip(&other.types).map(|(own, other)| merge(own, other)).collect::<Option<_>>()?;
+        (DataType::Tuple(own), DataType::Tuple(other))
+            if own.names == other.names && own.types.len() == other.types.len() =>
+        {
+            let types =
+                own.types.iter().zip(&other.types).map(|(own, other)| merge(own, other)).collect::<Option<_>>()?;
             DataType::Tuple(crate::TupleType { types, names: own.names.clone() }.into())
         }
         (&DataType::INT64, &DataType::UINT64) | (&DataType::UINT64, &DataType::INT64) => return None,
-        (DataType::String, other) | (other, DataType::String) if other.is_date_or_time() || *other == DataType::Bool => {
+        (DataType::String, other) | (other, DataType::String)
+            if other.is_date_or_time() || *other == DataType::Bool =>
+        {
             DataType::String
         }
         _ if left.is_date_or_time() && right.is_date_or_time() => crate::common_type([left, right]).ok()?,
@@ -200,12 +207,14 @@ pub(crate) fn settle(inferred: &DataType, has_nullable_elements: bool) -> DataTy
         &NATURAL => DataType::INT64,
         DataType::Nothing => DataType::String,
         DataType::Nullable(value) => inner(value).nullable(),
-        DataType::Array(element) if has_nullable_elements && !element.is_open() => DataType::array(inner(element).nullable()),
+        DataType::Array(element) if has_nullable_elements && !element.is_open() => {
+            DataType::array(inner(element).nullable())
+        }
         DataType::Array(element) => DataType::array(inner(element)),
         DataType::Map(entry) => DataType::Map(inner(entry).into()),
-        DataType::Tuple(tuple) => {
-            DataType::Tuple(crate::TupleType { types: tuple.types.iter().map(inner).collect(), names: tuple.names.clone() }.into())
-        }
+        DataType::Tuple(tuple) => DataType::Tuple(
+            crate::TupleType { types: tuple.types.iter().map(inner).collect(), names: tuple.names.clone() }.into(),
+        ),
         other => other.clone(),
     }
 }

@@ -88,7 +88,8 @@ impl Members {
 impl ObjectReader {
     pub fn new(json: &JsonType) -> Result<Self> {
         let typed = |(path, data_type): &(String, DataType)| {
-            let (extractor, default) = (Extractor::strict(data_type)?, mixed::tag(&data_type.default_column(1), data_type));
+            let (extractor, default) =
+                (Extractor::strict(data_type)?, mixed::tag(&data_type.default_column(1), data_type));
             Ok(TypedPath { path: path.clone(), data_type: data_type.clone(), extractor, default: default.value(0) })
         };
         let patterns = (!json.skipped_patterns.is_empty()).then(|| RegexSet::new(&json.skipped_patterns));
@@ -119,7 +120,8 @@ impl ObjectReader {
         places.sort_by(|left, right| path(left).cmp(path(right)));
         if let Some(pair) = places.windows(2).find(|pair| path(&pair[0]) == path(&pair[1])) {
             if !self.inference.skips_duplicates() {
-                let error = error!(IncorrectData, "the path `{:.200}` occurs twice", String::from_utf8_lossy(path(&pair[0])));
+                let error =
+                    error!(IncorrectData, "the path `{:.200}` occurs twice", String::from_utf8_lossy(path(&pair[0])));
                 return Err(error.with_hint("type_json_skip_duplicated_paths = 1 keeps its first value"));
             }
             places.dedup_by(|later, earlier| path(later) == path(earlier));
@@ -128,7 +130,14 @@ impl ObjectReader {
     }
 
     /// `path` is that of the object with a dot after it, or empty at the top.
-    fn gather(&self, json: Json, path: &mut Vec<u8>, depth: usize, members: &mut Members, is_given: &mut [bool]) -> Result<()> {
+    fn gather(
+        &self,
+        json: Json,
+        path: &mut Vec<u8>,
+        depth: usize,
+        members: &mut Members,
+        is_given: &mut [bool],
+    ) -> Result<()> {
         let shared = path.len();
         for (key, value) in json.members().filter(|(_, value)| value.kind() != Kind::Null) {
             path.truncate(shared);

@@ -149,7 +149,9 @@ impl Extractor {
     fn read_number(&self, reader: &Reader, json: Json, builder: &mut ColumnBuilder) -> bool {
         let text = match json.kind() {
             Kind::String => json.text(),
-            Kind::Bool if self.data_type.is_any_number() => Cow::from(if json.source() == b"true" { b"1" } else { b"0" }),
+            Kind::Bool if self.data_type.is_any_number() => {
+                Cow::from(if json.source() == b"true" { b"1" } else { b"0" })
+            }
             Kind::Number => json.source().into(),
             _ => return false,
         };
@@ -178,7 +180,9 @@ impl Extractor {
 fn variant(types: &[(DataType, Extractor)], json: Json) -> Option<Value> {
     let is_natural = |held: &DataType| match (json.kind(), held.unwrapped()) {
         (Kind::Bool, held) => *held == DataType::Bool,
-        (Kind::Number, held) => held.is_any_number() && *held != DataType::Bool && (json.is_integer() || !held.is_integer()),
+        (Kind::Number, held) => {
+            held.is_any_number() && *held != DataType::Bool && (json.is_integer() || !held.is_integer())
+        }
         (Kind::String, held) => !held.is_any_number() && held.element().is_none() && suits(held, &json.text()),
         (_, held) => !held.is_string(),
     };

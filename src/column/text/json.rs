@@ -121,7 +121,8 @@ impl JsonSpelling {
                 Printer::from_fn(move |row, out| self.write_string(strings.get(row), out))
             }
             (DataType::Array(element), Column::Lists(lists)) => {
-                let spreads = self.indent.is_some() && matches!(**element, DataType::Tuple(_) | DataType::Map(_) | DataType::Json(_));
+                let spreads = self.indent.is_some()
+                    && matches!(**element, DataType::Tuple(_) | DataType::Map(_) | DataType::Json(_));
                 let (outer, inner) = if spreads { (self, inner) } else { (Self { indent: None, ..self }, self) };
                 let elements = inner.value(element, &lists.values);
                 Printer::from_fn(move |row, out| {
@@ -187,7 +188,8 @@ impl JsonSpelling {
     }
 
     fn objects<'a>(self, data_type: &'a DataType, lists: &'a Lists) -> Printer<'a> {
-        let (types, fields) = (data_type.stored_element().unwrap_or(data_type).fields(), &lists.values.as_tuples().fields);
+        let (types, fields) =
+            (data_type.stored_element().unwrap_or(data_type).fields(), &lists.values.as_tuples().fields);
         // How deep a value lies is known only when its path is written.
         let values = Self { indent: self.indent.map(|_| 0), ..self }.value(&types[1], &fields[1]);
         Printer::from_fn(move |row, out| self.write_object(fields[0].as_strings(), &values, lists.range(row), 0, out))
@@ -200,7 +202,9 @@ impl JsonSpelling {
             let rest = &paths.get(member)[shared..];
             memchr::memchr(b'.', rest).filter(|_| shared < DEEPEST_PATH).map(|dot| &rest[..dot])
         };
-        let opens = |&member: &usize| member == members.start || parent(member).is_none_or(|own| parent(member - 1) != Some(own));
+        let opens = |&member: &usize| {
+            member == members.start || parent(member).is_none_or(|own| parent(member - 1) != Some(own))
+        };
         self.write_items(*b"{}", members.clone().filter(opens), out, |member, out| {
             let key = parent(member).unwrap_or(&paths.get(member)[shared..]);
             self.write_key(key, if self.indent.is_some() { ": " } else { ":" }, out);

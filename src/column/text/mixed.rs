@@ -24,7 +24,9 @@ impl MixedReader {
     pub fn read(&self, text: &[u8], builder: &mut ColumnBuilder) -> bool {
         let read = |data_type: &DataType, reader: &Reader| tag_one(data_type, |builder| reader.read(text, builder));
         let tagged = match self {
-            Self::Variant(_) if text.eq_ignore_ascii_case(b"NULL") && matches!(builder, ColumnBuilder::Nullable(..)) => {
+            Self::Variant(_)
+                if text.eq_ignore_ascii_case(b"NULL") && matches!(builder, ColumnBuilder::Nullable(..)) =>
+            {
                 Some(Value::Null)
             }
             Self::Variant(types) => {
@@ -35,7 +37,8 @@ impl MixedReader {
                     [b'[' | b'(' | b'{', ..] => of_literal(inference, &mut Cursor::new(text), 0),
                     _ => Inference::of_word(text).or_else(|| Some(inference.of_text(text))),
                 };
-                let mut candidates = inferred.map(|inferred| settle(&inferred, false)).into_iter().chain([DataType::String]);
+                let mut candidates =
+                    inferred.map(|inferred| settle(&inferred, false)).into_iter().chain([DataType::String]);
                 candidates.find_map(|data_type| read(&data_type, &Reader::new(&data_type)))
             }
         };
@@ -90,7 +93,8 @@ pub(crate) fn in_reading_order(types: &[DataType]) -> impl Iterator<Item = &Data
 
 /// Whether a `Variant` may try `text` as `data_type`. A reader would also take what it can hold only in part.
 pub(crate) fn suits(data_type: &DataType, text: &[u8]) -> bool {
-    let years = |first, last| DateTimeText::parse(text).is_some_and(|time| (first..=last).contains(&time.civil.date.year));
+    let years =
+        |first, last| DateTimeText::parse(text).is_some_and(|time| (first..=last).contains(&time.civil.date.year));
     match data_type.unwrapped() {
         DataType::Bool => matches!(text, b"true" | b"false" | b"1" | b"0"),
         DataType::Date => text.len() <= 10 && years(1970, 2148),

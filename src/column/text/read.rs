@@ -104,21 +104,20 @@ impl Reader {
             return true;
         }
         match (&self.kind, &mut *builder) {
-            (Kind::Simple(read) | Kind::Time { text: read, .. }, _) => match cursor
-                .quoted(b'\'')
-                .or_else(|| cursor.quoted(b'"'))
-            {
-                Some(text) => read(&text, builder).is_some(),
-                None => {
-                    let word = cursor.take_while(|byte| byte.is_ascii_alphanumeric() || b"+-.".contains(&byte));
-                    if let Kind::Time { seconds, .. } = &self.kind
-                        && seconds(word, builder).is_some()
-                    {
-                        return true;
+            (Kind::Simple(read) | Kind::Time { text: read, .. }, _) => {
+                match cursor.quoted(b'\'').or_else(|| cursor.quoted(b'"')) {
+                    Some(text) => read(&text, builder).is_some(),
+                    None => {
+                        let word = cursor.take_while(|byte| byte.is_ascii_alphanumeric() || b"+-.".contains(&byte));
+                        if let Kind::Time { seconds, .. } = &self.kind
+                            && seconds(word, builder).is_some()
+                        {
+                            return true;
+                        }
+                        !word.is_empty() && !self.needs_quotes && read(word, builder).is_some()
                     }
-                    !word.is_empty() && !self.needs_quotes && read(word, builder).is_some()
                 }
-            },
+            }
             (Kind::Nullable(inner), ColumnBuilder::Nullable(values, valid)) => {
                 valid.push(true);
                 inner.read_quoted(cursor, values)
@@ -203,7 +202,9 @@ fn simple(data_type: &DataType, wraps: bool) -> ReadValue {
             let zone = zone.rules();
             number(move |text| read_ticks(text, scale, zone, wraps))
         }
-        DataType::Time => number(|text| parse_clock(text, 0).filter(|_| !text.contains(&b'.')).map(|seconds| seconds as i32)),
+        DataType::Time => {
+            number(|text| parse_clock(text, 0).filter(|_| !text.contains(&b'.')).map(|seconds| seconds as i32))
+        }
         DataType::Time64(scale) => number(move |text| parse_clock(text, scale)),
         DataType::Uuid => number(parse_uuid),
         DataType::Ipv4 => number(parse_ipv4),

@@ -246,7 +246,10 @@ impl DataType {
     /// The decimal places of a `Decimal`, `DateTime64` or `Time64`, and 0 for any other type.
     pub fn scale(&self) -> u8 {
         match self {
-            Self::Decimal { scale, .. } | Self::Wide(Wide::Decimal { scale, .. }) | Self::DateTime64(scale, _) | Self::Time64(scale) => *scale,
+            Self::Decimal { scale, .. }
+            | Self::Wide(Wide::Decimal { scale, .. })
+            | Self::DateTime64(scale, _)
+            | Self::Time64(scale) => *scale,
             _ => 0,
         }
     }
@@ -269,7 +272,9 @@ impl DataType {
             Self::Date => Primitive::UInt16,
             Self::Date32 | Self::Time | Self::Decimal { precision: ..=9, .. } => Primitive::Int32,
             Self::DateTime(_) | Self::Ipv4 => Primitive::UInt32,
-            Self::DateTime64(..) | Self::Time64(_) | Self::Interval(_) | Self::Decimal { precision: ..=18, .. } => Primitive::Int64,
+            Self::DateTime64(..) | Self::Time64(_) | Self::Interval(_) | Self::Decimal { precision: ..=18, .. } => {
+                Primitive::Int64
+            }
             Self::Decimal { .. } => Primitive::Int128,
             Self::Uuid | Self::Ipv6 => Primitive::UInt128,
             Self::Enum(enumeration) => enumeration.primitive,

@@ -28,7 +28,9 @@ impl Display for Name<'_> {
             DataType::Number(primitive) => write!(out, "{primitive:?}"),
             DataType::Wide(Wide::Int) => out.write_str("Int256"),
             DataType::Wide(Wide::UInt) => out.write_str("UInt256"),
-            DataType::Decimal { precision, scale } | DataType::Wide(Wide::Decimal { precision, scale }) => write!(out, "Decimal({precision}, {scale})"),
+            DataType::Decimal { precision, scale } | DataType::Wide(Wide::Decimal { precision, scale }) => {
+                write!(out, "Decimal({precision}, {scale})")
+            }
             DataType::FixedString(length) => write!(out, "FixedString({length})"),
             DataType::DateTime(zone) => match zone.name() {
                 Some(zone) => write!(out, "DateTime({})", quoted(zone, b'\'')),

@@ -7,7 +7,10 @@ use base::{Error, Result, bail, error};
 
 use crate::text::Cursor;
 use crate::time::{IntervalUnit, Zone};
-use crate::{AggregateSignature, DataType, Enumeration, Field, JsonType, Mixed, Primitive, Scalar, TupleType, Value, Wide, common_type};
+use crate::{
+    AggregateSignature, DataType, Enumeration, Field, JsonType, Mixed, Primitive, Scalar, TupleType, Value, Wide,
+    common_type,
+};
 
 const MAX_DEPTH: usize = 300;
 /// The default of a typed path holds those of all the paths below it.

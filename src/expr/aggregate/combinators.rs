@@ -137,9 +137,10 @@ fn bind_function(function: &AggregateFunction, call: &AggregateCall) -> Result<A
     if call.types().iter().any(DataType::is_nothing) {
         let count =
             (function.bind)(&values).ok().filter(|bound| function.is_never_null && bound.result == DataType::UINT64);
-        return Ok(
-            count.map_or_else(|| call.aggregate(Scalar::null().data_type, AlwaysNull), |count| count.skipping_nulls(call.types()))
-        );
+        return Ok(count.map_or_else(
+            || call.aggregate(Scalar::null().data_type, AlwaysNull),
+            |count| count.skipping_nulls(call.types()),
+        ));
     }
     let aggregate = (function.bind)(&values)?;
     let nullable = aggregate.result.nullable();

@@ -86,7 +86,9 @@ impl Aggregate {
             let columns = args.columns().iter().zip(&skips);
             let valid = columns.clone().filter_map(|(column, skips)| skips.then(|| column.validity()).flatten());
             let valid = valid.reduce(|all, valid| all.and(&valid));
-            let values = Vec::from_iter(columns.map(|(column, &skips)| if skips { column.without_nulls() } else { column.clone() }));
+            let values = Vec::from_iter(
+                columns.map(|(column, &skips)| if skips { column.without_nulls() } else { column.clone() }),
+            );
             add_some(states, groups, &values, &valid.unwrap_or_else(|| Mask::filled(args.rows(), true)))
         })
     }

@@ -176,7 +176,9 @@ fn convert(column: &Column, from: &DataType, to: &DataType, exact: bool) -> Resu
         (DataType::Wide(_), _) | (_, DataType::Wide(_)) => wide::convert(column, from, to, exact)?,
         _ if from.primitive().is_none() || to.primitive().is_none() => return Err(impossible(from, to)),
         _ if to.is_clock() => time::to_clock(column, from, to, exact)?,
-        _ if from.is_clock() && to.is_date_or_time() => time::convert(column, &DataType::DateTime64(from.scale(), to.zone().unwrap_or_default()), to, exact)?,
+        _ if from.is_clock() && to.is_date_or_time() => {
+            time::convert(column, &DataType::DateTime64(from.scale(), to.zone().unwrap_or_default()), to, exact)?
+        }
         _ if to.is_date_or_time() => time::convert(column, from, to, exact)?,
         _ => number::convert(column, from, to, exact)?,
     })
@@ -217,7 +219,9 @@ fn failure(value: &Scalar, to: &DataType) -> Error {
         _ if !is_text => Code::CannotConvertType,
         DataType::Bool => Code::CannotParseBool,
         DataType::Date | DataType::Date32 => Code::CannotParseDate,
-        DataType::DateTime(_) | DataType::DateTime64(..) | DataType::Time | DataType::Time64(_) => Code::CannotParseDatetime,
+        DataType::DateTime(_) | DataType::DateTime64(..) | DataType::Time | DataType::Time64(_) => {
+            Code::CannotParseDatetime
+        }
         DataType::FixedString(_) => Code::TooLargeStringSize,
         DataType::Uuid => Code::CannotParseUuid,
         DataType::Ipv4 => Code::CannotParseIpv4,

@@ -26,9 +26,13 @@ pub(super) fn to_mixed(column: &Column, from: &DataType, to: &DataType, exact: b
             }
         }
         _ if own.unwrapped().is_string() => {
-            let Converted { values, failed } = text::read(&column.without_nulls(), own.unwrapped(), &to.nullable(), exact);
+            let Converted { values, failed } =
+                text::read(&column.without_nulls(), own.unwrapped(), &to.nullable(), exact);
             let valid = column.validity().unwrap_or_else(|| Mask::filled(column.len(), true));
-            Converted { failed: failed.map(|failed| failed.and(&valid)).filter(Mask::any), values: Column::nullable(values, valid) }
+            Converted {
+                failed: failed.map(|failed| failed.and(&valid)).filter(Mask::any),
+                values: Column::nullable(values, valid),
+            }
         }
         _ => mixed::tag(column, alternative(&own, to)?).into(),
     };
@@ -37,7 +41,8 @@ pub(super) fn to_mixed(column: &Column, from: &DataType, to: &DataType, exact: b
 
 fn alternative<'a>(held: &DataType, variant: &'a DataType) -> Result<&'a DataType> {
     let types = variant.alternatives();
-    let found = types.iter().find(|known| *known == held).or_else(|| types.iter().find(|known| known.plain() == held.plain()));
+    let found =
+        types.iter().find(|known| *known == held).or_else(|| types.iter().find(|known| known.plain() == held.plain()));
     found.ok_or_else(|| impossible(held, variant).with_hint("cast it to one of the Variant's types first"))
 }
 
@@ -81,7 +86,8 @@ pub(super) fn to_json(column: &Column, from: &DataType, to: &DataType) -> Result
 /// Says why a value is no object of type `to`.
 pub(super) fn json_failure(value: &Scalar, to: &DataType) -> Error {
     let (text, to) = (value.to_text(), to.value_type());
-    let outcome = Extractor::strict(to).and_then(|objects| objects.read_text(text.as_bytes(), &mut ColumnBuilder::new(to)));
+    let outcome =
+        Extractor::strict(to).and_then(|objects| objects.read_text(text.as_bytes(), &mut ColumnBuilder::new(to)));
     let cause = outcome.err().unwrap_or_else(|| error!(IncorrectData, "a value does not fit its path"));
     cause.context(format_args!("converting {:.200} to {to}", value.to_string()))
 }

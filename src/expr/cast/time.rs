@@ -104,7 +104,9 @@ pub(super) fn to_clock(column: &Column, from: &DataType, to: &DataType, exact: b
     let seconds = match from.zone() {
         Some(zone) => {
             let (rules, unit) = (zone.rules(), power_of_ten(from.scale()) as i64);
-            let of_day = |ticks: &i64| rules.to_local(ticks.div_euclid(unit)).rem_euclid(SECONDS_PER_DAY) * unit + ticks.rem_euclid(unit);
+            let of_day = |ticks: &i64| {
+                rules.to_local(ticks.div_euclid(unit)).rem_euclid(SECONDS_PER_DAY) * unit + ticks.rem_euclid(unit)
+            };
             change(column, Primitive::Int64).values().iter().map(of_day).collect()
         }
         None if from.is_date() => vec![0i64; column.len()].into(),

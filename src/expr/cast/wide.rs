@@ -41,7 +41,8 @@ pub(super) fn convert(column: &Column, from: &DataType, to: &DataType, exact: bo
         let scaled = match &floats {
             Some(floats) => {
                 let scaled = floats.values::<f64>()[row] * wide::to_float(factor);
-                (scaled.abs() < 2f64.powi(256) && !(exact && scaled.fract() != 0.0)).then(|| wide::from_float(scaled))?
+                (scaled.abs() < 2f64.powi(256) && !(exact && scaled.fract() != 0.0))
+                    .then(|| wide::from_float(scaled))?
             }
             None if to.scale() == from.scale() => number(row),
             None if to.scale() > from.scale() => number(row).checked_mul(factor)?,

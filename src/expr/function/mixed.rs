@@ -16,7 +16,11 @@ impl Call<'_> {
     pub fn for_each_type(&self) -> Result<Expr> {
         let Some(position) = self.types_given().position(DataType::is_mixed) else { return self.forward(self.name()) };
         let is_variant = !self.arguments()[position].data_type().alternatives().is_empty();
-        let throws = if is_variant { self.settings.variant_throw_on_type_mismatch } else { self.settings.dynamic_throw_on_type_mismatch };
+        let throws = if is_variant {
+            self.settings.variant_throw_on_type_mismatch
+        } else {
+            self.settings.dynamic_throw_on_type_mismatch
+        };
         // A constant stays one, since the function may need that.
         let stand_in = |(index, argument): (usize, &Expr)| match argument.as_constant() {
             Some(_) if !argument.data_type().is_mixed() => argument.clone(),
@@ -36,7 +40,8 @@ impl Call<'_> {
     fn mixed_result(&self, arguments: &[Expr], position: usize, throws: bool) -> Result<(DataType, bool)> {
         let is_alone = self.types_given().filter(|given| given.is_mixed()).count() == 1;
         let known = Some(arguments[position].data_type().alternatives()).filter(|types| is_alone && !types.is_empty());
-        let samples = || parse_structure(SAMPLES).map(|fields| Vec::from_iter(fields.into_iter().map(|field| field.data_type)));
+        let samples =
+            || parse_structure(SAMPLES).map(|fields| Vec::from_iter(fields.into_iter().map(|field| field.data_type)));
         let (mut results, mut refusals, mut is_volatile) = (Vec::new(), Vec::new(), false);
         for held in known.map_or_else(samples, |types| Ok(types.to_vec()))? {
             let typed = |argument: &Expr| match argument.as_column() {
@@ -58,7 +63,12 @@ impl Call<'_> {
         results.dedup();
         let result = match &results[..] {
             [only] if only.can_be_nullable() && !only.is_nothing() => only.nullable(),
-            _ if known.is_some() && !results.iter().any(DataType::is_mixed) && let Ok(variant) = DataType::variant(results.clone()) => variant,
+            _ if known.is_some()
+                && !results.iter().any(DataType::is_mixed)
+                && let Ok(variant) = DataType::variant(results.clone()) =>
+            {
+                variant
+            }
             _ => DataType::dynamic(Mixed::MAX_TYPES),
         };
         Ok((result, is_volatile))
@@ -85,7 +95,9 @@ impl LateCall {
             let mut arguments = self.arguments.clone();
             arguments[self.position] = Expr::column(ids[self.position], data_type);
             let bound = self.registry.call(self.name, arguments, &self.settings);
-            let bound = match bound.and_then(|bound| if self.result.is_mixed() { bound.widen(&self.result) } else { Ok(bound) }) {
+            let bound = match bound
+                .and_then(|bound| if self.result.is_mixed() { bound.widen(&self.result) } else { Ok(bound) })
+            {
                 Err(error) if !self.throws && is_mismatch(error.code()) => continue,
                 bound => bound?,
             };

@@ -7,7 +7,9 @@ use arrow_buffer::{ArrowNativeType, BooleanBuffer};
 use arrow_schema::{DataType as Arrow, Field as ArrowField, TimeUnit};
 use base::{Result, bail, error};
 use column::time::{IntervalUnit, Zone};
-use column::{Column, ColumnBuilder, DataType, Field, Lists, Mask, Numbers, Primitive, Strings, Wide, kernels, wide, with_integer};
+use column::{
+    Column, ColumnBuilder, DataType, Field, Lists, Mask, Numbers, Primitive, Strings, Wide, kernels, wide, with_integer,
+};
 
 /// `refine` has the last word on each type that is not nested, in order.
 pub(crate) fn data_type(
@@ -56,7 +58,9 @@ fn simple_type(arrow: &Arrow) -> DataType {
         | Arrow::Decimal64(precision, scale @ 0..)
         | Arrow::Decimal128(precision, scale @ 0..)
         | Arrow::Decimal256(precision @ ..=38, scale @ 0..) => DataType::Decimal { precision, scale: scale as u8 },
-        Arrow::Decimal256(precision, scale @ 0..) => DataType::decimal(precision.into(), scale.into()).unwrap_or(DataType::String),
+        Arrow::Decimal256(precision, scale @ 0..) => {
+            DataType::decimal(precision.into(), scale.into()).unwrap_or(DataType::String)
+        }
         Arrow::FixedSizeBinary(length @ 1..) => DataType::FixedString(length as u32),
         Arrow::Null => DataType::Nothing,
         // A decimal with a negative scale keeps its digits as text. What we have no type for fails when it is read.
@@ -170,7 +174,8 @@ fn values(array: &dyn Array, data_type: &DataType) -> Result<Column> {
         }
         (Arrow::Decimal256(..), DataType::Wide(_)) => {
             let bytes = array.as_primitive::<Decimal256Type>().values().iter().map(|scaled| scaled.to_le_bytes());
-            from_fixed_bytes(bytes.collect(), data_type).ok_or_else(|| error!(IncorrectData, "a value does not fit {data_type}"))?
+            from_fixed_bytes(bytes.collect(), data_type)
+                .ok_or_else(|| error!(IncorrectData, "a value does not fit {data_type}"))?
         }
         (Arrow::Decimal256(..), DataType::String) => {
             Strings::from_iter((0..rows).map(|row| array.as_primitive::<Decimal256Type>().value_as_string(row))).into()

@@ -90,9 +90,9 @@ pub(crate) fn to_arrow(data_type: &DataType, column: &Column, target: Target) ->
         DataType::Wide(kind) => {
             let numbers = (0..column.len()).map(|row| i256::from_le_bytes(wide::to_bytes(wide::get(column, row))));
             match (kind, Vec::from_iter(numbers)) {
-                (Wide::Decimal { precision, scale }, scaled) => {
-                    Arc::new(Decimal256Array::new(scaled.into(), nulls).with_precision_and_scale(*precision, *scale as i8)?)
-                }
+                (Wide::Decimal { precision, scale }, scaled) => Arc::new(
+                    Decimal256Array::new(scaled.into(), nulls).with_precision_and_scale(*precision, *scale as i8)?,
+                ),
                 (_, integers) => Arc::new(FixedSizeBinaryArray::try_new(32, Buffer::from_vec(integers), nulls)?),
             }
         }
@@ -101,7 +101,9 @@ pub(crate) fn to_arrow(data_type: &DataType, column: &Column, target: Target) ->
             let texts = column::Strings::from_iter((0..column.len()).map(|row| printer.text(row)));
             strings(texts.iter(), nulls, target)?
         }
-        DataType::Mixed(_) => return Err(ArrowError::NotYetImplemented(format!("{data_type}; cast it to one type first"))),
+        DataType::Mixed(_) => {
+            return Err(ArrowError::NotYetImplemented(format!("{data_type}; cast it to one type first")));
+        }
         DataType::Uuid | DataType::Ipv6 => {
             let halves = if *data_type == DataType::Uuid { 64 } else { 0 };
             let bytes = column.values::<u128>().iter().map(|value| value.rotate_left(halves).to_be());

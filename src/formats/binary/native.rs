@@ -8,7 +8,10 @@ use column::binary::{read_bytes, read_varint, write_bytes, write_varint};
 use column::json::Extractor;
 use column::keys::KeyIndex;
 use column::text::{Printer, Style};
-use column::{Chunk, Column, ColumnBuilder, DataType, Field, Header, Mask, Numbers, Primitive, StringsBuilder, mixed, wide, with_width};
+use column::{
+    Chunk, Column, ColumnBuilder, DataType, Field, Header, Mask, Numbers, Primitive, StringsBuilder, mixed, wide,
+    with_width,
+};
 
 use super::{Decoded, Decoder, alternative, check_type, discriminator};
 use crate::read::Input;
@@ -32,7 +35,11 @@ fn prefix(data_type: &DataType) -> Vec<u8> {
         DataType::SimpleAggregateFunction(signature) => prefix(&signature.arguments[0]),
         DataType::Nullable(inner) => prefix(inner),
         DataType::Json(_) => OBJECTS_AS_TEXT.to_le_bytes().into(),
-        DataType::Mixed(_) => PLAIN_DISCRIMINATORS.to_le_bytes().into_iter().chain(data_type.alternatives().iter().flat_map(prefix)).collect(),
+        DataType::Mixed(_) => PLAIN_DISCRIMINATORS
+            .to_le_bytes()
+            .into_iter()
+            .chain(data_type.alternatives().iter().flat_map(prefix))
+            .collect(),
         other => other.element().into_iter().chain(other.fields()).flat_map(prefix).collect(),
     }
 }
@@ -241,7 +248,11 @@ fn read_column(decoder: &mut Decoder, data_type: &DataType, rows: usize) -> Resu
             let piece = |(held, rows): (&DataType, Vec<u32>)| {
                 read_column(decoder, held, rows.len()).map(|values| (rows, mixed::tag(&values, held)))
             };
-            mixed::join(&data_type.alternatives().iter().zip(places).map(piece).collect::<Result<Vec<_>>>()?, data_type, rows)
+            mixed::join(
+                &data_type.alternatives().iter().zip(places).map(piece).collect::<Result<Vec<_>>>()?,
+                data_type,
+                rows,
+            )
         }
         DataType::Json(_) => {
             let (extractor, mut objects) = (Extractor::strict(data_type)?, ColumnBuilder::new(data_type));
@@ -250,7 +261,10 @@ fn read_column(decoder: &mut Decoder, data_type: &DataType, rows: usize) -> Resu
         }
         DataType::Wide(kind) => {
             let mut numbers = ColumnBuilder::new(data_type);
-            decoder.bytes(32 * rows as u64)?.chunks(32).for_each(|bytes| wide::push(kind.read_bytes(bytes), &mut numbers));
+            decoder
+                .bytes(32 * rows as u64)?
+                .chunks(32)
+                .for_each(|bytes| wide::push(kind.read_bytes(bytes), &mut numbers));
             numbers.finish()
         }
         DataType::Nullable(inner) => {

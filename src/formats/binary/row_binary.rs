@@ -107,7 +107,9 @@ fn read_value(decoder: &mut Decoder, data_type: &DataType, builder: &mut ColumnB
         ColumnBuilder::Numbers(primitive, buffer) => buffer.extend_from_slice(decoder.bytes(primitive.bytes() as u64)?),
         ColumnBuilder::Strings(strings) => match data_type {
             DataType::FixedString(len) => strings.push(decoder.bytes((*len).into())?),
-            DataType::Wide(kind) => decoder.bytes(32).map(|bytes| strings.push_with(|out| wide::encode(kind.read_bytes(bytes), out)))?,
+            DataType::Wide(kind) => {
+                decoder.bytes(32).map(|bytes| strings.push_with(|out| wide::encode(kind.read_bytes(bytes), out)))?
+            }
             _ => strings.push(decoder.string()?),
         },
         ColumnBuilder::Nullable(values, valid) => {

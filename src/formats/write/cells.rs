@@ -96,6 +96,11 @@ pub(super) fn width_from(start: usize, line: &str) -> usize {
 pub(super) fn aligns_right(data_type: &DataType) -> bool {
     match data_type.value_type() {
         DataType::Bool => false,
-        other => other.is_any_number() || other.is_date_or_time() || other.is_clock() || matches!(other, DataType::Interval(_)),
+        other => {
+            other.is_any_number()
+                || other.is_date_or_time()
+                || other.is_clock()
+                || matches!(other, DataType::Interval(_))
+        }
     }
 }

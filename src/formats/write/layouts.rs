@@ -190,7 +190,9 @@ pub(crate) fn blob(header: &Header) -> Layout {
     Layout::new(header, [b""; 3], |data_type, column| {
         Printer::peel(data_type, column, &Arc::default(), &|data_type, column| match column {
             _ if data_type.is_open() => Printer::new(data_type, column, Style::Raw),
-            Column::Strings(strings) if !data_type.is_wide() => Printer::from_fn(|row, out| out.extend_from_slice(strings.get(row))),
+            Column::Strings(strings) if !data_type.is_wide() => {
+                Printer::from_fn(|row, out| out.extend_from_slice(strings.get(row)))
+            }
             _ => binary_cell(data_type, column),
         })
     })

@@ -136,7 +136,9 @@ fn pick_both(call: &AggregateCall, rule: Rule) -> Result<Aggregate> {
 fn pick(call: &AggregateCall, rule: Rule, arguments: usize) -> Result<Aggregate> {
     call.expect_counts(0..=0, arguments..=arguments)?;
     let is_by_order = matches!(rule, Rule::First | Rule::Last);
-    call.expect(arguments - 1, "comparable", |key| is_by_order || !key.is_mixed() && !matches!(key, DataType::AggregateFunction(_)))?;
+    call.expect(arguments - 1, "comparable", |key| {
+        is_by_order || !key.is_mixed() && !matches!(key, DataType::AggregateFunction(_))
+    })?;
     let result = call.types()[0].clone();
     let aggregate = match (call.types(), result.primitive()) {
         ([_], Some(primitive)) => with_primitive!(primitive, T => {

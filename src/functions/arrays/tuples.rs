@@ -137,9 +137,9 @@ fn get_subcolumn(call: &Call) -> Result<Expr> {
         (DataType::Map(_), "keys") => call.invoke("mapKeys", [value]),
         (DataType::Map(_), "values") => call.invoke("mapValues", [value]),
         (DataType::Nullable(_), "null") => call.invoke("isNull", [value]),
-        (DataType::Array(_), "null") => {
-            super::map_each(call, &[value], &|element| call.invoke(call.name(), [element[0].clone(), Scalar::string(name).into()]))
-        }
+        (DataType::Array(_), "null") => super::map_each(call, &[value], &|element| {
+            call.invoke(call.name(), [element[0].clone(), Scalar::string(name).into()])
+        }),
         _ => call.invoke("tupleElement", [value, Scalar::string(name).into()]),
     }?;
     rest.into_iter().try_fold(part, |part, rest| call.invoke(call.name(), [part, Scalar::string(rest).into()]))

@@ -55,7 +55,8 @@ conversions! {
 }
 
 pub const OTHERS: &[Function] = &[
-    rewrite("toBool", "Converts a value to Bool.\nExample: `toBool('yes')` gives `true`.", |call| plain(call, "Bool")).takes_mixed(),
+    rewrite("toBool", "Converts a value to Bool.\nExample: `toBool('yes')` gives `true`.", |call| plain(call, "Bool"))
+        .takes_mixed(),
     rewrite("DATE", "The same as `toDate`.\nExample: `date('2024-03-09')` gives `2024-03-09`.", |call| {
         plain(call, "Date")
     })

@@ -228,7 +228,10 @@ impl Hash {
             Column::Lists(lists) => lists.ranges().map(|range| self.of_integer(range.len() as u64)).collect(),
             Column::Numbers(numbers)
                 if self.mixes_numbers
-                    && !matches!(data_type, DataType::Decimal { .. } | DataType::DateTime64(..) | DataType::Time64(_))
+                    && !matches!(
+                        data_type,
+                        DataType::Decimal { .. } | DataType::DateTime64(..) | DataType::Time64(_)
+                    )
                     && numbers.primitive().bytes() <= 8 =>
             {
                 with_width!(numbers.primitive(), T => map(numbers.bits::<T>(), |bits| int_hash64(bits.to_i128() as u64).into()))

@@ -7,9 +7,9 @@ use column::DataType;
 use expr::function::row::TextOutput;
 use expr::{Call, Function, Kernel, scalar};
 
-use column::json::{Json, Kind, Parser};
 use super::path::{matches, parse_path};
 use crate::nulls::only;
+use column::json::{Json, Kind, Parser};
 
 pub const FUNCTIONS: &[Function] = &[TO_JSON_STRING, PRETTY_PRINT_JSON, JSON_MERGE_PATCH, JSON_REMOVE];
 

@@ -6,9 +6,9 @@ use column::text::parse_exact;
 use column::{Column, ColumnBuilder, DataType, Value};
 use expr::{Args, Call, Function, Kernel, scalar};
 
-use column::json::{Extractor, Json, Kind, Parser};
 use crate::nulls::only;
 use crate::table::table;
+use column::json::{Extractor, Json, Kind, Parser};
 
 /// Declares each function twice: for keys as written, and in any ASCII case.
 macro_rules! extractors {

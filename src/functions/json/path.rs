@@ -9,8 +9,8 @@ use column::{ColumnBuilder, DataType, Value};
 use expr::function::limits::check_length;
 use expr::{Call, Function, Kernel};
 
-use column::json::{Json, Kind, Parser};
 use crate::table::table;
+use column::json::{Json, Kind, Parser};
 
 pub const FUNCTIONS: &[Function] = table! {
     /// Tells whether a path leads to any value.

@@ -10,7 +10,6 @@ use column::{Column, DataType, Primitive, Scalar, Value, common_type, with_primi
 use expr::{Call, Expr, Function, Kernel, scalar};
 
 use crate::arithmetic::integer;
-use crate::conversion::convert;
 use crate::nulls::only;
 use crate::table::table;
 

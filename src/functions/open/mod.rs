@@ -7,8 +7,8 @@ use base::Result;
 use column::{Column, DataType, Enumeration, Lists, Mask, Primitive, Strings, json, mixed};
 use expr::{Call, Expr, Function, Kernel, scalar};
 
-pub use parts::{element_by_name, subcolumn};
 use crate::conversion::convert;
+pub use parts::{element_by_name, subcolumn};
 
 pub const FUNCTIONS: &[Function] =
     &[VARIANT_TYPE, VARIANT_ELEMENT, DYNAMIC_TYPE, DYNAMIC_ELEMENT, JSON_ALL_PATHS, JSON_ALL_PATHS_WITH_TYPES];
@@ -23,7 +23,8 @@ pub fn overload(call: &Call) -> Result<Option<Expr>> {
         ("arrayElement", 2) => element_by_name(call)?,
         ("empty" | "notEmpty", 1) => {
             let kernel = Kernel::new(DataType::UINT8, move |args| {
-                Ok(Mask::from_iter(args.lists(0).ranges().map(|members| members.is_empty() == (name == "empty"))).into())
+                Ok(Mask::from_iter(args.lists(0).ranges().map(|members| members.is_empty() == (name == "empty")))
+                    .into())
             });
             call.bind(kernel.can_fail(false))?
         }
@@ -39,7 +40,9 @@ pub fn overload(call: &Call) -> Result<Option<Expr>> {
             });
             call.bind(kernel.can_fail(false))?
         }
-        _ if name.starts_with("JSONExtract") || matches!(name, "JSONHas" | "JSONLength" | "JSONType" | "JSON_VALUE" | "JSON_QUERY" | "JSON_EXISTS") => {
+        _ if name.starts_with("JSONExtract")
+            || matches!(name, "JSONHas" | "JSONLength" | "JSONType" | "JSON_VALUE" | "JSON_QUERY" | "JSON_EXISTS") =>
+        {
             call.invoke(name, [&[convert(objects, &DataType::String)?], &call.arguments()[1..]].concat())?
         }
         _ => return Ok(None),
@@ -65,7 +68,10 @@ fn type_names(column: &Column) -> Column {
     for ((_, rows), code) in types.iter().zip(1..) {
         rows.iter().for_each(|&row| codes[row as usize] = code);
     }
-    Column::dictionary(codes, Strings::from_iter([&b"None"[..]].into_iter().chain(types.iter().map(|held| held.0))).into())
+    Column::dictionary(
+        codes,
+        Strings::from_iter([&b"None"[..]].into_iter().chain(types.iter().map(|held| held.0))).into(),
+    )
 }
 
 /// The type of a Variant's value, as an enum.

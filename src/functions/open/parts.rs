@@ -95,7 +95,9 @@ fn of_objects<'a>(call: &Call, objects: Expr, json: &JsonType, name: &'a str) ->
     if let Some((typed, data_type)) = declared {
         let rest = name[typed.len()..].strip_prefix('.').unwrap_or_default();
         // A type may be named where it is known already.
-        let rest = marked(rest, ':').filter(|(named, _)| DataType::parse(named).is_ok_and(|named| named == *data_type)).map_or(rest, |named| named.1);
+        let rest = marked(rest, ':')
+            .filter(|(named, _)| DataType::parse(named).is_ok_and(|named| named == *data_type))
+            .map_or(rest, |named| named.1);
         return Ok((at_path(objects, json, typed), rest));
     }
     let value = at_path(objects, json, path);
@@ -120,7 +122,9 @@ fn at_path(objects: Expr, json: &JsonType, path: &str) -> Expr {
     let kernel = Kernel::new(result, move |args| Ok(json::path(args.lists(0), path.as_bytes())));
     let value = kernel.can_fail(false).call("JSONPath", vec![objects, name]);
     match declared.filter(|declared| !declared.is_mixed()) {
-        Some(declared) => typed(value, mixed::held_type(declared), if is_nullable { declared.nullable() } else { declared.clone() }),
+        Some(declared) => {
+            typed(value, mixed::held_type(declared), if is_nullable { declared.nullable() } else { declared.clone() })
+        }
         None => value,
     }
 }

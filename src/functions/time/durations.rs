@@ -24,7 +24,9 @@ pub fn overload(call: &Call) -> Result<Option<Expr>> {
         ("modulo", _) if *left == DataType::Time => call.invoke(name, [convert(time, &DataType::INT32)?, other])?,
         ("modulo", _) => return Ok(None),
         ("minus", DataType::Time) if left == right => moved(&DataType::INT32, other)?,
-        ("minus", _) if right.is_clock() => moved(&DataType::decimal_of_width(8, left.scale().max(right.scale())), other)?,
+        ("minus", _) if right.is_clock() => {
+            moved(&DataType::decimal_of_width(8, left.scale().max(right.scale())), other)?
+        }
         (_, _) if right.is_number() => moved(left, other)?,
         (_, &DataType::Interval(unit)) if (IntervalUnit::Second..=IntervalUnit::Hour).contains(&unit) => {
             moved(left, convert(other, &DataType::Interval(IntervalUnit::Second))?)?
@@ -41,7 +43,11 @@ pub fn overload(call: &Call) -> Result<Option<Expr>> {
         }
         ("plus", _) if right.is_date() => {
             let is_plain = *left == DataType::Time && *right == DataType::Date;
-            let result = if is_plain { DataType::DateTime(Zone::SESSION) } else { DataType::DateTime64(left.scale(), Zone::SESSION) };
+            let result = if is_plain {
+                DataType::DateTime(Zone::SESSION)
+            } else {
+                DataType::DateTime64(left.scale(), Zone::SESSION)
+            };
             let midnight = convert(other, &DataType::DateTime64(0, Zone::SESSION))?;
             convert(call.invoke(name, [seconds(midnight, left.scale())?, seconds(time, left.scale())?])?, &result)?
         }

@@ -8,7 +8,11 @@ use expr::{Aggregate, Args};
 
 /// The sum, which wraps around as that of narrow numbers does.
 pub fn sum(call: &AggregateCall, kind: Wide) -> Aggregate {
-    let kind = if let Wide::Decimal { scale, .. } = kind { Wide::Decimal { precision: Wide::MOST_DIGITS, scale } } else { kind };
+    let kind = if let Wide::Decimal { scale, .. } = kind {
+        Wide::Decimal { precision: Wide::MOST_DIGITS, scale }
+    } else {
+        kind
+    };
     call.aggregate(DataType::Wide(kind), Adding { kind, gives_mean: false })
 }
 
@@ -43,7 +47,8 @@ impl Accumulator for Adding {
     type State = (Total, u64);
 
     fn add(&self, states: &mut [Self::State], groups: Groups, args: &Args) -> Result<()> {
-        groups.each(states, args.strings(0).iter(), |state, stored| self.merge(state, &(Total(wide::decode(stored)), 1)));
+        groups
+            .each(states, args.strings(0).iter(), |state, stored| self.merge(state, &(Total(wide::decode(stored)), 1)));
         Ok(())
     }
 

@@ -18,7 +18,9 @@ pub fn overload(call: &Call) -> Result<Option<Expr>> {
         (_, &[left, right])
             if (is_operator || is_division)
                 && call.types().iter().all(DataType::is_any_number)
-                && left.zip(right).is_none_or(|(left, right)| name == "divide" && !left.is_decimal && !right.is_decimal) =>
+                && left
+                    .zip(right)
+                    .is_none_or(|(left, right)| name == "divide" && !left.is_decimal && !right.is_decimal) =>
         {
             let floats = call.arguments().iter().map(|side| convert(side.clone(), &DataType::FLOAT64));
             return call.invoke(name, floats.collect::<Result<Vec<_>>>()?).map(Some);
@@ -39,12 +41,16 @@ pub fn overload(call: &Call) -> Result<Option<Expr>> {
             let result = if given.is_decimal { call.types()[0].clone() } else { integer };
             each(result, move |[number]| Ok(if name == "negate" { -number } else { number.abs() }))
         }
-        ("countDigits", [Some(_)]) => each(DataType::UINT8, |[number]| Ok(big(number.unsigned_abs().to_string().len() as i128))),
+        ("countDigits", [Some(_)]) => {
+            each(DataType::UINT8, |[number]| Ok(big(number.unsigned_abs().to_string().len() as i128)))
+        }
         ("round" | "roundBankers" | "floor" | "ceil" | "trunc", [Some(_)]) => {
             return call.invoke(name, [call.argument(0)?, Scalar::integer(0).into()]).map(Some);
         }
         ("round" | "roundBankers" | "floor" | "ceil" | "trunc", &[Some(given), Some(places)]) if !places.is_decimal => {
-            each(call.types()[0].clone(), move |[number, places]| Ok(round(name, number, big(given.scale.into()) - places)))
+            each(call.types()[0].clone(), move |[number, places]| {
+                Ok(round(name, number, big(given.scale.into()) - places))
+            })
         }
         _ => return Ok(None),
     };
@@ -154,9 +160,11 @@ pub fn compare(call: &Call, comparison: Comparison) -> Result<Expr> {
         text if text.is_string() && right.as_constant().is_some() => {
             Ok(Expr::compare(comparison, left, convert(right, &types[0])?.evaluate()?.into()))
         }
-        float if float.is_float() => {
-            Ok(Expr::compare(comparison, difference(left, convert(right, &DataType::FLOAT64)?), Scalar::float(0.0).into()))
-        }
+        float if float.is_float() => Ok(Expr::compare(
+            comparison,
+            difference(left, convert(right, &DataType::FLOAT64)?),
+            Scalar::float(0.0).into(),
+        )),
         other if Exact::of(other).is_some() => {
             // The strings of all widths sort together, so a side that has the scale stays bare, for an index to see.
             let bare = types.iter().find(|side| side.is_wide() && side.scale() == scale).cloned();

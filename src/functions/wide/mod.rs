@@ -11,9 +11,9 @@ use column::wide::{self, Big, Exact, ZERO};
 use column::{ColumnBuilder, DataType, Wide};
 use expr::{Call, Expr, Function, Kernel};
 
+use crate::table::table;
 pub use arithmetic::with_scale;
 pub use bits::as_bytes;
-use crate::table::table;
 
 pub const FUNCTIONS: &[Function] = table! {
     /// Reads a value's bytes as Int256.
@@ -38,10 +38,7 @@ pub fn overload(call: &Call) -> Result<Option<Expr>> {
 }
 
 /// A kernel over `N` integers or scaled decimals of any width. An integer result wraps around, and a decimal must fit.
-fn each<const N: usize>(
-    result: DataType,
-    compute: impl Fn([Big; N]) -> Result<Big> + Send + Sync + 'static,
-) -> Kernel {
+fn each<const N: usize>(result: DataType, compute: impl Fn([Big; N]) -> Result<Big> + Send + Sync + 'static) -> Kernel {
     let range = Exact::of(&result).filter(|exact| exact.is_decimal).map(Exact::range);
     Kernel::new(result.clone(), move |args| {
         let mut results = ColumnBuilder::new(&result);

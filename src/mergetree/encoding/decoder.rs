@@ -91,9 +91,14 @@ impl Decoder {
             (tag::TUPLES, DataType::Tuple(tuple)) => {
                 Self::Tuples(tuple.types.iter().map(|field| Self::parse(input, field, rows)).collect::<Result<_>>()?)
             }
-            (_, DataType::String | DataType::FixedString(_) | DataType::AggregateFunction(_) | DataType::Wide(_) | DataType::Mixed(_)) => {
-                Self::Strings(StoredStrings::parse(encoding, input, rows)?)
-            }
+            (
+                _,
+                DataType::String
+                | DataType::FixedString(_)
+                | DataType::AggregateFunction(_)
+                | DataType::Wide(_)
+                | DataType::Mixed(_),
+            ) => Self::Strings(StoredStrings::parse(encoding, input, rows)?),
             (_, other) => {
                 let primitive = other.primitive().ok_or_else(|| malformed("column"))?;
                 Self::Numbers(StoredNumbers::parse(encoding, input, primitive, rows)?)

@@ -109,7 +109,9 @@ impl Binder<'_> {
         let has_element = |data_type: &DataType, name: &str| matches!(data_type.value_type(), DataType::Tuple(tuple) if tuple.names.iter().any(|known| known == name));
         let whole = value.data_type().clone();
         if whole.innermost().is_open() {
-            return self.invoke("getSubcolumn", [value, Scalar::string(dotted(path)).into()]).map_err(|error| error.at(name.span));
+            return self
+                .invoke("getSubcolumn", [value, Scalar::string(dotted(path)).into()])
+                .map_err(|error| error.at(name.span));
         }
         let innermost =
             std::iter::successors(Some(whole.value_type()), |data_type| data_type.element().map(DataType::value_type))

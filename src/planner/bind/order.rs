@@ -34,7 +34,8 @@ impl Ordering {
 impl Binder<'_> {
     pub(super) fn sort_key(&self, value: Expr, written: &ast::OrderKey) -> Result<SortKey> {
         if value.data_type().holds(&DataType::is_mixed) && !self.settings.allow_suspicious_types_in_order_by {
-            let error = base::error!(IllegalColumn, "{} would be sorted by the names of its values' types", value.data_type());
+            let error =
+                base::error!(IllegalColumn, "{} would be sorted by the names of its values' types", value.data_type());
             let hint = "cast it to one type, as in x::Float64, or set allow_suspicious_types_in_order_by = 1";
             return Err(error.at(written.expr.span).with_hint(hint));
         }

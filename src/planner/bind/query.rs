@@ -85,7 +85,12 @@ pub(super) fn common_types(operands: &[Bound], allows_variant: bool) -> Result<V
         bail!(TypeMismatch, "queries of {width} and {} columns cannot be combined", other.columns.len());
     }
     (0..width)
-        .map(|index| general_type(&Vec::from_iter(operands.iter().map(|operand| operand.columns[index].expr.data_type())), allows_variant))
+        .map(|index| {
+            general_type(
+                &Vec::from_iter(operands.iter().map(|operand| operand.columns[index].expr.data_type())),
+                allows_variant,
+            )
+        })
         .collect()
 }
 

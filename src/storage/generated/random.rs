@@ -107,7 +107,11 @@ impl Random {
             ),
             &DataType::Wide(kind) => {
                 let (mut numbers, mut bytes) = (column::ColumnBuilder::new(data_type), [0; 32]);
-                let end = column::wide::power_of_ten(if let column::Wide::Decimal { precision, .. } = kind { precision } else { 78 });
+                let end = column::wide::power_of_ten(if let column::Wide::Decimal { precision, .. } = kind {
+                    precision
+                } else {
+                    78
+                });
                 for _ in 0..rows {
                     random.fill(&mut bytes);
                     column::wide::push(kind.read_bytes(&bytes) % end, &mut numbers);

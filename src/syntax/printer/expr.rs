@@ -117,8 +117,12 @@ impl Print for ExprKind {
                 put!(out, parts[0]);
                 for part in &parts[1..] {
                     // A part of a JSON value has its backquotes already.
-                    let quoted = part.text.strip_prefix([':', '^', '@']).and_then(|rest| rest.strip_prefix('`')?.strip_suffix('`'));
-                    let is_marked = quoted.is_some_and(|inner| !inner.is_empty() && part.text[1..] == crate::quote::backquote(inner));
+                    let quoted = part
+                        .text
+                        .strip_prefix([':', '^', '@'])
+                        .and_then(|rest| rest.strip_prefix('`')?.strip_suffix('`'));
+                    let is_marked = quoted
+                        .is_some_and(|inner| !inner.is_empty() && part.text[1..] == crate::quote::backquote(inner));
                     if is_marked { put!(out, ".", part.text) } else { put!(out, ".", part) }
                 }
             }

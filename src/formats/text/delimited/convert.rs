@@ -252,7 +252,8 @@ impl Job<'_> {
             return Ok(true);
         }
         // The escapes in an array belong to the strings inside it.
-        let is_nested = matches!(builder, ColumnBuilder::Lists(..) | ColumnBuilder::Tuples(..)) && !converter.field.data_type.is_open();
+        let is_nested = matches!(builder, ColumnBuilder::Lists(..) | ColumnBuilder::Tuples(..))
+            && !converter.field.data_type.is_open();
         let is_raw = is_nested && self.syntax.dialect.escaping != Escaping::Quotes;
         let text = if is_raw { grid.data[cell.range.clone()].into() } else { grid.text(&cell) };
         let text = if reader.held.is_some() { text.trim_ascii() } else { &text };

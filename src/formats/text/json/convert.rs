@@ -59,7 +59,11 @@ impl Node {
                 record.reports_late_keys = rules.is_some_and(|rules| rules.reports_late_keys);
                 Inner::Tuple(record)
             }
-            open if open.is_open() && let Ok(extractor) = Extractor::strict(open) => Inner::Open(Box::new(extractor)),
+            open if open.is_open()
+                && let Ok(extractor) = Extractor::strict(open) =>
+            {
+                Inner::Open(Box::new(extractor))
+            }
             _ => Inner::Scalar,
         };
         let scalar = ScalarReader::new(data_type, rules.map(|rules| rules.held_by(data_type)), settings);
