@@ -12,6 +12,7 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
 use crate::program::{Sandbox, project_path};
 
@@ -21,8 +22,17 @@ fn answers_stand() {
     let mut files = sql_files(&project_path("tests/sql"));
     files.retain(|path| path.to_string_lossy().contains(&wanted));
     assert!(!files.is_empty());
-    let failures = Vec::from_iter(files.iter().flat_map(|path| check(path)));
+    let failures = Vec::from_iter(files.iter().flat_map(|path| check(&Sandbox::new(), path)));
     assert!(failures.is_empty(), "{} statements differ:\n\n{}", failures.len(), failures.join("\n"));
+}
+
+#[test]
+fn a_directory_of_format_1_is_read_whole() {
+    let (sandbox, fixture) = (Sandbox::new(), project_path("fixtures/format_1"));
+    assert!(
+        Command::new("cp").arg("-R").args([fixture.join("data"), sandbox.path("data")]).status().unwrap().success()
+    );
+    assert_eq!(check(&sandbox, &fixture.join("read.sql")), [""; 0]);
 }
 
 fn sql_files(folder: &Path) -> Vec<PathBuf> {
@@ -37,10 +47,10 @@ struct Case {
     answer: String,
 }
 
-fn check(path: &Path) -> Vec<String> {
+fn check(sandbox: &Sandbox, path: &Path) -> Vec<String> {
     let cases = cases(&fs::read_to_string(path).unwrap());
     let statements = Vec::from_iter(cases.iter().map(|case| &case.statement));
-    let printed = Sandbox::new().each(&["--path", "data", "--max_threads=3"], &statements);
+    let printed = sandbox.each(&["--path", "data", "--max_threads=3"], &statements);
     let answered = cases.iter().zip(printed.iter().map(|printed| as_comments(printed)));
     if std::env::var_os("UPDATE").is_some() {
         fs::write(path, answered.map(|(case, answer)| case.statement.clone() + &answer).collect::<String>()).unwrap();

@@ -54,7 +54,7 @@ settings! {
         query_plan_enable_optimizations: bool = true,
         /// Whether an outer join fills the columns of a missing row with NULL, not with defaults.
         join_use_nulls: bool = false,
-        /// Whether an ANY join keeps one row for each key of its right side, whatever its kind, as it once did.
+        /// Whether an ANY join keeps one row for each key of its right side, whatever its kind.
         any_join_distinct_right_table_keys: bool = false,
         /// Whether a name that both sides of a single join have means the left one's column, or is an error.
         single_join_prefer_left_table: bool = true,

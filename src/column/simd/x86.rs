@@ -11,7 +11,7 @@ pub enum Level {
 }
 
 /// Proof of the first AVX-512, which many servers have. Written-out vector code is that of AVX2, but the compiler
-/// gains products, comparisons and conversions of 64-bit numbers, which makes such loops up to twice as quick.
+/// gains products, comparisons and conversions of 64-bit numbers.
 #[derive(Clone, Copy)]
 pub struct Skylake(Avx2);
 

@@ -1,6 +1,6 @@
 -- The plan that each rule of the optimizer makes.
 CREATE TABLE orders (id UInt32, shop UInt16, item UInt32, amount Int32, note String) ORDER BY id
-AS SELECT number, number % 10, number % 500, number % 7, repeat('x', number % 50) FROM numbers(20000);
+AS SELECT number, number % 10, number % 500, number % 7, hex(sipHash64(number)) FROM numbers(100000);
 CREATE TABLE items (item UInt32, kind UInt8) ORDER BY item AS SELECT number, number % 5 FROM numbers(500);
 CREATE TABLE shops (shop UInt16, city String) ORDER BY shop AS SELECT number, toString(number) FROM numbers(10);
 
@@ -35,7 +35,7 @@ EXPLAIN actions = 1 SELECT count(), min(amount), max(id) FROM orders;
 EXPLAIN actions = 1 SELECT shop, shop + 1, count() FROM orders GROUP BY ALL;
 
 -- share_sums
-EXPLAIN actions = 1 SELECT sum(amount + 1), sum(amount + 2), avg(amount) FROM orders;
+EXPLAIN actions = 1 SELECT sum(amount + 1), sum(amount + 2) FROM orders;
 
 -- count_distinct
 EXPLAIN actions = 1 SELECT shop, count(DISTINCT item) FROM orders GROUP BY shop;

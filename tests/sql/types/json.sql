@@ -13,7 +13,7 @@ SELECT '{"a": 1, "a": 2}'::JSON, accurateCastOrNull('{', 'JSON') SETTINGS type_j
 SELECT ('{"a":' || repeat('[', 500) || repeat(']', 500) || '}')::JSON FORMAT Null;
 
 CREATE TABLE events (data JSON(id UInt32), who String MATERIALIZED data.user.name) ORDER BY data.id;
-INSERT INTO events FORMAT JSONAsObject {"id": 2, "user": {"name": "Bo", "age": 41.5}, "tags": ["a", "b"]};
+INSERT INTO events SELECT * FROM format(JSONAsObject, '{"id": 2, "user": {"name": "Bo", "age": 41.5}, "tags": ["a", "b"]}');
 INSERT INTO events VALUES ('{"id": 1, "user": {"name": "Ana", "age": 30}, "items": [{"price": 2, "at": {"shelf": 7}}, {"price": 5}]}'), ('{"id": 3, "user": "nobody"}');
 OPTIMIZE TABLE events FINAL;
 SELECT data, who FROM events;

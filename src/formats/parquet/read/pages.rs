@@ -4,7 +4,7 @@ use std::io::Read;
 use std::ops::Range;
 use std::sync::Arc;
 
-use base::{Result, bail};
+use base::{Result, bail, memory};
 use column::{Buffer, Column, Dictionary, Mask, Numbers, with_width};
 use parquet::basic::Type;
 
@@ -156,6 +156,10 @@ impl FlatPages {
     }
 
     fn decompress(&mut self, header: &PageHeader) -> Result<Buffer> {
+        // A few stored bytes can stand for any number of rows, and a decoded row takes up to 16 bytes.
+        if memory::exceeds_share(header.plain_bytes.saturating_add(header.rows.saturating_mul(16)), 1) {
+            bail!(MemoryLimitExceeded, "a page of {} rows is larger than `max_memory_usage`", header.rows);
+        }
         let stored = &self.window.get(header.stored.clone())?[..(header.stored.end - header.stored.start) as usize];
         if header.checksum.is_some_and(|checksum| checksum as u32 != crc32fast::hash(stored)) {
             bail!(ChecksumDoesntMatch, "a page does not match its checksum");
