@@ -137,6 +137,20 @@ fn no_function_panics() {
             queries.extend((0..given("ROUNDS", 8)).filter_map(|_| mutated(example, about.name, &mut random)));
         }
     }
+    assert_no_faults(&queries);
+}
+
+#[test]
+fn no_cast_panics() {
+    let mut types =
+        Sandbox::new().each(&[], &Vec::from_iter(EDGES.iter().map(|edge| format!("SELECT toTypeName({edge})"))));
+    types.sort();
+    types.dedup();
+    let cast = |edge, name: &String| format!("SELECT CAST(materialize({edge}), '{}')", name.trim());
+    assert_no_faults(&Vec::from_iter(EDGES.iter().flat_map(|edge| types.iter().map(move |name| cast(edge, name)))));
+}
+
+fn assert_no_faults(queries: &[String]) {
     // Finding an error's line takes longer in a long script.
     let sandbox = Sandbox::new();
     let printed = queries.chunks(500).flat_map(|batch| sandbox.each(&[], batch));

@@ -7,7 +7,7 @@ mod time;
 mod wide;
 
 use base::{Code, Error, Result, bail, error};
-use column::{Column, DataType, Mask, Scalar, common_type};
+use column::{Column, DataType, Mask, Primitive, Scalar, common_type};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum CastMode {
@@ -177,7 +177,8 @@ fn convert(column: &Column, from: &DataType, to: &DataType, exact: bool) -> Resu
         _ if from.primitive().is_none() || to.primitive().is_none() => return Err(impossible(from, to)),
         _ if to.is_clock() => time::to_clock(column, from, to, exact)?,
         _ if from.is_clock() && to.is_date_or_time() => {
-            time::convert(column, &DataType::DateTime64(from.scale(), to.zone().unwrap_or_default()), to, exact)?
+            let moments = DataType::DateTime64(from.scale(), to.zone().unwrap_or_default());
+            time::convert(&number::change(column, Primitive::Int64), &moments, to, exact)?
         }
         _ if to.is_date_or_time() => time::convert(column, from, to, exact)?,
         _ => number::convert(column, from, to, exact)?,

@@ -69,7 +69,8 @@ impl Binder<'_> {
     pub(super) fn aggregate_function(&mut self, call: &ast::Call) -> Result<AggregateCall> {
         let name = match call.nulls {
             Some(ast::NullsAction::Respect) => format!("{}_respect_nulls", call.name.text),
-            _ => call.name.text.clone(),
+            Some(ast::NullsAction::Ignore) => call.name.text.replace("_respect_nulls", "").replace("RespectNulls", ""),
+            None => call.name.text.clone(),
         };
         let is_plain_asterisk = |argument: &ast::Expr| argument.kind == ast::Expr::asterisk(argument.span).kind;
         let counts_rows = ["count", "countIf", "countState"].iter().any(|known| name.eq_ignore_ascii_case(known))

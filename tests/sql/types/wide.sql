@@ -1,48 +1,91 @@
 -- Conversions wrap, cut off or refuse as those of narrow numbers do.
 SELECT toUInt256(-1), toInt256(toUInt256(-1)), toInt8(toInt256(300)), toInt256(-7.9), toFloat64(toUInt256(1) * 1000), toBool(toInt256(2));
+--> 115792089237316195423570985008687907853269984665640564039457584007913129639935	-1	44	-7	1000	true
 SELECT toInt256('-57896044618658097711785492504343953926634992332820282019728792003956564819968') AS least, least - 1, -least, abs(least);
+--> -57896044618658097711785492504343953926634992332820282019728792003956564819968	57896044618658097711785492504343953926634992332820282019728792003956564819967	-57896044618658097711785492504343953926634992332820282019728792003956564819968	57896044618658097711785492504343953926634992332820282019728792003956564819968
 SELECT toUInt256OrNull('-1'), toUInt256OrZero('x'), toInt256OrDefault('x', toInt256(4)), accurateCastOrNull(-1, 'UInt256'), accurateCastOrNull(toInt256(256), 'UInt8');
+--> \N	0	4	\N	\N
 SELECT toDecimal256('-0.000000000000000000000000000000000000000012345', 44), toDecimal256(12.5, 3)::Decimal32(1), toDecimal64(7.25, 2)::Decimal(60, 40);
+--> -0.00000000000000000000000000000000000000001234	12.5	7.25
 SELECT toDate(toUInt256(19000)), toInt256(toDate('2000-01-01')), [1, -2]::Array(Int256), toTypeName([toInt128(1), toUInt128(1)]), toTypeName([toUInt256(1), 2]);
+--> 2022-01-08	10957	[1,-2]	Array(Int256)	Array(UInt256)
 SELECT toDecimal256(1e70, 10);
+--! DECIMAL_OVERFLOW at `toDecimal256(1e70, 10)`
 SELECT toDecimal256('1e40', 0)::Decimal128(0);
+--! DECIMAL_OVERFLOW at `toDecimal256('1e40', 0)::Decimal128(0)`
 SELECT accurateCast(-5, 'UInt256');
+--! CANNOT_CONVERT_TYPE at `accurateCast(-5, 'UInt256')`
 
 -- Arithmetic.
 WITH toUInt256('340282366920938463463374607431768211456') AS x SELECT x + 1, x - 1, 1 - x, x * 3, x * x, x / 4, intDiv(x, 7), x % 1000, toTypeName((x + 1, x - 1, x % 1000, intDiv(5, x)));
+--> 340282366920938463463374607431768211457	340282366920938463463374607431768211455	-340282366920938463463374607431768211455	1020847100762815390390123822295304634368	0	8.507059173023462e37	48611766702991209066196372490252601636	456	Tuple(UInt256, Int256, UInt16, UInt8)
 SELECT toInt256(-7) % 3, positiveModulo(toInt256(-7), 3), intDivOrZero(toInt256(7), 0), gcd(toUInt256(84), 36), lcm(toUInt256(4), 6), sqrt(toUInt256(144));
+--> -1	2	0	12	12	12
 WITH toDecimal256('123456789012345678901234567890.25', 20) AS x SELECT x + 1, x * toDecimal32(0.5, 1), x / 3, -x, x % 100, toTypeName((x + 1, x * toDecimal32(0.5, 1), x * 0.5));
+--> 123456789012345678901234567891.25	61728394506172839450617283945.125	41152263004115226300411522630.08333333333333333333	-123456789012345678901234567890.25	90.25	Tuple(Decimal(76, 20), Decimal(76, 21), Float64)
 SELECT round(x, 1), roundBankers(x, 1), floor(x), ceil(x), trunc(x, -1) FROM (SELECT arrayJoin(['12.25', '-12.25'])::Decimal256(50) AS x);
+--> 12.3	12.2	12	13	10
+--> -12.3	-12.2	-13	-12	-10
 SELECT multiplyDecimal(toDecimal128('1e30', 2), toDecimal128('1e30', 2), 0), divideDecimal(toDecimal32(2, 0), toDecimal32(3, 0), 50);
+--> 1000000000000000000000000000000000000000000000000000000000000	0.66666666666666666666666666666666666666666666666666
 SELECT intDiv(toUInt256(1), 0);
+--! ILLEGAL_DIVISION at `intDiv(toUInt256(1), 0)`
 
 -- Bits and bytes.
 SELECT bitShiftLeft(toUInt256(1), 255) AS top, bitShiftRight(top, 254), bitCount(bitNot(top)), bitAnd(top + 5, 6), bitXor(toInt256(-1), 1), bitShiftRight(toInt256(-8), 1);
+--> 57896044618658097711785492504343953926634992332820282019728792003956564819968	2	255	4	-2	-4
 SELECT hex(toUInt256(4096)), hex(toInt256(-2)), reinterpretAsUInt256(reverse(unhex('0100'))), byteSwap(toUInt256(1)), sipHash64(toInt256(-1)), byteSize(toInt256(1));
+--> 1000	FFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFE	256	452312848583266388373324160190187140051835877600158453279131187530910662656	13103774346451950641	32
 
 -- Comparison is exact across widths and signs.
 SELECT toUInt256(-1) > toInt256(-1), toInt256(-1) < 0, 3 = toDecimal256(3, 40), toDecimal256(1.5, 1) > toDecimal32(1.49, 2), toUInt256(9007199254740993) > 9007199254740992.0, toUInt256(12) = '12';
+--> 1	1	1	1	1	1
 SELECT toUInt256(5) IN (4, 5), toInt256(-1) IN (1.5, 2), (toInt256(1), 2) < (1, 3), greatest(toInt256(-1), 7), has([toUInt256(3)], 3);
+--> 1	0	1	7	1
 
 -- Tables.
 CREATE TABLE balances (amount Int256, fee Nullable(Decimal(50, 10)), owner UInt8) ORDER BY amount SETTINGS index_granularity = 2;
 INSERT INTO balances VALUES (-300000000000000000000000000000000000000000, 0.5, 1), (256, NULL, 2), (-1, 1.0000000001, 1), (0, -2, 2), (255, 3, 1), (-256, 1, 2);
 SELECT * FROM balances WHERE amount > -257 AND amount != 0 ORDER BY amount DESC;
+--> 256	\N	2
+--> 255	3	1
+--> -1	1.0000000001	1
+--> -256	1	2
 SELECT owner, sum(amount), sum(fee), avg(fee), min(amount), max(fee), uniqExact(amount) FROM balances GROUP BY owner ORDER BY owner;
+--> 1	-299999999999999999999999999999999999999746	4.5000000001	1.5000000000333333	-300000000000000000000000000000000000000000	3	3
+--> 2	0	-1	-0.5	-256	1	3
 SELECT amount FROM balances JOIN (SELECT 255 AS n) AS other ON amount = n;
+--> 255
 SELECT * FROM balances ORDER BY amount LIMIT 2 FORMAT JSONEachRow;
+--> {"amount":-300000000000000000000000000000000000000000,"fee":0.5,"owner":1}
+--> {"amount":-256,"fee":1,"owner":2}
 SELECT * FROM balances ORDER BY amount LIMIT 2 FORMAT CSV;
+--> -300000000000000000000000000000000000000000,0.5,1
+--> -256,1,2
 SELECT fee FROM balances WHERE amount = 255 SETTINGS output_format_decimal_trailing_zeros = 1;
+--> 3.0000000000
 CREATE TABLE totals (owner UInt8, amount UInt256) ENGINE = SummingMergeTree ORDER BY owner;
 INSERT INTO totals VALUES (1, 1), (1, 2), (2, 0);
 SELECT * FROM totals FINAL;
+--> 1	3
 
 -- Formats.
 SELECT * FROM format(JSONEachRow, 'a UInt256, b Decimal256(2)', '{"a": "18446744073709551616", "b": 1.25} {"a": 7}');
+--> 18446744073709551616	1.25
+--> 7	0
 INSERT INTO FUNCTION file('wide.parquet') SELECT * FROM balances ORDER BY amount;
 SELECT fee, toTypeName(fee) FROM file('wide.parquet') WHERE fee > 1;
+--> 1.0000000001	Nullable(Decimal(50, 10))
+--> 3	Nullable(Decimal(50, 10))
 SELECT amount FROM file('wide.parquet', Parquet, 'amount Int256') WHERE amount < -1;
+--> -300000000000000000000000000000000000000000
+--> -256
 INSERT INTO FUNCTION file('wide.native') SELECT * FROM balances ORDER BY amount;
 SELECT * FROM 'wide.native' LIMIT 3;
+--> -300000000000000000000000000000000000000000	0.5	1
+--> -256	1	2
+--> -1	1.0000000001	1
 SELECT * FROM format(RowBinary, 'a Int256', unhex(repeat('FF', 32)));
+--> -1
 SELECT upper(toUInt256(1));
+--! ILLEGAL_TYPE_OF_ARGUMENT at `upper(toUInt256(1))`
