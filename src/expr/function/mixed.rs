@@ -38,14 +38,17 @@ impl Call<'_> {
 
     /// The type that holds the results for all types, and whether the call is volatile.
     fn mixed_result(&self, arguments: &[Expr], position: usize, throws: bool) -> Result<(DataType, bool)> {
-        let is_alone = self.types_given().filter(|given| given.is_mixed()).count() == 1;
-        let known = Some(arguments[position].data_type().alternatives()).filter(|types| is_alone && !types.is_empty());
+        // Each further Variant multiplies the calls to be tried.
+        let mixed = Vec::from_iter(self.types_given().filter(|given| given.is_mixed()));
+        let are_known = mixed.len() <= 2 && mixed.iter().all(|given| !given.alternatives().is_empty());
+        let known = are_known.then(|| arguments[position].data_type().alternatives());
+        let is_split = |id: ColumnId| known.is_none() || id.0 as usize == position;
         let samples =
             || parse_structure(SAMPLES).map(|fields| Vec::from_iter(fields.into_iter().map(|field| field.data_type)));
         let (mut results, mut refusals, mut is_volatile) = (Vec::new(), Vec::new(), false);
         for held in known.map_or_else(samples, |types| Ok(types.to_vec()))? {
             let typed = |argument: &Expr| match argument.as_column() {
-                Some(id) if argument.data_type().is_mixed() => Expr::column(id, held.clone()),
+                Some(id) if argument.data_type().is_mixed() && is_split(id) => Expr::column(id, held.clone()),
                 _ => argument.clone(),
             };
             match self.invoke(self.name(), arguments.iter().map(typed)) {

@@ -2,6 +2,7 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use base::memory;
 use column::kernels::{RowComparator, sort_permutation};
 use column::{Chunk, Column, Sequence};
 
@@ -22,7 +23,11 @@ impl Merge {
     pub fn new(runs: Vec<Chunk>, keys: &[SortKey]) -> Self {
         let sampled_rows = |run: &Chunk| Vec::from_iter((0..run.rows as u32).step_by(SAMPLE_STEP));
         let mut cuts = Vec::new();
-        if runs.iter().map(|run| run.rows).sum::<usize>() > CHUNK_ROWS {
+        let (rows, bytes) = runs.iter().fold((0, 0), |(rows, bytes), run| (rows + run.rows, bytes + run.byte_size()));
+        // A piece is copied a few times on its way, so one of wide rows must stay a small share of the budget.
+        let row_bytes = (bytes / rows.max(1)).max(1);
+        let piece_rows = (memory::within_share(CHUNK_ROWS * row_bytes, 128) / row_bytes).max(SAMPLE_STEP);
+        if rows > piece_rows {
             let places = Vec::from_iter(
                 runs.iter()
                     .enumerate()
@@ -38,7 +43,7 @@ impl Merge {
                 usize::MAX,
             );
             cuts.extend(
-                order.into_iter().step_by(CHUNK_ROWS / SAMPLE_STEP).skip(1).map(|sample| places[sample as usize]),
+                order.into_iter().step_by(piece_rows / SAMPLE_STEP).skip(1).map(|sample| places[sample as usize]),
             );
         }
         Self { runs, cuts, next: AtomicUsize::new(0) }

@@ -138,7 +138,8 @@ impl Accumulate for Sorting {
     }
 
     fn do_chore(&mut self) -> Result<bool> {
-        self.spill(|runs| memory::exceeds_share(runs.bytes, 8) && !memory::has_room(0))
+        // The other lanes go on making runs while these are written, and need room for that.
+        self.spill(|runs| memory::exceeds_share(runs.bytes, 8) && !memory::has_room(runs.bytes / 2))
     }
 
     fn produce(&mut self) -> Result<Option<Chunk>> {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use base::{Result, bail};
-use column::{Chunk, ColumnBuilder, DataType, Mixed, Scalar, Value, common_type};
+use column::{Chunk, ColumnBuilder, DataType, Mixed, Primitive, Scalar, Value, common_type};
 use expr::cast::{CastMode, cast};
 use expr::{Expr, Set};
 use syntax::ast::{self, ExprKind};
@@ -23,6 +23,7 @@ impl Binder<'_> {
         if value.data_type().holds(&|part| matches!(part.as_mixed(), Some(Mixed::Dynamic { .. }))) {
             bail!(IllegalTypeOfArgument, "IN cannot take {}; cast it to one type first", value.data_type());
         }
+        let value = by_number(value)?;
         if let Some(query) = self.member_query(members)? {
             return self.in_query(value, query, matches_nulls, whole);
         }
@@ -164,6 +165,18 @@ impl Binder<'_> {
         let set = Arc::new(Set::new(types, matches_nulls));
         self.sets.push((set.clone(), query));
         Ok(Expr::is_in(values, set))
+    }
+}
+
+/// A `UInt64` and a signed integer meet in a `Variant` unasked. Its values are then looked up as the numbers they are.
+fn by_number(value: Expr) -> Result<Expr> {
+    let is_narrow_integer =
+        |held: &DataType| held.is_integer() && held.primitive().is_some_and(|kind| kind.bytes() <= 8);
+    match value.data_type().alternatives() {
+        held @ [_, ..] if held.iter().all(is_narrow_integer) => {
+            value.cast(&DataType::Number(Primitive::Int128).nullable())
+        }
+        _ => Ok(value),
     }
 }
 

@@ -154,3 +154,6 @@ SELECT dynamicType(v), count() FROM things GROUP BY 1 ORDER BY 1;
 --> String	1
 CREATE TABLE keyed (d Dynamic) ORDER BY d;
 --! DATA_TYPE_CANNOT_BE_USED_IN_KEY at `d`
+
+-- Integers of both signs.
+SELECT if(number = 0, -1, number) AS v, toTypeName(v), v IN (-1, 2), v NOT IN (SELECT 1), toTypeName(v * v) FROM (SELECT number FROM numbers(3));
