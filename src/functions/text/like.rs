@@ -105,7 +105,10 @@ impl Pattern {
             Self::Exact(whole) => text == whole,
             Self::Regular(regex) => regex.is_match(text),
             Self::Parts { prefix, inner, suffix } => {
-                let middle = text.strip_prefix(&prefix[..]).and_then(|rest| rest.strip_suffix(&suffix[..]));
+                // Comparing with no bytes is slow: the masked load of `memcmp` meets an address that is not mapped.
+                let rest = if prefix.is_empty() { Some(text) } else { text.strip_prefix(&prefix[..]) };
+                let middle =
+                    rest.and_then(|rest| if suffix.is_empty() { Some(rest) } else { rest.strip_suffix(&suffix[..]) });
                 let find_all = |middle| {
                     inner
                         .iter()

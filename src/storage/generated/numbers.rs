@@ -25,8 +25,8 @@ pub struct Numbers {
 
 impl Numbers {
     pub const ENDLESS: u64 = u64::MAX;
-    /// Small enough that a chain of expressions stays in the cache.
-    const CHUNK_ROWS: usize = 16_384;
+    /// Small enough that a chain of expressions stays in the cache, and large enough to repay being scheduled.
+    const CHUNK_ROWS: usize = 32_768;
 
     pub fn new(first: u64, count: u64, step: u64) -> Self {
         Self { field: Field::new("number", DataType::UINT64), first, step, count, keeps_order: true }
