@@ -58,10 +58,11 @@ pub fn within_share(bytes: usize, parts: usize) -> usize {
     if exceeds_share(bytes, parts) { limit() / parts } else { bytes }
 }
 
-/// Whether an operator may keep this much more. Half of the budget is left for rows on their way, for spilling
-/// itself, and for what the allocator holds in reserve.
+/// Whether an operator may keep this much more. Half of the budget is left for rows on their way and for spilling
+/// itself, and some more for the allocator's reserve, which does not shrink with the budget.
 pub fn has_room(bytes: usize) -> bool {
-    !exceeds_share(used().saturating_add(bytes), 2)
+    const RESERVE: usize = 16 << 20;
+    !exceeds_share(used().saturating_add(bytes).saturating_add(within_share(RESERVE, 4)), 2)
 }
 
 pub fn check() -> Result<()> {
