@@ -88,7 +88,7 @@ pub fn type_name(tagged: &[u8]) -> &[u8] {
 
 /// The names of the types that occur, each with its rows. NULL has none.
 pub fn rows_by_type(tagged: &Strings) -> Vec<(&[u8], Vec<u32>)> {
-    let (mut types, mut last): (Vec<(&[u8], Vec<u32>)>, usize) = (Vec::new(), 0);
+    let (mut types, mut last) = (Vec::<(&[u8], Vec<u32>)>::new(), 0);
     for (row, name) in tagged.iter().map(type_name).enumerate().filter(|(_, name)| !name.is_empty()) {
         if types.get(last).is_none_or(|known| known.0 != name) {
             last = types.iter().position(|known| known.0 == name).unwrap_or(types.len());
