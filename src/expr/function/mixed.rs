@@ -54,7 +54,10 @@ impl Call<'_> {
             match self.invoke(self.name(), arguments.iter().map(typed)) {
                 Ok(bound) => {
                     is_volatile |= bound.is_volatile();
-                    results.push(bound.data_type().value_type().clone());
+                    match bound.data_type().alternatives() {
+                        [] => results.push(bound.data_type().value_type().clone()),
+                        several => results.extend_from_slice(several),
+                    }
                 }
                 Err(refusal) => refusals.push(refusal),
             }

@@ -157,6 +157,6 @@ CREATE TABLE keyed (d Dynamic) ORDER BY d;
 
 -- Integers of both signs.
 SELECT if(number = 0, -1, number) AS v, toTypeName(v), v IN (-1, 2), v NOT IN (SELECT 1), toTypeName(v * v) FROM (SELECT number FROM numbers(3));
---> -1	Variant(Int8, UInt64)	1	1	Dynamic
---> 1	Variant(Int8, UInt64)	0	0	Dynamic
---> 2	Variant(Int8, UInt64)	1	1	Dynamic
+--> -1	Variant(Int8, UInt64)	1	1	Variant(Int16, Int64, UInt64)
+--> 1	Variant(Int8, UInt64)	0	0	Variant(Int16, Int64, UInt64)
+--> 2	Variant(Int8, UInt64)	1	1	Variant(Int16, Int64, UInt64)
