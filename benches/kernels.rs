@@ -1,6 +1,6 @@
 //! Times the kernels at each instruction set, and compiled expressions beside the kernels that they replace.
 //!
-//! `cargo bench` runs all, and `cargo bench -- sort` those whose name holds `sort`.
+//! `cargo bench --bench kernels` runs all, and with `-- sort` those whose name holds `sort`.
 
 use std::hint::black_box;
 use std::time::{Duration, Instant};
