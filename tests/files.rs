@@ -82,3 +82,14 @@ fn damaged_binary_files_never_cause_a_panic() {
         assert_eq!(answers.iter().find(|answer| answer.contains("panicked")), None, "{format}");
     }
 }
+
+#[test]
+fn an_arrow_file_may_lack_the_length_of_its_schema_as_those_of_polars_do() {
+    let sandbox = Sandbox::new();
+    let mut bytes = sandbox.command(&["-q", "SELECT 7 AS n FORMAT Arrow"]).output().unwrap().stdout;
+    let continuation = bytes.windows(4).position(|word| word == [0xff; 4]).unwrap();
+    bytes.drain(8..continuation + 8);
+    sandbox.write("a.arrow", &bytes);
+    assert_eq!(sandbox.query("SELECT n FROM 'a.arrow'"), "7\n");
+    assert_eq!(sandbox.run_with_input(&["-S", "n UInt8", "-q", "FROM table"], &bytes).stdout, "7\n");
+}

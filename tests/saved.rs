@@ -40,6 +40,7 @@ fn everyday_variants_read_like_the_clean_file() {
         clean.replace(',', " | "),
         clean.replace("5\n", "5,\n").replace("6\n", "6,\n"),
         clean.replace("\n2,", "\nid,day,price\n2,"),
+        clean.replace("\n2,", "\n\u{feff}id,day,price\n2,"),
         "id;day;price\n1;13.01.2025;1.234,5\n2;01.02.2025;6\n".into(),
         "id,day,price\n1,1/13/2025,\"1,234.5\"\n2,2/1/2025,6\n".into(),
         "\"id\",\"day\",\"price\"\n\"1\",\"13 Jan 2025\",\"1234.5\"\n\"2\",\"1 Feb 2025\",\"6\"".into(),
@@ -61,6 +62,8 @@ fn inferred_types_keep_the_values() {
         ("a.csv", "city,2024,2025\nOslo,5,6\n", "String Int64 Int64", r#"["Oslo", 5, 6]"#),
         ("a.csv", "a,2024,2025\nb,2019,2021\n", "String Int64 Int64", r#"["a", 2024, 2025]"#),
         ("a.tsv", "n\tpath\n1\tC:\\Users\\new\n", "Int64 String", r#"[1, "C:\\Users\\new"]"#),
+        ("a.tsv", "n\tpath\n1\tC:\\New\\temp\n", "Int64 String", r#"[1, "C:\\New\\temp"]"#),
+        ("a.tsv", "n\tpath\n1\tC:\\xampp\n", "Int64 String", r#"[1, "C:\\xampp"]"#),
         ("a.tsv", "n\ttext\n1\ta\\tb\n", "Int64 String", r#"[1, "a\tb"]"#),
         ("a.tsv", "n\ttext\n1\t\"a\tb \"\"c\"\"\"\n", "Int64 String", r#"[1, "a\tb \"c\""]"#),
         ("a.tsv", "n\ttext\n1\t\"a\"\n", "Int64 String", r#"[1, "\"a\""]"#),
@@ -96,6 +99,8 @@ fn a_late_row_changes_the_type_and_not_a_value() {
     sandbox.write("a.csv", format!("n\n{}0.5\n", "1\n".repeat(30_000)));
     sandbox.write("a.jsonl", format!("{}{{\"n\":1,\"late\":7}}\n", "{\"n\":1}\n".repeat(30_000)));
     assert_eq!(sandbox.query("SELECT sum(n) FROM 'a.csv'; SELECT sum(late) FROM 'a.jsonl'"), "30000.5\n7\n");
+    let sql = "SELECT sum(n) FROM file('/dev/stdin', CSV)";
+    assert_eq!(sandbox.run_with_input(&["-q", sql], sandbox.read("a.csv").as_bytes()).stdout, "30000.5\n");
 }
 
 #[test]

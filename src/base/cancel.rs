@@ -29,9 +29,4 @@ impl Cancellation {
         }
         Ok(())
     }
-
-    /// The flag itself, for a signal handler to raise.
-    pub fn flag(&self) -> Arc<AtomicBool> {
-        self.0.clone()
-    }
 }

@@ -1,8 +1,8 @@
 //! The memory budget.
 //!
-//! The [allocator](crate::Allocator) counts what is in use, so no operator has to account for its own memory, and nothing is
-//! missed. An operator that can spill asks [`has_room`] as it grows. The executor calls [`check`] after every step,
-//! which fails a query that has outgrown the budget in some way that cannot spill.
+//! The [allocator](crate::Allocator) counts what is in use, so no operator has to account for its own memory, and
+//! nothing is missed. An operator that can spill asks [`has_room`] as it grows. The executor calls [`check`] after
+//! every step, which fails a query that has outgrown the budget in some way that cannot spill.
 //!
 //! Statements run one at a time, so there is one budget. It covers what a statement adds to the memory in use.
 

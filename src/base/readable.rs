@@ -40,6 +40,19 @@ pub fn harmless(text: &str) -> String {
     shown
 }
 
+/// Like [`harmless`], for text whose lines and columns are to stay in place: each control character but a tab or a
+/// line feed becomes one sign, such as `␛`.
+pub fn with_control_pictures(text: &str) -> String {
+    let picture = |character: char| match character {
+        '\t' | '\n' => character,
+        ..' ' => char::from_u32(0x2400 + u32::from(character)).unwrap_or(char::REPLACEMENT_CHARACTER),
+        '\x7f' => '␡',
+        _ if character.is_control() => char::REPLACEMENT_CHARACTER,
+        _ => character,
+    };
+    text.chars().map(picture).collect()
+}
+
 /// Cuts text that is wider than `width` cells of a terminal, and marks the cut.
 pub fn shortened(text: &str, width: usize) -> String {
     if text.width() <= width {

@@ -5,7 +5,7 @@ use std::io::{self, IsTerminal, Write};
 use std::os::fd::AsFd;
 use std::process::{Child, Command, Stdio};
 
-use base::readable::harmless;
+use base::readable::{harmless, with_control_pictures};
 use base::{Code, Error, FormatSettings, Result, error};
 use column::Header;
 use formats::{Compression, Compressor, Format, Writer};
@@ -34,7 +34,7 @@ pub struct Console {
     pager: Option<Child>,
     /// Whether what is being written is a result, and so goes to the pager.
     is_result: bool,
-    /// Whether it is in a format that leaves control characters in its data.
+    /// Whether control characters in it are to be spelled out, since its format leaves them as they are.
     is_filtered: bool,
     /// Taken off the screen before anything is written there.
     progress_line: Option<ProgressLine>,
@@ -78,6 +78,7 @@ impl Console {
     ) -> Result<Report> {
         (self.has_drawn, self.progress_line) = (false, ProgressLine::start(progress, &session.cancellation, showing));
         let outcome = session.execute(text, progress, self);
+        storage::file::forget_named_pipes();
         self.clear_progress();
         (self.is_result, self.is_filtered) = (false, false);
         if let Some(mut pager) = self.pager.take() {
@@ -120,17 +121,6 @@ fn cannot_write(cause: io::Error) -> Error {
     Error::io(Code::CannotWriteToFileDescriptor, "cannot write standard output", cause)
 }
 
-/// Puts a sign such as `␛` for each control character but tabs and line feeds.
-fn with_visible_controls(bytes: &[u8]) -> String {
-    let visible = |character: char| match character {
-        '\t' | '\n' => character,
-        '\0'..' ' => char::from_u32(0x2400 + u32::from(character)).unwrap_or_default(),
-        _ if character.is_control() => char::REPLACEMENT_CHARACTER,
-        _ => character,
-    };
-    String::from_utf8_lossy(bytes).chars().map(visible).collect()
-}
-
 impl Write for Console {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         if self.is_terminal {
@@ -145,7 +135,9 @@ impl Write for Console {
             None => &mut self.stdout,
         };
         match self.is_filtered {
-            true => out.write_all(with_visible_controls(bytes).as_bytes()).map(|()| bytes.len()),
+            true => {
+                out.write_all(with_control_pictures(&String::from_utf8_lossy(bytes)).as_bytes()).map(|()| bytes.len())
+            }
             false => out.write(bytes),
         }
     }
@@ -183,7 +175,7 @@ impl Client for Console {
             self.confirm_binary(format)?;
         } else if self.is_terminal {
             // Colours cannot be told from the data's own escapes, so they come only on request.
-            self.is_filtered = settings.output_format_pretty_color != Some(true);
+            self.is_filtered = settings.output_format_pretty_color != Some(true) || !format.may_paint();
             if settings.output_format_chart_width == 0 {
                 settings.output_format_chart_width = terminal_width().min(120) as u64;
             }

@@ -73,9 +73,14 @@ impl Script {
         Ok(Self { text, name: None })
     }
 
+    /// The text without the byte order mark that some editors put first.
+    pub fn sql(&self) -> &[u8] {
+        self.text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&self.text)
+    }
+
     /// Reports each error, and gives the one that ends the run.
     pub fn run(&self, session: &mut Session, console: &mut Console, flags: &Flags) -> Result<()> {
-        let text = self.text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&self.text);
+        let text = self.sql();
         for statement in syntax::split(text) {
             if flags.echo {
                 console.print_line(statement.bytes)?;

@@ -5,7 +5,10 @@
 //! only moves, sorts, groups or stores rows therefore sees a column of nullable strings, and all else takes it apart
 //! into a plain column for each type.
 
+use std::collections::HashMap;
 use std::io::Write;
+
+use foldhash::fast::FixedState;
 
 use crate::kernels::interleave;
 use crate::{Column, ColumnBuilder, DataType, Mask, Strings, StringsBuilder, Value, ordered};
@@ -35,7 +38,7 @@ pub(crate) fn write_tag(data_type: &DataType, out: &mut Vec<u8>) {
 }
 
 /// Appends what follows the tag, for a row of a flat column that is not nullable.
-pub(crate) fn write_payload(values: &Column, row: usize, out: &mut Vec<u8>) {
+fn write_payload(values: &Column, row: usize, out: &mut Vec<u8>) {
     match values {
         Column::Strings(strings) => out.extend_from_slice(strings.get(row)),
         _ => ordered::write_row(values, row, out),
@@ -88,11 +91,14 @@ pub fn type_name(tagged: &[u8]) -> &[u8] {
 
 /// The names of the types that occur, each with its rows. NULL has none.
 pub fn rows_by_type(tagged: &Strings) -> Vec<(&[u8], Vec<u32>)> {
-    let (mut types, mut last) = (Vec::<(&[u8], Vec<u32>)>::new(), 0);
+    let (mut types, mut positions, mut last) =
+        (Vec::<(&[u8], Vec<u32>)>::new(), HashMap::with_hasher(FixedState::default()), 0);
     for (row, name) in tagged.iter().map(type_name).enumerate().filter(|(_, name)| !name.is_empty()) {
         if types.get(last).is_none_or(|known| known.0 != name) {
-            last = types.iter().position(|known| known.0 == name).unwrap_or(types.len());
-            types.extend((last == types.len()).then(|| (name, Vec::new())));
+            last = *positions.entry(name).or_insert_with(|| {
+                types.push((name, Vec::new()));
+                types.len() - 1
+            });
         }
         types[last].1.push(row as u32);
     }

@@ -6,7 +6,7 @@
 use bnum::cast::As;
 
 use crate::text::{scaled_digits, split_sign, write_with_point};
-use crate::{Column, ColumnBuilder, DataType, Primitive, Value, ordered};
+use crate::{Column, ColumnBuilder, DataType, Native, Primitive, Value, ordered, with_primitive};
 
 /// Holds any number of any type, and the product of two that have a sign.
 pub type Big = bnum::types::I512;
@@ -67,6 +67,19 @@ pub fn big(number: i128) -> Big {
     number.as_()
 }
 
+/// The low 512 bits of the product. Most factors are small, and then one instruction does.
+#[inline]
+pub fn multiply(left: Big, right: Big) -> Big {
+    let narrow = |number: Big| (significant_bits(number) < 64).then(|| i128::from(number.as_::<i64>()));
+    narrow(left).zip(narrow(right)).map_or_else(|| left.wrapping_mul(right), |(left, right)| big(left * right))
+}
+
+/// The bits that are left without those that only repeat the sign.
+#[inline]
+fn significant_bits(number: Big) -> u32 {
+    512 - if number.is_negative() { number.leading_ones() } else { number.leading_zeros() }
+}
+
 /// Ten to a power of at most twice [`Wide::MOST_DIGITS`].
 pub fn power_of_ten(exponent: u8) -> Big {
     static POWERS: std::sync::LazyLock<Vec<Big>> =
@@ -92,7 +105,8 @@ pub fn to_bytes(number: Big) -> [u8; 32] {
 /// Appends the string that a column holds for `number`.
 #[inline]
 pub fn encode(number: Big, out: &mut Vec<u8>) {
-    ordered::write_integer(number.is_negative(), &number.to_be_bytes(), out);
+    let (bytes, count) = (number.to_be_bytes(), significant_bits(number).div_ceil(8) as usize);
+    ordered::write_integer(number.is_negative(), &bytes[bytes.len() - count..], out);
 }
 
 /// What lies under a NULL may be no number, and counts as zero.
@@ -108,10 +122,12 @@ pub fn get(column: &Column, row: usize) -> Big {
         Column::Strings(strings) => decode(strings.get(row)),
         Column::Constant(value, _) => get(value, 0),
         Column::Dictionary(dictionary) => get(&dictionary.entries, dictionary.codes[row] as usize),
-        _ => match column.value(row) {
-            Value::Large(number) => number.as_(),
-            other => big(other.as_int().unwrap_or(0)),
+        Column::Numbers(numbers) => match numbers.primitive() {
+            Primitive::UInt128 => numbers.values::<u128>()[row].as_(),
+            primitive => big(with_primitive!(primitive, T => numbers.values::<T>()[row].to_i128())),
         },
+        Column::Nullable(nullable) if nullable.valid.get(row) => get(&nullable.values, row),
+        _ => big(column.value(row).as_int().unwrap_or(0)),
     }
 }
 

@@ -73,7 +73,10 @@ impl Compression {
             Self::Gzip => Box::new(flate2::bufread::MultiGzDecoder::new(input)),
             Self::Zlib => Box::new(flate2::bufread::ZlibDecoder::new(input)),
             Self::Zstd => Box::new(zstd::Decoder::with_buffer(input)?),
-            Self::Lz4 => Box::new(Lz4Frames(lz4_flex::frame::FrameDecoder::new(Unending(input)), true)),
+            Self::Lz4 => Box::new(Lz4Frames {
+                decoder: lz4_flex::frame::FrameDecoder::new(Unending(input)),
+                is_between_frames: true,
+            }),
             Self::Xz => Box::new(lzma_rust2::XzReader::new(input, true)),
             Self::Bzip2 => Box::new(bzip2::bufread::MultiBzDecoder::new(input)),
             Self::Brotli => Box::new(brotli::Decompressor::new(input, BUFFER_BYTES)),
@@ -102,15 +105,17 @@ impl Compression {
     }
 }
 
-/// `lz4_flex` stops after one frame, and takes an input that is cut short between blocks for a whole one. The flag
-/// says that no frame is open.
-struct Lz4Frames(lz4_flex::frame::FrameDecoder<Unending>, bool);
+/// `lz4_flex` stops after one frame, and takes an input that is cut short between blocks for a whole one.
+struct Lz4Frames {
+    decoder: lz4_flex::frame::FrameDecoder<Unending>,
+    is_between_frames: bool,
+}
 
 impl Read for Lz4Frames {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        while !(buffer.is_empty() || self.1 && self.0.get_mut().0.fill_buf()?.is_empty()) {
-            let len = self.0.read(buffer)?;
-            self.1 = len == 0;
+        while !(buffer.is_empty() || self.is_between_frames && self.decoder.get_mut().0.fill_buf()?.is_empty()) {
+            let len = self.decoder.read(buffer)?;
+            self.is_between_frames = len == 0;
             if len > 0 {
                 return Ok(len);
             }
@@ -119,6 +124,7 @@ impl Read for Lz4Frames {
     }
 }
 
+/// An input whose end is an error.
 struct Unending(BufReader<Box<dyn Read + Send>>);
 
 impl Read for Unending {

@@ -2,11 +2,10 @@
 
 use std::path::Path;
 
-use base::{Code, Error, FormatSettings, Result, bail, error};
-use column::{Chunk, Header};
+use base::{Result, error};
 
-use crate::write::{self, Grid, Summary, Writer};
-use crate::{Compression, arrow, binary, parquet};
+use crate::Compression;
+use crate::write::Grid;
 
 /// The rows that stand above the data.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -216,6 +215,11 @@ impl Format {
         )
     }
 
+    /// Whether it can use colours, and then lets no other escape sequence through.
+    pub fn may_paint(&self) -> bool {
+        matches!(self.family, Family::Pretty { may_paint: true, .. } | Family::Vertical)
+    }
+
     /// Whether its reader must be given an input that waits, and never says `WouldBlock`.
     pub fn needs_patience(&self) -> bool {
         self.is_binary() || matches!(self.family, Family::Workbook { .. } | Family::JsonColumns(_))
@@ -242,78 +246,6 @@ impl Format {
             other => other,
         };
         FORMATS.iter().find(|format| format.family == family).unwrap_or(self)
-    }
-
-    pub fn writer(&self, header: &Header, settings: &FormatSettings) -> Result<Box<dyn Writer>> {
-        let writer = self.plain_writer(header, settings)?;
-        let is_json = matches!(
-            self.family,
-            Family::JsonObjects(_)
-                | Family::PrettyJsonObjects
-                | Family::JsonArrays(..)
-                | Family::JsonDocument { .. }
-                | Family::JsonColumns(_)
-        );
-        let spells_bools = !is_json && !matches!(self.family, Family::Values | Family::SqlInsert);
-        let is_text = !self.is_binary() && self.family != Family::Blob;
-        Ok(if is_text { write::respelled(writer, header, spells_bools, settings) } else { writer })
-    }
-
-    fn plain_writer(&self, header: &Header, settings: &FormatSettings) -> Result<Box<dyn Writer>> {
-        let layout = match self.family {
-            Family::Parquet => return Ok(Box::new(parquet::ParquetWriter::new(header, settings)?)),
-            Family::Avro => return Ok(Box::new(binary::avro::AvroWriter::new(header, settings)?)),
-            Family::Native => return Ok(Box::new(binary::NativeWriter::new(header)?)),
-            Family::Arrow { is_stream } => return Ok(Box::new(arrow::ArrowWriter::new(is_stream, header, settings)?)),
-            Family::JsonColumns(layout) => return Ok(write::json_columns(layout, header, settings)),
-            Family::Pretty { grid, may_paint, is_one_table } => {
-                let output_format_pretty_color = settings.output_format_pretty_color.filter(|_| may_paint);
-                return Ok(Box::new(write::Pretty::new(
-                    grid,
-                    is_one_table,
-                    header,
-                    &FormatSettings { output_format_pretty_color, ..settings.clone() },
-                )));
-            }
-            Family::Chart => return Ok(Box::new(write::Chart::new(header, settings)?)),
-            Family::Vertical => return Ok(Box::new(write::Vertical::new(header, settings))),
-            Family::JsonAsString | Family::JsonAsObject | Family::RowBinaryWithDefaults | Family::Workbook { .. } => {
-                bail!(FormatIsNotSuitableForOutput, "{} can only be read", self.name())
-            }
-            Family::Null => return Ok(Box::new(write::Discard)),
-            Family::JsonDocument { values, is_compact } => {
-                return Ok(Box::new(write::JsonDocument::new(values, is_compact, header, settings)));
-            }
-            Family::Delimited(Escaping::Quotes, heading) => write::csv(heading, header, settings),
-            Family::Delimited(escaping, heading) => write::tsv(escaping, heading, header, settings),
-            Family::JsonObjects(values) => write::json_objects(values, header, settings),
-            Family::PrettyJsonObjects => write::pretty_json_objects(header, settings),
-            Family::JsonArrays(values, heading) => write::json_arrays(values, heading, header, settings),
-            Family::Values => write::values(header),
-            Family::Tskv => write::tskv(header, settings),
-            Family::Lines => write::tsv(Escaping::None, Heading::None, header, settings),
-            Family::Blob => write::blob(header),
-            Family::RowBinary(heading) => {
-                header.iter().try_for_each(|field| binary::check_row_type(&field.data_type))?;
-                write::row_binary(heading, header)
-            }
-            Family::Markdown => write::markdown(header, settings),
-            Family::SqlInsert => write::sql_insert(header, settings),
-        };
-        Ok(Box::new(write::RowWriter::new(layout)))
-    }
-
-    /// Formats a whole result on this thread.
-    pub fn to_bytes(&self, header: &Header, chunks: &[Chunk], settings: &FormatSettings) -> Result<Vec<u8>> {
-        let failed = |cause| Error::io(Code::CannotWriteToFileDescriptor, "cannot format the result", cause);
-        let (mut writer, mut out) = (self.writer(header, settings)?, Vec::new());
-        let encoder = writer.encoder();
-        for chunk in chunks.iter().filter(|chunk| !chunk.is_empty()) {
-            let chunk = encoder.as_ref().map_or_else(|| Ok(chunk.clone()), |encoder| encoder.encode(chunk))?;
-            writer.write(&chunk, &mut out).map_err(failed)?;
-        }
-        writer.finish(&Summary::default(), &mut out).map_err(failed)?;
-        Ok(out)
     }
 }
 

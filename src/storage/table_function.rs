@@ -87,7 +87,7 @@ fn values(arguments: &[Scalar], _: &Settings) -> Result<Arc<dyn Table>> {
     };
     let is_one_column = structure.as_ref().is_some_and(|fields| fields.len() == 1);
     let cells = |row: &Scalar| match &row.value {
-        Value::Tuple(values) if !is_one_column || values.len() == 1 => values
+        Value::Tuple(values) if !row.data_type.is_nullable() && (!is_one_column || values.len() == 1) => values
             .iter()
             .zip(row.data_type.fields())
             .map(|(value, data_type)| Scalar::new(value.clone(), data_type.clone()))

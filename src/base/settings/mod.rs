@@ -103,9 +103,10 @@ fn fixed_value(name: &str) -> Option<&'static str> {
 impl Settings {
     /// Changes a setting, given its value as a flag or a `SET` would spell it, without quotes.
     pub fn set(&mut self, name: &str, value: &str) -> Result<()> {
-        let was_readonly = self.readonly > 0;
+        let readonly = self.readonly;
         match self.assign(name, value) {
-            Some(Ok(())) if was_readonly && self.readonly == 0 => {
+            Some(Ok(())) if readonly > 0 && self.readonly == 0 => {
+                self.readonly = readonly;
                 Err(error!(Readonly, "`readonly` cannot be turned off"))
             }
             Some(outcome) => {
@@ -145,6 +146,8 @@ mod tests {
         assert_eq!((settings.max_rows_to_read, settings.formats.format_csv_delimiter), (2000, Some(b';')));
         assert_eq!(settings.set("max_thraeds", "1").unwrap_err().hint(), Some("did you mean `max_threads`?"));
         assert!(settings.set("max_threads", "many").is_err());
+        settings.set("readonly", "1").unwrap();
+        assert!(settings.set("readonly", "0").is_err() && settings.readonly == 1);
     }
 
     #[test]

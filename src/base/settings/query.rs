@@ -46,7 +46,7 @@ settings! {
         compile_expressions: bool = true,
         /// How many chunks an expression computes before it may be compiled; 0 compiles at once, and always.
         min_count_to_compile_expression: u64 = 3,
-        /// Above 0, statements that change tables are refused, and this setting cannot be lowered again.
+        /// Above 0, statements that change tables are refused, and this setting cannot be turned off again.
         readonly: u64 = 0,
         /// The time zone of values whose type names none; empty means the machine's.
         session_timezone: String = String::new(),

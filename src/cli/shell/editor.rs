@@ -175,7 +175,9 @@ impl Completer for Helper<'_> {
         }
         let above = self.earlier.len();
         let (start, words) = complete::words(&self.session.borrow(), &(self.earlier.clone() + line), above + cursor);
-        let pairs = words.into_iter().map(|word| Pair { display: harmless(&word), replacement: word });
+        // The editor shows its line as it is, so a name that would steer the terminal is not offered.
+        let words = words.into_iter().filter(|word| harmless(word) == *word);
+        let pairs = words.map(|word| Pair { display: word.clone(), replacement: word });
         Ok(start.checked_sub(above).map_or((cursor, Vec::new()), |start| (start, pairs.collect())))
     }
 }

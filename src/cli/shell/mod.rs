@@ -144,7 +144,7 @@ impl Shell<'_> {
 
     /// Stops at the first statement that fails, and reports it.
     fn run_script(&mut self, script: &Script) -> Result<()> {
-        for statement in syntax::split(&script.text) {
+        for statement in syntax::split(script.sql()) {
             let outcome = self.run_statement(&statement);
             self.session.borrow().cancellation.reset();
             let Err(error) = outcome else { continue };
@@ -155,7 +155,7 @@ impl Shell<'_> {
                 eprintln!("Received exception:");
                 report::print(
                     &error,
-                    Some(Source { name: script.name.as_deref(), text: &script.text, offset: statement.offset }),
+                    Some(Source { name: script.name.as_deref(), text: script.sql(), offset: statement.offset }),
                 );
             }
             return self.console.print_line("");

@@ -96,8 +96,9 @@ impl Table {
         let field = &self.header[column];
         let cells = rows.map(|row| row[column].as_deref().unwrap_or("NULL").width()).max().unwrap_or(0);
         let (name, data_type) = (harmless(&field.name).width(), type_name(&field.data_type).width());
-        // A number or a date that is cut would read as another.
-        let is_never_cut = is_number(field) || field.data_type.value_type().is_date_or_time();
+        // A number, a date or a time that is cut would read as another.
+        let value_type = field.data_type.value_type();
+        let is_never_cut = is_number(field) || value_type.is_date_or_time() || value_type.is_clock();
         let least = if is_never_cut { cells.max(name.min(LEAST_TEXT)) } else { cells.max(name).min(LEAST_TEXT) };
         Need { least: least.max(data_type.min(7)), most: cells.max(name).max(data_type).min(MOST_TEXT) }
     }

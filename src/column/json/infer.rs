@@ -6,7 +6,7 @@ use base::{FormatSettings, Result, bail};
 
 use super::object::ObjectReader;
 use super::{Json, Kind};
-use crate::text::{DateTimeText, parse_exact, parse_float};
+use crate::text::{DateTimeText, parse_exact, parse_float, split_sign};
 use crate::time::{SECONDS_PER_DAY, Zone, ZoneRules};
 use crate::{DataType, JsonType, Mixed, Value, mixed, ordered};
 
@@ -38,7 +38,7 @@ pub fn set_session(settings: &FormatSettings) {
 pub struct Inference {
     rules: Rules,
     zone: &'static ZoneRules,
-    /// The type of an object, with which the simple elements of arrays are nullable. Without it an object is a tuple.
+    /// The type that an object gets. Without one it is a tuple; with one, the simple elements of arrays are nullable.
     objects: Option<DataType>,
 }
 
@@ -58,7 +58,7 @@ impl Inference {
 
     /// The type of a number or truth value, unless it would lose digits or leading zeros.
     pub(crate) fn of_word(word: &[u8]) -> Option<DataType> {
-        match word.strip_prefix(b"-").unwrap_or(word) {
+        match split_sign(word).1 {
             _ if word == b"true" || word == b"false" => Some(DataType::Bool),
             [b'0', b'0'..=b'9', ..] => None,
             digits if digits.iter().all(u8::is_ascii_digit) => match parse_exact::<i64>(word) {
@@ -185,9 +185,8 @@ pub(crate) fn merge(left: &DataType, right: &DataType) -> Option<DataType> {
         (DataType::Tuple(own), DataType::Tuple(other))
             if own.names == other.names && own.types.len() == other.types.len() =>
         {
-            let types =
-                own.types.iter().zip(&other.types).map(|(own, other)| merge(own, other)).collect::<Option<_>>()?;
-            DataType::Tuple(crate::TupleType { types, names: own.names.clone() }.into())
+            let types = own.types.iter().zip(&other.types).map(|(own, other)| merge(own, other));
+            own.with_types(types.collect::<Option<Vec<_>>>()?)
         }
         (&DataType::INT64, &DataType::UINT64) | (&DataType::UINT64, &DataType::INT64) => return None,
         (DataType::String, other) | (other, DataType::String)
@@ -212,9 +211,7 @@ pub(crate) fn settle(inferred: &DataType, has_nullable_elements: bool) -> DataTy
         }
         DataType::Array(element) => DataType::array(inner(element)),
         DataType::Map(entry) => DataType::Map(inner(entry).into()),
-        DataType::Tuple(tuple) => DataType::Tuple(
-            crate::TupleType { types: tuple.types.iter().map(inner).collect(), names: tuple.names.clone() }.into(),
-        ),
+        DataType::Tuple(tuple) => tuple.with_types(tuple.types.iter().map(inner)),
         other => other.clone(),
     }
 }

@@ -6,7 +6,7 @@ use base::{Result, bail, error};
 
 use super::object::ObjectReader;
 use super::{Inference, Json, Kind, Parser};
-use crate::text::{Reader, in_reading_order, parse_float, power_of_ten, suits};
+use crate::text::{Cursor, Reader, in_reading_order, parse_float, suits};
 use crate::{ColumnBuilder, DataType, JsonType, Value, mixed};
 
 pub struct Extractor {
@@ -156,6 +156,9 @@ impl Extractor {
             _ => return false,
         };
         let is_number = json.kind() == Kind::Number;
+        if is_number && (self.data_type.zone().is_some() || self.data_type.is_clock()) {
+            return reader.read_quoted(&mut Cursor::new(&text), builder);
+        }
         if reader.read(&text, builder) {
             return true;
         }
@@ -166,10 +169,6 @@ impl Extractor {
             }
             Some(number) if self.data_type.is_integer() && (!self.is_strict || number.fract() == 0.0) => {
                 reader.read(format!("{:.0}", number.trunc() + 0.0).as_bytes(), builder)
-            }
-            Some(seconds @ 0.0..1e5) if self.data_type.zone().is_some() && is_number => {
-                builder.push(&Value::Float(seconds * power_of_ten(self.data_type.scale()) as f64));
-                true
             }
             _ => false,
         }
@@ -187,6 +186,13 @@ fn variant(types: &[(DataType, Extractor)], json: Json) -> Option<Value> {
         (_, held) => !held.is_string(),
     };
     let texts = types.iter().filter(|(held, _)| *held.unwrapped() == DataType::String);
-    let mut candidates = types.iter().filter(|(held, _)| is_natural(held)).chain(texts).chain(types);
-    candidates.find_map(|(held, extractor)| mixed::tag_one(held, |builder| extractor.read(json, builder)))
+    // A tuple would drop the items of a longer array, and make up those of a shorter one.
+    let has_length = |held: &DataType| match (json.kind(), held) {
+        (Kind::Array, DataType::Tuple(tuple)) => tuple.types.len() == json.values().count(),
+        _ => true,
+    };
+    let candidates = types.iter().filter(|(held, _)| is_natural(held)).chain(texts).chain(types);
+    candidates
+        .filter(|(held, _)| has_length(held))
+        .find_map(|(held, extractor)| mixed::tag_one(held, |builder| extractor.read(json, builder)))
 }

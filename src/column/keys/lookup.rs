@@ -71,11 +71,6 @@ impl KeyLookup {
         numbers
     }
 
-    /// Whether a lookup costs little more than a comparison.
-    pub fn is_dense(&self) -> bool {
-        matches!(self.form, Form::Dense(_))
-    }
-
     pub fn contains(&self, columns: &[Column], rows: usize) -> Mask {
         match &self.form {
             Form::Dense(bitmap) => with_word!(columns[0], keys => bitmap.contains(keys)),

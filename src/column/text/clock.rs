@@ -1,6 +1,7 @@
 //! `Time` and `Time64` as text.
 
-use crate::text::{parse_decimal, parse_exact, power_of_ten, split_sign, write_number};
+use super::time::write_fraction;
+use crate::text::{parse_decimal, parse_exact, power_of_ten, split_sign};
 
 /// Writes seconds with `scale` decimal places as hours, of which there may be any number, minutes and seconds.
 pub fn write_clock(ticks: i64, scale: u8, out: &mut Vec<u8>) {
@@ -8,12 +9,7 @@ pub fn write_clock(ticks: i64, scale: u8, out: &mut Vec<u8>) {
     let (seconds, fraction) = (ticks.unsigned_abs() / unit, ticks.unsigned_abs() % unit);
     out.extend((ticks < 0).then_some(b'-'));
     out.extend(format!("{:02}:{:02}:{:02}", seconds / 3600, seconds / 60 % 60, seconds % 60).bytes());
-    if scale > 0 {
-        // A leading 1 keeps the zeros, and gives way to the point.
-        let point = out.len();
-        write_number(unit + fraction, out);
-        out[point] = b'.';
-    }
+    write_fraction(fraction as i64, scale, out);
 }
 
 /// Reads `[[h:]m:]s`, perhaps with a sign and a fraction, as seconds with `scale` decimal places.

@@ -82,6 +82,12 @@ impl<'a> Cursor<'a> {
         taken
     }
 
+    /// Reads what a literal without quotes is made of: a number, a truth value or NULL, not yet checked.
+    #[inline]
+    pub fn word(&mut self) -> &'a [u8] {
+        self.take_while(|byte| byte.is_ascii_alphanumeric() || b"+-.".contains(&byte))
+    }
+
     /// Reads a string in the given quotes, if a whole one comes next. A doubled quote stands for one.
     pub fn quoted(&mut self, quote: u8) -> Option<Vec<u8>> {
         let mut rest = self.rest().strip_prefix(&[quote])?;

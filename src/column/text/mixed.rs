@@ -17,11 +17,14 @@ impl MixedReader {
     pub fn new(data_type: &DataType) -> Self {
         match data_type.alternatives() {
             [] => Self::Dynamic(Inference::of_session(None)),
-            types => Self::Variant(in_reading_order(types).map(|held| (held.clone(), Reader::new(held))).collect()),
+            types => {
+                Self::Variant(in_reading_order(types).map(|held| (held.clone(), Reader::lossless(held))).collect())
+            }
         }
     }
 
-    pub fn read(&self, text: &[u8], builder: &mut ColumnBuilder) -> bool {
+    /// In text that `was_quoted`, a `Dynamic` finds no number or truth value.
+    pub fn read(&self, text: &[u8], was_quoted: bool, builder: &mut ColumnBuilder) -> bool {
         let read = |data_type: &DataType, reader: &Reader| tag_one(data_type, |builder| reader.read(text, builder));
         let tagged = match self {
             Self::Variant(_)
@@ -35,6 +38,7 @@ impl MixedReader {
             Self::Dynamic(inference) => {
                 let inferred = match text {
                     [b'[' | b'(' | b'{', ..] => of_literal(inference, &mut Cursor::new(text), 0),
+                    _ if was_quoted => Some(inference.of_text(text)),
                     _ => Inference::of_word(text).or_else(|| Some(inference.of_text(text))),
                 };
                 let mut candidates =
@@ -54,7 +58,7 @@ impl MixedReader {
         };
         match self {
             Self::Variant(types) => {
-                let (quoted, word) = (start.clone().quoted(b'\''), word(&mut start.clone()));
+                let (quoted, word) = (start.clone().quoted(b'\''), start.clone().word());
                 let is_candidate = |held: &DataType| match (&quoted, held.unwrapped()) {
                     (Some(text), DataType::Bool) => text.len() > 1 && suits(held, text),
                     (Some(text), held) => !held.is_any_number() && suits(held, text),
@@ -107,17 +111,13 @@ pub(crate) fn suits(data_type: &DataType, text: &[u8]) -> bool {
     }
 }
 
-fn word<'a>(cursor: &mut Cursor<'a>) -> &'a [u8] {
-    cursor.take_while(|byte| byte.is_ascii_alphanumeric() || b"+-.".contains(&byte))
-}
-
 /// The type of the SQL literal that comes next, not yet settled.
 fn of_literal(inference: &Inference, cursor: &mut Cursor, depth: usize) -> Option<DataType> {
     let (open, close) = match *cursor.rest().first()? {
         b'\'' => return cursor.quoted(b'\'').map(|text| inference.of_text(&text)),
         open @ (b'[' | b'{') if depth < DEEPEST => (open, open + 2),
         b'(' if depth < DEEPEST => (b'(', b')'),
-        _ => match word(cursor) {
+        _ => match cursor.word() {
             null if null.eq_ignore_ascii_case(b"NULL") => return Some(DataType::Nothing.nullable()),
             word => return Inference::of_word(word),
         },

@@ -1,6 +1,9 @@
 //! Reading text into a column of any type.
 
+use std::collections::HashMap;
+
 use arrow_buffer::MutableBuffer;
+use foldhash::fast::FixedState;
 
 use super::mixed::MixedReader;
 use crate::json::Extractor;
@@ -31,19 +34,32 @@ enum Kind {
     Mixed(MixedReader),
 }
 
+/// What becomes of text that its type cannot hold whole.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Mode {
+    Lossless,
+    Checked,
+    Wrapping,
+}
+
 impl Reader {
     /// A reader that refuses an integer too large for its type.
     pub fn new(data_type: &DataType) -> Self {
-        Self::build(data_type, false)
+        Self::build(data_type, Mode::Checked)
     }
 
-    /// A reader that lets such an integer wrap around, and takes a time in any spelling, as a cast does.
+    /// A reader that also refuses a date or time which it would have to cut short, or to bring into range.
+    pub fn lossless(data_type: &DataType) -> Self {
+        Self::build(data_type, Mode::Lossless)
+    }
+
+    /// A reader that lets an integer wrap around, and takes a time in any spelling, as a cast does.
     pub fn wrapping(data_type: &DataType) -> Self {
-        Self::build(data_type, true)
+        Self::build(data_type, Mode::Wrapping)
     }
 
-    fn build(data_type: &DataType, wraps: bool) -> Self {
-        let reader = |data_type: &DataType| Self::build(data_type, wraps);
+    fn build(data_type: &DataType, mode: Mode) -> Self {
+        let reader = |data_type: &DataType| Self::build(data_type, mode);
         let kind = match data_type.unwrapped() {
             mixed if mixed.is_mixed() => Kind::Mixed(MixedReader::new(mixed)),
             DataType::Nullable(inner) => Kind::Nullable(Box::new(reader(inner))),
@@ -52,20 +68,20 @@ impl Reader {
             DataType::Tuple(tuple) => Kind::Tuple(tuple.types.iter().map(reader).collect()),
             time @ DataType::DateTime(_) => {
                 let seconds = number(|text| u32::try_from(parse_decimal(text, 38, 0)?).ok());
-                Kind::Time { text: simple(time, wraps), seconds }
+                Kind::Time { text: simple(time, mode), seconds }
             }
             time @ &DataType::DateTime64(scale, _) => {
                 let seconds = number(move |text| i64::try_from(parse_decimal(text, 10 + scale, scale)?).ok());
-                Kind::Time { text: simple(time, wraps), seconds }
+                Kind::Time { text: simple(time, mode), seconds }
             }
             clock if clock.is_clock() => {
                 let (scale, most) = (clock.scale(), i128::from(most_clock_ticks(clock.scale())));
                 let seconds = move |text: &[u8], builder: &mut ColumnBuilder| {
                     parse_decimal(text, 38, scale).map(|ticks| builder.push(&Value::Int(ticks.clamp(-most, most))))
                 };
-                Kind::Time { text: simple(clock, wraps), seconds: Box::new(seconds) }
+                Kind::Time { text: simple(clock, mode), seconds: Box::new(seconds) }
             }
-            other => Kind::Simple(simple(other, wraps)),
+            other => Kind::Simple(simple(other, mode)),
         };
         let needs_quotes = data_type.primitive().is_none() && !data_type.unwrapped().is_wide();
         Self { kind, default: data_type.default_value(), needs_quotes }
@@ -80,13 +96,21 @@ impl Reader {
             (Kind::Nullable(inner), ColumnBuilder::Nullable(values, valid)) => {
                 inner.read(text, values).then(|| valid.push(true)).is_some()
             }
-            (Kind::Mixed(mixed), _) => mixed.read(text, builder),
+            (Kind::Mixed(mixed), _) => mixed.read(text, false, builder),
             _ => {
                 let (mut cursor, rows) = (Cursor::new(text), builder.len());
                 let is_whole = self.read_quoted(&mut cursor, builder) && cursor.is_at_end();
                 builder.truncate(rows + usize::from(is_whole));
                 is_whole
             }
+        }
+    }
+
+    /// Like [`Reader::read`], for text whose quotes a format has taken off. They keep a `Dynamic` from seeing a number.
+    pub fn read_from_quotes(&self, text: &[u8], builder: &mut ColumnBuilder) -> bool {
+        match &self.kind {
+            Kind::Mixed(mixed) => mixed.read(text, true, builder),
+            _ => self.read(text, builder),
         }
     }
 
@@ -108,7 +132,7 @@ impl Reader {
                 match cursor.quoted(b'\'').or_else(|| cursor.quoted(b'"')) {
                     Some(text) => read(&text, builder).is_some(),
                     None => {
-                        let word = cursor.take_while(|byte| byte.is_ascii_alphanumeric() || b"+-.".contains(&byte));
+                        let word = cursor.word();
                         if let Kind::Time { seconds, .. } = &self.kind
                             && seconds(word, builder).is_some()
                         {
@@ -165,7 +189,8 @@ fn read_fields(readers: &[Reader], separator: u8, cursor: &mut Cursor, builder: 
     fields.all(|(index, (reader, field))| (index == 0 || cursor.accept(separator)) && reader.read_quoted(cursor, field))
 }
 
-fn simple(data_type: &DataType, wraps: bool) -> ReadValue {
+fn simple(data_type: &DataType, mode: Mode) -> ReadValue {
+    let wraps = mode == Mode::Wrapping;
     if let DataType::Wide(kind) = *data_type {
         return Box::new(move |text, builder| kind.parse(text, wraps).map(|number| wide::push(number, builder)));
     }
@@ -192,6 +217,15 @@ fn simple(data_type: &DataType, wraps: bool) -> ReadValue {
         DataType::Decimal { precision, scale } => {
             with_integer!(primitive, T => number(move |text| parse_decimal(text, precision, scale).map(T::from_i128)))
         }
+        DataType::Date if mode == Mode::Lossless => number(|text| u16::try_from(parse_date(text)?).ok()),
+        DataType::DateTime(zone) if mode == Mode::Lossless => {
+            let zone = zone.rules();
+            number(move |text| {
+                let time = DateTimeText::parse(text).filter(|time| time.nanoseconds == 0)?;
+                u32::try_from(time.to_ticks(0, zone)?).ok()
+            })
+        }
+        DataType::Date32 if mode == Mode::Lossless => number(|text| parse_date(text).map(|days| days as i32)),
         DataType::Date => number(|text| read_days(text).map(|days| days.clamp(0, u16::MAX.into()) as u16)),
         DataType::Date32 => number(|text| read_days(text).map(|days| days as i32)),
         DataType::DateTime(zone) => {
@@ -209,10 +243,14 @@ fn simple(data_type: &DataType, wraps: bool) -> ReadValue {
         DataType::Uuid => number(parse_uuid),
         DataType::Ipv4 => number(parse_ipv4),
         DataType::Ipv6 => number(parse_ipv6),
-        DataType::Enum(enumeration) => with_integer!(primitive, T => number(move |text| {
-            let by_number = || parse_exact(text).filter(|&number| enumeration.name_of(number).is_some());
-            enumeration.number_of(text).or_else(by_number).map(|number| T::from_i128(number.into()))
-        })),
+        DataType::Enum(enumeration) => {
+            let members = enumeration.members.iter().map(|(name, number)| (name.clone().into_bytes(), *number));
+            let by_name = HashMap::<_, _, FixedState>::from_iter(members);
+            with_integer!(primitive, T => number(move |text| {
+                let by_number = || parse_exact(text).filter(|&number| enumeration.name_of(number).is_some());
+                by_name.get(text).copied().or_else(by_number).map(|number| T::from_i128(number.into()))
+            }))
+        }
         _ if wraps => with_primitive!(primitive, T => number(parse_wrapping::<T>)),
         _ => with_primitive!(primitive, T => number(parse_exact::<T>)),
     }

@@ -22,10 +22,16 @@ pub fn write_date_time(ticks: i64, scale: u8, zone: &ZoneRules, out: &mut Vec<u8
     write_date(civil.date, out);
     let [[a, b], [c, d], [e, f]] = [civil.hour, civil.minute, civil.second].map(two_digits);
     out.extend_from_slice(&[b' ', a, b, b':', c, d, b':', e, f]);
+    write_fraction(ticks.rem_euclid(unit), scale, out);
+}
+
+/// Writes a point and all `scale` places of a part of a second, unless there are none.
+#[inline]
+pub(super) fn write_fraction(ticks: i64, scale: u8, out: &mut Vec<u8>) {
     if scale > 0 {
         // A leading 1 keeps the zeros, and gives way to the point.
         let point = out.len();
-        super::write_number(unit + ticks.rem_euclid(unit), out);
+        super::write_number(power_of_ten(scale) as i64 + ticks, out);
         out[point] = b'.';
     }
 }

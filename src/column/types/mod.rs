@@ -70,6 +70,18 @@ pub struct TupleType {
     pub names: Vec<String>,
 }
 
+impl TupleType {
+    /// The name of an element, or else its number from 1.
+    pub fn element_name(&self, index: usize) -> String {
+        self.names.get(index).cloned().unwrap_or_else(|| (index + 1).to_string())
+    }
+
+    /// A tuple with the same names, if any, and as many other types.
+    pub fn with_types(&self, types: impl IntoIterator<Item = DataType>) -> DataType {
+        DataType::Tuple(Arc::new(Self { types: types.into_iter().collect(), names: self.names.clone() }))
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Enumeration {
     /// `Int8` or `Int16`.
@@ -174,10 +186,7 @@ impl DataType {
             Self::Nullable(inner) => Self::Nullable(Arc::new(inner.plain())),
             Self::Array(element) => Self::array(element.plain()),
             Self::Map(entry) => Self::Map(Arc::new(entry.plain())),
-            Self::Tuple(tuple) => {
-                let types = tuple.types.iter().map(Self::plain).collect();
-                Self::Tuple(Arc::new(TupleType { types, names: tuple.names.clone() }))
-            }
+            Self::Tuple(tuple) => tuple.with_types(tuple.types.iter().map(Self::plain)),
             simple => simple.clone(),
         }
     }
@@ -194,13 +203,13 @@ impl DataType {
         matches!(self.unwrapped(), Self::Nullable(_))
     }
 
-    /// Whether this is the type of `NULL` or of the elements of `[]`.
     /// Whether it is a simple type without NULL and NaN, so that `=` holds between any value and itself.
     pub fn equals_itself(&self) -> bool {
         let simple = self.unwrapped();
         simple.is_string() || simple.primitive().is_some_and(|primitive| !primitive.is_float())
     }
 
+    /// Whether this is the type of `NULL` or of the elements of `[]`.
     pub fn is_nothing(&self) -> bool {
         *self.value_type() == Self::Nothing
     }

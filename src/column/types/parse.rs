@@ -176,9 +176,7 @@ impl<'a> Parser<'a> {
             let values = elements.into_iter().map(|element| element.value).collect();
             return Ok(Scalar::new(Value::List(values), DataType::array(element_type)));
         }
-        let word = String::from_utf8_lossy(
-            self.cursor.take_while(|byte| byte.is_ascii_alphanumeric() || b"+-.".contains(&byte)),
-        );
+        let word = String::from_utf8_lossy(self.cursor.word());
         let number = word.parse().map(Scalar::integer).or_else(|_| word.parse().map(Scalar::float));
         number.map_err(|_| self.expected("a number or a string"))
     }

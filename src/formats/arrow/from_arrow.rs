@@ -2,11 +2,11 @@
 
 use arrow_array::cast::AsArray;
 use arrow_array::types::{Decimal256Type, Float16Type};
-use arrow_array::{Array, ArrowPrimitiveType, GenericListArray, OffsetSizeTrait};
+use arrow_array::{Array, GenericListArray, OffsetSizeTrait};
 use arrow_buffer::{ArrowNativeType, BooleanBuffer};
 use arrow_schema::{DataType as Arrow, Field as ArrowField, TimeUnit};
 use base::{Result, bail, error};
-use column::time::{IntervalUnit, Zone};
+use column::time::{IntervalUnit, SECONDS_PER_DAY, Zone};
 use column::{
     Column, ColumnBuilder, DataType, Field, Lists, Mask, Numbers, Primitive, Strings, Wide, kernels, wide, with_integer,
 };
@@ -46,13 +46,13 @@ fn simple_type(arrow: &Arrow) -> DataType {
         _ if arrow.is_integer() => {
             DataType::Number(Primitive::integer(arrow.is_signed_integer(), arrow.primitive_width().unwrap_or(8)))
         }
-        Arrow::Date32 => DataType::Date32,
-        Arrow::Date64 => DataType::DateTime(Zone::SESSION),
+        // ClickHouse takes a `Date64` for a `DateTime`, in which a day before 1970 wraps around.
+        Arrow::Date32 | Arrow::Date64 => DataType::Date32,
         Arrow::Timestamp(ref unit, None) => DataType::DateTime64(scale(unit), Zone::SESSION),
         Arrow::Timestamp(ref unit, Some(ref zone)) => {
             DataType::DateTime64(scale(unit), Zone::named(zone).unwrap_or(Zone::utc()))
         }
-        Arrow::Time32(ref unit) | Arrow::Time64(ref unit) => DataType::DateTime64(scale(unit), Zone::utc()),
+        Arrow::Time32(ref unit) | Arrow::Time64(ref unit) => DataType::Time64(scale(unit)),
         Arrow::Duration(unit) => DataType::Interval(IntervalUnit::ALL[3 - unit as usize]),
         Arrow::Decimal32(precision, scale @ 0..)
         | Arrow::Decimal64(precision, scale @ 0..)
@@ -63,7 +63,7 @@ fn simple_type(arrow: &Arrow) -> DataType {
         }
         Arrow::FixedSizeBinary(length @ 1..) => DataType::FixedString(length as u32),
         Arrow::Null => DataType::Nothing,
-        // A decimal with a negative scale keeps its digits as text. What we have no type for fails when it is read.
+        // A `Decimal256` with a negative scale keeps its digits as text. All else fails when it is read.
         _ => DataType::String,
     }
 }
@@ -73,7 +73,8 @@ pub(crate) fn is_stored_as_given(arrow: &Arrow) -> bool {
     !matches!(arrow, Arrow::Float16 | Arrow::Decimal256(..) | Arrow::Interval(_) | Arrow::Null)
 }
 
-/// Arrow and Parquet have no integers beyond 64 bits and no addresses, so only a structure can say what such bytes stand for.
+/// Arrow, Parquet and Avro have no integers beyond 64 bits and no addresses, so only a structure can say what such
+/// bytes stand for.
 pub(crate) fn adopt_declared(field: Field, structure: &[Field]) -> Field {
     fn adopt(stored: &DataType, declared: &DataType) -> DataType {
         let data_type = match (stored.value_type(), declared.value_type()) {
@@ -86,7 +87,7 @@ pub(crate) fn adopt_declared(field: Field, structure: &[Field]) -> Field {
             (DataType::Map(stored), DataType::Map(declared)) => DataType::Map(adopt(stored, declared).into()),
             (DataType::Tuple(stored), DataType::Tuple(declared)) if stored.types.len() == declared.types.len() => {
                 let types = stored.types.iter().zip(&declared.types).map(|(stored, declared)| adopt(stored, declared));
-                DataType::named_tuple(stored.names.iter().cloned().zip(types))
+                stored.with_types(types)
             }
             _ => return stored.clone(),
         };
@@ -153,6 +154,9 @@ fn mask(bits: &BooleanBuffer) -> Mask {
 
 fn values(array: &dyn Array, data_type: &DataType) -> Result<Column> {
     let rows = array.len();
+    let fixed = |bytes: Strings| {
+        from_fixed_bytes(bytes, data_type).ok_or_else(|| error!(IncorrectData, "a value does not fit {data_type}"))
+    };
     Ok(match (array.data_type(), data_type) {
         (Arrow::Null, _) => data_type.default_column(rows),
         (Arrow::Boolean, _) => mask(array.as_boolean().values()).into(),
@@ -168,14 +172,10 @@ fn values(array: &dyn Array, data_type: &DataType) -> Result<Column> {
             Strings::from_iter(array.as_binary_view().iter().map(Option::unwrap_or_default)).into()
         }
         (Arrow::FixedSizeBinary(_), _) => {
-            let strings = Strings::from_iter((0..rows).map(|row| array.as_fixed_size_binary().value(row)));
-            from_fixed_bytes(strings, data_type)
-                .ok_or_else(|| error!(IncorrectData, "a value does not fit {data_type}"))?
+            fixed((0..rows).map(|row| array.as_fixed_size_binary().value(row)).collect())?
         }
         (Arrow::Decimal256(..), DataType::Wide(_)) => {
-            let bytes = array.as_primitive::<Decimal256Type>().values().iter().map(|scaled| scaled.to_le_bytes());
-            from_fixed_bytes(bytes.collect(), data_type)
-                .ok_or_else(|| error!(IncorrectData, "a value does not fit {data_type}"))?
+            fixed(array.as_primitive::<Decimal256Type>().values().iter().map(|scaled| scaled.to_le_bytes()).collect())?
         }
         (Arrow::Decimal256(..), DataType::String) => {
             Strings::from_iter((0..rows).map(|row| array.as_primitive::<Decimal256Type>().value_as_string(row))).into()
@@ -217,10 +217,10 @@ fn numbers(array: &dyn Array, width: usize, primitive: Primitive) -> Column {
     if width == primitive.bytes() {
         return Numbers::from_bytes(primitive, bytes).into();
     }
-    let divisor = if *array.data_type() == arrow_array::types::Date64Type::DATA_TYPE { 1000 } else { 1 };
+    let divisor = if *array.data_type() == Arrow::Date64 { 1000 * i128::from(SECONDS_PER_DAY) } else { 1 };
     let number = |bytes: &[u8]| {
         let sign = -i128::from(bytes[width - 1] >= 0x80);
-        bytes.iter().rfold(sign, |sum, &byte| sum << 8 | i128::from(byte)) / divisor
+        bytes.iter().rfold(sign, |sum, &byte| sum << 8 | i128::from(byte)).div_euclid(divisor)
     };
     with_integer!(primitive, T => bytes.chunks_exact(width).map(|bytes| number(bytes) as T).collect())
 }
@@ -241,4 +241,23 @@ fn lists<O: ArrowNativeType>(offsets: &[O], elements: &Column) -> Column {
     let (first, last) = (offsets[0].as_usize(), offsets[offsets.len() - 1].as_usize());
     let offsets = Vec::from_iter(offsets.iter().map(|offset| (offset.as_usize() - first) as u32));
     Lists::new(offsets.into(), elements.slice(first..last)).into()
+}
+
+#[cfg(test)]
+mod tests {
+    use arrow_array::{Date64Array, Time32MillisecondArray};
+    use column::Scalar;
+
+    use super::*;
+
+    fn read(array: &dyn Array) -> (String, String) {
+        let data_type = simple_type(array.data_type());
+        (data_type.to_string(), Scalar::new(from_arrow(array, &data_type).unwrap().value(0), data_type).to_text())
+    }
+
+    #[test]
+    fn reads_days_before_1970_and_times_of_day() {
+        assert_eq!(read(&Date64Array::from(vec![-86_400_000])), ("Date32".into(), "1969-12-31".into()));
+        assert_eq!(read(&Time32MillisecondArray::from(vec![3_723_500])), ("Time64(3)".into(), "01:02:03.500".into()));
+    }
 }

@@ -7,23 +7,46 @@ use std::task::Poll;
 use arrow_array::RecordBatch;
 use arrow_ipc::reader::StreamReader;
 use arrow_ipc::writer::{FileWriter, StreamWriter};
-use arrow_schema::{ArrowError, Schema, SchemaRef};
+use arrow_schema::{ArrowError, SchemaRef};
 use base::{Error, FormatSettings, Result, error};
 use column::{Chunk, Field, Header};
 
-use super::{Target, adopt_declared, data_type, field, from_arrow, to_arrow};
+use super::{Target, adopt_declared, data_type, from_arrow};
 use crate::read::Input;
 use crate::{OpenOptions, Piece, Pieces, RowSchema, Summary, Writer, read_failure};
 
+/// The word before the length of each message.
+const CONTINUATION: [u8; 4] = [0xff; 4];
+
 fn stream_reader(input: Input, name: &str, projection: Option<Vec<usize>>) -> Result<StreamReader<Input>> {
-    let (mut input, mut word) = (BufReader::new(input), [0; 4]);
-    loop {
-        input.read_exact(&mut word).map_err(|cause| refusal(name, cause.into()))?;
-        if !matches!(&word, b"ARRO" | b"W1\0\0" | [0, 0, 0, 0]) {
-            let stream: Input = Box::new(io::Cursor::new(word).chain(input));
-            return StreamReader::try_new(stream, projection).map_err(|cause| refusal(name, cause));
-        }
+    let mut input = BufReader::new(input);
+    let start = stream_start(&mut input).map_err(|cause| refusal(name, cause.into()))?;
+    let stream: Input = Box::new(io::Cursor::new(start).chain(input));
+    StreamReader::try_new(stream, projection).map_err(|cause| refusal(name, cause))
+}
+
+/// Steps over the mark and padding of a file, and gives the bytes of its stream that had to be read to find it.
+fn stream_start(input: &mut impl Read) -> io::Result<Vec<u8>> {
+    /// No schema is this short, so a smaller number is not its length but its own first word.
+    const LEAST_SCHEMA_BYTES: u32 = 32;
+    let mut next_word = || {
+        let mut word = [0; 4];
+        input.read_exact(&mut word).map(|()| word)
+    };
+    let mut word = next_word()?;
+    while matches!(&word, b"ARRO" | b"W1\0\0" | [0, 0, 0, 0]) {
+        word = next_word()?;
     }
+    if u32::from_le_bytes(word) >= LEAST_SCHEMA_BYTES {
+        return Ok(word.into());
+    }
+    // Polars writes the schema of a file without its length, so it ends where the next message begins.
+    let mut schema = Vec::new();
+    while word != CONTINUATION {
+        schema.extend(word);
+        word = next_word()?;
+    }
+    Ok([&CONTINUATION[..], &(schema.len() as u32).to_le_bytes(), &schema, &CONTINUATION].concat())
 }
 
 fn refusal(name: &str, cause: ArrowError) -> Error {
@@ -104,11 +127,7 @@ impl ArrowWriter {
     pub fn new(is_stream: bool, header: &Header, settings: &FormatSettings) -> Result<Self> {
         let target = if settings.output_format_arrow_string_as_string { Target::IpcText } else { Target::IpcBytes };
         let create = || {
-            let mut fields = Vec::new();
-            for (named, column) in header.iter().zip(Chunk::empty(header).columns) {
-                fields.push(field(&named.name, &named.data_type, &to_arrow(&named.data_type, &column, target)?));
-            }
-            let schema = Arc::new(Schema::new(fields));
+            let schema = super::schema(header, target)?;
             let ipc = match is_stream {
                 true => IpcWriter::Stream(StreamWriter::try_new(Vec::new(), &schema)?),
                 false => IpcWriter::File(FileWriter::try_new(Vec::new(), &schema)?),
@@ -120,15 +139,7 @@ impl ArrowWriter {
 
     /// Writes a batch, or else the end, and gives the bytes.
     fn encode(&mut self, chunk: Option<&Chunk>) -> Result<Vec<u8>, ArrowError> {
-        let batch = |chunk: &Chunk| {
-            let arrays = self
-                .header
-                .iter()
-                .zip(&chunk.columns)
-                .map(|(field, column)| to_arrow(&field.data_type, column, self.target));
-            RecordBatch::try_new(self.schema.clone(), arrays.collect::<Result<_, _>>()?)
-        };
-        let batch = chunk.map(batch).transpose()?;
+        let batch = chunk.map(|chunk| super::batch(&self.header, &self.schema, chunk, self.target)).transpose()?;
         let bytes = match (&mut self.ipc, &batch) {
             (IpcWriter::File(writer), Some(batch)) => writer.write(batch).map(|()| writer.get_mut()),
             (IpcWriter::File(writer), None) => writer.finish().map(|()| writer.get_mut()),

@@ -5,11 +5,30 @@ use std::sync::Arc;
 use arrow_array::types::*;
 use arrow_array::*;
 use arrow_buffer::{BooleanBuffer, Buffer, NullBuffer, OffsetBuffer, ScalarBuffer, i256};
-use arrow_schema::{ArrowError, Field, Fields};
+use arrow_schema::{ArrowError, Field, Fields, Schema, SchemaRef};
 use column::text::{Printer, Style, power_of_ten};
-use column::{Column, DataType, Mask, Native, Primitive, Wide, wide, with_integer};
+use column::{Chunk, Column, DataType, Mask, Native, Primitive, Wide, wide, with_integer};
 
-pub(crate) fn field(name: &str, data_type: &DataType, array: &ArrayRef) -> Field {
+pub(crate) fn schema(header: &[column::Field], target: Target) -> Result<SchemaRef, ArrowError> {
+    let mut fields = Vec::new();
+    for (named, column) in header.iter().zip(Chunk::empty(header).columns) {
+        fields.push(field(&named.name, &named.data_type, &to_arrow(&named.data_type, &column, target)?));
+    }
+    Ok(Arc::new(Schema::new(fields)))
+}
+
+/// `schema` is what [`schema`] gave for the same `header` and `target`.
+pub(crate) fn batch(
+    header: &[column::Field],
+    schema: &SchemaRef,
+    chunk: &Chunk,
+    target: Target,
+) -> Result<RecordBatch, ArrowError> {
+    let arrays = header.iter().zip(&chunk.columns).map(|(named, column)| to_arrow(&named.data_type, column, target));
+    RecordBatch::try_new(schema.clone(), arrays.collect::<Result<_, _>>()?)
+}
+
+fn field(name: &str, data_type: &DataType, array: &ArrayRef) -> Field {
     let is_uuid = *data_type.value_type() == DataType::Uuid;
     let extension = is_uuid.then(|| ("ARROW:extension:name".to_owned(), "arrow.uuid".to_owned()));
     let metadata = std::collections::HashMap::from_iter(extension);
@@ -40,7 +59,7 @@ fn strings<'a>(
     Ok(Arc::new(StringArray::try_from_binary(bytes).map_err(|_| ArrowError::CastError(refusal.into()))?))
 }
 
-pub(crate) fn to_arrow(data_type: &DataType, column: &Column, target: Target) -> Result<ArrayRef, ArrowError> {
+fn to_arrow(data_type: &DataType, column: &Column, target: Target) -> Result<ArrayRef, ArrowError> {
     let column = column.flat();
     let nulls = column.validity().map(|valid| NullBuffer::new(bits(&valid)));
     let (data_type, column) = (data_type.value_type(), &column.without_nulls());
@@ -70,7 +89,16 @@ pub(crate) fn to_arrow(data_type: &DataType, column: &Column, target: Target) ->
         DataType::DateTime(_) | DataType::DateTime64(..) => {
             // Parquet has no unit of seconds.
             let scale = data_type.scale().max((target == Target::Parquet).into()).next_multiple_of(3);
-            let ticks = widen(column, power_of_ten(scale - data_type.scale())).into();
+            let factor = power_of_ten(scale - data_type.scale());
+            let overflows = |row: usize| {
+                i64::try_from(i128::from(column.values::<i64>()[row]) * factor).is_err()
+                    && nulls.as_ref().is_none_or(|nulls| nulls.is_valid(row))
+            };
+            if factor > 1 && matches!(data_type, DataType::DateTime64(..)) && (0..column.len()).any(overflows) {
+                let refusal = format!("a value of {data_type} is out of range with {scale} places; cast it to fewer");
+                return Err(ArrowError::CastError(refusal));
+            }
+            let ticks = widen(column, factor).into();
             let zone = data_type.zone().map_or("UTC", |zone| zone.rules().name());
             match scale {
                 0 => Arc::new(TimestampSecondArray::new(ticks, nulls).with_timezone(zone)),

@@ -42,7 +42,15 @@ pub(crate) fn open(
         }
     };
     header.iter().try_for_each(|field| check_row_type(&field.data_type))?;
+    if !has_flags && !header.iter().any(|field| takes_bytes(&field.data_type)) {
+        bail!(BadArguments, "the rows of {} would take no bytes, so they cannot be counted", options.name);
+    }
     Ok(Arc::new(RowBinary { name: options.name.into(), heading, has_flags, header }))
+}
+
+/// False for a tuple that holds nothing but empty tuples.
+fn takes_bytes(data_type: &DataType) -> bool {
+    !matches!(data_type.unwrapped(), DataType::Tuple(tuple) if !tuple.types.iter().any(takes_bytes))
 }
 
 fn read_heading(decoder: &mut Decoder, heading: Heading) -> Result<(Vec<String>, Vec<DataType>)> {

@@ -4,8 +4,7 @@
 use std::io::{self, Write};
 use std::sync::Arc;
 
-use arrow_array::RecordBatch;
-use arrow_schema::{Schema, SchemaRef};
+use arrow_schema::SchemaRef;
 use base::settings::ParquetCodec;
 use base::{FormatSettings, Result, error};
 use bytes::Bytes;
@@ -20,7 +19,7 @@ use parquet::file::properties::{EnabledStatistics, WriterProperties};
 use parquet::file::writer::SerializedFileWriter;
 use parquet::schema::types::{SchemaDescriptor, Type, TypePtr};
 
-use crate::arrow::{Target, field, to_arrow};
+use crate::arrow::{self, Target};
 use crate::write::{Encoder, Summary, Writer, unpack};
 
 /// Rows are converted this many at a time, which keeps the copies in cache.
@@ -36,11 +35,7 @@ struct GroupEncoder {
 
 impl GroupEncoder {
     fn new(header: &Header, settings: &FormatSettings) -> Result<Self, ParquetError> {
-        let mut fields = Vec::new();
-        for (named, column) in header.iter().zip(Chunk::empty(header).columns) {
-            fields.push(field(&named.name, &named.data_type, &to_arrow(&named.data_type, &column, Target::Parquet)?));
-        }
-        let arrow_schema = Arc::new(Schema::new(fields));
+        let arrow_schema = arrow::schema(header, Target::Parquet)?;
         let plain = ArrowSchemaConverter::new().schema_root("schema").convert(&arrow_schema)?;
         let mut leaves = header.iter().flat_map(|field| leaf_types(&field.data_type));
         let schema = SchemaDescriptor::new(annotate(&plain.root_schema_ptr(), &mut leaves)?);
@@ -72,10 +67,8 @@ impl GroupEncoder {
         for group in (0..chunk.rows).step_by(self.group_rows) {
             let group_end = chunk.rows.min(group.saturating_add(self.group_rows));
             for start in (group..group_end).step_by(BATCH_ROWS) {
-                let batch = chunk.slice(start..group_end.min(start + BATCH_ROWS));
-                let arrays = self.header.iter().zip(&batch.columns);
-                let arrays = arrays.map(|(field, column)| to_arrow(&field.data_type, column, Target::Parquet));
-                writer.write(&RecordBatch::try_new(self.arrow_schema.clone(), arrays.collect::<Result<_, _>>()?)?)?;
+                let rows = chunk.slice(start..group_end.min(start + BATCH_ROWS));
+                writer.write(&arrow::batch(&self.header, &self.arrow_schema, &rows, Target::Parquet)?)?;
             }
             writer.flush()?;
         }

@@ -111,7 +111,7 @@ impl Guess {
             b'{' => (Nested::Map(Default::default()), b'}'),
             b'\'' => return cursor.quoted(b'\'').map(|text| self.kinds |= plain_string(&text)),
             _ => {
-                let word = cursor.take_while(|byte| byte.is_ascii_alphanumeric() || b"+-.".contains(&byte));
+                let word = cursor.word();
                 let kinds = match kinds::of_bare(word) {
                     _ if word.eq_ignore_ascii_case(b"NULL") => {
                         self.has_null = true;

@@ -4,7 +4,7 @@ use base::FormatSettings;
 use base::settings::DateTimeInput;
 use column::DataType;
 use column::text::{DateTimeText, parse_exact, parse_float};
-use column::time::Zone;
+use column::time::{SECONDS_PER_DAY, Zone};
 
 use super::local;
 
@@ -241,17 +241,21 @@ pub(super) fn of_quoted(text: &[u8]) -> Kinds {
         let iso = local::respell(text, if order == EITHER_FIRST { DAY_FIRST } else { order });
         return Some(of_quoted(&iso)).filter(|&kinds| kinds != TEXT).map_or(TEXT, |kinds| order | kinds);
     }
-    let is_separated = (10..64).contains(&text.len()) && matches!(text[4], b'-' | b'/' | b'.');
-    let Some(parsed) = is_separated.then(|| DateTimeText::parse(text)).flatten() else { return TEXT };
-    let (year, has_time) = (parsed.civil.date.year, text.len() > 10);
+    // MySQL's "zero date" would come out as 1970-01-01.
+    let may_be_date =
+        (10..64).contains(&text.len()) && matches!(text[4], b'-' | b'/' | b'.') && !text.starts_with(b"0000");
+    let Some(parsed) = may_be_date.then(|| DateTimeText::parse(text)).flatten() else { return TEXT };
+    let (year, has_time) = (parsed.civil.date.year, text.len() > 10 || matches!(text[8], b' ' | b'T'));
     let seconds = parsed.civil.to_seconds() - i64::from(parsed.offset.unwrap_or(0));
+    // East of Greenwich, the first hours of 1970 come before any `DateTime`.
+    let is_since_epoch = || seconds >= SECONDS_PER_DAY || parsed.to_ticks(0, Zone::SESSION.rules()) >= Some(0);
     let offset = if parsed.offset.is_some() { OFFSET } else { 0 };
     offset
         | match year {
             1970..=2105 if !has_time => DATE,
             1700..=2261 if !has_time => FAR_DATE,
             1.. if !has_time => FARTHEST_DATE,
-            1970..=2105 if seconds >= 0 && !text[10..].contains(&b'.') => TIME,
+            1970..=2105 if is_since_epoch() && !text[10..].contains(&b'.') => TIME,
             1700..=2261 => FINE_TIME,
             _ => TEXT,
         }

@@ -1,23 +1,8 @@
 //! Numbers and dates as people of different countries spell them.
 
-use column::text::parse_exact;
+use column::text::{MONTH_NAMES, parse_exact};
 
 use super::kinds::{self, Kinds};
-
-const MONTHS: [&str; 12] = [
-    "january",
-    "february",
-    "march",
-    "april",
-    "may",
-    "june",
-    "july",
-    "august",
-    "september",
-    "october",
-    "november",
-    "december",
-];
 
 /// What stands between groups of digits and can be nothing else: three kinds of space, and two apostrophes.
 const SPACERS: [char; 5] = [' ', '\u{a0}', '\u{202f}', '\'', '’'];
@@ -97,7 +82,7 @@ pub(super) fn date(text: &[u8]) -> Option<YearLast<'_>> {
     let month = |part: &[u8]| {
         let is_named =
             |month: &&str| [&month[..3], month].iter().any(|name| name.as_bytes().eq_ignore_ascii_case(part));
-        MONTHS.iter().position(is_named).map(|index| index as u8 + 1)
+        MONTH_NAMES.iter().position(is_named).map(|index| index as u8 + 1)
     };
     let (order, numbers) = match (number(first), number(second.strip_suffix(b",").unwrap_or(second))) {
         (Some(day), None) => (kinds::NAMED_MONTH, [day, month(second)?]),

@@ -20,6 +20,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::task::Poll;
 
+use base::readable::harmless;
 use base::{Code, Error, FormatSettings, Result, bail};
 use bytes::{Buf, Bytes};
 use column::{Chunk, Header};
@@ -37,7 +38,7 @@ pub(crate) struct TextSchema {
     /// Where the first row of data begins.
     start: Position,
     syntax: Box<dyn Syntax>,
-    /// The columns in which the sample had no value.
+    /// The columns in which the sample had no value, in order.
     blank: Vec<usize>,
     row_bytes: u64,
     is_sampled: bool,
@@ -136,7 +137,7 @@ impl RowSchema for TextSchema {
     }
 
     fn has_values(&self, column: usize) -> bool {
-        !self.blank.contains(&column)
+        self.blank.binary_search(&column).is_err()
     }
 
     fn is_sampled(&self) -> bool {
@@ -250,9 +251,5 @@ fn running_parity(bits: u64) -> u64 {
 fn excerpt(text: &[u8]) -> String {
     const MOST_BYTES: usize = 60;
     let start = String::from_utf8_lossy(&text[..text.len().min(MOST_BYTES)]);
-    let letters = start.chars().map(|letter| match letter.is_control() {
-        true => letter.escape_debug().to_string(),
-        false => letter.to_string(),
-    });
-    format!("`{}{}`", String::from_iter(letters), if text.len() > MOST_BYTES { "…" } else { "" })
+    format!("`{}{}`", harmless(&start), if text.len() > MOST_BYTES { "…" } else { "" })
 }

@@ -12,7 +12,7 @@ use super::kinds::{self, Kinds};
 use super::{excerpt, local};
 
 pub(super) struct ScalarReader {
-    reader: Reader,
+    pub plain: Reader,
     quick: Quick,
     /// What an inferred type holds without changing it. `None` for a declared type.
     pub held: Option<Kinds>,
@@ -83,7 +83,10 @@ impl ScalarReader {
             _ => Quick::None,
         };
         let fallback = if held.is_none() { Fallback::new(data_type.value_type(), settings) } else { Fallback::None };
-        Self { reader: Reader::new(data_type), quick, held, fallback }
+        // Kinds tell only of a whole field, and not of the values within an array, map or tuple.
+        let is_unchecked = held == Some(!0);
+        let plain = if is_unchecked { Reader::lossless(data_type) } else { Reader::new(data_type) };
+        Self { plain, quick, held, fallback }
     }
 
     /// Appends `data[range]` if it is spelled in the usual way, which fits an inferred type too.
@@ -115,9 +118,9 @@ impl ScalarReader {
         match self.held.filter(|&held| held != !0).map(|held| (held, kinds(text))) {
             Some((held, kinds)) if kinds & !held != 0 => false,
             Some((held, kinds)) if kinds & kinds::LOCAL != 0 || held & kinds::DECIMAL_COMMA != 0 => {
-                self.reader.read(&local::respell(text, held), builder)
+                self.plain.read(&local::respell(text, held), builder)
             }
-            _ => self.reader.read(text, builder) || self.read_fallback(text, builder),
+            _ => self.plain.read(text, builder) || self.read_fallback(text, builder),
         }
     }
 
@@ -127,7 +130,7 @@ impl ScalarReader {
     }
 
     pub fn read_default(&self, builder: &mut ColumnBuilder) {
-        self.reader.read_default(builder);
+        self.plain.read_default(builder);
     }
 }
 
@@ -217,6 +220,7 @@ fn float(text: &[u8]) -> Option<f64> {
     }
 }
 
+/// Day 0 is left to the careful way, since `0000-00-00` reads as that too.
 #[inline]
 fn date(text: &[u8]) -> Option<i64> {
     if text.len() == 10 { parse_date(text).filter(|&days| days != 0) } else { None }
@@ -235,7 +239,7 @@ fn date_time(text: &[u8], zone: &ZoneRules) -> Option<u32> {
         return zone.to_instant(Civil { date, hour, minute, second }.to_seconds()).try_into().ok();
     }
     let parsed = DateTimeText::parse(text).filter(|parsed| text.len() >= 19 && parsed.nanoseconds == 0)?;
-    parsed.to_ticks(0, zone)?.try_into().ok()
+    parsed.to_ticks(0, zone).filter(|_| !text.starts_with(b"0000"))?.try_into().ok()
 }
 
 #[cfg(test)]

@@ -112,8 +112,16 @@ fn a_late_value_is_never_changed_to_fit() {
         ("0.5", "9007199254740993"),
         ("2020-01-01", "2020-01-01 10:00:00"),
         ("2020-01-01", "1960-01-01"),
+        ("2020-01-01", "0000-00-00"),
+        ("['2020-01-01']", "['2020-01-01 10:00:00']"),
+        ("2020-01-01 10:00:00", "0000-00-00 00:00:00"),
     ] {
         let error = read_chunks("CSV", "", format!("a\n{early}\n{late}\n").as_bytes(), &settings).unwrap_err();
+        assert_eq!(error.code(), Code::CannotExtractTableStructure, "{late}");
+    }
+    for (early, late) in [(r#"{"x": 1}"#, "[1]"), ("[1]", r#""[1]""#)] {
+        let data = format!(r#"{{"a": {early}}} {{"a": {late}}}"#);
+        let error = read_chunks("JSONEachRow", "", data.as_bytes(), &settings).unwrap_err();
         assert_eq!(error.code(), Code::CannotExtractTableStructure, "{late}");
     }
 }

@@ -12,20 +12,25 @@ use super::scalar::misfit;
 use super::{Block, Faults, Syntax, TextSchema, excerpt};
 
 struct Values {
-    columns: Vec<(Field, Reader)>,
+    /// Each with whether its type was inferred.
+    columns: Vec<(Field, bool, Reader)>,
 }
 
 pub(super) fn open(mut sample: Sample) -> Result<TextSchema> {
     sample.begin(Boundary::Brackets { quotes: b"'\"", enclosure: Enclosure::None }, 0);
-    let header = match sample.options.structure {
-        Some(structure) => structure.to_vec(),
+    let columns = match sample.options.structure {
+        Some(structure) => structure.iter().map(|field| (field.clone(), false)).collect(),
         None => infer(&mut sample)?,
     };
-    let columns = header.iter().map(|field| (field.clone(), Reader::new(&field.data_type))).collect();
-    Ok(sample.finish(header, Values { columns }))
+    let header = Vec::from_iter(columns.iter().map(|column| column.0.clone()));
+    let with_reader = |(field, is_inferred): (Field, bool)| {
+        let reader = if is_inferred { Reader::lossless(&field.data_type) } else { Reader::new(&field.data_type) };
+        (field, is_inferred, reader)
+    };
+    Ok(sample.finish(header, Values { columns: columns.into_iter().map(with_reader).collect() }))
 }
 
-fn infer(sample: &mut Sample) -> Result<Vec<Field>> {
+fn infer(sample: &mut Sample) -> Result<Vec<(Field, bool)>> {
     let mut guesses: Vec<(String, Guess)> = Vec::new();
     while let Some(block) = sample.next_block()? {
         let rows = for_each_value(&block, None, |position, cursor| {
@@ -35,8 +40,7 @@ fn infer(sample: &mut Sample) -> Result<Vec<Field>> {
         })?;
         sample.count_rows(rows);
     }
-    let columns = sample.settle(&guesses, Rules::strict(sample.options.settings))?;
-    Ok(columns.into_iter().map(|column| column.0).collect())
+    sample.settle(&guesses, Rules::strict(sample.options.settings))
 }
 
 /// Has `read` consume each value of each row, given its position, and returns the number of rows.
@@ -76,10 +80,14 @@ fn for_each_value(
 
 impl Syntax for Values {
     fn parse(&self, block: &Block, columns: &[usize], _: &Faults) -> Result<Chunk> {
-        let mut builders = Vec::from_iter(self.columns.iter().map(|(field, _)| ColumnBuilder::new(&field.data_type)));
+        let mut builders = Vec::from_iter(self.columns.iter().map(|(field, ..)| ColumnBuilder::new(&field.data_type)));
         let rows = for_each_value(block, Some(builders.len()), |position, cursor| {
-            let ((field, reader), text) = (&self.columns[position], cursor.rest());
-            if reader.read_quoted(cursor, &mut builders[position]) { Ok(()) } else { Err(misfit(field, false, text)) }
+            let ((field, is_inferred, reader), text) = (&self.columns[position], cursor.rest());
+            if reader.read_quoted(cursor, &mut builders[position]) {
+                Ok(())
+            } else {
+                Err(misfit(field, *is_inferred, text))
+            }
         })?;
         let whole = Chunk::new(builders.into_iter().map(ColumnBuilder::finish).collect(), rows);
         Ok(Chunk::new(whole.select(columns), rows))

@@ -1,6 +1,7 @@
 //! Names and values as a person is to see them, and the room that they take.
 
 use base::FormatSettings;
+use base::readable::with_control_pictures;
 use column::text::{Printer, Style};
 use column::{Chunk, Column, DataType, Field};
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
@@ -15,8 +16,9 @@ impl<'a> Cells<'a> {
 
     /// Of all escape sequences, only those that set a colour stay as they are.
     pub fn row(&self, row: usize) -> Vec<String> {
-        let shown =
-            |text: &str| colored_pieces(text).flat_map(|(plain, color)| [visible(plain), color.into()]).collect();
+        let shown = |text: &str| {
+            colored_pieces(text).flat_map(|(plain, color)| [with_control_pictures(plain), color.into()]).collect()
+        };
         self.0.iter().map(|cell| shown(&String::from_utf8_lossy(&cell.text(row)))).collect()
     }
 }
@@ -40,7 +42,7 @@ pub(super) fn titles(header: &[Field], settings: &FormatSettings) -> Vec<String>
     let room = settings.output_format_pretty_max_column_name_width_cut_to as usize;
     let longest = room.saturating_add(settings.output_format_pretty_max_column_name_width_min_chars_to_cut as usize);
     let title = |field: &Field| {
-        let name = visible(&field.name);
+        let name = with_control_pictures(&field.name);
         let is_identifier = name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
         if room == 0 || is_identifier || width(&name) <= longest {
             return name;
@@ -65,18 +67,6 @@ pub(super) fn plain_cell<'a>(data_type: &'a DataType, column: &'a Column) -> Pri
     Printer::peel(data_type, column, &"ᴺᵁᴸᴸ".as_bytes().into(), &|data_type, column| {
         Printer::new(data_type, column, Style::Raw)
     })
-}
-
-/// Replaces control characters by their pictures, so that a value cannot steer the terminal.
-fn visible(text: &str) -> String {
-    let picture = |letter: char| match letter {
-        '\n' | '\t' => letter,
-        ..' ' => char::from_u32(0x2400 + letter as u32).unwrap_or(letter),
-        '\x7f' => '␡',
-        _ if letter.is_control() => char::REPLACEMENT_CHARACTER,
-        _ => letter,
-    };
-    text.chars().map(picture).collect()
 }
 
 pub(super) fn width(line: &str) -> usize {

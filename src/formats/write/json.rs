@@ -20,7 +20,7 @@ pub(super) fn layout(spelling: JsonSpelling, values: JsonValues, header: &Header
     })
 }
 
-pub(crate) fn json_objects(values: JsonValues, header: &Header, settings: &FormatSettings) -> Layout {
+pub(super) fn json_objects(values: JsonValues, header: &Header, settings: &FormatSettings) -> Layout {
     let (spelling, is_array) = (JsonSpelling::new(settings), settings.output_format_json_array_of_rows);
     let layout = layout(spelling, values, header, [b"{", b",", if is_array { b"}" } else { b"}\n" }]);
     let mut layout = layout.with_names(|name, out| spelling.write_key(name, ":", out));
@@ -30,13 +30,13 @@ pub(crate) fn json_objects(values: JsonValues, header: &Header, settings: &Forma
     layout
 }
 
-pub(crate) fn pretty_json_objects(header: &Header, settings: &FormatSettings) -> Layout {
+pub(super) fn pretty_json_objects(header: &Header, settings: &FormatSettings) -> Layout {
     let spelling = JsonSpelling::new(settings).indented(1).with_spaces();
     let layout = layout(spelling, JsonValues::Typed, header, [b"{\n    ", b",\n    ", b"\n}\n"]);
     layout.with_names(|name, out| spelling.write_key(name, ": ", out))
 }
 
-pub(crate) fn json_arrays(values: JsonValues, heading: Heading, header: &Header, settings: &FormatSettings) -> Layout {
+pub(super) fn json_arrays(values: JsonValues, heading: Heading, header: &Header, settings: &FormatSettings) -> Layout {
     let spelling = JsonSpelling::new(settings);
     let mut layout = layout(spelling, values, header, [b"[", b", ", b"]\n"]);
     for row in heading_rows(heading, header) {
@@ -48,7 +48,7 @@ pub(crate) fn json_arrays(values: JsonValues, heading: Heading, header: &Header,
 }
 
 /// One object that holds the columns' types, the rows, and figures about the query.
-pub(crate) struct JsonDocument {
+pub(super) struct JsonDocument {
     rows: RowWriter,
     totals: Layout,
     /// `None` if statistics are not wanted.

@@ -11,7 +11,7 @@ use super::rows::Layout;
 use super::{Summary, Writer, written};
 use crate::registry::{Columnar, JsonValues};
 
-pub(crate) fn json_columns(layout: Columnar, header: &Header, settings: &FormatSettings) -> Box<dyn Writer> {
+pub(super) fn json_columns(layout: Columnar, header: &Header, settings: &FormatSettings) -> Box<dyn Writer> {
     let spelling = JsonSpelling::new(settings);
     if layout == Columnar::NamedRows {
         let row = json::layout(spelling, JsonValues::Typed, header, [b"{", b",", b"}"])

@@ -3,9 +3,8 @@
 use std::sync::Arc;
 
 use base::FormatSettings;
-use column::binary::{write_bytes, write_value, write_varint};
 use column::text::{Printer, Style, write_escaped, write_quoted};
-use column::{Column, DataType, Field, Header, wide};
+use column::{Column, DataType, Field, Header};
 
 use super::rows::Layout;
 use super::written;
@@ -33,7 +32,7 @@ fn tsv_layout(style: Style, header: &Header, punctuation: [&[u8]; 3], settings: 
     })
 }
 
-pub(crate) fn tsv(escaping: Escaping, heading: Heading, header: &Header, settings: &FormatSettings) -> Layout {
+pub(super) fn tsv(escaping: Escaping, heading: Heading, header: &Header, settings: &FormatSettings) -> Layout {
     let style = if escaping == Escaping::None { Style::Raw } else { Style::Escaped };
     let end = line_end(settings.output_format_tsv_crlf_end_of_line);
     let mut layout = tsv_layout(style, header, [b"", b"\t", end], settings);
@@ -48,7 +47,7 @@ pub(crate) fn tsv(escaping: Escaping, heading: Heading, header: &Header, setting
     layout
 }
 
-pub(crate) fn tskv(header: &Header, settings: &FormatSettings) -> Layout {
+pub(super) fn tskv(header: &Header, settings: &FormatSettings) -> Layout {
     tsv_layout(Style::Escaped, header, [b"", b"\t", b"\n"], settings).with_names(|name, out| {
         for byte in written(|out| write_escaped(name, out)) {
             out.extend((byte == b'=').then_some(b'\\').into_iter().chain([byte]));
@@ -57,7 +56,7 @@ pub(crate) fn tskv(header: &Header, settings: &FormatSettings) -> Layout {
     })
 }
 
-pub(crate) fn markdown(header: &Header, settings: &FormatSettings) -> Layout {
+pub(super) fn markdown(header: &Header, settings: &FormatSettings) -> Layout {
     let null = settings.format_tsv_null_representation.as_bytes().into();
     // A bar in a value would end its cell.
     fn guard(symbols: &[u8], text: &[u8], out: &mut Vec<u8>) {
@@ -81,7 +80,7 @@ pub(crate) fn markdown(header: &Header, settings: &FormatSettings) -> Layout {
     layout
 }
 
-pub(crate) fn csv(heading: Heading, header: &Header, settings: &FormatSettings) -> Layout {
+pub(super) fn csv(heading: Heading, header: &Header, settings: &FormatSettings) -> Layout {
     let delimiter = settings.format_csv_delimiter.unwrap_or(b',');
     let null = settings.format_csv_null_representation.as_bytes().into();
     let end = line_end(settings.output_format_csv_crlf_end_of_line);
@@ -100,7 +99,7 @@ pub(crate) fn csv_columns(field: &Field) -> Vec<Field> {
     match &field.data_type {
         DataType::Tuple(tuple) if !tuple.types.is_empty() => {
             let element = |(index, data_type): (usize, &DataType)| {
-                let name = tuple.names.get(index).cloned().unwrap_or_else(|| (index + 1).to_string());
+                let name = tuple.element_name(index);
                 csv_columns(&Field::new(format!("{}.{name}", field.name), data_type.clone()))
             };
             tuple.types.iter().enumerate().flat_map(element).collect()
@@ -160,13 +159,13 @@ fn literal<'a>(data_type: &'a DataType, column: &'a Column) -> Printer<'a> {
     Printer::new(data_type, column, Style::Quoted)
 }
 
-pub(crate) fn values(header: &Header) -> Layout {
+pub(super) fn values(header: &Header) -> Layout {
     let mut layout = Layout::new(header, [b"(", b",", b")"], literal);
     layout.between_rows = ",";
     layout
 }
 
-pub(crate) fn sql_insert(header: &Header, settings: &FormatSettings) -> Layout {
+pub(super) fn sql_insert(header: &Header, settings: &FormatSettings) -> Layout {
     let names = Vec::from_iter(header.iter().map(|field| field.name.clone()));
     let names = join(&names, b", ", |name, out| match settings.output_format_sql_insert_quote_names {
         true => write_quoted(name, b'`', out),
@@ -184,64 +183,4 @@ pub(crate) fn sql_insert(header: &Header, settings: &FormatSettings) -> Layout {
     layout.around_batch = ([verb, b" INTO ", table, &names, b" VALUES "].concat(), ";\n");
     layout.batch_rows = settings.output_format_sql_insert_max_batch_size.max(1) as usize;
     layout
-}
-
-pub(crate) fn blob(header: &Header) -> Layout {
-    Layout::new(header, [b""; 3], |data_type, column| {
-        Printer::peel(data_type, column, &Arc::default(), &|data_type, column| match column {
-            _ if data_type.is_open() => Printer::new(data_type, column, Style::Raw),
-            Column::Strings(strings) if !data_type.is_wide() => {
-                Printer::from_fn(|row, out| out.extend_from_slice(strings.get(row)))
-            }
-            _ => binary_cell(data_type, column),
-        })
-    })
-}
-
-pub(crate) fn row_binary(heading: Heading, header: &Header) -> Layout {
-    let mut layout = Layout::new(header, [b""; 3], binary_cell);
-    if heading != Heading::None {
-        write_varint(header.len() as u64, &mut layout.prefix);
-    }
-    heading_rows(heading, header).flatten().for_each(|text| write_bytes(text.as_bytes(), &mut layout.prefix));
-    layout
-}
-
-fn binary_cell<'a>(data_type: &'a DataType, column: &'a Column) -> Printer<'a> {
-    // A Variant's value follows the position of its type, which is 255 for NULL.
-    let (is_nullable, null) = if data_type.is_mixed() { (false, u8::MAX) } else { (data_type.is_nullable(), 1) };
-    Printer::peel(data_type, column, &[null].into(), &|data_type, column| {
-        let value = match (data_type, column) {
-            (DataType::Wide(_), _) => Printer::from_fn(|row, out| out.extend(wide::to_bytes(wide::get(column, row)))),
-            (DataType::Mixed(_), _) => Printer::mixed(column, |held, values| {
-                let (position, value) = (crate::binary::discriminator(data_type, held), binary_cell(held, values));
-                Printer::from_fn(move |row, out| {
-                    out.push(position);
-                    value.print(row, out);
-                })
-            }),
-            (DataType::Json(_), _) => Printer::new(data_type, column, Style::Raw),
-            (DataType::FixedString(_) | DataType::AggregateFunction(_), Column::Strings(strings)) => {
-                Printer::from_fn(|row, out| out.extend_from_slice(strings.get(row)))
-            }
-            (DataType::Ipv6, _) => Printer::from_fn(|row, out| out.extend(column.values::<u128>()[row].to_be_bytes())),
-            (_, Column::Lists(lists)) => {
-                let elements = binary_cell(data_type.element().unwrap_or(data_type), &lists.values);
-                Printer::from_fn(move |row, out| {
-                    write_varint(lists.range(row).len() as u64, out);
-                    lists.range(row).for_each(|element| elements.print(element, out));
-                })
-            }
-            (_, Column::Tuples(tuples)) => {
-                let fields = data_type.fields().iter().zip(&*tuples.fields);
-                let cells = Vec::from_iter(fields.map(|(data_type, field)| binary_cell(data_type, field)));
-                Printer::from_fn(move |row, out| cells.iter().for_each(|cell| cell.print(row, out)))
-            }
-            _ => Printer::from_fn(|row, out| write_value(column, row, out)),
-        };
-        Printer::from_fn(move |row, out| {
-            out.extend(is_nullable.then_some(0));
-            value.print(row, out);
-        })
-    })
 }

@@ -5,9 +5,11 @@ mod chart;
 mod json;
 mod json_columns;
 mod layouts;
+mod open;
 mod paint;
 mod pretty;
 mod respell;
+mod row_binary;
 mod rows;
 mod vertical;
 
@@ -15,15 +17,9 @@ use std::io::{self, Write};
 use std::sync::Arc;
 
 use base::Result;
-pub(crate) use chart::Chart;
 use column::{Buffer, Chunk, Column, DataType, Field, Header, Strings};
-pub(crate) use json::{JsonDocument, json_arrays, json_objects, pretty_json_objects};
-pub(crate) use json_columns::json_columns;
-pub(crate) use layouts::{blob, csv, csv_columns, markdown, row_binary, sql_insert, tskv, tsv, values};
-pub(crate) use pretty::{Grid, Pretty};
-pub(crate) use respell::respelled;
-pub(crate) use rows::RowWriter;
-pub(crate) use vertical::Vertical;
+pub(crate) use layouts::csv_columns;
+pub(crate) use pretty::Grid;
 
 /// The part of writing that must see the rows in order.
 pub trait Writer: Send {
@@ -100,7 +96,7 @@ impl Summary {
 }
 
 /// The Null format.
-pub(crate) struct Discard;
+struct Discard;
 
 impl Writer for Discard {
     fn write(&mut self, _: &Chunk, _: &mut dyn Write) -> io::Result<()> {

@@ -42,8 +42,9 @@ impl Paint {
 
     /// Underlines the thousands of a long number, and the blanks at the end of text.
     pub fn value(self, data_type: &DataType, text: &str) -> String {
-        let is_number = data_type.value_type().is_number();
-        if !self.is_on || !if is_number { self.marks_thousands } else { self.marks_blanks } {
+        let is_number = is_number(data_type);
+        let is_wanted = if is_number { self.marks_thousands } else { self.marks_blanks };
+        if !self.is_on || !is_wanted {
             return text.into();
         }
         if !is_number {
@@ -68,9 +69,7 @@ impl Paint {
                 && number.is_finite()
                 && !Self::HASHES.contains(&number.abs())
         };
-        let Some(mut number) =
-            cell.parse().ok().filter(|number| data_type.value_type().is_number() && is_large(number))
-        else {
+        let Some(mut number) = cell.parse().ok().filter(|number| is_number(data_type) && is_large(number)) else {
             return String::new();
         };
         let mut unit = "";
@@ -81,4 +80,9 @@ impl Paint {
         }
         self.grey(format!(" -- {number:.2} {unit}").trim_end())
     }
+}
+
+/// A setting may spell a truth value in any way.
+fn is_number(data_type: &DataType) -> bool {
+    data_type.value_type().is_any_number() && *data_type.value_type() != DataType::Bool
 }

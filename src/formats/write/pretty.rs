@@ -9,7 +9,8 @@ use column::{Chunk, Field, Header};
 
 use super::cells::{Cells, aligns_right, titles, width, width_from};
 use super::paint::Paint;
-use super::{Summary, Vertical, Writer};
+use super::vertical::Vertical;
+use super::{Summary, Writer};
 
 /// A table is drawn once it has this many rows or has waited long enough. Later rows make another table.
 const TABLE_ROWS: usize = 65536;
@@ -23,7 +24,7 @@ pub(crate) enum Grid {
     Space,
 }
 
-pub(crate) struct Pretty {
+pub(super) struct Pretty {
     grid: Grid,
     header: Header,
     titles: Vec<String>,

@@ -10,11 +10,11 @@ use base::settings::DateTimeOutput;
 use base::{FormatSettings, Result};
 use column::text::{write_date_time, write_decimal};
 use column::time::Zone;
-use column::{Chunk, Column, DataType, Header, Lists, Native, StringsBuilder, Wide, wide};
+use column::{Chunk, Column, DataType, Header, Native, StringsBuilder, Wide, mixed, wide};
 
 use super::{Encoder, Summary, Writer};
 
-pub(crate) fn respelled(
+pub(super) fn respelled(
     writer: Box<dyn Writer>,
     header: &Header,
     spells_bools: bool,
@@ -30,7 +30,7 @@ pub(crate) fn respelled(
     if spelling.times == DateTimeOutput::Simple && !spelling.pads_decimals && spelling.bools.is_none() {
         return writer;
     }
-    Box::new(RespellingWriter(Arc::new(spelling), writer))
+    Box::new(RespellingWriter { spelling: Arc::new(spelling), inner: writer })
 }
 
 struct Spelling {
@@ -54,9 +54,10 @@ impl Spelling {
             (_, Column::Nullable(nullable)) => {
                 Column::nullable(self.column(data_type, &nullable.values, is_nested), nullable.valid.clone())
             }
-            (DataType::Array(element) | DataType::Map(element), Column::Lists(lists)) => {
-                Lists::new(lists.offsets.clone(), self.column(element, &lists.values, true)).into()
+            (_, Column::Lists(lists)) if let Some(element) = data_type.stored_element() => {
+                lists.with_values(self.column(element, &lists.values, true))
             }
+            (DataType::Mixed(_), _) if self.times != DateTimeOutput::Simple => self.mixed(data_type, &column),
             (_, Column::Tuples(tuples)) => {
                 let fields = data_type.fields().iter().zip(&*tuples.fields);
                 Column::tuples(fields.map(|(typed, field)| self.column(typed, field, true)), column.len())
@@ -73,15 +74,39 @@ impl Spelling {
             (DataType::DateTime(_) | DataType::DateTime64(..), _) => match self.times {
                 DateTimeOutput::Simple => column,
                 DateTimeOutput::Unix => texts(&column, |row, out| write_padded(number(row), data_type.scale(), out)),
-                DateTimeOutput::Iso => texts(&column, |row, out| {
-                    let start = out.len();
-                    write_date_time(number(row) as i64, data_type.scale(), Zone::utc().rules(), out);
-                    out[start + "2000-01-01".len()] = b'T';
-                    out.push(b'Z');
-                }),
+                DateTimeOutput::Iso => {
+                    let utc = Zone::utc().rules();
+                    texts(&column, |row, out| {
+                        let start = out.len();
+                        write_date_time(number(row) as i64, data_type.scale(), utc, out);
+                        out[start + "2000-01-01".len()] = b'T';
+                        out.push(b'Z');
+                    })
+                }
             },
             _ => column,
         }
+    }
+
+    /// A tagged value cannot keep its type once it is text. That does for times, which are quoted as strings are.
+    fn mixed(&self, data_type: &DataType, column: &Column) -> Column {
+        let of_times = Self { header: self.header.clone(), times: self.times, pads_decimals: false, bools: None };
+        let piece = |held: mixed::Alternative| {
+            let values = of_times.column(&held.data_type, &held.values, true);
+            (held.rows, mixed::tag(&values, &with_times_as_text(&held.data_type)).without_nulls())
+        };
+        mixed::join(&Vec::from_iter(mixed::split(column).into_iter().map(piece)), data_type, column.len())
+    }
+}
+
+fn with_times_as_text(data_type: &DataType) -> DataType {
+    match data_type.unwrapped() {
+        DataType::DateTime(_) | DataType::DateTime64(..) => DataType::String,
+        DataType::Nullable(inner) => with_times_as_text(inner).nullable(),
+        DataType::Array(element) => DataType::array(with_times_as_text(element)),
+        DataType::Map(entry) => DataType::Map(with_times_as_text(entry).into()),
+        DataType::Tuple(tuple) => tuple.with_types(tuple.types.iter().map(with_times_as_text)),
+        other => other.clone(),
     }
 }
 
@@ -104,28 +129,35 @@ fn padded(scale: u8, out: &mut Vec<u8>, write: impl FnOnce(&mut Vec<u8>)) {
     out.extend((places.unwrap_or(0)..scale.into()).map(|_| b'0'));
 }
 
-struct RespellingWriter(Arc<Spelling>, Box<dyn Writer>);
+struct RespellingWriter {
+    spelling: Arc<Spelling>,
+    inner: Box<dyn Writer>,
+}
 
 impl Writer for RespellingWriter {
     fn encoder(&self) -> Option<Arc<dyn Encoder>> {
-        Some(Arc::new(RespellingEncoder(self.0.clone(), self.1.encoder()?)))
+        Some(Arc::new(RespellingEncoder { spelling: self.spelling.clone(), inner: self.inner.encoder()? }))
     }
 
     fn write(&mut self, chunk: &Chunk, out: &mut dyn Write) -> io::Result<()> {
-        let is_encoded = self.1.encoder().is_some();
-        self.1.write(&if is_encoded { chunk.clone() } else { self.0.chunk(chunk) }, out)
+        let is_encoded = self.inner.encoder().is_some();
+        self.inner.write(&if is_encoded { chunk.clone() } else { self.spelling.chunk(chunk) }, out)
     }
 
     fn finish(&mut self, summary: &Summary, out: &mut dyn Write) -> io::Result<()> {
-        let totals = summary.totals.as_ref().map(|totals| self.0.chunk(totals));
-        self.1.finish(&Summary { totals, ..summary.clone() }, out)
+        let respell = |rows: &Option<Chunk>| rows.as_ref().map(|rows| self.spelling.chunk(rows));
+        let (totals, extremes) = (respell(&summary.totals), respell(&summary.extremes));
+        self.inner.finish(&Summary { totals, extremes, ..*summary }, out)
     }
 }
 
-struct RespellingEncoder(Arc<Spelling>, Arc<dyn Encoder>);
+struct RespellingEncoder {
+    spelling: Arc<Spelling>,
+    inner: Arc<dyn Encoder>,
+}
 
 impl Encoder for RespellingEncoder {
     fn append(&self, chunk: &Chunk, out: &mut Vec<u8>) -> Result<()> {
-        self.1.append(&self.0.chunk(chunk), out)
+        self.inner.append(&self.spelling.chunk(chunk), out)
     }
 }

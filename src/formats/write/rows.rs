@@ -11,7 +11,7 @@ use super::{Encoder, Summary, Writer, unpack};
 
 type Cell = Box<dyn for<'a> Fn(&'a DataType, &'a Column) -> Printer<'a> + Send + Sync>;
 
-pub(crate) struct Layout {
+pub(super) struct Layout {
     header: Header,
     cell: Cell,
     /// What stands before each cell.
@@ -95,7 +95,7 @@ impl Encoder for Layout {
     }
 }
 
-pub(crate) struct RowWriter {
+pub(super) struct RowWriter {
     layout: Arc<Layout>,
     pub rows: u64,
 }

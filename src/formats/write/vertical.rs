@@ -9,7 +9,7 @@ use super::cells::{Cells, titles, width};
 use super::paint::Paint;
 use super::{Summary, Writer};
 
-pub(crate) struct Vertical {
+pub(super) struct Vertical {
     header: Header,
     /// The names, padded so that the values line up.
     labels: Vec<String>,

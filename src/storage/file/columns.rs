@@ -6,7 +6,7 @@ use std::time::UNIX_EPOCH;
 
 use base::Result;
 use column::time::Zone;
-use column::{Column, DataType, Field, Header, Lists, Scalar, Value, common_type};
+use column::{Column, DataType, Field, Header, Scalar, Value, common_type};
 use expr::cast::{CastMode, cast};
 
 use super::origin::Origin;
@@ -83,14 +83,11 @@ fn pick(column: Column, path: &[usize]) -> Column {
     let Some((&index, rest)) = path.split_first() else { return column };
     let column = column.into_flat();
     match (&column, column.validity()) {
-        (Column::Lists(lists), _) => Lists::new(lists.offsets.clone(), pick((*lists.values).clone(), path)).into(),
+        (Column::Lists(lists), _) => lists.with_values(pick((*lists.values).clone(), path)),
         (_, valid) => {
             let element = column.without_nulls().as_tuples().fields[index].clone();
             let element = match valid.filter(|_| !matches!(element, Column::Lists(_))) {
-                Some(valid) => {
-                    let valid = element.validity().map_or(valid.clone(), |own| own.and(&valid));
-                    Column::nullable(element.without_nulls(), valid)
-                }
+                Some(valid) => Column::nullable(element, valid),
                 None => element,
             };
             pick(element, rest)
@@ -126,8 +123,7 @@ fn wider(left: &DataType, right: &DataType) -> DataType {
     let values = [left.value_type(), right.value_type()];
     let data_type = match values {
         [DataType::Tuple(left), DataType::Tuple(right)] if left.names == right.names && !left.names.is_empty() => {
-            let types = left.types.iter().zip(&right.types).map(|(left, right)| wider(left, right));
-            DataType::named_tuple(left.names.iter().cloned().zip(types))
+            left.with_types(left.types.iter().zip(&right.types).map(|(left, right)| wider(left, right)))
         }
         [DataType::Array(left), DataType::Array(right)] => DataType::array(wider(left, right)),
         [DataType::Bool, _] | [_, DataType::Bool] if values[0] != values[1] => DataType::String,
@@ -149,7 +145,10 @@ fn partitions(path: &Path) -> impl Iterator<Item = (&str, &str)> {
 fn unescape(mut text: &str) -> Vec<u8> {
     let mut bytes = Vec::new();
     while let Some((before, after)) = text.split_once('%') {
-        let byte = after.get(..2).and_then(|digits| u8::from_str_radix(digits, 16).ok());
+        let byte = after
+            .get(..2)
+            .filter(|digits| !digits.starts_with('+'))
+            .and_then(|digits| u8::from_str_radix(digits, 16).ok());
         bytes.extend(before.bytes().chain([byte.unwrap_or(b'%')]));
         text = &after[2 * usize::from(byte.is_some())..];
     }

@@ -5,13 +5,15 @@ use std::path::{Path, PathBuf};
 use base::{Code, Error, Result, bail};
 
 const MOST_ALTERNATIVES: usize = 1_000_000;
+/// No file has a longer one, so a number is never padded further.
+const LONGEST_NAME: usize = 255;
 
 /// The paths, sorted within each alternative. A name that exists as written, or has no wildcard, is no pattern.
 pub(super) fn expand(pattern: &str) -> Result<Vec<PathBuf>> {
     let literal = Path::new(pattern);
     let mut found = Vec::new();
     if literal.is_dir() {
-        walk(literal, &["*"], &mut found)?;
+        walk_folder(literal, &mut found)?;
     } else if literal.exists() || !is_pattern(pattern) {
         found.push(literal.into());
     } else {
@@ -57,11 +59,24 @@ fn alternatives(pattern: &str) -> Result<Vec<String>> {
 /// The numbers of `08..11`, padded if a bound is.
 fn numbers(range: &str) -> Option<Vec<String>> {
     let bounds: [&str; 2] = range.split_once("..")?.into();
-    let (first, last): (u64, u64) = (bounds[0].parse().ok()?, bounds[1].parse().ok()?);
+    let number = |bound: &str| bound.parse::<u64>().ok().filter(|_| bound.len() <= LONGEST_NAME);
+    let (first, last) = (number(bounds[0])?, number(bounds[1])?);
     let is_padded = bounds.iter().any(|bound| bound.len() > 1 && bound.starts_with('0'));
     let width = if is_padded { bounds[0].len().max(bounds[1].len()) } else { 0 };
     let numbers = (first.min(last)..=first.max(last)).take(MOST_ALTERNATIVES + 1);
     Some(numbers.map(|number| format!("{number:0width$}")).collect())
+}
+
+/// The files of a folder, and of the partitions in it, which are named `key=value`.
+fn walk_folder(path: &Path, found: &mut Vec<PathBuf>) -> Result<()> {
+    walk(path, &["*"], found)?;
+    let names = list(path)?.into_iter().filter(|name| name.to_str().is_some_and(is_partition));
+    let mut folders = names.map(|name| path.join(name)).filter(|child| child.is_dir() && !child.is_symlink());
+    folders.try_for_each(|folder| walk_folder(&folder, found))
+}
+
+fn is_partition(name: &str) -> bool {
+    name.contains('=') && !name.starts_with(['.', '='])
 }
 
 fn walk(path: &Path, steps: &[&str], found: &mut Vec<PathBuf>) -> Result<()> {
@@ -129,7 +144,7 @@ mod tests {
     #[test]
     fn finds_files() {
         let folder = tempfile::tempdir().unwrap();
-        for name in ["a08.csv", "a9.csv", "a10.csv", ".a.csv", "d/b[1].csv", "d/e/c.tsv"] {
+        for name in ["a08.csv", "a9.csv", "a10.csv", ".a.csv", "d/b[1].csv", "d/e/c.tsv", "p/k=1/a", "p/tmp/b"] {
             let path = folder.path().join(name);
             std::fs::create_dir_all(path.parent().unwrap()).unwrap();
             std::fs::write(path, "").unwrap();
@@ -142,6 +157,7 @@ mod tests {
             ("**/*.tsv", "d/e/c.tsv"),
             ("d/**", "d/b[1].csv d/e/c.tsv"),
             ("d", "d/b[1].csv"),
+            ("p", "p/k=1/a"),
             ("x/*", ""),
         ] {
             let found = expand(folder.path().join(pattern).to_str().unwrap()).unwrap();

@@ -22,7 +22,7 @@ use formats::{Format, RowSchema};
 pub use function::{file_arguments, format_arguments};
 pub use glob::is_pattern;
 use opener::Opener;
-pub use origin::Stdin;
+pub use origin::{Stdin, forget_named_pipes};
 use pipeline::Pipe;
 use rows::RowFile;
 

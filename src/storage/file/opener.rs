@@ -1,5 +1,6 @@
 //! Learning the format and the columns of each file.
 
+use std::collections::HashSet;
 use std::io::Read;
 use std::sync::Arc;
 
@@ -100,16 +101,14 @@ impl Opener<'_> {
         if let Some(format) = self.options.format.or_else(|| Format::by_path(&origin.path)) {
             return Ok(format);
         }
-        // Text that is to be one column is not parted by commas.
-        if self.options.structure.as_ref().is_some_and(|structure| structure.len() == 1)
-            && matches!(self.input, Input::Stdin(_))
-        {
-            return Format::by_name("TSV");
-        }
         // One read, since a slow pipe may never fill the buffer.
         let mut head = vec![0; 4096];
         let len = origin.stream(true, &self.options.cancellation)?.bytes.read(&mut head);
-        Ok(Format::by_content(&head[..len.map_err(|cause| origin.failure(cause))?]))
+        let format = Format::by_content(&head[..len.map_err(|cause| origin.failure(cause))?]);
+        // Text that is to be one column is not parted by commas or braces.
+        let is_one_column = self.options.structure.as_ref().is_some_and(|structure| structure.len() == 1);
+        let is_lines = is_one_column && matches!(self.input, Input::Stdin(_)) && !format.is_binary();
+        if is_lines { Format::by_name("TSV") } else { Ok(format) }
     }
 
     fn schema(&self, origin: &Origin, format: &Format, as_text: &[&str]) -> Result<Arc<dyn RowSchema>> {
@@ -152,12 +151,12 @@ impl Opener<'_> {
             fields.map(|(position, field)| (field, schema.has_values(position).then_some(&field.data_type))).collect()
         });
         let (header, visible) = self.header(&Vec::from_iter(stored), files.iter().map(|file| &file.1));
+        let is_text = |field: &Field| field.data_type.value_type().is_string();
+        let texts: HashSet<&str> = header.iter().filter(|field| is_text(field)).map(|field| &*field.name).collect();
         let files = map_in_parallel(files, |(schema, origin, format)| {
             // What is text in the table is read as text, or `1.50` would come out as `1.5`.
             let schema = schema.and_then(|schema| {
-                let is_text = |field: &Field| field.data_type.value_type().is_string();
-                let turns_to_text = |field: &&Field| header.iter().any(|to| to.name == field.name && is_text(to));
-                let changed = schema.header().iter().filter(|field| !is_text(field)).filter(turns_to_text);
+                let changed = schema.header().iter().filter(|field| !is_text(field) && texts.contains(&*field.name));
                 match Vec::from_iter(changed.map(|field| &*field.name))[..] {
                     [] => Ok(schema.clone()),
                     ref names => self.schema(&origin, format, names),

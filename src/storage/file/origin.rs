@@ -1,14 +1,17 @@
 //! Where the bytes of one file come from.
 
+use std::collections::btree_map::{BTreeMap, Entry};
 use std::fs::File;
 use std::io::{self, Read, Seek};
 use std::os::fd::AsFd;
+use std::os::unix::fs::{FileTypeExt, MetadataExt};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 
 use base::{Cancellation, Code, Error, Result};
 use formats::{Blob, Compression};
+use parking_lot::Mutex;
 
 use super::feed::Feed;
 
@@ -78,6 +81,22 @@ impl Supply {
     }
 }
 
+/// The pipes that the statement has opened by a name, under their device and inode. To open one again, as a statement
+/// that starts anew does, would give only what the first reader had left.
+static NAMED_PIPES: Mutex<BTreeMap<(u64, u64), Supply>> = Mutex::new(BTreeMap::new());
+
+fn named_pipe(path: &Path, identity: (u64, u64)) -> io::Result<Supply> {
+    match NAMED_PIPES.lock().entry(identity) {
+        Entry::Occupied(open) => Ok(open.get().clone()),
+        Entry::Vacant(place) => Ok(place.insert(Supply::of(File::open(path)?)?).clone()),
+    }
+}
+
+/// To be called after each statement, since the next may find another writer at the same pipe.
+pub fn forget_named_pipes() {
+    NAMED_PIPES.lock().clear();
+}
+
 pub(super) struct Origin {
     /// What messages call it.
     pub name: String,
@@ -103,6 +122,7 @@ impl Origin {
     pub fn file(path: PathBuf) -> Result<Self> {
         let supply = path.metadata().and_then(|about| match about.len() {
             size @ 1.. if about.is_file() => Ok(Supply::Named { size }),
+            _ if about.file_type().is_fifo() => named_pipe(&path, (about.dev(), about.ino())),
             _ => File::open(&path).and_then(Supply::of),
         });
         let supply = supply.map_err(|cause| cannot_open(&path, cause))?;

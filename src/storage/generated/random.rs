@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use base::{Result, bail};
 use column::{
-    Chunk, Column, DataType, Header, Mask, Native, Numbers, Scalar, Sequence, Strings, Value, parse_structure,
-    with_primitive,
+    Chunk, Column, ColumnBuilder, DataType, Header, Mask, Native, Numbers, Scalar, Sequence, Strings, Value, Wide,
+    parse_structure, wide, with_primitive,
 };
 use fastrand::Rng;
 use pipeline::{Pipe, ReadProgress, Source};
@@ -82,7 +82,7 @@ impl Random {
             DataType::Enum(enumeration) => {
                 let members = enumeration.members.iter().map(|member| Value::Int(member.1.into()));
                 let picks = Vec::from_iter((0..rows).map(|_| random.u32(..enumeration.members.len() as u32)));
-                column::ColumnBuilder::from_values(data_type, members).take(&picks)
+                ColumnBuilder::from_values(data_type, members).take(&picks)
             }
             DataType::String => {
                 let text =
@@ -106,15 +106,13 @@ impl Random {
                 rows,
             ),
             &DataType::Wide(kind) => {
-                let (mut numbers, mut bytes) = (column::ColumnBuilder::new(data_type), [0; 32]);
-                let end = column::wide::power_of_ten(if let column::Wide::Decimal { precision, .. } = kind {
-                    precision
-                } else {
-                    78
-                });
+                let (mut numbers, mut bytes) = (ColumnBuilder::new(data_type), [0; 32]);
+                // No integer of 256 bits has more than 78 digits.
+                let digits = if let Wide::Decimal { precision, .. } = kind { precision } else { 78 };
+                let end = wide::power_of_ten(digits);
                 for _ in 0..rows {
                     random.fill(&mut bytes);
-                    column::wide::push(kind.read_bytes(&bytes) % end, &mut numbers);
+                    wide::push(kind.read_bytes(&bytes) % end, &mut numbers);
                 }
                 numbers.finish()
             }

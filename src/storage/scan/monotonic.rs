@@ -51,6 +51,8 @@ fn order_keeping(value: &Expr, inner: &Expr) -> Option<Expr> {
         |constant: &Expr| constant.constant_value().and_then(|value| value.as_int()).is_some_and(|value| value > 0);
     let keeps_order = match (value.name(), value.arguments()) {
         _ if kernel.is_monotonic() => true,
+        // Numbers on both sides of zero are true.
+        ("CAST", _) if *to == DataType::Bool => false,
         ("CAST", _) if are_both(DataType::is_integer) || are_both(DataType::is_date_or_time) => {
             return input.cast_with(value.data_type(), CastMode::Accurate).ok();
         }

@@ -77,3 +77,36 @@ SELECT * FROM format(JSONEachRow, 'a Date, b Array(UInt8)', '{"a": "", "b": ""}'
 SET input_format_json_read_numbers_as_strings = true;
 SET input_format_json_read_numbers_as_strings = 0;
 --! NOT_IMPLEMENTED at `input_format_json_read_numbers_as_strings`
+
+-- A date or time is inferred only in a type that keeps it.
+SELECT c1, toTypeName(c1) FROM format(CSV, '0000-00-00');
+--> 0000-00-00	Nullable(String)
+SELECT * FROM format(CSV, '2024-1-1 5');
+--> 2024-01-01 05:00:00
+SELECT * FROM format(CSV, '1970-01-01 00:00:00') SETTINGS session_timezone = 'Europe/Berlin';
+--> 1970-01-01 00:00:00.000000000
+
+-- A JSON number counts seconds, however many digits it has.
+SELECT * FROM format(JSONEachRow, 'a DateTime, b Time', '{"a": 0, "b": 3600} {"a": 2024, "b": -5} {"a": 20240309}');
+--> 1970-01-01 00:00:00	01:00:00
+--> 1970-01-01 00:33:44	-00:00:05
+--> 1970-08-23 06:18:29	00:00:00
+SELECT JSONExtract('20240309', 'DateTime'), JSONExtract('3600', 'Time');
+--> 1970-08-23 06:18:29	01:00:00
+
+-- A Dynamic takes what is quoted or empty for a string, and a Variant drops no items.
+SELECT a, dynamicType(a) FROM format(CSV, 'a Dynamic', '"1.50"\n+5\n""\n"2020-01-01"');
+--> 1.50	String
+--> 5	Int64
+--> 	String
+--> 2020-01-01	Date
+SELECT variantType(a), isNull(a) FROM format(TSV, 'a Variant(String, Date), b Int8', '\t1');
+--> String	0
+SELECT * FROM format(JSONEachRow, 'a Variant(Tuple(Int8, Int8), String)', '{"a": [1,2,3]} {"a": [1]} {"a": [1,2]}');
+--> [1,2,3]
+--> [1]
+--> (1,2)
+
+-- Rows without bytes would never end.
+SELECT * FROM format(RowBinary, 'a Tuple()', 'abc');
+--! BAD_ARGUMENTS

@@ -55,3 +55,28 @@ INSERT INTO FUNCTION file('out/{_partition_id}.csv') PARTITION BY k SELECT 'a/b'
 -- A column that an alias hides is named with its table.
 SELECT *, 1 AS b FROM spelled LIMIT 0 FORMAT TSVWithNames;
 --> t	d	spelled.b	b
+
+-- The spelling of times holds for extremes, and within Dynamic and JSON.
+SELECT toDateTime(5, 'UTC') SETTINGS extremes = 1, date_time_output_format = 'iso';
+--> 1970-01-01T00:00:05Z
+-->
+--> 1970-01-01T00:00:05Z
+--> 1970-01-01T00:00:05Z
+SELECT CAST([toDateTime(5, 'UTC')] AS Dynamic), '{"a": "2020-01-01 10:00:00"}'::JSON SETTINGS date_time_output_format = 'iso';
+--> ['1970-01-01T00:00:05Z']	{"a":"2020-01-01T10:00:00Z"}
+
+-- Avro carries numbers of 256 bits.
+INSERT INTO FUNCTION file('wide.avro') SELECT toInt256(-5) AS a, toUInt256(7) AS b, toDecimal256('-1.5', 2) AS c;
+SELECT c, toTypeName(c) FROM 'wide.avro';
+--> -1.5	Decimal(76, 2)
+SELECT * FROM file('wide.avro', Avro, 'a Int256, b UInt256');
+--> -5	7
+
+-- Parquet would need nanoseconds for this time, and they end in 2262.
+INSERT INTO FUNCTION file('far.parquet') SELECT toDateTime64('2290-01-01 00:00:00', 7, 'UTC');
+--! INCORRECT_DATA
+
+-- The bounds -1 and 1 are both true, and do not rule out the 0 between them.
+INSERT INTO FUNCTION file('signs.parquet') SELECT arrayJoin([-1, 0, 1]) AS x;
+SELECT x FROM 'signs.parquet' WHERE NOT CAST(x AS Bool);
+--> 0

@@ -1,9 +1,9 @@
 //! Decoding Avro's values.
 
-use base::{Result, bail, error};
+use base::{Error, Result, bail, error};
 use column::binary::{read_exact, read_varint};
 use column::text::parse_uuid;
-use column::{ColumnBuilder, DataType, Value};
+use column::{ColumnBuilder, DataType, Value, Wide, wide};
 
 use super::schema::Shape;
 use crate::arrow::number_from_bytes;
@@ -35,6 +35,9 @@ impl Shape {
                 }
                 *rows += 1;
             }
+            (_, builder) if let DataType::Wide(kind) = *data_type => {
+                wide::push(wide_number(kind, self.bytes(input)?).ok_or_else(|| misfit(data_type))?, builder);
+            }
             (_, ColumnBuilder::Strings(strings)) => strings.push(self.bytes(input)?),
             (_, ColumnBuilder::Numbers(primitive, buffer)) => {
                 let bytes = self.bytes(input)?;
@@ -46,7 +49,7 @@ impl Shape {
                     (Self::Sized, DataType::Uuid) => parse_uuid(bytes).map(|uuid| uuid as i128),
                     _ => number_from_bytes(bytes, data_type),
                 };
-                let number = number.ok_or_else(|| error!(IncorrectData, "a value does not fit {data_type}"))?;
+                let number = number.ok_or_else(|| misfit(data_type))?;
                 buffer.extend_from_slice(&number.to_le_bytes()[..primitive.bytes()]);
             }
             _ => unreachable!("a shape and its type are made together"),
@@ -69,6 +72,18 @@ impl Shape {
         let len = if let Self::Fixed(len) = self { *len } else { integer(input)? as usize };
         read_exact(input, len)
     }
+}
+
+fn misfit(data_type: &DataType) -> Error {
+    error!(IncorrectData, "a value does not fit {data_type}")
+}
+
+/// A decimal is big-endian and of any length, as Avro has it. An integer is little-endian, as ClickHouse writes it.
+fn wide_number(kind: Wide, bytes: &[u8]) -> Option<wide::Big> {
+    let Wide::Decimal { .. } = kind else { return Some(kind.read_bytes(bytes)) };
+    let mut low_first = [if *bytes.first()? >= 0x80 { 0xff } else { 0 }; 32];
+    low_first.get_mut(..bytes.len())?.iter_mut().zip(bytes.iter().rev()).for_each(|(slot, byte)| *slot = *byte);
+    Some(kind.read_bytes(&low_first))
 }
 
 pub(super) fn from_zigzag(bits: u64) -> i64 {

@@ -30,7 +30,7 @@ pub(super) enum Shape {
 pub(super) fn columns(text: &[u8]) -> Result<(Vec<Field>, Vec<Shape>)> {
     let schema =
         serde_json::from_slice(text).map_err(|cause| error!(IncorrectData, "the schema is not JSON: {cause}"))?;
-    match Resolver::default().resolve(&schema, 0)? {
+    match Resolver::default().resolve(&schema, "", 0)? {
         (DataType::Tuple(tuple), Shape::Record(shapes)) if !shapes.is_empty() => {
             let fields = tuple.names.iter().zip(&tuple.types).map(|(name, typed)| Field::new(name, typed.clone()));
             Ok((fields.collect(), shapes))
@@ -41,25 +41,27 @@ pub(super) fn columns(text: &[u8]) -> Result<(Vec<Field>, Vec<Shape>)> {
 
 #[derive(Default)]
 struct Resolver<'a> {
-    /// By the last part of their names.
-    named: HashMap<&'a str, &'a Json>,
+    /// By their namespaces and names.
+    named: HashMap<(&'a str, &'a str), &'a Json>,
     parts: usize,
 }
 
 impl<'a> Resolver<'a> {
-    fn resolve(&mut self, schema: &'a Json, depth: usize) -> Result<(DataType, Shape)> {
+    fn resolve(&mut self, schema: &'a Json, mut namespace: &'a str, depth: usize) -> Result<(DataType, Shape)> {
         self.parts += 1;
         if depth > MOST_DEPTH || self.parts > MOST_PARTS {
             bail!(TooDeepRecursion, "the schema holds itself, or is too large");
         }
         let kind = match (schema, &schema["type"]) {
-            (Json::Array(branches), _) => return self.union(branches, depth),
+            (Json::Array(branches), _) => return self.union(branches, namespace, depth),
             (Json::String(kind), _) | (_, Json::String(kind)) => kind.as_str(),
             (_, Json::Null) => return Err(lacks("type")),
-            (_, inner) => return self.resolve(inner, depth + 1),
+            (_, inner) => return self.resolve(inner, namespace, depth + 1),
         };
         if let ("record" | "enum" | "fixed", Some(name)) = (kind, schema["name"].as_str()) {
-            self.named.insert(last_part(name), schema);
+            let full_name = qualified(name, schema["namespace"].as_str().unwrap_or(namespace));
+            self.named.insert(full_name, schema);
+            namespace = full_name.0;
         }
         let (data_type, shape) = match kind {
             "null" => (DataType::Nothing.nullable(), Shape::Null),
@@ -76,26 +78,28 @@ impl<'a> Resolver<'a> {
             }
             "enum" => enumeration(schema).ok_or_else(|| lacks("symbols"))?,
             "array" => {
-                let (element, shape) = self.resolve(&schema["items"], depth + 1)?;
+                let (element, shape) = self.resolve(&schema["items"], namespace, depth + 1)?;
                 (DataType::array(element), Shape::Array(shape.into()))
             }
             "map" => {
-                let (value, shape) = self.resolve(&schema["values"], depth + 1)?;
+                let (value, shape) = self.resolve(&schema["values"], namespace, depth + 1)?;
                 (DataType::map(DataType::String, value), Shape::Array(Shape::Record(vec![Shape::Sized, shape]).into()))
             }
-            "record" => self.record(schema, depth)?,
+            "record" => self.record(schema, namespace, depth)?,
             name => {
                 let unknown = || error!(IncorrectData, "the schema names the unknown type `{name}`");
-                return self.resolve(self.named.get(last_part(name)).ok_or_else(unknown)?, depth + 1);
+                let find = |namespace| self.named.get_key_value(&qualified(name, namespace));
+                let (&(namespace, _), &named) = find(namespace).or_else(|| find("")).ok_or_else(unknown)?;
+                return self.resolve(named, namespace, depth + 1);
             }
         };
         Ok((logical_type(kind, schema).unwrap_or(data_type), shape))
     }
 
-    fn record(&mut self, schema: &'a Json, depth: usize) -> Result<(DataType, Shape)> {
+    fn record(&mut self, schema: &'a Json, namespace: &'a str, depth: usize) -> Result<(DataType, Shape)> {
         let (mut elements, mut shapes) = (Vec::new(), Vec::new());
         for field in schema["fields"].as_array().ok_or_else(|| lacks("fields"))? {
-            let (data_type, shape) = self.resolve(&field["type"], depth + 1)?;
+            let (data_type, shape) = self.resolve(&field["type"], namespace, depth + 1)?;
             elements.push((field["name"].as_str().ok_or_else(|| lacks("name"))?.to_owned(), data_type));
             shapes.push(shape);
         }
@@ -103,8 +107,8 @@ impl<'a> Resolver<'a> {
     }
 
     /// A union of several types besides null has no type here: it can be passed over, but not read.
-    fn union(&mut self, branches: &'a [Json], depth: usize) -> Result<(DataType, Shape)> {
-        let resolved = branches.iter().map(|branch| self.resolve(branch, depth + 1));
+    fn union(&mut self, branches: &'a [Json], namespace: &'a str, depth: usize) -> Result<(DataType, Shape)> {
+        let resolved = branches.iter().map(|branch| self.resolve(branch, namespace, depth + 1));
         let (mut types, shapes): (Vec<_>, Vec<_>) = resolved.collect::<Result<_>>()?;
         types.retain(|data_type| !data_type.is_nothing());
         let data_type = if let [only] = &types[..] { only.clone() } else { DataType::Nothing };
@@ -133,17 +137,31 @@ fn logical_type(kind: &str, schema: &Json) -> Option<DataType> {
         ("long", "local-timestamp-micros") => DataType::DateTime64(6, Zone::utc()),
         ("string" | "fixed", "uuid") => DataType::Uuid,
         ("bytes" | "fixed", "decimal") => {
-            let (precision, scale) = (number("precision")?, number("scale").unwrap_or(0));
-            ((1..=38).contains(&precision) && scale <= precision).then_some(DataType::Decimal { precision, scale })?
+            DataType::decimal(number("precision")?.into(), number("scale").unwrap_or(0).into()).ok()?
         }
         _ => return None,
     })
 }
 
-fn last_part(name: &str) -> &str {
-    name.rsplit('.').next().unwrap_or(name)
+/// A name with a dot tells its own namespace.
+fn qualified<'a>(name: &'a str, namespace: &'a str) -> (&'a str, &'a str) {
+    name.rsplit_once('.').unwrap_or((namespace, name))
 }
 
 fn lacks(key: &str) -> Error {
     error!(IncorrectData, "a part of the schema has no valid `{key}`")
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn tells_names_apart_by_their_namespaces() {
+        let schema = br#"{"type": "record", "name": "x.Row", "fields": [
+            {"name": "a", "type": {"type": "fixed", "name": "Code", "size": 1}},
+            {"name": "b", "type": {"type": "fixed", "name": "Code", "namespace": "y", "size": 2}},
+            {"name": "c", "type": "Code"},
+            {"name": "d", "type": "y.Code"}]}"#;
+        let expected = "a FixedString(1), b FixedString(2), c FixedString(1), d FixedString(2)";
+        assert_eq!(super::columns(schema).unwrap().0, column::parse_structure(expected).unwrap());
+    }
 }

@@ -7,7 +7,7 @@ use base::settings::AvroCodec;
 use base::{Code, Error, FormatSettings, Result, bail};
 use column::binary::{write_value, write_varint};
 use column::text::{Printer, Style};
-use column::{Chunk, Column, DataType, Header, Native, Primitive, with_integer};
+use column::{Chunk, Column, DataType, Header, Native, Primitive, Wide, wide, with_integer};
 use serde_json::{Value as Json, json};
 
 use super::MARK;
@@ -108,7 +108,8 @@ fn schema(data_type: &DataType, count: &mut usize) -> Result<Json> {
         DataType::Number(Primitive::Int128 | Primitive::UInt128) | DataType::Ipv6 => fixed(16),
         DataType::Number(Primitive::Int64 | Primitive::UInt64) => json!("long"),
         DataType::Number(_) | DataType::DateTime(_) | DataType::Ipv4 => json!("int"),
-        DataType::Decimal { precision, scale } => {
+        DataType::Wide(Wide::Int | Wide::UInt) => fixed(32),
+        DataType::Decimal { precision, scale } | DataType::Wide(Wide::Decimal { precision, scale }) => {
             json!({"type": "bytes", "logicalType": "decimal", "precision": precision, "scale": scale})
         }
         DataType::String => json!("string"),
@@ -128,8 +129,7 @@ fn schema(data_type: &DataType, count: &mut usize) -> Result<Json> {
         DataType::Tuple(tuple) => {
             let mut fields = Vec::new();
             for (index, element) in tuple.types.iter().enumerate() {
-                let name = tuple.names.get(index).cloned().unwrap_or_else(|| (index + 1).to_string());
-                fields.push(json!({"name": name, "type": schema(element, count)?}));
+                fields.push(json!({"name": tuple.element_name(index), "type": schema(element, count)?}));
             }
             json!({"type": "record", "name": name, "fields": fields})
         }
@@ -165,6 +165,10 @@ fn flat_values<'a>(data_type: &'a DataType, column: &'a Column) -> Printer<'a> {
             );
             Printer::from_fn(move |row, out| fields.iter().for_each(|field| field.print(row, out)))
         }
+        (DataType::Wide(Wide::Decimal { .. }), _) => {
+            Printer::from_fn(|row, out| write_sized(&wide::get(column, row).to_be_bytes()[32..], out))
+        }
+        (DataType::Wide(_), _) => Printer::from_fn(|row, out| out.extend(wide::to_bytes(wide::get(column, row)))),
         (DataType::String, Column::Strings(strings)) => Printer::from_fn(|row, out| write_sized(strings.get(row), out)),
         (_, Column::Strings(strings)) => Printer::from_fn(|row, out| out.extend_from_slice(strings.get(row))),
         (DataType::Uuid, _) => as_text(data_type, column),

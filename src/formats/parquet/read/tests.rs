@@ -1,7 +1,3 @@
-use std::sync::Arc;
-
-use arrow_array::RecordBatch;
-use arrow_schema::Schema;
 use column::{Chunk, Column, ColumnBuilder, DataType, Field, Mask, Value, parse_structure};
 use parquet::arrow::ArrowWriter;
 use parquet::basic::Compression;
@@ -9,19 +5,12 @@ use parquet::file::properties::{WriterProperties, WriterPropertiesBuilder, Write
 
 use super::ParquetFile;
 use crate::Blob;
-use crate::arrow::{Target, field, to_arrow};
+use crate::arrow::{self, Target};
 
 fn write(header: &[Field], chunk: &Chunk, properties: WriterPropertiesBuilder) -> Vec<u8> {
-    let arrays = Vec::from_iter(
-        header
-            .iter()
-            .zip(&chunk.columns)
-            .map(|(named, column)| to_arrow(&named.data_type, column, Target::Parquet).unwrap()),
-    );
-    let fields = header.iter().zip(&arrays).map(|(named, array)| field(&named.name, &named.data_type, array));
-    let schema = Arc::new(Schema::new(Vec::from_iter(fields)));
+    let schema = arrow::schema(header, Target::Parquet).unwrap();
     let mut writer = ArrowWriter::try_new(Vec::new(), schema.clone(), Some(properties.build())).unwrap();
-    writer.write(&RecordBatch::try_new(schema, arrays).unwrap()).unwrap();
+    writer.write(&arrow::batch(header, &schema, chunk, Target::Parquet).unwrap()).unwrap();
     writer.into_inner().unwrap()
 }
 

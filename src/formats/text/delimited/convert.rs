@@ -71,8 +71,12 @@ impl Delimited {
 
     #[inline]
     pub fn repeats_header(&self, grid: &Grid, row: &Range<usize>) -> bool {
-        let is_like =
-            |header: &Vec<u8>| header.first() == grid.data.get(grid.offset(row.start)) && header == grid.line(row);
+        // Each of the joined files may begin with a byte order mark.
+        const MARK: &[u8] = "\u{feff}".as_bytes();
+        let is_like = |header: &Vec<u8>| match grid.data.get(grid.offset(row.start)) {
+            first if first == header.first() => header == grid.line(row),
+            first => first == MARK.first() && grid.line(row).strip_prefix(MARK) == Some(header),
+        };
         self.repeated_header.as_ref().is_some_and(is_like)
     }
 
@@ -257,12 +261,18 @@ impl Job<'_> {
         let is_raw = is_nested && self.syntax.dialect.escaping != Escaping::Quotes;
         let text = if is_raw { grid.data[cell.range.clone()].into() } else { grid.text(&cell) };
         let text = if reader.held.is_some() { text.trim_ascii() } else { &text };
-        if !text.is_empty() && !cell.is_broken && reader.read(text, kinds::of_bare, builder) {
+        let is_mixed = || converter.field.data_type.is_mixed();
+        let is_read = match cell {
+            Cell { is_broken: true, .. } => false,
+            Cell { is_quoted: true, .. } if is_mixed() => reader.plain.read_from_quotes(text, builder),
+            _ => (!text.is_empty() || is_mixed()) && reader.read(text, kinds::of_bare, builder),
+        };
+        if is_read {
             return Ok(true);
         }
         reader.read_default(builder);
         match reader.held {
-            None if text.is_empty() => Ok(true),
+            None if text.is_empty() => Ok(!is_mixed()),
             Some(held) if text.is_empty() || kinds::of_bare(text) & held == kinds::MISSING => Ok(false),
             None if self.syntax.forgives_bad_values => Ok(false),
             _ => self.reject(row, converter, &cell).map(|()| false),

@@ -99,7 +99,7 @@ pub(super) fn match_columns(
             (Some(position), _) => Origin::field(position, field.clone(), None, settings),
             (None, DataType::Tuple(tuple)) if is_split => {
                 let element = |(index, data_type): (usize, &DataType)| {
-                    let name = tuple.names.get(index).cloned().unwrap_or_else(|| (index + 1).to_string());
+                    let name = tuple.element_name(index);
                     origin(&Field::new(format!("{}.{name}", field.name), data_type.clone()), splits, settings, find)
                 };
                 Origin::Tuple(tuple.types.iter().enumerate().map(element).collect())

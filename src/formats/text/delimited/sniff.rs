@@ -74,7 +74,13 @@ pub(super) fn tab_escaping(head: &[u8], quoted: Dialect) -> Escaping {
 
 fn has_bare_backslash(mut text: &[u8]) -> bool {
     while let Some(at) = memchr::memchr(b'\\', text).filter(|at| at + 1 < text.len()) {
-        if text[at + 1].is_ascii_alphanumeric() && !b"abefnrtvxNZ0".contains(&text[at + 1]) {
+        let is_bare = match (text[at + 1], &text[at + 2..]) {
+            // NULL is a field of its own.
+            (b'N', rest) => rest.first().is_some_and(u8::is_ascii_alphanumeric),
+            (b'x', rest) => !rest.iter().take(2).all(u8::is_ascii_hexdigit),
+            (letter, _) => letter.is_ascii_alphanumeric() && !b"abefnrtvZ0".contains(&letter),
+        };
+        if is_bare {
             return true;
         }
         text = &text[at + 2..];

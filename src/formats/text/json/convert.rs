@@ -2,7 +2,7 @@
 
 use base::{FormatSettings, Result, error};
 use column::json::Extractor;
-use column::text::parse_exact;
+use column::text::{Cursor, parse_exact};
 use column::{ColumnBuilder, DataType, Field, Value};
 
 use super::record::Record;
@@ -52,7 +52,7 @@ impl Node {
             DataType::Map(entry) => Inner::Map(Box::new([0, 1].map(|index| part(&field.name, &entry.fields()[index])))),
             DataType::Tuple(tuple) => {
                 let member = |(index, data_type)| {
-                    let name = tuple.names.get(index).cloned().unwrap_or_else(|| format!("{}", index + 1usize));
+                    let name = tuple.element_name(index);
                     (name.clone(), part(&format!("{}.{name}", field.name), data_type))
                 };
                 let mut record = Record::new(tuple.types.iter().enumerate().map(member));
@@ -155,7 +155,9 @@ impl Node {
                 offsets.push(*count as u32);
                 true
             }
-            (Inner::Tuple(record), b'{' | b'[', ColumnBuilder::Tuples(fields, rows)) => {
+            (Inner::Tuple(record), b'{' | b'[', ColumnBuilder::Tuples(fields, rows))
+                if first == b'{' || !self.is_inferred =>
+            {
                 record.read(tokens, fields, *rows, Some, |_| {})?;
                 *rows += 1;
                 true
@@ -170,7 +172,7 @@ impl Node {
                 })?;
                 true
             }
-            (_, b'"', builder) => {
+            (inner, b'"', builder) if !self.is_inferred || matches!(inner, Inner::Scalar) => {
                 let text = tokens.string()?;
                 let is_number = self.scalar.held.is_some_and(|held| held & kinds::INTEGER != 0);
                 let kinds = if self.finds_numbers_in_strings { kinds::of_number } else { kinds::of_quoted };
@@ -195,6 +197,10 @@ impl Node {
         Err(misfit(&self.field, self.is_inferred, text))
     }
 
+    fn counts_seconds(&self) -> bool {
+        matches!(self.field.data_type.value_type(), DataType::DateTime(_) | DataType::DateTime64(..) | DataType::Time)
+    }
+
     fn read_word(&self, word: &[u8], builder: &mut ColumnBuilder) -> bool {
         match word {
             b"true" | b"false"
@@ -212,6 +218,10 @@ impl Node {
             {
                 builder.push(&Value::Int(days.into()));
                 true
+            }
+            // A number counts seconds, where the same digits in quotes could be a year or a date.
+            [b'-' | b'0'..=b'9', ..] if !self.is_inferred && self.counts_seconds() => {
+                self.scalar.plain.read_quoted(&mut Cursor::new(word), builder)
             }
             _ => self.scalar.read(word, kinds::of_number, builder),
         }

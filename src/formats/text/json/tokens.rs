@@ -188,7 +188,10 @@ fn plain_nested_len(data: &[u8]) -> Option<usize> {
 /// surrogate pair had to be replaced.
 pub(super) fn unescape(mut text: &[u8], out: &mut Vec<u8>) -> bool {
     let mut is_sound = true;
-    let unit = |text: &[u8]| u16::from_str_radix(str::from_utf8(text.strip_prefix(br"\u")?.get(..4)?).ok()?, 16).ok();
+    let unit = |text: &[u8]| {
+        let digits = text.strip_prefix(br"\u")?.get(..4)?;
+        digits.iter().try_fold(0, |unit: u16, &digit| Some(unit << 4 | char::from(digit).to_digit(16)? as u16))
+    };
     while let Some(backslash) = memchr::memchr(b'\\', text) {
         out.extend_from_slice(&text[..backslash]);
         text = &text[backslash..];

@@ -14,7 +14,7 @@ use super::{Summary, Writer};
 
 const MOST_ROWS: usize = 1_000_000;
 
-pub(crate) struct Chart {
+pub(super) struct Chart {
     header: Header,
     width: usize,
     chunks: Vec<Chunk>,

@@ -1,160 +1,19 @@
-//! Native, in which ClickHouse servers exchange data: blocks of columns, each with its name and type.
+//! Reading Native, a block at a time.
 
-use std::io::{self, Write};
 use std::sync::Arc;
 
 use base::{Result, bail, error};
-use column::binary::{read_bytes, read_varint, write_bytes, write_varint};
+use column::binary::{read_bytes, read_varint};
 use column::json::Extractor;
-use column::keys::KeyIndex;
-use column::text::{Printer, Style};
 use column::{
     Chunk, Column, ColumnBuilder, DataType, Field, Header, Mask, Numbers, Primitive, StringsBuilder, mixed, wide,
     with_width,
 };
 
-use super::{Decoded, Decoder, alternative, check_type, discriminator};
+use super::{SHARED_DICTIONARY, is_valueless, prefix};
+use crate::binary::{Decoded, Decoder, alternative};
 use crate::read::Input;
-use crate::write::unpack;
-use crate::{Encoder, OpenOptions, Pieces, RowSchema, Summary, Writer};
-
-/// A column begins with this for each LowCardinality within it.
-const DICTIONARY_VERSION: u64 = 1;
-/// And with this for each Variant, to say that every row has its discriminator.
-const PLAIN_DISCRIMINATORS: u64 = 0;
-/// And with this for the JSON type, to say that each object is text.
-const OBJECTS_AS_TEXT: u64 = 1;
-/// The flags of a dictionary that serves one block. Their low byte is the logarithm of the size of a code.
-const OWN_DICTIONARY: u64 = 0b11 << 9;
-const SHARED_DICTIONARY: u64 = 1 << 8;
-
-/// The words that a column with any rows begins with.
-fn prefix(data_type: &DataType) -> Vec<u8> {
-    match data_type {
-        DataType::LowCardinality(_) => DICTIONARY_VERSION.to_le_bytes().into(),
-        DataType::SimpleAggregateFunction(signature) => prefix(&signature.arguments[0]),
-        DataType::Nullable(inner) => prefix(inner),
-        DataType::Json(_) => OBJECTS_AS_TEXT.to_le_bytes().into(),
-        DataType::Mixed(_) => PLAIN_DISCRIMINATORS
-            .to_le_bytes()
-            .into_iter()
-            .chain(data_type.alternatives().iter().flat_map(prefix))
-            .collect(),
-        other => other.element().into_iter().chain(other.fields()).flat_map(prefix).collect(),
-    }
-}
-
-struct BlockEncoder(Header);
-
-impl Encoder for BlockEncoder {
-    fn append(&self, chunk: &Chunk, out: &mut Vec<u8>) -> Result<()> {
-        write_varint(self.0.len() as u64, out);
-        write_varint(chunk.rows as u64, out);
-        for (position, Field { name, data_type }) in self.0.iter().enumerate() {
-            write_bytes(name.as_bytes(), out);
-            write_bytes(data_type.to_string().as_bytes(), out);
-            if chunk.rows > 0 {
-                out.extend(prefix(data_type));
-                write_column(data_type, &chunk.columns[position].flat(), out);
-            }
-        }
-        Ok(())
-    }
-}
-
-fn write_column(data_type: &DataType, column: &Column, out: &mut Vec<u8>) {
-    match (data_type, column) {
-        _ if column.is_empty() => {}
-        (DataType::SimpleAggregateFunction(signature), _) => write_column(&signature.arguments[0], column, out),
-        (DataType::LowCardinality(inner), _) => write_dictionary(inner, column, out),
-        _ if data_type.is_mixed() => {
-            let (mut alternatives, mut discriminators) = (mixed::split(column), vec![u8::MAX; column.len()]);
-            alternatives.sort_by_key(|held| discriminator(data_type, &held.data_type));
-            for held in &alternatives {
-                let own = discriminator(data_type, &held.data_type);
-                held.rows.iter().for_each(|&row| discriminators[row as usize] = own);
-            }
-            out.extend(discriminators);
-            alternatives.iter().for_each(|held| write_column(&held.data_type, &held.values, out));
-        }
-        (DataType::Json(_), _) => {
-            let objects = Printer::new(data_type, column, Style::Raw);
-            (0..column.len()).for_each(|row| write_bytes(&objects.text(row), out));
-        }
-        (DataType::Wide(_), _) => out.extend((0..column.len()).flat_map(|row| wide::to_bytes(wide::get(column, row)))),
-        (_, Column::Nullable(nullable)) => {
-            out.extend(nullable.valid.not().to_bytes());
-            write_column(data_type.value_type(), &nullable.values, out);
-        }
-        (_, Column::Lists(lists)) => {
-            out.extend(lists.offsets[1..].iter().flat_map(|&end| u64::from(end).to_le_bytes()));
-            write_column(data_type.element().unwrap_or(data_type), &lists.values, out);
-        }
-        _ if is_valueless(data_type) => out.extend(std::iter::repeat_n(b'0', column.len())),
-        (_, Column::Tuples(tuples)) => {
-            data_type.fields().iter().zip(&*tuples.fields).for_each(|(typed, field)| write_column(typed, field, out));
-        }
-        (DataType::FixedString(len), Column::Strings(strings)) => {
-            strings.iter().for_each(|text| out.extend(text.iter().chain(std::iter::repeat(&0)).take(*len as usize)));
-        }
-        (_, Column::Strings(strings)) => strings.iter().for_each(|text| write_bytes(text, out)),
-        (DataType::Ipv6, _) => out.extend(column.values::<u128>().iter().flat_map(|address| address.to_be_bytes())),
-        _ => out.extend_from_slice(column.as_numbers().buffer()),
-    }
-}
-
-/// Such a type still takes a byte for each row.
-fn is_valueless(data_type: &DataType) -> bool {
-    matches!(data_type, DataType::Nothing | DataType::Tuple(_)) && data_type.fields().is_empty()
-}
-
-/// The entries begin with NULL, if the type has one, and then the default.
-fn write_dictionary(data_type: &DataType, column: &Column, out: &mut Vec<u8>) {
-    let (value_type, mut index) = (data_type.value_type(), KeyIndex::new(std::slice::from_ref(data_type)));
-    index.insert(&[data_type.default_column(1)], 1);
-    if data_type.is_nullable() {
-        index.insert(&[value_type.default_column(1).to_nullable()], 1);
-    }
-    let codes = index.insert(std::slice::from_ref(column), column.len());
-    let entries = index.into_columns().remove(0).without_nulls().into_flat();
-    let bytes = (entries.len().ilog2() as usize / 8 + 1).next_power_of_two();
-    out.extend([OWN_DICTIONARY | u64::from(bytes.ilog2()), entries.len() as u64].map(u64::to_le_bytes).as_flattened());
-    write_column(value_type, &entries, out);
-    out.extend((codes.len() as u64).to_le_bytes());
-    codes.iter().for_each(|code| out.extend_from_slice(&code.to_le_bytes()[..bytes]));
-}
-
-pub(crate) struct NativeWriter {
-    encoder: Arc<BlockEncoder>,
-    has_written: bool,
-}
-
-impl NativeWriter {
-    pub fn new(header: &Header) -> Result<Self> {
-        header.iter().try_for_each(|field| check_type(&field.data_type))?;
-        Ok(Self { encoder: Arc::new(BlockEncoder(header.clone())), has_written: false })
-    }
-}
-
-impl Writer for NativeWriter {
-    fn encoder(&self) -> Option<Arc<dyn Encoder>> {
-        Some(self.encoder.clone())
-    }
-
-    fn write(&mut self, chunk: &Chunk, out: &mut dyn Write) -> io::Result<()> {
-        self.has_written = true;
-        out.write_all(unpack(chunk).0)
-    }
-
-    /// A result without rows still tells its columns.
-    fn finish(&mut self, _: &Summary, out: &mut dyn Write) -> io::Result<()> {
-        let mut block = Vec::new();
-        if !self.has_written {
-            self.encoder.append(&Chunk::default(), &mut block).map_err(io::Error::other)?;
-        }
-        out.write_all(&block)
-    }
-}
+use crate::{OpenOptions, Pieces, RowSchema};
 
 /// Whether the bytes begin with two counts, a name and a type.
 pub(crate) fn looks_native(mut head: &[u8]) -> bool {
