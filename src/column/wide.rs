@@ -67,17 +67,19 @@ pub fn big(number: i128) -> Big {
     number.as_()
 }
 
-/// The low 512 bits of the product. Most factors are small, and then one instruction does.
+/// The low 512 bits of the product. Most factors are small, and then a few instructions do.
 #[inline]
 pub fn multiply(left: Big, right: Big) -> Big {
-    let narrow = |number: Big| (significant_bits(number) < 64).then(|| i128::from(number.as_::<i64>()));
-    narrow(left).zip(narrow(right)).map_or_else(|| left.wrapping_mul(right), |(left, right)| big(left * right))
+    let narrow = |number: Big| (significant_words(number) <= 1).then(|| number.as_::<i128>());
+    let product = narrow(left).zip(narrow(right)).and_then(|(left, right)| left.checked_mul(right));
+    product.map_or_else(|| left.wrapping_mul(right), big)
 }
 
-/// The bits that are left without those that only repeat the sign.
+/// The 64-bit words that are left without those that only repeat the sign.
 #[inline]
-fn significant_bits(number: Big) -> u32 {
-    512 - if number.is_negative() { number.leading_ones() } else { number.leading_zeros() }
+fn significant_words(number: Big) -> usize {
+    let sign = [if number.is_negative() { 0xff } else { 0 }; 8];
+    number.to_le_bytes().as_chunks().0.iter().rposition(|word| *word != sign).map_or(0, |last| last + 1)
 }
 
 /// Ten to a power of at most twice [`Wide::MOST_DIGITS`].
@@ -93,7 +95,8 @@ pub fn to_float(number: Big) -> f64 {
 
 /// Cuts off the fraction.
 pub fn from_float(number: f64) -> Big {
-    number.as_()
+    // The cast alone would take what lies between a half and one for one.
+    number.trunc().as_()
 }
 
 /// The low 256 bits, little-endian, as ClickHouse lays them out.
@@ -105,7 +108,7 @@ pub fn to_bytes(number: Big) -> [u8; 32] {
 /// Appends the string that a column holds for `number`.
 #[inline]
 pub fn encode(number: Big, out: &mut Vec<u8>) {
-    let (bytes, count) = (number.to_be_bytes(), significant_bits(number).div_ceil(8) as usize);
+    let (bytes, count) = (number.to_be_bytes(), 8 * significant_words(number));
     ordered::write_integer(number.is_negative(), &bytes[bytes.len() - count..], out);
 }
 

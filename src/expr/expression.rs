@@ -202,6 +202,11 @@ impl Expr {
         if let Kind::Call { arguments, .. } = self.kind() { arguments } else { &[] }
     }
 
+    /// The right side of a call of IN.
+    fn set(&self) -> Option<&Arc<Set>> {
+        if let Some(Operation::In(set)) = self.operation() { Some(set) } else { None }
+    }
+
     /// Calls `visit` on each distinct node, parents first.
     pub fn walk(&self, mut visit: impl FnMut(&Expr)) {
         let (mut seen, mut pending) = (HashSet::new(), vec![self]);
@@ -235,11 +240,7 @@ impl Expr {
     /// The sets that it looks values up in.
     pub fn sets(&self) -> Vec<Arc<Set>> {
         let mut sets = Vec::new();
-        self.walk(|expr| {
-            if let Some(Operation::In(set)) = expr.operation() {
-                sets.push(set.clone());
-            }
-        });
+        self.walk(|expr| sets.extend(expr.set().cloned()));
         sets
     }
 
@@ -266,7 +267,7 @@ impl Expr {
     }
 
     /// The same call on other arguments of the same types.
-    pub fn with_arguments(&self, arguments: Vec<Expr>) -> Expr {
+    fn with_arguments(&self, arguments: Vec<Expr>) -> Expr {
         let is_changed = self.arguments().iter().zip(&arguments).any(|(old, new)| !Arc::ptr_eq(&old.0, &new.0));
         match self.kind() {
             Kind::Call { name, operation, .. } if is_changed => {
@@ -327,9 +328,7 @@ impl PartialEq for Expr {
                 (Kind::Column(left), Kind::Column(right)) => left == right,
                 (Kind::Constant(left), Kind::Constant(right)) => left == right,
                 _ if left.name() != right.name() || left.arguments().len() != right.arguments().len() => false,
-                _ if matches!((left.operation(), right.operation()), (Some(Operation::In(left)), Some(Operation::In(right))) if left != right) => {
-                    false
-                }
+                _ if left.set() != right.set() => false,
                 // Shared nodes could otherwise be compared exponentially often.
                 _ if left.height() > 4 && !known.insert((Arc::as_ptr(&left.0), Arc::as_ptr(&right.0))) => true,
                 _ => left.arguments().iter().zip(right.arguments()).all(|(left, right)| same(left, right, known)),

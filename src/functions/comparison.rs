@@ -7,7 +7,7 @@ use base::{Code, Result, bail};
 use column::kernels::Comparison;
 use column::text::power_of_ten;
 use column::{Column, DataType, Primitive, Scalar, Value, common_type};
-use expr::cast::{CastMode, cast};
+use expr::cast::{CastMode, cast, unpadded};
 use expr::{Call, Expr, Function, Kernel, scalar};
 
 use crate::arithmetic::elementwise::elements;
@@ -231,10 +231,9 @@ fn with_text(call: &Call, comparison: Comparison, left: Expr, text: Expr) -> Res
     let own = left.data_type().value_type().plain();
     let read_as = match &own {
         DataType::FixedString(length) => {
-            let unpadded = &bytes[..bytes.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1)];
-            let mut padded = unpadded.to_vec();
+            let mut padded = unpadded(bytes).to_vec();
             // A longer string is greater than any that it begins with, just as if those were padded further.
-            padded.resize(unpadded.len().max(*length as usize), 0);
+            padded.resize(padded.len().max(*length as usize), 0);
             let data_type = DataType::FixedString(padded.len() as u32);
             return Ok(Expr::compare(comparison, left, Scalar::new(Value::Bytes(padded), data_type).into()));
         }
@@ -266,18 +265,17 @@ fn tuples(call: &Call, comparison: Comparison, left: Expr, right: Expr) -> Resul
     if lefts.len() != rights.len() {
         bail!(IllegalTypeOfArgument, "tuples of {} and {} elements cannot be compared", lefts.len(), rights.len());
     }
-    let each = |comparison| -> Result<Vec<Expr>> {
-        lefts.iter().zip(&rights).map(|(left, right)| compare(call, comparison, left.clone(), right.clone())).collect()
-    };
+    let pair = |comparison, index: usize| compare(call, comparison, lefts[index].clone(), rights[index].clone());
+    let each = || (0..lefts.len()).map(|index| pair(comparison, index)).collect::<Result<Vec<_>>>();
+    let Some(last) = lefts.len().checked_sub(1) else { return Ok(Expr::truth(comparison.holds(Ordering::Equal))) };
     match comparison {
-        _ if lefts.is_empty() => Ok(Expr::truth(comparison.holds(Ordering::Equal))),
-        Comparison::Equals => each(comparison).map(Expr::and),
-        Comparison::NotEquals => each(comparison).map(Expr::or),
+        Comparison::Equals => each().map(Expr::and),
+        Comparison::NotEquals => each().map(Expr::or),
         _ => {
             let strict = if comparison.holds(Ordering::Less) { Comparison::Less } else { Comparison::Greater };
-            let last = each(comparison)?.swap_remove(lefts.len() - 1);
-            let earlier = each(strict)?.into_iter().zip(each(Comparison::Equals)?).rev().skip(1);
-            Ok(earlier.fold(last, |rest, (decides, ties)| Expr::or([decides, Expr::and([ties, rest])])))
+            (0..last).rev().try_fold(pair(comparison, last)?, |rest, index| {
+                Ok(Expr::or([pair(strict, index)?, Expr::and([pair(Comparison::Equals, index)?, rest])]))
+            })
         }
     }
 }

@@ -1,10 +1,12 @@
 //! Making tuples, arrays and maps, and taking their elements.
 
 use base::{Code, Result, bail, error};
-use column::kernels::{Comparison, compare};
-use column::{Column, DataType, Lists, Mask, Primitive, Value, common_type};
+use column::kernels::{Comparison, RowComparator, SortOrder, compare, filter_slice, interleave};
+use column::{Column, DataType, Lists, Mask, Primitive, Strings, Value, common_type};
 use expr::{Args, Call, Expr, Function, Kernel, scalar};
 
+use crate::arrays::{SharedLists, lookup_type, map_each};
+use crate::binding::integer;
 use crate::loops::map as map_values;
 
 pub const FUNCTIONS: &[Function] = &[TUPLE, TUPLE_ELEMENT, ARRAY, MAP, ARRAY_ELEMENT, ARRAY_ELEMENT_OR_NULL, LENGTH];
@@ -30,7 +32,7 @@ fn tuple_element(call: &Call) -> Result<Expr> {
         open if open.is_open() => return crate::open::element_by_name(call),
         DataType::Array(_) => {
             let body = |element: Vec<Expr>| call.invoke(call.name(), [&element, &call.arguments()[1..2]].concat());
-            return match (crate::arrays::map_each(call, &[whole], &body), call.arguments().get(2)) {
+            return match (map_each(call, &[whole], &body), call.arguments().get(2)) {
                 (Err(error), Some(default)) if error.code() == Code::NotFoundColumnInBlock => Ok(default.clone()),
                 (found, _) => found,
             };
@@ -55,7 +57,7 @@ fn tuple_element(call: &Call) -> Result<Expr> {
         return Ok(whole.arguments()[position].clone());
     }
     let kernel = Kernel::new(tuple.types[position].clone(), move |args| Ok(args.tuples(0).fields[position].clone()));
-    Ok(kernel.can_fail(false).call(call.name(), vec![whole, crate::arithmetic::integer(position as i128 + 1)]))
+    Ok(kernel.can_fail(false).call(call.name(), vec![whole, integer(position as i128 + 1)]))
 }
 
 /// The values of all `columns` in the first row, then in the second, and so on.
@@ -129,7 +131,7 @@ fn array_element_or_null(call: &Call) -> Result<Expr> {
 fn one_or_many(call: &Call, or_null: bool) -> Result<Expr> {
     if let [DataType::Array(_), DataType::Array(_)] = call.types() {
         let pick = |position: Vec<Expr>| call.invoke(call.name(), [call.argument(0)?, position[0].clone()]);
-        return crate::arrays::map_each(call, &call.arguments()[1..], &pick);
+        return map_each(call, &call.arguments()[1..], &pick);
     }
     call.bind(element(call, or_null)?)
 }
@@ -147,13 +149,17 @@ fn element(call: &Call, or_null: bool) -> Result<Kernel> {
         }
         DataType::Map(entry) => {
             let (key, value) = (&entry.fields()[0], &entry.fields()[1]);
-            let wide = DataType::Number(Primitive::Int128);
             let common = match &call.types()[1] {
                 text if text.is_string() && !key.is_string() && !key.is_nothing() => key.clone(),
-                number if number.is_integer() && key.is_integer() => common_type([key, number]).unwrap_or(wide),
+                number if number.is_integer() && key.is_integer() => lookup_type([key, number])?,
                 other => common_type([key, other]).map_err(|_| call.wrong_type(1, key))?,
             };
-            (value.clone(), [DataType::map(common.clone(), value.clone()), common])
+            // Strings are compared byte for byte, and a cast would drop the zeros that a FixedString ends in.
+            let casts = match key.is_string() && call.types()[1].is_string() {
+                true => [call.types()[0].clone(), call.types()[1].clone()],
+                false => [DataType::map(common.clone(), value.clone()), common],
+            };
+            (value.clone(), casts)
         }
         _ => return Err(call.wrong_type(0, "an array or a map")),
     };
@@ -161,16 +167,13 @@ fn element(call: &Call, or_null: bool) -> Result<Kernel> {
     let result = if or_null || result.is_nothing() { result.nullable() } else { result };
     let data_type = result.clone();
     let kernel = Kernel::new(result, move |args| {
-        let (lists, row_mask) = args.stored_lists(0);
+        let lists = SharedLists::of(args, 0);
         let (values, positions) = match is_map {
-            true => (&lists.values.as_tuples().fields[1], key_positions(lists, row_mask, args)),
-            false => (&*lists.values, index_positions(lists, row_mask, args)),
+            true => (&lists.elements().as_tuples().fields[1], key_positions(lists, args)),
+            false => (lists.elements(), index_positions(lists, args)),
         };
-        Ok(take_or_default(
-            &if data_type.is_nullable() { values.to_nullable() } else { values.clone() },
-            &positions,
-            &data_type,
-        ))
+        let values = if data_type.is_nullable() { values.to_nullable() } else { values.clone() };
+        Ok(take_or_default(&values, &positions, &data_type))
     });
     Ok(kernel.casting(casts).can_fail(false))
 }
@@ -181,15 +184,14 @@ pub fn take_or_default(values: &Column, positions: &[u32], data_type: &DataType)
     if is_found.all() {
         return values.take(positions);
     }
-    let found = values.take(&column::kernels::filter_slice(positions, &is_found));
-    column::kernels::interleave(&is_found, &found, &data_type.default_column(1))
+    let found = values.take(&filter_slice(positions, &is_found));
+    interleave(&is_found, &found, &data_type.default_column(1))
 }
 
-/// `row_mask` is zero if the one row of `lists` stands for all.
-fn index_positions(lists: &Lists, row_mask: usize, args: &Args) -> Vec<u32> {
+fn index_positions(lists: SharedLists, args: &Args) -> Vec<u32> {
     let is_signed = args.column(1).primitive().is_some_and(Primitive::is_signed);
     let position = |(row, &index): (usize, &i64)| {
-        let mut range = lists.range(row & row_mask);
+        let mut range = lists.range(row);
         let position = match index {
             1.. => range.nth(index as usize - 1),
             ..=-1 if is_signed => range.nth_back(!index as usize),
@@ -200,16 +202,17 @@ fn index_positions(lists: &Lists, row_mask: usize, args: &Args) -> Vec<u32> {
     args.flat(1).as_numbers().bits().iter().enumerate().map(position).collect()
 }
 
-fn key_positions(lists: &Lists, row_mask: usize, args: &Args) -> Vec<u32> {
-    let keys = &lists.values.as_tuples().fields[0];
+fn key_positions(lists: SharedLists, args: &Args) -> Vec<u32> {
+    let keys = &lists.elements().as_tuples().fields[0];
     let first = |row, is_key: &dyn Fn(usize) -> bool| {
-        lists.range(row & row_mask).find(|&entry| is_key(entry)).map_or(u32::MAX, |entry| entry as u32)
+        lists.range(row).find(|&entry| is_key(entry)).map_or(u32::MAX, |entry| entry as u32)
     };
-    if args.constant(1).is_some() {
+    // One pass over all keys is quickest, unless few of them belong to these rows.
+    if args.constant(1).is_some() && !matches!(args.column(0), Column::Dictionary(_)) {
         let matches = compare(Comparison::Equals, keys, &args.column(1).take_repeated(keys.len()));
         return (0..args.rows()).map(|row| first(row, &|entry| matches.get(entry))).collect();
     }
-    let order = column::kernels::RowComparator::new([(keys, args.flat(1), column::kernels::SortOrder::ASCENDING)]);
+    let order = RowComparator::new([(keys, args.flat(1), SortOrder::ASCENDING)]);
     (0..args.rows()).map(|row| first(row, &|entry| order.compare(entry, row).is_eq())).collect()
 }
 
@@ -222,7 +225,7 @@ fn length(call: &Call) -> Result<Kernel> {
     let kernel = Kernel::new(DataType::UINT64, |args| {
         Ok(match args.flat(0) {
             Column::Lists(lists) => lists.ranges().map(|range| range.len() as u64).collect(),
-            strings => map_values(strings.as_strings().views(), |view| column::Strings::view_len(view) as u64).into(),
+            strings => map_values(strings.as_strings().views(), |view| Strings::view_len(view) as u64).into(),
         })
     });
     Ok(kernel.can_fail(false))

@@ -8,8 +8,8 @@ use column::{Column, DataType, Primitive, Scalar, Value};
 use expr::function::limits::MOST_BYTES;
 use expr::{Call, Expr, Function, Kernel, scalar};
 
+use crate::binding::only;
 use crate::encoding::reinterpret::stored_bytes;
-use crate::nulls::only;
 
 pub const FUNCTIONS: &[Function] = &[
     TO_TYPE_NAME,

@@ -4,6 +4,8 @@
 mod aggregates;
 mod arithmetic;
 mod arrays;
+mod binding;
+mod bitmaps;
 mod comparison;
 mod containers;
 mod conversion;
@@ -36,6 +38,8 @@ pub const FAMILIES: &[(&str, &[&[Function]])] = &[
             numbers::bits::FUNCTIONS,
             numbers::colors::FUNCTIONS,
             numbers::distributions::FUNCTIONS,
+            numbers::durations::FUNCTIONS,
+            numbers::extremes::FUNCTIONS,
             numbers::finance::FUNCTIONS,
             numbers::geo::FUNCTIONS,
             numbers::integers::FUNCTIONS,
@@ -55,12 +59,15 @@ pub const FAMILIES: &[(&str, &[&[Function]])] = &[
             text::groups::FUNCTIONS,
             text::like::FUNCTIONS,
             text::multi::FUNCTIONS,
+            text::printf::FUNCTIONS,
             text::regexp::FUNCTIONS,
             text::search::FUNCTIONS,
             text::search::IN_ANY_CASE,
             text::similarity::FUNCTIONS,
             text::split::FUNCTIONS,
             text::template::FUNCTIONS,
+            text::tokens::FUNCTIONS,
+            text::unicode::FUNCTIONS,
         ],
     ),
     (
@@ -89,15 +96,18 @@ pub const FAMILIES: &[(&str, &[&[Function]])] = &[
             arrays::make::FUNCTIONS,
             arrays::maps::FUNCTIONS,
             arrays::numeric::FUNCTIONS,
+            arrays::packing::FUNCTIONS,
+            arrays::reduce::FUNCTIONS,
             arrays::reshape::FUNCTIONS,
             arrays::scores::FUNCTIONS,
             arrays::search::FUNCTIONS,
+            arrays::selections::FUNCTIONS,
             arrays::sets::FUNCTIONS,
             arrays::sort::FUNCTIONS,
             arrays::tuples::FUNCTIONS,
         ],
     ),
-    ("Bitmaps", &[aggregates::bits::BITMAPS]),
+    ("Bitmaps", &[bitmaps::FUNCTIONS]),
     (
         "JSON",
         &[
@@ -125,7 +135,6 @@ pub const FAMILIES: &[(&str, &[&[Function]])] = &[
             encoding::identifiers::FUNCTIONS,
             encoding::reinterpret::NAMED,
             encoding::reinterpret::FUNCTIONS,
-            wide::FUNCTIONS,
         ],
     ),
     ("Other functions", &[introspection::FUNCTIONS]),
@@ -138,21 +147,24 @@ const AGGREGATES: &[&[AggregateFunction]] = &[
     aggregates::events::FUNCTIONS,
     aggregates::frequent::FUNCTIONS,
     aggregates::hypotheses::FUNCTIONS,
+    aggregates::intervals::FUNCTIONS,
     aggregates::maps::FUNCTIONS,
     aggregates::moments::FUNCTIONS,
+    aggregates::pick::FUNCTIONS,
     aggregates::plots::FUNCTIONS,
     aggregates::quantiles::FUNCTIONS,
+    aggregates::ranks::FUNCTIONS,
     aggregates::select::FUNCTIONS,
     aggregates::series::FUNCTIONS,
-    aggregates::pick::FUNCTIONS,
     aggregates::sum::FUNCTIONS,
     aggregates::uniq::FUNCTIONS,
+    bitmaps::AGGREGATES,
     open::aggregates::FUNCTIONS,
 ];
 
 /// The rarer types keep their part of each function in one place.
 fn overload(call: &Call) -> Result<Option<Expr>> {
-    let mut overloads = [wide::overload, open::overload, time::durations::overload].into_iter();
+    let mut overloads = [wide::overload, open::overload, time::of_day::overload].into_iter();
     overloads.find_map(|overload| overload(call).transpose()).transpose()
 }
 

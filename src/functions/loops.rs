@@ -1,7 +1,7 @@
 //! The loops that kernels over numbers share.
 
 use column::simd::collect;
-use column::{Column, DataType, Native, Numbers, Primitive, vectorize, with_primitive};
+use column::{Column, Native, Numbers, Primitive, vectorize, with_primitive};
 use expr::Args;
 
 /// Applies `change` to each value, in vector instructions if it allows them.
@@ -57,13 +57,4 @@ pub fn narrow(values: Vec<i64>, primitive: Primitive) -> Column {
 /// The values of an argument that was cast to `Int64`, if it is given.
 pub fn optional_integers(args: &Args, index: usize) -> Option<&[i64]> {
     (index < args.columns().len()).then(|| args.numbers(index))
-}
-
-pub fn is_unsigned(data_type: &DataType) -> bool {
-    data_type.is_integer() && data_type.primitive().is_some_and(Primitive::is_unsigned)
-}
-
-/// A tuple type of floats with these names.
-pub fn named_floats(names: &[&str]) -> DataType {
-    DataType::named_tuple(names.iter().map(|&name| (name.to_owned(), DataType::FLOAT64)))
 }

@@ -5,6 +5,8 @@ use column::kernels::choose;
 use column::{DataType, Scalar};
 use expr::{Call, Expr, Function, Kernel, scalar};
 
+use crate::binding::only;
+
 pub const FUNCTIONS: &[Function] = &[
     IS_NULL,
     IS_NOT_NULL,
@@ -17,11 +19,6 @@ pub const FUNCTIONS: &[Function] = &[
     TO_NULLABLE,
     FIRST_NON_DEFAULT,
 ];
-
-/// The one argument of a call.
-pub fn only(call: &Call) -> Result<Expr> {
-    call.expect_count(1..=1).and_then(|()| call.argument(0))
-}
 
 /// `x IS NULL`.
 /// Example: `isNull(NULL)` gives `1`.
@@ -132,5 +129,5 @@ fn first_non_default(call: &Call) -> Result<Expr> {
         let is_default = value.clone().cast(&own.data_type)?.is_same_as(own.into());
         Ok((is_default.negated(), value.clone().cast(&result)?))
     };
-    Expr::conditional(call.arguments().iter().map(branch).collect::<Result<_>>()?, default.clone())
+    Expr::conditional(call.arguments().iter().map(branch).collect::<Result<_>>()?, default)
 }

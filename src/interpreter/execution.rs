@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use base::{Result, Settings};
+use base::{Result, Settings, Span};
 use column::Field;
 use expr::Expr;
 use pipeline::RunOptions;
-use planner::Planner;
+use planner::{Planner, QueryPlan};
 use storage::Table;
 use syntax::{StatementText, ast};
 
@@ -31,9 +31,33 @@ pub struct Execution<'a> {
     pub inserted: Option<(Key, Arc<dyn Table>)>,
 }
 
-impl Execution<'_> {
+/// What an attempt at a statement has read of the catalog, which all of its parts then see alike.
+#[derive(Default)]
+pub struct Seen {
+    snapshots: Snapshots,
+    lookups: Lookups,
+}
+
+impl<'a> Execution<'a> {
+    pub fn new(
+        session: &'a Session,
+        text: StatementText<'a>,
+        settings: Settings,
+        options: RunOptions,
+        seen: &'a Seen,
+        files: &'a Files,
+    ) -> Self {
+        let Seen { snapshots, lookups } = seen;
+        Self { session, text, settings, options, snapshots, lookups, files, drawing_width: None, inserted: None }
+    }
+
     pub fn planner(&self) -> Planner<'_> {
         Planner { catalog: self, registry: functions::registry(), settings: &self.settings, options: &self.options }
+    }
+
+    /// Plans `SELECT * FROM source`.
+    pub fn select_all(&self, source: ast::TableSource) -> Result<QueryPlan> {
+        self.planner().plan(&ast::Select::all_of(source, Span::default()).into())
     }
 
     /// See [`Planner::expressions`].

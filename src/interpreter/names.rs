@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use base::{Result, Settings, error};
+use base::{Result, Settings, bail, error};
 use column::Scalar;
 use expr::Expr;
 use planner::{Catalog, Relation};
@@ -35,9 +35,18 @@ impl Catalog for Execution<'_> {
         }
     }
 
-    fn table_function(&self, name: &str, arguments: &[Scalar], settings: &Settings) -> Result<Relation> {
+    fn table_function(
+        &self,
+        name: &str,
+        arguments: &[Scalar],
+        is_final: bool,
+        settings: &Settings,
+    ) -> Result<Relation> {
         match (name, arguments) {
-            ("merge", _) => self.merge_function(arguments),
+            ("merge", _) => self.merge_function(arguments, is_final),
+            _ if is_final => {
+                bail!(IllegalFinal, "the table function {name} has no rows to combine, and takes no FINAL")
+            }
             ("generateRandom", []) if let Some(fields) = self.files.destination.take() => {
                 storage::table_function(name, &[Scalar::string(structure(&fields))], settings).map(Relation::from)
             }

@@ -14,10 +14,9 @@ use planner::apply_settings;
 use storage::file::Stdin;
 use syntax::{StatementText, ast};
 
-use crate::catalog::{Catalog, DEFAULT_DATABASE, Snapshots, expect_database};
-use crate::execution::Execution;
+use crate::catalog::{Catalog, DEFAULT_DATABASE, expect_database};
+use crate::execution::{Execution, Seen};
 use crate::input::{Files, InputTable, run_with_retries};
-use crate::lookups::Lookups;
 use crate::output::{self, Client, LastResult, Rows};
 use crate::statements;
 use crate::system::Log;
@@ -72,8 +71,8 @@ impl Session {
     /// Runs one statement. Its sources report to `progress`, which another thread may watch.
     pub fn execute(&mut self, text: &StatementText, progress: &Progress, client: &mut dyn Client) -> Result<Report> {
         base::memory::begin_statement(self.settings.max_memory_usage);
-        let (id, outcome) =
-            (std::mem::replace(&mut self.next_query_id, new_query_id()), self.dispatch(text, progress, client));
+        let id = std::mem::replace(&mut self.next_query_id, new_query_id());
+        let outcome = self.dispatch(text, progress, client);
         self.log.add(&id, text.bytes, &self.database, progress, &outcome);
         Ok(Report { rows: outcome? })
     }
@@ -83,18 +82,8 @@ impl Session {
         let (command, text) = (syntax::parse_statement(sql)?, StatementText::from(sql));
         let mut options = RunOptions::new(&self.settings, Cancellation::default(), Progress::new());
         options.limits.max_execution_time = Some(Duration::from_secs(1));
-        let (settings, snapshots, files) = (self.settings.clone(), &Snapshots::default(), &Files::default());
-        let execution = Execution {
-            session: self,
-            text,
-            settings,
-            options,
-            snapshots,
-            files,
-            lookups: &Lookups::default(),
-            drawing_width: None,
-            inserted: None,
-        };
+        let (seen, files) = (Seen::default(), Files::default());
+        let execution = Execution::new(self, text, self.settings.clone(), options, &seen, &files);
         let Some(rows) = statements::interpret(&execution, &command.statement)? else { return Ok(Vec::new()) };
         rows.first_column(&execution.options)
     }
@@ -136,18 +125,9 @@ impl Session {
         }
         let drawing_width = client.drawing_width().filter(|_| command.format.is_none() && command.outfile.is_none());
         run_with_retries(self, command, client, |command, files, client| {
-            let (settings, options, snapshots) = (settings.clone(), options.clone(), &Snapshots::default());
-            let execution = Execution {
-                session: self,
-                text,
-                settings,
-                options,
-                snapshots,
-                files,
-                lookups: &Lookups::default(),
-                drawing_width,
-                inserted: None,
-            };
+            let seen = Seen::default();
+            let mut execution = Execution::new(self, text, settings.clone(), options.clone(), &seen, files);
+            execution.drawing_width = drawing_width;
             let Some(rows) = statements::interpret(&execution, &command.statement)? else { return Ok(None) };
             if !self.keeps_last_result || !matches!(command.statement, ast::Statement::Query(_)) {
                 return output::deliver(rows, command, &execution, client).map(Some);

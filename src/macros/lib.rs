@@ -9,7 +9,7 @@ use syn::{Attribute, Error, FnArg, Ident, ItemFn, LitStr, Meta, ReturnType, Type
 /// Declares a scalar function, as a constant with the Rust function's name in capitals.
 ///
 /// Options: `name = "..."` where the SQL name is not the camel case of the Rust name, `aliases = "a b"`,
-/// `any_case`, and the builder methods of `Function`: `takes_nulls` and `volatile`.
+/// `any_case`, and the builder methods of `Function`: `takes_nulls`, `takes_mixed` and `volatile`.
 #[proc_macro_attribute]
 pub fn scalar(options: TokenStream, item: TokenStream) -> TokenStream {
     let function = parse_macro_input!(item as ItemFn);
@@ -24,21 +24,16 @@ pub fn scalar(options: TokenStream, item: TokenStream) -> TokenStream {
     quote!(#function #declaration).into()
 }
 
-/// Declares an aggregate function, from a function that binds it or a struct that implements `Fold`.
+/// Declares an aggregate function, from the function that binds it.
 ///
 /// Takes the options of [`macro@scalar`], with the builder methods of `AggregateFunction`.
 #[proc_macro_attribute]
 pub fn aggregate(options: TokenStream, item: TokenStream) -> TokenStream {
-    let item = parse_macro_input!(item as syn::Item);
-    let (name, attributes, binder) = match &item {
-        syn::Item::Fn(function) => (&function.sig.ident, &function.attrs, function.sig.ident.to_token_stream()),
-        syn::Item::Struct(syn::ItemStruct { ident, attrs, .. }) => {
-            (ident, attrs, quote!(::expr::aggregate::bind_fold::<#ident>))
-        }
-        _ => return Error::new_spanned(item, "expected a function or a struct").into_compile_error().into(),
-    };
-    let declaration = declare(options, name, attributes, quote!(::expr::AggregateFunction), quote!(new), binder);
-    quote!(#item #declaration).into()
+    let function = parse_macro_input!(item as ItemFn);
+    let name = &function.sig.ident;
+    let declaration =
+        declare(options, name, &function.attrs, quote!(::expr::AggregateFunction), quote!(new), quote!(#name));
+    quote!(#function #declaration).into()
 }
 
 /// Saves and loads a struct field by field.
@@ -96,7 +91,11 @@ fn declare(
             .into_compile_error();
     }
     let constant = format_ident!("{}", words.join("_").to_uppercase(), span = item.span());
-    quote!(#[doc = #name] pub const #constant: #kind = #kind::#constructor(::expr::About::new(#name, #doc) #(#about)*, #binder) #(.#methods())*;)
+    quote! {
+        #[doc = #name]
+        pub const #constant: #kind =
+            #kind::#constructor(::expr::About::new(#name, #doc) #(#about)*, #binder) #(.#methods())*;
+    }
 }
 
 /// Splits a snake-case or camel-case name into words in lower case.
@@ -153,7 +152,9 @@ fn row_binder(function: &ItemFn) -> Tokens {
             call.expect_count(#required..=#count)?;
             let kernel = ::expr::Kernel::new(#output::data_type(), |args| {
                 #(let #columns = <#types as row::Parameter>::open(args, #indexes);)*
-                #output::collect(args.rows(), |_row, #out| #name(#(<#types as row::Parameter>::get(#columns, _row),)* #out))
+                #output::collect(args.rows(), |_row, #out| {
+                    #name(#(<#types as row::Parameter>::get(#columns, _row),)* #out)
+                })
             });
             Ok(kernel.casting([#(<#types as row::Parameter>::accept(call, #indexes)?),*]).can_fail(#output::CAN_FAIL))
         }

@@ -102,11 +102,7 @@ impl Pipe {
         self.is_ordered
     }
 
-    pub fn set_ordered(&mut self, is_ordered: bool) {
-        self.is_ordered = is_ordered;
-    }
-
-    /// [`set_ordered`](Self::set_ordered), for a chain of calls.
+    /// Declares whether it [is ordered](Self::is_ordered).
     pub fn ordered(self, is_ordered: bool) -> Self {
         Self { is_ordered, ..self }
     }

@@ -12,7 +12,8 @@ pub trait Catalog {
     /// A table or view. With `is_final`, rows that a merge would combine are read as combined.
     fn relation(&self, name: &ast::TableName, is_final: bool, settings: &Settings) -> Result<Relation>;
 
-    fn table_function(&self, name: &str, arguments: &[Scalar], settings: &Settings) -> Result<Relation>;
+    fn table_function(&self, name: &str, arguments: &[Scalar], is_final: bool, settings: &Settings)
+    -> Result<Relation>;
 
     /// The SAMPLE BY of a table, and its number of rows.
     fn sampling_key(&self, source: &ast::TableSource) -> Result<(ast::Expr, u64)>;

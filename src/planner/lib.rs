@@ -18,6 +18,7 @@ pub use catalog::{Catalog, Relation};
 use column::{Field, Scalar};
 use expr::{Expr, Registry};
 use pipeline::RunOptions;
+pub use plan::Detail;
 pub use query_plan::{QueryPlan, TotalsRow};
 use syntax::ast;
 
@@ -34,6 +35,11 @@ pub struct Planner<'a> {
 impl Planner<'_> {
     pub fn plan(&self, query: &ast::Query) -> Result<QueryPlan> {
         Binder::new(self).plan(query)
+    }
+
+    /// Plans the query whose rows are the statement's result, which alone the session's `limit` and `offset` cut.
+    pub fn plan_result(&self, query: &ast::Query) -> Result<QueryPlan> {
+        Binder::for_result(self).plan(query)
     }
 
     /// Binds expressions over a table's columns, which become the ids of their positions. An expression may also

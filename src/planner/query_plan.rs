@@ -8,7 +8,7 @@ use expr::{Evaluator, Expr};
 use pipeline::{Pipe, PullingExecutor, RunOptions};
 
 use crate::build::Builder;
-use crate::plan::Plan;
+use crate::plan::{Detail, Plan};
 
 pub struct QueryPlan {
     pub(crate) plan: Plan,
@@ -29,10 +29,9 @@ impl QueryPlan {
         self.totals.clone()
     }
 
-    /// The steps, from the result down to the tables. `actions` adds what each computes, `header` its columns,
-    /// and `indexes` how much of a table each of its indexes leaves to be read.
-    pub fn explain(&self, actions: bool, header: bool, indexes: bool) -> Vec<String> {
-        self.plan.explain(actions, header, indexes, self.settings.compile_expressions)
+    /// The steps, from the result down to the tables.
+    pub fn explain(&self, detail: Detail) -> Vec<String> {
+        self.plan.explain(detail, self.settings.compile_expressions)
     }
 
     /// The processors, with as many lanes left open as the last step has.

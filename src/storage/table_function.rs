@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use base::{Result, Settings, bail, error};
+use column::wide::Exact;
 use column::{Chunk, Column, DataType, Field, Scalar, Value, common_type, parse_structure};
 use expr::cast::{CastMode, cast};
 
@@ -105,7 +106,8 @@ fn values(arguments: &[Scalar], _: &Settings) -> Result<Arc<dyn Table>> {
     let fields = structure.map_or_else(|| (0..width).map(inferred).collect::<Result<_>>(), Ok)?;
     let column = |(index, field): (usize, &Field)| {
         // An integer that does not fit is refused, where a cast would wrap it around.
-        let mode = if field.data_type.value_type().is_integer() { CastMode::Accurate } else { CastMode::Plain };
+        let is_integer = Exact::of(field.data_type.value_type()).is_some_and(|exact| !exact.is_decimal);
+        let mode = if is_integer { CastMode::Accurate } else { CastMode::Plain };
         let converted =
             rows.iter().map(|row| cast(&row[index].to_column(1), &row[index].data_type, &field.data_type, mode));
         Ok(Column::concat(&converted.collect::<Result<Vec<_>>>()?).into_flat())

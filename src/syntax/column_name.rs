@@ -1,6 +1,6 @@
 //! The name that ClickHouse gives the column of an expression.
 
-use crate::ast::{Call, Expr, ExprKind, Literal, OrderKey, Over, Window};
+use crate::ast::{Call, Expr, ExprKind, Literal, OrderKey, Over, Window, dotted};
 use crate::quote::quote_string;
 
 impl Expr {
@@ -45,9 +45,7 @@ impl Namer<'_> {
             return self.push(&name);
         }
         match &expr.kind {
-            ExprKind::Identifier(parts) => {
-                self.push(&parts.iter().map(|part| part.text.as_str()).collect::<Vec<_>>().join("."));
-            }
+            ExprKind::Identifier(parts) => self.push(&dotted(parts)),
             ExprKind::Call(call) => self.call(call),
             ExprKind::Lambda(lambda) => {
                 self.list("lambda(tuple(", &lambda.parameters, "), ", |namer, name| namer.push(&name.text));

@@ -1,15 +1,13 @@
 //! Writing an aggregate once, over a vector of states.
 
-use std::marker::PhantomData;
 use std::ops::Range;
 use std::sync::Arc;
 
 use base::Result;
-use column::{Column, DataType, Native};
+use column::Column;
 
-use super::{Aggregate, AggregateCall, Groups, State, States, same_kind};
+use super::{Groups, State, States, same_kind};
 use crate::Args;
-use crate::function::row::Output;
 
 /// The logic of an aggregate. It holds what all groups share, such as parameters.
 pub trait Accumulator: Send + Sync + 'static {
@@ -68,43 +66,4 @@ impl<A: Accumulator> States for Vector<A> {
         let sampled: usize = rest.iter().step_by(step).map(State::heap_size).sum();
         size_of_val(&self.states[..]) + first.iter().map(State::heap_size).sum::<usize>() + step * sampled
     }
-}
-
-/// An aggregate of one number a row, which is its own state.
-pub trait Fold: State + Default + Clone {
-    /// An integer takes any integer, and a float any number.
-    type Input: Native;
-    type Output: Output;
-
-    fn add(&mut self, value: Self::Input);
-    fn merge(&mut self, other: Self);
-    fn finish(&self) -> Self::Output;
-}
-
-struct Folding<F>(PhantomData<F>);
-
-impl<F: Fold> Accumulator for Folding<F> {
-    type State = F;
-
-    fn add(&self, states: &mut [F], groups: Groups, args: &Args) -> Result<()> {
-        groups.each(states, args.numbers(0), |state, &value| state.add(value));
-        Ok(())
-    }
-
-    fn merge(&self, state: &mut F, other: &F) {
-        state.merge(other.clone());
-    }
-
-    fn finish(&self, states: &[F]) -> Result<Column> {
-        F::Output::collect(states.len(), |group| states[group].finish())
-    }
-}
-
-pub fn bind_fold<F: Fold>(call: &AggregateCall) -> Result<Aggregate> {
-    call.expect_counts(0..=0, 1..=1)?;
-    match F::Input::PRIMITIVE.is_float() {
-        true => call.expect(0, "a number", DataType::is_any_number)?,
-        false => call.expect(0, "an integer", DataType::is_integer)?,
-    };
-    call.aggregate(F::Output::data_type(), Folding::<F>(PhantomData)).casting([DataType::Number(F::Input::PRIMITIVE)])
 }

@@ -187,19 +187,10 @@ fn element_types(call: &AggregateCall) -> Result<Vec<DataType>> {
     call.types().iter().enumerate().map(element).collect()
 }
 
-/// The elements of all arguments, which are arrays that must be equally long.
-pub(super) fn elements(args: &Args) -> Result<Vec<Column>> {
-    let lists = (0..args.columns().len()).map(|index| args.lists(index));
-    if lists.clone().any(|other| other.offsets != args.lists(0).offsets) {
-        bail!(SizesOfArraysDontMatch, "the arrays that are given to an aggregate function differ in length");
-    }
-    Ok(lists.map(|lists| (*lists.values).clone()).collect())
-}
-
 /// `-Array` takes the elements of arrays as its rows.
 fn array(call: &AggregateCall, name: &str) -> Result<Aggregate> {
     Ok(call.invoke(name, element_types(call)?)?.feeding(|states, groups, args| {
-        let rows = Args::new(elements(args)?, args.lists(0).values.len());
+        let rows = Args::new(args.aligned_elements(0)?, args.lists(0).values.len());
         let Groups::Each(each) = groups else { return states.add(groups, &rows) };
         let owners = Vec::from_iter(args.lists(0).owners().into_iter().map(|row| each[row as usize]));
         states.add(Groups::Each(&owners), &rows)

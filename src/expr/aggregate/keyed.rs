@@ -8,7 +8,6 @@ use base::Result;
 use column::binary::{read_varint, write_varint};
 use column::{Column, ColumnBuilder, DataType, Value};
 
-use super::combinators::elements;
 use super::{Aggregate, Groups, State, States, same_kind};
 use crate::Args;
 
@@ -54,7 +53,7 @@ impl States for Keyed {
     }
 
     fn add(&mut self, groups: Groups, args: &Args) -> Result<()> {
-        let mut values = elements(args)?;
+        let mut values = args.aligned_elements(0)?;
         let keys = self.key_type.is_some().then(|| {
             values = values[0].as_tuples().fields.to_vec();
             values.remove(0)

@@ -1,13 +1,11 @@
 //! What an aggregate function is.
 //!
 //! Operators see only an [`Aggregate`] and its [`States`], which hold one state for each group and are called
-//! once for a chunk. The [`aggregate`](macro@crate::aggregate) attribute declares one in either of two shapes.
+//! once for a chunk. The [`aggregate`](macro@crate::aggregate) attribute declares one from a **binder**,
+//! `fn(&AggregateCall) -> Result<Aggregate>`, which looks at the parameters and argument types, and picks an
+//! [`Accumulator`].
 //!
-//! - A struct that implements [`Fold`] takes one number a row.
-//! - A **binder**, `fn(&AggregateCall) -> Result<Aggregate>`, looks at the parameters and argument types, and
-//!   picks an [`Accumulator`].
-//!
-//! Neither sees `Nullable` or `LowCardinality`. Skipping NULLs, and each combinator such as `-If`, is a wrapper
+//! A binder sees no `Nullable` or `LowCardinality`. Skipping NULLs, and each combinator such as `-If`, is a wrapper
 //! around `dyn States`, and so is written and compiled once.
 
 mod accumulator;
@@ -24,7 +22,7 @@ use std::any::Any;
 use std::ops::Range;
 use std::sync::Arc;
 
-pub use accumulator::{Accumulator, Fold, bind_fold};
+pub use accumulator::Accumulator;
 use base::Result;
 pub use call::AggregateCall;
 use column::{AggregateSignature, Column, DataType};

@@ -1,5 +1,7 @@
 //! The stored form of an aggregate's state, in which it spills to disk and lives in a column.
 
+use std::collections::BTreeMap;
+
 use base::{Result, bail};
 use column::Value;
 use column::binary::{read_bytes, read_exact, read_varint, write_bytes, write_varint};
@@ -99,6 +101,27 @@ impl<T: State> State for Vec<T> {
     /// The first element stands for all.
     fn heap_size(&self) -> usize {
         self.capacity() * size_of::<T>() + self.len() * self.first().map_or(0, T::heap_size)
+    }
+}
+
+/// It is saved as the `Vec` of its entries.
+impl<K: State + Ord, V: State> State for BTreeMap<K, V> {
+    fn save(&self, out: &mut Vec<u8>) {
+        write_varint(self.len() as u64, out);
+        for (key, value) in self {
+            key.save(out);
+            value.save(out);
+        }
+    }
+
+    fn load(input: &mut &[u8]) -> Result<Self> {
+        Vec::<(K, V)>::load(input).map(Self::from_iter)
+    }
+
+    /// The first entry stands for all, and nodes are about half full.
+    fn heap_size(&self) -> usize {
+        let owned = self.first_key_value().map_or(0, |(key, value)| key.heap_size() + value.heap_size());
+        self.len() * (2 * size_of::<(K, V)>() + owned)
     }
 }
 

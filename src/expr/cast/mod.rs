@@ -8,6 +8,7 @@ mod wide;
 
 use base::{Code, Error, Result, bail, error};
 use column::{Column, DataType, Mask, Primitive, Scalar, common_type};
+pub use text::unpadded;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum CastMode {

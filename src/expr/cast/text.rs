@@ -5,10 +5,15 @@ use column::{Column, ColumnBuilder, DataType, Mask, Native, Strings, View, with_
 
 use super::Converted;
 
+/// A `FixedString` without the zero bytes that it ends in.
+#[inline]
+pub fn unpadded(bytes: &[u8]) -> &[u8] {
+    &bytes[..bytes.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1)]
+}
+
 pub(super) fn print(column: &Column, from: &DataType) -> Column {
     if let DataType::FixedString(_) = from {
-        let unpadded = |text: &[u8]| text.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1);
-        return column.as_strings().substrings(|_, text| 0..unpadded(text)).into();
+        return column.as_strings().substrings(|_, text| 0..unpadded(text).len()).into();
     }
     if let (DataType::Number(primitive), Column::Numbers(_)) = (from, column)
         && from.is_integer()

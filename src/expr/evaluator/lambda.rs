@@ -25,19 +25,28 @@ fn equally_long(arrays: &[Column]) -> Result<Vec<Lists>> {
     Ok(lists)
 }
 
+/// Lets many rows point at one array. A copy for each of its own elements would take the square of its length.
+fn shared(captured: &Column) -> Column {
+    match captured {
+        Column::Lists(lists) => Column::dictionary(Vec::from_iter(0..lists.len() as u32), captured.clone()),
+        _ => captured.clone(),
+    }
+}
+
 /// `columns` are an array for each parameter, and then the captured columns.
 pub(super) fn map(body: &mut Evaluator, columns: &[Column], parameters: usize) -> Result<Column> {
     let (lists, captured) = (equally_long(&columns[..parameters])?, &columns[parameters..]);
     let owners = if captured.is_empty() { Vec::new() } else { lists[0].owners() };
-    let input =
-        lists.iter().map(|list| (*list.values).clone()).chain(captured.iter().map(|column| column.take(&owners)));
+    let captured = captured.iter().map(|column| shared(column).take(&owners));
+    let input = lists.iter().map(|list| (*list.values).clone()).chain(captured);
     let elements = body.evaluate(&Chunk::new(input.collect(), lists[0].values.len()))?;
     Ok(lists[0].with_values(elements[0].clone()))
 }
 
 /// As for [`map`], but that the first parameter has its first value in place of an array.
 pub(super) fn fold(body: &mut Evaluator, columns: &[Column], parameters: usize) -> Result<Column> {
-    let (lists, captured) = (equally_long(&columns[1..parameters])?, &columns[parameters..]);
+    let (lists, captured) =
+        (equally_long(&columns[1..parameters])?, Vec::from_iter(columns[parameters..].iter().map(shared)));
     let (offsets, mut accumulator) = (&lists[0].offsets, columns[0].clone());
     // Each round drops the rows whose arrays have ended; they are put back in reverse order.
     let (mut active, mut ended) = (Vec::from_iter(0..accumulator.len() as u32), Vec::new());

@@ -18,10 +18,9 @@ const WARM_UP: Duration = Duration::from_millis(8);
 /// How many chunks each side is timed on.
 const HEATS: u32 = 6;
 
-#[derive(Clone, Default)]
+#[derive(Clone)]
 pub(super) enum Race {
     /// The kernels have won, or were never to be challenged.
-    #[default]
     Kernels,
     WarmingUp {
         chunks_left: u64,

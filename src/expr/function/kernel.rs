@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 use std::sync::Arc;
 
-use base::Result;
+use base::{Result, bail};
 use column::kernels::interleave;
 use column::{Column, DataType, Lists, Mask, Native, Strings, Tuples};
 
@@ -193,6 +193,15 @@ impl Args {
     /// The lists of an argument without spelling out a constant, and a mask for the row number that is then zero.
     pub fn stored_lists(&self, index: usize) -> (&Lists, usize) {
         self.constant(index).map_or_else(|| (self.lists(index), usize::MAX), |value| (value.as_lists(), 0))
+    }
+
+    /// The elements of the arguments from `first` on, which are arrays that must be equally long in each row.
+    pub fn aligned_elements(&self, first: usize) -> Result<Vec<Column>> {
+        let lists = (first..self.columns.len()).map(|index| self.lists(index));
+        if lists.clone().any(|other| other.offsets != self.lists(first).offsets) {
+            bail!(SizesOfArraysDontMatch, "the arrays differ in length");
+        }
+        Ok(lists.map(|lists| (*lists.values).clone()).collect())
     }
 
     pub fn tuples(&self, index: usize) -> &Tuples {

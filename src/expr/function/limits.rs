@@ -1,4 +1,4 @@
-//! How much a function may make up at once. A function that knows its size beforehand checks before it allocates.
+//! How much a function may make up or compare at once. One that knows the size beforehand checks before it begins.
 
 use base::{Result, bail};
 
@@ -24,4 +24,13 @@ pub fn check_length(elements: usize) -> Result<u32> {
         bail!(TooLargeArraySize, "a function would make {elements} elements at once, and the most is {MOST_ELEMENTS}");
     }
     Ok(elements as u32)
+}
+
+/// Refuses a comparison of two sequences that would take far too long.
+pub fn check_pairs(left: usize, right: usize) -> Result<()> {
+    const MOST_PAIRS: usize = 1 << 32;
+    if left.saturating_mul(right) > MOST_PAIRS {
+        bail!(TooLargeStringSize, "sequences of {left} and {right} items are too long to compare");
+    }
+    Ok(())
 }

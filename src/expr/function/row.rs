@@ -35,10 +35,14 @@ pub trait TextOutput: Sized {
         DataType::String
     }
 
-    fn collect(rows: usize, mut write: impl FnMut(usize, &mut Vec<u8>) -> Self) -> Result<Column> {
-        Ok(Strings::try_write(rows, |row, out| write(row, out).into_result().and_then(|()| check_size(out.len())))?
-            .into())
+    fn collect(rows: usize, write: impl FnMut(usize, &mut Vec<u8>) -> Self) -> Result<Column> {
+        write_texts(rows, write)
     }
+}
+
+/// A column of the strings that `write` appends for each row, if they are not too much text.
+pub fn write_texts<T: TextOutput>(rows: usize, mut write: impl FnMut(usize, &mut Vec<u8>) -> T) -> Result<Column> {
+    Ok(Strings::try_write(rows, |row, out| write(row, out).into_result().and_then(|()| check_size(out.len())))?.into())
 }
 
 macro_rules! numbers {

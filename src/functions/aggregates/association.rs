@@ -6,8 +6,10 @@ use expr::aggregate::{Accumulator, AggregateCall, Groups};
 use expr::{Aggregate, AggregateFunction, Args, aggregate};
 
 use super::counts::Counts;
-use super::summary::statistic;
+use super::is_condition;
+use super::summary::{Summary, statistic};
 use super::uniq::wide_hashes;
+use crate::containers::row_by_row;
 use crate::table::table;
 
 pub const FUNCTIONS: &[AggregateFunction] = table! {
@@ -111,7 +113,7 @@ struct Tagged {
     inside: [f64; 2],
 }
 
-impl super::summary::Summary<2> for Tagged {
+impl Summary<2> for Tagged {
     fn add(&mut self, [category, tag]: [f64; 2]) {
         self.all[usize::from(tag != 0.0)] += 1.0;
         self.inside[usize::from(tag != 0.0)] += f64::from(category != 0.0);
@@ -130,7 +132,7 @@ impl super::summary::Summary<2> for Tagged {
 #[aggregate]
 fn categorical_information_value(call: &AggregateCall) -> Result<Aggregate> {
     call.expect_counts(0..=0, 2..=usize::MAX)?;
-    call.expect_each("a condition", super::is_condition)?;
+    call.expect_each("a condition", is_condition)?;
     let value = statistic(&call.with(call.name(), vec![DataType::UINT8; 2]), |Tagged { all, inside }| {
         let (without, with) = (inside[0] / all[0], inside[1] / all[1]);
         (with - without) * (with / without).ln()
@@ -138,6 +140,6 @@ fn categorical_information_value(call: &AggregateCall) -> Result<Aggregate> {
     let last = call.types().len() - 1;
     let values = call.side_by_side((0..last).map(|index| (value.clone(), vec![index, last])).collect());
     Ok(values.mapped(DataType::array(DataType::FLOAT64), |values| {
-        crate::containers::row_by_row(values.as_tuples().fields.iter(), &DataType::FLOAT64, values.len())
+        row_by_row(values.as_tuples().fields.iter(), &DataType::FLOAT64, values.len())
     }))
 }

@@ -3,9 +3,8 @@
 use base::{Result, bail};
 use column::{Column, DataType, StringsBuilder};
 use expr::aggregate::{Accumulator, AggregateCall, Groups, ValueList, ValueSet};
-use expr::{Aggregate, AggregateFunction, Args, aggregate};
-
 use expr::function::limits::check_size;
+use expr::{Aggregate, AggregateFunction, Args, aggregate};
 
 pub const FUNCTIONS: &[AggregateFunction] = &[GROUP_ARRAY, GROUP_UNIQ_ARRAY, GROUP_CONCAT, ARRAY_CONCAT_AGG];
 

@@ -10,6 +10,7 @@ use expr::function::row::Output;
 use expr::{Aggregate, AggregateFunction, Args, aggregate};
 
 use super::is_condition;
+use crate::binding::is_unsigned;
 use crate::table::table;
 
 pub const FUNCTIONS: &[AggregateFunction] = table! {
@@ -86,8 +87,7 @@ fn timeline<R: Output>(
     keeps_all: bool,
     read: impl Fn(&[Event]) -> R + Send + Sync + 'static,
 ) -> Result<Aggregate> {
-    let is_time =
-        |given: &DataType| crate::loops::is_unsigned(given) || matches!(given, DataType::Date | DataType::DateTime(_));
+    let is_time = |given: &DataType| is_unsigned(given) || matches!(given, DataType::Date | DataType::DateTime(_));
     call.expect(0, "an unsigned integer, a Date or a DateTime", is_time)?;
     expect_conditions(call, 1)?;
     let finish = Box::new(move |states: &[Vec<Event>]| {

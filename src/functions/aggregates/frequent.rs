@@ -7,6 +7,8 @@ use expr::aggregate::{Accumulator, AggregateCall, Groups, State};
 use expr::{Aggregate, AggregateFunction, Args, State, aggregate};
 use hashbrown::HashMap;
 
+use crate::arrays::offsets_of;
+use crate::containers::take_or_default;
 use crate::table::table;
 
 pub const FUNCTIONS: &[AggregateFunction] = table! {
@@ -122,7 +124,7 @@ impl Accumulator for Top {
 
     fn finish(&self, states: &[Counters]) -> Result<Column> {
         let (mut values, mut kept) = (ColumnBuilder::new(&self.element), Vec::new());
-        let offsets = crate::arrays::offsets_of(states.iter().map(|counters| counters.known.len().min(self.most)))?;
+        let offsets = offsets_of(states.iter().map(|counters| counters.known.len().min(self.most)))?;
         for (value, counter) in states.iter().flat_map(|counters| counters.ranked().into_iter().take(self.most)) {
             read_value(&mut &value[..], &mut values)?;
             kept.push(counter);
@@ -177,6 +179,6 @@ fn any_heavy(call: &AggregateCall) -> Result<Aggregate> {
     let top = Top { element: element.clone(), most: 1, capacity: 8, has_counts: false };
     Ok(call.aggregate(element.clone(), top).mapped(element.clone(), move |arrays| {
         let firsts = arrays.as_lists().ranges().map(|mut range| range.next().map_or(u32::MAX, |first| first as u32));
-        Ok(crate::containers::take_or_default(&arrays.as_lists().values, &Vec::from_iter(firsts), &element).into_flat())
+        Ok(take_or_default(&arrays.as_lists().values, &Vec::from_iter(firsts), &element).into_flat())
     }))
 }

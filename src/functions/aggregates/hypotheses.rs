@@ -1,4 +1,6 @@
-//! Statistical tests. Most take a value, and a second argument that is zero in one sample and not in the other.
+//! Statistical tests of means. Most take a value, and a second argument that is zero in one sample and not in the other.
+
+use std::collections::BTreeMap;
 
 use base::{Result, bail};
 use expr::aggregate::AggregateCall;
@@ -6,12 +8,12 @@ use expr::{Aggregate, AggregateFunction, State, aggregate};
 
 use super::moments::Powers;
 use super::summary::{Summary, statistic, summarize};
-use crate::loops::named_floats;
+use crate::binding::{is_unsigned, named_floats};
 use crate::numbers::distributions::{fisher_above, normal_below, normal_quantile};
 use crate::table::table;
 
 pub const FUNCTIONS: &[AggregateFunction] = table! {
-    STUDENT_T_TEST_ONE_SAMPLE, MEAN_Z_TEST, ANALYSIS_OF_VARIANCE, MANN_WHITNEY_U_TEST, KOLMOGOROV_SMIRNOV_TEST;
+    STUDENT_T_TEST_ONE_SAMPLE, MEAN_Z_TEST, ANALYSIS_OF_VARIANCE;
     /// Student's t-test of the means of two samples: the statistic, the p-value and, if a parameter gives a
     /// confidence level, the ends of that interval.
     /// Example: `studentTTest(number, number % 2).1 FROM numbers(10)` gives `-0.5`.
@@ -27,14 +29,6 @@ pub const FUNCTIONS: &[AggregateFunction] = table! {
         let [first, second] = samples.0.map(|sample| (sample.variance(1.0) / sample.count(), sample.count() - 1.0));
         let freedom = (first.0 + second.0).powi(2) / (first.0.powi(2) / first.1 + second.0.powi(2) / second.1);
         Estimate::new(samples.difference(), first.0 + second.0, freedom)
-    }));
-    /// Spearman's rank correlation coefficient, with no correction for ties.
-    /// Example: `rankCorr(number, exp(number)) FROM numbers(5)` gives `1`.
-    "rankCorr" => aggregate(|call| statistic(call, |rows: &Vec<[f64; 2]>| {
-        let rows = without_nans(rows);
-        let gaps = ranks(&rows, 0).0.into_iter().zip(ranks(&rows, 1).0).map(|(left, right)| (left - right).powi(2));
-        let count = rows.len() as f64;
-        1.0 - 6.0 * gaps.sum::<f64>() / (count * (count * count - 1.0))
     }));
 };
 
@@ -157,27 +151,17 @@ fn mean_z_test(call: &AggregateCall) -> Result<Aggregate> {
     Ok(test.typed(named_floats(&["z_statistic", "p_value", "confidence_interval_low", "confidence_interval_high"])))
 }
 
-/// Samples by their number, in its order.
+/// Samples by their number.
 #[derive(Default, State)]
-struct ManySamples(Vec<(u64, Powers<3>)>);
-
-impl ManySamples {
-    fn sample(&mut self, number: u64) -> &mut Powers<3> {
-        let index = self.0.binary_search_by_key(&number, |sample| sample.0).unwrap_or_else(|index| {
-            self.0.insert(index, (number, Powers::default()));
-            index
-        });
-        &mut self.0[index].1
-    }
-}
+struct ManySamples(BTreeMap<u64, Powers<3>>);
 
 impl Summary<2> for ManySamples {
     fn add(&mut self, [value, number]: [f64; 2]) {
-        self.sample(number as u64).add([value]);
+        self.0.entry(number as u64).or_default().add([value]);
     }
 
     fn merge(&mut self, other: &Self) {
-        other.0.iter().for_each(|(number, sample)| self.sample(*number).merge(sample));
+        other.0.iter().for_each(|(&number, sample)| self.0.entry(number).or_default().merge(sample));
     }
 }
 
@@ -186,155 +170,15 @@ impl Summary<2> for ManySamples {
 #[aggregate(aliases = "anova")]
 fn analysis_of_variance(call: &AggregateCall) -> Result<Aggregate> {
     call.expect_counts(0..=0, 2..=2)?;
-    call.expect(1, "an unsigned integer", crate::loops::is_unsigned)?;
+    call.expect(1, "an unsigned integer", is_unsigned)?;
     let test = statistic(call, |ManySamples(samples)| {
         let mut all = Powers::default();
-        samples.iter().for_each(|(_, sample)| all.merge(sample));
-        let between: f64 = samples.iter().map(|(_, one)| one.count() * (one.mean() - all.mean()).powi(2)).sum();
-        let within: f64 = samples.iter().map(|(_, one)| one.scatter()).sum();
+        samples.values().for_each(|sample| all.merge(sample));
+        let between: f64 = samples.values().map(|one| one.count() * (one.mean() - all.mean()).powi(2)).sum();
+        let within: f64 = samples.values().map(Powers::scatter).sum();
         let freedoms = (samples.len() as f64 - 1.0, all.count() - samples.len() as f64);
         let f = between / freedoms.0 / (within / freedoms.1);
         if f.is_finite() { (f, fisher_above(f, freedoms.0, freedoms.1)) } else { (f64::NAN, f64::NAN) }
     })?;
     Ok(test.typed(named_floats(&["f_statistic", "p_value"])))
-}
-
-fn without_nans(rows: &[[f64; 2]]) -> Vec<[f64; 2]> {
-    rows.iter().copied().filter(|row| !row[0].is_nan() && !row[1].is_nan()).collect()
-}
-
-/// The rank of each row by one of its values, which ties share, and the share of the ranks' variance that ties leave.
-fn ranks(rows: &[[f64; 2]], side: usize) -> (Vec<f64>, f64) {
-    let mut order = Vec::from_iter(rows.iter().map(|row| row[side]).zip(0usize..));
-    order.sort_unstable_by(|left, right| left.0.total_cmp(&right.0));
-    let (mut ranks, mut before, mut lost) = (vec![0.0; rows.len()], 0.0, 0.0);
-    for tied in order.chunk_by(|left, right| left.0 == right.0) {
-        let count = tied.len() as f64;
-        tied.iter().for_each(|&(_, row)| ranks[row] = before + (count + 1.0) / 2.0);
-        (before, lost) = (before + count, lost + count.powi(3) - count);
-    }
-    (ranks, 1.0 - lost / (before.powi(3) - before))
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Alternative {
-    TwoSided,
-    Greater,
-    Less,
-}
-
-fn alternative(call: &AggregateCall) -> Result<Alternative> {
-    Ok(match call.text_parameter(0)?.as_deref() {
-        None | Some("two-sided") => Alternative::TwoSided,
-        Some("greater") => Alternative::Greater,
-        Some("less") => Alternative::Less,
-        Some(other) => bail!(BadArguments, "the alternative must be 'two-sided', 'greater' or 'less', not `{other}`"),
-    })
-}
-
-/// The rank test of Mann and Whitney: the U statistic and the p-value. The parameters are `'two-sided'`, `'greater'`
-/// or `'less'`, and 0 for no continuity correction.
-/// Example: `mannWhitneyUTest(number, number % 2).1 FROM numbers(10)` gives `10`.
-#[aggregate]
-fn mann_whitney_u_test(call: &AggregateCall) -> Result<Aggregate> {
-    call.expect_counts(0..=2, 2..=2)?;
-    let (alternative, correction) =
-        (alternative(call)?, if call.number_parameter(1)? == Some(0.0) { 0.0 } else { 0.5 });
-    let test = summarize(call, move |rows: &Vec<[f64; 2]>| {
-        let rows = without_nans(rows);
-        let (ranks, untied) = ranks(&rows, 0);
-        let own = ranks.iter().zip(&rows).filter(|(_, row)| row[1] == 0.0).map(|(rank, _)| rank);
-        let (count, total) = (own.clone().count() as f64, rows.len() as f64);
-        let pairs = count * (total - count);
-        if pairs == 0.0 {
-            bail!(BadArguments, "both samples of mannWhitneyUTest need a value");
-        }
-        let u = own.sum::<f64>() - count * (count + 1.0) / 2.0;
-        let z = |u: f64| (u - pairs / 2.0 - correction) / (untied * pairs * (total + 1.0) / 12.0).sqrt();
-        let p = match alternative {
-            _ if untied == 0.0 => 1.0,
-            Alternative::TwoSided => 2.0 * normal_below(-z(u.max(pairs - u)).abs()),
-            Alternative::Greater => normal_below(-z(u)),
-            Alternative::Less => normal_below(-z(pairs - u)),
-        };
-        Ok((u, p))
-    })?;
-    Ok(test.typed(named_floats(&["u_statistic", "p_value"])))
-}
-
-/// The test of Kolmogorov and Smirnov: the D statistic and the p-value. The parameters are `'two-sided'`, `'greater'`
-/// or `'less'`, and `'exact'`, `'asymptotic'` or `'auto'`.
-/// Example: `kolmogorovSmirnovTest(number, number % 2).1 FROM numbers(8)` gives `0.25`.
-#[aggregate]
-fn kolmogorov_smirnov_test(call: &AggregateCall) -> Result<Aggregate> {
-    call.expect_counts(0..=2, 2..=2)?;
-    let alternative = alternative(call)?;
-    let most_exact = match call.text_parameter(1)?.as_deref() {
-        None | Some("auto") => 10_000,
-        Some("exact") => usize::MAX,
-        Some("asymp" | "asymptotic") => 0,
-        Some(other) => bail!(BadArguments, "the method must be 'exact', 'asymptotic' or 'auto', not `{other}`"),
-    };
-    let test = summarize(call, move |rows: &Vec<[f64; 2]>| {
-        let mut rows = without_nans(rows);
-        rows.sort_unstable_by(|left, right| left[0].total_cmp(&right[0]));
-        let first = rows.iter().filter(|row| row[1] == 0.0).count();
-        let walk = Walk { sizes: [first, rows.len() - first], alternative };
-        if walk.sizes.contains(&0) {
-            bail!(BadArguments, "both samples of kolmogorovSmirnovTest need a value");
-        }
-        let (mut taken, mut widest) = ([0, 0], 0);
-        for tied in rows.chunk_by(|left, right| left[0] == right[0]) {
-            tied.iter().for_each(|row| taken[usize::from(row[1] != 0.0)] += 1);
-            widest = widest.max(walk.gap(taken));
-        }
-        let d = widest as f64 / (walk.sizes[0] * walk.sizes[1]) as f64;
-        let is_exact = walk.sizes.iter().all(|&size| size <= most_exact);
-        Ok((d, if is_exact { walk.chance_of_reaching(widest)? } else { walk.limiting_chance(d) }))
-    })?;
-    Ok(test.typed(named_floats(&["d_statistic", "p_value"])))
-}
-
-/// Taking the values of two samples in their order, as a path across a grid.
-struct Walk {
-    sizes: [usize; 2],
-    alternative: Alternative,
-}
-
-impl Walk {
-    /// How far the samples' distributions lie apart, times the product of their sizes.
-    fn gap(&self, taken: [usize; 2]) -> i64 {
-        let lead = (taken[0] * self.sizes[1]) as i64 - (taken[1] * self.sizes[0]) as i64;
-        match self.alternative {
-            Alternative::TwoSided => lead.abs(),
-            Alternative::Greater => lead,
-            Alternative::Less => -lead,
-        }
-    }
-
-    /// The share of all paths on which the gap gets this wide.
-    fn chance_of_reaching(&self, widest: i64) -> Result<f64> {
-        crate::arrays::scores::check_pairs(self.sizes[0], self.sizes[1])?;
-        let mut shares = vec![0.0; self.sizes[1] + 1];
-        for first in 0..=self.sizes[0] {
-            for second in 0..=self.sizes[1] {
-                let from_before = first as f64 * shares[second] + second as f64 * shares[second.max(1) - 1];
-                let is_reached = self.gap([first, second]) >= widest;
-                shares[second] = if is_reached { 1.0 } else { from_before / (first + second).max(1) as f64 };
-            }
-        }
-        Ok(shares[self.sizes[1]])
-    }
-
-    /// Kolmogorov's series for two sides, and the approximation of Hodges for one.
-    fn limiting_chance(&self, d: f64) -> f64 {
-        let (small, large) = (self.sizes[0].min(self.sizes[1]) as f64, self.sizes[0].max(self.sizes[1]) as f64);
-        let z = d * (small * large / (small + large)).sqrt();
-        if self.alternative != Alternative::TwoSided {
-            let correction = (large + 2.0 * small) / (small * large * (small + large)).sqrt() / 3.0;
-            return (-2.0 * z * (z + correction)).exp();
-        }
-        let term = |k: i32| -2.0 * (-1f64).powi(k) * (-2.0 * (f64::from(k) * z).powi(2)).exp();
-        if z < 0.1 { 1.0 } else { (1..100).map(term).sum::<f64>().min(1.0) }
-    }
 }

@@ -1,11 +1,11 @@
 //! Aggregates by key, over maps or over an array of keys and arrays of values.
 
 use base::{Result, bail};
+use column::kernels::{Comparison, compare};
 use column::{Column, DataType, Lists, Mask, Value};
 use expr::aggregate::AggregateCall;
 use expr::{Aggregate, AggregateFunction, Args};
 
-use crate::arrays::aligned;
 use crate::arrays::lambdas::kept_elements;
 use crate::table::table;
 
@@ -56,10 +56,11 @@ fn by_key(call: &AggregateCall, name: &str) -> Result<Aggregate> {
     let results = parts.result.fields().iter().map(|result| result.value_type().clone());
     let result = DataType::tuple([key.clone()].into_iter().chain(results).map(DataType::array));
     let (wanted, drops_zeros) = (wanted_keys(call, key)?, name.starts_with("sum"));
+    let zeros = Vec::from_iter(parts.result.fields().iter().map(|sum| sum.default_column(1)));
     let maps = parts.by_key(key.clone()).feeding(move |states, groups, args| {
         let arrays =
             if let [_] = args.columns() { &Args::new(args.tuples(0).fields.to_vec(), args.rows()) } else { args };
-        let (lists, elements) = (arrays.lists(0), aligned(arrays, 0)?);
+        let (lists, elements) = (arrays.lists(0), arrays.aligned_elements(0)?);
         let mut entries = lists.with_values(Column::tuples(elements, lists.values.len()));
         if let Some(wanted) = &wanted {
             let is_wanted = Mask::from_fn(lists.values.len(), |entry| wanted.contains(&lists.values.value(entry)));
@@ -67,7 +68,7 @@ fn by_key(call: &AggregateCall, name: &str) -> Result<Aggregate> {
         }
         states.add(groups, &Args::new(vec![entries], args.rows()))
     });
-    Ok(maps.mapped(result, move |maps| Ok(taken_apart(maps.as_lists(), drops_zeros))))
+    Ok(maps.mapped(result, move |maps| Ok(taken_apart(maps.as_lists(), drops_zeros.then_some(&zeros[..])))))
 }
 
 fn wanted_keys(call: &AggregateCall, key: &DataType) -> Result<Option<Vec<Value>>> {
@@ -76,15 +77,17 @@ fn wanted_keys(call: &AggregateCall, key: &DataType) -> Result<Option<Vec<Value>
     Ok(Some(keys.value.elements().to_vec()))
 }
 
-/// The tuple of the array of keys and an array for each field of the values.
-fn taken_apart(maps: &Lists, drops_zeros: bool) -> Column {
+/// The tuple of the array of keys and an array for each field of the values. Given a zero for each field, it drops
+/// the keys that have only those.
+fn taken_apart(maps: &Lists, zeros: Option<&[Column]>) -> Column {
     let entries = &maps.values.as_tuples().fields;
     let results = &entries[1].as_tuples().fields;
-    let mut is_kept = Mask::filled(maps.values.len(), !drops_zeros);
-    if drops_zeros {
+    let mut is_kept = Mask::filled(maps.values.len(), zeros.is_none());
+    for (sums, zero) in results.iter().zip(zeros.unwrap_or_default()) {
         // Sums that can be NULL count unless they are.
-        is_kept =
-            results.iter().fold(is_kept, |is_kept, sums| is_kept.or(&sums.validity().unwrap_or_else(|| sums.truth())));
+        let counts =
+            sums.validity().unwrap_or_else(|| compare(Comparison::NotEquals, sums, &zero.take_repeated(sums.len())));
+        is_kept = is_kept.or(&counts);
     }
     let array = |elements: Column| kept_elements(maps.with_values(elements).as_lists(), &is_kept);
     Column::tuples(

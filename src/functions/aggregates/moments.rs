@@ -6,8 +6,8 @@ use column::{Column, DataType};
 use expr::aggregate::AggregateCall;
 use expr::{Aggregate, AggregateFunction, State};
 
-use super::summary::{Summary, statistic};
-use crate::loops::named_floats;
+use super::summary::{Summary, statistic, summarize};
+use crate::binding::named_floats;
 use crate::table::table;
 
 pub const FUNCTIONS: &[AggregateFunction] = table! {
@@ -282,10 +282,7 @@ fn relation(call: &AggregateCall, finish: fn(&Products) -> f64) -> Result<Aggreg
 
 fn regression(call: &AggregateCall, finish: fn(&Centered) -> f64) -> Result<Aggregate> {
     call.expect_counts(0..=0, 2..=2)?;
-    super::summary::summarize::<_, 2, _>(
-        call,
-        move |kept: &Centered| if kept.count > 0.0 { finish(kept) } else { f64::NAN },
-    )
+    summarize::<_, 2, _>(call, move |kept: &Centered| if kept.count > 0.0 { finish(kept) } else { f64::NAN })
 }
 
 fn matrix(call: &AggregateCall, finish: fn(&Products) -> f64) -> Result<Aggregate> {

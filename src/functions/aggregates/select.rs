@@ -1,12 +1,18 @@
 //! Aggregates that keep only some of their values: the least, the last, a sample, or those that all rows share.
 
+use std::collections::BTreeMap;
+
 use base::{Result, bail};
 use column::kernels::{SortOrder, sort_permutation};
 use column::{Column, ColumnBuilder, DataType, Value};
 use expr::aggregate::{Accumulator, AggregateCall, Groups, ValueList, ValueSet};
 use expr::{Aggregate, AggregateFunction, Args, Expr, aggregate};
 
+use super::collect::distinct_values;
+use super::uniq::wide_hashes;
 use crate::arrays::offsets_of;
+use crate::binding::is_unsigned;
+use crate::containers::take_or_default;
 
 pub const FUNCTIONS: &[AggregateFunction] = &[
     GROUP_ARRAY_SORTED,
@@ -106,7 +112,7 @@ fn group_array_sample(call: &AggregateCall) -> Result<Aggregate> {
     let with_lots = few(call, DataType::tuple([DataType::UINT64, element.clone()]), Rule::Least)?;
     let with_lots = with_lots.feeding(move |states, groups, args| {
         // With a seed, a chunk draws the same lots on whichever thread it is.
-        let of_chunk = |seed: f64| seed.to_bits() ^ super::uniq::wide_hashes(args.flat(0)).values::<u128>()[0] as u64;
+        let of_chunk = |seed: f64| seed.to_bits() ^ wide_hashes(args.flat(0)).values::<u128>()[0] as u64;
         let mut random = seed.map(of_chunk).map_or_else(fastrand::Rng::new, fastrand::Rng::with_seed);
         let lots = (0..args.rows()).map(|_| random.u64(..)).collect();
         states.add(groups, &Args::new(vec![Column::tuples([lots, args.flat(0).clone()], args.rows())], args.rows()))
@@ -122,7 +128,7 @@ fn group_array_sample(call: &AggregateCall) -> Result<Aggregate> {
 #[aggregate(never_null)]
 fn group_array_insert_at(call: &AggregateCall) -> Result<Aggregate> {
     call.expect_counts(0..=2, 2..=2)?;
-    call.expect(1, "an unsigned integer", crate::loops::is_unsigned)?;
+    call.expect(1, "an unsigned integer", is_unsigned)?;
     let element = call.types()[0].clone();
     let filler = match call.parameters().first() {
         Some(filler) => Expr::from(filler.clone()).cast(&element)?.evaluate()?.value,
@@ -150,33 +156,31 @@ impl Placing {
 }
 
 impl Accumulator for Placing {
-    /// The first value for each position, in their order.
-    type State = Vec<(u64, Value)>;
+    /// The first value for each position.
+    type State = BTreeMap<u64, Value>;
 
     fn add(&self, states: &mut [Self::State], groups: Groups, args: &Args) -> Result<()> {
         groups.each(states, args.numbers::<u64>(1).iter().enumerate(), |placed, (row, &position)| {
-            if let Err(index) = placed.binary_search_by_key(&position, |entry| entry.0) {
-                placed.insert(index, (position, args.column(0).value(row)));
-            }
+            placed.entry(position).or_insert_with(|| args.column(0).value(row));
         });
         Ok(())
     }
 
     fn merge(&self, placed: &mut Self::State, other: &Self::State) {
-        placed.extend_from_slice(other);
-        placed.sort_by_key(|entry| entry.0);
-        placed.dedup_by_key(|entry| entry.0);
+        for (&position, value) in other {
+            placed.entry(position).or_insert_with(|| value.clone());
+        }
     }
 
     fn finish(&self, states: &[Self::State]) -> Result<Column> {
-        let needed = |placed: &Self::State| placed.last().map_or(0, |last| last.0.saturating_add(1) as usize);
+        let needed = |placed: &Self::State| placed.last_key_value().map_or(0, |last| last.0.saturating_add(1) as usize);
         let lengths = states.iter().map(|placed| Self::check(self.length.unwrap_or(needed(placed))));
         let offsets = offsets_of(lengths.collect::<Result<Vec<_>>>()?.into_iter())?;
         let mut elements = ColumnBuilder::new(&self.element);
         for (placed, ends) in states.iter().zip(offsets.windows(2)) {
             let mut placed = placed.iter().peekable();
             for position in 0..u64::from(ends[1] - ends[0]) {
-                elements.push(placed.next_if(|entry| entry.0 == position).map_or(&self.filler, |entry| &entry.1));
+                elements.push(placed.next_if(|entry| *entry.0 == position).map_or(&self.filler, |entry| entry.1));
             }
         }
         Ok(Column::lists(offsets, elements.finish()))
@@ -228,10 +232,10 @@ impl Accumulator for Shared {
 fn single_value_or_null(call: &AggregateCall) -> Result<Aggregate> {
     call.expect_counts(0..=0, 1..=1)?;
     let result = call.types()[0].nullable();
-    Ok(super::collect::distinct_values(call, 2).mapped(result.clone(), move |arrays| {
+    Ok(distinct_values(call, 2).mapped(result.clone(), move |arrays| {
         let lists = arrays.as_lists();
         let only = lists.ranges().map(|range| if range.len() == 1 { range.start as u32 } else { u32::MAX });
         let values = if result.is_nullable() { lists.values.to_nullable() } else { (*lists.values).clone() };
-        Ok(crate::containers::take_or_default(&values, &Vec::from_iter(only), &result).into_flat())
+        Ok(take_or_default(&values, &Vec::from_iter(only), &result).into_flat())
     }))
 }

@@ -1,16 +1,16 @@
-//! Aggregates of values in a row or over time: changes, moving sums, decay and intervals.
+//! Aggregates of values in a row or over time: moving sums, decay, slope and inequality.
 
 use base::{Result, bail};
 use column::{Column, DataType, Native, Primitive};
 use expr::aggregate::AggregateCall;
 use expr::{Aggregate, AggregateFunction, State, aggregate};
 
+use super::sum::sum_type;
 use super::summary::{Summary, statistic, summarize};
-use crate::arrays::numeric::sum_type;
 use crate::table::table;
 
 pub const FUNCTIONS: &[AggregateFunction] = table! {
-    DELTA_SUM, DELTA_SUM_TIMESTAMP, BOUNDING_RATIO, INTERVAL_LENGTH_SUM, GINI;
+    BOUNDING_RATIO, GINI;
     /// The array of the running sums, or of the sums of as many values up to each as a parameter says.
     /// Example: `groupArrayMovingSum(2)(number) FROM numbers(4)` gives `[0,1,3,5]`.
     "groupArrayMovingSum" => aggregate(|call| moving(call, false)).never_null();
@@ -34,58 +34,7 @@ pub const FUNCTIONS: &[AggregateFunction] = table! {
     /// The greatest of the values that `exponentialTimeDecayedSum` adds up.
     /// Example: `round(exponentialTimeDecayedMax(1)(10 - 9 * number, number), 2) FROM numbers(2)` gives `3.68`.
     "exponentialTimeDecayedMax" => aggregate(|call| decaying::<2>(call, 1.0, |kept, _| kept.greatest));
-    /// The most intervals, each given by its start and end, that overlap anywhere.
-    /// Example: `maxIntersections(number, number + 2) FROM numbers(5)` gives `2`.
-    "maxIntersections" => aggregate(|call| statistic(call, |intervals: &Vec<[f64; 2]>| most_overlap(intervals).0));
-    /// Where `maxIntersections` intervals first overlap.
-    /// Example: `maxIntersectionsPosition(number, number + 2) FROM numbers(5)` gives `1`.
-    "maxIntersectionsPosition" => aggregate(|call| {
-        Ok(statistic(call, |intervals: &Vec<[f64; 2]>| most_overlap(intervals).1)?.converted(call.types()[0].clone()))
-    });
 };
-
-/// The first and last of some values, and how much they rose in between.
-#[derive(Default, State)]
-struct Rises {
-    ends: Option<[f64; 2]>,
-    total: f64,
-}
-
-impl Summary<1> for Rises {
-    fn add(&mut self, [value]: [f64; 1]) {
-        self.merge(&Self { ends: Some([value; 2]), total: 0.0 });
-    }
-
-    fn merge(&mut self, other: &Self) {
-        let Some([next, last]) = other.ends else { return };
-        let [first, previous] = self.ends.unwrap_or([next; 2]);
-        *self = Self { ends: Some([first, last]), total: self.total + (next - previous).max(0.0) + other.total };
-    }
-}
-
-/// The sum of the rises from each value to the next.
-/// Example: `deltaSum(number % 3) FROM numbers(6)` gives `4`.
-#[aggregate]
-fn delta_sum(call: &AggregateCall) -> Result<Aggregate> {
-    Ok(statistic(call, |rises: &Rises| rises.total)?.converted(call.types()[0].clone()).order_sensitive())
-}
-
-fn sorted_by(rows: &[[f64; 2]], side: usize) -> Vec<[f64; 2]> {
-    let mut rows = rows.to_vec();
-    rows.sort_by(|left, right| left[side].total_cmp(&right[side]));
-    rows
-}
-
-/// Like `deltaSum`, in the order of a second argument.
-/// Example: `deltaSumTimestamp(number % 3, 9 - number) FROM numbers(6)` gives `2`.
-#[aggregate]
-fn delta_sum_timestamp(call: &AggregateCall) -> Result<Aggregate> {
-    call.expect_counts(0..=0, 2..=2)?;
-    let total = summarize(call, |rows: &Vec<[f64; 2]>| {
-        sorted_by(rows, 1).windows(2).fold(0.0, |total, pair| total + (pair[1][0] - pair[0][0]).max(0.0))
-    })?;
-    Ok(total.converted(call.types()[0].clone()))
-}
 
 /// The points with the least and the greatest x.
 #[derive(Default, State)]
@@ -110,34 +59,6 @@ fn bounding_ratio(call: &AggregateCall) -> Result<Aggregate> {
     summarize(call, |ends: &Outermost| {
         ends.0.map_or(f64::NAN, |[left, right]| (right[1] - left[1]) / (right[0] - left[0]))
     })
-}
-
-/// The length of the union of intervals, each given by its start and end.
-/// Example: `intervalLengthSum(number, number + 2) FROM numbers(3)` gives `4`.
-#[aggregate]
-fn interval_length_sum(call: &AggregateCall) -> Result<Aggregate> {
-    call.expect_counts(0..=0, 2..=2)?;
-    call.expect(1, &call.types()[0], |end| end.primitive() == call.types()[0].primitive())?;
-    let length = summarize(call, |intervals: &Vec<[f64; 2]>| {
-        let forward = Vec::from_iter(intervals.iter().map(|&[start, end]| [start.min(end), start.max(end)]));
-        let extend = |(total, reached): (f64, f64), [start, end]: [f64; 2]| {
-            (total + (end - start.max(reached)).max(0.0), reached.max(end))
-        };
-        sorted_by(&forward, 0).into_iter().fold((0.0, f64::NEG_INFINITY), extend).0
-    })?;
-    Ok(if call.types()[0].is_float() { length } else { length.converted(DataType::UINT64) })
-}
-
-/// How many intervals overlap at most, and where they first do.
-fn most_overlap(intervals: &[[f64; 2]]) -> (u64, f64) {
-    let mut edges = Vec::from_iter(intervals.iter().flat_map(|&[start, end]| [(start, 1i64), (end, -1)]));
-    edges.sort_unstable_by(|left, right| left.0.total_cmp(&right.0).then(left.1.cmp(&right.1)));
-    let (mut open, mut most) = (0, (0, 0.0));
-    for (position, change) in edges {
-        open += change;
-        most = if open > most.0 { (open, position) } else { most };
-    }
-    (most.0 as u64, most.1)
 }
 
 /// The Gini coefficient, from 0 where all values are equal towards 1.

@@ -4,8 +4,9 @@ use std::marker::PhantomData;
 
 use base::Result;
 use column::text::power_of_ten;
-use column::{Column, DataType, Native, Primitive, vectorize, with_one_of};
+use column::{Column, DataType, Native, Primitive, Wide, vectorize, with_one_of};
 use expr::aggregate::{Accumulator, AggregateCall, Groups, State};
+use expr::cast::{CastMode, cast};
 use expr::{Aggregate, AggregateFunction, Args, aggregate};
 
 use super::summary::{Summary, statistic};
@@ -157,24 +158,34 @@ impl Total for i128 {
     }
 }
 
+/// The type that numbers of a type are added up in: at least 64 bits for integers and floats, and 128 for decimals.
+pub fn sum_type(number: &DataType) -> DataType {
+    match (number, number.primitive()) {
+        (&DataType::Wide(Wide::Decimal { scale, .. }), _) => {
+            DataType::Wide(Wide::Decimal { precision: Wide::MOST_DIGITS, scale })
+        }
+        (DataType::Wide(_) | DataType::Interval(_), _) => number.clone(),
+        (&DataType::Decimal { scale, .. }, _) => DataType::decimal_of_width(16, scale),
+        (_, Some(integer)) if !integer.is_float() => {
+            DataType::Number(Primitive::integer(integer.is_signed(), integer.bytes().max(8)))
+        }
+        _ => DataType::FLOAT64,
+    }
+}
+
 /// The sum, as a 64-bit number or a `Decimal128`.
 /// Example: `sum(number) FROM numbers(5)` gives `10`.
 #[aggregate(any_case)]
 fn sum(call: &AggregateCall) -> Result<Aggregate> {
     call.expect_counts(0..=0, 1..=1)?;
-    if let DataType::Wide(kind) = call.types()[0] {
+    if let DataType::Wide(kind) = sum_type(&call.types()[0]) {
         return Ok(crate::wide::aggregates::sum(call, kind));
     }
     let given = call.expect(0, "a number", |given| {
         given.is_number() || matches!(given, DataType::Enum(_) | DataType::Interval(_))
     })?;
     let primitive = given.primitive().unwrap_or(Primitive::Int64);
-    let result = match given {
-        DataType::Decimal { scale, .. } => DataType::decimal_of_width(16, *scale),
-        DataType::Interval(_) => given.clone(),
-        _ if given.is_float() => DataType::FLOAT64,
-        _ => DataType::Number(Primitive::integer(primitive.is_signed(), primitive.bytes().max(8))),
-    };
+    let result = sum_type(given);
     let stored = result.primitive().unwrap_or(primitive);
     Ok(match stored {
         Primitive::Float64 => with_one_of!(primitive, T => call.aggregate(result, Sum::<T, f64>(stored, PhantomData));
@@ -199,9 +210,7 @@ fn sum_with_overflow(call: &AggregateCall) -> Result<Aggregate> {
     let stored = |data_type: &DataType| DataType::Number(data_type.primitive().unwrap_or(Primitive::Int64));
     let (from, to) = (stored(&wide.result), stored(given));
     let result = if *given == DataType::Bool { DataType::UINT8 } else { given.clone() };
-    Ok(wide.finishing(result, move |states, groups| {
-        expr::cast::cast(&states.finish(groups)?, &from, &to, expr::cast::CastMode::Plain)
-    }))
+    Ok(wide.finishing(result, move |states, groups| cast(&states.finish(groups)?, &from, &to, CastMode::Plain)))
 }
 
 /// The tuple of `sum` and `count`.
@@ -292,7 +301,7 @@ fn avg(call: &AggregateCall) -> Result<Aggregate> {
         return Ok(crate::wide::aggregates::mean(call, kind));
     }
     let given = call.expect(0, "a number, date or time", |given| {
-        given.is_number() || given.is_date_or_time() || matches!(given, DataType::Interval(_))
+        given.is_number() || given.is_date_or_time() || given.is_clock() || matches!(given, DataType::Interval(_))
     })?;
     let result = if given.is_number() { DataType::FLOAT64 } else { given.clone() };
     let primitive = given.primitive().unwrap_or(Primitive::Int64);

@@ -1,22 +1,24 @@
 //! Aggregates whose state takes a few floats a row, as most of statistics does.
 
+use std::marker::PhantomData;
+
 use base::Result;
-use column::{Column, DataType};
+use column::{Column, DataType, Native};
 use expr::aggregate::{Accumulator, AggregateCall, Groups, State};
 use expr::function::row::Output;
 use expr::{Aggregate, Args};
 
 /// What is kept of rows of `N` numbers.
-pub trait Summary<const N: usize>: State + Default {
-    fn add(&mut self, row: [f64; N]);
+pub trait Summary<const N: usize, T = f64>: State + Default {
+    fn add(&mut self, row: [T; N]);
 
     /// The rows of `other` count as coming later.
     fn merge(&mut self, other: &Self);
 }
 
 /// All of the rows.
-impl<const N: usize> Summary<N> for Vec<[f64; N]> {
-    fn add(&mut self, row: [f64; N]) {
+impl<const N: usize, T: Native + State> Summary<N, T> for Vec<[T; N]> {
+    fn add(&mut self, row: [T; N]) {
         self.push(row);
     }
 
@@ -27,13 +29,13 @@ impl<const N: usize> Summary<N> for Vec<[f64; N]> {
 
 type Finish<S> = dyn Fn(&[S]) -> Result<Column> + Send + Sync;
 
-struct Summarizing<S, const N: usize>(Box<Finish<S>>);
+struct Summarizing<S, const N: usize, T>(Box<Finish<S>>, PhantomData<T>);
 
-impl<S: Summary<N>, const N: usize> Accumulator for Summarizing<S, N> {
+impl<S: Summary<N, T>, const N: usize, T: Native> Accumulator for Summarizing<S, N, T> {
     type State = S;
 
     fn add(&self, states: &mut [S], groups: Groups, args: &Args) -> Result<()> {
-        let columns: [&[f64]; N] = std::array::from_fn(|index| args.numbers(index));
+        let columns: [&[T]; N] = std::array::from_fn(|index| args.numbers(index));
         groups.each(states, 0..args.rows(), |state, row| state.add(columns.map(|column| column[row])));
         Ok(())
     }
@@ -52,10 +54,19 @@ pub fn summarize<S: Summary<N>, const N: usize, R: Output>(
     call: &AggregateCall,
     finish: impl Fn(&S) -> R + Send + Sync + 'static,
 ) -> Result<Aggregate> {
+    summarize_as::<f64, S, N, R>(call, finish)
+}
+
+/// Like [`summarize`], with the arguments as `T` and not as floats.
+pub fn summarize_as<T: Native, S: Summary<N, T>, const N: usize, R: Output>(
+    call: &AggregateCall,
+    finish: impl Fn(&S) -> R + Send + Sync + 'static,
+) -> Result<Aggregate> {
     call.expect_counts(0..=usize::MAX, N..=N)?;
     call.expect_each("a number", |given| given.is_any_number() || given.is_date_or_time())?;
     let finish = move |states: &[S]| R::collect(states.len(), |group| finish(&states[group]));
-    call.aggregate(R::data_type(), Summarizing::<S, N>(Box::new(finish))).casting([DataType::FLOAT64; N])
+    let summarizing = Summarizing::<S, N, T>(Box::new(finish), PhantomData);
+    call.aggregate(R::data_type(), summarizing).casting(vec![DataType::Number(T::PRIMITIVE); N])
 }
 
 /// Like [`summarize`], for a function that takes no parameters, and only numbers.

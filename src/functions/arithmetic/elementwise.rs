@@ -4,7 +4,8 @@ use base::Result;
 use column::DataType;
 use expr::{Call, Expr, Lambda};
 
-use super::{integer, mismatch};
+use super::mismatch;
+use crate::binding::integer;
 
 /// An expression for each element of a tuple.
 pub fn elements(call: &Call, tuple: &Expr) -> Result<Vec<Expr>> {
@@ -20,7 +21,7 @@ pub fn apply(call: &Call) -> Result<Option<Expr>> {
     let is_alike =
         |given: &DataType| is_array(given) == is_array(container) && given.fields().len() == container.fields().len();
     let may_scale = !matches!(call.name(), "plus" | "minus");
-    if !call.types().iter().all(|given| if given.is_number() { may_scale } else { is_alike(given) }) {
+    if !call.types().iter().all(|given| if given.is_any_number() { may_scale } else { is_alike(given) }) {
         return Err(mismatch(call));
     }
     let sides = || call.arguments().iter().zip(call.types());

@@ -4,14 +4,14 @@
 mod decimal;
 mod division;
 pub mod elementwise;
+mod times;
 
 use base::{Error, Result, error};
-use column::time::IntervalUnit;
 use column::{DataType, Native, Primitive, Scalar, with_integer, with_width};
 use expr::{Call, Expr, Function, Instruction, Kernel, scalar};
 
-use crate::loops::{is_unsigned, map, reinterpret, zip};
-use crate::time::shift::shift;
+use crate::binding::is_unsigned;
+use crate::loops::{map, reinterpret, zip};
 
 pub const FUNCTIONS: &[Function] = &[
     PLUS,
@@ -79,7 +79,7 @@ fn apply(call: &Call, operator: Operator) -> Result<Expr> {
         return with_states(call, operator);
     }
     if matches!(operator, Operator::Plus | Operator::Minus)
-        && let Some(result) = with_times(call, operator)?
+        && let Some(result) = times::apply(call, operator)?
     {
         return Ok(result);
     }
@@ -159,54 +159,6 @@ fn integers(operator: Operator, primitive: Primitive, result: DataType) -> Kerne
         .compiled_as(operator.instruction())
 }
 
-/// A sum or difference in which a date, time or interval takes part.
-fn with_times(call: &Call, operator: Operator) -> Result<Option<Expr>> {
-    let is_interval = |side: &DataType| matches!(side, DataType::Interval(_));
-    let is_intervals = |side: &DataType| !side.fields().is_empty() && side.fields().iter().all(is_interval);
-    let is_moment = |side: &DataType| side.is_date_or_time() || side.is_string();
-    let (mut left, mut right) = (call.argument(0)?, call.argument(1)?);
-    let (mut left_type, mut right_type) = (&call.types()[0], &call.types()[1]);
-    if operator == Operator::Plus && is_moment(right_type) {
-        (left, right, left_type, right_type) = (right, left, right_type, left_type);
-    }
-    let is_backward = operator == Operator::Minus;
-    Ok(Some(match right_type {
-        DataType::Interval(unit) if is_moment(left_type) => shift(left, right, *unit, is_backward, None)?,
-        _ if is_moment(left_type) && is_intervals(right_type) => {
-            let mut steps = elementwise::elements(call, &right)?.into_iter();
-            steps.try_fold(left, |moment, step| call.invoke(call.name(), [moment, step]))?
-        }
-        _ if left_type.is_date_or_time() && right_type.is_number() => {
-            let unit = if left_type.is_date() { IntervalUnit::Day } else { IntervalUnit::Second };
-            shift(left, right, unit, is_backward, None)?
-        }
-        _ if is_backward && left_type.is_date() && right_type.is_date() => {
-            integers(operator, Primitive::Int32, DataType::INT32).bind(call.name(), vec![left, right])?
-        }
-        _ if is_backward && left_type.zone().is_some() && right_type.zone().is_some() => {
-            let is_precise = [left_type, right_type].iter().any(|side| matches!(side, DataType::DateTime64(..)));
-            let seconds = DataType::decimal_of_width(8, left_type.scale().max(right_type.scale()));
-            let kernel = match is_precise {
-                true => decimal::kernel(operator, &seconds, &seconds)?,
-                false => integers(operator, Primitive::Int32, DataType::INT32),
-            };
-            kernel.bind(call.name(), vec![left, right])?
-        }
-        DataType::Interval(_) if left_type == right_type => {
-            integers(operator, Primitive::Int64, left_type.clone()).bind(call.name(), vec![left, right])?
-        }
-        DataType::Interval(_) if is_interval(left_type) || is_intervals(left_type) => {
-            let mut steps = if is_interval(left_type) { vec![left] } else { elementwise::elements(call, &left)? };
-            match steps.pop_if(|last| last.data_type() == right.data_type()) {
-                Some(last) => steps.push(call.invoke(call.name(), [last, right])?),
-                None => steps.push(if is_backward { call.invoke("negate", [right])? } else { right }),
-            }
-            call.invoke("tuple", steps)?
-        }
-        _ => return Ok(None),
-    }))
-}
-
 /// The unary `-` operator.
 /// Example: `negate(5)` gives `-5`.
 #[scalar(aliases = "tupleNegate")]
@@ -257,9 +209,4 @@ fn abs(call: &Call) -> Result<Kernel> {
         })
     });
     Ok(kernel.can_fail(false))
-}
-
-/// An integer constant, typed as a literal is.
-pub fn integer(number: i128) -> Expr {
-    Scalar::integer(number).into()
 }

@@ -5,11 +5,9 @@ use std::ops::Range;
 
 use base::{Result, bail};
 use column::{Column, DataType, Lists, Mask, Primitive};
-use expr::function::row::TextOutput;
 use expr::{Call, Expr, Function, Kernel, scalar};
 
 use super::{element_of, mapped};
-use crate::arithmetic::integer;
 use crate::loops::narrow;
 use crate::table::table;
 
@@ -56,24 +54,6 @@ pub const FUNCTIONS: &[Function] = table! {
     /// Replaces each element for which a lambda is false by the one after it.
     /// Example: `arrayReverseFill(x -> x > 0, [1, 0, 2, 0])` gives `[1,2,2,0]`.
     "arrayReverseFill" => rewrite(|call| fill(call, false));
-    /// The bytes of the bits that a lambda gives for the elements, from the highest bit of the first byte on.
-    /// Example: `arrayPackBitsToString(x -> x, [0, 1, 1, 0, 0, 0, 0, 1])` gives `a`.
-    "arrayPackBitsToString" => rewrite(pack);
-    /// Like `arrayPackBitsToString`, in as many bytes as an argument after the lambda says.
-    /// Example: `hex(arrayPackBitsToFixedString(x -> x, 2, [1]))` gives `8000`.
-    "arrayPackBitsToFixedString" => rewrite(pack);
-    /// The first 8 bytes of `arrayPackBitsToString`, as a little-endian number.
-    /// Example: `arrayPackBitsToUInt64(x -> x, [1, 1])` gives `192`.
-    "arrayPackBitsToUInt64" => rewrite(pack);
-    /// Like `arrayPackBitsToString`, with as many low bits of each result as an argument before the arrays says.
-    /// Example: `arrayPackBitGroupsToString(x -> x, 4, [6, 1])` gives `a`.
-    "arrayPackBitGroupsToString" => rewrite(pack);
-    /// Like `arrayPackBitsToFixedString`, with the groups of `arrayPackBitGroupsToString`.
-    /// Example: `hex(arrayPackBitGroupsToFixedString(x -> x, 2, 4, [6]))` gives `6000`.
-    "arrayPackBitGroupsToFixedString" => rewrite(pack);
-    /// Like `arrayPackBitsToUInt64`, with the groups of `arrayPackBitGroupsToString`.
-    /// Example: `arrayPackBitGroupsToUInt64(x -> x, 4, [6, 1])` gives `97`.
-    "arrayPackBitGroupsToUInt64" => rewrite(pack);
     /// Splits an array before each element for which a lambda is true.
     /// Example: `arraySplit(x -> x = 0, [1, 0, 2])` gives `[[1],[0,2]]`.
     "arraySplit" => rewrite(|call| split(call, 0));
@@ -119,7 +99,7 @@ pub fn kept_elements(lists: &Lists, is_kept: &Mask) -> Column {
     Column::lists(Vec::from_iter([0].into_iter().chain(ends)), lists.values.filter(is_kept))
 }
 
-pub(super) fn tally(call: &Call, result: DataType, tally: fn(&Mask, Range<usize>) -> i64) -> Result<Expr> {
+fn tally(call: &Call, result: DataType, tally: fn(&Mask, Range<usize>) -> i64) -> Result<Expr> {
     let primitive = result.primitive().unwrap_or(Primitive::UInt64);
     let kernel = Kernel::new(result, move |args| {
         let holds = args.lists(0).values.truth();
@@ -172,36 +152,4 @@ fn split(call: &Call, distance: usize) -> Result<Expr> {
         Ok(Column::lists(offsets, Column::lists(starts, (*lists.values).clone())))
     });
     kernel.can_fail(false).bind(call.name(), vec![call.argument(0)?, conditions])
-}
-
-/// The function's name tells what comes before the arrays: a length in bytes, and the bits in a group.
-fn pack(call: &Call) -> Result<Expr> {
-    let (is_fixed, has_groups) = (call.name().ends_with("FixedString"), call.name().contains("Groups"));
-    let values = mapped(call, usize::from(is_fixed) + usize::from(has_groups))?;
-    let size @ 1..=64 = (if has_groups { call.constant_integer(is_fixed.into())? } else { 1 }) else {
-        bail!(BadArguments, "a group has 1 to 64 bits");
-    };
-    if !element_of(&values).is_integer() && !element_of(&values).is_nothing() {
-        bail!(IllegalTypeOfArgument, "the lambda of {} must give integers", call.name());
-    }
-    let kernel = Kernel::new(DataType::String, move |args| {
-        <() as TextOutput>::collect(args.rows(), |row, out| {
-            let groups = args.lists(0).values.values::<u64>()[args.lists(0).range(row)].iter();
-            let is_set = |group: u64, bit| if has_groups { group >> bit & 1 == 1 } else { group != 0 };
-            let bits =
-                Vec::from_iter(groups.flat_map(|&group| (0..size).rev().map(move |bit| u8::from(is_set(group, bit)))));
-            out.extend(
-                bits.chunks(8).map(|bits| bits.iter().zip((0..8).rev()).map(|(bit, place)| bit << place).sum::<u8>()),
-            );
-        })
-    });
-    let name = if has_groups { "packBitGroups" } else { "packBits" };
-    let bytes = kernel.casting([DataType::array(DataType::UINT64)]).bind(name, vec![values, integer(size)])?;
-    match (is_fixed, call.name().ends_with("UInt64")) {
-        (true, _) => {
-            call.invoke("toFixedString", [call.invoke("left", [bytes, call.argument(0)?])?, call.argument(0)?])
-        }
-        (_, true) => call.invoke("reinterpretAsUInt64", [bytes]),
-        _ => Ok(bytes),
-    }
 }

@@ -1,12 +1,11 @@
 //! Making arrays, and joining them.
 
-use super::ranges;
 use base::{Result, bail};
 use column::{Column, DataType, Primitive, Scalar, Value, common_type, with_width};
 use expr::{Call, Expr, Function, Kernel, scalar};
 
-use super::{aligned, element_types, gather, offsets_of, stored_elements};
-use crate::arithmetic::integer;
+use super::{element_types, gather, offsets_of, ranges, stored_elements};
+use crate::binding::integer;
 use crate::loops::reinterpret;
 
 macro_rules! empty {
@@ -194,7 +193,7 @@ fn array_zip(call: &Call) -> Result<Expr> {
 /// Pairs up the elements of all arguments, as the arrays or maps of type `result`.
 pub(super) fn zipping(result: DataType) -> Kernel {
     Kernel::new(result, |args| {
-        Ok(args.lists(0).with_values(Column::tuples(aligned(args, 0)?, args.lists(0).values.len())))
+        Ok(args.lists(0).with_values(Column::tuples(args.aligned_elements(0)?, args.lists(0).values.len())))
     })
 }
 

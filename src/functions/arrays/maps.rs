@@ -7,8 +7,8 @@ use expr::{Call, Expr, Function, Kernel, scalar};
 
 use super::lambdas::{conditions, keep};
 use super::make::{concatenation, zipping};
-use super::numeric::sum_type;
 use super::{element_of, lookup_type, map_each, mapped, offsets_of};
+use crate::aggregates::sum::sum_type;
 use crate::arithmetic::elementwise::elements;
 use crate::containers::take_or_default;
 use crate::table::table;

@@ -6,17 +6,20 @@ pub mod lambdas;
 pub mod make;
 pub mod maps;
 pub mod numeric;
+pub mod packing;
+pub mod reduce;
 pub mod reshape;
 pub mod scores;
 pub mod search;
+pub mod selections;
 pub mod sets;
 pub mod sort;
 pub mod tuples;
 
 use std::ops::Range;
 
-use base::{Result, bail};
-use column::{Column, DataType, Primitive, common_type};
+use base::Result;
+use column::{Column, DataType, Dictionary, Lists, Primitive, Wide, common_type};
 use expr::function::limits::check_length;
 use expr::{Args, Call, Expr, Lambda};
 
@@ -29,6 +32,34 @@ pub fn ranges<'a>(args: &'a Args, index: usize) -> impl Fn(usize) -> Range<usize
 /// The elements that [`ranges`] points at.
 pub fn stored_elements(args: &Args, index: usize) -> &Column {
     &args.stored_lists(index).0.values
+}
+
+/// The arrays of an argument, of which many rows may share one: as a constant, or as the entry of a dictionary.
+/// There may be many elements that no row has, so it suits a kernel that looks only at those it picks.
+#[derive(Clone, Copy)]
+pub struct SharedLists<'a> {
+    lists: &'a Lists,
+    codes: Option<&'a [u32]>,
+    row_mask: usize,
+}
+
+impl<'a> SharedLists<'a> {
+    pub fn of(args: &'a Args, index: usize) -> Self {
+        if let Column::Dictionary(Dictionary { codes, entries }) = args.column(index) {
+            return Self { lists: entries.as_lists(), codes: Some(codes), row_mask: usize::MAX };
+        }
+        let (lists, row_mask) = args.stored_lists(index);
+        Self { lists, codes: None, row_mask }
+    }
+
+    pub fn elements(self) -> &'a Column {
+        &self.lists.values
+    }
+
+    #[inline]
+    pub fn range(self, row: usize) -> Range<usize> {
+        self.lists.range(self.codes.map_or(row & self.row_mask, |codes| codes[row] as usize))
+    }
 }
 
 /// Makes `rows` arrays out of `values`. For each row, `pick` appends the positions of its elements.
@@ -59,15 +90,6 @@ pub fn offsets_of(lengths: impl Iterator<Item = usize>) -> Result<Vec<u32>> {
     Ok(offsets)
 }
 
-/// The elements of the arguments from `first` on, which are arrays that must be equally long in each row.
-pub fn aligned(args: &Args, first: usize) -> Result<Vec<Column>> {
-    let lists = (first..args.columns().len()).map(|index| args.lists(index));
-    if lists.clone().any(|other| other.offsets != args.lists(first).offsets) {
-        bail!(SizesOfArraysDontMatch, "the arrays differ in length");
-    }
-    Ok(lists.map(|lists| (*lists.values).clone()).collect())
-}
-
 /// The types of the elements of all arguments, which must be arrays.
 fn element_types(call: &Call) -> Result<Vec<DataType>> {
     (0..call.count()).map(|index| call.expect_array(index).cloned()).collect()
@@ -80,7 +102,10 @@ pub fn lookup_type<'a>(types: impl IntoIterator<Item = &'a DataType> + Clone) ->
             types.clone().into_iter().all(|given| test(given.value_type()) || given.is_nothing())
         };
         let wide = match () {
-            _ if all(DataType::is_integer) => DataType::Number(Primitive::Int128),
+            _ if all(|given| given.is_integer() && given.primitive() != Some(Primitive::UInt128)) => {
+                DataType::Number(Primitive::Int128)
+            }
+            _ if all(DataType::is_integer) => DataType::Wide(Wide::Int),
             _ if all(DataType::is_number) => DataType::FLOAT64,
             _ => return Err(error),
         };

@@ -2,6 +2,7 @@
 
 use base::{Result, bail};
 use column::DataType;
+use expr::function::limits::check_pairs;
 use expr::{Call, Function, Kernel, scalar};
 
 use super::sets::Numbered;
@@ -20,15 +21,6 @@ pub const FUNCTIONS: &[Function] = table! {
     /// Example: `arraySimilarity([1, 2], [1, 3], [1, 1], [1, 1])` gives `0.5`.
     "arraySimilarity" => kernel(|call| edits(call, 4, |cost, all| if all == 0.0 { 1.0 } else { 1.0 - cost / all }));
 };
-
-/// Refuses a comparison of two sequences that would take far too long.
-pub fn check_pairs(left: usize, right: usize) -> Result<()> {
-    const MOST_PAIRS: usize = 1 << 32;
-    if left.saturating_mul(right) > MOST_PAIRS {
-        bail!(TooLargeStringSize, "sequences of {left} and {right} items are too long to compare");
-    }
-    Ok(())
-}
 
 /// `measure` is given the cost of the edits, and that of replacing everything.
 fn edits(call: &Call, count: usize, measure: fn(f64, f64) -> f64) -> Result<Kernel> {

@@ -10,7 +10,7 @@ use expr::{Args, Call, Expr, Function, Kernel, scalar};
 
 use super::lambdas::keep;
 use super::{lookup_type, map_each};
-use crate::arithmetic::integer;
+use crate::binding::integer;
 use crate::table::table;
 
 pub const FUNCTIONS: &[Function] = table! {

@@ -9,7 +9,7 @@ use expr::cast::{CastMode, cast};
 use expr::{Args, Call, Expr, Function, Kernel, scalar};
 
 use super::lambdas::keep;
-use super::{aligned, element_types, gather, lookup_type, map_each, mapped, ranges, stored_elements};
+use super::{element_types, gather, lookup_type, map_each, mapped, ranges, stored_elements};
 use crate::table::table;
 
 pub const FUNCTIONS: &[Function] = table! {
@@ -262,7 +262,7 @@ fn enumerate(call: &Call, number: fn(&mut Marks, u32) -> u32) -> Result<Kernel> 
     call.expect_count(1..)?;
     let types = element_types(call)?;
     Ok(Kernel::new(DataType::array(DataType::UINT32), move |args| {
-        let ids = KeyIndex::new(&types).insert(&aligned(args, 0)?, args.lists(0).values.len());
+        let ids = KeyIndex::new(&types).insert(&args.aligned_elements(0)?, args.lists(0).values.len());
         Ok(args.lists(0).with_values(numbers(&ids, &args.lists(0).offsets, number)))
     }))
 }

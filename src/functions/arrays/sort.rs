@@ -9,8 +9,7 @@ use expr::{Call, Expr, Function, Kernel};
 
 use super::mapped;
 use super::sets::without_null_elements;
-use crate::arithmetic::integer;
-use crate::loops::is_unsigned;
+use crate::binding::{integer, is_unsigned};
 use crate::table::table;
 
 pub const FUNCTIONS: &[Function] = table! {

@@ -5,7 +5,7 @@ use column::{DataType, Scalar, Value};
 use expr::{Call, Expr, Function, scalar};
 
 use crate::arithmetic::elementwise::elements;
-use crate::arithmetic::integer;
+use crate::binding::integer;
 use crate::table::table;
 
 pub const FUNCTIONS: &[Function] = table! {
@@ -61,7 +61,7 @@ pub(super) fn add_up(call: &Call, terms: Vec<Expr>) -> Result<Expr> {
 /// Joins tuples end to end.
 /// Example: `tupleConcat((1, 2), (3, 4))` gives `(1,2,3,4)`.
 #[scalar]
-pub fn tuple_concat(call: &Call) -> Result<Expr> {
+fn tuple_concat(call: &Call) -> Result<Expr> {
     call.expect_count(1..)?;
     expect_tuples(call)?;
     let parts = call.arguments().iter().map(|tuple| elements(call, tuple)).collect::<Result<Vec<_>>>()?;

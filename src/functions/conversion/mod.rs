@@ -8,7 +8,7 @@ use column::{DataType, Scalar, Value};
 use expr::cast::CastMode;
 use expr::{Call, Expr, Function, Kernel, scalar};
 
-use crate::nulls::only;
+use crate::binding::only;
 use crate::time::{in_zone, zone_argument};
 
 pub const FUNCTIONS: &[Function] = &[

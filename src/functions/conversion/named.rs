@@ -8,7 +8,7 @@ use expr::{Call, Expr, Function, scalar};
 
 use super::{convert, or_default, zero};
 use crate::table::rewrite;
-use crate::time::zone_argument;
+use crate::time::{in_zone, zone_argument};
 
 /// Each row is a type, the arguments that follow the value, a sample value, and the type's zero.
 macro_rules! conversions {
@@ -70,7 +70,7 @@ pub const OTHERS: &[Function] = &[
 ];
 
 /// The type that a call asks for, the zone that it names, and how many of its arguments that took.
-pub fn target(call: &Call, name: &str) -> Result<(DataType, Option<Zone>, usize)> {
+fn target(call: &Call, name: &str) -> Result<(DataType, Option<Zone>, usize)> {
     let is_given = |index: usize, test: fn(&DataType) -> bool| {
         call.types().get(index).is_some_and(|given| test(given.value_type()))
     };
@@ -86,7 +86,7 @@ pub fn target(call: &Call, name: &str) -> Result<(DataType, Option<Zone>, usize)
     let has_zone = named.is_date_or_time() && is_given(next, DataType::is_string);
     let zone = if has_zone { zone_argument(call, next)? } else { None };
     let own_zone = call.data_type(0)?.value_type().zone();
-    Ok((crate::time::in_zone(&named, zone.or(own_zone)), zone, next + usize::from(has_zone)))
+    Ok((in_zone(&named, zone.or(own_zone)), zone, next + usize::from(has_zone)))
 }
 
 fn plain(call: &Call, name: &str) -> Result<Expr> {
@@ -101,7 +101,7 @@ fn plain(call: &Call, name: &str) -> Result<Expr> {
         let of_time = convert(convert(value.clone(), &DataType::DateTime(zone))?, &to)?;
         return Expr::conditional(vec![(is_time, of_time)], convert(value, &to)?);
     }
-    let seen_as = crate::time::in_zone(given, zone.filter(|_| to.is_date()));
+    let seen_as = in_zone(given, zone.filter(|_| to.is_date()));
     convert(convert(call.argument(0)?, &seen_as)?, &to)
 }
 
@@ -114,7 +114,7 @@ fn or_null(call: &Call, name: &str) -> Result<Expr> {
 }
 
 /// Gives zero where `read` is NULL though the first argument is not.
-pub fn null_to_zero(call: &Call, read: Expr) -> Result<Expr> {
+fn null_to_zero(call: &Call, read: Expr) -> Result<Expr> {
     let zero = zero(read.data_type().value_type());
     let (text, value) = (call.argument(0)?, call.invoke("ifNull", [read, zero])?);
     match text.data_type().is_nullable() {

@@ -1,12 +1,11 @@
 //! Bytes and numbers in other bases, and in other character sets.
 
-use expr::function::row::Output;
 use std::sync::LazyLock;
 
 use base::{Result, bail, error};
 use column::DataType;
 use data_encoding::{BASE32, BASE32_NOPAD_NOCASE, BASE64, BASE64URL_NOPAD, Encoding};
-use expr::function::row::TextOutput;
+use expr::function::row::{Output, write_texts};
 use expr::{Call, Function, Kernel, scalar};
 
 use super::reinterpret::stored_bytes;
@@ -80,7 +79,7 @@ fn recode(call: &Call, change: fn(&[u8]) -> Option<Vec<u8>>, is_lenient: bool) -
     call.expect(0, "a string", DataType::is_string)?;
     let name = call.name();
     Ok(Kernel::new(DataType::String, move |args| {
-        <Result<()> as TextOutput>::collect(args.rows(), |row, out| {
+        write_texts(args.rows(), |row, out| {
             let text = args.strings(0).get(row);
             let changed = change(text).or(is_lenient.then(Vec::new));
             out.extend(
@@ -112,7 +111,7 @@ fn spell(call: &Call, write: fn(&[u8], &mut Vec<u8>)) -> Result<Kernel> {
         })?
         .clone();
     Ok(Kernel::new(DataType::String, move |args| {
-        <() as TextOutput>::collect(args.rows(), |row, out| {
+        write_texts(args.rows(), |row, out| {
             let stored = stored_bytes(args.flat(0), row);
             if given.primitive().is_none() || given.is_float() || given.is_decimal() {
                 return write(stored, out);
@@ -169,7 +168,7 @@ fn bytes_of(call: &Call) -> Result<Kernel> {
     call.expect_count(1..)?;
     call.expect_each(.., "a number", |given| given.is_integer() || given.is_float())?;
     let kernel = Kernel::new(DataType::String, |args| {
-        <() as TextOutput>::collect(args.rows(), |row, out| {
+        write_texts(args.rows(), |row, out| {
             out.extend((0..args.columns().len()).map(|index| args.numbers::<u8>(index)[row]));
         })
     });

@@ -1,13 +1,13 @@
 //! Space-filling curves, which number the points of a grid so that near points get near numbers.
 
-use expr::function::row::Output;
 use std::ops::RangeInclusive;
 
 use base::{Result, bail, error};
 use column::{Column, DataType, Value};
+use expr::function::row::Output;
 use expr::{Call, Function, Kernel};
 
-use crate::loops::is_unsigned;
+use crate::binding::is_unsigned;
 use crate::table::table;
 
 pub const FUNCTIONS: &[Function] = table! {

@@ -2,7 +2,7 @@
 
 use base::{Result, bail};
 use column::DataType;
-use expr::function::row::TextOutput;
+use expr::function::row::write_texts;
 use expr::{Call, Function, Kernel, scalar};
 use sha2::Digest;
 
@@ -39,7 +39,7 @@ fn digest(call: &Call, size: usize, write: fn(&[u8], &mut Vec<u8>)) -> Result<Ke
     let given = call.expect(0, "a string", |given| given.is_string() || *given == DataType::Ipv6)?.clone();
     let kernel = Kernel::new(DataType::FixedString(size as u32), move |args| {
         let column = in_memory_order(args.flat(0), &given);
-        <() as TextOutput>::collect(args.rows(), |row, out| write(stored_bytes(&column, row), out))
+        write_texts(args.rows(), |row, out| write(stored_bytes(&column, row), out))
     });
     Ok(kernel.can_fail(false))
 }

@@ -2,17 +2,16 @@
 //! and arrays, are hashed one by one and then combined.
 
 use base::{Result, bail};
-use column::Native;
 use column::binary::write_value;
-use column::{Column, DataType, Primitive, Strings, with_width};
+use column::{Column, DataType, Native, Primitive, Strings, with_width};
 use expr::{Call, Expr, Function, Kernel, scalar};
 use md5::{Digest, Md5};
 use twox_hash::{XxHash3_64, XxHash3_128, XxHash32, XxHash64};
 
 use super::reinterpret::{in_memory_order, stored_bytes};
 use super::sip::sip;
-use crate::arithmetic::integer;
-use crate::loops::{is_unsigned, map, widen};
+use crate::binding::{integer, is_unsigned};
+use crate::loops::{map, widen};
 use crate::table::table;
 use crate::web::urls::level_ends;
 
@@ -168,8 +167,9 @@ impl Hash {
 
     fn bind(self, call: &Call) -> Result<Kernel> {
         let types = DataType::tuple(call.types().iter().cloned());
-        if types.holds(&|part| part.is_open() || part.is_nullable() && part.value_type().is_wide()) {
-            bail!(NotImplemented, "hashes of {types} are not implemented; hash the result of toString");
+        let is_unknown = |part: &DataType| part.is_open() || part.is_nullable() && part.value_type().is_wide();
+        if let Some(given) = call.types().iter().find(|given| given.holds(&is_unknown)) {
+            bail!(NotImplemented, "hashes of {given} are not implemented; hash the result of toString");
         }
         let kernel = Kernel::new(self.result.clone(), move |args| {
             let hashes = self.of_column(&Column::tuples(args.columns().to_vec(), args.rows()), &types).into_iter();
@@ -228,10 +228,9 @@ impl Hash {
             Column::Lists(lists) => lists.ranges().map(|range| self.of_integer(range.len() as u64)).collect(),
             Column::Numbers(numbers)
                 if self.mixes_numbers
-                    && !matches!(
-                        data_type,
-                        DataType::Decimal { .. } | DataType::DateTime64(..) | DataType::Time64(_)
-                    )
+                    && !(data_type.is_decimal()
+                        || data_type.is_clock()
+                        || matches!(data_type, DataType::DateTime64(..)))
                     && numbers.primitive().bytes() <= 8 =>
             {
                 with_width!(numbers.primitive(), T => map(numbers.bits::<T>(), |bits| int_hash64(bits.to_i128() as u64).into()))

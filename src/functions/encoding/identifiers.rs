@@ -9,9 +9,8 @@ use column::text::{parse_uuid, write_uuid};
 use expr::function::row::Output;
 use expr::{Call, Expr, Function, Kernel, scalar};
 
-use crate::arithmetic::integer;
+use crate::binding::{integer, is_unsigned};
 use crate::conversion::convert;
-use crate::loops::is_unsigned;
 use crate::numbers::random::random_words;
 use crate::time::make::nanoseconds_now;
 use crate::time::zone_argument;

@@ -1,7 +1,8 @@
 //! Reading the bytes of a value, as they lie in memory, as another type.
 
 use base::{Result, bail};
-use column::{Column, DataType, Numbers, Strings};
+use column::{Column, ColumnBuilder, DataType, Numbers, Strings, wide};
+use expr::cast::unpadded;
 use expr::function::limits::check_size;
 use expr::{Call, Function, Kernel, scalar};
 
@@ -20,6 +21,7 @@ macro_rules! named {
 named! {
     "UInt8" "'a'" "97", "UInt16" "'a'" "97", "UInt32" "'a'" "97", "UInt64" "'a'" "97", "UInt128" "'a'" "97",
     "Int8" "255" "-1", "Int16" "255" "255", "Int32" "255" "255", "Int64" "255" "255", "Int128" "255" "255",
+    "UInt256" "'a'" "97", "Int256" "255" "255",
     "Float32" "1065353216" "1", "Float64" "4607182418800017408" "1", "String" "26984" "hi", "Date" "'a'" "1970-04-08",
     "DateTime" "'a'" "1970-01-01 00:01:37", "UUID" "1" "00000000-0000-0001-0000-000000000000"
 }
@@ -42,7 +44,9 @@ pub fn stored_bytes(column: &Column, row: usize) -> &[u8] {
 pub fn in_memory_order(column: &Column, data_type: &DataType) -> Column {
     match data_type {
         DataType::Ipv6 => column.values::<u128>().iter().map(|address| address.swap_bytes()).collect(),
-        DataType::Wide(_) => crate::wide::as_bytes(column),
+        DataType::Wide(_) => {
+            Strings::from_iter((0..column.len()).map(|row| wide::to_bytes(wide::get(column, row)))).into()
+        }
         _ => column.clone(),
     }
 }
@@ -50,7 +54,10 @@ pub fn in_memory_order(column: &Column, data_type: &DataType) -> Column {
 fn read_as(call: &Call, to: DataType) -> Result<Kernel> {
     let is_fixed = |given: &DataType| given.primitive().is_some();
     let has_bytes = |given: &DataType| {
-        given.is_string() || is_fixed(given) || matches!(given, DataType::Array(held) if is_fixed(held))
+        given.is_string()
+            || given.is_wide()
+            || is_fixed(given)
+            || matches!(given, DataType::Array(held) if is_fixed(held))
     };
     let from = call.expect(0, "a number, a string or an array of numbers", has_bytes)?.clone();
     let is_named = matches!(to.element().unwrap_or(&to), DataType::Enum(_) | DataType::Nothing | DataType::Bool);
@@ -78,15 +85,17 @@ fn read_as(call: &Call, to: DataType) -> Result<Kernel> {
             (_, Some(primitive)) => {
                 in_memory_order(&Numbers::from_bytes(primitive, &fitted(primitive.bytes())).into(), &to)
             }
+            (DataType::Wide(kind), _) => {
+                let mut numbers = ColumnBuilder::new(&to);
+                rows.for_each(|bytes| wide::push(kind.read_bytes(bytes), &mut numbers));
+                numbers.finish()
+            }
             (&DataType::FixedString(width), _) => {
                 check_size(width as usize * args.rows())?;
                 Strings::from_iter(fitted(width as usize).chunks(width as usize)).into()
             }
             _ if from == DataType::String => source.clone(),
-            _ => Strings::from_iter(
-                rows.map(|bytes| &bytes[..bytes.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1)]),
-            )
-            .into(),
+            _ => Strings::from_iter(rows.map(unpadded)).into(),
         })
     }))
 }
@@ -106,6 +115,7 @@ fn reinterpret_as_fixed_string(call: &Call) -> Result<Kernel> {
     call.expect_count(1..=1)?;
     match (&call.types()[0], call.types()[0].primitive()) {
         (fixed @ DataType::FixedString(_), _) => read_as(call, fixed.clone()),
+        (DataType::Wide(_), _) => read_as(call, DataType::FixedString(32)),
         (_, Some(primitive)) => read_as(call, DataType::FixedString(primitive.bytes() as u32)),
         _ => Err(call.wrong_type(0, "of a fixed width")),
     }

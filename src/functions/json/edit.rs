@@ -4,12 +4,12 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use base::{Result, bail, error};
 use column::DataType;
-use expr::function::row::TextOutput;
+use column::json::{Json, Kind, Parser};
+use expr::function::row::write_texts;
 use expr::{Call, Function, Kernel, scalar};
 
 use super::path::{matches, parse_path};
-use crate::nulls::only;
-use column::json::{Json, Kind, Parser};
+use crate::binding::only;
 
 pub const FUNCTIONS: &[Function] = &[TO_JSON_STRING, PRETTY_PRINT_JSON, JSON_MERGE_PATCH, JSON_REMOVE];
 
@@ -24,7 +24,7 @@ fn to_json_string(call: &Call) -> Result<Kernel> {
     let (given, spelling) = (only(call)?.data_type().plain(), column::text::JsonSpelling::new(&call.settings.formats));
     Ok(Kernel::new(DataType::String, move |args| {
         let printer = spelling.value(&given, args.column(0));
-        <() as TextOutput>::collect(args.rows(), |row, out| printer.print(row, out))
+        write_texts(args.rows(), |row, out| printer.print(row, out))
     }))
 }
 
@@ -72,7 +72,7 @@ fn json_merge_patch(call: &Call) -> Result<Kernel> {
     call.expect_each(.., "a string", DataType::is_string)?;
     Ok(Kernel::new(DataType::String, |args| {
         let (mut targets, mut patches) = (Parser::default(), Parser::default());
-        <Result<()> as TextOutput>::collect(args.rows(), |row, out| {
+        write_texts(args.rows(), |row, out| {
             let mut merged = b"{}".to_vec();
             for index in 0..args.columns().len() {
                 let patch = parse(&mut patches, args.strings(index).get(row))?;
@@ -109,7 +109,7 @@ fn json_remove(call: &Call) -> Result<Kernel> {
     let paths = (1..call.count()).map(|index| parse_path(call, index)).collect::<Result<Vec<_>>>()?;
     Ok(Kernel::new(DataType::String, move |args| {
         let mut parser = Parser::default();
-        <Result<()> as TextOutput>::collect(args.rows(), |row, out| {
+        write_texts(args.rows(), |row, out| {
             let mut text = args.strings(0).get(row).to_vec();
             for path in &paths {
                 let root = parse(&mut parser, &text)?;

@@ -2,13 +2,13 @@
 //! from 1 or back from -1.
 
 use base::Result;
+use column::json::{Extractor, Json, Kind, Parser};
 use column::text::parse_exact;
 use column::{Column, ColumnBuilder, DataType, Value};
 use expr::{Args, Call, Function, Kernel, scalar};
 
-use crate::nulls::only;
+use crate::binding::only;
 use crate::table::table;
-use column::json::{Extractor, Json, Kind, Parser};
 
 /// Declares each function twice: for keys as written, and in any ASCII case.
 macro_rules! extractors {

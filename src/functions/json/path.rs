@@ -3,14 +3,13 @@
 use std::ops::Range;
 
 use base::{Result, error};
-use column::text::Cursor;
-use column::text::parse_exact;
+use column::json::{Json, Kind, Parser};
+use column::text::{Cursor, parse_exact};
 use column::{ColumnBuilder, DataType, Value};
 use expr::function::limits::check_length;
 use expr::{Call, Function, Kernel};
 
 use crate::table::table;
-use column::json::{Json, Kind, Parser};
 
 pub const FUNCTIONS: &[Function] = table! {
     /// Tells whether a path leads to any value.

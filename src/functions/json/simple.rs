@@ -1,9 +1,8 @@
 //! Quick look-ups that take the first `"name":` at any depth, and check nothing else.
 
+use column::json::{string_end, unescape};
 use column::text::parse_float;
 use expr::{Function, scalar};
-
-use column::json::{string_end, unescape};
 
 pub const FUNCTIONS: &[Function] = &[
     SIMPLE_JSON_HAS,

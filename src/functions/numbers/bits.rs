@@ -1,10 +1,8 @@
 //! Operations on the bits of integers.
 
 use base::{Result, bail};
-use column::Native;
-use column::{DataType, Primitive, Scalar, common_type, with_integer, with_width};
-use expr::function::row::Output;
-use expr::function::row::TextOutput;
+use column::{DataType, Native, Primitive, Scalar, common_type, with_integer, with_width};
+use expr::function::row::{Output, write_texts};
 use expr::{Args, Call, Expr, Function, Instruction, Kernel, scalar};
 
 use crate::arrays::map_each;
@@ -94,7 +92,7 @@ fn shift_string(call: &Call, is_left: bool) -> Result<Kernel> {
     call.expect_count(2..=2)?;
     let (given, is_fixed) = (call.types()[0].clone(), call.types()[0] != DataType::String);
     let kernel = Kernel::new(given.clone(), move |args| {
-        <Result<()> as TextOutput>::collect(args.rows(), |row, out| {
+        write_texts(args.rows(), |row, out| {
             let (text, by) = (args.strings(0).get(row), args.numbers::<i64>(1)[row]);
             let Ok(by) = usize::try_from(by) else {
                 bail!(ArgumentOutOfBound, "bits cannot be shifted by a negative number of places");
@@ -126,9 +124,7 @@ fn bit_not(call: &Call) -> Result<Kernel> {
     call.expect_count(1..=1)?;
     if call.types()[0].is_string() {
         return Ok(Kernel::new(call.types()[0].clone(), |args| {
-            <() as TextOutput>::collect(args.rows(), |row, out| {
-                out.extend(args.strings(0).get(row).iter().map(|byte| !byte))
-            })
+            write_texts(args.rows(), |row, out| out.extend(args.strings(0).get(row).iter().map(|byte| !byte)))
         }));
     }
     let primitive = integer(call, 0)?;
@@ -263,7 +259,7 @@ fn of_strings(call: &Call, combine: fn(u8, u8) -> u8) -> Result<Kernel> {
     call.expect(1, "a string", DataType::is_string)?;
     let result = common_type(call.types())?;
     Ok(Kernel::new(result, move |args| {
-        <Result<()> as TextOutput>::collect(args.rows(), |row, out| {
+        write_texts(args.rows(), |row, out| {
             let (left, right) = (args.strings(0).get(row), args.strings(1).get(row));
             if left.len() != right.len() {
                 bail!(

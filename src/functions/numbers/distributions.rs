@@ -6,7 +6,7 @@ use expr::function::row::Output;
 use expr::{Call, Function, Kernel};
 use statrs::function::beta::checked_beta_reg;
 
-use crate::loops::named_floats;
+use crate::binding::named_floats;
 use crate::table::table;
 
 pub const FUNCTIONS: &[Function] = table! {

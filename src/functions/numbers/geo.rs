@@ -5,9 +5,8 @@ use column::{Column, DataType};
 use expr::function::row::Output;
 use expr::{Call, Expr, Function, Kernel, scalar};
 
-use crate::arithmetic::integer;
 use crate::arrays::{map_each, ranges, stored_elements};
-use crate::loops::named_floats;
+use crate::binding::{integer, named_floats};
 
 pub const FUNCTIONS: &[Function] = &[
     GREAT_CIRCLE_ANGLE,

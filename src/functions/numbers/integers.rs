@@ -1,16 +1,14 @@
 //! Divisors, digits, powers and means.
 
-use column::Native;
-use expr::cast::CastMode;
-use expr::function::row::Output;
 use std::ops::Range;
 
 use base::{Result, bail};
-use column::{Column, DataType, Primitive, Scalar, Value, common_type, with_primitive};
+use column::{Column, ColumnBuilder, DataType, Primitive, Scalar, Value, Wide, common_type, wide};
+use expr::cast::CastMode;
+use expr::function::row::Output;
 use expr::{Call, Expr, Function, Kernel, scalar};
 
-use crate::arithmetic::integer;
-use crate::nulls::only;
+use crate::binding::{integer, only};
 use crate::table::table;
 
 pub const FUNCTIONS: &[Function] = table! {
@@ -86,30 +84,29 @@ fn midpoint(call: &Call) -> Result<Expr> {
     call.expect_count(1..)?;
     let values = call.forward("array")?;
     let result = common_type(call.types())?;
-    let Some(stored) = result.value_type().primitive().filter(|_| !result.is_nothing()) else {
-        return if result.is_nothing() {
-            Ok(Scalar::null().into())
-        } else {
-            Err(call.wrong_type(0, "a number, date or time"))
-        };
-    };
+    let number = result.value_type().clone();
+    if number.is_nothing() {
+        return Ok(Scalar::null().into());
+    }
+    if number.primitive().is_none() && !number.is_wide() {
+        return Err(call.wrong_type(0, "a number, date or time"));
+    }
     let kernel = Kernel::new(result, move |args| {
-        let (lists, valid) = (args.lists(0), args.lists(0).values.validity());
-        let present =
-            |range: Range<usize>| range.filter(|&element| valid.as_ref().is_none_or(|valid| valid.get(element)));
-        let means: Column = with_primitive!(stored, T => {
-            let numbers = lists.values.without_nulls();
-            let mean = |range: Range<usize>| {
-                let (count, terms) = (present(range.clone()).count().max(1), present(range).map(|at| numbers.values::<T>()[at]));
-                match stored.is_float() {
-                    true => T::from_f64(terms.map(|term| term.to_f64() / count as f64).sum()),
-                    false => T::from_i128(terms.map(T::to_i128).fold(0, i128::wrapping_add) / count as i128),
-                }
-            };
-            lists.ranges().map(mean).collect()
-        });
+        let (lists, mut means) = (args.lists(0), ColumnBuilder::new(&number));
+        let (numbers, valid) = (lists.values.without_nulls(), lists.values.validity());
+        let present = |range: Range<usize>| range.filter(|&at| valid.as_ref().is_none_or(|valid| valid.get(at)));
+        for terms in lists.ranges().map(present) {
+            let count = terms.clone().count().max(1);
+            if number.is_float() {
+                let shares = terms.filter_map(|at| numbers.value(at).as_float()).map(|term| term / count as f64);
+                means.push(&Value::Float(shares.sum()));
+            } else {
+                let sum = terms.fold(wide::ZERO, |sum, at| sum + wide::get(&numbers, at));
+                wide::push(sum / wide::big(count as i128), &mut means);
+            }
+        }
         let has_any = lists.ranges().map(|range| present(range).next().is_some());
-        Ok(if valid.is_some() { Column::nullable(means, has_any.collect()) } else { means })
+        Ok(if valid.is_some() { Column::nullable(means.finish(), has_any.collect()) } else { means.finish() })
     });
     kernel.can_fail(false).bind(call.name(), vec![values])
 }
@@ -186,7 +183,10 @@ fn count_digits(call: &Call) -> Result<Kernel> {
 #[scalar]
 fn is_decimal_overflow(call: &Call) -> Result<Expr> {
     call.expect_count(1..=2)?;
-    let DataType::Decimal { precision, .. } = call.types()[0] else { return Err(call.wrong_type(0, "a decimal")) };
+    let (DataType::Decimal { precision, .. } | DataType::Wide(Wide::Decimal { precision, .. })) = call.types()[0]
+    else {
+        return Err(call.wrong_type(0, "a decimal"));
+    };
     let allowed = call.arguments().get(1).cloned().unwrap_or_else(|| integer(precision.into()));
     call.invoke("greater", [call.invoke("countDigits", [call.argument(0)?])?, allowed])
 }

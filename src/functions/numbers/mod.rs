@@ -3,6 +3,8 @@
 pub mod bits;
 pub mod colors;
 pub mod distributions;
+pub mod durations;
+pub mod extremes;
 pub mod finance;
 pub mod geo;
 pub mod integers;

@@ -4,7 +4,7 @@
 use base::{Result, bail, error};
 use column::{DataType, Native, Scalar, Value};
 use expr::function::limits::check_size;
-use expr::function::row::TextOutput;
+use expr::function::row::write_texts;
 use expr::{Call, Expr, Function, Kernel, scalar};
 use fastrand::Rng;
 
@@ -100,7 +100,7 @@ fn text(call: &Call, append: impl Fn(&mut Rng, usize, &mut Vec<u8>) + Send + Syn
     let kernel = Kernel::new(DataType::String, move |args| {
         let (lengths, mut random) = (args.numbers::<u64>(0), Rng::new());
         check_size(lengths.iter().map(|&length| length as usize).fold(0, usize::saturating_add))?;
-        <() as TextOutput>::collect(args.rows(), |row, out| append(&mut random, lengths[row] as usize, out))
+        write_texts(args.rows(), |row, out| append(&mut random, lengths[row] as usize, out))
     });
     Ok(kernel.casting([DataType::UINT64]))
 }

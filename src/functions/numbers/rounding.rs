@@ -3,9 +3,9 @@
 use base::{Result, bail};
 use column::text::power_of_ten;
 use column::{Column, ColumnBuilder, DataType, Native, Primitive, common_type, with_integer};
-use expr::{Call, Expr, Function, Kernel, scalar};
+use expr::{Args, Call, Expr, Function, Kernel, scalar};
 
-use crate::loops::map;
+use crate::loops::{map, optional_integers};
 use crate::table::table;
 
 pub const FUNCTIONS: &[Function] = table! {
@@ -37,6 +37,7 @@ enum Direction {
 }
 
 impl Direction {
+    #[inline(always)]
     fn float(self, number: f64) -> f64 {
         match self {
             Self::Nearest | Self::Even => number.round_ties_even(),
@@ -73,32 +74,41 @@ fn round(call: &Call, direction: Direction) -> Result<Kernel> {
     }
     let scale = i64::from(result.scale());
     let kernel = Kernel::new(result.clone(), move |args| {
-        let given = (args.columns().len() == 2).then(|| args.numbers::<i64>(1));
-        let places = (0..args.rows()).map(|row| given.map_or(0, |given| given[row].clamp(-308, 308)));
         Ok(match args.flat(0).as_numbers().primitive() {
-            Primitive::Float32 => floats::<f32>(args.numbers(0), places, direction),
-            Primitive::Float64 => floats::<f64>(args.numbers(0), places, direction),
+            Primitive::Float32 => floats::<f32>(args, direction),
+            Primitive::Float64 => floats::<f64>(args, direction),
             integer => with_integer!(integer, T => {
                 let round = |(&number, places): (&T, i64)| match scale - places {
                     digits @ 1.. => T::from_i128(direction.integer(number.to_i128(), digits)),
                     _ => number,
                 };
-                args.numbers(0).iter().zip(places).map(round).collect()
+                args.numbers(0).iter().zip(places(args)).map(round).collect()
             }),
         })
     });
     Ok(kernel.casting([result, DataType::INT64]).can_fail(false))
 }
 
-fn floats<T: Native>(numbers: &[T], places: impl Iterator<Item = i64>, direction: Direction) -> Column {
-    let round = |(&number, places): (&T, i64)| {
+/// The decimal places for each row. No float has more than 308 on either side of its point.
+fn places(args: &Args) -> impl Iterator<Item = i64> {
+    let given = optional_integers(args, 1);
+    (0..args.rows()).map(move |row| given.map_or(0, |given| given[row].clamp(-308, 308)))
+}
+
+fn floats<T: Native>(args: &Args, direction: Direction) -> Column {
+    let to_places = move |places: i64| {
         let unit = 10f64.powi(places.abs() as i32);
         let (up, down) = if places < 0 { (1.0, unit) } else { (unit, 1.0) };
-        // Scaling in the float's own precision makes the `Float32` 2.55 a tie, as it is written.
-        let scaled = T::from_f64(number.to_f64() * up / down).to_f64();
-        if scaled.is_finite() { T::from_f64(direction.float(scaled) * down / up) } else { number }
+        move |number: T| {
+            // Scaling in the float's own precision makes the `Float32` 2.55 a tie, as it is written.
+            let scaled = T::from_f64(number.to_f64() * up / down).to_f64();
+            if scaled.is_finite() { T::from_f64(direction.float(scaled) * down / up) } else { number }
+        }
     };
-    numbers.iter().zip(places).map(round).collect()
+    if args.columns()[1..].iter().all(Column::is_constant) {
+        return map(args.numbers(0), to_places(places(args).next().unwrap_or(0))).into();
+    }
+    args.numbers(0).iter().zip(places(args)).map(|(&number, places)| to_places(places)(number)).collect()
 }
 
 /// Rounds down to an element of a constant array, and at least to its least.

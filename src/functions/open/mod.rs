@@ -5,9 +5,11 @@ mod parts;
 
 use base::Result;
 use column::{Column, DataType, Enumeration, Lists, Mask, Primitive, Strings, json, mixed};
+use expr::cast::{CastMode, cast};
 use expr::{Call, Expr, Function, Kernel, scalar};
 
 use crate::conversion::convert;
+
 pub use parts::{element_by_name, subcolumn};
 
 pub const FUNCTIONS: &[Function] =
@@ -84,7 +86,7 @@ fn variant_type(call: &Call) -> Result<Kernel> {
     let primitive = if members.len() > 129 { Primitive::Int16 } else { Primitive::Int8 };
     let result = DataType::Enum(Enumeration { primitive, members }.into());
     Ok(Kernel::new(result.clone(), move |args| {
-        expr::cast::cast(&type_names(args.column(0)), &DataType::String, &result, expr::cast::CastMode::Plain)
+        cast(&type_names(args.column(0)), &DataType::String, &result, CastMode::Plain)
     }))
 }
 

@@ -2,12 +2,13 @@
 
 use base::Result;
 use column::{Column, DataType, Mask, Scalar, Strings};
+use expr::function::limits::check_size;
 use expr::{Call, Expr, Function, Kernel, scalar};
 
 use super::tape::Tape;
 use super::{character_count, expect_strings};
+use crate::binding::only;
 use crate::conversion::convert;
-use expr::function::limits::check_size;
 
 pub const FUNCTIONS: &[Function] = &[
     CONCAT,
@@ -53,18 +54,18 @@ fn concat(call: &Call) -> Result<Expr> {
 /// Example: `empty('')` gives `1`.
 #[scalar]
 fn empty(call: &Call) -> Result<Expr> {
-    let value = crate::nulls::only(call)?;
+    let value = only(call)?;
     let given = &call.types()[0];
     if given.element().is_some() {
         let kernel = Kernel::new(DataType::UINT8, |args| {
             Ok(Mask::from_iter(args.lists(0).ranges().map(|range| range.is_empty())).into())
         });
-        return kernel.can_fail(false).bind(call.name(), vec![value]);
+        return kernel.can_fail(false).bind("empty", vec![value]);
     }
     call.expect(0, "a string, an array or a map", |given| {
         given.is_string() || matches!(given, DataType::Uuid | DataType::Ipv4 | DataType::Ipv6)
     })?;
-    call.invoke("equals", [value, column::Scalar::new(given.default_value(), given.clone()).into()])
+    call.invoke("equals", [value, Scalar::new(given.default_value(), given.clone()).into()])
 }
 
 /// The opposite of `empty`.
@@ -163,8 +164,7 @@ fn is_valid_ascii(text: &[u8]) -> bool {
 /// Example: `visibleWidth([1, 20])` gives `6`.
 #[scalar(takes_nulls)]
 fn visible_width(call: &Call) -> Result<Expr> {
-    let text =
-        call.invoke("ifNull", [call.invoke("toString", [crate::nulls::only(call)?])?, Scalar::string("ᴺᵁᴸᴸ").into()])?;
+    let text = call.invoke("ifNull", [call.invoke("toString", [only(call)?])?, Scalar::string("ᴺᵁᴸᴸ").into()])?;
     let width = |text: &[u8]| unicode_width::UnicodeWidthStr::width(&*String::from_utf8_lossy(text)) as u64;
     let kernel = Kernel::new(DataType::UINT64, move |args| Ok(args.strings(0).iter().map(width).collect()));
     kernel.can_fail(false).bind(call.name(), vec![text])

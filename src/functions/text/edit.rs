@@ -3,16 +3,13 @@
 use base::{Result, bail};
 use column::{DataType, Scalar, StringsBuilder};
 use expr::function::limits::check_size;
-use expr::function::row::Output;
-use expr::function::row::TextOutput;
+use expr::function::row::write_texts;
 use expr::{Call, Expr, Function, Kernel, scalar};
-use unicode_normalization::UnicodeNormalization;
-use unicode_normalization::char::is_combining_mark;
 
 use super::{character_count, character_offset, expect_strings, texts, units};
 use crate::arithmetic::elementwise::elements;
+use crate::binding::only;
 use crate::conversion::convert;
-use crate::nulls::only;
 use crate::table::table;
 
 pub const FUNCTIONS: &[Function] = table! {
@@ -30,29 +27,6 @@ pub const FUNCTIONS: &[Function] = table! {
     /// Like `rightPad`, in code points.
     /// Example: `rightPadUTF8('née', 2)` gives `né`.
     "rightPadUTF8" => kernel(|call| pad(call, false, true));
-    /// Composes letters with their marks, as Unicode's form NFC does.
-    /// Example: `length(normalizeUTF8NFC('é'))` gives `2`.
-    "normalizeUTF8NFC" => kernel(|call| rewrite_unicode(call, |text| text.nfc().collect()));
-    /// Parts letters from their marks, as Unicode's form NFD does.
-    /// Example: `length(normalizeUTF8NFD('é'))` gives `3`.
-    "normalizeUTF8NFD" => kernel(|call| rewrite_unicode(call, |text| text.nfd().collect()));
-    /// Like `normalizeUTF8NFC`, and replaces variant shapes by plain ones.
-    /// Example: `normalizeUTF8NFKC('x²')` gives `x2`.
-    "normalizeUTF8NFKC" => kernel(|call| rewrite_unicode(call, |text| text.nfkc().collect()));
-    /// Like `normalizeUTF8NFD`, and replaces variant shapes by plain ones.
-    /// Example: `normalizeUTF8NFKD('ﬁ')` gives `fi`.
-    "normalizeUTF8NFKD" => kernel(|call| rewrite_unicode(call, |text| text.nfkd().collect()));
-    /// Like `normalizeUTF8NFKC`, and drops differences of case.
-    /// Example: `normalizeUTF8NFKCCasefold('X²')` gives `x2`.
-    "normalizeUTF8NFKCCasefold" => kernel(|call| rewrite_unicode(call, |text| fold_case(text.nfkd())));
-    /// Drops differences of case, for comparing.
-    /// Example: `caseFoldUTF8('Maß')` gives `mass`.
-    "caseFoldUTF8" => kernel(|call| rewrite_unicode(call, |text| fold_case(text.chars())));
-    /// Drops accents and other marks.
-    /// Example: `removeDiacriticsUTF8('née')` gives `nee`.
-    "removeDiacriticsUTF8" => kernel(|call| {
-        rewrite_unicode(call, |text| text.nfd().filter(|&letter| !is_combining_mark(letter)).nfc().collect())
-    }).aliases("removeAccentsUTF8");
 };
 
 fn pad(call: &Call, is_left: bool, is_utf8: bool) -> Result<Kernel> {
@@ -87,21 +61,6 @@ fn pad(call: &Call, is_left: bool, is_utf8: bool) -> Result<Kernel> {
     Ok(kernel.casting([call.types()[0].clone(), DataType::INT64]))
 }
 
-fn rewrite_unicode(call: &Call, change: fn(&str) -> String) -> Result<Kernel> {
-    call.expect_count(1..=1)?;
-    expect_strings(call, 1)?;
-    Ok(Kernel::new(DataType::String, move |args| {
-        Result::<String>::collect(args.rows(), |row| match str::from_utf8(args.strings(0).get(row)) {
-            Ok(text) => Ok(change(text)),
-            Err(_) => bail!(BadArguments, "a string that is not UTF-8 cannot be normalized"),
-        })
-    }))
-}
-
-fn fold_case(letters: impl Iterator<Item = char>) -> String {
-    letters.flat_map(char::to_uppercase).flat_map(char::to_lowercase).nfc().collect()
-}
-
 /// A string of so many spaces.
 /// Example: `length(space(3))` gives `3`.
 #[scalar(any_case)]
@@ -122,7 +81,7 @@ fn reverse(call: &Call) -> Result<Expr> {
             if tuple.names.is_empty() { Ok(reversed) } else { convert(reversed, &named) }
         }
         text if text.is_string() => call.bind(Kernel::new(text.clone(), |args| {
-            <() as TextOutput>::collect(args.rows(), |row, out| out.extend(args.strings(0).get(row).iter().rev()))
+            write_texts(args.rows(), |row, out| out.extend(args.strings(0).get(row).iter().rev()))
         })),
         _ => Err(call.wrong_type(0, "a string, an array or a tuple")),
     }

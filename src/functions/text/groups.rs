@@ -2,8 +2,7 @@
 
 use base::{Result, bail, error};
 use column::DataType;
-use expr::function::row::Output;
-use expr::function::row::TextOutput;
+use expr::function::row::{Output, write_texts};
 use expr::{Call, Expr, Function, Kernel, scalar};
 use regex::bytes::Regex;
 
@@ -178,7 +177,7 @@ fn similar_to(call: &Call) -> Result<Expr> {
     call.expect_count(2..=2)?;
     call.expect(1, "a string", DataType::is_string)?;
     let respell = Kernel::new(DataType::String, |args| {
-        <() as TextOutput>::collect(args.rows(), |row, out| {
+        write_texts(args.rows(), |row, out| {
             let (mut bytes, mut is_in_class) = (args.strings(0).get(row).iter().copied(), false);
             out.extend(b"^(?:");
             while let Some(byte) = bytes.next() {

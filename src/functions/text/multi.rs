@@ -3,16 +3,14 @@
 use base::Result;
 use column::{DataType, Mask, Value};
 use expr::function::limits::check_size;
-use expr::function::row::Output;
-use expr::function::row::Parameter;
-use expr::function::row::Texts;
+use expr::function::row::{Output, Parameter, Texts};
 use expr::{Call, Expr, Function, Kernel, scalar};
 use memchr::memmem;
 use regex::bytes::Regex;
 
 use super::regexp::compile;
 use super::{character_count, texts};
-use crate::arithmetic::integer;
+use crate::binding::integer;
 
 pub const FUNCTIONS: &[Function] = &[
     MULTI_SEARCH_ANY,

@@ -2,14 +2,15 @@
 
 use base::{Result, bail, error};
 use column::{DataType, StringsBuilder};
+use expr::function::limits::check_size;
 use expr::{Call, Function, Kernel, scalar};
 use regex::bytes::{CaptureLocations, Regex, RegexBuilder};
 
 use super::anchored::{Anchored, Captures};
+use super::dialect::respell;
 use super::split::pieces;
 use super::{expect_strings, texts};
 use crate::table::table;
-use expr::function::limits::check_size;
 
 pub const FUNCTIONS: &[Function] = table! {
     EXTRACT, EXTRACT_ALL;
@@ -20,47 +21,6 @@ pub const FUNCTIONS: &[Function] = table! {
     /// Example: `replaceRegexpAll('a1b2', '[0-9]', '#')` gives `a#b#`.
     "replaceRegexpAll" => kernel(|call| replace(call, usize::MAX)).aliases("REGEXP_REPLACE");
 };
-
-/// Respells what RE2 reads differently: its classes such as `\w` are ASCII, and some brackets are literal.
-fn respell(pattern: &[u8]) -> String {
-    let (pattern, mut out, mut class_start) = (String::from_utf8_lossy(pattern), String::new(), None);
-    let mut letters = pattern.chars();
-    while let Some(letter) = letters.next() {
-        match letter {
-            '\\' => match letters.next() {
-                Some(class @ ('d' | 'w' | 's' | 'D' | 'W' | 'S')) => {
-                    let name = match class.to_ascii_lowercase() {
-                        'd' => "digit",
-                        'w' => "word",
-                        _ => "space",
-                    };
-                    out += &format!("[[:{}{name}:]]", if class.is_uppercase() { "^" } else { "" });
-                }
-                Some(boundary @ ('b' | 'B')) => out += &format!("(?-u:\\{boundary})"),
-                Some(literal @ ('<' | '>')) => out.push(literal),
-                Some(braced @ ('p' | 'P' | 'x')) if letters.as_str().starts_with('{') => {
-                    out.extend(['\\', braced].into_iter().chain(letters.next()))
-                }
-                other => out.extend([letter].into_iter().chain(other)),
-            },
-            '(' if class_start.is_none() && letters.as_str().starts_with("?)") => _ = letters.nth(1),
-            '[' if class_start.is_some() && letters.as_str().starts_with(':') => {
-                out.extend(['['].into_iter().chain(letters.by_ref().take_while(|&next| next != ']')).chain([']']));
-            }
-            '[' | '&' | '~' if class_start.is_some() => out.extend(['\\', letter]),
-            '{' if !letters.as_str().starts_with(|next: char| next.is_ascii_digit()) => out += "\\{",
-            _ => {
-                out.push(letter);
-                match letter {
-                    '[' => class_start = Some(out.len() + usize::from(letters.as_str().starts_with('^'))),
-                    ']' if class_start != Some(out.len() - 1) => class_start = None,
-                    _ => {}
-                }
-            }
-        }
-    }
-    out
-}
 
 pub fn compile(pattern: &[u8]) -> Result<Regex> {
     RegexBuilder::new(&respell(pattern)).dot_matches_new_line(true).build().map_err(|cause| {

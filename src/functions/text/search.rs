@@ -9,7 +9,7 @@ use memchr::memmem::Finder;
 
 use super::tape::Tape;
 use super::{Prepared, character_count, character_offset, expect_strings, in_any_case, texts, units};
-use crate::arithmetic::integer;
+use crate::binding::integer;
 use crate::conversion::convert;
 use crate::table::table;
 

@@ -3,11 +3,11 @@
 use std::collections::BTreeSet;
 
 use base::Result;
+use expr::function::limits::check_pairs;
 use expr::function::row::Output;
 use expr::{Call, Function, Kernel, scalar};
 
 use super::{expect_strings, in_any_case, texts, units};
-use crate::arrays::scores::check_pairs;
 use crate::table::table;
 
 pub const FUNCTIONS: &[Function] = table! {

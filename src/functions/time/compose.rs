@@ -7,10 +7,9 @@ use column::{DataType, Primitive, Scalar, Value};
 use expr::{Call, Expr, Function, Kernel, scalar};
 
 use super::{in_zone, zone_argument};
-use crate::arithmetic::integer;
+use crate::binding::{integer, only};
 use crate::conversion::convert;
 use crate::loops::narrow;
-use crate::nulls::only;
 use crate::table::table;
 
 pub const FUNCTIONS: &[Function] = table! {

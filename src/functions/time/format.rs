@@ -1,18 +1,17 @@
 //! Writing dates and times in a layout.
 
 use base::{Result, bail};
-use column::text::{MONTH_NAMES, WEEKDAY_NAMES};
-use column::text::{power_of_ten, write_number};
+use column::text::{MONTH_NAMES, WEEKDAY_NAMES, power_of_ten, write_number};
 use column::time::{Civil, SECONDS_PER_DAY, Zone};
 use column::{DataType, Scalar};
 use expr::function::limits::check_size;
-use expr::function::row::TextOutput;
+use expr::function::row::write_texts;
 use expr::{Call, Expr, Function, Kernel, scalar};
 
 use super::clock::Clock;
 use super::parts::{day_of_year, week, weekday};
 use super::pattern::{Field, Piece, pieces_of};
-use crate::nulls::only;
+use crate::binding::only;
 use crate::table::table;
 
 pub const FUNCTIONS: &[Function] = table! {
@@ -54,7 +53,7 @@ fn writing(call: &Call, index: usize, pieces: Vec<Piece>) -> Result<Kernel> {
     Ok(Kernel::new(DataType::String, move |args| {
         let (instants, fractions) = (clock.instants(args.flat(index)), clock.nanoseconds(args.flat(index)));
         check_size(pieces.len() * args.rows())?;
-        <Result<()> as TextOutput>::collect(args.rows(), |row, out| {
+        write_texts(args.rows(), |row, out| {
             let rules = if has_zones {
                 Zone::named(&String::from_utf8_lossy(args.strings(2).get(row)))?.rules()
             } else {

@@ -9,7 +9,7 @@ use column::{DataType, Scalar, Value};
 use expr::{Call, Expr, Function, Kernel, scalar};
 
 use super::{in_zone, zone_argument};
-use crate::arithmetic::integer;
+use crate::binding::integer;
 use crate::conversion::convert;
 use crate::table::table;
 

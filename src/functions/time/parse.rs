@@ -1,15 +1,14 @@
 //! Reading dates and times, in a layout or in whatever spelling they have.
 
-use super::parts::weekday;
 use std::ops::RangeInclusive;
 
 use base::{Result, bail};
-use column::text::{DateTimeText, parse_exact, power_of_ten};
-use column::text::{MONTH_NAMES, WEEKDAY_NAMES, parse_best_effort};
+use column::text::{DateTimeText, MONTH_NAMES, WEEKDAY_NAMES, parse_best_effort, parse_exact, power_of_ten};
 use column::time::{Civil, Date, Zone};
 use column::{Column, DataType, MaskBuilder, Primitive};
 use expr::{Call, Function, Kernel};
 
+use super::parts::weekday;
 use super::pattern::{Field, Piece, pieces_of};
 use super::{in_zone, zone_argument};
 use crate::loops::narrow;

@@ -6,6 +6,7 @@ use column::{Column, DataType, Primitive};
 use expr::{Args, Call, Function, Kernel};
 
 use super::clock::{ByDay, Clock};
+use crate::binding::is_unsigned;
 use crate::loops::{map, narrow, widen};
 
 /// Declares functions from their descriptions, and what each gives for one sample time.
@@ -140,7 +141,7 @@ pub(super) fn of_day(call: &Call, result: DataType, part: fn(i64) -> i64) -> Res
 }
 
 pub(super) fn with_mode(call: &Call, result: DataType, part: fn(i64, i64) -> i64) -> Result<Kernel> {
-    call.expect_each(1..2, "an unsigned integer", crate::loops::is_unsigned)?;
+    call.expect_each(1..2, "an unsigned integer", is_unsigned)?;
     let mode = if call.count() > 1 { call.constant_integer(1)? as i64 } else { 0 };
     if call.data_type(0)?.is_string() {
         // As in MySQL, text is read as the date that it begins with.

@@ -7,7 +7,7 @@ use column::{DataType, Primitive, Value};
 use expr::{Call, Expr, Function, Kernel};
 
 use super::clock::{ByDay, Clock};
-use super::{in_zone, zone_argument};
+use super::{in_zone, places, zone_argument};
 use crate::conversion::convert;
 use crate::loops::{map, narrow, widen};
 use crate::table::rewrite;
@@ -58,14 +58,20 @@ units! {
 
 fn add(call: &Call, unit: IntervalUnit, is_backward: bool) -> Result<Expr> {
     call.expect_count(2..=3)?;
-    call.expect(0, "a date or time", |given| given.is_date_or_time() || given.is_string())?;
+    let given =
+        call.expect(0, "a date or time", |given| given.is_date_or_time() || given.is_clock() || given.is_string())?;
     call.expect(1, "a number", DataType::is_number)?;
+    if given.is_clock() {
+        call.expect_count(2..=2)?;
+        let interval = convert(call.argument(1)?, &DataType::Interval(unit))?;
+        return call.invoke(if is_backward { "minus" } else { "plus" }, [call.argument(0)?, interval]);
+    }
     shift(call.argument(0)?, call.argument(1)?, unit, is_backward, zone_argument(call, 2)?)
 }
 
 /// Moves a moment by `count` units. Days and longer units go by the clock on the wall, across summer time.
 pub fn shift(moment: Expr, count: Expr, unit: IntervalUnit, is_backward: bool, zone: Option<Zone>) -> Result<Expr> {
-    let places = [9, 6, 3].get(unit as usize).copied().unwrap_or(0);
+    let places = places(unit);
     let result = match moment.data_type().value_type() {
         date if date.is_date() && places > 0 => bail!(IllegalTypeOfArgument, "a {date} cannot be moved by a {unit:?}"),
         DataType::Date if unit < IntervalUnit::Day => DataType::DateTime(Zone::SESSION),

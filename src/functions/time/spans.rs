@@ -8,8 +8,7 @@ use expr::{Call, Expr, Function, Kernel, scalar};
 
 use super::clock::{ByDay, Clock};
 use super::parts::{months, weekday};
-use super::truncate::unit_argument;
-use super::zone_argument;
+use super::{unit_argument, zone_argument};
 use crate::arrays::offsets_of;
 use crate::conversion::convert;
 use crate::loops::{narrow, optional_integers, widen};

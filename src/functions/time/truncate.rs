@@ -2,7 +2,7 @@
 
 use std::mem::discriminant;
 
-use base::{Result, bail, error};
+use base::{Result, bail};
 use column::text::power_of_ten;
 use column::time::IntervalUnit::{self, *};
 use column::time::{Date, SECONDS_PER_DAY};
@@ -12,8 +12,8 @@ use expr::{Call, Expr, Function, Kernel, scalar};
 use super::clock::{ByDay, Clock};
 use super::parts::{months, of_day, parts, week, weekday, with_mode};
 use super::shift::{add_months, shift};
-use super::{in_zone, zone_argument};
-use crate::arithmetic::integer;
+use super::{in_zone, places, unit_argument, zone_argument};
+use crate::binding::integer;
 use crate::loops::{narrow, widen};
 
 pub const STARTS: &[Function] = parts! {
@@ -52,11 +52,6 @@ fn as_date(day: i64) -> i64 {
     day.clamp(0, u16::MAX.into())
 }
 
-/// The decimal places of a second that a unit needs.
-fn places(unit: IntervalUnit) -> u8 {
-    [9, 6, 3].get(unit as usize).copied().unwrap_or(0)
-}
-
 fn fixed(call: &Call, unit: IntervalUnit, count: i64) -> Result<Kernel> {
     call.expect_count(1..=2)?;
     let (given, zone) = (&call.types()[0], call.types()[0].zone().unwrap_or_default());
@@ -67,17 +62,6 @@ fn fixed(call: &Call, unit: IntervalUnit, count: i64) -> Result<Kernel> {
         _ => DataType::DateTime64(given.scale().max(places(unit)), zone),
     };
     truncate(call, 0, 1, unit, count, result)
-}
-
-/// The unit that a constant argument names, such as `'day'` or `'days'`.
-pub fn unit_argument(call: &Call, index: usize) -> Result<IntervalUnit> {
-    const SHORT: [&str; 11] =
-        ["ns", "us u mcs", "ms", "ss s", "mi n", "hh h", "dd d", "wk ww", "mm m", "qq q", "yy yyyy"];
-    let name = call.constant_text(index)?.to_lowercase();
-    let short =
-        || IntervalUnit::ALL.into_iter().find(|&unit| SHORT[unit as usize].split(' ').any(|short| short == name));
-    let unit = IntervalUnit::from_name(name.trim_end_matches('s')).or_else(short);
-    unit.ok_or_else(|| error!(BadArguments, "`{name}` is not a unit of time, such as 'day'"))
 }
 
 /// Rounds a date or time down to the start of the named unit.

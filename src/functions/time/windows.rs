@@ -8,7 +8,7 @@ use column::DataType;
 use column::time::IntervalUnit;
 use expr::{Call, Expr, Function, Kernel, scalar};
 
-use crate::arithmetic::integer;
+use crate::binding::integer;
 use crate::conversion::convert;
 use crate::loops::widen;
 use crate::table::table;

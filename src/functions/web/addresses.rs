@@ -3,15 +3,12 @@
 use base::{Result, bail, error};
 use column::text::{parse_exact, parse_ipv4, parse_ipv6, write_ipv6};
 use column::{DataType, Scalar, Strings, with_width};
-use expr::function::row::Output;
-use expr::function::row::TextOutput;
+use expr::function::row::{Output, write_texts};
 use expr::{Call, Expr, Function, Kernel, scalar};
 
-use crate::arithmetic::integer;
+use crate::binding::{integer, is_unsigned, only};
 use crate::conversion::convert;
 use crate::encoding::bases::{hex_digits, leading_hex_byte};
-use crate::loops::is_unsigned;
-use crate::nulls::only;
 use crate::table::table;
 
 pub const FUNCTIONS: &[Function] = table! {
@@ -112,7 +109,7 @@ fn cut_ipv6(call: &Call) -> Result<Expr> {
         bail!(ArgumentOutOfBound, "an IPv6 address has 16 bytes to cut");
     };
     let kernel = Kernel::new(DataType::String, move |args| {
-        <() as TextOutput>::collect(args.rows(), |row, out| {
+        write_texts(args.rows(), |row, out| {
             let address = args.numbers::<u128>(0)[row];
             let bytes = if address >> 32 == 0xffff { mapped } else { own };
             write_ipv6(address & !host_mask(128, 128 - 8 * bytes as u8), out);

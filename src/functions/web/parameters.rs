@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use base::Result;
 use column::{DataType, Value};
-use expr::function::row::TextOutput;
+use expr::function::row::write_texts;
 use expr::{Call, Function, Kernel, scalar};
 
 use super::urls::{find, splitting_url};
@@ -70,7 +70,7 @@ fn cut_url_parameter(call: &Call) -> Result<Kernel> {
     let names = call.expect_constant(1)?.value;
     let names = if names.as_bytes().is_some() { vec![names] } else { names.elements().to_vec() };
     Ok(Kernel::new(DataType::String, move |args| {
-        <() as TextOutput>::collect(args.rows(), |row, out| {
+        write_texts(args.rows(), |row, out| {
             let start = out.len();
             out.extend_from_slice(args.strings(0).get(row));
             for name in names.iter().filter_map(Value::as_bytes) {

@@ -2,22 +2,31 @@
 
 use base::Result;
 use column::wide::{self, Big, ZERO};
-use column::{Column, ColumnBuilder, DataType, Wide};
+use column::{Column, ColumnBuilder, DataType, Lists, Wide};
 use expr::aggregate::{Accumulator, AggregateCall, Groups, State};
 use expr::{Aggregate, Args};
 
 /// The sum, which wraps around as that of narrow numbers does.
 pub fn sum(call: &AggregateCall, kind: Wide) -> Aggregate {
-    let kind = if let Wide::Decimal { scale, .. } = kind {
-        Wide::Decimal { precision: Wide::MOST_DIGITS, scale }
-    } else {
-        kind
-    };
     call.aggregate(DataType::Wide(kind), Adding { kind, gives_mean: false })
 }
 
 pub fn mean(call: &AggregateCall, kind: Wide) -> Aggregate {
     call.aggregate(DataType::FLOAT64, Adding { kind, gives_mean: true })
+}
+
+/// The running sums within each array, which begin anew below zero if they `stop_at_zero`.
+pub fn running_sums(lists: &Lists, kind: Wide, stop_at_zero: bool) -> Column {
+    let mut sums = ColumnBuilder::new(&DataType::Wide(kind));
+    for range in lists.ranges() {
+        let mut total = ZERO;
+        for element in range {
+            total = kind.wrap(total + wide::get(&lists.values, element));
+            total = if stop_at_zero { total.max(ZERO) } else { total };
+            wide::push(total, &mut sums);
+        }
+    }
+    lists.with_values(sums.finish())
 }
 
 struct Total(Big);

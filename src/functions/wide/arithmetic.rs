@@ -9,26 +9,36 @@ use expr::{Call, Expr, Kernel};
 use super::{each, not_zero, overflow};
 use crate::conversion::convert;
 
+pub fn is_division(name: &str) -> bool {
+    matches!(name, "intDiv" | "intDivOrZero" | "modulo" | "moduloOrZero" | "positiveModulo")
+}
+
+pub fn is_rounding(name: &str) -> bool {
+    matches!(name, "round" | "roundBankers" | "floor" | "ceil" | "trunc")
+}
+
+/// Whether a call is on numbers and gives what floats do: one side is a float, or it is `/` on integers.
+fn is_in_floats(call: &Call) -> bool {
+    let is_integer = |side: &DataType| Exact::of(side).is_some_and(|exact| !exact.is_decimal);
+    let (types, divides) = (call.types(), call.name() == "divide");
+    types.iter().all(DataType::is_any_number)
+        && (types.iter().any(DataType::is_float) || divides && types.iter().all(is_integer))
+}
+
 pub fn overload(call: &Call) -> Result<Option<Expr>> {
     let name = call.name();
     let is_operator = matches!(name, "plus" | "minus" | "multiply" | "divide");
-    let is_division = matches!(name, "intDiv" | "intDivOrZero" | "modulo" | "moduloOrZero" | "positiveModulo");
     let exact = Vec::from_iter(call.types().iter().map(Exact::of));
     let kernel = match (name, &exact[..]) {
-        (_, &[left, right])
-            if (is_operator || is_division)
-                && call.types().iter().all(DataType::is_any_number)
-                && left
-                    .zip(right)
-                    .is_none_or(|(left, right)| name == "divide" && !left.is_decimal && !right.is_decimal) =>
-        {
+        (_, [_, _]) if (is_operator || is_division(name)) && is_in_floats(call) => {
             let floats = call.arguments().iter().map(|side| convert(side.clone(), &DataType::FLOAT64));
             return call.invoke(name, floats.collect::<Result<Vec<_>>>()?).map(Some);
         }
         (_, &[Some(left), Some(right)]) if is_operator => operator(call, left, right)?,
-        (_, &[Some(left), Some(right)]) if is_division => division(call, left, right)?,
+        (_, &[Some(left), Some(right)]) if is_division(name) => division(call, left, right)?,
         ("gcd" | "lcm", &[Some(left), Some(right)]) if !left.is_decimal && !right.is_decimal => {
-            each(DataType::integer_of_width(left.is_signed || right.is_signed, 32), move |[left, right]| {
+            let result = DataType::integer_of_width(left.is_signed || right.is_signed, left.bytes.max(right.bytes));
+            each(result, move |[left, right]| {
                 let (mut divisor, mut rest) = (not_zero(left)?.abs(), not_zero(right)?.abs());
                 while rest != ZERO {
                     (divisor, rest) = (rest, divisor % rest);
@@ -44,10 +54,10 @@ pub fn overload(call: &Call) -> Result<Option<Expr>> {
         ("countDigits", [Some(_)]) => {
             each(DataType::UINT8, |[number]| Ok(big(number.unsigned_abs().to_string().len() as i128)))
         }
-        ("round" | "roundBankers" | "floor" | "ceil" | "trunc", [Some(_)]) => {
+        (_, [Some(_)]) if is_rounding(name) => {
             return call.invoke(name, [call.argument(0)?, Scalar::integer(0).into()]).map(Some);
         }
-        ("round" | "roundBankers" | "floor" | "ceil" | "trunc", &[Some(given), Some(places)]) if !places.is_decimal => {
+        (_, &[Some(given), Some(places)]) if is_rounding(name) && !places.is_decimal => {
             each(call.types()[0].clone(), move |[number, places]| {
                 Ok(round(name, number, big(given.scale.into()) - places))
             })
@@ -69,9 +79,9 @@ fn decimal_result(call: &Call, left: Exact, right: Exact, scale: u8) -> Result<D
 fn aligning(left: Exact, right: Exact) -> impl Fn([Big; 2]) -> [Big; 2] {
     let factor = power_of_ten(left.scale.abs_diff(right.scale));
     move |[first, second]| match left.scale.cmp(&right.scale) {
-        std::cmp::Ordering::Less => [first.wrapping_mul(factor), second],
+        std::cmp::Ordering::Less => [wide::multiply(first, factor), second],
         std::cmp::Ordering::Equal => [first, second],
-        std::cmp::Ordering::Greater => [first, second.wrapping_mul(factor)],
+        std::cmp::Ordering::Greater => [first, wide::multiply(second, factor)],
     }
 }
 
@@ -86,7 +96,7 @@ fn operator(call: &Call, left: Exact, right: Exact) -> Result<Kernel> {
     let kernel = match name {
         "plus" => each(result, move |sides| Ok(align(sides)).map(|[left, right]| left.wrapping_add(right))),
         "minus" => each(result, move |sides| Ok(align(sides)).map(|[left, right]| left.wrapping_sub(right))),
-        "multiply" => each(result, |[left, right]| Ok(left.wrapping_mul(right))),
+        "multiply" => each(result, |[left, right]| Ok(wide::multiply(left, right))),
         _ => each(result, move |[left, right]| Ok(left.checked_mul(factor).ok_or_else(overflow)? / not_zero(right)?)),
     };
     Ok(kernel.can_fail(left.is_decimal || right.is_decimal))
@@ -183,7 +193,9 @@ fn rescaled(side: Expr, shared: &DataType) -> Expr {
     let (factor, result) = (power_of_ten(shared.scale() - side.data_type().value_type().scale()), shared.clone());
     let kernel = Kernel::new(shared.clone(), move |args| {
         let mut scaled = ColumnBuilder::new(&result);
-        (0..args.rows()).for_each(|row| wide::push(wide::get(args.column(0), row).wrapping_mul(factor), &mut scaled));
+        for row in 0..args.rows() {
+            wide::push(wide::multiply(wide::get(args.column(0), row), factor), &mut scaled);
+        }
         Ok(scaled.finish())
     });
     kernel.can_fail(false).call("rescale", vec![side])

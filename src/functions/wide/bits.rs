@@ -2,7 +2,7 @@
 
 use base::{Result, bail};
 use column::wide::{self, Big, Exact, ZERO, big};
-use column::{Column, ColumnBuilder, DataType, Scalar, Strings, Wide};
+use column::{DataType, Strings, Wide};
 use expr::{Call, Expr, Kernel};
 
 use super::each;
@@ -28,11 +28,8 @@ pub fn overload(call: &Call) -> Result<Option<Expr>> {
             Ok(Wide::UInt.read_bytes(&bytes))
         }),
         ("hex" | "bin", 1) => return call.invoke(name, [significant_bytes(call.argument(0)?)]).map(Some),
-        _ if (name.starts_with("reinterpret") || name == "hex" || name == "bin") && call.types()[0].is_wide() => {
-            let kernel = Kernel::new(DataType::FixedString(32), |args| Ok(as_bytes(args.flat(0))));
-            let bytes = kernel.can_fail(false).call("reinterpretAsFixedString", vec![call.argument(0)?]);
-            return call.invoke(name, [&[bytes], &call.arguments()[1..]].concat()).map(Some);
-        }
+        // A decimal is spelled as it lies in memory.
+        ("hex" | "bin", _) => return call.invoke(name, [call.forward("reinterpretAsFixedString")?]).map(Some),
         _ => return Ok(None),
     };
     call.bind(kernel).map(Some)
@@ -46,11 +43,6 @@ fn places(by: Big) -> Result<Option<u32>> {
     Ok(u8::try_from(by).ok().map(u32::from))
 }
 
-/// Each number as the 32 bytes that ClickHouse holds it in.
-pub fn as_bytes(column: &Column) -> Column {
-    Strings::from_iter((0..column.len()).map(|row| wide::to_bytes(wide::get(column, row)))).into()
-}
-
 /// The bytes from the highest that is not zero.
 fn significant_bytes(integer: Expr) -> Expr {
     let kernel = Kernel::new(DataType::String, |args| {
@@ -61,14 +53,4 @@ fn significant_bytes(integer: Expr) -> Expr {
         Ok(Strings::from_iter((0..args.rows()).map(bytes)).into())
     });
     kernel.can_fail(false).call("significantBytes", vec![integer])
-}
-
-pub fn from_bytes(call: &Call, value: Expr, kind: Wide) -> Result<Expr> {
-    let bytes = call.invoke("reinterpret", [value, Scalar::string("FixedString(32)").into()])?;
-    let kernel = Kernel::new(DataType::Wide(kind), move |args| {
-        let mut numbers = ColumnBuilder::new(&DataType::Wide(kind));
-        args.strings(0).iter().for_each(|bytes| wide::push(kind.read_bytes(bytes), &mut numbers));
-        Ok(numbers.finish())
-    });
-    Ok(kernel.can_fail(false).call(call.name(), vec![bytes]))
 }

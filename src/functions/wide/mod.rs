@@ -8,25 +8,16 @@ mod bits;
 use base::Result;
 use column::kernels::Comparison;
 use column::wide::{self, Big, Exact, ZERO};
-use column::{ColumnBuilder, DataType, Wide};
-use expr::{Call, Expr, Function, Kernel};
+use column::{ColumnBuilder, DataType, Primitive};
+use expr::{Call, Expr, Kernel};
 
-use crate::table::table;
+use crate::binding::is_unsigned;
+
 pub use arithmetic::with_scale;
-pub use bits::as_bytes;
-
-pub const FUNCTIONS: &[Function] = table! {
-    /// Reads a value's bytes as Int256.
-    /// Example: `reinterpretAsInt256('a')` gives `97`.
-    "reinterpretAsInt256" => rewrite(|call| bits::from_bytes(call, crate::nulls::only(call)?, Wide::Int));
-    /// Reads a value's bytes as UInt256.
-    /// Example: `reinterpretAsUInt256('a')` gives `97`.
-    "reinterpretAsUInt256" => rewrite(|call| bits::from_bytes(call, crate::nulls::only(call)?, Wide::UInt));
-};
 
 pub fn overload(call: &Call) -> Result<Option<Expr>> {
     if !call.types().iter().any(DataType::is_wide) {
-        return Ok(None);
+        return if exceeds_int128(call) { arithmetic::overload(call) } else { Ok(None) };
     }
     if let (Some(comparison), 2) = (Comparison::from_name(call.name()), call.count()) {
         return arithmetic::compare(call, comparison).map(Some);
@@ -35,6 +26,18 @@ pub fn overload(call: &Call) -> Result<Option<Expr>> {
         None => bits::overload(call),
         bound => Ok(bound),
     }
+}
+
+/// Whether the code for narrow numbers would take a `UInt128` as an `Int128`, which lacks the upper half of its values.
+fn exceeds_int128(call: &Call) -> bool {
+    let [left, right] = call.types() else { return false };
+    let has_uint128 = call.types().contains(&DataType::Number(Primitive::UInt128));
+    let takes_signed = match call.name() {
+        "gcd" | "lcm" => true,
+        name if arithmetic::is_rounding(name) => *left == DataType::Number(Primitive::UInt128),
+        name => arithmetic::is_division(name) && is_unsigned(left) != is_unsigned(right),
+    };
+    has_uint128 && left.is_integer() && right.is_integer() && takes_signed
 }
 
 /// A kernel over `N` integers or scaled decimals of any width. An integer result wraps around, and a decimal must fit.

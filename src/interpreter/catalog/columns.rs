@@ -1,10 +1,9 @@
-//! Declaring columns, and computing those that are not given.
+//! Declaring columns.
 
 use std::collections::HashSet;
 
-use base::{Result, Span, bail, error};
-use column::{DataType, Field, Scalar};
-use expr::{ColumnId, Expr, Kernel};
+use base::{Result, Span, error};
+use column::{DataType, Field};
 use syntax::ast::{self, ColumnDefinition};
 
 use super::{Definition, codecs};
@@ -108,107 +107,5 @@ impl Execution<'_> {
         } else {
             data_type
         })
-    }
-
-    /// The values of the `wanted` columns, when those of some are given and all others take their defaults.
-    pub fn column_values(
-        &self,
-        definition: &Definition,
-        given: Vec<Option<Expr>>,
-        wanted: &[usize],
-    ) -> Result<Vec<Expr>> {
-        let mut defaults = Defaults::new(self, definition, given);
-        wanted.iter().map(|&column| defaults.value(column)).collect()
-    }
-
-    /// The values of the stored columns. Each item of `input` is a column, its value, and perhaps a condition under
-    /// which it takes its default all the same.
-    pub fn complete_columns(
-        &self,
-        definition: &Definition,
-        input: Vec<(usize, Expr, Option<Expr>)>,
-    ) -> Result<Vec<Expr>> {
-        let mut defaults = Defaults::new(self, definition, vec![None; definition.fields.len()]);
-        defaults.given = input.iter().map(|given| given.0).collect();
-        for (column, value, is_default) in input {
-            let Field { name, data_type } = &definition.fields[column];
-            if value.data_type().is_nothing() && is_default.is_some() {
-                continue;
-            }
-            let value = value.cast(data_type).map_err(|error| error.context(format!("for the column `{name}`")))?;
-            match is_default {
-                Some(is_default) => defaults.partly_given[column] = Some((is_default, value)),
-                None => defaults.values[column] = Some(value),
-            }
-        }
-        definition.stored().into_iter().map(|column| defaults.value(column)).collect()
-    }
-}
-
-struct Defaults<'a> {
-    execution: &'a Execution<'a>,
-    definition: &'a Definition,
-    given: Vec<usize>,
-    values: Vec<Option<Expr>>,
-    /// Where the default is wanted, and the value elsewhere.
-    partly_given: Vec<Option<(Expr, Expr)>>,
-    being_computed: Vec<usize>,
-}
-
-impl<'a> Defaults<'a> {
-    fn new(execution: &'a Execution<'a>, definition: &'a Definition, values: Vec<Option<Expr>>) -> Self {
-        let given = (0..values.len()).filter(|&column| values[column].is_some()).collect();
-        Self {
-            execution,
-            definition,
-            given,
-            partly_given: vec![None; values.len()],
-            values,
-            being_computed: Vec::new(),
-        }
-    }
-
-    fn value(&mut self, column: usize) -> Result<Expr> {
-        if let Some(value) = &self.values[column] {
-            return Ok(value.clone());
-        }
-        let Field { name, data_type } = &self.definition.fields[column];
-        if self.being_computed.contains(&column) {
-            bail!(CyclicAliases, "the default of the column `{name}` depends on that column");
-        }
-        self.being_computed.push(column);
-        let mut value = self.default(column)?;
-        self.being_computed.pop();
-        if let Some((is_default, given)) = self.partly_given[column].take() {
-            value = Expr::conditional(vec![(is_default, value)], given)?.cast(data_type)?;
-        }
-        Ok(self.values[column].insert(value).clone())
-    }
-
-    fn default(&mut self, column: usize) -> Result<Expr> {
-        let (fields, field) = (&self.definition.fields, &self.definition.fields[column]);
-        let Some(default) = &self.definition.schema.columns[column].default else {
-            return Ok(self.type_default(column));
-        };
-        let value = self.execution.bind(&default.value, fields, &[])?;
-        value.columns().into_iter().try_for_each(|id| self.value(id.index()).map(drop))?;
-        let value_of = |id: ColumnId| self.values.get(id.index()).cloned().flatten();
-        let cast = value.replace(&mut |part| value_of(part.as_column()?)).cast(&field.data_type);
-        cast.map_err(|error| error.at(default.value.span))
-    }
-
-    /// An array of a Nested column is as long as the others.
-    fn type_default(&self, column: usize) -> Expr {
-        let (fields, data_type) = (&self.definition.fields, &self.definition.fields[column].data_type);
-        let nested = nested_name(&fields[column]);
-        let is_sibling = |other: &&usize| nested.is_some() && nested_name(&fields[**other]) == nested;
-        let sibling = self.given.iter().filter(is_sibling).find_map(|&other| self.values[other].clone());
-        let (Some(sibling), Some(element)) = (sibling, data_type.element().cloned()) else {
-            return Scalar::new(data_type.default_value(), data_type.clone()).into();
-        };
-        let fill = Kernel::new(data_type.clone(), move |args| {
-            Ok(args.lists(0).with_values(element.default_column(args.lists(0).values.len())))
-        });
-        fill.can_fail(false).taking_nulls().call("replicateDefault", vec![sibling])
     }
 }

@@ -3,16 +3,10 @@
 use base::{Result, bail, error};
 use column::{AggregateSignature, DataType, Field};
 use mergetree::{Combiner, Fold, Schema};
-use syntax::ast::{self, ExprKind};
+use syntax::ast;
 
 use super::{Definition, key_parts, nested_name};
 use crate::execution::Execution;
-
-/// The name that an identifier spells, dots and all.
-pub fn column_name(expr: &ast::Expr) -> Option<String> {
-    let ExprKind::Identifier(parts) = &expr.kind else { return None };
-    Some(Vec::from_iter(parts.iter().map(|part| &*part.text)).join("."))
-}
 
 impl Definition {
     /// What comes before `MergeTree` in the engine's name, and the engine's arguments.
@@ -28,7 +22,7 @@ impl Definition {
 
 fn column(fields: &[Field], argument: &ast::Expr, wanted: &str, test: fn(&DataType) -> bool) -> Result<usize> {
     let not_a_name = || error!(BadArguments, "the engine takes the name of a column").at(argument.span);
-    let name = column_name(argument).ok_or_else(not_a_name)?;
+    let name = argument.as_dotted_name().ok_or_else(not_a_name)?;
     match fields.iter().position(|field| field.name == name) {
         Some(position) if test(fields[position].data_type.unwrapped()) => Ok(position),
         Some(_) => Err(error!(BadTypeOfField, "the column `{name}` must be {wanted}").at(argument.span)),
@@ -88,7 +82,7 @@ impl Execution<'_> {
         let keys = Vec::from_iter(keys.iter().flat_map(|key| key.columns()).map(|id| id.index()));
         let listed = listed.map_or(&[][..], key_parts);
         let is_named = |name: &ast::Expr, field: &Field| {
-            column_name(name).is_some_and(|name| name == field.name || nested_name(field) == Some(&name))
+            name.as_dotted_name().is_some_and(|name| name == field.name || nested_name(field) == Some(&name))
         };
         for name in listed {
             match fields.iter().position(|field| is_named(name, field)) {

@@ -46,6 +46,11 @@ impl Definition {
         })
     }
 
+    /// A table that has nothing but these columns.
+    pub fn of_columns(columns: Vec<ast::ColumnDefinition>) -> Result<Self> {
+        Self::new(Kind::Table, ast::Schema { columns, ..ast::Schema::default() }, ast::Storage::default(), None)
+    }
+
     pub fn field(column: &ast::ColumnDefinition) -> Result<Field> {
         match &column.data_type {
             Some(name) => Ok(Field::new(&column.name.text, DataType::parse(&name.text)?)),

@@ -4,7 +4,7 @@ use base::{Result, bail, error};
 use column::Field;
 use syntax::ast;
 
-use super::{Definition, Kind, column_name};
+use super::{Definition, Kind};
 
 /// How a table keeps its rows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -64,8 +64,8 @@ impl Engine {
         matches!(self, Self::MergeTree | Self::Log | Self::Join | Self::Set)
     }
 
-    pub fn is_in_memory(self) -> bool {
-        self == Self::Memory
+    pub fn takes_rows(self) -> bool {
+        self != Self::Merge
     }
 }
 
@@ -88,7 +88,7 @@ impl Definition {
                 if is_word(strictness, &["ANY", "ALL", "SEMI", "ANTI"])
                     && is_word(kind, &["LEFT", "INNER", "RIGHT", "FULL"])
                     && !keys.is_empty()
-                    && keys.iter().all(|key| column_name(key).is_some()) =>
+                    && keys.iter().all(|key| key.as_dotted_name().is_some()) =>
             {
                 Some(keys.to_vec())
             }

@@ -46,6 +46,11 @@ impl Execution<'_> {
         Ok(if is_temporary { temporary } else { self.lasting_key(name) })
     }
 
+    /// Like [`key`](Self::key), where the statement may have said TEMPORARY.
+    pub fn key_of_kind(&self, kind: ast::ObjectKind, name: &ast::TableName) -> Result<Key> {
+        if kind == ast::ObjectKind::TemporaryTable { Ok(Key::new("", &name.table.text)) } else { self.key(name) }
+    }
+
     pub fn find(&self, key: &Key) -> Result<Option<Stored>> {
         let snapshot = self.snapshot(key.is_temporary())?;
         let Some(entry) = snapshot.manifest().tables.get(&key.pair()).filter(|entry| !entry.is_detached) else {

@@ -6,7 +6,7 @@ use planner::Relation;
 use syntax::ast::{self, DefaultKind, TableSource};
 
 use super::open::sample_factor;
-use super::{Definition, Engine, Key, Kind, Stored, expect_database};
+use super::{Definition, Engine, Key, Stored, expect_database};
 use crate::execution::Execution;
 
 fn text(value: &str) -> ast::Expr {
@@ -74,10 +74,9 @@ impl Execution<'_> {
         self.matching_tables(&[text(&database), text(&pattern.to_text())], None)
     }
 
-    pub fn merge_function(&self, arguments: &[Scalar]) -> Result<Relation> {
+    pub fn merge_function(&self, arguments: &[Scalar], is_final: bool) -> Result<Relation> {
         let tables = self.tables_of_merge_function(arguments)?;
-        let schema = ast::Schema { columns: Definition::columns_of_all(&tables)?, ..ast::Schema::default() };
-        union(&Definition::new(Kind::Table, schema, ast::Storage::default(), None)?, &tables, false)
+        union(&Definition::of_columns(Definition::columns_of_all(&tables)?)?, &tables, is_final)
     }
 }
 

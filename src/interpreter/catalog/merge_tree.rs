@@ -92,7 +92,7 @@ impl Execution<'_> {
                     stored.binary_search(&other).ok().filter(|_| other != column && !is_newer_sibling(other))?;
                 Some(Expr::column(ColumnId(position as u32), fields[other].data_type.clone()))
             };
-            let default = self.column_values(definition, (0..fields.len()).map(given).collect(), &[column]);
+            let default = self.column_values(definition, &given, &[column]);
             compiled.default = default.map(|mut values| values.remove(0));
         }
         Ok(compiled)

@@ -6,6 +6,7 @@
 mod codecs;
 mod columns;
 mod combiner;
+mod defaults;
 mod definition;
 mod dictionary;
 mod engine;
@@ -26,7 +27,6 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use base::Result;
 pub use columns::{nested_name, structure};
-pub use combiner::column_name;
 pub use definition::{Definition, Kind};
 pub use dictionary::attribute_names;
 pub use engine::Engine;

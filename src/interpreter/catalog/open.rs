@@ -48,7 +48,7 @@ impl Execution<'_> {
                 let arguments = self.planner().table_function_arguments(function)?;
                 let mut settings = settings.clone();
                 planner::apply_settings(&mut settings, &function.settings)?;
-                self.table_function(&function.name.table.text, &arguments, &settings)
+                self.table_function(&function.name.table.text, &arguments, is_final, &settings)
             }
             _ if let Some(tables) = self.merged_tables(table)? => {
                 super::merge_engine::union(definition, &tables, is_final)

@@ -88,11 +88,11 @@ impl Execution<'_> {
             }
         }
         let all = Vec::from_iter(0..definition.fields.len());
-        let input = |&column: &usize| {
+        let input = |column: usize| {
             let is_given = definition.default_kind(column).is_none();
             is_given.then(|| Expr::column(ColumnId(column as u32), definition.fields[column].data_type.clone()))
         };
-        self.column_values(definition, all.iter().map(input).collect(), &all)?;
+        self.column_values(definition, &input, &all)?;
         for constraint in &definition.schema.constraints {
             self.bind(&constraint.condition, &definition.stored_fields(), &definition.aliases())?.expect_condition()?;
         }
@@ -146,8 +146,10 @@ impl Execution<'_> {
             }
         }
         let allows_nulls = definition.is_set("allow_nullable_key");
+        let (stored, fields, aliases) = (definition.stored(), definition.stored_fields(), definition.aliases());
+        let has_ttl = |id: &ColumnId| definition.schema.columns[stored[id.index()]].ttl.is_some();
         for key in definition.partition_key().iter().chain(sorted_by) {
-            let value = self.bind(key, &definition.stored_fields(), &definition.aliases())?;
+            let value = self.bind(key, &fields, &aliases)?;
             let error = if value.data_type().holds(&|part| matches!(part, DataType::AggregateFunction(_))) {
                 error!(DataTypeCannotBeUsedInKey, "a key cannot hold the states of an aggregate function")
             } else if value.data_type().holds(&DataType::is_open) {
@@ -155,16 +157,8 @@ impl Execution<'_> {
                     .with_hint("use a typed path, or cast it to one type")
             } else if value.is_volatile() || lookups::is_used_by(&value) {
                 error!(BadArguments, "a key must depend on its row alone")
-            } else if let Some(id) = value
-                .columns()
-                .iter()
-                .find(|id| definition.schema.columns[definition.stored()[id.index()]].ttl.is_some())
-            {
-                error!(
-                    IllegalColumn,
-                    "the column `{}` of a key cannot have a TTL",
-                    definition.stored_fields()[id.index()].name
-                )
+            } else if let Some(id) = value.columns().into_iter().find(has_ttl) {
+                error!(IllegalColumn, "the column `{}` of a key cannot have a TTL", fields[id.index()].name)
             } else if value.data_type().holds(&DataType::is_nullable) && !allows_nulls {
                 error!(IllegalColumn, "the key can be NULL").with_hint("add SETTINGS allow_nullable_key = 1")
             } else {

@@ -8,9 +8,8 @@ use expr::{ColumnId, Evaluator, Expr};
 use pipeline::Pipe;
 use storage::file::{FileTable, Input, ReadOptions};
 use storage::{ScanRequest, Table};
-use syntax::ast;
 
-use crate::catalog::{Definition, Kind};
+use crate::catalog::Definition;
 use crate::execution::Execution;
 
 impl Execution<'_> {
@@ -22,7 +21,7 @@ impl Execution<'_> {
                 written.and_then(|written| self.declare_columns(&written, &[])).map_err(|error| error.without_span())?
             }
         };
-        Definition::new(Kind::Table, ast::Schema { columns, ..ast::Schema::default() }, ast::Storage::default(), None)
+        Definition::of_columns(columns)
     }
 
     /// Opens an input whose columns are those of `structure`, or else are inferred.

@@ -8,10 +8,9 @@ use column::keys::KeyIndex;
 use column::{Chunk, Column, DataType, Dictionary, Field, Scalar};
 use expr::cast::CastMode;
 use expr::{Args, Expr, Kernel};
-use pipeline::PullingExecutor;
 use syntax::ast::{self, TableSource};
 
-use crate::catalog::{Key, Kind, Stored, attribute_names, column_name};
+use crate::catalog::{Key, Kind, Stored, attribute_names};
 use crate::execution::Execution;
 
 pub const FIND_ROW: &str = "lookupRow";
@@ -26,7 +25,7 @@ pub struct Keyed {
     pub(super) keys: Vec<usize>,
     attributes: Vec<usize>,
     /// Without ranges, the number of a key is that of its row.
-    pub(super) index: KeyIndex,
+    index: KeyIndex,
     ranges: Option<Ranges>,
 }
 
@@ -54,7 +53,9 @@ impl Keyed {
                     .is_some_and(|way| planner::setting_text(way) == "max"),
             ),
             _ => {
-                let keys = positions(definition.lookup_key()?.iter().flatten().filter_map(column_name).collect());
+                let keys = positions(
+                    definition.lookup_key()?.iter().flatten().filter_map(ast::Expr::as_dotted_name).collect(),
+                );
                 (keys, (0..fields.len()).collect(), Vec::new(), false)
             }
         };
@@ -91,7 +92,7 @@ impl Keyed {
         self.ranges.is_some()
     }
 
-    /// Calls are told apart by their arguments, so each has the table's name as its first.
+    /// Calls are told apart by their arguments, so each has the table's name among them.
     pub(super) fn label(&self) -> Expr {
         Scalar::string(self.name.to_string()).into()
     }
@@ -194,7 +195,5 @@ pub(super) fn converted(value: Expr, to: &DataType) -> Result<Expr> {
 fn all_rows(execution: &Execution, table: &Stored) -> Result<Chunk> {
     let names = table.definition.fields.iter().map(|field| ast::Expr::identifier(ast::Name::new(&field.name)));
     let select = ast::Select::of(names.collect(), TableSource::Table(table.key.table_name()), Default::default());
-    let mut executor = PullingExecutor::new(execution.planner().plan(&select.into())?.into_pipe()?, &execution.options);
-    let chunks = std::iter::from_fn(|| executor.pull().transpose()).collect::<Result<Vec<_>>>()?;
-    Ok(if chunks.is_empty() { Chunk::empty(&table.definition.fields) } else { Chunk::concat(&chunks) })
+    execution.planner().plan(&select.into())?.collect(usize::MAX, &execution.options)
 }

@@ -1,6 +1,8 @@
 //! INSERT into a file, or into one file for each partition.
 
 use std::collections::HashMap;
+use std::fs::File;
+use std::io::ErrorKind;
 use std::path::Path;
 
 use base::{Code, Error, FormatSettings, Result, bail, error};
@@ -22,7 +24,7 @@ const GATHERED_BYTES: usize = 128 << 20;
 
 /// What the arguments of `file()` say about where rows are to go.
 pub struct Export {
-    pub path: String,
+    path: String,
     options: ReadOptions,
     pub structure: Option<String>,
     settings: FormatSettings,
@@ -65,6 +67,14 @@ impl Export {
                 Ok(Staged(vec![file.close()?]))
             }
             _ => bail!(BadArguments, "PARTITION BY and a path with `{PLACEHOLDER}` in it need each other"),
+        }
+    }
+
+    /// Empties the file, if there is one.
+    pub fn truncate(&self) -> Result<()> {
+        match File::options().write(true).truncate(true).open(&self.path) {
+            Err(cause) if cause.kind() != ErrorKind::NotFound => Err(cannot_write(&format!("`{}`", self.path), cause)),
+            _ => Ok(()),
         }
     }
 

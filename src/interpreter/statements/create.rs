@@ -7,9 +7,7 @@ use planner::QueryPlan;
 use syntax::ast::{self, IfExists, TableOrigin, TableSource};
 
 use super::insert::Writes;
-use crate::catalog::{
-    Definition, Engine, Key, Kind, References, SYSTEM_DATABASE, Stored, TableId, expect_database, source_of,
-};
+use crate::catalog::{Definition, Engine, Key, Kind, References, SYSTEM_DATABASE, Stored, TableId, expect_database};
 use crate::execution::Execution;
 
 pub fn table(execution: &Execution, create: &ast::CreateTable) -> Result<()> {
@@ -27,10 +25,10 @@ pub fn table(execution: &Execution, create: &ast::CreateTable) -> Result<()> {
         }
         Some(TableOrigin::Function(function)) => {
             kind = if storage.engine.is_none() { Kind::Function(function.clone()) } else { Kind::Table };
-            select_all(execution, TableSource::Function(function.clone()))?.header().to_vec()
+            execution.select_all(TableSource::Function(function.clone()))?.header().to_vec()
         }
         Some(TableOrigin::Table { name, clone }) => {
-            let plan = select_all(execution, TableSource::Table(name.clone()))?;
+            let plan = execution.select_all(TableSource::Table(name.clone()))?;
             if let Some(model) = execution.find(&execution.key(name)?)? {
                 kind = inherit(model.definition, &mut schema, &mut storage, create.temporary);
             }
@@ -58,18 +56,10 @@ pub fn table(execution: &Execution, create: &ast::CreateTable) -> Result<()> {
     add(execution, key, definition, create.if_exists, rows)
 }
 
-pub fn select_all(execution: &Execution, source: TableSource) -> Result<QueryPlan> {
-    let span = Default::default();
-    execution.planner().plan(&ast::Select::of(vec![ast::Expr::asterisk(span)], source, span).into())
-}
-
 /// Takes from another table what the statement does not say itself.
 fn inherit(model: Definition, schema: &mut ast::Schema, storage: &mut ast::Storage, is_temporary: bool) -> Kind {
     let is_merge_tree = |storage: &ast::Storage| {
-        storage
-            .engine
-            .as_ref()
-            .is_some_and(|engine| Engine::by_name(&engine.name).is_ok_and(|engine| engine == Engine::MergeTree))
+        storage.engine.as_ref().is_some_and(|engine| matches!(Engine::by_name(&engine.name), Ok(Engine::MergeTree)))
     };
     let (own, mut theirs) = (std::mem::take(storage), model.storage);
     if is_temporary && own.engine.is_none() || own.engine.is_some() && !is_merge_tree(&own) {
@@ -163,13 +153,8 @@ pub fn expect_columns<'a>(table: &Stored, columns: impl IntoIterator<Item = &'a 
 }
 
 pub fn expect_source(query: &ast::Query) -> Result<()> {
-    if source_of(query).is_none()
-        && query
-            .first_select()
-            .from
-            .as_ref()
-            .is_some_and(|from| matches!(from.first.source, TableSource::Function(_) | TableSource::File(_)))
-    {
+    let first = query.first_select().from.as_ref().map(|from| &from.first.source);
+    if matches!(first, Some(TableSource::Function(_) | TableSource::File(_))) {
         let error = error!(
             QueryIsNotSupportedInMaterializedView,
             "a materialized view must read a table that rows are inserted into"
@@ -182,7 +167,7 @@ pub fn expect_source(query: &ast::Query) -> Result<()> {
 /// The same rows, with the names of `columns`.
 fn renamed(query: ast::Query, columns: Vec<ast::ColumnDefinition>) -> ast::Query {
     let span = query.span();
-    let mut select = ast::Select::of(vec![ast::Expr::asterisk(span)], TableSource::Subquery(query), span);
+    let mut select = ast::Select::all_of(TableSource::Subquery(query), span);
     if let Some(ast::FromClause { first, .. }) = &mut select.from {
         (first.alias, first.columns) =
             (Some(ast::Name::new("view")), columns.into_iter().map(|column| column.name).collect());
@@ -191,7 +176,7 @@ fn renamed(query: ast::Query, columns: Vec<ast::ColumnDefinition>) -> ast::Query
 }
 
 /// `None` if there is nothing to do.
-pub fn new_key(
+fn new_key(
     execution: &Execution,
     name: &ast::TableName,
     is_temporary: bool,
@@ -222,7 +207,7 @@ pub fn is_wanted(manifest: &Manifest, key: &Key, if_exists: IfExists) -> Result<
 }
 
 /// The table appears together with its first rows, or not at all.
-pub fn add(
+fn add(
     execution: &Execution,
     key: Key,
     mut definition: Definition,
@@ -238,7 +223,7 @@ pub fn add(
         (None, _) => {}
         (Some(plan), Kind::MaterializedView { .. }) => writes.add_to_view(&table, plan)?,
         (Some(plan), _) => {
-            // Declared columns are filled by name if the query has them all, and otherwise in order.
+            // Declared columns are filled in order, or by name if the query gives only some of them.
             let by_name = plan.header().iter().map(|Field { name, .. }| table.definition.position(name));
             let ordinary = table.definition.ordinary();
             let columns = by_name.collect::<Option<Vec<_>>>().filter(|columns| columns.len() != ordinary.len());
@@ -255,6 +240,8 @@ pub fn add(
         replaced = commit.manifest.tables.insert(table.key.pair(), entry).map(|old| old.id);
         Ok(Some(id))
     })?;
-    replaced.into_iter().for_each(|number| execution.session.catalog.memory.clear(TableId { number, ..table.id() }));
+    if let Some(number) = replaced {
+        execution.session.catalog.memory.clear(TableId { number, ..table.id() });
+    }
     Ok(())
 }

@@ -4,8 +4,7 @@ use base::{Result, error};
 use mergetree::Manifest;
 use syntax::ast::{CreateDatabase, IfExists, Name};
 
-use super::remove::forget_rows;
-use crate::catalog::{DEFAULT_DATABASE, SYSTEM_DATABASE, expect_database, has_database};
+use crate::catalog::{DEFAULT_DATABASE, SYSTEM_DATABASE, TableId, expect_database, has_database};
 use crate::execution::Execution;
 
 /// They all mean the same here.
@@ -47,7 +46,9 @@ pub fn drop(execution: &Execution, name: &Name, if_exists: bool) -> Result<()> {
         dropped.extend(commit.manifest.tables.extract_if(.., |key, _| key.0 == name.text).map(|(_, entry)| entry.id));
         Ok(())
     })?;
-    forget_rows(execution, dropped);
+    for number in dropped {
+        execution.session.catalog.memory.clear(TableId { is_temporary: false, number });
+    }
     Ok(())
 }
 

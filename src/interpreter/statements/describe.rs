@@ -4,7 +4,6 @@ use base::Result;
 use column::{Chunk, DataType, Field, Strings};
 use syntax::ast::{self, TableSource};
 
-use super::create::select_all;
 use crate::catalog::Definition;
 use crate::execution::Execution;
 use crate::output::Rows;
@@ -17,7 +16,7 @@ pub fn interpret(execution: &Execution, source: &TableSource) -> Result<Rows> {
     let (fields, columns) = match stored {
         Some(table) => (table.definition.fields, table.definition.schema.columns),
         None => {
-            let header = select_all(execution, source.clone())?.header().to_vec();
+            let header = execution.select_all(source.clone())?.header().to_vec();
             (header.clone(), Definition::columns_like(&header))
         }
     };

@@ -3,7 +3,7 @@
 use base::{Result, bail, error};
 use column::{Chunk, DataType, Field, Strings};
 use pipeline::{Diagram, PullingExecutor};
-use planner::QueryPlan;
+use planner::{Detail, QueryPlan};
 use syntax::ast::{Explain, ExplainKind, Statement};
 
 use crate::execution::Execution;
@@ -20,7 +20,7 @@ pub fn interpret(execution: &Execution, explain: &Explain) -> Result<Rows> {
         ExplainKind::Plan => {
             let [actions, header, indexes] =
                 switches(explain, [("actions", false), ("header", false), ("indexes", false)])?;
-            plan(execution, explain)?.explain(actions, header, indexes)
+            plan(execution, explain)?.explain(Detail { actions, header, indexes })
         }
         ExplainKind::Pipeline | ExplainKind::Analyze => {
             let draws = explain.kind == ExplainKind::Analyze && execution.drawing_width.is_some();
@@ -51,7 +51,7 @@ fn diagram(execution: &Execution, explain: &Explain) -> Result<Diagram> {
 
 fn plan(execution: &Execution, explain: &Explain) -> Result<QueryPlan> {
     match &explain.statement {
-        Statement::Query(query) => execution.planner().plan(query),
+        Statement::Query(query) => execution.planner().plan_result(query),
         _ => bail!(IncorrectQuery, "only a SELECT has a plan to explain"),
     }
 }

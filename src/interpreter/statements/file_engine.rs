@@ -5,7 +5,6 @@ use column::Scalar;
 use formats::Format;
 use syntax::ast::{self, TableSource};
 
-use super::create::select_all;
 use crate::catalog::Definition;
 use crate::execution::Execution;
 
@@ -42,7 +41,7 @@ pub fn function(
         .into();
     if schema.columns.is_empty() {
         schema.columns =
-            Definition::columns_like(select_all(execution, TableSource::Function(function.clone()))?.header());
+            Definition::columns_like(execution.select_all(TableSource::Function(function.clone()))?.header());
     }
     Ok(Some(function))
 }

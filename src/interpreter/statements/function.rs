@@ -28,8 +28,8 @@ pub fn create(execution: &Execution, create: &CreateFunction) -> Result<()> {
                 return Err(error!(FunctionAlreadyExists, "there is already a function `{name}`").at(*span));
             }
             _ => {
-                _ = functions
-                    .insert(name.clone(), CreateFunction { if_exists: IfExists::Fail, ..create.clone() }.to_string())
+                let definition = CreateFunction { if_exists: IfExists::Fail, ..create.clone() };
+                functions.insert(name.clone(), definition.to_string());
             }
         }
         Ok(())

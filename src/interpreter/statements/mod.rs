@@ -16,6 +16,7 @@ mod rename;
 mod rollup;
 mod show;
 mod summarize;
+mod system;
 
 use base::{Result, bail};
 use syntax::ast::Statement;
@@ -26,7 +27,7 @@ use crate::output::Rows;
 /// Does what the statement says. If it has a result, that has not begun to run.
 pub fn interpret(execution: &Execution, statement: &Statement) -> Result<Option<Rows>> {
     match statement {
-        Statement::Query(query) => return Rows::of_plan(execution.planner().plan(query)?).map(Some),
+        Statement::Query(query) => return Rows::of_plan(execution.planner().plan_result(query)?).map(Some),
         Statement::Explain(explain) => return explain::interpret(execution, explain).map(Some),
         Statement::Describe(source) => return describe::interpret(execution, source).map(Some),
         Statement::Summarize(source) => return summarize::interpret(execution, source).map(Some),
@@ -36,7 +37,7 @@ pub fn interpret(execution: &Execution, statement: &Statement) -> Result<Option<
             return check::interpret(execution, table, partition.as_ref()).map(Some);
         }
         Statement::Alter(alter) => alter::interpret(execution, alter)?,
-        Statement::System(command) => optimize::system(execution, command)?,
+        Statement::System(command) => system::interpret(execution, command)?,
         Statement::Insert(insert) => insert::interpret(execution, insert)?,
         Statement::CreateTable(table) => create::table(execution, table)?,
         Statement::CreateView(view) => create::view(execution, view)?,

@@ -1,4 +1,4 @@
-//! Asking for merges: by OPTIMIZE, after an INSERT, and by SYSTEM START and STOP MERGES.
+//! Asking for merges: by OPTIMIZE, and after an INSERT.
 
 use std::sync::Arc;
 use std::time::SystemTime;
@@ -79,24 +79,4 @@ fn compared_columns(execution: &Execution, table: &Stored, schema: &Schema, list
         );
     }
     Ok(columns)
-}
-
-pub fn system(execution: &Execution, command: &ast::System) -> Result<()> {
-    if let ast::System::ReloadDictionary(Some(name)) = command {
-        // Each statement reads it afresh, so this only shows that it can be read.
-        let name = if name.database.is_some() { name.clone() } else { execution.quoted_name(&name.table.text)? };
-        let table = execution.table(&name)?;
-        if !table.definition.is_dictionary() {
-            bail!(BadArguments, "`{}` is not a dictionary", table.key);
-        }
-        return execution.lookups.load(execution, &table).map(drop);
-    }
-    // There are no caches to drop, and the log of parts is written with each commit.
-    let (ast::System::StopMerges(name) | ast::System::StartMerges(name)) = command else { return Ok(()) };
-    let table = name.as_ref().map(|name| execution.find(&execution.key(name)?)).transpose()?;
-    if !matches!(table, Some(None)) {
-        let is_stopped = matches!(command, ast::System::StopMerges(_));
-        execution.session.catalog.merges.set_stopped(table.flatten().map(|table| table.id()), is_stopped);
-    }
-    Ok(())
 }

@@ -1,15 +1,21 @@
 //! DROP, DETACH, ATTACH and TRUNCATE of tables and views.
 
-use base::{Result, error};
+use base::{Result, bail, error};
 use syntax::ast::{self, ObjectKind, RemoveAction};
 
-use crate::catalog::{Key, Stored, TableId, unknown_table};
+use crate::catalog::{Engine, Kind, Stored, unknown_table};
 use crate::execution::Execution;
+use crate::output::Export;
 
 pub fn interpret(execution: &Execution, remove: &ast::Remove) -> Result<()> {
     let mut doomed = Vec::new();
     for name in &remove.tables {
         doomed.extend(find(execution, remove, name).map_err(|error| error.at(name.span()))?);
+    }
+    if let (RemoveAction::Truncate, [table]) = (remove.action, &doomed[..])
+        && !table.definition.engine()?.is_some_and(Engine::takes_rows)
+    {
+        return truncate_elsewhere(execution, table).map_err(|error| error.at(remove.tables[0].span()));
     }
     let catalog = &execution.session.catalog;
     for is_temporary in [false, true] {
@@ -36,8 +42,7 @@ pub fn interpret(execution: &Execution, remove: &ast::Remove) -> Result<()> {
 }
 
 fn find(execution: &Execution, remove: &ast::Remove, name: &ast::TableName) -> Result<Option<Stored>> {
-    let key =
-        if remove.kind == ObjectKind::TemporaryTable { Key::new("", &name.table.text) } else { execution.key(name)? };
+    let key = execution.key_of_kind(remove.kind, name)?;
     let Some(table) = execution.find(&key)? else {
         return if remove.if_exists {
             Ok(None)
@@ -51,14 +56,31 @@ fn find(execution: &Execution, remove: &ast::Remove, name: &ast::TableName) -> R
     if remove.kind == ObjectKind::Dictionary && !table.definition.is_dictionary() {
         return Err(error!(IncorrectQuery, "`{key}` is not a dictionary"));
     }
-    if remove.action == RemoveAction::Truncate && table.definition.is_dictionary() {
-        return Err(error!(IncorrectQuery, "the dictionary `{key}` has no rows of its own"));
+    if remove.action == RemoveAction::Detach && key.is_temporary() {
+        bail!(SyntaxError, "the temporary table `{key}` could not be attached again");
     }
     if remove.if_empty && !(table.entry.parts.is_empty() && execution.session.catalog.memory.chunks(&table)?.is_empty())
     {
         return Err(error!(TableNotEmpty, "the table `{key}` has rows"));
     }
     Ok(Some(table))
+}
+
+/// TRUNCATE of a table whose rows are not the catalog's to keep.
+fn truncate_elsewhere(execution: &Execution, table: &Stored) -> Result<()> {
+    match &table.definition.kind {
+        // As in ClickHouse, the table that the view writes to is left alone.
+        Kind::MaterializedView { .. } => Ok(()),
+        // An empty file could no longer tell its columns.
+        Kind::Function(function)
+            if let Some(file) = Export::of(function, execution)?
+                && file.structure.is_some() =>
+        {
+            file.truncate()
+        }
+        Kind::Dictionary(_) => bail!(IncorrectQuery, "the dictionary `{}` has no rows of its own", table.key),
+        _ => bail!(NotImplemented, "`{}` has no rows of its own to remove", table.key),
+    }
 }
 
 pub fn attach(execution: &Execution, name: &ast::TableName, if_not_exists: bool) -> Result<()> {
@@ -72,10 +94,4 @@ pub fn attach(execution: &Execution, name: &ast::TableName, if_not_exists: bool)
         None => Err(unknown_table(&commit.manifest, &key)),
     });
     outcome.map_err(|error| error.at(name.span()))
-}
-
-pub fn forget_rows(execution: &Execution, numbers: impl IntoIterator<Item = u64>) {
-    numbers
-        .into_iter()
-        .for_each(|number| execution.session.catalog.memory.clear(TableId { is_temporary: false, number }));
 }

@@ -4,7 +4,7 @@ use base::{Result, error};
 use syntax::ast::{self, Like, ObjectKind, Show};
 use syntax::quote_string;
 
-use crate::catalog::{Key, SYSTEM_DATABASE, expect_database, has_database};
+use crate::catalog::{SYSTEM_DATABASE, expect_database, has_database};
 use crate::execution::Execution;
 use crate::output::Rows;
 use crate::system::{self, Listing, row};
@@ -37,7 +37,7 @@ pub fn interpret(execution: &Execution, show: &Show) -> Result<Rows> {
             let conditions = select.filter.take().into_iter().chain(like).chain(filter.as_deref().cloned());
             select.filter = conditions.reduce(|left, right| ast::Expr::call("and", vec![left, right], span));
             select.limit = limit.as_deref().cloned();
-            Rows::of_plan(execution.planner().plan(&ast::Query::Select(select))?)
+            Rows::of_plan(execution.planner().plan_result(&ast::Query::Select(select))?)
         }
     }
 }
@@ -98,10 +98,6 @@ fn query_of(execution: &Execution, subject: &ast::Listing) -> Result<(String, &'
     })
 }
 
-fn key_of(execution: &Execution, kind: ObjectKind, name: &ast::TableName) -> Result<Key> {
-    if kind == ObjectKind::TemporaryTable { Ok(Key::new("", &name.table.text)) } else { execution.key(name) }
-}
-
 fn definition(execution: &Execution, kind: ObjectKind, name: &ast::TableName) -> Result<String> {
     if kind == ObjectKind::Database {
         expect_database(execution.snapshot(false)?.manifest(), &name.table.text)
@@ -116,7 +112,7 @@ fn definition(execution: &Execution, kind: ObjectKind, name: &ast::TableName) ->
 }
 
 pub fn exists(execution: &Execution, kind: ObjectKind, name: &ast::TableName) -> Result<Rows> {
-    let key = key_of(execution, kind, name)?;
+    let key = execution.key_of_kind(kind, name)?;
     let exists = match kind {
         ObjectKind::Database => has_database(execution.snapshot(false)?.manifest(), &name.table.text),
         ObjectKind::Table if key.database == SYSTEM_DATABASE => system::names().any(|known| known == key.name),

@@ -12,7 +12,6 @@ use parking_lot::Mutex;
 use pipeline::{PullingExecutor, Transform};
 use syntax::ast::TableSource;
 
-use super::create::select_all;
 use crate::execution::Execution;
 use crate::output::Rows;
 use crate::system::{Listing, row};
@@ -22,7 +21,7 @@ const BARS: usize = 10;
 const AGGREGATES: [&str; 4] = ["count", "uniq", "min", "max"];
 
 pub fn interpret(execution: &Execution, source: &TableSource) -> Result<Rows> {
-    let pipe = select_all(execution, source.clone())?.into_pipe()?;
+    let pipe = execution.select_all(source.clone())?.into_pipe()?;
     let header = pipe.header().clone();
     let sample = Arc::new(Mutex::new(Sample::of(&header)));
     let pipe = pipe.add_transform(header.clone(), |_| Box::new(Sampling(sample.clone())));

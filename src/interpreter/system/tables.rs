@@ -3,13 +3,12 @@
 use std::collections::BTreeSet;
 
 use base::Result;
+use column::Value;
 use mergetree::MergeTree;
 use syntax::ast::{self, IfExists, Statement};
 
 use super::{Listing, row};
-use crate::catalog::{
-    DEFAULT_DATABASE, Definition, Engine, Kind, SYSTEM_DATABASE, Stored, attribute_names, column_name, key_parts,
-};
+use crate::catalog::{DEFAULT_DATABASE, Definition, Engine, Kind, SYSTEM_DATABASE, Stored, attribute_names, key_parts};
 use crate::execution::Execution;
 
 fn list(items: impl IntoIterator<Item = impl ToString>) -> String {
@@ -78,27 +77,9 @@ pub fn tables(execution: &Execution) -> Result<Listing> {
             key.name,
         ]);
     }
-    let (nothing, unknown) = ("", None::<u64>);
     rows.extend(super::names().map(|name| {
-        row![
-            SYSTEM_DATABASE,
-            name,
-            "System",
-            false,
-            nothing,
-            nothing,
-            nothing,
-            nothing,
-            nothing,
-            nothing,
-            nothing,
-            unknown,
-            unknown,
-            unknown,
-            unknown,
-            nothing,
-            name
-        ]
+        let (texts, figures) = (vec![Value::from(""); 7], vec![Value::Null; 4]);
+        [row![SYSTEM_DATABASE, name, "System", false], texts, figures, row!["", name]].concat()
     }));
     Ok(Listing(
         "database String, name String, engine String, is_temporary UInt8, create_table_query String, engine_full String, \
@@ -115,11 +96,7 @@ fn size(execution: &Execution, table: &Stored) -> Result<Option<(u64, u64)>> {
     let in_memory = execution.session.catalog.memory.chunks(table).unwrap_or_default();
     let in_memory = in_memory.iter().map(|chunk| (chunk.rows as u64, chunk.byte_size() as u64));
     let total = table.entry.parts.iter().map(|part| (part.rows, part.bytes)).chain(in_memory).fold((0, 0), sum);
-    Ok(table
-        .definition
-        .engine()?
-        .filter(|engine| engine.has_parts() || engine.is_in_memory() || *engine == Engine::Null)
-        .map(|_| total))
+    Ok(table.definition.engine()?.is_some_and(Engine::takes_rows).then_some(total))
 }
 
 pub fn columns(execution: &Execution) -> Result<Listing> {
@@ -141,8 +118,9 @@ pub fn columns(execution: &Execution) -> Result<Listing> {
             primary_key(definition),
             definition.storage.sample_by.iter().collect(),
         ];
-        let keys =
-            keys.map(|key| Vec::from_iter(key.into_iter().flat_map(ast::Expr::descendants).filter_map(column_name)));
+        let keys = keys.map(|key| {
+            Vec::from_iter(key.into_iter().flat_map(ast::Expr::descendants).filter_map(ast::Expr::as_dotted_name))
+        });
         for (position, (field, column)) in definition.fields.iter().zip(&definition.schema.columns).enumerate() {
             let sizes = parts
                 .as_ref()

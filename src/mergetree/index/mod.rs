@@ -14,6 +14,9 @@ use storage::{Bounds, Fragment};
 use crate::part::Part;
 use crate::{MergeTree, Schema};
 
+/// Stands for a key within a condition. No column of a table has this id.
+const KEY: ColumnId = ColumnId(1 << 30);
+
 /// One way to rule out granules.
 #[derive(Clone, Copy)]
 enum Stage<'a> {
@@ -140,7 +143,6 @@ fn with_constant(condition: &Expr) -> Option<(Comparison, &Expr, &column::Scalar
 
 /// Whether rows that agree in all `keys` agree in `expr`.
 pub fn depends_only_on(expr: &Expr, keys: &[Expr]) -> bool {
-    const KEY: ColumnId = ColumnId(1 << 30);
     let rest = expr.replace(&mut |part| keys.contains(part).then(|| Expr::column(KEY, part.data_type().clone())));
     !expr.is_volatile() && rest.columns().into_iter().all(|id| id == KEY)
 }

@@ -5,10 +5,10 @@ use std::fmt::{self, Display};
 use base::Result;
 use column::keys::KeyIndex;
 use column::{Chunk, Column, DataType, Mask};
-use expr::{ColumnId, Evaluator, Expr, Operation};
+use expr::{Evaluator, Expr, Operation};
 use storage::Bounds;
 
-use super::{bloom, by_bounds, depends_only_on};
+use super::{KEY, bloom, by_bounds, depends_only_on};
 use crate::part::{Part, bounds};
 use crate::{Schema, schema};
 
@@ -140,7 +140,6 @@ impl SkipIndex {
 
     /// `budget` counts the parts of the condition that may yet be looked at.
     fn may_hold(&self, condition: &Expr, summaries: &Column, budget: &mut usize) -> Result<Mask> {
-        const KEY: ColumnId = ColumnId(1 << 30);
         let everywhere = Mask::filled(summaries.len(), true);
         let Some(rest) = budget.checked_sub(1) else { return Ok(everywhere) };
         *budget = rest;

@@ -3,7 +3,7 @@
 use std::sync::{Arc, OnceLock};
 
 use base::Result;
-use column::{Chunk, Column, Mask};
+use column::{Chunk, Column};
 use expr::Evaluator;
 
 use super::Shared;
@@ -11,7 +11,7 @@ use super::Shared;
 #[derive(Clone)]
 pub struct Totals {
     /// Picks the groups that count. The others are still given, for a later filter to drop.
-    pub counted: Option<Evaluator>,
+    pub counted: Evaluator,
     /// Receives one row for each aggregate, before any group is given.
     pub result: Arc<OnceLock<Vec<Column>>>,
 }
@@ -24,11 +24,7 @@ impl Totals {
         let mut chunks = Vec::new();
         while let Some(groups) = shared.next_groups()? {
             let rows = groups.finish(&shared.spec)?;
-            let counted = self
-                .counted
-                .as_mut()
-                .map_or(Ok(Mask::filled(rows.rows, true)), |counted| counted.test(&rows))?
-                .positions();
+            let counted = self.counted.test(&rows)?.positions();
             for (total, states) in totals.iter_mut().zip(groups.states.0) {
                 total.merge(&vec![0; counted.len()], &*states, &counted)?;
             }

@@ -109,7 +109,9 @@ impl Expand for Joining {
         if self.left.lanes_joining.fetch_sub(1, Ordering::AcqRel) > 1 {
             return Ok(());
         }
-        self.whole_table().into_iter().for_each(Probe::end);
+        if let Some(probe) = self.whole_table() {
+            probe.end();
+        }
         let lefts =
             std::mem::take(&mut *self.left.buckets.lock()).into_iter().chain(std::iter::repeat_with(Bucket::default));
         self.pairs = lefts.zip(self.right.take_buckets()).collect();

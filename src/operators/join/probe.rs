@@ -83,7 +83,9 @@ impl Probe {
     pub fn begin(&mut self, chunk: Chunk) {
         (self.found, self.candidates) = self.table.candidates(&chunk, &self.spec);
         (self.left, self.paired, self.settled, self.last_matched) = (chunk, 0, 0, None);
-        self.spec.join.nearest.into_iter().for_each(|nearest| self.keep_nearest(nearest));
+        if let Some(nearest) = self.spec.join.nearest {
+            self.keep_nearest(nearest);
+        }
         if let (Candidates::Many(ranges), [_, ..]) = (&mut self.candidates, &self.spec.alternatives[..]) {
             self.narrowed = self.table.narrow_by_alternatives(&self.left, &self.spec, ranges);
         }

@@ -1,63 +1,30 @@
-//! Aggregate functions, GROUP BY with its subtotals, and WITH TOTALS.
+//! Aggregate functions, and GROUP BY with its subtotals.
 
 use std::collections::HashMap;
-use std::sync::{Arc, OnceLock};
 
 use base::{Result, bail, error};
-use column::{Column, DataType, Scalar, Value};
-use expr::{ColumnId, Expr};
+use column::kernels::Comparison;
+use column::{DataType, Scalar, Value};
+use expr::Expr;
 use syntax::ast::{self, ExprKind, GroupKeys, Subtotals};
 
 use super::deferred::{Clause, Deferred, Kind};
 use super::{Binder, Named};
-use crate::plan::{AggregateCall, Aggregation, Plan, Slot, Step, Totals, substitute};
+use crate::plan::{AggregateCall, Aggregation, Plan, Slot, Step, default_of};
+
+/// CUBE has a grouping for each subset of its keys.
+const MOST_CUBE_KEYS: usize = 12;
 
 /// A bound GROUP BY.
 #[derive(Default)]
 pub struct Grouping {
     keys: Vec<Expr>,
+    /// Where each is among `keys`.
+    positions: HashMap<Expr, usize>,
     /// For subtotals, the positions of the keys in each grouping.
     sets: Option<Vec<Vec<usize>>>,
     /// With subtotals, the column that has each key afterwards.
     slots: Vec<Slot>,
-}
-
-/// How to make the row of totals.
-#[derive(Clone)]
-pub struct BoundTotals {
-    /// One for each aggregation with totals; a join can have several.
-    pub results: Vec<Arc<OnceLock<Vec<Column>>>>,
-    pub aggregates: Vec<ColumnId>,
-    /// The columns that were computed from the aggregates.
-    definitions: HashMap<ColumnId, Expr>,
-}
-
-impl BoundTotals {
-    pub fn beside(mut self, other: Self) -> Self {
-        self.results.extend(other.results);
-        self.aggregates.extend(other.aggregates);
-        self.definitions.extend(other.definitions);
-        self
-    }
-
-    /// An expression's value in the totals, where every column that does not come from an aggregate is a default.
-    pub fn value_of(&self, expr: &Expr) -> Expr {
-        expr.replace(&mut |part| {
-            let id = part.as_column().filter(|id| !id.is_lambda_parameter() && !self.aggregates.contains(id))?;
-            Some(self.definitions.get(&id).cloned().unwrap_or_else(|| default_of(part.data_type())))
-        })
-    }
-
-    /// Notes columns and the expressions that they were made from.
-    pub fn define<'a>(&mut self, columns: impl IntoIterator<Item = (&'a Expr, &'a Expr)>) {
-        for (column, value) in columns.into_iter().filter(|(column, value)| column != value) {
-            self.definitions.extend(column.as_column().map(|id| (id, self.value_of(value))));
-        }
-    }
-}
-
-pub fn default_of(data_type: &DataType) -> Expr {
-    Scalar::new(data_type.default_value(), data_type.clone()).into()
 }
 
 impl Binder<'_> {
@@ -76,12 +43,9 @@ impl Binder<'_> {
         let counts_rows = ["count", "countIf", "countState"].iter().any(|known| name.eq_ignore_ascii_case(known))
             && call.arguments.first().is_some_and(is_plain_asterisk);
         let arguments = self.arguments(&call.arguments[usize::from(counts_rows)..])?;
-        let parameters =
-            call.parameters.iter().map(|parameter| self.constant(parameter, "a parameter of an aggregate function"));
-        let (parameters, types) = (
-            parameters.collect::<Result<_>>()?,
-            arguments.iter().map(|argument| argument.data_type().clone()).collect(),
-        );
+        let parameter = |parameter| self.constant(parameter, "a parameter of an aggregate function");
+        let parameters = call.parameters.iter().map(parameter).collect::<Result<_>>()?;
+        let types = arguments.iter().map(|argument| argument.data_type().clone()).collect();
         Ok(AggregateCall {
             function: self.registry.bind_aggregate(&name, parameters, types, &self.settings)?,
             arguments,
@@ -110,22 +74,7 @@ impl Binder<'_> {
             sets.push(grouping.add_keys(keys.into_iter().flatten()));
         }
         grouping.sets = match (group_by.subtotals, &sets[..]) {
-            (Some(Subtotals::Rollup), [keys]) => {
-                Some((0..=keys.len()).rev().map(|count| keys[..count].to_vec()).collect())
-            }
-            (Some(Subtotals::Cube), [keys]) if keys.len() > 12 => {
-                bail!(BadArguments, "CUBE takes at most 12 keys, not {}", keys.len())
-            }
-            (Some(Subtotals::Cube), [keys]) => {
-                let subset = |bits: usize| {
-                    keys.iter()
-                        .enumerate()
-                        .filter(|(index, _)| bits >> (keys.len() - 1 - index) & 1 == 1)
-                        .map(|key| *key.1)
-                        .collect()
-                };
-                Some((0..1 << keys.len()).rev().map(subset).collect())
-            }
+            (Some(subtotals), [keys]) => Some(sets_of_subtotals(subtotals, keys)?),
             (Some(_), _) => bail!(NotImplemented, "GROUPING SETS cannot be combined with ROLLUP or CUBE"),
             (None, _) => matches!(group_by.keys, GroupKeys::Sets(_)).then_some(sets),
         };
@@ -136,13 +85,8 @@ impl Binder<'_> {
             };
             grouping.slots = grouping.keys.iter().map(slot).collect();
             let scope = self.scope_mut();
-            scope.group_keys = grouping
-                .keys
-                .iter()
-                .cloned()
-                .zip(grouping.slots.iter().map(Slot::expr))
-                .filter(|key| uses_nulls || key.0.as_constant().is_none())
-                .collect();
+            let keys = grouping.keys.iter().cloned().zip(grouping.slots.iter().map(Slot::expr));
+            scope.group_keys = keys.filter(|(key, _)| uses_nulls || key.as_constant().is_none()).collect();
             scope.binds_to_keys = uses_nulls;
             scope.aliases.bound.retain(|_, _| !uses_nulls);
         }
@@ -184,9 +128,9 @@ impl Binder<'_> {
     }
 
     /// Adds the aggregation, with the aggregates and `grouping` calls that later clauses use.
-    pub(super) fn aggregate(&mut self, plan: &mut Plan, mut grouping: Grouping, used: Vec<Deferred>) -> Result<()> {
+    pub(super) fn aggregate(&mut self, plan: &mut Plan, mut grouping: Grouping, used: &[Deferred]) -> Result<()> {
         let mut aggregation = Aggregation::default();
-        for Deferred { slot, kind, .. } in &used {
+        for Deferred { slot, kind, .. } in used {
             if let Kind::Aggregate(call) = kind {
                 aggregation.calls.push((slot.clone(), call.clone()));
             }
@@ -201,14 +145,8 @@ impl Binder<'_> {
         let set = Slot::new("grouping set", DataType::UINT16);
         match &grouping.sets {
             Some(sets) => {
-                let slots = Vec::from_iter(
-                    grouping
-                        .slots
-                        .iter()
-                        .zip(&grouping.keys)
-                        .map(|(slot, key)| Slot { name: names.describe(key).into(), ..slot.clone() })
-                        .chain([set.clone()]),
-                );
+                let named = |(slot, key): (&Slot, &Expr)| Slot { name: names.describe(key).into(), ..slot.clone() };
+                let slots = Vec::from_iter(grouping.slots.iter().zip(&grouping.keys).map(named).chain([set.clone()]));
                 let values = sets.iter().enumerate().map(|(number, kept)| grouping.values_in_set(kept, number));
                 plan.push(Step::Replicate { columns: slots.clone(), values: values.collect::<Result<_>>()? });
                 aggregation.keys = slots.into_iter().map(|slot| (slot.clone(), slot.expr())).collect();
@@ -224,56 +162,42 @@ impl Binder<'_> {
             }
         }
         plan.push(Step::Aggregate(aggregation));
-        let groupings = used.iter().filter_map(|deferred| {
-            if let Kind::Grouping(keys) = &deferred.kind { Some((deferred, keys)) } else { None }
-        });
-        let groupings = groupings.map(|(deferred, keys)| {
-            Ok((
-                deferred.slot.clone(),
-                grouping
-                    .missing_bits(keys, &set, self.settings.force_grouping_standard_compatibility)
-                    .map_err(|error| error.at(deferred.span))?,
-            ))
-        });
-        *plan = plan.take().computing(groupings.collect::<Result<_>>()?);
+        let (is_standard, mut groupings) = (self.settings.force_grouping_standard_compatibility, Vec::new());
+        for Deferred { slot, kind, span } in used {
+            if let Kind::Grouping(keys) = kind {
+                let bits = grouping.missing_bits(keys, &set, is_standard).map_err(|error| error.at(*span))?;
+                groupings.push((slot.clone(), bits));
+            }
+        }
+        *plan = plan.take().computing(groupings);
         let scope = self.scope_mut();
         (scope.is_aggregated, scope.aggregated_columns) = (true, columns);
         Ok(())
     }
 }
 
-/// Makes the aggregation at or near the top of `plan` total the groups that meet `having`.
-pub fn add_totals(plan: &mut Plan, having: Option<Expr>) -> Result<BoundTotals> {
-    match &mut plan.step {
-        Step::Aggregate(aggregation) => {
-            let (result, aggregates) = (Arc::default(), aggregation.calls.iter().map(|call| call.0.id).collect());
-            // Subtotals repeat the rows, so only those of the first grouping are counted.
-            let first_set = aggregation
-                .keys
-                .last()
-                .filter(|_| matches!(plan.inputs[0].step, Step::Replicate { .. }))
-                .map(|set| set.0.expr().negated());
-            aggregation.totals = Some(Totals {
-                counted: Some(Expr::and(having.into_iter().chain(first_set))),
-                result: Arc::clone(&result),
-            });
-            Ok(BoundTotals { results: vec![result], aggregates, definitions: HashMap::new() })
-        }
-        Step::Compute(columns) => {
-            let definition = crate::plan::definitions(columns);
-            let mut totals = add_totals(&mut plan.inputs[0], having.map(|having| substitute(&having, definition)))?;
-            columns.iter().for_each(|(slot, value)| totals.define([(&slot.expr(), value)]));
-            Ok(totals)
-        }
-        _ => bail!(NotImplemented, "WITH TOTALS cannot follow a HAVING that has arrayJoin or a correlated subquery"),
-    }
+/// The groupings that ROLLUP or CUBE makes of some keys, the finest first.
+fn sets_of_subtotals(subtotals: Subtotals, keys: &[usize]) -> Result<Vec<Vec<usize>>> {
+    let count = keys.len();
+    let subset = |bits: usize| {
+        (0..count).filter(|index| bits >> (count - 1 - index) & 1 == 1).map(|index| keys[index]).collect()
+    };
+    Ok(match subtotals {
+        Subtotals::Rollup => (0..=count).rev().map(|kept| keys[..kept].to_vec()).collect(),
+        Subtotals::Cube if count <= MOST_CUBE_KEYS => (0..1 << count).rev().map(subset).collect(),
+        Subtotals::Cube => bail!(BadArguments, "CUBE takes at most {MOST_CUBE_KEYS} keys, not {count}"),
+    })
+}
+
+fn set_number(number: usize) -> Expr {
+    Scalar::new(Value::Int(number as i128), DataType::UINT16).into()
 }
 
 impl Grouping {
     /// The positions of the keys, adding those that are new.
     fn add_keys(&mut self, keys: impl Iterator<Item = Expr>) -> Vec<usize> {
         let position = |key: Expr| {
-            self.keys.iter().position(|known| *known == key).unwrap_or_else(|| {
+            *self.positions.entry(key.clone()).or_insert_with(|| {
                 self.keys.push(key);
                 self.keys.len() - 1
             })
@@ -290,33 +214,20 @@ impl Grouping {
                 Ok(default_of(&slot.data_type))
             }
         };
-        self.slots
-            .iter()
-            .enumerate()
-            .map(value)
-            .chain([Ok(Scalar::new(Value::Int(number as i128), DataType::UINT16).into())])
-            .collect()
+        self.slots.iter().enumerate().map(value).chain([Ok(set_number(number))]).collect()
     }
 
     /// The value of `grouping(keys)`: a bit for each key that the row's grouping leaves out or, unless
     /// `is_standard`, keeps.
     fn missing_bits(&self, keys: &[Expr], set: &Slot, is_standard: bool) -> Result<Expr> {
-        let position = |key| {
-            self.keys
-                .iter()
-                .position(|known| known == key)
-                .ok_or_else(|| error!(BadArguments, "the arguments of grouping must be keys of GROUP BY"))
-        };
-        let positions = keys.iter().map(position).collect::<Result<Vec<_>>>()?;
+        let positions = keys.iter().map(|key| self.positions.get(key)).collect::<Option<Vec<_>>>();
+        let positions =
+            positions.ok_or_else(|| error!(BadArguments, "the arguments of grouping must be keys of GROUP BY"))?;
         let branch = |(number, kept): (usize, &Vec<usize>)| {
             let bits = positions
                 .iter()
-                .fold(0, |bits, position| bits << 1 | i128::from(kept.contains(position) != is_standard));
-            let is_set = Expr::compare(
-                column::kernels::Comparison::Equals,
-                set.expr(),
-                Scalar::new(Value::Int(number as i128), DataType::UINT16).into(),
-            );
+                .fold(0, |bits, &position| bits << 1 | i128::from(kept.contains(position) != is_standard));
+            let is_set = Expr::compare(Comparison::Equals, set.expr(), set_number(number));
             (is_set, Scalar::new(Value::Int(bits), DataType::UINT64).into())
         };
         let all_kept =

@@ -4,10 +4,9 @@ use base::{Result, bail, error};
 use column::{DataType, Scalar};
 use expr::Expr;
 use regex::Regex;
-use syntax::ast::{self, ExprKind, Matcher, Transformer};
+use syntax::ast::{self, ExprKind, Matcher, Transformer, dotted};
 
-use super::identifier::dotted;
-use super::scope::Visible;
+use super::tables::Visible;
 use super::{Binder, Named};
 
 impl Binder<'_> {
@@ -26,14 +25,8 @@ impl Binder<'_> {
                 if parts.len() > 1 || !scope.aliases.definitions.contains_key(&parts[0].text) =>
             {
                 let (index, used) = scope.tables.resolve(parts).ok()??;
-                Some(
-                    Vec::from_iter(
-                        [scope.tables.result_name(index)]
-                            .into_iter()
-                            .chain(parts[used..].iter().map(|part| part.text.clone())),
-                    )
-                    .join("."),
-                )
+                let column = scope.tables.result_name(index);
+                Some(if used == parts.len() { column } else { format!("{column}.{}", dotted(&parts[used..])) })
             }
             _ => None,
         })
@@ -72,15 +65,9 @@ impl Binder<'_> {
         // Transformers pick columns by their plain names.
         let mut columns = self.matched(asterisk, span)?;
         for transformer in &asterisk.transformers {
-            let expect_known = |name: &ast::Name, strict: bool, columns: &[(String, Named)]| match strict
-                && columns.iter().all(|column| column.0 != name.text)
-            {
-                true => Err(error!(BadArguments, "there is no column `{}` to change", name.text).at(name.span)),
-                false => Ok(()),
-            };
             match transformer {
                 Transformer::Except { names, strict } => {
-                    names.iter().try_for_each(|name| expect_known(name, *strict, &columns))?;
+                    names.iter().filter(|_| *strict).try_for_each(|name| expect_among(&columns, name))?;
                     columns.retain(|column| names.iter().all(|name| name.text != column.0));
                 }
                 Transformer::ExceptPattern(pattern) => {
@@ -88,10 +75,11 @@ impl Binder<'_> {
                     columns.retain(|column| !pattern.is_match(&column.0));
                 }
                 Transformer::Replace { replacements, strict } => {
-                    for (replacement, name) in
-                        replacements.iter().filter_map(|replacement| Some((replacement, replacement.alias.as_ref()?)))
-                    {
-                        expect_known(name, *strict, &columns)?;
+                    for replacement in replacements {
+                        let Some(name) = &replacement.alias else { continue };
+                        if *strict {
+                            expect_among(&columns, name)?;
+                        }
                         for (_, column) in columns.iter_mut().filter(|column| column.0 == name.text) {
                             column.expr = self.unaliased(replacement)?;
                         }
@@ -142,13 +130,8 @@ impl Binder<'_> {
         };
         let mut columns = Vec::new();
         if qualifier.is_empty() || scope.tables.columns().iter().any(is_of_table) {
-            for (index, column) in scope
-                .tables
-                .columns()
-                .iter()
-                .enumerate()
-                .filter(|(_, column)| column.is_in_asterisk && is_of_table(column))
-            {
+            let visible = scope.tables.columns().iter().enumerate();
+            for (index, column) in visible.filter(|(_, column)| column.is_in_asterisk && is_of_table(column)) {
                 scope.mentions.extend(column.expr.as_column().map(|id| (id, (column.name.clone(), span))));
                 let expr =
                     scope.group_keys.get(&column.expr).filter(|_| scope.binds_to_keys).unwrap_or(&column.expr).clone();
@@ -166,6 +149,13 @@ impl Binder<'_> {
         }
         columns.retain(|column| pattern.as_ref().is_none_or(|pattern| pattern.is_match(&column.0)));
         Ok(columns)
+    }
+}
+
+fn expect_among(columns: &[(String, Named)], name: &ast::Name) -> Result<()> {
+    match columns.iter().any(|column| column.0 == name.text) {
+        true => Ok(()),
+        false => Err(error!(BadArguments, "there is no column `{}` to change", name.text).at(name.span)),
     }
 }
 

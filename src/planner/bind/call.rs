@@ -8,7 +8,6 @@ use expr::{Expr, Lambda};
 use syntax::ast::{self, ExprKind};
 
 use super::deferred::Kind;
-use super::identifier::dotted;
 use super::scope::LambdaScope;
 use super::{Binder, Named};
 
@@ -22,15 +21,11 @@ impl Binder<'_> {
             let arguments = self.arguments(&call.arguments)?;
             return self.apply(&function, arguments).map_err(|error| error.without_span());
         }
-        let is_scalar = self.registry.scalar(name).is_some();
-        if !is_scalar && self.registry.is_aggregate(name) {
-            return self.aggregate_call(call, whole);
-        }
-        if is_scalar && !call.parameters.is_empty() {
-            bail!(FunctionCannotHaveParameters, "function {name} takes no parameters");
-        }
-        if is_scalar {
+        if self.registry.scalar(name).is_some() {
             return self.scalar_call(call);
+        }
+        if self.registry.is_aggregate(name) {
+            return self.aggregate_call(call, whole);
         }
         match (name.to_ascii_lowercase().as_str(), &call.arguments[..]) {
             (lower @ ("in" | "notin" | "globalin" | "globalnotin" | "nullin" | "notnullin"), [value, members]) => {
@@ -67,8 +62,8 @@ impl Binder<'_> {
                 bail!(BadArguments, "the window function {name} needs an OVER clause")
             }
             (_, [table, rest @ ..]) if self.catalog.is_lookup(name) => {
-                let table = match (self.expression(table), &table.kind) {
-                    (Err(_), ExprKind::Identifier(parts)) => Scalar::string(dotted(parts)).into(),
+                let table = match (self.expression(table), table.as_dotted_name()) {
+                    (Err(_), Some(name)) => Scalar::string(name).into(),
                     (bound, _) => bound?,
                 };
                 let arguments = [vec![table], self.arguments(rest)?].concat();
@@ -92,6 +87,12 @@ impl Binder<'_> {
 
     fn scalar_call(&mut self, call: &ast::Call) -> Result<Expr> {
         let name = &call.name.text;
+        if !call.parameters.is_empty() {
+            bail!(FunctionCannotHaveParameters, "function {name} takes no parameters");
+        }
+        if call.nulls.is_some() {
+            bail!(SyntaxError, "function {name} takes neither RESPECT NULLS nor IGNORE NULLS");
+        }
         let Some(lambda) = call.arguments.first().and_then(|first| self.as_lambda(first, call.arguments.len() - 1))
         else {
             let arguments = self.arguments(&call.arguments)?;

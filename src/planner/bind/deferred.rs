@@ -1,11 +1,14 @@
 //! Columns that expressions already use, and whose steps are yet to be added to the plan.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use base::{Result, Span, error};
 use column::DataType;
 use expr::{ColumnId, Expr};
 
 use super::Binder;
 use super::decorrelate::Correlated;
+use super::scope::Scope;
 use super::window::BoundWindow;
 use crate::plan::{AggregateCall, Plan, Slot, Step};
 
@@ -74,18 +77,14 @@ impl Clause {
 impl Binder<'_> {
     /// The column for something that needs a step. The same thing written twice is one column.
     pub(super) fn defer(&mut self, name: &str, data_type: DataType, kind: Kind, span: Span) -> Expr {
-        let deferred = &mut self.scope_mut().deferred;
-        let index = deferred.iter().position(|known| known.kind.is_same(&kind)).unwrap_or_else(|| {
+        let Scope { deferred, deferred_by_inputs, .. } = self.scope_mut();
+        let alike = deferred_by_inputs.entry(kind.inputs()).or_default();
+        let index = alike.iter().copied().find(|&index| deferred[index].kind.is_same(&kind)).unwrap_or_else(|| {
+            alike.push(deferred.len());
             deferred.push(Deferred { slot: Slot::new(name, data_type), kind, span });
             deferred.len() - 1
         });
         deferred[index].slot.expr()
-    }
-
-    pub(super) fn deferred(&self, id: ColumnId) -> Option<&Deferred> {
-        // They are in order of their ids.
-        let deferred = &self.scope().deferred;
-        deferred.binary_search_by_key(&id, |deferred| deferred.slot.id).ok().map(|index| &deferred[index])
     }
 
     /// Makes `expressions` ones that can be computed from the output of `plan`, adding the steps that they need.
@@ -96,7 +95,7 @@ impl Binder<'_> {
         clause: Clause,
     ) -> Result<()> {
         let scope = self.scope();
-        let mut needed = std::collections::BTreeSet::new();
+        let mut needed = BTreeSet::new();
         for expr in expressions {
             if scope.is_aggregated {
                 *expr = expr.replace(&mut |part| {
@@ -105,12 +104,15 @@ impl Binder<'_> {
             }
             needed.extend(expr.columns());
         }
+        if needed.is_empty() {
+            return Ok(());
+        }
         let mut available = plan.ids();
         for id in needed {
             if available.contains(&id) {
                 continue;
             }
-            match self.deferred(id) {
+            match scope.deferred(id) {
                 Some(deferred) => self.add_step(plan, deferred, clause)?,
                 None if scope.aggregated_columns.contains(&id) => {
                     let (name, span) = scope.mentions.get(&id).cloned().unwrap_or_default();
@@ -157,9 +159,9 @@ impl Binder<'_> {
     /// The deferred columns that `expressions` use, directly or through others but not through aggregates.
     pub(super) fn deferred_in<'e>(&self, expressions: impl IntoIterator<Item = &'e Expr>) -> Vec<&Deferred> {
         let mut pending = Vec::from_iter(expressions.into_iter().flat_map(Expr::columns));
-        let mut found = std::collections::BTreeMap::new();
+        let mut found = BTreeMap::new();
         while let Some(id) = pending.pop() {
-            if let Some(deferred) = self.deferred(id).filter(|deferred| found.insert(id, *deferred).is_none())
+            if let Some(deferred) = self.scope().deferred(id).filter(|deferred| found.insert(id, *deferred).is_none())
                 && !matches!(deferred.kind, Kind::Aggregate(_))
             {
                 pending.extend(deferred.kind.inputs().iter().flat_map(Expr::columns));

@@ -1,4 +1,4 @@
-//! The FROM clause: tables, views, named queries, table functions and ARRAY JOIN.
+//! The FROM clause: tables, views, named queries and table functions.
 
 use std::collections::HashMap;
 use std::rc::Rc;
@@ -7,37 +7,25 @@ use std::sync::Arc;
 use base::{Result, bail, error};
 use column::{Field, Scalar};
 use storage::{ChunkTable, Table};
-use syntax::ast::{self, ExprKind, FromStep, TableSource};
+use syntax::ast::{self, ExprKind, FromStep, TableSource, dotted};
 
-use super::call::element_type;
-use super::deferred::Clause;
-use super::identifier::dotted;
-use super::scope::{From, NamedQuery, Tables};
+use super::scope::NamedQuery;
+use super::tables::{From, Tables};
 use super::{Binder, Bound, Named, apply_settings};
 use crate::Relation;
-use crate::plan::{Plan, Scan, Slot, Step};
+use crate::plan::{Plan, Scan, Step};
 
-pub fn one_row() -> Plan {
-    scan(Arc::new(ChunkTable::one()), String::new()).plan
+pub fn one_row() -> Bound {
+    scan(Arc::new(ChunkTable::one()), String::new())
 }
 
 pub fn scan(table: Arc<dyn Table>, name: String) -> Bound {
-    let plan = Plan::new(Step::Scan(Scan::new(table, name)), Vec::new());
-    Bound {
-        columns: plan.output.iter().map(|slot| Named { name: slot.name.to_string(), expr: slot.expr() }).collect(),
-        plan,
-        totals: None,
-    }
+    Bound::of_plan(Plan::new(Step::Scan(Scan::new(table, name)), Vec::new()))
 }
 
 impl Binder<'_> {
     pub(super) fn from(&mut self, clause: Option<&ast::FromClause>) -> Result<From> {
-        let Some(clause) = clause else {
-            return Ok(From::of_query(
-                scan(Arc::new(ChunkTable::one()), String::new()),
-                &["one".into(), "system.one".into()],
-            ));
-        };
+        let Some(clause) = clause else { return Ok(From::of_query(one_row(), &["one".into(), "system.one".into()])) };
         let mut from = self.table(&clause.first)?;
         for step in &clause.steps {
             from = match step {
@@ -86,25 +74,29 @@ impl Binder<'_> {
         Ok(from)
     }
 
-    pub(super) fn source(&mut self, source: &TableSource, is_final: bool, qualifiers: &[String]) -> Result<From> {
+    fn source(&mut self, source: &TableSource, is_final: bool, qualifiers: &[String]) -> Result<From> {
+        let of_query = |bound: Bound| match is_final {
+            true => bail!(IllegalFinal, "a subquery takes no FINAL; write it after the table inside"),
+            false => Ok(From::of_query(bound, qualifiers)),
+        };
+        let (catalog, settings) = (self.catalog, &self.settings.clone());
         let (name, relation) = match source {
-            TableSource::Subquery(query) => return Ok(From::of_query(self.query(query)?, qualifiers)),
+            TableSource::Subquery(query) => return of_query(self.query(query)?),
             TableSource::Table(name) => match self.named_query(name)? {
-                Some(bound) => return Ok(From::of_query(bound, qualifiers)),
-                None => (name.table.text.clone(), self.catalog.relation(name, is_final, &self.settings)?),
+                Some(bound) => return of_query(bound),
+                None => (name.table.text.clone(), catalog.relation(name, is_final, settings)?),
             },
-            TableSource::File(path) => (
-                path.text.clone(),
-                self.catalog.table_function("file", &[Scalar::string(&*path.text)], &self.settings)?,
-            ),
-            TableSource::Function(function) => return self.table_function(function, qualifiers),
-            TableSource::Explain(explain) => (
-                String::new(),
-                self.catalog.statement_result(&ast::Statement::Explain(explain.clone()), &self.settings)?.into(),
-            ),
-            TableSource::Describe(statement) => {
-                (String::new(), self.catalog.statement_result(statement, &self.settings)?.into())
+            TableSource::File(ast::Name { text: path, .. }) => {
+                (path.clone(), catalog.table_function("file", &[Scalar::string(&**path)], is_final, settings)?)
             }
+            TableSource::Function(function) => match (&*function.name.table.text, &function.arguments[..]) {
+                ("view", [ast::Expr { kind: ExprKind::Subquery(query), .. }]) => return of_query(self.query(query)?),
+                _ => return self.table_function(function, is_final, qualifiers),
+            },
+            TableSource::Explain(explain) => {
+                (String::new(), catalog.statement_result(&ast::Statement::Explain(explain.clone()), settings)?.into())
+            }
+            TableSource::Describe(statement) => (String::new(), catalog.statement_result(statement, settings)?.into()),
         };
         self.relation(name, relation, HashMap::new(), qualifiers)
     }
@@ -119,11 +111,9 @@ impl Binder<'_> {
         match relation {
             Relation::Table { table, aliases } => {
                 let mut from = From::of_query(scan(table.clone(), name), qualifiers);
-                from.tables
-                    .columns_mut()
-                    .iter_mut()
-                    .enumerate()
-                    .for_each(|(position, column)| column.is_in_asterisk = !table.is_hidden(position));
+                for (position, column) in from.tables.columns_mut().iter_mut().enumerate() {
+                    column.is_in_asterisk = !table.is_hidden(position);
+                }
                 self.add_alias_columns(&mut from.tables, &aliases, qualifiers)?;
                 Ok(from)
             }
@@ -131,6 +121,7 @@ impl Binder<'_> {
                 let outer = std::mem::replace(&mut self.view_parameters, parameters);
                 let bound = self.query_within(0, &query).and_then(|bound| declared(bound, &columns));
                 self.view_parameters = outer;
+                // Of views within views, only the innermost is named.
                 let in_view = |error: base::Error| {
                     if error.message().contains("in the view") {
                         error
@@ -177,7 +168,7 @@ impl Binder<'_> {
     }
 
     /// A query that WITH has named, bound in the scope of its definition.
-    pub(super) fn named_query(&mut self, name: &ast::TableName) -> Result<Option<Bound>> {
+    fn named_query(&mut self, name: &ast::TableName) -> Result<Option<Bound>> {
         let text = &name.table.text;
         let find = |level: usize| {
             self.scopes[level]
@@ -190,6 +181,7 @@ impl Binder<'_> {
         else {
             return Ok(None);
         };
+        self.scopes[level].note_found();
         let NamedQuery::Written { query, columns, is_recursive } = &found else {
             return Ok(if let NamedQuery::Rows(rows) = found { Some(scan(rows, text.clone())) } else { None });
         };
@@ -207,12 +199,8 @@ impl Binder<'_> {
         bound.map(Some)
     }
 
-    fn table_function(&mut self, function: &ast::TableFunction, qualifiers: &[String]) -> Result<From> {
+    fn table_function(&mut self, function: &ast::TableFunction, is_final: bool, qualifiers: &[String]) -> Result<From> {
         let name = &function.name.table.text;
-        if let ("view", [ast::Expr { kind: ExprKind::Subquery(query), .. }]) = (name.as_str(), &function.arguments[..])
-        {
-            return Ok(From::of_query(self.query(query)?, qualifiers));
-        }
         // The arguments of a view are written `name = value`.
         let assignments = function.arguments.iter().map(|argument| match argument.arguments_of("equals")? {
             [name, value] => Some((name.as_name()?, value)),
@@ -224,96 +212,25 @@ impl Binder<'_> {
                 .into_iter()
                 .map(|(name, value)| Ok((name.text.clone(), self.constant(value, "an argument of a view")?)));
             let parameters = parameters.collect::<Result<_>>()?;
-            return self.relation(
-                name.clone(),
-                self.catalog.relation(&function.name, false, &self.settings)?,
-                parameters,
-                qualifiers,
-            );
+            let view = self.catalog.relation(&function.name, is_final, &self.settings)?;
+            return self.relation(name.clone(), view, parameters, qualifiers);
         }
         let (arguments, mut settings) = (self.table_function_arguments(function)?, self.settings.clone());
         if !function.settings.is_empty() {
             apply_settings(Rc::make_mut(&mut settings), &function.settings)?;
         }
-        let relation = self.catalog.table_function(name, &arguments, &settings)?;
+        let relation = self.catalog.table_function(name, &arguments, is_final, &settings)?;
         self.relation(String::new(), relation, HashMap::new(), qualifiers)
     }
 
     pub fn table_function_arguments(&mut self, function: &ast::TableFunction) -> Result<Vec<Scalar>> {
-        let argument = |argument: &ast::Expr| match argument.as_name() {
-            Some(word) if self.definition_of(&word.text).is_none() => Ok(Scalar::string(&*word.text)),
-            None if let ast::ExprKind::Identifier(parts) = &argument.kind
-                && self.definition_of(&parts[0].text).is_none() =>
-            {
-                Ok(Scalar::string(Vec::from_iter(parts.iter().map(|part| &*part.text)).join(".")))
+        let argument = |argument: &ast::Expr| match &argument.kind {
+            ExprKind::Identifier(parts) if self.definition_of(&parts[0].text).is_none() => {
+                Ok(Scalar::string(dotted(parts)))
             }
             _ => self.constant(argument, "an argument of a table function"),
         };
         function.arguments.iter().map(argument).collect()
-    }
-
-    fn array_join(&mut self, mut from: From, array_join: &ast::ArrayJoin) -> Result<From> {
-        let mut arrays = Vec::new();
-        for item in &array_join.arrays {
-            arrays.extend(
-                self.over_tables(&from.tables, |binder| binder.arrays(item)).map_err(|error| error.at(item.span))?,
-            );
-        }
-        self.provide(&mut from.plan, arrays.iter_mut().map(|(array, _)| &mut array.expr), Clause::early("ARRAY JOIN"))?;
-        if arrays.is_empty() {
-            bail!(NumberOfArgumentsDoesntMatch, "ARRAY JOIN names no array");
-        }
-        if self.settings.enable_unaligned_array_join && arrays.len() > 1 {
-            let lengths = arrays.iter().map(|(array, _)| self.invoke("length", [array.expr.clone()]));
-            let longest = self.invoke("greatest", lengths.collect::<Result<Vec<_>>>()?)?;
-            for (array, _) in &mut arrays {
-                array.expr = self.invoke("arrayResize", [array.expr.clone(), longest.clone()])?;
-            }
-        }
-        let mut joined = Vec::new();
-        for (Named { name, expr }, replaced) in arrays {
-            let element = Slot::new(&*name, element_type(&expr)?);
-            match replaced.or(from.tables.find(None, &name)?) {
-                Some(index) => from.tables.columns_mut()[index].expr = element.expr(),
-                None => from.tables.add(Named { name: name.clone(), expr: element.expr() }, Rc::default(), false),
-            }
-            // From here on the name means the element.
-            self.scope_mut().aliases.definitions.retain(|alias, _| {
-                *alias != name
-                    || !array_join.arrays.iter().any(|item| item.alias.is_none() && item.column_name() == name)
-            });
-            joined.push((element, expr));
-        }
-        from.plan.push(Step::ArrayJoin { arrays: joined, keeps_empty: array_join.left });
-        Ok(from)
-    }
-
-    /// The arrays of one item of ARRAY JOIN under the names of their elements, each with the column that its
-    /// element takes the place of. The name of a Nested column stands for all of its arrays.
-    fn arrays(&mut self, item: &ast::Expr) -> Result<Vec<(Named, Option<usize>)>> {
-        let (tables, alias) = (&self.scope().tables, item.alias.as_ref().map(|alias| alias.text.clone()));
-        let mut replaced = None;
-        if let ExprKind::Identifier(parts) = &item.kind {
-            replaced =
-                tables.resolve(parts)?.filter(|&(_, used)| used == parts.len() && alias.is_none()).map(|found| found.0);
-            let prefixes = [format!("{}.", dotted(parts)), format!("{}.", dotted(&parts[1..]))];
-            let nested = tables.columns().iter().enumerate().filter_map(|(index, column)| {
-                let part = prefixes
-                    .iter()
-                    .find_map(|prefix| column.name.strip_prefix(prefix))
-                    .filter(|_| column.expr.data_type().element().is_some())?;
-                let name = alias.as_ref().map_or_else(|| column.name.clone(), |alias| format!("{alias}.{part}"));
-                Some((Named { name, expr: column.expr.clone() }, alias.is_none().then_some(index)))
-            });
-            let nested = Vec::from_iter(nested);
-            if !nested.is_empty() && tables.resolve(parts)?.is_none() {
-                return Ok(nested);
-            }
-        }
-        if let Some(columns) = self.several_columns(item)? {
-            return Ok(columns.into_iter().map(|column| (column, None)).collect());
-        }
-        Ok(vec![(Named { expr: self.unaliased(item)?, name: item.column_name() }, replaced)])
     }
 }
 

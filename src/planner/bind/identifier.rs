@@ -5,52 +5,38 @@
 use base::{Error, Result, Span, error};
 use column::{DataType, Scalar};
 use expr::Expr;
-use syntax::ast::{self, Name};
+use syntax::ast::{self, Name, dotted};
 
 use super::Binder;
-use super::scope::Tables;
-
-pub(super) fn dotted(parts: &[Name]) -> String {
-    parts.iter().map(|part| part.text.as_str()).collect::<Vec<_>>().join(".")
-}
-
-impl Tables {
-    /// The column that the first parts name, and how many those are. The rest name a part of its value.
-    pub fn resolve(&self, parts: &[Name]) -> Result<Option<(usize, usize)>> {
-        for used in (1..=parts.len()).rev() {
-            for qualifying in 0..used.min(3) {
-                let qualifier = (qualifying > 0).then(|| dotted(&parts[..qualifying]));
-                if let Some(index) = self.find(qualifier.as_deref(), &dotted(&parts[qualifying..used]))? {
-                    return Ok(Some((index, used)));
-                }
-            }
-        }
-        Ok(None)
-    }
-}
 
 impl Binder<'_> {
     pub(super) fn identifier(&mut self, parts: &[Name], span: Span) -> Result<Expr> {
         for level in (0..self.scopes.len()).rev() {
-            let column = self.scopes[level].tables.resolve(parts);
-            // `t.a` is a column of table `t` before it is a part of an alias `t`.
-            let prefers_column =
-                matches!(column, Ok(Some((_, used))) if used > 1 || self.settings.prefer_column_name_to_alias);
-            if let Some(value) = self.lambda_name(level, parts)? {
+            if let Some(value) = self.name_in_scope(level, parts, span)? {
+                self.scopes[level].note_found();
                 return Ok(value);
-            }
-            if !prefers_column && let Some(value) = self.alias(level, parts)? {
-                return Ok(value);
-            }
-            if let Some((index, used)) = column? {
-                let scope = &mut self.scopes[level];
-                let value = scope.tables.columns()[index].expr.clone();
-                scope.mentions.extend(value.columns().into_iter().map(|id| (id, (dotted(parts), span))));
-                let key = scope.group_keys.get(&value).filter(|_| scope.binds_to_keys).cloned();
-                return self.subcolumn(key.unwrap_or(value), &parts[used..]);
             }
         }
         Err(self.unknown(&dotted(parts)))
+    }
+
+    fn name_in_scope(&mut self, level: usize, parts: &[Name], span: Span) -> Result<Option<Expr>> {
+        if let Some(value) = self.lambda_name(level, parts)? {
+            return Ok(Some(value));
+        }
+        let column = self.scopes[level].tables.resolve(parts);
+        // `t.a` is a column of table `t` before it is a part of an alias `t`.
+        let prefers_column =
+            matches!(column, Ok(Some((_, used))) if used > 1 || self.settings.prefer_column_name_to_alias);
+        if !prefers_column && let Some(value) = self.alias(level, parts)? {
+            return Ok(Some(value));
+        }
+        let Some((index, used)) = column? else { return Ok(None) };
+        let scope = &mut self.scopes[level];
+        let value = scope.tables.columns()[index].expr.clone();
+        scope.mentions.extend(value.columns().into_iter().map(|id| (id, (dotted(parts), span))));
+        let key = scope.group_keys.get(&value).filter(|_| scope.binds_to_keys).cloned();
+        self.subcolumn(key.unwrap_or(value), &parts[used..]).map(Some)
     }
 
     /// A parameter of an enclosing lambda, or an alias in its body.
@@ -92,7 +78,7 @@ impl Binder<'_> {
     }
 
     /// Runs `bind` as if only the outermost `depth` lambdas were around.
-    pub(super) fn outside_lambdas<T>(&mut self, depth: usize, bind: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+    fn outside_lambdas<T>(&mut self, depth: usize, bind: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         let inner = self.scope_mut().lambdas.split_off(depth);
         let result = bind(self);
         self.scope_mut().lambdas.extend(inner);
@@ -101,12 +87,11 @@ impl Binder<'_> {
 
     /// The definition of an alias that is visible here.
     pub(super) fn definition_of(&self, name: &str) -> Option<std::rc::Rc<ast::Expr>> {
-        self.scopes.iter().rev().find_map(|scope| scope.aliases.available(name))
+        self.scopes.iter().rev().find_map(|scope| scope.aliases.available(name).inspect(|_| scope.note_found()))
     }
 
-    pub(super) fn subcolumn(&self, value: Expr, path: &[Name]) -> Result<Expr> {
+    fn subcolumn(&self, value: Expr, path: &[Name]) -> Result<Expr> {
         let Some(name) = path.first() else { return Ok(value) };
-        let has_element = |data_type: &DataType, name: &str| matches!(data_type.value_type(), DataType::Tuple(tuple) if tuple.names.iter().any(|known| known == name));
         let whole = value.data_type().clone();
         if whole.innermost().is_open() {
             return self
@@ -117,13 +102,14 @@ impl Binder<'_> {
             std::iter::successors(Some(whole.value_type()), |data_type| data_type.element().map(DataType::value_type))
                 .last()
                 .unwrap_or(&whole);
+        let elements = if let DataType::Tuple(tuple) = innermost { &tuple.names[..] } else { &[] };
         // The name of an element may itself hold dots.
-        let used = (1..=path.len()).find(|&used| has_element(innermost, &dotted(&path[..used])));
+        let used = (1..=path.len()).find(|&used| elements.contains(&dotted(&path[..used])));
         let part = match (name.text.as_str(), whole.value_type()) {
             ("keys", DataType::Map(_)) => self.invoke("mapKeys", [value]),
             ("values", DataType::Map(_)) => self.invoke("mapValues", [value]),
-            _ if used.is_some() => {
-                self.invoke("tupleElement", [value, Scalar::string(dotted(&path[..used.unwrap_or(1)])).into()])
+            _ if let Some(used) = used => {
+                self.invoke("tupleElement", [value, Scalar::string(dotted(&path[..used])).into()])
             }
             ("size0", DataType::Array(_) | DataType::Map(_)) | ("size", DataType::String) => {
                 self.invoke("length", [value])
@@ -132,12 +118,9 @@ impl Binder<'_> {
             (position, DataType::Tuple(_)) if let Ok(position) = position.parse() => {
                 self.invoke("tupleElement", [value, Scalar::integer(position).into()])
             }
-            _ => {
-                let known = if let DataType::Tuple(tuple) = innermost { &tuple.names[..] } else { &[] };
-                Err(error!(UnknownIdentifier, "a value of type {whole} has no part `{}`", name.text)
-                    .at(name.span)
-                    .suggest(&name.text, known))
-            }
+            _ => Err(error!(UnknownIdentifier, "a value of type {whole} has no part `{}`", name.text)
+                .at(name.span)
+                .suggest(&name.text, elements)),
         };
         self.subcolumn(part?, &path[used.unwrap_or(1)..])
     }

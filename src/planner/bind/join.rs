@@ -3,14 +3,14 @@
 use base::settings::JoinStrictness as DefaultStrictness;
 use base::{Result, bail, error};
 use column::kernels::{Comparison, SortOrder};
-use column::{DataType, common_type};
+use column::{DataType, Value, common_type};
 use expr::Expr;
 use operators::join::{JoinKind, Matches, Side};
 use syntax::ast::{self, JoinConstraint, JoinStrictness};
 
-use super::aggregate::BoundTotals;
 use super::deferred::Clause;
-use super::scope::From;
+use super::tables::From;
+use super::totals::BoundTotals;
 use super::{Binder, Named};
 use crate::plan::{Join, JoinKey, Plan, Step};
 
@@ -36,73 +36,57 @@ impl Binder<'_> {
         sides.iter_mut().zip(may_be_missing).filter(|side| side.1 || is_asof).for_each(|(side, _)| side.materialize());
 
         let mut shared = self.shared_columns(&mut sides, &written.constraint)?;
-        let mut conditions = match &written.constraint {
+        let mut conditions = self.join_conditions(&mut sides, &shared, written)?;
+        let nearest = is_asof.then(|| take_nearest(&mut conditions, &sides[0].plan, &sides[1].plan)).transpose()?;
+
+        let uses_nulls = self.settings.join_use_nulls && kind.gives_matches;
+        for (index, side) in sides.iter_mut().enumerate().filter(|(index, _)| may_be_missing[*index]) {
+            let own = side.tables.columns_mut().iter_mut().map(|column| &mut column.expr);
+            let mut values = Vec::from_iter(own.chain(shared.iter_mut().map(|column| &mut column.values[index])));
+            for value in values.iter_mut().filter(|_| uses_nulls) {
+                **value = value.clone().cast(&value.data_type().nullable())?;
+            }
+            side.plan.materialize(values);
+        }
+        let [mut left, mut right] = sides;
+        if self.keeps_one_right_row(written) && kind.right.keeps_unmatched {
+            let keys = conditions.iter().filter_map(|condition| JoinKey::find(condition, &left.plan, &right.plan));
+            let step = Step::distinct(keys.map(|key| key.right).collect());
+            right.plan.push(step);
+        }
+        let mut tables = left.tables.joined(right.tables, merged(shared, kind, &mut left.plan)?);
+        tables.is_strict = !self.settings.single_join_prefer_left_table;
+        let row_number = (written.kind == ast::JoinKind::Paste).then(|| conditions[0].arguments()[0].clone());
+        let mut plan = Join { nearest, ..Join::new(kind, conditions) }.of(left.plan, right.plan);
+        if let Some(row_number) = row_number {
+            plan.push(Step::sort(vec![(row_number, SortOrder::ASCENDING)]));
+        }
+        Ok(From { plan, tables, totals: left.totals.into_iter().chain(right.totals).reduce(BoundTotals::beside) })
+    }
+
+    /// What a pair of rows must meet. The sides get the steps that this needs.
+    fn join_conditions(&mut self, sides: &mut [From; 2], shared: &[Shared], written: &ast::Join) -> Result<Vec<Expr>> {
+        let conditions = match &written.constraint {
             _ if written.kind == ast::JoinKind::Paste => {
-                let [left, right] = sides.each_mut().map(|side| side.plan.number_rows(Vec::new()));
-                vec![self.invoke("equals", [left, right])?]
+                vec![self.invoke("equals", sides.each_mut().map(|side| side.plan.number_rows(Vec::new())))?]
             }
             JoinConstraint::On(condition) => {
                 let both = sides[0].tables.clone().joined(sides[1].tables.clone(), Vec::new());
                 self.over_tables(&both, |binder| binder.condition(condition))?.conjuncts()
             }
-            _ => shared.iter().map(|column| self.invoke("equals", column.values.clone())).collect::<Result<_>>()?,
+            _ => {
+                let compare = |(index, column): (usize, &Shared)| {
+                    let is_nearest = written.strictness == Some(JoinStrictness::Asof) && index + 1 == shared.len();
+                    self.invoke(if is_nearest { "greaterOrEquals" } else { "equals" }, column.values.clone())
+                };
+                shared.iter().enumerate().map(compare).collect::<Result<_>>()?
+            }
         };
-        if let (true, Some(last), Some(condition)) = (is_asof, shared.last(), conditions.last_mut()) {
-            *condition = self.invoke("greaterOrEquals", last.values.clone())?;
-        }
         for deferred in self.deferred_in(&conditions) {
             let side = usize::from(!deferred.kind.inputs().iter().all(|input| sides[0].plan.can_compute(input)));
             self.provide(&mut sides[side].plan, [&mut deferred.slot.expr()], Clause::early("ON"))?;
         }
-        let nearest = is_asof.then(|| take_nearest(&mut conditions, &sides[0].plan, &sides[1].plan)).transpose()?;
-
-        for (index, side) in sides.iter_mut().enumerate().filter(|(index, _)| may_be_missing[*index]) {
-            let mut values = Vec::from_iter(
-                side.tables
-                    .columns_mut()
-                    .iter_mut()
-                    .map(|column| &mut column.expr)
-                    .chain(shared.iter_mut().map(|column| &mut column.values[index])),
-            );
-            for value in values.iter_mut().filter(|_| self.settings.join_use_nulls && kind.gives_matches) {
-                **value = value.clone().cast(&value.data_type().nullable())?;
-            }
-            side.plan.materialize(values);
-        }
-        if self.keeps_one_right_row(written) && kind.right.keeps_unmatched {
-            let keys =
-                conditions.iter().filter_map(|condition| JoinKey::find(condition, &sides[0].plan, &sides[1].plan));
-            let step = Step::distinct(keys.map(|key| key.right).collect());
-            sides[1].plan.push(step);
-        }
-        let [mut left, right] = sides;
-        let mut has_left = Expr::truth(!kind.right.keeps_unmatched);
-        if kind.left.keeps_unmatched && kind.right.keeps_unmatched && !shared.is_empty() {
-            has_left = Expr::truth(true);
-            left.plan.materialize([&mut has_left]);
-        }
-        let merge = |Shared { name, values: [left, right] }| {
-            let expr = match has_left.constant_value() {
-                Some(has_left) => {
-                    if has_left.is_true() {
-                        left
-                    } else {
-                        right
-                    }
-                }
-                None => Expr::conditional(vec![(has_left.clone(), left)], right)?,
-            };
-            Ok(Named { name, expr })
-        };
-        let mut tables = left.tables.joined(right.tables, shared.into_iter().map(merge).collect::<Result<_>>()?);
-        tables.is_strict = !self.settings.single_join_prefer_left_table;
-        let row_numbers = conditions
-            .first()
-            .filter(|_| written.kind == ast::JoinKind::Paste)
-            .map(|equals| equals.arguments()[0].clone());
-        let mut plan = Join { nearest, ..Join::new(kind, conditions) }.of(left.plan, right.plan);
-        row_numbers.into_iter().for_each(|numbers| plan.push(Step::sort(vec![(numbers, SortOrder::ASCENDING)])));
-        Ok(From { plan, tables, totals: left.totals.into_iter().chain(right.totals).reduce(BoundTotals::beside) })
+        Ok(conditions)
     }
 
     fn strictness(&self, join: &ast::Join) -> JoinStrictness {
@@ -147,12 +131,8 @@ impl Binder<'_> {
         let written = match constraint {
             JoinConstraint::Using(columns) => columns.clone(),
             JoinConstraint::Natural => {
-                let names = sides[0]
-                    .tables
-                    .columns()
-                    .iter()
-                    .filter(|column| column.is_in_asterisk && !column.needs_qualifier)
-                    .map(|column| &column.name);
+                let columns = sides[0].tables.columns().iter();
+                let names = columns.filter(|left| left.is_in_asterisk && !left.needs_qualifier).map(|left| &left.name);
                 let common = names.filter(|name| !matches!(sides[1].tables.find(None, name), Ok(None)));
                 common.map(|name| ast::Expr::identifier(ast::Name::new(name))).collect()
             }
@@ -185,6 +165,25 @@ impl Binder<'_> {
         }
         Ok(shared)
     }
+}
+
+/// What the plain names of USING stand for: in each row, the value of a side that is there.
+fn merged(shared: Vec<Shared>, kind: JoinKind, left: &mut Plan) -> Result<Vec<Named>> {
+    let is_full = kind.left.keeps_unmatched && kind.right.keeps_unmatched;
+    let mut has_left = Expr::truth(is_full || !kind.right.keeps_unmatched);
+    if is_full && !shared.is_empty() {
+        // As a column, it is 0 where the left row is missing.
+        left.materialize([&mut has_left]);
+    }
+    let merge = |Shared { name, values: [left, right] }| {
+        let expr = match has_left.constant_value().map(Value::is_true) {
+            Some(true) => left,
+            Some(false) => right,
+            None => Expr::conditional(vec![(has_left.clone(), left)], right)?,
+        };
+        Ok(Named { name, expr })
+    };
+    shared.into_iter().map(merge).collect()
 }
 
 /// Takes the inequality of an ASOF join out of its conditions, turned so that its left value is the left side's.

@@ -30,66 +30,51 @@ impl Binder<'_> {
         if value.data_type().is_nothing() && !matches_nulls {
             return Ok(Scalar::null().into());
         }
-        // The elements of a written list need no common type.
-        let members =
-            match members.arguments_of("array").or(members.arguments_of("tuple")).filter(|_| members.alias.is_none()) {
-                Some(written) => {
-                    let elements = self.arguments(written)?;
-                    let deepest = elements.iter().map(|element| depth(element.data_type())).max();
-                    let is_one_member = deepest < Some(depth(value.data_type()))
-                        && elements.iter().any(|element| !element.data_type().is_nothing());
-                    let is_empty_tuple = |data_type: &DataType| *data_type.value_type() == DataType::tuple([]);
-                    if is_one_member || is_empty_tuple(value.data_type()) && members.arguments_of("tuple") == Some(&[])
-                    {
-                        vec![self.expression(members)?]
-                    } else {
-                        elements
-                    }
+        let written = members.arguments_of("array").or(members.arguments_of("tuple"));
+        let members = match written.filter(|_| members.alias.is_none()) {
+            Some(elements) => self.written_members(members, elements, value.data_type())?,
+            None => match self.expression(members)? {
+                member if depth(member.data_type()) <= depth(value.data_type()) => vec![member],
+                ref list if let Some(list) = list.as_constant() => elements_of(list),
+                array if array.data_type().element().is_some() => {
+                    return keeping_null(&value, self.invoke("has", [array, value.clone()])?, matches_nulls);
                 }
-                None => match self.expression(members)? {
-                    member if depth(member.data_type()) <= depth(value.data_type()) => vec![member],
-                    ref list if let Some(Scalar { value: elements, data_type }) = list.as_constant() => {
-                        let element = |(index, value): (usize, &Value)| {
-                            Scalar::new(
-                                value.clone(),
-                                data_type
-                                    .value_type()
-                                    .element()
-                                    .unwrap_or_else(|| &data_type.value_type().fields()[index])
-                                    .clone(),
-                            )
-                            .into()
-                        };
-                        elements.elements().iter().enumerate().map(element).collect()
-                    }
-                    array if array.data_type().element().is_some() => return self.invoke("has", [array, value]),
-                    tuple => self.parts(&tuple)?,
-                },
-            };
-        let Some(constants) = members.iter().map(Expr::as_constant).collect::<Option<Vec<_>>>() else {
-            let matches = members
-                .iter()
-                .map(|member| {
-                    self.invoke(
-                        if matches_nulls { "isNotDistinctFrom" } else { "equals" },
-                        [value.clone(), member.clone()],
-                    )
-                })
-                .collect::<Result<Vec<_>>>()?;
-            return self.invoke("ifNull", [Expr::or(matches), Expr::truth(false)]);
+                tuple => self.parts(&tuple)?,
+            },
         };
-        let values = self.parts(&value)?;
+        if let Some(constants) = members.iter().map(Expr::as_constant).collect() {
+            return self.in_constants(&value, constants, matches_nulls);
+        }
+        let matches = members.into_iter().map(|member| self.equality(value.clone(), member, matches_nulls));
+        let is_in = self.invoke("ifNull", [Expr::or(matches.collect::<Result<Vec<_>>>()?), Expr::truth(false)])?;
+        keeping_null(&value, is_in, matches_nulls)
+    }
+
+    /// The `elements` of a written `list`, which need no common type; or the list itself, if it is nested no deeper
+    /// than what is looked for, as in `(a, b) IN (1, 2)`.
+    fn written_members(&mut self, list: &ast::Expr, elements: &[ast::Expr], wanted: &DataType) -> Result<Vec<Expr>> {
+        let elements = self.arguments(elements)?;
+        let deepest = elements.iter().map(|element| depth(element.data_type())).max();
+        let is_one_member =
+            deepest < Some(depth(wanted)) && elements.iter().any(|element| !element.data_type().is_nothing());
+        let is_empty_tuple = *wanted.value_type() == DataType::tuple([]) && list.arguments_of("tuple") == Some(&[]);
+        Ok(if is_one_member || is_empty_tuple { vec![self.expression(list)?] } else { elements })
+    }
+
+    fn in_constants(&self, value: &Expr, members: Vec<&Scalar>, matches_nulls: bool) -> Result<Expr> {
+        let values = self.parts(value)?;
         let types = Vec::from_iter(values.iter().map(|value| value.data_type().plain()));
-        let rows = constants
-            .into_iter()
-            .map(|member| as_row(member, value.data_type(), &types))
-            .collect::<Result<Vec<_>>>()?;
-        let rows = Vec::from_iter(rows.into_iter().flatten());
+        let rows = members.into_iter().filter_map(|member| as_row(member, value.data_type(), &types).transpose());
+        let rows = rows.collect::<Result<Vec<_>>>()?;
         let column = |(index, data_type): (usize, &DataType)| {
             ColumnBuilder::from_values(&data_type.nullable(), rows.iter().map(|row| &row[index]))
         };
         let rows = Chunk::new(types.iter().enumerate().map(column).collect(), rows.len());
         Ok(Expr::is_in(values, Arc::new(Set::of_constants(types, matches_nulls, &rows))))
+    }
+
+    fn equality(&self, value: Expr, member: Expr, matches_nulls: bool) -> Result<Expr> {
+        self.invoke(if matches_nulls { "isNotDistinctFrom" } else { "equals" }, [value, member])
     }
 
     /// The elements of a tuple, or else the value itself.
@@ -115,20 +100,17 @@ impl Binder<'_> {
                 if let Some(ExprKind::Subquery(query)) =
                     self.definition_of(&name.text).as_deref().map(|definition| &definition.kind) =>
             {
-                return self.query(query).map(|bound| {
-                    Some(bound).filter(|bound| {
-                        bound.columns.len() > 1 || bound.columns[0].expr.data_type().element().is_none()
-                    })
-                });
+                // The alias of a subquery that gives one array stands for that array.
+                let bound = self.query(query)?;
+                let is_array = matches!(&bound.columns[..], [only] if only.expr.data_type().element().is_some());
+                return Ok((!is_array).then_some(bound));
             }
             _ if self.identifier(parts, members.span).is_ok() => return Ok(None),
             [table] => ast::TableName { database: None, table: table.clone() },
             [database, table] => ast::TableName { database: Some(database.clone()), table: table.clone() },
             _ => return Ok(None),
         };
-        let all =
-            ast::Select::of(vec![ast::Expr::asterisk(members.span)], ast::TableSource::Table(table), members.span);
-        self.query(&all.into()).map(Some)
+        self.query(&ast::Select::all_of(ast::TableSource::Table(table), members.span).into()).map(Some)
     }
 
     fn in_query(&mut self, value: Expr, mut query: Bound, matches_nulls: bool, whole: &ast::Expr) -> Result<Expr> {
@@ -145,9 +127,9 @@ impl Binder<'_> {
         }
         if Correlated::find(&query, None).is_some() {
             let equalities =
-                values.into_iter().zip(members).map(|(value, member)| self.invoke("equals", [value, member]));
+                values.into_iter().zip(members).map(|(value, member)| self.equality(value, member, matches_nulls));
             query.plan = query.plan.filtered(equalities.collect::<Result<_>>()?);
-            return self.has_rows(query, whole);
+            return keeping_null(&value, self.has_rows(query, whole)?, matches_nulls);
         }
         let types = Vec::from_iter(values.iter().map(|value| value.data_type().plain()));
         query.columns.clear();
@@ -166,6 +148,22 @@ impl Binder<'_> {
         self.sets.push((set.clone(), query));
         Ok(Expr::is_in(values, set))
     }
+}
+
+/// Makes a test that needs no set give NULL for NULL, as a set does.
+fn keeping_null(value: &Expr, is_in: Expr, matches_nulls: bool) -> Result<Expr> {
+    if matches_nulls || !value.data_type().is_nullable() {
+        return Ok(is_in);
+    }
+    Expr::conditional(vec![(value.clone().is_null(), Scalar::null().into())], is_in)
+}
+
+/// The elements of an array or tuple.
+fn elements_of(list: &Scalar) -> Vec<Expr> {
+    let data_type = list.data_type.value_type();
+    let type_at = |index: usize| data_type.element().unwrap_or_else(|| &data_type.fields()[index]).clone();
+    let elements = list.value.elements().iter().enumerate();
+    elements.map(|(index, value)| Scalar::new(value.clone(), type_at(index)).into()).collect()
 }
 
 /// A `UInt64` and a signed integer meet in a `Variant` unasked. Its values are then looked up as the numbers they are.
@@ -203,49 +201,36 @@ fn as_row(member: &Scalar, whole_type: &DataType, types: &[DataType]) -> Result<
     let cells = match (whole_type.unwrapped().fields(), member.data_type.value_type().fields()) {
         ([], _) => vec![member.clone()],
         _ if member.value.is_null() => return Ok(None),
-        (wanted, given) if wanted.len() == given.len() => member
-            .value
-            .elements()
-            .iter()
-            .zip(given)
-            .map(|(value, data_type)| Scalar::new(value.clone(), data_type.clone()))
-            .collect(),
+        (wanted, given) if wanted.len() == given.len() => {
+            let elements = member.value.elements().iter().zip(given);
+            elements.map(|(value, data_type)| Scalar::new(value.clone(), data_type.clone())).collect()
+        }
         (wanted, _) if wanted.len() == 1 => vec![member.clone()],
         _ => bail!(IncorrectElementOfSet, "{member} cannot be compared with a value of type {whole_type}"),
     };
-    let mut row = Vec::new();
-    for (cell, data_type) in cells.into_iter().zip(types) {
-        let (target, mode) = conversion(&cell.data_type, data_type);
-        // An array cannot be cast to NULL, so it is compared with what it was cast to.
-        if let Some(common) = data_type.element().and_then(|_| common_type([&cell.data_type, data_type]).ok()) {
-            let convert = |value: Scalar, to: &DataType| Expr::from(value).cast(to)?.evaluate();
-            let converted = convert(cell.clone(), data_type).ok();
-            let wanted = convert(cell, &common)?.value;
-            match converted
-                .filter(|converted| convert(converted.clone(), &common).is_ok_and(|back| back.value == wanted))
-            {
-                Some(converted) => row.push(converted.value),
-                None => return Ok(None),
-            }
-            continue;
-        }
-        let is_unchanged =
-            cell.value.is_null() || cell.data_type == target || cell.data_type.is_integer() && target.is_integer();
-        let value = if is_unchanged {
-            cell.value.clone()
-        } else {
-            cast(&cell.to_column(1), &cell.data_type, &target, mode)?.value(0)
-        };
-        if value.is_null()
-            && cell.data_type.is_string()
-            && !matches!(data_type.value_type(), DataType::Enum(_) | DataType::FixedString(_))
-        {
-            bail!(TypeMismatch, "{cell} in the list of IN is not a {}", data_type.value_type());
-        }
-        if value.is_null() && !(cell.value.is_null() && data_type.nullable().is_nullable()) {
-            return Ok(None);
-        }
-        row.push(value);
+    cells.into_iter().zip(types).map(|(cell, data_type)| as_value(cell, data_type)).collect()
+}
+
+/// A constant as a value of `data_type`, unless none equals it.
+fn as_value(cell: Scalar, data_type: &DataType) -> Result<Option<Value>> {
+    // An array cannot be cast to NULL, so it is compared with what it was cast to.
+    if let Some(common) = data_type.element().and_then(|_| common_type([&cell.data_type, data_type]).ok()) {
+        let convert = |value: Scalar, to: &DataType| Expr::from(value).cast(to)?.evaluate();
+        let (converted, wanted) = (convert(cell.clone(), data_type).ok(), convert(cell, &common)?.value);
+        let is_same = |converted: &Scalar| convert(converted.clone(), &common).is_ok_and(|back| back.value == wanted);
+        return Ok(converted.filter(is_same).map(|converted| converted.value));
     }
-    Ok(Some(row))
+    if cell.value.is_null() {
+        return Ok(data_type.nullable().is_nullable().then_some(Value::Null));
+    }
+    let (target, mode) = conversion(&cell.data_type, data_type);
+    if cell.data_type == target || cell.data_type.is_integer() && target.is_integer() {
+        return Ok(Some(cell.value));
+    }
+    let value = cast(&cell.to_column(1), &cell.data_type, &target, mode)?.value(0);
+    let takes_only_some_strings = matches!(data_type.value_type(), DataType::Enum(_) | DataType::FixedString(_));
+    if value.is_null() && cell.data_type.is_string() && !takes_only_some_strings {
+        bail!(TypeMismatch, "{cell} in the list of IN is not a {}", data_type.value_type());
+    }
+    Ok(Some(value).filter(|value| !value.is_null()))
 }

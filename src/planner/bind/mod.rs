@@ -6,11 +6,14 @@
 //! be used anywhere in its query.
 
 mod aggregate;
+mod array_join;
 mod asterisk;
 mod call;
 mod decorrelate;
 mod deferred;
+mod domain;
 mod expression;
+mod fill;
 mod from;
 mod identifier;
 mod join;
@@ -22,6 +25,8 @@ mod sample;
 mod scope;
 mod select;
 mod subquery;
+mod tables;
+mod totals;
 mod window;
 
 use std::collections::HashMap;
@@ -31,13 +36,14 @@ use std::sync::Arc;
 use base::{Result, Settings, bail};
 use column::{Field, Scalar};
 use expr::{ColumnId, Evaluator, Expr, Registry, Set};
-use operators::Amount;
 use pipeline::RunOptions;
-use scope::{Scope, Tables};
+use scope::Scope;
 use syntax::ast;
+use tables::Tables;
+use totals::BoundTotals;
 
 use crate::optimize::optimize;
-use crate::plan::{Plan, Step, substitute};
+use crate::plan::{Plan, Slot, Step, substitute};
 use crate::{Catalog, Planner, QueryPlan, TotalsRow};
 
 pub struct Binder<'a> {
@@ -61,7 +67,7 @@ pub struct Binder<'a> {
 struct Bound {
     plan: Plan,
     columns: Vec<Named>,
-    totals: Option<aggregate::BoundTotals>,
+    totals: Option<BoundTotals>,
 }
 
 #[derive(Clone)]
@@ -70,7 +76,18 @@ struct Named {
     expr: Expr,
 }
 
+impl From<&Slot> for Named {
+    fn from(slot: &Slot) -> Self {
+        Self { name: slot.name.to_string(), expr: slot.expr() }
+    }
+}
+
 impl Bound {
+    /// All columns of the plan's output.
+    fn of_plan(plan: Plan) -> Self {
+        Self { columns: plan.output.iter().map(Named::from).collect(), plan, totals: None }
+    }
+
     fn values(&self) -> Vec<Expr> {
         self.columns.iter().map(|column| column.expr.clone()).collect()
     }
@@ -99,6 +116,13 @@ pub fn setting_text(value: &ast::Expr) -> String {
 
 impl<'a> Binder<'a> {
     pub fn new(planner: &Planner<'a>) -> Self {
+        let mut binder = Self::for_result(planner);
+        binder.take_limit();
+        binder
+    }
+
+    /// See [`Planner::plan_result`].
+    pub fn for_result(planner: &Planner<'a>) -> Self {
         Self {
             catalog: planner.catalog,
             registry: planner.registry,
@@ -113,11 +137,7 @@ impl<'a> Binder<'a> {
     }
 
     pub fn plan(&mut self, query: &ast::Query) -> Result<QueryPlan> {
-        let mut bound = self.query(query)?;
-        if let (offset, limit @ 1..) | (offset @ 1.., limit) = (self.settings.offset, self.settings.limit) {
-            let count = if limit == 0 { Amount::ALL } else { Amount::First(limit) };
-            bound.plan.push(Step::Limit { offset: Amount::First(offset), count, ties: Vec::new() });
-        }
+        let bound = self.query(query)?;
         self.finish(bound)
     }
 
@@ -161,7 +181,7 @@ impl<'a> Binder<'a> {
     /// Runs the subqueries of the sets that `values` use, for expressions that are computed outside any plan.
     fn fill_sets(&self, values: &[Expr]) -> Result<()> {
         if values.iter().flat_map(Expr::sets).any(|set| !set.is_filled()) {
-            let plan = self.with_sets(from::one_row(), values);
+            let plan = self.with_sets(from::one_row().plan, values);
             self.finish(Bound { plan, columns: Vec::new(), totals: None })?.collect(usize::MAX, self.options)?;
         }
         Ok(())
@@ -173,14 +193,12 @@ impl<'a> Binder<'a> {
         columns: &[Field],
         aliases: &[(Field, ast::Expr)],
     ) -> Result<Vec<Expr>> {
-        let slots =
-            Vec::from_iter(columns.iter().map(|field| crate::plan::Slot::new(&*field.name, field.data_type.clone())));
-        let stored = slots.iter().map(|slot| Named { name: slot.name.to_string(), expr: slot.expr() });
-        let mut tables = Tables::new(stored.collect(), &[]);
+        let slots = Vec::from_iter(columns.iter().map(|field| Slot::new(&*field.name, field.data_type.clone())));
+        let mut tables = Tables::new(slots.iter().map(Named::from).collect(), &[]);
         self.add_alias_columns(&mut tables, aliases, &[])?;
         self.scope_mut().tables = tables;
         self.scope_mut().collect_aliases(expressions);
-        let values = expressions.iter().map(|expression| self.expression(expression)).collect::<Result<Vec<_>>>()?;
+        let values = self.expressions(expressions)?;
         if let Some(deferred) =
             self.scope().deferred.iter().find(|deferred| !matches!(deferred.kind, deferred::Kind::Value(_)))
         {
@@ -196,6 +214,11 @@ impl<'a> Binder<'a> {
             .iter()
             .map(|value| substitute(&self.scope().inline_values(value), |id| positions.get(&id).cloned()))
             .collect())
+    }
+
+    /// Applies a SETTINGS clause, until the present scope ends.
+    fn apply_settings(&mut self, changes: &[ast::Setting]) -> Result<()> {
+        if changes.is_empty() { Ok(()) } else { apply_settings(Rc::make_mut(&mut self.settings), changes) }
     }
 
     fn scope(&self) -> &Scope {

@@ -1,10 +1,14 @@
 //! Whole queries: a SELECT, or UNION, INTERSECT and EXCEPT of others.
 
+use std::mem::take;
+use std::rc::Rc;
+
 use base::settings::SetMode;
 use base::{Result, bail, error};
 use column::kernels::SortOrder;
 use column::{DataType, general_type};
 use expr::Expr;
+use operators::Amount;
 use operators::join::{JoinKind, Matches};
 use syntax::ast::{self, SetOperator, SetQuantifier};
 
@@ -21,20 +25,45 @@ impl Binder<'_> {
 
     /// Binds a query that sees only the first `visible` scopes.
     pub(super) fn query_within(&mut self, visible: usize, query: &ast::Query) -> Result<Bound> {
+        self.in_scope(visible, |binder| {
+            binder.apply_settings(&query.last_select().settings)?;
+            let limit = binder.take_limit();
+            let mut bound = binder.query_body(query)?;
+            if let Some(limit) = limit {
+                bound.plan.push(limit);
+            }
+            Ok(bound)
+        })
+    }
+
+    /// The step that the settings `limit` and `offset` ask for. They are for one query, and not for those inside it.
+    pub(super) fn take_limit(&mut self) -> Option<Step> {
+        if (self.settings.limit, self.settings.offset) == (0, 0) {
+            return None;
+        }
+        let settings = Rc::make_mut(&mut self.settings);
+        let (limit, offset) = (take(&mut settings.limit), take(&mut settings.offset));
+        let count = if limit == 0 { Amount::ALL } else { Amount::First(limit) };
+        Some(Step::Limit { offset: Amount::First(offset), count, ties: Vec::new() })
+    }
+
+    /// Binds in the present scope, which is the query's own and has the SETTINGS at its end.
+    fn query_body(&mut self, query: &ast::Query) -> Result<Bound> {
         self.queries += 1;
         if self.queries > MAX_QUERIES {
             bail!(TooBigAst, "with its CTEs and views spelled out, the statement has more than {MAX_QUERIES} queries");
         }
         self.options.check()?;
-        self.in_scope(visible, |binder| match query {
-            ast::Query::Select(select) => binder.select(select),
-            ast::Query::SetOperation(operation) => {
-                binder.declare_with(query.first_select());
-                super::apply_settings(std::rc::Rc::make_mut(&mut binder.settings), &query.last_select().settings)?;
-                let operands = operation.operands.iter().map(|operand| binder.query(operand)).collect::<Result<_>>()?;
-                binder.set_operation(operation, operands).map_err(|error| error.at(operation.span))
-            }
-        })
+        let operation = match query {
+            ast::Query::Select(select) => return self.select(select),
+            ast::Query::SetOperation(operation) => operation,
+        };
+        self.declare_with(query.first_select());
+        let last = operation.operands.len() - 1;
+        let mut operands =
+            operation.operands[..last].iter().map(|operand| self.query(operand)).collect::<Result<Vec<_>>>()?;
+        operands.push(self.in_scope(self.scopes.len(), |binder| binder.query_body(&operation.operands[last]))?);
+        self.set_operation(operation, operands).map_err(|error| error.at(operation.span))
     }
 
     pub(super) fn is_distinct(&self, operation: &ast::SetOperation) -> Result<bool> {
@@ -62,7 +91,9 @@ impl Binder<'_> {
         operands.iter_mut().try_for_each(|operand| operand.cast_to(&types))?;
         if is_union {
             let mut all = union(operands);
-            all.plan = if is_distinct { all.plan.take().then(Step::distinct(all.values())) } else { all.plan.take() };
+            if is_distinct {
+                all.plan.push(Step::distinct(all.values()));
+            }
             return Ok(all);
         }
         let mut left = operands.remove(0);
@@ -99,7 +130,7 @@ pub(super) fn union(mut operands: Vec<Bound>) -> Bound {
     let slots = Vec::from_iter(
         operands[0].columns.iter().map(|column| Slot::new(&*column.name, column.expr.data_type().clone())),
     );
-    let columns = Vec::from_iter(slots.iter().map(|slot| Named { name: slot.name.to_string(), expr: slot.expr() }));
+    let columns = Vec::from_iter(slots.iter().map(Named::from));
     let totals = operands.iter_mut().find_map(|operand| {
         let mut totals = operand.totals.take()?;
         totals.define(columns.iter().zip(&operand.columns).map(|(column, value)| (&column.expr, &value.expr)));

@@ -17,7 +17,15 @@ use super::scope::NamedQuery;
 use super::{Binder, Bound};
 use crate::QueryPlan;
 use crate::optimize::optimize;
-use crate::plan::Plan;
+use crate::plan::{Plan, Step};
+
+/// The engine of the table that has the rows of the round before.
+const PREVIOUS_ROUND: &str = "PreviousRound";
+
+/// Whether the rows of a plan change from round to round, so that it cannot be run just once.
+pub fn reads_previous_round(plan: &Plan) -> bool {
+    plan.any(&|plan| matches!(&plan.step, Step::Scan(scan) if scan.table.engine() == PREVIOUS_ROUND))
+}
 
 impl Binder<'_> {
     /// `level` is the scope that defines `name`. The first operand starts the recursion, and the others go on with it.
@@ -42,7 +50,8 @@ impl Binder<'_> {
                 operands.push(self.query_within(level + 1, operand)?);
             }
             self.scopes[level].queries.insert(name.to_owned(), NamedQuery::BeingBound);
-            if Arc::strong_count(&previous) == 1 || operation.operator != ast::SetOperator::Union {
+            let names_itself = Arc::strong_count(&previous) > 1;
+            if !names_itself || operation.operator != ast::SetOperator::Union {
                 let mut whole = self.query_within(level + 1, &ast::Query::SetOperation(Box::new(operation.clone())))?;
                 return rename(&mut whole.columns, names).map(|()| whole);
             }
@@ -77,7 +86,7 @@ struct PreviousRound {
 
 impl Table for PreviousRound {
     fn engine(&self) -> &str {
-        "Memory"
+        PREVIOUS_ROUND
     }
 
     fn header(&self) -> Header {

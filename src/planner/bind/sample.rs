@@ -7,7 +7,7 @@ use expr::Expr;
 use syntax::ast::{self, TableSource};
 
 use super::Binder;
-use super::scope::From;
+use super::tables::From;
 use crate::plan::Step;
 
 /// A numerator and a denominator, so that neighbouring samples meet exactly.

@@ -6,30 +6,25 @@ use base::{Result, bail, error};
 use expr::Expr;
 use syntax::ast::{self, FromStep, GroupKeys, JoinConstraint, WithItem};
 
-use super::aggregate::{Grouping, add_totals};
-use super::deferred::{Clause, Kind};
-use super::scope::{From, NamedQuery};
-use super::{Binder, Bound, Named, apply_settings};
+use super::deferred::{Clause, Deferred, Kind};
+use super::scope::NamedQuery;
+use super::tables::From;
+use super::totals::add_totals;
+use super::{Binder, Bound, Named};
 use crate::plan::{Plan, Step};
 
 impl Binder<'_> {
     /// Binds in the present scope, which is the SELECT's own.
     pub(super) fn select(&mut self, select: &ast::Select) -> Result<Bound> {
-        if !select.settings.is_empty() {
-            apply_settings(Rc::make_mut(&mut self.settings), &select.settings)?;
-        }
         self.declare_with(select);
         self.scope_mut().collect_aliases(clauses(select));
         self.scope_mut().windows.clone_from(&select.windows);
 
         let mut from = self.from(select.from.as_ref())?;
         // Subtotals put defaults in place of keys, which a constant could not take.
-        if select.with_totals
-            || select
-                .group_by
-                .as_ref()
-                .is_some_and(|group_by| group_by.subtotals.is_some() || matches!(group_by.keys, GroupKeys::Sets(_)))
-        {
+        let has_subtotals =
+            |group_by: &ast::GroupBy| group_by.subtotals.is_some() || matches!(group_by.keys, GroupKeys::Sets(_));
+        if select.with_totals || select.group_by.as_ref().is_some_and(has_subtotals) {
             from.materialize();
         }
         let From { mut plan, tables, mut totals } = from;
@@ -52,7 +47,7 @@ impl Binder<'_> {
         if grouping.is_some()
             || used.iter().any(|deferred| matches!(deferred.kind, Kind::Aggregate(_) | Kind::Grouping(_)))
         {
-            self.aggregate(&mut plan, grouping.unwrap_or_else(Grouping::default), used)?;
+            self.aggregate(&mut plan, grouping.unwrap_or_default(), &used)?;
             self.provide(&mut plan, &mut having, Clause::early("HAVING"))?;
             totals = select.with_totals.then(|| add_totals(&mut plan, having.clone())).transpose()?;
             plan = plan.filtered(having.map_or_else(Vec::new, |having| having.conjuncts()));
@@ -62,7 +57,7 @@ impl Binder<'_> {
             self.filter(&mut plan, having, Clause::early("HAVING"))?;
         }
 
-        // All windows see the rows before QUALIFY drops any.
+        self.provide_windows(&mut plan, &used)?;
         let later = columns.iter_mut().map(|column| &mut column.expr).chain(ordering.expressions_mut());
         self.provide(&mut plan, later, Clause::late("SELECT"))?;
         self.filter(&mut plan, qualify, Clause::late("QUALIFY"))?;
@@ -73,6 +68,14 @@ impl Binder<'_> {
         }
         self.order_and_limit(&mut bound, ordering, select)?;
         Ok(bound)
+    }
+
+    /// All windows see the same rows: those before QUALIFY, and before any `arrayJoin` that none of them reads.
+    fn provide_windows(&self, plan: &mut Plan, used: &[Deferred]) -> Result<()> {
+        let windows = used.iter().filter(|deferred| matches!(deferred.kind, Kind::Window(_)));
+        let mut inputs = Vec::from_iter(windows.clone().flat_map(|window| window.kind.inputs()));
+        self.provide(plan, &mut inputs, Clause::early("another window function"))?;
+        self.provide(plan, &mut Vec::from_iter(windows.map(|window| window.slot.expr())), Clause::late("SELECT"))
     }
 
     pub(super) fn declare_with(&mut self, select: &ast::Select) {
@@ -168,11 +171,11 @@ fn clauses(select: &ast::Select) -> Vec<&ast::Expr> {
     clauses.extend(select.limit_by.iter().flat_map(|limit_by| &limit_by.keys));
     for step in select.from.iter().flat_map(|from| &from.steps) {
         match step {
-            FromStep::Join(join) => clauses.extend(if let JoinConstraint::On(condition) = &join.constraint {
-                Some(condition)
-            } else {
-                None
-            }),
+            FromStep::Join(join) => {
+                if let JoinConstraint::On(condition) = &join.constraint {
+                    clauses.push(condition);
+                }
+            }
             // The alias of the array itself names its element, and is a column.
             FromStep::ArrayJoin(array_join) => clauses.extend(
                 array_join.arrays.iter().filter(|array| array.as_call().is_some()).flat_map(ast::Expr::children),

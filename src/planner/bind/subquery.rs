@@ -1,44 +1,74 @@
 //! Subqueries that give one value. One that names no column of an enclosing query is run at once.
 
-use base::{Result, bail};
+use std::collections::{HashMap, HashSet};
+use std::rc::Rc;
+
+use base::{Result, Settings, bail};
 use column::{DataType, Scalar, Value};
 use expr::Expr;
 use syntax::ast;
 
 use super::decorrelate::Correlated;
 use super::deferred::Kind;
-use super::{Binder, Bound};
+use super::{Binder, Bound, Named};
 use crate::plan::Step;
 
+/// By a subquery and whether any scope lends it a name, the settings that it ran under and its value.
+pub type KnownScalars = HashMap<(ast::Query, bool), (Rc<Settings>, Scalar)>;
+
 impl Binder<'_> {
+    /// Subqueries that read alike and whose names mean the same run once, wherever in the statement they stand.
     pub(super) fn scalar_subquery(&mut self, query: &ast::Query, whole: &ast::Expr) -> Result<Expr> {
-        let mut bound = self.query(query)?;
-        if bound.columns.len() > 1 {
-            let names = Vec::from_iter(
-                bound.columns.iter().map(|column| (column.name.clone(), column.expr.data_type().clone())),
-            );
-            let are_distinct =
-                names.iter().enumerate().all(|(index, name)| names[..index].iter().all(|earlier| earlier.0 != name.0));
-            let tuple = self.invoke("tuple", bound.values())?;
-            bound.columns.truncate(1);
-            bound.columns[0].expr = if are_distinct { tuple.cast(&DataType::named_tuple(names))? } else { tuple };
-        }
-        let value = bound.columns[0].expr.clone();
+        let names_found = Vec::from_iter(self.scopes.iter().map(|scope| scope.names_found.get()));
+        let bound = self.query(query)?;
+        let lender = self.scopes.iter().zip(names_found).rposition(|(scope, before)| scope.names_found.get() > before);
+
+        let value = self.one_value(&bound.columns)?;
         let nullable = value.data_type().nullable();
-        if let Some(subquery) = Correlated::find(&bound, Some(value.clone().cast(&nullable)?)) {
+        let bound = Bound { plan: bound.plan, columns: vec![Named { name: String::new(), expr: value }], totals: None };
+        if let Some(subquery) = Correlated::find(&bound, Some(bound.columns[0].expr.clone().cast(&nullable)?)) {
             return Ok(self.defer("subquery", nullable, Kind::Subquery(subquery), whole.span));
         }
+        // The parameters of a lambda may stand for other constants each time.
+        if lender.is_some_and(|level| !self.scopes[level].lambdas.is_empty()) {
+            return self.run_scalar(bound).map(Expr::from);
+        }
+        let (level, key) = (lender.unwrap_or(0), (query.clone(), lender.is_some()));
+        let value = match self.scopes[level].scalars.get(&key) {
+            Some((settings, value)) if Rc::ptr_eq(settings, &self.settings) => value.clone(),
+            _ => self.run_scalar(bound)?,
+        };
+        self.scopes[level].scalars.insert(key, (self.settings.clone(), value.clone()));
+        Ok(value.into())
+    }
+
+    /// The only column, or else a tuple of all, which has their names if those differ.
+    fn one_value(&self, columns: &[Named]) -> Result<Expr> {
+        if let [only] = columns {
+            return Ok(only.expr.clone());
+        }
+        let tuple = self.invoke("tuple", columns.iter().map(|column| column.expr.clone()))?;
+        if HashSet::<&String>::from_iter(columns.iter().map(|column| &column.name)).len() < columns.len() {
+            return Ok(tuple);
+        }
+        let fields =
+            Vec::from_iter(columns.iter().map(|column| (column.name.clone(), column.expr.data_type().clone())));
+        tuple.cast(&DataType::named_tuple(fields))
+    }
+
+    /// `bound` has one column.
+    fn run_scalar(&self, mut bound: Bound) -> Result<Scalar> {
+        let data_type = bound.columns[0].expr.data_type().clone();
+        let nullable = data_type.nullable();
         bound.plan.push(Step::first_rows(2));
-        let rows = self.finish(Bound { totals: None, ..bound })?.collect(2, self.options)?;
-        Ok(Expr::from(match rows.rows {
+        let rows = self.finish(bound)?.collect(2, self.options)?;
+        Ok(match rows.rows {
             0 if nullable.is_nullable() => Scalar::new(Value::Null, nullable),
             0 => bail!(IncorrectResultOfScalarSubquery, "a scalar subquery gave no row, and {nullable} cannot be NULL"),
-            1 if matches!(value.data_type(), DataType::Tuple(_)) => {
-                Scalar::new(rows.columns[0].value(0), value.data_type().clone())
-            }
+            1 if matches!(data_type, DataType::Tuple(_)) => Scalar::new(rows.columns[0].value(0), data_type),
             1 => Scalar::new(rows.columns[0].value(0), nullable),
             _ => bail!(IncorrectResultOfScalarSubquery, "a scalar subquery gave more than one row"),
-        }))
+        })
     }
 
     pub(super) fn exists(&mut self, query: &ast::Query, whole: &ast::Expr) -> Result<Expr> {

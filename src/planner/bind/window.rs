@@ -8,15 +8,18 @@ use operators::window::{Bound, Frame, FrameUnit, WindowFunction};
 use syntax::ast::{self, FrameBound};
 
 use super::Binder;
-use super::aggregate::default_of;
 use super::deferred::{Clause, Kind};
-use crate::plan::{Plan, SortKey, Step, WindowCall};
+use crate::plan::{Plan, SortKey, Step, WindowCall, default_of};
 
-const FUNCTIONS: &str = "row_number rank dense_rank denserank percent_rank percentrank cume_dist ntile lag lead laginframe leadinframe nth_value";
+#[rustfmt::skip]
+const FUNCTIONS: &[&str] = &[
+    "row_number", "rank", "dense_rank", "denserank", "percent_rank", "percentrank", "cume_dist", "ntile", "lag", "lead",
+    "laginframe", "leadinframe", "nth_value",
+];
 
 /// `name` is in lower case.
 pub fn is_window_function(name: &str) -> bool {
-    FUNCTIONS.split(' ').any(|known| known == name)
+    FUNCTIONS.contains(&name)
 }
 
 #[derive(Clone)]

@@ -1,10 +1,7 @@
 //! `count()`, `min` and `max` over a whole table are read from its row counts and bounds.
 
-use std::sync::Arc;
-
 use column::kernels::min_max;
 use column::{Chunk, Scalar, Value};
-use storage::ChunkTable;
 
 use crate::plan::{AggregateCall, Aggregation, Plan, Scan, Step};
 
@@ -24,12 +21,7 @@ fn from_metadata(plan: &Plan) -> Option<Plan> {
     let columns =
         calls.iter().map(|(slot, call)| Some(Scalar::new(value_of(call, scan)?, slot.data_type.clone()).to_column(1)));
     let row = Chunk::new(columns.collect::<Option<_>>()?, 1);
-    let table = ChunkTable::new("Metadata", calls.iter().map(|call| call.0.field()).collect(), [row]);
-    let scan = Scan {
-        columns: calls.iter().map(|call| call.0.clone()).collect(),
-        ..Scan::new(Arc::new(table), scan.name.clone())
-    };
-    Some(Plan::new(Step::Scan(scan), Vec::new()))
+    Some(Plan::of_rows("Metadata", scan.name.clone(), calls.iter().map(|call| call.0.clone()).collect(), row))
 }
 
 fn value_of(call: &AggregateCall, scan: &Scan) -> Option<Value> {

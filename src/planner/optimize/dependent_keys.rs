@@ -4,11 +4,11 @@ use std::collections::HashMap;
 
 use expr::Expr;
 
-use crate::plan::{Plan, Step};
+use crate::plan::{Aggregation, Plan, Step, substitute};
 
 pub fn apply(plan: Plan) -> Plan {
     plan.rewrite(&mut |mut plan| {
-        let Step::Aggregate(aggregation @ crate::plan::Aggregation { totals: None, .. }) = &mut plan.step else {
+        let Step::Aggregate(aggregation @ Aggregation { totals: None, .. }) = &mut plan.step else {
             return plan;
         };
         let plain: HashMap<_, Expr> =
@@ -21,8 +21,7 @@ pub fn apply(plan: Plan) -> Plan {
             return plan;
         }
         let dependent = aggregation.keys.extract_if(.., |key| is_dependent(&key.1));
-        let dependent =
-            dependent.map(|(slot, key)| (slot, crate::plan::substitute(&key, |id| plain.get(&id).cloned()))).collect();
+        let dependent = dependent.map(|(slot, key)| (slot, substitute(&key, |id| plain.get(&id).cloned()))).collect();
         Plan::new(plan.step, plan.inputs).computing(dependent)
     })
 }

@@ -6,7 +6,7 @@ use expr::{ColumnId, Expr};
 use operators::Amount;
 use operators::join::Matches;
 
-use crate::plan::{Join, JoinKey, Plan, Scan, Step};
+use crate::plan::{Aggregation, Join, JoinKey, Plan, Scan, Step};
 
 /// Assumed of a table that cannot tell.
 const UNKNOWN_ROWS: f64 = 1e6;
@@ -50,7 +50,7 @@ impl Estimate {
             Step::ArrayJoin { .. } => estimate.rows * 4.0,
             _ => estimate.rows,
         };
-        if let Step::Compute(columns) | Step::Aggregate(crate::plan::Aggregation { keys: columns, .. }) = &plan.step {
+        if let Step::Compute(columns) | Step::Aggregate(Aggregation { keys: columns, .. }) = &plan.step {
             let domains = Vec::from_iter(columns.iter().map(|(slot, value)| (slot.id, estimate.domain(value))));
             estimate.domains.extend(domains);
         }

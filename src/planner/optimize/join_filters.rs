@@ -25,7 +25,7 @@ pub fn send_to_scan(plan: &mut Plan, id: ColumnId, filter: &Arc<RuntimeFilter>) 
             scan.runtime_filters.push((id, filter.clone()));
             return true;
         }
-        step if step.expressions().iter().any(|expr| expr.is_volatile()) => return false,
+        step if step.is_volatile() => return false,
         Step::Filter(_) => (0, Some(id)),
         Step::Compute(columns) => (0, definitions(columns)(id).map_or(Some(id), |value| value.as_column())),
         Step::Aggregate(aggregation) if aggregation.totals.is_none() && aggregation.first_keys.is_none() => {

@@ -1,5 +1,7 @@
 //! A top-N reads only the columns that it sorts by. The others are fetched for the few rows that it keeps.
 
+use std::collections::HashSet;
+
 use column::DataType;
 use expr::Expr;
 
@@ -12,14 +14,16 @@ const MOST_ROWS: u64 = 1000;
 pub fn apply(mut plan: Plan) -> Plan {
     plan.inputs = plan.inputs.into_iter().map(apply).collect();
     let Step::Sort { limit: ..=MOST_ROWS, .. } = plan.step else { return plan };
-    let (mut read, mut below) = (Expr::and([]).columns(), &plan);
-    while matches!(below.step, Step::Compute(_) | Step::Filter(_)) || std::ptr::eq(below, &plan) {
+    let mut read = HashSet::<_>::from_iter(plan.step.expressions().into_iter().flat_map(Expr::columns));
+    let mut below = &plan.inputs[0];
+    while matches!(below.step, Step::Compute(_) | Step::Filter(_)) {
         read.extend(below.step.expressions().into_iter().flat_map(Expr::columns));
         below = &below.inputs[0];
     }
     let Step::Scan(scan) = &below.step else { return plan };
     read.extend(scan.filters.iter().flat_map(Expr::columns));
-    let late = plan.output.iter().filter(|slot| below.gives(slot.id) && !read.contains(&slot.id));
+    let late_ids = &below.ids() - &read;
+    let late = plan.output.iter().filter(|slot| late_ids.contains(&slot.id));
     let columns = Vec::from_iter(late.map(|slot| (slot.clone(), scan.position(slot.id))));
     if columns.is_empty() || !scan.is_columnar() || scan.table.estimated_rows() < Some(100 * MOST_ROWS) {
         return plan;
@@ -27,7 +31,7 @@ pub fn apply(mut plan: Plan) -> Plan {
     let (table, row_id) = (scan.table.clone(), Slot::new("_row_id", DataType::UINT64));
     let mut below = Some(&mut plan);
     while let Some(plan) = below {
-        plan.output.retain(|slot| columns.iter().all(|column| column.0.id != slot.id));
+        plan.output.retain(|slot| !late_ids.contains(&slot.id));
         plan.output.push(row_id.clone());
         if let Step::Scan(scan) = &mut plan.step {
             scan.row_id = Some(row_id.clone());

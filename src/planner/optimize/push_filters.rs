@@ -2,12 +2,11 @@
 
 use std::collections::HashSet;
 
-use column::Scalar;
 use column::kernels::Comparison;
 use expr::{ColumnId, Expr, Operation};
 use operators::join::{Matches, Side};
 
-use crate::plan::{Join, Plan, Step, definitions, substitute};
+use crate::plan::{Join, Plan, Step, default_of, definitions, substitute};
 
 pub fn apply(plan: Plan) -> Plan {
     push(plan, Vec::new())
@@ -81,8 +80,11 @@ fn split(conditions: Vec<Expr>, can_move: impl Fn(&Expr) -> bool) -> (Vec<Expr>,
     let (mut moved, mut staying) = (Vec::new(), Vec::<Expr>::new());
     for condition in conditions {
         let is_guarded = condition.can_fail() && !staying.is_empty();
-        if can_move(&condition) && !condition.is_volatile() && !is_guarded { &mut moved } else { &mut staying }
-            .push(condition);
+        if can_move(&condition) && !condition.is_volatile() && !is_guarded {
+            moved.push(condition);
+        } else {
+            staying.push(condition);
+        }
     }
     (moved, staying)
 }
@@ -121,12 +123,12 @@ fn push_into_join(mut join: Join, inputs: Vec<Plan>, mut above: Vec<Expr>) -> Pl
     // What holds of a key on one side holds of its match on the other.
     let carried = [1, 0].map(|from: usize| {
         let across = |condition: &Expr| {
-            Some(substitute(condition, |id| equalities.iter().find(|pair| pair.0 == id).map(|pair| pair.1.clone())))
+            substitute(condition, |id| equalities.iter().find(|pair| pair.0 == id).map(|pair| pair.1.clone()))
         };
         let is_usable = |condition: &Expr| {
             !sides[1 - from].keeps_unmatched && !condition.can_fail() && inputs[1 - from].can_compute(condition)
         };
-        Vec::from_iter(below[from].iter().filter_map(across).filter(is_usable))
+        Vec::from_iter(below[from].iter().map(across).filter(is_usable))
     });
     let inputs = inputs.into_iter().zip(below).zip(carried).map(|((input, mut conditions), carried)| {
         let new = Vec::from_iter(carried.into_iter().filter(|condition| !conditions.contains(condition)));
@@ -170,15 +172,12 @@ fn implied(condition: &Expr, side: &Plan) -> Option<Expr> {
 
 /// Whether a condition drops every row in which the columns of `side` have their default values.
 fn rejects_defaults(condition: &Expr, side: &Plan) -> bool {
-    let default = |part: &Expr| {
-        part.as_column()
-            .filter(|id| side.gives(*id))
-            .map(|_| Scalar::new(part.data_type().default_value(), part.data_type().clone()).into())
-    };
-    let on_defaults = condition.replace(&mut |part| default(part));
+    let on_defaults = condition
+        .replace(&mut |part| part.as_column().filter(|id| side.gives(*id)).map(|_| default_of(part.data_type())));
     on_defaults.constant_value().is_some_and(|value| !value.is_true()) || is_always_null(&on_defaults, 8)
 }
 
+/// Looks no more than `depth` calls deep, since a shared part may be reached in very many ways.
 fn is_always_null(expr: &Expr, depth: usize) -> bool {
     match expr.operation() {
         Some(Operation::Kernel(kernel)) if depth > 0 && !kernel.takes_nulls() && expr.data_type().is_nullable() => {

@@ -31,11 +31,14 @@ fn push(plan: &mut Plan, rows: u64) {
             if !keys.is_empty() && rows <= FEW_GROUPS =>
         {
             let (_, filter) = first_keys.insert((rows as usize, Default::default()));
-            keys[0].1.as_column().map(|id| send_to_scan(&mut plan.inputs[0], id, filter));
+            if let Some(id) = keys[0].1.as_column() {
+                send_to_scan(&mut plan.inputs[0], id, filter);
+            }
         }
         Step::Distinct { limit, .. } => *limit = rows.min(*limit),
         Step::Sort { keys, limit, cutoff } if *limit == u64::MAX => {
-            *limit = rows;
+            // The step may be a copy of one that has run, or will, and must not share that one's cut-off.
+            (*limit, *cutoff) = (rows, Arc::default());
             if let Some(id) = keys[0].0.as_column() {
                 send_cutoff(&mut plan.inputs[0], id, cutoff);
             }
@@ -52,7 +55,7 @@ fn send_cutoff(plan: &mut Plan, id: ColumnId, cutoff: &Arc<RuntimeFilter>) {
         return;
     }
     let id = match &mut plan.step {
-        step if step.expressions().iter().any(|expr| expr.is_volatile()) => None,
+        step if step.is_volatile() => None,
         Step::Filter(_) => Some(id),
         Step::Compute(columns) => definitions(columns)(id).map_or(Some(id), |value| value.as_column()),
         Step::Aggregate(aggregation) => {
@@ -61,5 +64,7 @@ fn send_cutoff(plan: &mut Plan, id: ColumnId, cutoff: &Arc<RuntimeFilter>) {
         }
         _ => None,
     };
-    id.into_iter().for_each(|id| send_cutoff(&mut plan.inputs[0], id, cutoff));
+    if let Some(id) = id {
+        send_cutoff(&mut plan.inputs[0], id, cutoff);
+    }
 }

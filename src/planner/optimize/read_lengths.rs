@@ -1,5 +1,6 @@
 //! Where a query asks only how long a column's strings are, the scan reads their lengths and not their bytes.
 
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use column::kernels::Comparison;
@@ -13,47 +14,58 @@ use crate::plan::{Plan, Slot, Step};
 const LEAST_BYTES: u64 = 2;
 
 /// Needs pruned columns. `result` is what will be computed from the plan's output.
-pub fn apply(mut plan: Plan, result: &[Expr]) -> Plan {
-    let mut candidates = Vec::new();
-    plan.walk(&mut |plan| {
-        let Step::Scan(scan) = &plan.step else { return };
-        let (fragments, filtered) =
-            (scan.table.fragments().unwrap_or_default(), Expr::and(scan.filters.clone()).columns());
-        let is_large =
-            |position| fragments.iter().any(|part| part.column_bytes(position) > LEAST_BYTES * part.rows() as u64);
-        let read = scan.columns.iter().enumerate().filter(|(_, slot)| {
-            slot.data_type == DataType::String && (filtered.contains(&slot.id) || plan.gives(slot.id))
-        });
-        candidates.extend(read.filter(|&(position, _)| is_large(position)).map(|(_, slot)| slot.clone()));
-    });
-    for text in candidates {
-        let length = Slot::new(format!("{}.size", text.name), DataType::UINT64);
-        let rewritten = |expr: &Expr| expr.replace(&mut |part| by_length(part, text.id, &length));
-        let mut needs_bytes = result.iter().any(|expr| expr.columns().contains(&text.id));
-        plan.walk(&mut |plan| {
-            needs_bytes = needs_bytes
-                || plan.step.expressions().into_iter().any(|expr| rewritten(expr).columns().contains(&text.id));
-        });
-        if needs_bytes {
-            continue;
-        }
-        plan = plan.rewrite(&mut |mut plan| {
-            plan.step.expressions_mut().into_iter().for_each(|expr| *expr = rewritten(expr));
-            if let Step::Scan(scan) = &mut plan.step
-                && let Some(position) = scan.columns.iter().position(|slot| slot.id == text.id)
-            {
-                scan.table = Arc::new(WithLengths::new(scan.table.clone(), position));
-                scan.columns.push(length.clone());
-            }
-            Plan::new(plan.step, plan.inputs)
-        });
+pub fn apply(plan: Plan, result: &[Expr]) -> Plan {
+    let mut lengths = candidates(&plan);
+    if lengths.is_empty() {
+        return plan;
     }
-    plan
+    let mut needs_bytes = HashSet::<_>::from_iter(result.iter().flat_map(Expr::columns));
+    plan.walk(&mut |plan| {
+        needs_bytes.extend(plan.step.expressions().into_iter().flat_map(|expr| by_lengths(expr, &lengths).columns()));
+    });
+    lengths.retain(|text, _| !needs_bytes.contains(text));
+    if lengths.is_empty() {
+        return plan;
+    }
+    plan.map_expressions(&|expr| by_lengths(expr, &lengths)).rewrite(&mut |mut plan| {
+        if let Step::Scan(scan) = &mut plan.step {
+            for position in 0..scan.columns.len() {
+                if let Some(length) = lengths.get(&scan.columns[position].id) {
+                    scan.table = Arc::new(WithLengths::new(scan.table.clone(), position));
+                    scan.columns.push(length.clone());
+                }
+            }
+        }
+        Plan::new(plan.step, plan.inputs)
+    })
 }
 
-/// The same value in terms of `length`, if it depends on no more of the column `text`.
-fn by_length(expr: &Expr, text: ColumnId, length: &Slot) -> Option<Expr> {
-    let (first, rest) = expr.arguments().split_first().filter(|(first, _)| first.as_column() == Some(text))?;
+/// A column for the lengths of each column of large strings that a scan reads.
+fn candidates(plan: &Plan) -> HashMap<ColumnId, Slot> {
+    let mut lengths = HashMap::new();
+    plan.walk(&mut |plan| {
+        let Step::Scan(scan) = &plan.step else { return };
+        let (fragments, mut read) = (scan.table.fragments().unwrap_or_default(), plan.ids());
+        read.extend(scan.filters.iter().flat_map(Expr::columns));
+        let is_large =
+            |position| fragments.iter().any(|part| part.column_bytes(position) > LEAST_BYTES * part.rows() as u64);
+        for (position, text) in scan.columns.iter().enumerate() {
+            if text.data_type == DataType::String && read.contains(&text.id) && is_large(position) {
+                lengths.insert(text.id, Slot::new(format!("{}.size", text.name), DataType::UINT64));
+            }
+        }
+    });
+    lengths
+}
+
+fn by_lengths(expr: &Expr, lengths: &HashMap<ColumnId, Slot>) -> Expr {
+    expr.replace(&mut |part| by_length(part, lengths))
+}
+
+/// The same value in terms of one of the `lengths`, if it depends on no more of its string.
+fn by_length(expr: &Expr, lengths: &HashMap<ColumnId, Slot>) -> Option<Expr> {
+    let (first, rest) = expr.arguments().split_first()?;
+    let length = lengths.get(&first.as_column()?)?;
     let is_blank =
         |other: &Expr| other.data_type() == first.data_type() && other.constant_value() == Some(&Value::from(""));
     let with_zero =

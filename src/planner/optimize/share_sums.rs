@@ -2,6 +2,8 @@
 //!
 //! `sum(x + c)` of integers is `sum(x) + c * count()`, and `avg(x)` is `sum(x) / count()` where the sum is exact.
 
+use std::collections::HashMap;
+
 use column::DataType;
 use expr::Expr;
 
@@ -11,13 +13,13 @@ use crate::plan::{AggregateCall, Aggregation, Plan, Slot, Step};
 pub fn apply(plan: Plan, functions: Functions) -> Plan {
     plan.rewrite(&mut |mut plan| {
         let Step::Aggregate(Aggregation { calls, totals: None, .. }) = &mut plan.step else { return plan };
-        let mut shifted = Vec::new();
-        for (slot, call) in std::mem::take(calls) {
-            let mut shared = Shared { calls, functions };
+        let (written, mut shifted) = (std::mem::take(calls), Vec::new());
+        let mut shared = Shared { calls, by_arguments: HashMap::new(), functions };
+        for (slot, call) in written {
             let same = shared.shifted_sum(&call).or_else(|| shared.mean(&call)).or_else(|| shared.known(&call));
             match same.and_then(|same| same.cast(&slot.data_type).ok()) {
                 Some(value) => shifted.push((slot, value)),
-                None => calls.push((slot, call)),
+                None => shared.add(slot, call),
             }
         }
         Plan::new(plan.step, plan.inputs).computing(shifted)
@@ -27,21 +29,31 @@ pub fn apply(plan: Plan, functions: Functions) -> Plan {
 /// The calls that an aggregation is left with.
 struct Shared<'a> {
     calls: &'a mut Vec<(Slot, AggregateCall)>,
+    /// The positions of the plain sums and counts among them.
+    by_arguments: HashMap<Vec<Expr>, Vec<usize>>,
     functions: Functions<'a>,
 }
 
 impl Shared<'_> {
+    fn add(&mut self, slot: Slot, call: AggregateCall) {
+        if matches!(call.function.signature.name.as_str(), "sum" | "count") {
+            self.by_arguments.entry(call.arguments.clone()).or_default().push(self.calls.len());
+        }
+        self.calls.push((slot, call));
+    }
+
     fn known(&self, call: &AggregateCall) -> Option<Expr> {
-        let is_same = |known: &AggregateCall| {
-            known.function.signature == call.function.signature && known.arguments == call.arguments
-        };
-        let is_plain = matches!(call.function.signature.name.as_str(), "sum" | "count");
-        self.calls.iter().find(|known| is_plain && is_same(&known.1)).map(|known| known.0.expr())
+        let mut alike = self.by_arguments.get(&call.arguments)?.iter().map(|&position| &self.calls[position]);
+        alike.find(|(_, known)| known.function.signature == call.function.signature).map(|(slot, _)| slot.expr())
     }
 
     fn aggregate(&mut self, name: &str, arguments: Vec<Expr>) -> Option<Expr> {
         let (slot, call) = self.functions.aggregate(name, arguments)?;
-        self.known(&call).or_else(|| Some(self.calls.push_mut((slot, call)).0.expr()))
+        self.known(&call).or_else(|| {
+            let result = slot.expr();
+            self.add(slot, call);
+            Some(result)
+        })
     }
 
     fn mean(&mut self, call: &AggregateCall) -> Option<Expr> {

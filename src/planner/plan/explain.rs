@@ -6,8 +6,20 @@ use operators::join::{JoinKind, Matches};
 
 use super::{Names, Plan, Slot, SortKey, Step};
 
+/// What EXPLAIN tells of each step beside its name.
+#[derive(Clone, Copy)]
+pub struct Detail {
+    /// What it computes.
+    pub actions: bool,
+    /// Its columns.
+    pub header: bool,
+    /// How much of a table each of its indexes leaves to be read.
+    pub indexes: bool,
+}
+
 impl Plan {
-    pub fn explain(&self, actions: bool, header: bool, indexes: bool, compiles: bool) -> Vec<String> {
+    pub fn explain(&self, detail: Detail, compiles: bool) -> Vec<String> {
+        let Detail { actions, header, indexes } = detail;
         let mut details = if actions { self.details() } else { Vec::new() };
         if actions && compiles {
             details.push(("Compiled if quicker", self.compilable()));
@@ -34,7 +46,7 @@ impl Plan {
         for (index, input) in self.inputs.iter().enumerate() {
             let (branch, below) =
                 if index + 1 == self.inputs.len() { ("└──", "   ") } else { ("├──", "│  ") };
-            let input = input.explain(actions, header, indexes, compiles).into_iter().enumerate();
+            let input = input.explain(detail, compiles).into_iter().enumerate();
             lines.extend(input.map(|(number, line)| format!("{}{line}", if number == 0 { branch } else { below })));
         }
         lines

@@ -11,11 +11,13 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
 
-use column::{DataType, Field, Value};
+use column::{Chunk, DataType, Field, Scalar, Value};
+pub use explain::Detail;
 use expr::{ColumnId, Expr};
 pub use join::{Join, JoinKey};
 use operators::window::{Bound, Frame, FrameUnit, WindowFunction};
 pub use step::*;
+use storage::ChunkTable;
 
 /// A column of a plan.
 #[derive(Clone, Debug)]
@@ -54,6 +56,12 @@ impl Plan {
     pub fn new(step: Step, inputs: Vec<Plan>) -> Self {
         let passed_on = inputs.iter().filter(|_| step.passes_input_on()).flat_map(|input| &input.output);
         Self { output: passed_on.chain(step.new_columns()).cloned().collect(), step, inputs }
+    }
+
+    /// Gives rows that are known already. `engine` and `name` are for EXPLAIN.
+    pub fn of_rows(engine: &'static str, name: String, columns: Vec<Slot>, rows: Chunk) -> Self {
+        let table = ChunkTable::new(engine, columns.iter().map(Slot::field).collect(), [rows]);
+        Self::new(Step::Scan(Scan { columns, ..Scan::new(Arc::new(table), name) }), Vec::new())
     }
 
     /// This plan as the input of a further step.
@@ -113,9 +121,22 @@ impl Plan {
         change(inputs_changed)
     }
 
+    /// Applies `change` to every expression of every step.
+    pub fn map_expressions(self, change: &impl Fn(&Expr) -> Expr) -> Self {
+        self.rewrite(&mut |mut plan| {
+            plan.step.expressions_mut().into_iter().for_each(|expr| *expr = change(expr));
+            plan
+        })
+    }
+
     pub fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Plan)) {
         visit(self);
         self.inputs.iter().for_each(|input| input.walk(visit));
+    }
+
+    /// Whether `test` holds of this step or of one below it.
+    pub fn any(&self, test: &impl Fn(&Plan) -> bool) -> bool {
+        test(self) || self.inputs.iter().any(|input| input.any(test))
     }
 
     pub fn ids(&self) -> HashSet<ColumnId> {
@@ -158,6 +179,10 @@ impl Names {
     pub fn describe(&self, expr: &Expr) -> String {
         expr.describe(&|id| self.0.get(&id).map_or_else(|| "?".into(), ToString::to_string))
     }
+}
+
+pub fn default_of(data_type: &DataType) -> Expr {
+    Scalar::new(data_type.default_value(), data_type.clone()).into()
 }
 
 /// Puts expressions in the place of columns.

@@ -41,6 +41,7 @@ pub enum Step {
     Sort {
         keys: Vec<SortKey>,
         limit: u64,
+        /// Is told which values of the first key can still be among those.
         cutoff: Arc<RuntimeFilter>,
     },
     Fill(Fill),
@@ -137,8 +138,8 @@ pub struct AggregateCall {
 
 #[derive(Clone)]
 pub struct Totals {
-    /// Over the step's own output.
-    pub counted: Option<Expr>,
+    /// Picks the groups that count, from the step's own output.
+    pub counted: Expr,
     pub result: Arc<OnceLock<Vec<Column>>>,
 }
 
@@ -219,6 +220,11 @@ impl Step {
 
     pub fn expressions_mut(&mut self) -> Vec<&mut Expr> {
         expressions!(self, iter_mut, mut)
+    }
+
+    /// Whether what it computes depends on which rows it sees, or on chance.
+    pub fn is_volatile(&self) -> bool {
+        self.expressions().into_iter().any(Expr::is_volatile)
     }
 
     /// Whether the columns of its inputs are in its output.

@@ -5,7 +5,7 @@ use std::mem::discriminant;
 
 use base::Span;
 
-use super::{Name, OrderKey, Query, TypeName};
+use super::{Name, OrderKey, Query, TypeName, dotted};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Expr {
@@ -188,6 +188,14 @@ impl Expr {
     pub fn as_name(&self) -> Option<&Name> {
         match &self.kind {
             ExprKind::Identifier(parts) if parts.len() == 1 => parts.first(),
+            _ => None,
+        }
+    }
+
+    /// The name, dots and all, if this is an identifier.
+    pub fn as_dotted_name(&self) -> Option<String> {
+        match &self.kind {
+            ExprKind::Identifier(parts) => Some(dotted(parts)),
             _ => None,
         }
     }

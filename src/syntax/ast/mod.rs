@@ -34,6 +34,11 @@ impl Name {
     }
 }
 
+/// The parts of an identifier as one name, such as `nested.field`.
+pub fn dotted(parts: &[Name]) -> String {
+    Vec::from_iter(parts.iter().map(|part| part.text.as_str())).join(".")
+}
+
 /// `table` or `database.table`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct TableName {

@@ -276,6 +276,11 @@ impl Select {
         let from = FromClause { first: TableExpr::new(source, span), steps: Vec::new() };
         Self { columns, from: Some(from), span, ..Self::default() }
     }
+
+    /// `SELECT * FROM source`.
+    pub fn all_of(source: TableSource, span: Span) -> Self {
+        Self::of(vec![Expr::asterisk(span)], source, span)
+    }
 }
 
 impl TableExpr {

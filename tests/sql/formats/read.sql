@@ -109,4 +109,4 @@ SELECT * FROM format(JSONEachRow, 'a Variant(Tuple(Int8, Int8), String)', '{"a":
 
 -- Rows without bytes would never end.
 SELECT * FROM format(RowBinary, 'a Tuple()', 'abc');
---! BAD_ARGUMENTS
+--! BAD_ARGUMENTS at `format(RowBinary, 'a Tuple()', 'abc')`

@@ -47,3 +47,12 @@ SELECT finalizeAggregation(CAST(unhex('090000000000000000'), 'AggregateFunction(
 -- Exact quantiles of many rows, at both ends too, and with few distinct values.
 SELECT quantilesExact(0, 0.001, 0.5, 1)(number * 7919 % 300007), quantileExactInclusive(0.5)(number % 2) FROM numbers(300000);
 --> [0,300,150000,300006]	0.5
+-- Integers that a float cannot tell apart.
+SELECT deltaSum(x), deltaSumTimestamp(x, x), intervalLengthSum(x, x + 1), maxIntersections(x, x + 2), maxIntersectionsPosition(x, x + 2) FROM (SELECT 1700000000000000001 + number AS x FROM numbers(3));
+--> 2	2	3	2	1700000000000000002
+SELECT deltaSum(x), intervalLengthSum(x + 0.5, x), maxIntersectionsPosition(x, x + 2) FROM (SELECT number * 1.5 AS x FROM numbers(3));
+--> 3	1.5	1.5
+SELECT median(toDateTime64('2024-01-01 00:00:00.000000001', 9) + toIntervalNanosecond(2 * number)) FROM numbers(4);
+--> 2024-01-01 00:00:00.000000004
+SELECT arraySlice(groupArrayInsertAt(number, toUInt32(99999 - number)), 1, 2) FROM numbers(100000);
+--> [99999,99998]

@@ -27,3 +27,28 @@ SELECT parseDateTime('Aug 13, 2022', '%b %e, %G', 'UTC'), position(CAST('ab', 'E
 --> 2022-08-13 00:00:00	2
 SELECT bitTest(toUInt8(1), 8);
 --! PARAMETER_OUT_OF_BOUND at `bitTest(toUInt8(1), 8)`
+-- Regular expressions are read as RE2 reads them.
+SELECT match('-', '[+--]'), match('-', '[a-z--]'), match('d', '[a-c-e]'), match('a-b', '^[\\w-.]+$'), match('b', '[]a-c]'), match(':', '[[:]'), match('&', '[a&&b]'), match('\x0b', '\\s');
+--> 1	1	0	1	1	1	1	0
+SELECT match('a.b', '^\\Qa.b\\E$'), match('axb', '^\\Qa.b'), match('a{1', '^a{1'), match('aa', '^a{1,}$'), match('A', '^\\101'), match('é', '\\p{^Greek}'), match('é', '^\\pL'), match('B', '[\\x41-\\x43]');
+--> 1	0	1	1	1	1	1	1
+-- A lambda does not copy the arrays that it reads for each of its elements.
+SELECT arraySum(arrayMap(i -> a[i] + length(arraySlice(a, i, 2)) + arrayMax(a), arrayEnumerate(a))) FROM (SELECT range(number + 1000) AS a FROM numbers(2));
+--> 1500499
+--> 1503501
+SELECT arrayMap(k -> m[k] + m['b'], mapKeys(m)), arrayFold((sum, i) -> sum + a[i], range(number + 1), toUInt64(0)) FROM (SELECT number, map('a', number, 'b', 10) AS m, [number, 5] AS a FROM numbers(3));
+--> [10,20]	0
+--> [11,20]	1
+--> [12,20]	7
+-- The key of a map is compared byte for byte.
+SELECT m['a'], m['a\0'], m[toFixedString('a', 2)] FROM (SELECT materialize(map(toFixedString('a', 2), 1)) AS m);
+--> 0	1	1
+SELECT printf('%x %u %5s|%-3.1s|', -1, -2, 'é', 'éa');
+--> ffffffffffffffff 18446744073709551614     é|é  |
+SELECT formatReadableTimeDelta(1e20), formatReadableTimeDelta(-1e17, 'days'), formatReadableTimeDelta(inf);
+--> 3170979198376 years	-1157407407407 days	inf
+SELECT round(x, 1), round(x, number), floor(x), ceil(toFloat32(x), -1) FROM (SELECT number, number + 1.25 AS x FROM numbers(2));
+--> 1.2	1	1	10
+--> 2.2	2.2	2	10
+SELECT (1, (2, 3)) < (1, (2, materialize(4))), (1, NULL) >= (materialize(1), 2), (2, NULL) > (materialize(1), 2);
+--> 1	\N	1

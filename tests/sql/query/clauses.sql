@@ -93,3 +93,26 @@ SELECT if(number = 0, 0, intDiv(6, number)), number > 0 AND intDiv(6, number) = 
 --> 0	0
 --> 6	0
 --> 3	1
+
+-- The settings `limit` and `offset` cut the query that has them, and none inside it.
+SELECT count() FROM (SELECT number FROM numbers(10) SETTINGS limit = 3);
+--> 3
+SELECT count() FROM (SELECT number FROM numbers(10)) SETTINGS limit = 3;
+--> 10
+SELECT number FROM numbers(10) WHERE number > (SELECT count() - 4 FROM (SELECT * FROM numbers(10))) SETTINGS limit = 1, offset = 1;
+--> 8
+
+SELECT *, a FROM (SELECT [1, 2] AS a) ARRAY JOIN a;
+--> 1	1
+--> 2	2
+SELECT *, a FROM (SELECT [1, 2] AS a, [3, 4] AS b) ARRAY JOIN b AS a;
+--> [1,2]	[3,4]	3
+--> [1,2]	[3,4]	4
+SELECT * FROM (SELECT 1) FINAL;
+--! ILLEGAL_FINAL at `(SELECT 1)`
+SELECT * FROM numbers(1) FINAL;
+--! ILLEGAL_FINAL at `numbers(1)`
+SELECT abs(1) RESPECT NULLS;
+--! SYNTAX_ERROR at `abs(1) RESPECT NULLS`
+SELECT number, 1 AS x FROM numbers(2) ORDER BY number INTERPOLATE (x);
+--! SYNTAX_ERROR at `SELECT number, 1 AS x FROM numbers(2) ORDER BY number INTERP…`

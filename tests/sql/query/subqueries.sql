@@ -71,3 +71,27 @@ SELECT count(), {name:String} FROM staff WHERE name = {name:String};
 CREATE FUNCTION yearly AS (monthly) -> monthly * 12;
 SELECT yearly(max(pay)) FROM staff;
 --> 10800
+
+-- A subquery that is written twice has one value, unless its names or settings differ.
+SELECT (SELECT rand64()) = (SELECT x FROM (SELECT (SELECT rand64()) AS x));
+--> 1
+SELECT (WITH 1 AS x SELECT (SELECT x)), (WITH 2 AS x SELECT (SELECT x));
+--> 1	2
+SELECT (WITH c AS (SELECT 1 AS x) SELECT (SELECT x FROM c)), (WITH c AS (SELECT 2 AS x) SELECT (SELECT x FROM c));
+--> 1	2
+SELECT (SELECT (SELECT getSetting('max_block_size')) SETTINGS max_block_size = 5), (SELECT (SELECT getSetting('max_block_size')) SETTINGS max_block_size = 6);
+--> 5	6
+
+-- The outer rows are the same ones for the subquery, even if they were picked by chance.
+SELECT sum(below = x) FROM (SELECT x, (SELECT count() FROM (SELECT number FROM numbers(1000) WHERE number < o.x)) AS below FROM (SELECT rand() % 1000 AS x FROM numbers(20)) AS o);
+--> 20
+
+-- IN gives NULL for NULL, whatever its right side.
+SELECT x IN (y, 5), x IN [y], x IN (1, 5) FROM values('x Nullable(UInt8), y UInt8', (NULL, 1), (1, 1), (2, 1));
+--> \N	\N	\N
+--> 1	1	1
+--> 0	0	0
+
+-- A subquery over the round before runs in each round.
+WITH RECURSIVE c AS (SELECT 1 AS n UNION ALL SELECT n + 1 FROM c WHERE (SELECT max(n) FROM c) < 3) SELECT groupArray(n) FROM c;
+--> [1,2,3]

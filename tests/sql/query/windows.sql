@@ -45,3 +45,11 @@ SELECT sum(score) OVER (ORDER BY day ROWS BETWEEN 1 FOLLOWING AND 1 PRECEDING) F
 --! BAD_ARGUMENTS at `sum(score) OVER (ORDER BY day ROWS BETWEEN 1 FOLLOWING AND 1…`
 SELECT first_value_respect_nulls(x) IGNORE NULLS, any(x) RESPECT NULLS FROM (SELECT arrayJoin([NULL, 1]) AS x);
 --> 1	\N
+
+-- Windows see the rows before an `arrayJoin` that none of them reads.
+SELECT arrayJoin([1, 2]) AS x, count() OVER () FROM numbers(1) ORDER BY x;
+--> 1	1
+--> 2	1
+SELECT count() OVER (), sum(arrayJoin([1, 2])) OVER () FROM numbers(1);
+--> 2	3
+--> 2	3

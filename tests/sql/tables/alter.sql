@@ -85,3 +85,14 @@ SELECT compression_codec FROM system.columns WHERE table = 'computed' AND name =
 --> CODEC(Delta(4), ZSTD(1))
 ALTER TABLE computed MODIFY COLUMN x CODEC(ZSTD(23));
 --! ILLEGAL_CODEC_PARAMETER at `ZSTD`
+
+CREATE VIEW one_row AS SELECT 1 AS x;
+ALTER TABLE one_row MODIFY COMMENT 'kept';
+ALTER TABLE one_row ADD COLUMN y UInt8;
+--! NOT_IMPLEMENTED at `one_row`
+CREATE TABLE optional (a Nullable(UInt8), b UInt8) ORDER BY ();
+SET data_type_default_nullable = 1;
+ALTER TABLE optional MODIFY COLUMN a DEFAULT 1, MODIFY COLUMN b DEFAULT 2;
+SELECT type FROM system.columns WHERE table = 'optional';
+--> Nullable(UInt8)
+--> UInt8

@@ -158,3 +158,24 @@ SELECT id, name FROM (SELECT number AS id FROM numbers(2)) AS ids ANY LEFT JOIN 
 --> 1	one
 SELECT joinGet('years', 'id', 1);
 --! ILLEGAL_TYPE_OF_ARGUMENT at `joinGet('years', 'id', 1)`
+
+CREATE TABLE drafts (id UInt8, note String) ENGINE = ReplacingMergeTree ORDER BY id;
+SYSTEM STOP MERGES drafts;
+INSERT INTO drafts VALUES (1, 'old');
+INSERT INTO drafts VALUES (1, 'new');
+SELECT note FROM merge('^drafts$') FINAL;
+--> new
+INSERT INTO drafts SETTINGS input_format_null_as_default = 0 VALUES (NULL, '');
+--! TYPE_MISMATCH at `NULL`
+
+CREATE TABLE in_file (x UInt8) ENGINE = File(CSV, 'in_file.csv');
+INSERT INTO in_file VALUES (1);
+TRUNCATE in_file;
+SELECT count() FROM in_file;
+--> 0
+CREATE VIEW of_file AS SELECT * FROM in_file;
+TRUNCATE of_file;
+--! NOT_IMPLEMENTED at `of_file`
+CREATE TEMPORARY TABLE passing (x UInt8);
+DETACH TABLE passing;
+--! SYNTAX_ERROR at `passing`

@@ -18,3 +18,7 @@ SELECT min(at), max(took) FROM laps FORMAT CSV;
 --> "00:01:00","00:01:02.500"
 SELECT toDateTime(toTime('12:12:12')), toDate(toTime('36:12:12')), toDateTime64(toTime64('12:12:12.5', 1), 3);
 --> 1970-01-01 12:12:12	1970-01-02	1970-01-01 12:12:12.500
+SELECT addHours(toTime('10:00:00'), 2), subtractMinutes(toTime64('00:01:00.5', 1), 2), addMilliseconds(toTime64('10:00:00', 1), 1), cityHash64(toTime('10:20:00'));
+--> 12:00:00	-00:00:59.5	10:00:00.001	1348005280513221089
+SELECT avg(toTime(number)), avg(toTime64(number, 1)) FROM numbers(4);
+--> 00:00:02	00:00:01.5

@@ -89,3 +89,22 @@ SELECT * FROM format(RowBinary, 'a Int256', unhex(repeat('FF', 32)));
 --> -1
 SELECT upper(toUInt256(1));
 --! ILLEGAL_TYPE_OF_ARGUMENT at `upper(toUInt256(1))`
+-- Sums in arrays and maps keep all 256 bits.
+SELECT arrayCumSum([toInt256(1), toInt256('100000000000000000000001')]), arrayCumSumNonNegative([toDecimal256(-1, 2), toDecimal256('2.5', 2)]), [1, 2] * toInt256(2);
+--> [1,100000000000000000000002]	[0,2.5]	[2,4]
+SELECT mapSubtract(map(1, toUInt256('100000000000000000000001')), map(1, toUInt256(1))), sumMap([1, 2], [toInt256(number), toInt256(0)]) FROM numbers(4);
+--> {1:100000000000000000000000}	([1],[6])
+SELECT reinterpret('a', 'UInt256'), reinterpretAsString(toUInt256(97)), toDecimalString(toDecimal256('1.256', 3), 2), midpoint(toInt256(5), toInt256(2)), isDecimalOverflow(toDecimal256(100, 2), 4);
+--> 97	a	1.26	3	1
+-- The upper half of UInt128.
+SELECT round(x, -1), x % materialize(toInt8(7)), has([x], -5), greatest(x, -1), midpoint(x, toUInt128(1)) FROM (SELECT toUInt128('340282366920938463463374607431768211451') AS x);
+--> 340282366920938463463374607431768211450	6	0	340282366920938463463374607431768211451	170141183460469231731687303715884105726
+SELECT gcd(toUInt128('340282366920938463463374607431768211450'), toUInt128(10));
+--> 10
+
+-- A float loses its fraction on its way to 256 bits, as to any integer.
+SELECT toInt256(0.75), toInt256(-0.99), toUInt256(1.5);
+--> 0	0	1
+SELECT x * x, x * -x, x * 2 FROM (SELECT toInt256(18446744073709551615) + number AS x FROM numbers(2));
+--> 340282366920938463426481119284349108225	-340282366920938463426481119284349108225	36893488147419103230
+--> 340282366920938463463374607431768211456	-340282366920938463463374607431768211456	36893488147419103232

@@ -5,7 +5,7 @@ use column::{DataType, Mask, Native, Value, vectorize};
 use expr::aggregate::{AggregateCall, State};
 use expr::{Aggregate, State};
 
-use super::{Keys, Request, Sketch, interpolate};
+use super::{Keys, Request, Sketch};
 use crate::encoding::hashes::mix;
 
 impl<K: Native + State> Sketch for Vec<K> {
@@ -38,9 +38,7 @@ fn read<K: Native + Ord>(values: &[K], levels: &[f64], keys: Keys, rule: Rule) -
         };
         let (_, &mut low, above) = candidates.select_nth_unstable(rank);
         match (position.fract() > 0.0).then(|| above.iter().min()).flatten() {
-            Some(high) => {
-                Value::Float(interpolate(keys.float(low.to_i128()), keys.float(high.to_i128()), position.fract()))
-            }
+            Some(high) => keys.between(low.to_i128(), high.to_i128(), position.fract()),
             None => keys.value(low.to_i128()),
         }
     };

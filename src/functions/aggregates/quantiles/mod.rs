@@ -10,6 +10,7 @@ use column::{Column, ColumnBuilder, DataType, Native, Primitive, Value, with_pri
 use expr::aggregate::{Accumulator, AggregateCall, Groups, State};
 use expr::{Aggregate, AggregateFunction, Args};
 
+use crate::binding::is_unsigned;
 use crate::table::aggregate;
 
 /// Each row is a method's name, its binder and description, and for an example the parameters before the level, the
@@ -84,6 +85,17 @@ impl Keys {
 
     fn float(self, key: i128) -> f64 {
         self.value(key).as_float().unwrap_or(f64::NAN)
+    }
+
+    /// The value at `share` of the way from one key to another.
+    fn between(self, low: i128, high: i128, share: f64) -> Value {
+        match self.value(low) {
+            // A float cannot hold such an integer, as the nanoseconds of a time are, but can hold the step from it.
+            Value::Int(start) if start.unsigned_abs() > 1 << f64::MANTISSA_DIGITS => {
+                Value::Int(start.saturating_add((high.abs_diff(low) as f64 * share) as i128))
+            }
+            _ => Value::Float(interpolate(self.float(low), self.float(high), share)),
+        }
     }
 }
 
@@ -163,7 +175,7 @@ impl<'a> Request<'a> {
         call.expect_counts(parameters, arguments..=arguments)?;
         let given = call.expect(0, "a number, date or time", |given| given.is_number() || given.is_date_or_time())?;
         if arguments == 2 {
-            call.expect(1, "an unsigned integer", crate::loops::is_unsigned)?;
+            call.expect(1, "an unsigned integer", is_unsigned)?;
         }
         let level = |index| match call.number_parameter(index)?.unwrap_or(0.5) {
             level @ 0.0..=1.0 => Ok(level),

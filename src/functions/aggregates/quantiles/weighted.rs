@@ -7,7 +7,7 @@ use expr::aggregate::AggregateCall;
 use expr::cast::{CastMode, cast};
 use expr::{Aggregate, Args};
 
-use super::{Keys, Request, Sketch, interpolate};
+use super::{Keys, Request, Sketch};
 use crate::aggregates::counts::Counts;
 
 impl Sketch for Counts<i128> {
@@ -100,10 +100,7 @@ pub(super) fn interpolated(call: &AggregateCall) -> Result<Aggregate> {
     reading(&request, request.between(DataType::FLOAT64), |all, level| {
         let position = level * (all.total() - 1.0);
         let [low, high] = [1.0, 2.0].map(|rank| all.reaching(position.floor() + rank));
-        match low == high {
-            true => all.keys.value(low),
-            false => Value::Float(interpolate(all.keys.float(low), all.keys.float(high), position.fract())),
-        }
+        if low == high { all.keys.value(low) } else { all.keys.between(low, high, position.fract()) }
     })
 }
 

@@ -7,7 +7,7 @@ use expr::cast::keeps_order;
 use syntax::ast::{self, ColumnDefinition, ColumnProperty, DefaultKind, ExprKind, Name, Position};
 
 use super::{Alteration, ColumnState, unknown_column};
-use crate::catalog::{Definition, column_name, nested_name};
+use crate::catalog::{Definition, nested_name};
 
 /// How a column takes part in the keys, from the least to the most binding.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -45,16 +45,15 @@ impl Alteration<'_> {
         let (old, id) = (self.old, self.columns[column].id);
         let stored = old.definition.stored().into_iter().position(|column| old.entry.column_ids[column] == id);
         let Some(position) = stored.filter(|_| old.definition.has_parts()) else { return Ok(Role::None) };
-        let (schema, reads) =
-            (self.execution.schema(old)?, |key: &Expr| key.columns().iter().any(|id| id.index() == position));
-        let sorting = schema
-            .sorting_expressions()
-            .into_iter()
-            .filter(reads)
-            .map(|key| if key.as_column().is_some() { Role::Sorting } else { Role::Computing });
+        let schema = self.execution.schema(old)?;
+        let reads = |key: &Expr| key.columns().iter().any(|id| id.index() == position);
+        let sorting = schema.sorting_expressions().into_iter().filter(reads);
+        let sorting = sorting.map(|key| if key.as_column().is_some() { Role::Sorting } else { Role::Computing });
         let partition = schema.partition_expressions().iter().any(reads).then_some(Role::Computing);
         let (family, arguments) = old.definition.family();
-        let is_named = |argument| column_name(argument).is_some_and(|name| name == self.definition.fields[column].name);
+        let is_named = |argument: &ast::Expr| {
+            argument.as_dotted_name().is_some_and(|name| name == self.definition.fields[column].name)
+        };
         let control =
             (!["Summing", "Coalescing"].contains(&family) && arguments.iter().any(is_named)).then_some(Role::Control);
         Ok(sorting.chain(partition).chain(control).max().unwrap_or(Role::None))
@@ -95,12 +94,8 @@ impl Alteration<'_> {
             return Ok(());
         }
         let start = position.map_or(Ok(self.columns.len()), |position| self.place(position))?;
-        for (column, position) in self
-            .execution
-            .declare_columns(std::slice::from_ref(written), &self.definition.fields)?
-            .into_iter()
-            .zip(start..)
-        {
+        let declared = self.execution.declare_columns(std::slice::from_ref(written), &self.definition.fields)?;
+        for (column, position) in declared.into_iter().zip(start..) {
             let state = self.new_state();
             self.insert(position, column, state)?;
         }
@@ -129,12 +124,11 @@ impl Alteration<'_> {
     ) -> Result<()> {
         let Some(column) = self.find(&written.name, if_exists)? else { return Ok(()) };
         let (old, written) = (self.definition.schema.columns[column].clone(), written.clone());
+        // A type that stays must not become Nullable by the setting.
+        let keeps_type = written.data_type.is_none() && self.execution.settings.data_type_default_nullable;
+        let is_nullable = self.definition.fields[column].data_type.is_nullable();
         let changed = ColumnDefinition {
-            nullable: written.nullable.or(written
-                .data_type
-                .is_none()
-                .then_some(false)
-                .filter(|_| self.execution.settings.data_type_default_nullable)),
+            nullable: written.nullable.or((keeps_type && !is_nullable).then_some(false)),
             data_type: written.data_type.or(old.data_type),
             default: written.default.or(old.default),
             comment: written.comment.or(old.comment).filter(|comment| !comment.is_empty()),
@@ -168,7 +162,7 @@ impl Alteration<'_> {
         let Some(value) = value else { return Ok(()) };
         // The version that ends a sorting key without being written there may grow, which leaves rows in their order.
         let is_named = |expression: &ast::Expr| {
-            expression.descendants().any(|part| column_name(part).as_ref() == Some(&name.text))
+            expression.descendants().any(|part| part.as_dotted_name().as_ref() == Some(&name.text))
         };
         let is_version = role == Role::Sorting && !self.definition.sorting_key().iter().any(|key| is_named(&key.expr));
         let only_widens = from.is_integer() && to.is_integer() && !to.is_nullable() && keeps_order(&from, &to);
@@ -194,12 +188,6 @@ impl Alteration<'_> {
         Ok(())
     }
 
-    pub(super) fn default_of(&self, column: usize) -> Result<Expr> {
-        let mut given = Vec::from_iter(self.columns.iter().map(|column| column.value.clone()));
-        given[column] = None;
-        Ok(self.execution.column_values(&self.definition, given, &[column])?.remove(0))
-    }
-
     pub(super) fn remove_property(&mut self, name: &Name, if_exists: bool, property: ColumnProperty) -> Result<()> {
         let Some(position) = self.find(name, if_exists)? else { return Ok(()) };
         let mut column = self.definition.schema.columns[position].clone();
@@ -215,13 +203,8 @@ impl Alteration<'_> {
             ColumnProperty::Settings => !std::mem::take(&mut column.settings).is_empty(),
         };
         if !was_there {
-            return Err(error!(
-                BadArguments,
-                "the column `{}` has no {}",
-                name.text,
-                format!("{property:?}").to_uppercase()
-            )
-            .at(name.span));
+            let property = format!("{property:?}").to_uppercase();
+            return Err(error!(BadArguments, "the column `{}` has no {property}", name.text).at(name.span));
         }
         self.replace(position, column)
     }
@@ -267,9 +250,7 @@ fn rename(expr: &mut ast::Expr, from: &str, to: &Name) {
     match &mut expr.kind {
         ExprKind::Lambda(lambda) if lambda.parameters.iter().any(|parameter| parameter.text == from) => {}
         ExprKind::Identifier(parts) => {
-            let spells_it =
-                |&count: &usize| Vec::from_iter(parts[..count].iter().map(|part| &*part.text)).join(".") == from;
-            if let Some(count) = (1..=parts.len()).find(spells_it) {
+            if let Some(count) = (1..=parts.len()).find(|&count| ast::dotted(&parts[..count]) == from) {
                 parts.splice(..count, [to.clone()]);
             }
         }

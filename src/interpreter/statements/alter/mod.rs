@@ -31,8 +31,10 @@ pub fn interpret(execution: &Execution, alter: &ast::Alter) -> Result<()> {
     } else {
         execution.table(&alter.table)?
     };
-    if table.definition.is_dictionary() && !matches!(alter.actions[..], [AlterAction::ModifyComment(_)]) {
-        bail!(NotImplemented, "a dictionary is changed by CREATE OR REPLACE DICTIONARY");
+    let is_derived = !matches!(table.definition.kind, Kind::Table | Kind::MaterializedView { .. });
+    if is_derived && !alter.actions.iter().all(|action| changes_only_comment(action, &table.definition)) {
+        let error = error!(NotImplemented, "only the comments of `{}` can be altered", table.key);
+        return Err(error.at(alter.table.span()).with_hint("CREATE OR REPLACE gives it another definition"));
     }
     execution.session.catalog.merges.wait();
     if let [AlterAction::Partition { partition, action }] = &alter.actions[..]
@@ -44,6 +46,16 @@ pub fn interpret(execution: &Execution, alter: &ast::Alter) -> Result<()> {
     alter.actions.iter().try_for_each(|action| alteration.act(action))?;
     execution.inline_functions(&mut alteration.definition)?;
     alteration.commit()
+}
+
+fn changes_only_comment(action: &AlterAction, definition: &Definition) -> bool {
+    match action {
+        AlterAction::ModifyColumn { column, position: None, .. } if !definition.is_dictionary() => {
+            let bare = ast::ColumnDefinition::new(column.name.clone(), None);
+            **column == ast::ColumnDefinition { comment: column.comment.clone(), ..bare }
+        }
+        action => matches!(action, AlterAction::ModifyComment(_)),
+    }
 }
 
 /// Its expressions read the stored columns of the old table, and then the virtual ones.
@@ -127,18 +139,25 @@ impl<'a> Alteration<'a> {
 
     /// The values of the stored columns, as the actions so far leave them.
     fn values(&self) -> Result<Vec<Expr>> {
-        let given = self.columns.iter().map(|column| column.value.clone()).collect();
-        self.execution.column_values(&self.definition, given, &self.definition.stored())
+        let given = |column: usize| self.columns[column].value.clone();
+        self.execution.column_values(&self.definition, &given, &self.definition.stored())
+    }
+
+    /// What some columns would be if they all took their defaults.
+    fn defaults_of(&self, columns: &[usize]) -> Result<Vec<Expr>> {
+        let given = |column: usize| self.columns[column].value.clone().filter(|_| !columns.contains(&column));
+        self.execution.column_values(&self.definition, &given, columns)
+    }
+
+    fn default_of(&self, column: usize) -> Result<Expr> {
+        Ok(self.defaults_of(&[column])?.remove(0))
     }
 
     /// Binds an expression of the table as the actions so far leave it.
     fn bind(&self, expression: &ast::Expr) -> Result<Expr> {
         let (mut fields, mut values) = (self.definition.stored_fields(), self.values()?);
-        for (field, position) in virtual_columns()
-            .into_iter()
-            .zip(self.old.definition.stored().len()..)
-            .filter(|_| self.definition.has_parts())
-        {
+        let virtuals = virtual_columns().into_iter().filter(|_| self.definition.has_parts());
+        for (field, position) in virtuals.zip(self.old.definition.stored().len()..) {
             values.push(Expr::column(ColumnId(position as u32), field.data_type.clone()));
             fields.push(field);
         }
@@ -198,8 +217,7 @@ impl<'a> Alteration<'a> {
             let directory = catalog.writable(old.key.is_temporary());
             return self.mutation(&new)?.apply(directory, old.entry.id, &Work::new(&execution.options), &change);
         }
-        let chunks =
-            (new.definition.engine()?.is_some_and(Engine::is_in_memory)).then(|| self.rows_in_memory()).transpose()?;
+        let chunks = (new.definition.engine()? == Some(Engine::Memory)).then(|| self.rows_in_memory()).transpose()?;
         catalog.commit(old.key.is_temporary(), |commit| {
             let is_unchanged =
                 |entry: &&mut TableEntry| entry.id == old.entry.id && entry.definition == old.entry.definition;
@@ -209,7 +227,9 @@ impl<'a> Alteration<'a> {
             })?)
         })?;
         catalog.memory.clear(old.id());
-        chunks.into_iter().for_each(|chunks| catalog.memory.append(&new, chunks));
+        if let Some(chunks) = chunks {
+            catalog.memory.append(&new, chunks);
+        }
         Ok(())
     }
 
@@ -223,10 +243,8 @@ impl<'a> Alteration<'a> {
             let Kind::MaterializedView { query, .. } = &view.definition.kind else { continue };
             let can_read = |table: &Stored| {
                 let no_rows = table.definition.table_of("Values", Vec::new(), &execution.settings);
-                Execution { inserted: Some((table.key.clone(), no_rows)), ..(*execution).clone() }
-                    .planner()
-                    .plan(query)
-                    .is_ok()
+                let execution = Execution { inserted: Some((table.key.clone(), no_rows)), ..(*execution).clone() };
+                execution.planner().plan(query).is_ok()
             };
             if !can_read(new) && can_read(old) {
                 bail!(

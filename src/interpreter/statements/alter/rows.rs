@@ -24,11 +24,7 @@ pub fn expiry(execution: &Execution, table: &Stored, partition: Option<&Partitio
 impl Alteration<'_> {
     /// A condition that holds of the rows of a partition that meet a filter.
     pub(super) fn rows_where(&self, partition: Option<&Partition>, filter: Option<&ast::Expr>) -> Result<Expr> {
-        if !self
-            .definition
-            .engine()?
-            .is_some_and(|engine| engine.has_parts() || engine.is_in_memory() || engine == Engine::Null)
-        {
+        if !self.definition.engine()?.is_some_and(Engine::takes_rows) {
             bail!(NotImplemented, "the rows of a {} cannot be changed", self.definition.engine_name());
         }
         let is_named = |column: &str, name: String| {
@@ -68,11 +64,10 @@ impl Alteration<'_> {
         };
         let derived = Vec::from_iter(stored.iter().copied().filter(|&column| is_derived(column)));
         let itself = |column: usize| {
-            (stored.contains(&column) && !derived.contains(&column))
+            (stored.binary_search(&column).is_ok() && !is_derived(column))
                 .then(|| Expr::column(ColumnId(column as u32), fields[column].data_type.clone()))
         };
-        let formulas =
-            self.execution.column_values(&self.definition, (0..fields.len()).map(itself).collect(), &derived)?;
+        let formulas = self.execution.column_values(&self.definition, &itself, &derived)?;
         stored.iter().zip(self.values()?).for_each(|(&column, value)| self.columns[column].value = Some(value));
 
         let assigned = Vec::from_iter(assignments.iter().map(|assignment| assignment.0));
@@ -131,9 +126,7 @@ impl Alteration<'_> {
         if columns.is_empty() {
             return self.find(name, if_exists).map(drop);
         }
-        let mut given = Vec::from_iter(self.columns.iter().map(|column| column.value.clone()));
-        columns.iter().for_each(|&column| given[column] = None);
-        let defaults = self.execution.column_values(&self.definition, given, &columns)?;
+        let defaults = self.defaults_of(&columns)?;
         self.assign(self.rows_where(partition, None)?, columns.into_iter().zip(defaults).collect())
     }
 

@@ -10,7 +10,7 @@ use storage::{ScanRequest, Table};
 use syntax::ast::{self, InsertSource, TableSource};
 
 use super::values;
-use crate::catalog::{Definition, Kind};
+use crate::catalog::Definition;
 use crate::execution::Execution;
 use crate::output::Export;
 
@@ -51,28 +51,26 @@ pub fn plan(
     format: Option<&ast::Name>,
     destination: Option<Vec<Field>>,
 ) -> Result<QueryPlan> {
-    let copies_file = |select: &ast::Select| {
-        select.from.as_ref().map(|from| &from.first.source).is_some_and(|source| {
-            let plain = ast::Select::of(vec![ast::Expr::asterisk(select.span)], source.clone(), select.span);
-            let is_file = match source {
-                TableSource::Function(function) => {
-                    ["file", "format", "input", "generateRandom"].contains(&&*function.name.table.text)
-                }
-                TableSource::Table(name) => {
-                    execution.session.input.as_ref().is_some_and(|input| input.name == name.table.text)
-                }
-                other => matches!(other, TableSource::File(_)),
-            };
-            is_file
-                && *select == ast::Select { settings: select.settings.clone(), limit: select.limit.clone(), ..plain }
-        })
-    };
-    let is_copy = matches!(query, ast::Query::Select(select) if copies_file(select));
+    let is_copy = matches!(query, ast::Query::Select(select) if copies_file(execution, select));
     execution.files.input_format.set(format.map(named_format).transpose()?);
     execution.files.destination.replace(destination.filter(|_| is_copy));
     let plan = execution.planner().plan(query);
     execution.files.destination.take();
     plan
+}
+
+/// Whether a query is just `SELECT *` of a source that can be told its columns, with at most a LIMIT and SETTINGS.
+fn copies_file(execution: &Execution, select: &ast::Select) -> bool {
+    let Some(source) = select.from.as_ref().map(|from| &from.first.source) else { return false };
+    let is_file = match source {
+        TableSource::Function(function) => {
+            ["file", "format", "input", "generateRandom"].contains(&&*function.name.table.text)
+        }
+        TableSource::Table(name) => execution.session.input.as_ref().is_some_and(|input| input.name == name.table.text),
+        other => matches!(other, TableSource::File(_)),
+    };
+    let plain = || ast::Select::all_of(source.clone(), select.span);
+    is_file && *select == ast::Select { settings: select.settings.clone(), limit: select.limit.clone(), ..plain() }
 }
 
 pub fn into_function(
@@ -107,9 +105,8 @@ fn function_rows(
             return plan(execution, query, format.as_ref(), None)?.into_pipe();
         }
         (None, _) => {
-            let file = crate::statements::create::select_all(execution, TableSource::Function(function.clone()))?;
-            let schema = ast::Schema { columns: Definition::columns_like(file.header()), ..ast::Schema::default() };
-            Definition::new(Kind::Table, schema, ast::Storage::default(), None)?
+            let file = execution.select_all(TableSource::Function(function.clone()))?;
+            Definition::of_columns(Definition::columns_like(file.header()))?
         }
     };
     let position = |column: &ast::Expr| {
@@ -133,11 +130,6 @@ fn function_rows(
             listed.len()
         );
     }
-    super::writes::completed(
-        execution,
-        &definition,
-        &Vec::from_iter(listed.into_iter().map(Some)),
-        rows,
-        execution.settings.insert_null_as_default,
-    )
+    let places = Vec::from_iter(listed.into_iter().map(Some));
+    super::completed(execution, &definition, &places, rows, execution.settings.insert_null_as_default)
 }

@@ -47,7 +47,7 @@ pub fn named_columns(execution: &Execution, table: &Stored, list: &[ast::Expr]) 
     let mut columns = Vec::new();
     for item in list {
         let names = match &item.kind {
-            ExprKind::Identifier(parts) => vec![Vec::from_iter(parts.iter().map(|part| &*part.text)).join(".")],
+            ExprKind::Identifier(parts) => vec![ast::dotted(parts)],
             _ => {
                 let select = ast::Select::of(vec![item.clone()], TableSource::Table(table.key.table_name()), item.span);
                 execution.planner().plan(&select.into())?.header().iter().map(|field| field.name.clone()).collect()

@@ -1,6 +1,6 @@
 //! The rows after VALUES.
 
-use base::{Error, Result, Span, error};
+use base::{Error, Result, Span, bail, error};
 use column::text::{Cursor, Reader};
 use column::{Chunk, ColumnBuilder, DataType, Field, MaskBuilder, Value};
 use expr::cast::{CastMode, cast};
@@ -70,16 +70,21 @@ impl<'a> Cells<'a> {
     fn push(&mut self, execution: &Execution, cell: &ast::Expr, text: &[u8]) -> Result<()> {
         let (to, mut cursor) = (&self.field.data_type, Cursor::new(text));
         let is_keyword = cell.as_name().is_some_and(|name| name.text.eq_ignore_ascii_case("DEFAULT"));
-        if cell.as_literal() != Some(&ast::Literal::Null)
-            && self.reader.read_quoted(&mut cursor, &mut self.values)
-            && cursor.is_at_end()
-        {
+        let is_null = |part: &ast::Expr| part.as_literal() == Some(&ast::Literal::Null);
+        let nulls_are_defaults = execution.settings.formats.input_format_null_as_default;
+        // The reader would take a NULL for its type's default, even within an array or tuple.
+        let is_for_reader = !is_null(cell) && (nulls_are_defaults || !cell.descendants().any(is_null));
+        if is_for_reader && self.reader.read_quoted(&mut cursor, &mut self.values) && cursor.is_at_end() {
             self.is_default.push(false);
             return Ok(());
         }
         self.values.truncate(self.is_default.len());
         let given = (!is_keyword).then(|| execution.planner().constant(cell)).transpose()?;
-        let given = given.filter(|given| !given.value.is_null() || to.is_nullable());
+        let is_stray_null = given.as_ref().is_some_and(|given| given.value.is_null()) && !to.is_nullable();
+        if is_stray_null && !nulls_are_defaults && !to.is_mixed() {
+            bail!(TypeMismatch, "{to} cannot hold NULL, and input_format_null_as_default is off");
+        }
+        let given = given.filter(|_| !is_stray_null);
         self.is_default.push(given.is_none());
         self.values.push(&match given {
             Some(given) if given.value.is_null() => Value::Null,

@@ -50,7 +50,7 @@ impl<'a> Writes<'a> {
             bail!(NumberOfColumnsDoesntMatch, "the query gives {given} columns, and the table takes {wanted}");
         }
         let places = Vec::from_iter(columns.iter().copied().map(Some));
-        self.add(table, &places, plan.into_pipe()?, self.execution.settings.insert_null_as_default)
+        self.add(table, &places, plan)
     }
 
     /// Adds the result of a materialized view's query, whose columns go by name.
@@ -60,18 +60,11 @@ impl<'a> Writes<'a> {
             _ => view,
         };
         let places = Vec::from_iter(plan.header().iter().map(|field| table.definition.position(&field.name)));
-        self.add(table, &places, plan.into_pipe()?, self.execution.settings.insert_null_as_default)
+        self.add(table, &places, plan)
     }
 
-    /// `places` has the column of the table that each one of `rows` goes to, if any. Where `nulls_are_defaults`, a NULL
-    /// that its column cannot hold stands for the default.
-    pub fn add(
-        &mut self,
-        table: &Stored,
-        places: &[Option<usize>],
-        rows: Pipe,
-        nulls_are_defaults: bool,
-    ) -> Result<()> {
+    fn add(&mut self, table: &Stored, places: &[Option<usize>], plan: QueryPlan) -> Result<()> {
+        let (rows, nulls_are_defaults) = (plan.into_pipe()?, self.execution.settings.insert_null_as_default);
         self.add_completed(table, completed(self.execution, &table.definition, places, rows, nulls_are_defaults)?)
     }
 
@@ -114,7 +107,7 @@ impl<'a> Writes<'a> {
             self.files.push((table.key.clone(), export.write(rows, None, self.execution)?));
             return Ok(());
         }
-        let Some(engine) = table.definition.engine()?.filter(|engine| *engine != Engine::Merge) else {
+        let Some(engine) = table.definition.engine()?.filter(|engine| engine.takes_rows()) else {
             bail!(NotImplemented, "`{}` is a {}, and takes no rows", table.key, table.definition.engine_name())
         };
         if self.targets.iter().all(|target| target.table.key != table.key) {
@@ -129,7 +122,7 @@ impl<'a> Writes<'a> {
                 let kept = || {
                     Chunk::new(chunk.columns.iter().map(|column| column.compact().into_flat()).collect(), chunk.rows)
                 };
-                target.chunks.extend(engine.is_in_memory().then(kept));
+                target.chunks.extend((engine == Engine::Memory).then(kept));
             }
             return Ok(());
         };
@@ -153,6 +146,7 @@ impl<'a> Writes<'a> {
         self.execution.session.catalog.commit(self.is_temporary, |commit| {
             let Some(created) = create(commit)? else {
                 self.targets.clear();
+                self.files.clear();
                 return Ok(());
             };
             for Target { table, schema, parts, .. } in &mut self.targets {
@@ -180,7 +174,8 @@ impl<'a> Writes<'a> {
     }
 }
 
-/// The stored columns of `definition`. See [`Writes::add`].
+/// The stored columns of `definition`. `places` has the column that each one of `rows` goes to, if any. Where
+/// `nulls_are_defaults`, a NULL that its column cannot hold stands for the default.
 pub fn completed(
     execution: &Execution,
     definition: &Definition,

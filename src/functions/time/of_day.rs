@@ -5,6 +5,7 @@ use column::time::{IntervalUnit, Zone};
 use column::{DataType, Scalar};
 use expr::{Call, Expr};
 
+use super::places;
 use crate::conversion::convert;
 
 pub fn overload(call: &Call) -> Result<Option<Expr>> {
@@ -32,7 +33,7 @@ pub fn overload(call: &Call) -> Result<Option<Expr>> {
             moved(left, convert(other, &DataType::Interval(IntervalUnit::Second))?)?
         }
         (_, &DataType::Interval(unit)) if unit < IntervalUnit::Second && *left != DataType::Time => {
-            let places = 9 - 3 * unit as u8;
+            let places = places(unit);
             let count = convert(other, &DataType::decimal_of_width(16, places))?;
             let by = call.invoke("divide", [count, Scalar::integer(10i128.pow(places.into())).into()])?;
             moved(&DataType::Time64(left.scale().max(places)), by)?

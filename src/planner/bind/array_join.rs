@@ -1,0 +1,84 @@
+//! The ARRAY JOIN clause.
+
+use std::rc::Rc;
+
+use base::{Result, bail};
+use syntax::ast::{self, ExprKind, dotted};
+
+use super::call::element_type;
+use super::deferred::Clause;
+use super::tables::From;
+use super::{Binder, Named};
+use crate::plan::{Slot, Step};
+
+impl Binder<'_> {
+    pub(super) fn array_join(&mut self, mut from: From, array_join: &ast::ArrayJoin) -> Result<From> {
+        let mut arrays = Vec::new();
+        for item in &array_join.arrays {
+            arrays.extend(
+                self.over_tables(&from.tables, |binder| binder.arrays(item)).map_err(|error| error.at(item.span))?,
+            );
+        }
+        self.provide(&mut from.plan, arrays.iter_mut().map(|(array, _)| &mut array.expr), Clause::early("ARRAY JOIN"))?;
+        if arrays.is_empty() {
+            bail!(NumberOfArgumentsDoesntMatch, "ARRAY JOIN names no array");
+        }
+        if self.settings.enable_unaligned_array_join && arrays.len() > 1 {
+            let lengths = arrays.iter().map(|(array, _)| self.invoke("length", [array.expr.clone()]));
+            let longest = self.invoke("greatest", lengths.collect::<Result<Vec<_>>>()?)?;
+            for (array, _) in &mut arrays {
+                array.expr = self.invoke("arrayResize", [array.expr.clone(), longest.clone()])?;
+            }
+        }
+        let mut joined = Vec::new();
+        for (Named { name, expr }, replaced) in arrays {
+            let element = Slot::new(&*name, element_type(&expr)?);
+            match (replaced, from.tables.find(None, &name)?) {
+                (Some(index), _) => from.tables.columns_mut()[index].expr = element.expr(),
+                (None, Some(index)) => from.tables.shadow(index, element.expr()),
+                (None, None) => {
+                    from.tables.add(Named { name: name.clone(), expr: element.expr() }, Rc::default(), false)
+                }
+            }
+            // From here on the name means the element.
+            if array_join.arrays.iter().any(|item| item.alias.is_none() && item.column_name() == name) {
+                self.scope_mut().aliases.definitions.remove(&name);
+            }
+            joined.push((element, expr));
+        }
+        from.plan.push(Step::ArrayJoin { arrays: joined, keeps_empty: array_join.left });
+        Ok(from)
+    }
+
+    /// The arrays of one item of ARRAY JOIN under the names of their elements, each with the column that its
+    /// element takes the place of. The name of a Nested column stands for all of its arrays.
+    fn arrays(&mut self, item: &ast::Expr) -> Result<Vec<(Named, Option<usize>)>> {
+        let (tables, alias) = (&self.scope().tables, item.alias.as_ref().map(|alias| alias.text.clone()));
+        let mut replaced = None;
+        if let ExprKind::Identifier(parts) = &item.kind {
+            replaced =
+                tables.resolve(parts)?.filter(|&(_, used)| used == parts.len() && alias.is_none()).map(|found| found.0);
+            let prefixes = [format!("{}.", dotted(parts)), format!("{}.", dotted(&parts[1..]))];
+            let nested = tables.columns().iter().enumerate().filter_map(|(index, column)| {
+                let part = prefixes
+                    .iter()
+                    .find_map(|prefix| column.name.strip_prefix(prefix))
+                    .filter(|_| column.expr.data_type().element().is_some())?;
+                let name = alias.as_ref().map_or_else(|| column.name.clone(), |alias| format!("{alias}.{part}"));
+                Some((Named { name, expr: column.expr.clone() }, alias.is_none().then_some(index)))
+            });
+            let nested = Vec::from_iter(nested);
+            if !nested.is_empty() && tables.resolve(parts)?.is_none() {
+                return Ok(nested);
+            }
+        }
+        if let Some(columns) = self.several_columns(item)? {
+            let tables = &self.scope().tables;
+            return columns
+                .into_iter()
+                .map(|column| tables.find(None, &column.name).map(|own| (column, own)))
+                .collect();
+        }
+        Ok(vec![(Named { expr: self.unaliased(item)?, name: item.column_name() }, replaced)])
+    }
+}

@@ -1,0 +1,59 @@
+//! Building a join.
+
+use base::Result;
+use expr::{ColumnId, Expr};
+use operators::join;
+
+use super::Builder;
+use super::stream::{Stream, evaluator, ids};
+use crate::plan::{Join, JoinKey, Plan, Slot};
+
+impl<'a> Builder<'a> {
+    pub(super) fn join(&self, join: Join, mut inputs: Vec<Plan>, output: &[Slot]) -> Result<Stream<'a>> {
+        let (keys, rest) = join.keys(&inputs[0], &inputs[1]);
+        let alternatives = if keys.is_empty() { join.alternative_keys(&inputs[0], &inputs[1]) } else { Vec::new() };
+        let all_keys = || keys.iter().chain(alternatives.iter().flatten());
+        let (has_condition, condition) = (!rest.is_empty(), Expr::and(rest));
+        let nearest = join.nearest.as_ref().and_then(Expr::as_comparison);
+        // Each side gives the positions of its keys, then of the alternative keys, and last of the ASOF column.
+        let mut side = |values: Vec<&Expr>| {
+            let input = inputs.remove(0);
+            let read = condition.columns();
+            let kept = Vec::from_iter(
+                output.iter().chain(input.output.iter().filter(|slot| read.contains(&slot.id))).cloned(),
+            );
+            self.build(input)?.prepare(&kept, values)
+        };
+        let (left, left_keys) =
+            side(all_keys().map(|key| &key.left).chain(nearest.map(|nearest| nearest.1)).collect())?;
+        let (right, right_keys) =
+            side(all_keys().map(|key| &key.right).chain(nearest.map(|nearest| nearest.2)).collect())?;
+        let pick = |wanted: Vec<ColumnId>| {
+            let picks = join::Picks { left: left.positions(wanted.clone()), right: right.positions(wanted) };
+            ([left.slots_at(&picks.left), right.slots_at(&picks.right)].concat(), picks)
+        };
+        let (slots, output) = pick(ids(output).collect());
+        let (read, picks) = pick(condition.columns().into_iter().collect());
+        let condition = has_condition.then(|| evaluator(&[condition], &read)).transpose()?;
+        let key = |(index, key): (usize, &JoinKey)| {
+            let filter =
+                join.runtime_filters.iter().find(|(id, _)| key.left.as_column() == Some(*id) && !key.matches_nulls);
+            join::JoinKey {
+                left: left_keys[index],
+                right: right_keys[index],
+                matches_nulls: key.matches_nulls,
+                filter: filter.filter(|_| index < keys.len()).map(|filter| filter.1.clone()),
+            }
+        };
+        let (count, mut described) = (all_keys().count(), all_keys().enumerate().map(key));
+        let description = join::Join {
+            kind: join.kind,
+            keys: described.by_ref().take(keys.len()).collect(),
+            alternatives: alternatives.iter().map(|keys| described.by_ref().take(keys.len()).collect()).collect(),
+            nearest: nearest.map(|(comparison, ..)| (left_keys[count], comparison, right_keys[count])),
+            condition: condition.map(|condition| (condition, picks)),
+            output,
+        };
+        Ok(Stream { pipe: join::join(left.pipe, right.pipe, description), slots, settings: self.settings })
+    }
+}
