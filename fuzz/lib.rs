@@ -13,16 +13,18 @@ use pipeline::{PullingExecutor, RunOptions};
 use storage::{ChunkTable, ScanRequest, Table};
 use tempfile::TempDir;
 
-const STRUCTURES: [&str; 3] = [
+const STRUCTURES: [&str; 4] = [
     "a Int32, b Nullable(Float64), c String, d Array(LowCardinality(String)), e Int64, f String",
     "a Date, b DateTime64(3, 'Europe/Oslo'), c Decimal(20, 4), d Map(String, UInt8), e Bool",
     "a Tuple(x UUID, y IPv6), b Enum('a' = 1, 'b' = 2), c FixedString(2), d Int128, e IPv4",
+    "a Variant(String, UInt8, Array(Date)), b Dynamic, c JSON, d Time64(3), e Decimal(60, 5), f UInt256",
 ];
 
 /// Reads the input as one of the formats, inferred or with a structure. Its length chooses, so a real file is a seed.
 pub fn read_rows(formats: &[&str], input: &[u8]) -> Result<()> {
     let format = Format::by_name(formats[input.len() % formats.len()])?;
-    let structure = STRUCTURES.get(input.len() / formats.len() % 6).map(|text| parse_structure(text)).transpose()?;
+    let structure = STRUCTURES.get(input.len() / formats.len() % (2 * STRUCTURES.len()));
+    let structure = structure.map(|text| parse_structure(text)).transpose()?;
     let options = OpenOptions {
         name: "the input",
         structure: structure.as_deref(),
@@ -34,7 +36,8 @@ pub fn read_rows(formats: &[&str], input: &[u8]) -> Result<()> {
     };
     let schema = format.open(Box::new(Cursor::new(input.to_vec())), options)?;
     let fields = Vec::from_iter(schema.header().iter().cloned().enumerate().filter(|field| schema.provides(field.0)));
-    let mut pieces = schema.read(Box::new(Cursor::new(input.to_vec())), fields.iter().map(|field| field.0).collect())?;
+    let mut pieces =
+        schema.read(Box::new(Cursor::new(input.to_vec())), fields.iter().map(|field| field.0).collect())?;
     while let Poll::Ready(Some(piece)) = pieces.next_piece()? {
         print(fields.iter().map(|field| field.1.clone()).collect(), piece()?)?;
     }
@@ -50,6 +53,7 @@ pub fn print(header: Header, chunk: Chunk) -> Result<()> {
 pub struct Sample {
     folder: TempDir,
     schema: Arc<Schema>,
+    width: usize,
 }
 
 impl Sample {
@@ -71,7 +75,7 @@ impl Sample {
         let chunk = Chunk::new(header.iter().map(values).collect::<Vec<Column>>(), ROWS);
         let columns = header.iter().zip(1..).map(|(field, id)| StoredColumn::new(id, field.clone())).collect();
         let schema = Arc::new(Schema::new(String::new(), columns, &[], &[], 100));
-        let sample = Self { folder: TempDir::new().expect("a temporary folder"), schema };
+        let sample = Self { folder: TempDir::new().expect("a temporary folder"), schema, width: header.len() };
 
         let (directory, settings) = (Directory::at(sample.folder.path()), Settings::default());
         directory.commit(|commit| {
@@ -119,6 +123,6 @@ impl Sample {
     }
 
     fn all_columns(&self) -> ScanRequest {
-        ScanRequest::new((0..self.schema.declared().len()).collect(), &Settings::default())
+        ScanRequest::new((0..self.width).collect(), &Settings::default())
     }
 }

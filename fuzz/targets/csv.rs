@@ -2,4 +2,6 @@
 
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|input: &[u8]| drop(granula_fuzz::read_rows(&["CSV", "TSV", "CSV", "TSVWithNamesAndTypes"], input)));
+const FORMATS: &[&str] = &["CSV", "TSV", "CSV", "TSVWithNamesAndTypes", "Values", "TSKV"];
+
+libfuzzer_sys::fuzz_target!(|input: &[u8]| drop(granula_fuzz::read_rows(FORMATS, input)));

@@ -2,4 +2,6 @@
 
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|input: &[u8]| drop(granula_fuzz::read_rows(&["JSONEachRow", "JSON", "JSONCompactEachRow", "JSONColumns"], input)));
+const FORMATS: &[&str] = &["JSONEachRow", "JSON", "JSONCompactEachRow", "JSONColumns"];
+
+libfuzzer_sys::fuzz_target!(|input: &[u8]| drop(granula_fuzz::read_rows(FORMATS, input)));

@@ -2,4 +2,6 @@
 
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|input: &[u8]| drop(granula_fuzz::read_rows(&["RowBinary", "RowBinaryWithNamesAndTypes"], input)));
+const FORMATS: &[&str] = &["RowBinary", "RowBinaryWithNamesAndTypes"];
+
+libfuzzer_sys::fuzz_target!(|input: &[u8]| drop(granula_fuzz::read_rows(FORMATS, input)));

@@ -1,0 +1,5 @@
+//! The schema and blocks of Avro.
+
+#![no_main]
+
+libfuzzer_sys::fuzz_target!(|input: &[u8]| drop(granula_fuzz::read_rows(&["Avro"], input)));
