@@ -23,13 +23,37 @@ pub fn write_integer(is_negative: bool, bytes: &[u8], out: &mut Vec<u8>) {
     out.extend_from_slice(digits);
 }
 
+/// Writes what [`write_integer`] would, without a loop.
 #[inline]
-pub fn read_integer<const N: usize>(input: &mut &[u8]) -> Option<[u8; N]> {
+pub fn write_narrow(number: i128, out: &mut Vec<u8>) {
+    let fill = number >> 127;
+    let spare = (number ^ fill).leading_zeros() / 8;
+    out.push((ZERO + 16 - spare as u8) ^ fill as u8);
+    out.extend(number.unbounded_shl(8 * spare).to_be_bytes());
+    out.truncate(out.len() - spare as usize);
+}
+
+/// Takes the digits of an integer, and tells the byte that stands in all places before them.
+#[inline]
+fn split_integer<'a>(input: &mut &'a [u8]) -> Option<(u8, &'a [u8])> {
     let first = *input.split_off_first()?;
     let fill = if first < ZERO { 0xff } else { 0 };
-    let (mut bytes, count) = ([fill; N], usize::from((first ^ fill) - ZERO));
-    bytes[N.checked_sub(count)?..].copy_from_slice(input.split_off(..count)?);
+    Some((fill, input.split_off(..usize::from((first ^ fill) - ZERO))?))
+}
+
+#[inline]
+pub fn read_integer<const N: usize>(input: &mut &[u8]) -> Option<[u8; N]> {
+    let (fill, digits) = split_integer(input)?;
+    let mut bytes = [fill; N];
+    bytes[N.checked_sub(digits.len())?..].copy_from_slice(digits);
     Some(bytes)
+}
+
+/// Reads an integer of at most 16 bytes. One without a sign keeps its bits.
+#[inline]
+pub fn read_narrow(input: &mut &[u8]) -> Option<i128> {
+    let (fill, digits) = split_integer(input).filter(|(_, digits)| digits.len() <= 16)?;
+    Some(digits.iter().fold(i128::from(fill as i8), |number, &digit| number << 8 | i128::from(digit)))
 }
 
 /// A zero byte is followed by 255 within the text, and by 1 at its end.
@@ -58,7 +82,7 @@ fn read_text(input: &mut &[u8], out: &mut Vec<u8>) -> Option<()> {
 pub fn write_value(value: &Value, out: &mut Vec<u8>) {
     match value {
         Value::Null => out.push(NULL),
-        Value::Int(number) => write_integer(*number < 0, &number.to_be_bytes(), out),
+        Value::Int(number) => write_narrow(*number, out),
         Value::Large(number) => write_integer(false, &number.to_be_bytes(), out),
         Value::Float(number) => {
             let bits = if number.is_nan() { 0x7ff8 << 48 } else { number.to_bits() };
@@ -109,7 +133,7 @@ pub fn read(input: &mut &[u8], builder: &mut ColumnBuilder) -> Option<()> {
             let bits = u64::from_be_bytes(input.split_off(..8)?.try_into().ok()?);
             builder.push(&Value::Float(f64::from_bits(if bits >> 63 == 1 { bits ^ 1 << 63 } else { !bits })));
         }
-        ColumnBuilder::Numbers(..) => builder.push(&Value::Int(i128::from_be_bytes(read_integer(input)?))),
+        ColumnBuilder::Numbers(..) => builder.push(&Value::Int(read_narrow(input)?)),
         ColumnBuilder::Strings(strings) => {
             accept(input, TEXT)?;
             strings.push_with(|out| read_text(input, out))?;
@@ -135,6 +159,18 @@ pub fn read(input: &mut &[u8], builder: &mut ColumnBuilder) -> Option<()> {
 mod tests {
     use super::*;
     use crate::testing::*;
+
+    #[test]
+    fn narrow_integers_have_the_form_of_wide_ones() {
+        let powers = (0..128).map(|bits| 1i128 << bits);
+        for number in powers.flat_map(|power| [power, power.wrapping_sub(1)]).flat_map(|number| [number, !number]) {
+            let (mut narrow, mut wide) = (Vec::new(), Vec::new());
+            write_narrow(number, &mut narrow);
+            write_integer(number < 0, &number.to_be_bytes(), &mut wide);
+            assert_eq!(narrow, wide);
+            assert_eq!(read_narrow(&mut &narrow[..]), Some(number));
+        }
+    }
 
     #[test]
     fn bytes_read_back_and_sort_as_their_values() {

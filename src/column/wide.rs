@@ -30,16 +30,18 @@ impl Wide {
     /// The number with the low 256 bits of `number`.
     #[inline]
     pub fn wrap(self, number: Big) -> Big {
-        self.read_bytes(&to_bytes(number))
+        let mut bytes = number.to_le_bytes();
+        let is_negative = self != Self::UInt && bytes[31] >= 0x80;
+        bytes[32..].fill(if is_negative { 0xff } else { 0 });
+        Big::from_le_bytes(bytes)
     }
 
     /// Reads up to 32 little-endian bytes. Those that are missing are zero.
     #[inline]
     pub fn read_bytes(self, low: &[u8]) -> Big {
-        let is_negative = self != Self::UInt && low.get(31).is_some_and(|&byte| byte >= 0x80);
-        let mut bytes = [if is_negative { 0xff } else { 0 }; 64];
-        bytes[..low.len().min(32)].copy_from_slice(&low[..low.len().min(32)]);
-        Big::from_le_bytes(bytes)
+        let (mut bytes, count) = ([0; 64], low.len().min(32));
+        bytes[..count].copy_from_slice(&low[..count]);
+        self.wrap(Big::from_le_bytes(bytes))
     }
 
     /// Reads text. An integer that is too large wraps around if it `wraps`.
@@ -64,22 +66,24 @@ impl Wide {
 
 #[inline]
 pub fn big(number: i128) -> Big {
-    number.as_()
+    let mut bytes = [(number >> 127) as u8; 64];
+    bytes[..16].copy_from_slice(&number.to_le_bytes());
+    Big::from_le_bytes(bytes)
 }
 
-/// The low 512 bits of the product. Most factors are small, and then a few instructions do.
+/// Most numbers are small whatever their type, and then a few instructions do the work of a loop over 64 bytes.
+#[inline]
+fn narrow(number: Big) -> Option<i128> {
+    let bytes = number.to_le_bytes();
+    let [low, high @ ..]: [i128; 4] = std::array::from_fn(|index| i128::from_le_bytes(bytes.as_chunks().0[index]));
+    high.iter().all(|&word| word == low >> 127).then_some(low)
+}
+
+/// The low 512 bits of the product.
 #[inline]
 pub fn multiply(left: Big, right: Big) -> Big {
-    let narrow = |number: Big| (significant_words(number) <= 1).then(|| number.as_::<i128>());
     let product = narrow(left).zip(narrow(right)).and_then(|(left, right)| left.checked_mul(right));
     product.map_or_else(|| left.wrapping_mul(right), big)
-}
-
-/// The 64-bit words that are left without those that only repeat the sign.
-#[inline]
-fn significant_words(number: Big) -> usize {
-    let sign = [if number.is_negative() { 0xff } else { 0 }; 8];
-    number.to_le_bytes().as_chunks().0.iter().rposition(|word| *word != sign).map_or(0, |last| last + 1)
 }
 
 /// Ten to a power of at most twice [`Wide::MOST_DIGITS`].
@@ -108,14 +112,19 @@ pub fn to_bytes(number: Big) -> [u8; 32] {
 /// Appends the string that a column holds for `number`.
 #[inline]
 pub fn encode(number: Big, out: &mut Vec<u8>) {
-    let (bytes, count) = (number.to_be_bytes(), 8 * significant_words(number));
-    ordered::write_integer(number.is_negative(), &bytes[bytes.len() - count..], out);
+    match narrow(number) {
+        Some(number) => ordered::write_narrow(number, out),
+        None => ordered::write_integer(number.is_negative(), &number.to_be_bytes(), out),
+    }
 }
 
 /// What lies under a NULL may be no number, and counts as zero.
 #[inline]
 pub fn decode(mut stored: &[u8]) -> Big {
-    ordered::read_integer(&mut stored).map_or(ZERO, Big::from_be_bytes)
+    match stored.len() {
+        ..=16 => ordered::read_narrow(&mut stored).map_or(ZERO, big),
+        _ => ordered::read_integer(&mut stored).map_or(ZERO, Big::from_be_bytes),
+    }
 }
 
 /// A row of a column of integers or scaled decimals of any width, in any form.
