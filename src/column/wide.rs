@@ -6,12 +6,17 @@
 use bnum::cast::As;
 
 use crate::text::{scaled_digits, split_sign, write_with_point};
-use crate::{Column, ColumnBuilder, DataType, Native, Primitive, Value, ordered, with_primitive};
+use crate::{
+    Column, ColumnBuilder, DataType, Native, Primitive, Strings, StringsBuilder, Value, ordered, with_primitive,
+};
 
 /// Holds any number of any type, and the product of two that have a sign.
 pub type Big = bnum::types::I512;
 
 pub const ZERO: Big = Big::from_le_bytes([0; 64]);
+
+/// A stored number of at most this length fits an `i128`.
+const NARROW_BYTES: usize = 16;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Wide {
@@ -71,7 +76,6 @@ pub fn big(number: i128) -> Big {
     Big::from_le_bytes(bytes)
 }
 
-/// Most numbers are small whatever their type, and then a few instructions do the work of a loop over 64 bytes.
 #[inline]
 fn narrow(number: Big) -> Option<i128> {
     let bytes = number.to_le_bytes();
@@ -79,7 +83,7 @@ fn narrow(number: Big) -> Option<i128> {
     high.iter().all(|&word| word == low >> 127).then_some(low)
 }
 
-/// The low 512 bits of the product.
+/// The low 512 bits of the product. Most factors are small, and then a few instructions do.
 #[inline]
 pub fn multiply(left: Big, right: Big) -> Big {
     let product = narrow(left).zip(narrow(right)).and_then(|(left, right)| left.checked_mul(right));
@@ -122,7 +126,7 @@ pub fn encode(number: Big, out: &mut Vec<u8>) {
 #[inline]
 pub fn decode(mut stored: &[u8]) -> Big {
     match stored.len() {
-        ..=16 => ordered::read_narrow(&mut stored).map_or(ZERO, big),
+        ..=NARROW_BYTES => ordered::read_narrow(&mut stored).map_or(ZERO, big),
         _ => ordered::read_integer(&mut stored).map_or(ZERO, Big::from_be_bytes),
     }
 }
@@ -150,6 +154,33 @@ pub fn push(number: Big, builder: &mut ColumnBuilder) {
         ColumnBuilder::Strings(strings) => strings.push_with(|out| encode(number, out)),
         _ => builder.push(&Value::Int(number.as_())),
     }
+}
+
+/// The rows of a column of any width, if all are well within 128 bits. That is usual, and such numbers stay in
+/// registers, where a [`Big`] goes through memory at each step.
+pub fn narrowed(column: &Column) -> Option<Vec<i128>> {
+    match column {
+        Column::Strings(strings) => {
+            let is_narrow = strings.views().iter().all(|&view| Strings::view_len(view) <= NARROW_BYTES);
+            let number = |row| ordered::read_narrow(&mut strings.get(row)).unwrap_or(0);
+            is_narrow.then(|| (0..strings.len()).map(number).collect())
+        }
+        Column::Constant(value, rows) => Some(vec![narrowed(value)?[0]; *rows]),
+        Column::Numbers(numbers) if numbers.primitive() != Primitive::UInt128 => Some(
+            with_primitive!(numbers.primitive(), T => numbers.values::<T>().iter().map(|number| number.to_i128()).collect()),
+        ),
+        _ => None,
+    }
+}
+
+/// The column of a 256-bit type with these integers or scaled decimals, unless one has a sign that it cannot hold.
+pub fn widened(numbers: &[i128], data_type: &DataType) -> Option<Column> {
+    let DataType::Wide(kind) = data_type else { return None };
+    (*kind != Wide::UInt || numbers.iter().all(|&number| number >= 0)).then(|| {
+        let mut strings = StringsBuilder::with_capacity(numbers.len(), 0);
+        numbers.iter().for_each(|&number| strings.push_with(|out| ordered::write_narrow(number, out)));
+        Column::Strings(strings.finish())
+    })
 }
 
 pub fn write_text(stored: &[u8], scale: u8, out: &mut Vec<u8>) {

@@ -34,6 +34,11 @@ pub(super) fn convert(column: &Column, from: &DataType, to: &DataType, exact: bo
         let narrow = if to.scale() > 0 { narrow } else { DataType::Number(Primitive::Int128) };
         return convert(column, from, &narrow, true)?.then(|narrowed| super::convert(narrowed, &narrow, to, exact));
     };
+    if Exact::of(from).is_some_and(|source| source.scale == target.scale)
+        && let Some(values) = wide::narrowed(column).and_then(|numbers| wide::widened(&numbers, to))
+    {
+        return Ok(values.into());
+    }
     let (floats, range) = (from.is_float().then(|| change(column, Primitive::Float64)), target.range());
     let factor = power_of_ten(to.scale().abs_diff(from.scale()));
     let wraps = !exact && !target.is_decimal && Exact::of(from).is_none_or(|source| !source.is_decimal);

@@ -6,7 +6,7 @@ use column::wide::{self, Big, Exact, ZERO, big, power_of_ten};
 use column::{Column, ColumnBuilder, DataType, Scalar, Wide};
 use expr::{Call, Expr, Kernel};
 
-use super::{each, not_zero, overflow};
+use super::{each, each_pair, not_zero, overflow};
 use crate::conversion::convert;
 
 pub fn is_division(name: &str) -> bool {
@@ -93,10 +93,29 @@ fn operator(call: &Call, left: Exact, right: Exact) -> Result<Kernel> {
         false => DataType::integer_of_width(name == "minus" || left.is_signed || right.is_signed, 32),
     };
     let factor = power_of_ten(if name == "divide" { scale + right.scale - left.scale } else { 0 });
+    let raising = |side: Exact| 10i128.checked_pow((scale - side.scale).into());
+    let factors = raising(left).zip(raising(right));
+    let align_narrow = move |left: i128, right: i128| {
+        factors.and_then(|factors| left.checked_mul(factors.0).zip(right.checked_mul(factors.1)))
+    };
     let kernel = match name {
-        "plus" => each(result, move |sides| Ok(align(sides)).map(|[left, right]| left.wrapping_add(right))),
-        "minus" => each(result, move |sides| Ok(align(sides)).map(|[left, right]| left.wrapping_sub(right))),
-        "multiply" => each(result, |[left, right]| Ok(wide::multiply(left, right))),
+        "plus" => each_pair(
+            result,
+            move |left, right| align_narrow(left, right).and_then(|(left, right)| left.checked_add(right)),
+            move |sides| {
+                let [left, right] = align(sides);
+                left.wrapping_add(right)
+            },
+        ),
+        "minus" => each_pair(
+            result,
+            move |left, right| align_narrow(left, right).and_then(|(left, right)| left.checked_sub(right)),
+            move |sides| {
+                let [left, right] = align(sides);
+                left.wrapping_sub(right)
+            },
+        ),
+        "multiply" => each_pair(result, i128::checked_mul, |[left, right]| wide::multiply(left, right)),
         _ => each(result, move |[left, right]| Ok(left.checked_mul(factor).ok_or_else(overflow)? / not_zero(right)?)),
     };
     Ok(kernel.can_fail(left.is_decimal || right.is_decimal))
@@ -190,8 +209,14 @@ fn rescaled(side: Expr, shared: &DataType) -> Expr {
     if side.data_type().value_type() == shared {
         return side;
     }
-    let (factor, result) = (power_of_ten(shared.scale() - side.data_type().value_type().scale()), shared.clone());
+    let (places, result) = (shared.scale() - side.data_type().value_type().scale(), shared.clone());
+    let factor = power_of_ten(places);
     let kernel = Kernel::new(shared.clone(), move |args| {
+        if places == 0
+            && let Some(same) = wide::narrowed(args.column(0)).and_then(|numbers| wide::widened(&numbers, &result))
+        {
+            return Ok(same);
+        }
         let mut scaled = ColumnBuilder::new(&result);
         for row in 0..args.rows() {
             wide::push(wide::multiply(wide::get(args.column(0), row), factor), &mut scaled);

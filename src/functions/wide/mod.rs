@@ -8,8 +8,8 @@ mod bits;
 use base::Result;
 use column::kernels::Comparison;
 use column::wide::{self, Big, Exact, ZERO};
-use column::{ColumnBuilder, DataType, Primitive};
-use expr::{Call, Expr, Kernel};
+use column::{Column, ColumnBuilder, DataType, Primitive};
+use expr::{Args, Call, Expr, Kernel};
 
 use crate::binding::is_unsigned;
 
@@ -42,18 +42,42 @@ fn exceeds_int128(call: &Call) -> bool {
 
 /// A kernel over `N` integers or scaled decimals of any width. An integer result wraps around, and a decimal must fit.
 fn each<const N: usize>(result: DataType, compute: impl Fn([Big; N]) -> Result<Big> + Send + Sync + 'static) -> Kernel {
-    let range = Exact::of(&result).filter(|exact| exact.is_decimal).map(Exact::range);
+    Kernel::new(result.clone(), move |args| each_row(args, &result, &compute))
+}
+
+/// Like [`each`], but first tries `narrow`, which gives nothing where 128 bits do not suffice.
+fn each_pair(
+    result: DataType,
+    narrow: impl Fn(i128, i128) -> Option<i128> + Send + Sync + 'static,
+    compute: impl Fn([Big; 2]) -> Big + Send + Sync + 'static,
+) -> Kernel {
     Kernel::new(result.clone(), move |args| {
-        let mut results = ColumnBuilder::new(&result);
-        for row in 0..args.rows() {
-            let number = compute(std::array::from_fn(|index| wide::get(args.column(index), row)))?;
-            if range.as_ref().is_some_and(|range| !range.contains(&number)) {
-                return Err(overflow());
+        let in_narrow = || {
+            let mut numbers = wide::narrowed(args.column(0))?;
+            for (left, right) in numbers.iter_mut().zip(wide::narrowed(args.column(1))?) {
+                *left = narrow(*left, right)?;
             }
-            wide::push(if let DataType::Wide(kind) = result { kind.wrap(number) } else { number }, &mut results);
-        }
-        Ok(results.finish())
+            wide::widened(&numbers, &result)
+        };
+        in_narrow().map_or_else(|| each_row(args, &result, |sides| Ok(compute(sides))), Ok)
     })
+}
+
+fn each_row<const N: usize>(
+    args: &Args,
+    result: &DataType,
+    compute: impl Fn([Big; N]) -> Result<Big>,
+) -> Result<Column> {
+    let range = Exact::of(result).filter(|exact| exact.is_decimal).map(Exact::range);
+    let mut results = ColumnBuilder::new(result);
+    for row in 0..args.rows() {
+        let number = compute(std::array::from_fn(|index| wide::get(args.column(index), row)))?;
+        if range.as_ref().is_some_and(|range| !range.contains(&number)) {
+            return Err(overflow());
+        }
+        wide::push(if let DataType::Wide(kind) = result { kind.wrap(number) } else { number }, &mut results);
+    }
+    Ok(results.finish())
 }
 
 fn overflow() -> base::Error {
