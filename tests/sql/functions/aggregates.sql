@@ -47,6 +47,11 @@ SELECT finalizeAggregation(CAST(unhex('090000000000000000'), 'AggregateFunction(
 -- Exact quantiles of many rows, at both ends too, and with few distinct values.
 SELECT quantilesExact(0, 0.001, 0.5, 1)(number * 7919 % 300007), quantileExactInclusive(0.5)(number % 2) FROM numbers(300000);
 --> [0,300,150000,300006]	0.5
+SELECT number % 2 AS k, quantilesExact(0, 0.25, 0.5, 1)(number * 7919 % 1200007), quantileExactInclusive(0.3)(number) FROM numbers_mt(1200000) GROUP BY k ORDER BY k;
+--> 0	[0,300001,600001,1200006]	359999.39999999997
+--> 1	[1,299977,599979,1199982]	360000.39999999997
+SELECT quantilesExactMerge(0.1, 0.9)(state) FROM (SELECT quantilesExactState(0.1, 0.9)(number * 7919 % 700001) AS state FROM numbers(700000) GROUP BY number < 10);
+--> [70000,630000]
 -- Integers that a float cannot tell apart.
 SELECT deltaSum(x), deltaSumTimestamp(x, x), intervalLengthSum(x, x + 1), maxIntersections(x, x + 2), maxIntersectionsPosition(x, x + 2) FROM (SELECT 1700000000000000001 + number AS x FROM numbers(3));
 --> 2	2	3	2	1700000000000000002

@@ -2,39 +2,35 @@
 
 use base::{Result, bail};
 use column::{DataType, Mask, Native, Value, vectorize};
-use expr::aggregate::{AggregateCall, State};
+use expr::aggregate::AggregateCall;
 use expr::{Aggregate, State};
 
+use super::runs::Runs;
 use super::{Keys, Request, Sketch};
 use crate::encoding::hashes::mix;
-
-impl<K: Native + State> Sketch for Vec<K> {
-    #[inline(always)]
-    fn add(&mut self, key: i128, _: u64) {
-        self.push(K::from_i128(key));
-    }
-
-    #[inline(always)]
-    fn add_all(&mut self, keys: impl Iterator<Item = i128>) {
-        self.extend(keys.map(K::from_i128));
-    }
-
-    fn merge(&mut self, other: &Self) {
-        self.extend_from_slice(other);
-    }
-}
 
 /// The position among so many sorted values that a level stands for, from 0. A fraction lies between two values.
 type Rule = fn(f64, f64) -> f64;
 
-fn read<K: Native + Ord>(values: &[K], levels: &[f64], keys: Keys, rule: Rule) -> Option<Vec<Value>> {
-    let (last, mut copy) = (values.len().checked_sub(1)?, None);
+fn read<'a, K: Native + Ord>(
+    runs: impl Iterator<Item = &'a [K]> + Clone,
+    levels: &[f64],
+    keys: Keys,
+    rule: Rule,
+) -> Option<Vec<Value>> {
+    let count: usize = runs.clone().map(<[K]>::len).sum();
+    let (last, mut copy) = (count.checked_sub(1)?, None);
+    let joined = || {
+        let mut all = Vec::with_capacity(count);
+        runs.clone().for_each(|run| all.extend_from_slice(run));
+        all
+    };
     let quantile = |&level: &f64| {
-        let position = rule(level, values.len() as f64).clamp(0.0, last as f64);
-        let mut near = if levels.len() <= 8 { near_rank(values, position as usize) } else { None };
+        let position = rule(level, count as f64).clamp(0.0, last as f64);
+        let mut near = if levels.len() <= 8 { near_rank(runs.clone(), count, position as usize) } else { None };
         let (candidates, rank) = match &mut near {
             Some((candidates, rank)) => (candidates, *rank),
-            None => (copy.get_or_insert_with(|| values.to_vec()), position as usize),
+            None => (copy.get_or_insert_with(joined), position as usize),
         };
         let (_, &mut low, above) = candidates.select_nth_unstable(rank);
         match (position.fract() > 0.0).then(|| above.iter().min()).flatten() {
@@ -47,18 +43,26 @@ fn read<K: Native + Ord>(values: &[K], levels: &[f64], keys: Keys, rule: Rule) -
 
 /// A few of many values, which have those of `rank` and the next among them, and its rank there. After Floyd and
 /// Rivest, a sample tells between which bounds to look, so one pass finds them and nothing else is copied.
-fn near_rank<K: Native + Ord>(values: &[K], rank: usize) -> Option<(Vec<K>, usize)> {
+fn near_rank<'a, K: Native + Ord>(
+    runs: impl Iterator<Item = &'a [K]> + Clone,
+    count: usize,
+    rank: usize,
+) -> Option<(Vec<K>, usize)> {
     const SAMPLE: usize = 1 << 14;
     const MARGIN: usize = 256;
-    if values.len() < 16 * SAMPLE {
+    if count < 16 * SAMPLE {
         return None;
     }
-    let mut sample = Vec::from_iter((0..SAMPLE as u64).map(|draw| values[mix(draw) as usize % values.len()]));
+    let mut sample = Vec::new();
+    for run in runs.clone() {
+        let draws = sample.len()..sample.len() + (run.len() * SAMPLE).div_ceil(count);
+        sample.extend(draws.map(|draw| run[mix(draw as u64) as usize % run.len()]));
+    }
     sample.sort_unstable();
-    let middle = rank * SAMPLE / values.len();
-    let (least, greatest) = (sample[middle.saturating_sub(MARGIN)], sample[(middle + MARGIN).min(SAMPLE - 1)]);
+    let middle = rank * sample.len() / count;
+    let (least, greatest) = (sample[middle.saturating_sub(MARGIN)], sample[(middle + MARGIN).min(sample.len() - 1)]);
     let (mut below, mut near) = (0, Vec::new());
-    for block in values.chunks(4096) {
+    for block in runs.flat_map(|run| run.chunks(4096)) {
         let is_near = vectorize!(simd => {
             below += block.iter().filter(|&&value| value < least).count();
             Mask::from_values(simd, block, |value| (least <= value) & (value <= greatest))
@@ -73,10 +77,10 @@ fn of_all(request: Request, element: DataType, rule: Rule) -> Result<Aggregate> 
     let keys = request.keys;
     match keys.0.bytes() {
         ..=4 if keys.0.is_unsigned() => {
-            request.bind(element, move |all: &Vec<u32>, levels| read(all, levels, keys, rule))
+            request.bind(element, move |all: &Runs<u32>, levels| read(all.iter(), levels, keys, rule))
         }
-        ..=8 => request.bind(element, move |all: &Vec<i64>, levels| read(all, levels, keys, rule)),
-        _ => request.bind(element, move |all: &Vec<i128>, levels| read(all, levels, keys, rule)),
+        ..=8 => request.bind(element, move |all: &Runs<i64>, levels| read(all.iter(), levels, keys, rule)),
+        _ => request.bind(element, move |all: &Runs<i128>, levels| read(all.iter(), levels, keys, rule)),
     }
 }
 
@@ -158,7 +162,7 @@ fn of_sample<const IS_DETERMINED: bool>(call: &AggregateCall) -> Result<Aggregat
     let request = Request::new(call, 0)?;
     let keys = request.keys;
     request.bind(request.between(DataType::FLOAT64), move |sample: &Sample<IS_DETERMINED>, levels| {
-        read(&sample.keys(), levels, keys, from_first_to_last)
+        read(std::iter::once(&sample.keys()[..]), levels, keys, from_first_to_last)
     })
 }
 

@@ -3,6 +3,7 @@
 
 mod digest;
 mod exact;
+mod runs;
 mod weighted;
 
 use base::{Result, bail};
