@@ -10,6 +10,7 @@ mod arrow;
 mod binary;
 mod blob;
 mod compression;
+mod contain;
 mod parquet;
 mod read;
 mod recognize;

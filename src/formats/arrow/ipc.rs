@@ -12,6 +12,7 @@ use base::{Error, FormatSettings, Result, error};
 use column::{Chunk, Field, Header};
 
 use super::{Target, adopt_declared, data_type, from_arrow};
+use crate::contain::contained;
 use crate::read::Input;
 use crate::{OpenOptions, Piece, Pieces, RowSchema, Summary, Writer, read_failure};
 
@@ -22,7 +23,11 @@ fn stream_reader(input: Input, name: &str, projection: Option<Vec<usize>>) -> Re
     let mut input = BufReader::new(input);
     let start = stream_start(&mut input).map_err(|cause| refusal(name, cause.into()))?;
     let stream: Input = Box::new(io::Cursor::new(start).chain(input));
-    StreamReader::try_new(stream, projection).map_err(|cause| refusal(name, cause))
+    reading(name, || StreamReader::try_new(stream, projection))
+}
+
+fn reading<T>(name: &str, read: impl FnOnce() -> Result<T, ArrowError>) -> Result<T> {
+    contained(read).ok_or_else(|| error!(IncorrectData, "{name} is damaged"))?.map_err(|cause| refusal(name, cause))
 }
 
 /// Steps over the mark and padding of a file, and gives the bytes of its stream that had to be read to find it.
@@ -101,8 +106,7 @@ struct Batches {
 
 impl Pieces for Batches {
     fn next_piece(&mut self) -> Result<Poll<Option<Piece>>> {
-        let (batch, columns) =
-            (self.reader.next().transpose().map_err(|cause| refusal(&self.name, cause))?, self.columns.clone());
+        let (batch, columns) = (reading(&self.name, || self.reader.next().transpose())?, self.columns.clone());
         let convert = move |batch: RecordBatch| {
             let columns = columns.iter().map(|(position, field)| from_arrow(batch.column(*position), &field.data_type));
             Ok(Chunk::new(columns.collect::<Result<_>>()?, batch.num_rows()))

@@ -19,6 +19,7 @@ use super::cursor::Pages;
 use super::{damaged, refused};
 use crate::Blob;
 use crate::arrow::from_arrow;
+use crate::contain::contained;
 
 const BATCH_ROWS: usize = 8192;
 
@@ -42,9 +43,11 @@ impl ChunkReader for Blob {
 
 pub(super) fn metadata(footer: &[u8], schema: SchemaDescPtr) -> Result<ArrowReaderMetadata> {
     let options = ParquetMetaDataOptions::new().with_schema(schema);
-    let metadata = ParquetMetaDataReader::decode_metadata_with_options(footer, Some(&options)).map_err(refused)?;
-    ArrowReaderMetadata::try_new(Arc::new(metadata), ArrowReaderOptions::new().with_skip_arrow_metadata(true))
-        .map_err(refused)
+    let read = || {
+        let metadata = ParquetMetaDataReader::decode_metadata_with_options(footer, Some(&options))?;
+        ArrowReaderMetadata::try_new(Arc::new(metadata), ArrowReaderOptions::new().with_skip_arrow_metadata(true))
+    };
+    contained(read).ok_or_else(|| damaged("the footer"))?.map_err(refused)
 }
 
 pub(super) struct Batches {
@@ -65,14 +68,16 @@ impl Batches {
             .with_row_groups(vec![group])
             .with_batch_size(BATCH_ROWS);
         let reader = if first_row > 0 { reader.with_offset(first_row) } else { reader };
-        Ok(Self { reader: reader.build().map_err(refused)?, data_type, next_row: first_row })
+        let reader = contained(|| reader.build()).ok_or_else(|| damaged("the footer"))?.map_err(refused)?;
+        Ok(Self { reader, data_type, next_row: first_row })
     }
 }
 
 impl Pages for Batches {
     fn page_with(&mut self, row: usize, _: bool) -> Result<(usize, Column)> {
         loop {
-            let batch = self.reader.next().ok_or_else(|| damaged("the count of rows"))?.map_err(refused)?;
+            let batch = contained(|| self.reader.next()).ok_or_else(|| damaged("a page"))?;
+            let batch = batch.ok_or_else(|| damaged("the count of rows"))?.map_err(refused)?;
             self.next_row += batch.num_rows();
             if row < self.next_row {
                 return Ok((self.next_row - batch.num_rows(), from_arrow(batch.column(0), &self.data_type)?));

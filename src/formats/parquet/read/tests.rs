@@ -113,6 +113,20 @@ fn damage_never_panics() {
 }
 
 #[test]
+fn no_wrong_bit_of_a_nested_column_causes_a_panic() {
+    let header = parse_structure("a Array(Int64)").unwrap();
+    let lists = ColumnBuilder::from_values(&header[0].data_type, [Value::List(vec![Value::Int(7)])]);
+    let sound = write(&header, &Chunk::new(vec![lists], 1), WriterProperties::builder());
+    let read_with_wrong = |bit: usize| {
+        let mut bytes = sound.clone();
+        bytes[bit / 8] ^= 1 << (bit % 8);
+        let file = ParquetFile::open("`f`", Blob::Memory(bytes.into()), &[])?;
+        (0..file.stripes.len()).try_for_each(|stripe| file.cursor(stripe, 0)?.read(0..1, None).map(drop))
+    };
+    assert!((0..8 * sound.len()).filter(|&bit| read_with_wrong(bit).is_err()).count() > 100);
+}
+
+#[test]
 fn the_page_index_and_bloom_filters_rule_out_zones() {
     let (header, rows) = (parse_structure("n Int64").unwrap(), 65_536);
     let chunk = Chunk::new(vec![(0..rows as i64).map(|row| 2 * row).collect()], rows);
