@@ -127,7 +127,8 @@ fn read_value(decoder: &mut Decoder, data_type: &DataType, builder: &mut ColumnB
         }
         ColumnBuilder::Lists(elements, offsets) => {
             let (count, element) = (decoder.varint()?, data_type.element().unwrap_or(data_type));
-            if count > 1 << 30 {
+            // A false count of elements that take no bytes would never run into the end of the input.
+            if count > 1 << 30 || count > 1 << 10 && !takes_bytes(element) {
                 bail!(TooLargeArraySize, "an array claims to have {count} elements");
             }
             (0..count).try_for_each(|_| read_value(decoder, element, elements))?;

@@ -110,3 +110,6 @@ SELECT * FROM format(JSONEachRow, 'a Variant(Tuple(Int8, Int8), String)', '{"a":
 -- Rows without bytes would never end.
 SELECT * FROM format(RowBinary, 'a Tuple()', 'abc');
 --! BAD_ARGUMENTS at `format(RowBinary, 'a Tuple()', 'abc')`
+-- An array that claims a billion elements which take no bytes.
+SELECT * FROM format(RowBinary, 'a Array(Tuple())', x'8094ebdc03');
+--! TOO_LARGE_ARRAY_SIZE
