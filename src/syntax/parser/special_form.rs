@@ -186,7 +186,9 @@ impl Parser<'_> {
             value.alias = self.alias()?.or(value.alias);
         }
         if self.eat(",") {
-            return Ok(("CAST", [value].into_iter().chain(self.separated(&[])?).collect()));
+            let name = self.loosely_aliased()?;
+            let more = if self.eat(",") { self.separated(&[])? } else { Vec::new() };
+            return Ok(("CAST", [value, name].into_iter().chain(more).collect()));
         }
         self.expect("AS")?;
         Ok(("CAST", vec![value, self.type_as_string()?]))

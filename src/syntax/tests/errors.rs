@@ -15,6 +15,7 @@ fn errors_point_at_the_cause() {
         ("SELECT FROM t", "FROM", None),
         ("SELECT 'open", "'", None),
         ("SELECT 1 +", "", None),
+        ("SELECT CAST(1,)", ")", None),
     ] {
         let error = parse_statement(sql).unwrap_err();
         let span = error.span().unwrap();
