@@ -171,10 +171,8 @@ fn bitmap_build(call: &Call) -> Result<Expr> {
 fn bitmap_to_array(call: &Call) -> Result<Expr> {
     call.expect_count(1..=1)?;
     let (state, _) = as_array_state(&call.types()[0]).ok_or_else(|| call.wrong_type(0, "a bitmap"))?;
-    call.invoke(
-        "arraySort",
-        [call.invoke("finalizeAggregation", [call.argument(0)?.cast(&DataType::AggregateFunction(state))?])?],
-    )
+    let saved = call.argument(0)?.cast(&DataType::String)?;
+    call.invoke("arraySort", [call.invoke("finalizeAggregation", [saved.cast(&DataType::AggregateFunction(state))?])?])
 }
 
 /// Replaces the integers of a bitmap that are in one array by those in their places in another.

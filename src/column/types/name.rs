@@ -3,7 +3,7 @@
 use std::fmt::{self, Display, Formatter, Write};
 
 use crate::text::write_quoted;
-use crate::{AggregateSignature, DataType, JsonType, Mixed, Wide};
+use crate::{AggregateSignature, DataType, JsonType, Mixed, Scalar, Value, Wide};
 
 /// The name that [`DataType::parse`] reads back. With `{:#}`, a named tuple has a line for each element.
 impl Display for DataType {
@@ -100,10 +100,19 @@ impl Display for AggregateSignature {
     fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
         out.write_str(&self.name)?;
         if !self.parameters.is_empty() {
-            write!(out, "({})", list(self.parameters.iter()))?;
+            write!(out, "({})", list(self.parameters.iter().map(|given| parameter(&given.value, &given.data_type))))?;
         }
         self.arguments.iter().try_for_each(|argument| write!(out, ", {argument}"))
     }
+}
+
+/// A whole float ends in a point, or it would be read back as an integer.
+fn parameter(value: &Value, data_type: &DataType) -> String {
+    if let DataType::Array(element) = data_type {
+        return format!("[{}]", list(value.elements().iter().map(|value| parameter(value, element))));
+    }
+    let text = Scalar::new(value.clone(), data_type.clone()).to_string();
+    if data_type.is_float() && text.bytes().all(|byte| matches!(byte, b'-' | b'0'..=b'9')) { text + "." } else { text }
 }
 
 fn list(items: impl Iterator<Item = impl Display>) -> String {

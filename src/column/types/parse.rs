@@ -427,6 +427,8 @@ mod tests {
             "Map(LowCardinality(String), Array(Nullable(Decimal(12, 3))))",
             "Tuple(a DateTime64(3, 'UTC'), `b c` Enum8('it\\'s' = -1, 'y' = 2))",
             "AggregateFunction(quantiles(0.5, 0.9), UInt8)",
+            "AggregateFunction(sumMapFiltered([-1., 2.5]), Array(Float64), Array(UInt8))",
+            "AggregateFunction(quantiles(0., 1e-7, 1), UInt8)",
             "Tuple()",
             "Variant(Array(Dynamic(max_types=3)), Decimal(50, 2), UInt256)",
             "JSON(max_dynamic_paths=8, `a.b` Nullable(JSON), `skip` Int8, SKIP `c.d`, SKIP REGEXP '^e')",

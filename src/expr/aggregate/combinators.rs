@@ -67,6 +67,24 @@ impl Registry {
         Ok(Aggregate { signature: call.signature, ..aggregate })
     }
 
+    /// Reads a type. A state in it gets the own name of its function, as those that `-State` gives have.
+    pub fn data_type(&self, text: &str) -> Result<DataType> {
+        DataType::parse(text).map(|written| self.with_own_names(&written))
+    }
+
+    fn with_own_names(&self, written: &DataType) -> DataType {
+        match written {
+            DataType::AggregateFunction(stored) => {
+                let name = self.own_name(&stored.name).unwrap_or_else(|| stored.name.clone());
+                DataType::AggregateFunction(Arc::new(AggregateSignature { name, ..(**stored).clone() }))
+            }
+            DataType::Array(element) => DataType::array(self.with_own_names(element)),
+            DataType::Map(entry) => DataType::Map(Arc::new(self.with_own_names(entry))),
+            DataType::Tuple(tuple) => tuple.with_types(tuple.types.iter().map(|field| self.with_own_names(field))),
+            other => other.clone(),
+        }
+    }
+
     /// The name with its function's alias resolved.
     fn own_name(&self, name: &str) -> Option<String> {
         if let Some(function) = self.aggregate(name) {

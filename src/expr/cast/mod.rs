@@ -2,6 +2,7 @@
 
 mod number;
 mod open;
+mod state;
 mod text;
 mod time;
 mod wide;
@@ -144,8 +145,12 @@ fn convert(column: &Column, from: &DataType, to: &DataType, exact: bool) -> Resu
         (_, DataType::Nullable(to)) => {
             convert(column, from, to, exact)?.then(|values| Ok(values.to_nullable().into()))?
         }
-        (DataType::AggregateFunction(_), DataType::String | DataType::AggregateFunction(_))
-        | (DataType::String, DataType::AggregateFunction(_)) => column.clone().into(),
+        (DataType::AggregateFunction(given), DataType::AggregateFunction(wanted)) => {
+            state::have_one_form(given, wanted).then(|| column.clone()).ok_or_else(|| impossible(from, to))?.into()
+        }
+        (DataType::AggregateFunction(_), DataType::String) | (DataType::String, DataType::AggregateFunction(_)) => {
+            column.clone().into()
+        }
         (_, DataType::String) => text::print(column, from).into(),
         (DataType::String | DataType::FixedString(_), _) => text::read(column, from, to, exact),
         (DataType::Enum(_), DataType::Enum(_)) | (DataType::Enum(_) | DataType::Bool, DataType::FixedString(_)) => {

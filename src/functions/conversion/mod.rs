@@ -34,7 +34,7 @@ pub fn convert(value: Expr, to: &DataType) -> Result<Expr> {
 
 /// The type that the second argument names. A time that names no zone keeps that of the first argument.
 fn target(call: &Call) -> Result<DataType> {
-    let named = DataType::parse(&call.constant_text(1)?)?;
+    let named = call.registry.data_type(&call.constant_text(1)?)?;
     let zone = call.types()[0].value_type().zone();
     Ok(if named.zone().is_some_and(|zone| zone.name().is_none()) { in_zone(&named, zone) } else { named })
 }

@@ -82,7 +82,7 @@ impl Execution<'_> {
     /// None for a column that is written without a type.
     fn written_fields(&self, column: &ColumnDefinition) -> Result<Vec<Field>> {
         let (Some(written), name) = (&column.data_type, &column.name.text) else { return Ok(Vec::new()) };
-        let data_type = DataType::parse(&written.text).map_err(|error| error.at(written.span))?;
+        let data_type = functions::registry().data_type(&written.text).map_err(|error| error.at(written.span))?;
         if let Some(DataType::Tuple(nested)) = data_type.element()
             && written.text.starts_with("Nested")
             && self.settings.flatten_nested

@@ -1,7 +1,7 @@
 //! What a table or view is, apart from its name and its rows.
 
 use base::{Result, bail};
-use column::{DataType, Field};
+use column::Field;
 use syntax::ast::{self, DefaultKind, IfExists, Statement, TableOrigin};
 
 use super::Key;
@@ -53,7 +53,7 @@ impl Definition {
 
     pub fn field(column: &ast::ColumnDefinition) -> Result<Field> {
         match &column.data_type {
-            Some(name) => Ok(Field::new(&column.name.text, DataType::parse(&name.text)?)),
+            Some(name) => Ok(Field::new(&column.name.text, functions::registry().data_type(&name.text)?)),
             None => bail!(IncorrectQuery, "the column `{}` has no type", column.name.text),
         }
     }

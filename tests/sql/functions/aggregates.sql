@@ -41,6 +41,8 @@ SELECT finalizeAggregation(s + s), finalizeAggregation(s * 3) FROM (SELECT sumSt
 SELECT arraySort(bitmapToArray(groupBitmapAndState(b))), arraySort(bitmapToArray(groupBitmapXorState(b))), bitmapCardinality(groupBitmapOrState(b))
 FROM (SELECT bitmapBuild([number, number + 1, 1]) AS b FROM numbers(2));
 --> [1]	[0,2]	3
+SELECT bitmapToArray(CAST(groupBitmapOrState(b), 'AggregateFunction(groupBitmap, UInt64)')) FROM (SELECT bitmapBuild([number, 5]) AS b FROM numbers(2));
+--> [0,1,5]
 -- A state of an unknown version is refused.
 SELECT finalizeAggregation(CAST(unhex('090000000000000000'), 'AggregateFunction(sum, UInt8)'));
 --! UNKNOWN_FORMAT_VERSION at `finalizeAggregation(CAST(unhex('090000000000000000'), 'Aggre…`
@@ -61,3 +63,22 @@ SELECT median(toDateTime64('2024-01-01 00:00:00.000000001', 9) + toIntervalNanos
 --> 2024-01-01 00:00:00.000000004
 SELECT arraySlice(groupArrayInsertAt(number, toUInt32(99999 - number)), 1, 2) FROM numbers(100000);
 --> [99999,99998]
+-- A state is taken only for one of the same form.
+SELECT CAST(minState(5), 'AggregateFunction(max, UInt8)');
+--! CANNOT_CONVERT_TYPE at `CAST(minState(5), 'AggregateFunction(max, UInt8)')`
+SELECT CAST([sumState(5::UInt64)], 'Array(AggregateFunction(sum, Float64))');
+--! CANNOT_CONVERT_TYPE at `CAST([sumState(5::UInt64)], 'Array(AggregateFunction(sum, Fl…`
+SELECT CAST(maxState(toNullable(5)), 'AggregateFunction(max, UInt8)');
+--! CANNOT_CONVERT_TYPE at `CAST(maxState(toNullable(5)), 'AggregateFunction(max, UInt8)…`
+SELECT CAST(topKState(2)(1), 'AggregateFunction(topK(3), UInt8)');
+--! CANNOT_CONVERT_TYPE at `CAST(topKState(2)(1), 'AggregateFunction(topK(3), UInt8)')`
+SELECT CAST(quantileDDState(0.1, 0.5)(1), 'AggregateFunction(quantileDD(0.2, 0.5), UInt8)');
+--! CANNOT_CONVERT_TYPE at `CAST(quantileDDState(0.1, 0.5)(1), 'AggregateFunction(quanti…`
+SELECT finalizeAggregation(CAST(sumArrayIfState([5, 6], 1), 'AggregateFunction(SUM, UInt8)')), finalizeAggregation(CAST(countState(5), 'AggregateFunction(count)')), finalizeAggregation(CAST(quantilesState(0.1, 1.)(5), 'AggregateFunction(median, UInt8)')), finalizeAggregation(CAST(maxState(toDateTime(1, 'Asia/Tokyo')), 'AggregateFunction(max, DateTime(\'UTC\'))'));
+--> 11	1	5	1970-01-01 00:00:01
+CREATE TABLE totals (total AggregateFunction(sum, Float64), middle AggregateFunction(median, UInt8)) ENGINE = Memory;
+INSERT INTO totals SELECT sumState(5::UInt64), medianState(3);
+--! CANNOT_CONVERT_TYPE
+INSERT INTO totals SELECT sumState(5.), medianState(3);
+SELECT sumMerge(total), medianMerge(middle), toTypeName(quantilesState(0., 1)(1)) FROM totals;
+--> 5	3	AggregateFunction(quantiles(0., 1), UInt8)

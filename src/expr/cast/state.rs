@@ -1,0 +1,63 @@
+//! Which states of aggregate functions stand for one another. Their bytes are never converted, so a state that is
+//! taken for another's gives nonsense.
+
+use column::{AggregateSignature, DataType};
+
+pub(super) fn have_one_form(left: &AggregateSignature, right: &AggregateSignature) -> bool {
+    let (left, right) = (Form::of(left), Form::of(right));
+    left.name == right.name && left.parameters == right.parameters && are_alike(&left.arguments, &right.arguments)
+}
+
+/// A signature without what only chooses rows or reads results.
+struct Form {
+    name: String,
+    parameters: Vec<String>,
+    arguments: Vec<DataType>,
+}
+
+impl Form {
+    fn of(signature: &AggregateSignature) -> Self {
+        let (mut name, mut arguments) =
+            (&signature.name[..], Vec::from_iter(signature.arguments.iter().map(DataType::plain)));
+        loop {
+            let elements = arguments.iter().map(|argument| argument.element().cloned()).collect();
+            match (name.strip_suffix("If"), name.strip_suffix("Array"), elements) {
+                (Some(inner), ..) => (name, _) = (inner, arguments.pop()),
+                (_, Some(inner), Some(elements)) => (name, arguments) = (inner, elements),
+                _ => break,
+            }
+        }
+        let mut parameters = Vec::from_iter(signature.parameters.iter().map(ToString::to_string));
+        if name.starts_with("quantile") && !name.contains("Resample") {
+            // All are levels, but for the error that a logarithmic sketch is made with.
+            parameters.truncate(usize::from(name.contains("DD")));
+        }
+        if name == "count" {
+            arguments.clear();
+        }
+        if let ("groupBitmapOr" | "groupBitmapXor", [DataType::AggregateFunction(bitmap)]) = (name, &arguments[..])
+            && Self::of(bitmap).name == "groupBitmap"
+        {
+            return Self::of(bitmap);
+        }
+        Self { name: name.replace("quantiles", "quantile"), parameters, arguments }
+    }
+}
+
+/// Time zones, precisions and the names of elements do not matter.
+fn are_alike(left: &[DataType], right: &[DataType]) -> bool {
+    let is_alike = |(left, right): (&DataType, &DataType)| match (left, right) {
+        (DataType::Tuple(left), DataType::Tuple(right)) => are_alike(&left.types, &right.types),
+        (DataType::Nullable(left), DataType::Nullable(right))
+        | (DataType::Array(left), DataType::Array(right))
+        | (DataType::Map(left), DataType::Map(right)) => {
+            are_alike(std::slice::from_ref(left), std::slice::from_ref(right))
+        }
+        (DataType::Enum(_), _) | (_, DataType::Enum(_)) => left == right,
+        _ => {
+            left == right
+                || left.primitive().is_some() && (left.primitive(), left.scale()) == (right.primitive(), right.scale())
+        }
+    };
+    left.len() == right.len() && left.iter().zip(right).all(is_alike)
+}
