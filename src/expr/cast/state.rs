@@ -1,7 +1,7 @@
 //! Which states of aggregate functions stand for one another. Their bytes are never converted, so a state that is
 //! taken for another's gives nonsense.
 
-use column::{AggregateSignature, DataType};
+use column::{AggregateSignature, DataType, Wide};
 
 pub(super) fn have_one_form(left: &AggregateSignature, right: &AggregateSignature) -> bool {
     let (left, right) = (Form::of(left), Form::of(right));
@@ -53,6 +53,7 @@ fn are_alike(left: &[DataType], right: &[DataType]) -> bool {
         | (DataType::Map(left), DataType::Map(right)) => {
             are_alike(std::slice::from_ref(left), std::slice::from_ref(right))
         }
+        (DataType::Wide(Wide::Decimal { .. }), DataType::Wide(Wide::Decimal { .. })) => left.scale() == right.scale(),
         (DataType::Enum(_), _) | (_, DataType::Enum(_)) => left == right,
         _ => {
             left == right

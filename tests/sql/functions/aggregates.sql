@@ -76,6 +76,8 @@ SELECT CAST(quantileDDState(0.1, 0.5)(1), 'AggregateFunction(quantileDD(0.2, 0.5
 --! CANNOT_CONVERT_TYPE at `CAST(quantileDDState(0.1, 0.5)(1), 'AggregateFunction(quanti…`
 SELECT finalizeAggregation(CAST(sumArrayIfState([5, 6], 1), 'AggregateFunction(SUM, UInt8)')), finalizeAggregation(CAST(countState(5), 'AggregateFunction(count)')), finalizeAggregation(CAST(quantilesState(0.1, 1.)(5), 'AggregateFunction(median, UInt8)')), finalizeAggregation(CAST(maxState(toDateTime(1, 'Asia/Tokyo')), 'AggregateFunction(max, DateTime(\'UTC\'))'));
 --> 11	1	5	1970-01-01 00:00:01
+SELECT finalizeAggregation(CAST(sumState(toDecimal256(1.5, 10)), 'AggregateFunction(sum, Decimal(50, 10))'));
+--> 1.5
 CREATE TABLE totals (total AggregateFunction(sum, Float64), middle AggregateFunction(median, UInt8)) ENGINE = Memory;
 INSERT INTO totals SELECT sumState(5::UInt64), medianState(3);
 --! CANNOT_CONVERT_TYPE
