@@ -74,7 +74,7 @@ impl Binder<'_> {
             sets.push(grouping.add_keys(keys.into_iter().flatten()));
         }
         grouping.sets = match (group_by.subtotals, &sets[..]) {
-            (Some(subtotals), [keys]) => Some(sets_of_subtotals(subtotals, keys)?),
+            (Some(subtotals), [_]) => Some(sets_of_subtotals(subtotals, grouping.keys.len())?),
             (Some(_), _) => bail!(NotImplemented, "GROUPING SETS cannot be combined with ROLLUP or CUBE"),
             (None, _) => matches!(group_by.keys, GroupKeys::Sets(_)).then_some(sets),
         };
@@ -176,14 +176,11 @@ impl Binder<'_> {
     }
 }
 
-/// The groupings that ROLLUP or CUBE makes of some keys, the finest first.
-fn sets_of_subtotals(subtotals: Subtotals, keys: &[usize]) -> Result<Vec<Vec<usize>>> {
-    let count = keys.len();
-    let subset = |bits: usize| {
-        (0..count).filter(|index| bits >> (count - 1 - index) & 1 == 1).map(|index| keys[index]).collect()
-    };
+/// The groupings that ROLLUP or CUBE makes of `count` different keys, the finest first.
+fn sets_of_subtotals(subtotals: Subtotals, count: usize) -> Result<Vec<Vec<usize>>> {
+    let subset = |bits: usize| (0..count).filter(|index| bits >> (count - 1 - index) & 1 == 1).collect();
     Ok(match subtotals {
-        Subtotals::Rollup => (0..=count).rev().map(|kept| keys[..kept].to_vec()).collect(),
+        Subtotals::Rollup => (0..=count).rev().map(|kept| (0..kept).collect()).collect(),
         Subtotals::Cube if count <= MOST_CUBE_KEYS => (0..1 << count).rev().map(subset).collect(),
         Subtotals::Cube => bail!(BadArguments, "CUBE takes at most {MOST_CUBE_KEYS} keys, not {count}"),
     })

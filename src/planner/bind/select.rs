@@ -21,10 +21,11 @@ impl Binder<'_> {
         self.scope_mut().windows.clone_from(&select.windows);
 
         let mut from = self.from(select.from.as_ref())?;
+        if tells_equal_columns_apart(select) {
+            from.separate_equal_columns();
+        }
         // Subtotals put defaults in place of keys, which a constant could not take.
-        let has_subtotals =
-            |group_by: &ast::GroupBy| group_by.subtotals.is_some() || matches!(group_by.keys, GroupKeys::Sets(_));
-        if select.with_totals || select.group_by.as_ref().is_some_and(has_subtotals) {
+        if select.with_totals || has_subtotals(select) {
             from.materialize();
         }
         let From { mut plan, tables, mut totals } = from;
@@ -152,6 +153,20 @@ impl Bound {
         self.columns.iter_mut().for_each(|column| reuse(&mut column.expr));
         others.into_iter().for_each(reuse);
     }
+}
+
+fn has_subtotals(select: &ast::Select) -> bool {
+    select.group_by.iter().any(|group_by| group_by.subtotals.is_some() || matches!(group_by.keys, GroupKeys::Sets(_)))
+}
+
+/// Subtotals and WITH FILL change some columns and not others, and `arrayJoin` of two columns gives every pair.
+fn tells_equal_columns_apart(select: &ast::Select) -> bool {
+    let has_fill = select.order_by.iter().flat_map(|order_by| &order_by.keys).any(|key| key.fill.is_some());
+    let named = select.with.iter().filter_map(|item| if let WithItem::Expr(expr) = item { Some(expr) } else { None });
+    let calls =
+        clauses(select).into_iter().chain(named).flat_map(ast::Expr::descendants).filter_map(ast::Expr::as_call);
+    let array_joins = calls.filter(|call| ["arrayjoin", "unnest"].contains(&&*call.name.text.to_ascii_lowercase()));
+    has_subtotals(select) || has_fill || array_joins.count() > 1
 }
 
 /// The expressions in which an alias may be defined.

@@ -9,7 +9,7 @@ use syntax::ast::{Name, dotted};
 
 use super::totals::BoundTotals;
 use super::{Bound, Named};
-use crate::plan::Plan;
+use crate::plan::{Plan, Slot};
 
 /// The columns of a FROM clause.
 #[derive(Clone, Default)]
@@ -160,5 +160,24 @@ impl From {
     /// Makes a column of the plan of each constant and ALIAS column, so that a later step can give it another value.
     pub fn materialize(&mut self) {
         self.plan.materialize(self.tables.columns.iter_mut().map(|column| &mut column.expr));
+    }
+
+    /// Copies each column that is the same expression as another, as in `SELECT x AS a, x AS b`, so that a later step
+    /// can change one and not the other.
+    pub fn separate_equal_columns(&mut self) {
+        let (mut owners, mut copies) = (HashMap::new(), Vec::new());
+        // The two sides of USING are meant to be one with the column that they share.
+        for Visible { name, expr, table, .. } in self.tables.columns.iter_mut().filter(|own| !own.needs_qualifier) {
+            let owner = (*table, name.clone());
+            if *owners.entry(expr.clone()).or_insert_with(|| owner.clone()) != owner {
+                let copy = Slot::new(&**name, expr.data_type().clone());
+                let original = std::mem::replace(expr, copy.expr());
+                if let Some(totals) = &mut self.totals {
+                    totals.define([(&*expr, &original)]);
+                }
+                copies.push((copy, original));
+            }
+        }
+        self.plan = self.plan.take().computing(copies);
     }
 }

@@ -116,3 +116,39 @@ SELECT abs(1) RESPECT NULLS;
 --! SYNTAX_ERROR at `abs(1) RESPECT NULLS`
 SELECT number, 1 AS x FROM numbers(2) ORDER BY number INTERPOLATE (x);
 --! SYNTAX_ERROR at `SELECT number, 1 AS x FROM numbers(2) ORDER BY number INTERP…`
+
+-- Two columns are two, though they hold the same values. A key that is written twice is one.
+SELECT a, b, grouping(a, b) FROM (SELECT number AS a, number AS b FROM numbers(1, 1)) GROUP BY CUBE(a, b) ORDER BY ALL;
+--> 0	0	3
+--> 0	1	2
+--> 1	0	1
+--> 1	1	0
+SELECT l.a, r.a FROM (SELECT 1 AS a) AS l, (SELECT 1 AS a) AS r GROUP BY ROLLUP(l.a, r.a) ORDER BY ALL;
+--> 0	0
+--> 1	0
+--> 1	1
+SELECT a, l.a, count() FROM (SELECT 1 AS a) AS l JOIN (SELECT 1 AS a) AS r USING (a) GROUP BY ROLLUP(a) ORDER BY ALL;
+--> 0	0	1
+--> 1	1	1
+SELECT number AS a, count() FROM numbers(1, 1) GROUP BY CUBE(a, a) ORDER BY ALL;
+--> 0	1
+--> 1	1
+SELECT a, b FROM (SELECT number + 1 AS a, number + 1 AS b FROM numbers(2)) ORDER BY a WITH FILL TO 4 INTERPOLATE (b AS b * 10);
+--> 1	1
+--> 2	2
+--> 3	20
+SELECT a, b FROM (SELECT count() AS a, count() AS b FROM numbers(1) GROUP BY number WITH TOTALS) ORDER BY a WITH FILL TO 3;
+--> 1	1
+--> 2	0
+-->
+--> 1	1
+SELECT arrayJoin(range(width)), arrayJoin(range(height)) FROM (SELECT 2 AS width, 2 AS height) ORDER BY ALL;
+--> 0	0
+--> 0	1
+--> 1	0
+--> 1	1
+SELECT arrayJoin(a), arrayJoin(a), arrayJoin(b) FROM (SELECT [number, 5] AS a, a AS b FROM numbers(1)) ORDER BY ALL;
+--> 0	0	0
+--> 0	0	5
+--> 5	5	0
+--> 5	5	5
