@@ -78,8 +78,13 @@ fn round(call: &Call, direction: Direction) -> Result<Kernel> {
             Primitive::Float32 => floats::<f32>(args, direction),
             Primitive::Float64 => floats::<f64>(args, direction),
             integer => with_integer!(integer, T => {
+                // Past the end of its type a signed number wraps, and an unsigned one goes down instead.
+                let stands = |rounded: i128| integer.is_signed() || T::from_i128(rounded).to_i128() == rounded;
                 let round = |(&number, places): (&T, i64)| match scale - places {
-                    digits @ 1.. => T::from_i128(direction.integer(number.to_i128(), digits)),
+                    digits @ 1.. => T::from_i128(match direction.integer(number.to_i128(), digits) {
+                        rounded if stands(rounded) => rounded,
+                        _ => Direction::Down.integer(number.to_i128(), digits),
+                    }),
                     _ => number,
                 };
                 args.numbers(0).iter().zip(places(args)).map(round).collect()

@@ -50,5 +50,7 @@ SELECT formatReadableTimeDelta(1e20), formatReadableTimeDelta(-1e17, 'days'), fo
 SELECT round(x, 1), round(x, number), floor(x), ceil(toFloat32(x), -1) FROM (SELECT number, number + 1.25 AS x FROM numbers(2));
 --> 1.2	1	1	10
 --> 2.2	2.2	2	10
+SELECT round(255, -1), ceil(255, -1), roundBankers(251, -2), round(18446744073709551615, -1), round(toInt8(127), -1);
+--> 250	250	200	18446744073709551610	-126
 SELECT (1, (2, 3)) < (1, (2, materialize(4))), (1, NULL) >= (materialize(1), 2), (2, NULL) > (materialize(1), 2);
 --> 1	\N	1
