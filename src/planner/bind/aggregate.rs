@@ -9,6 +9,7 @@ use expr::Expr;
 use syntax::ast::{self, ExprKind, GroupKeys, Subtotals};
 
 use super::deferred::{Clause, Deferred, Kind};
+use super::optional_groups::with_empty_sets;
 use super::{Binder, Named};
 use crate::plan::{AggregateCall, Aggregation, Plan, Slot, Step, default_of};
 
@@ -23,6 +24,8 @@ pub struct Grouping {
     positions: HashMap<Expr, usize>,
     /// For subtotals, the positions of the keys in each grouping.
     sets: Option<Vec<Vec<usize>>>,
+    /// The numbers of the sets written as `()`. Each has its row even without input, unlike the total of a ROLLUP.
+    empty_sets: Vec<u16>,
     /// With subtotals, the column that has each key afterwards.
     slots: Vec<Slot>,
 }
@@ -72,6 +75,12 @@ impl Binder<'_> {
             });
             let keys = keys.map(|key| self.keys(key, &columns)).collect::<Result<Vec<_>>>()?;
             sets.push(grouping.add_keys(keys.into_iter().flatten()));
+        }
+        if matches!(group_by.keys, GroupKeys::Sets(_)) && group_by.subtotals.is_none() {
+            grouping.empty_sets = (0..=u16::MAX).zip(&sets).filter(|set| set.1.is_empty()).map(|set| set.0).collect();
+            if select.with_totals && (sets.len() > 1 || !grouping.empty_sets.is_empty()) {
+                bail!(NotImplemented, "GROUPING SETS cannot be combined with WITH TOTALS; the set () gives a total");
+            }
         }
         grouping.sets = match (group_by.subtotals, &sets[..]) {
             (Some(subtotals), [_]) => Some(sets_of_subtotals(subtotals, grouping.keys.len())?),
@@ -161,7 +170,10 @@ impl Binder<'_> {
                 }
             }
         }
-        plan.push(Step::Aggregate(aggregation));
+        match std::mem::take(&mut grouping.empty_sets) {
+            empty_sets if empty_sets.is_empty() => plan.push(Step::Aggregate(aggregation)),
+            empty_sets => *plan = with_empty_sets(plan.take(), aggregation, empty_sets)?,
+        }
         let (is_standard, mut groupings) = (self.settings.force_grouping_standard_compatibility, Vec::new());
         for Deferred { slot, kind, span } in used {
             if let Kind::Grouping(keys) = kind {

@@ -4,16 +4,16 @@
 //! that looks at several rows.
 
 use base::{Result, bail};
-use column::Scalar;
 use column::kernels::{Comparison, SortOrder};
 use expr::Expr;
 use operators::Amount;
 use operators::join::{JoinKind, Matches};
 
 use super::decorrelate::renaming;
+use super::optional_groups::OptionalGroups;
 use super::recursive::reads_previous_round;
 use super::{Binder, Bound};
-use crate::plan::{AggregateCall, Aggregation, Join, Plan, Slot, Step, default_of};
+use crate::plan::{AggregateCall, Aggregation, Join, Plan, Slot, Step};
 
 pub struct Domain {
     /// The enclosing query so far, and its columns.
@@ -161,25 +161,8 @@ impl Domain {
         let Plan { step: Step::Aggregate(mut aggregation), mut inputs, .. } = whole else {
             bail!(LogicalError, "an aggregation was lost")
         };
-        let (mut has_rows, mut results) = (Expr::truth(true), Vec::new());
-        for (slot, call) in &mut aggregation.calls {
-            let mut states = call.function.new_states();
-            states.resize(1);
-            let for_no_rows = Scalar::new(states.finish(0..1)?.value(0), slot.data_type.clone());
-            let grouped = Slot::new(slot.name.clone(), slot.data_type.clone());
-            results.push((std::mem::replace(slot, grouped.clone()), grouped.expr(), Expr::from(for_no_rows)));
-        }
         aggregation.keys.extend(other.slots.iter().cloned().zip(other.columns()));
-        let mut groups = other.push(inputs.remove(0))?.then(Step::Aggregate(aggregation));
-        groups.materialize([&mut has_rows]);
-        let result = |(slot, grouped, for_no_rows): (Slot, Expr, Expr)| {
-            let value = match for_no_rows == default_of(&slot.data_type) {
-                true => grouped,
-                false => Expr::conditional(vec![(has_rows.clone(), grouped)], for_no_rows)?.cast(&slot.data_type)?,
-            };
-            Ok((slot, value))
-        };
-        let results = results.into_iter().map(result).collect::<Result<_>>()?;
+        let OptionalGroups { groups, results, .. } = OptionalGroups::new(other.push(inputs.remove(0))?, aggregation)?;
         Ok(Join::new(JoinKind::left(true, Matches::All), self.matching(&other.columns()))
             .of(self.plan(), groups)
             .computing(results))

@@ -18,6 +18,7 @@ mod from;
 mod identifier;
 mod join;
 mod membership;
+mod optional_groups;
 mod order;
 mod query;
 mod recursive;

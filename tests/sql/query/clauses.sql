@@ -27,6 +27,17 @@ SELECT city, year, count() FROM sales GROUP BY GROUPING SETS (city, year) ORDER 
 --> Oslo	0	2
 --> Zug	0	1
 --> Århus	0	1
+SELECT number, count(), avg(number) FROM numbers(0) GROUP BY GROUPING SETS (number, (), ());
+--> 0	0	nan
+--> 0	0	nan
+SELECT number, count(), grouping(number) FROM numbers(0) GROUP BY GROUPING SETS (number, ()) SETTINGS group_by_use_nulls = 1;
+--> \N	0	1
+SELECT number, count(), grouping(number) FROM numbers(2) GROUP BY GROUPING SETS ((), number) ORDER BY ALL;
+--> 0	1	0
+--> 0	2	1
+--> 1	1	0
+SELECT count() FROM (SELECT number FROM numbers(0) GROUP BY ROLLUP(number));
+--> 0
 SELECT year, sum(amount) FROM sales GROUP BY year WITH TOTALS ORDER BY year;
 --> 2024	3
 --> 2025	2
