@@ -1,23 +1,44 @@
-//! A quick matcher for the regular expressions that most often take strings apart: those that begin with `^` and
-//! go on with literals, runs of a class, and groups. It finds groups many times faster than a general engine.
+//! A quick matcher for the regular expressions that most often take strings apart: those that begin with `^` or a
+//! literal and go on with literals, runs of a class, and groups. It is many times faster than a general engine.
 
+use memchr::memmem::Finder;
 use regex_syntax::hir::{Class, Hir, HirKind, Look};
 
 /// The start and end of the whole match and of the first nine groups.
 pub type Captures = [[usize; 2]; 10];
 
+/// After so many false starts and turns in one text, a general engine is the quicker, and its time is linear.
+pub const RETRIES: u32 = 64;
+
 #[derive(Clone)]
-pub struct Anchored(Vec<Step>);
+pub struct Anchored {
+    /// Finds where a match may begin, unless that is the start of the text.
+    opening: Option<Finder<'static>>,
+    steps: Vec<Step>,
+}
 
 #[derive(Clone)]
 enum Step {
-    Literal(Vec<u8>),
-    Optional(Vec<u8>),
-    /// As many characters as there are before a byte that stops the run, and whether there must be one.
-    Run(Stops, bool),
+    Literal(Literal),
+    Optional(Literal),
+    /// As many characters as there are before a byte that stops the run.
+    Run {
+        stops: Stops,
+        needs_one: bool,
+        /// Whether the later steps might match after a shorter run, where they do not after the longest.
+        may_yield: bool,
+    },
     /// A group, and which of its ends is here.
     Mark(usize, usize),
     End,
+}
+
+#[derive(Clone)]
+struct Literal {
+    bytes: Vec<u8>,
+    /// The first eight bytes, which one comparison tests, and the bits of those that there are.
+    head: u64,
+    mask: u64,
 }
 
 #[derive(Clone)]
@@ -30,24 +51,101 @@ enum Stops {
 impl Anchored {
     pub fn new(pattern: &str) -> Option<Self> {
         let tree = regex_syntax::ParserBuilder::new().dot_matches_new_line(true).build().parse(pattern).ok()?;
-        let HirKind::Concat(parts) = tree.kind() else { return None };
-        let (_, rest) = parts.split_first().filter(|(first, _)| *first.kind() == HirKind::Look(Look::Start))?;
+        let mut parts = if let HirKind::Concat(parts) = tree.kind() { &parts[..] } else { std::slice::from_ref(&tree) };
+        let is_at_start = *parts[0].kind() == HirKind::Look(Look::Start);
+        parts = &parts[usize::from(is_at_start)..];
         let mut steps = Vec::new();
-        rest.iter().try_for_each(|part| translate(part, &mut steps))?;
-        (steps.len() < 64).then_some(Self(steps))
+        parts.iter().try_for_each(|part| translate(part, &mut steps))?;
+        (steps.len() < 64).then_some(())?;
+        let mut later = &mut steps[..];
+        while let Some(step) = later.split_off_first_mut() {
+            if let Step::Run { stops, may_yield, .. } = step {
+                *may_yield = match first_test(later) {
+                    None | Some(Step::End) => false,
+                    Some(Step::Literal(literal)) => stops.find(&literal.bytes[..1]).is_none(),
+                    Some(_) => true,
+                };
+            }
+        }
+        let opening = match first_test(&steps) {
+            _ if is_at_start => None,
+            Some(Step::Literal(literal)) => Some(Finder::new(&literal.bytes).into_owned()),
+            _ => return None,
+        };
+        Some(Self { opening, steps })
     }
 
-    /// Whether `text` matches, or `None` if it would take much backtracking to tell.
-    pub fn find(&self, text: &[u8], captures: &mut Captures) -> Option<bool> {
-        let mut retries = 64;
-        captures[0][0] = 0;
-        follow(&self.0, text, 0, captures, &mut retries)
+    /// Whether a match is all of its text.
+    pub fn is_whole(&self) -> bool {
+        self.opening.is_none() && self.steps.iter().any(|step| matches!(step, Step::End))
     }
+
+    /// Whether a match begins at `from` or later, or `None` if the retries run out first.
+    #[inline]
+    pub fn find(&self, text: &[u8], mut from: usize, captures: &mut Captures, retries: &mut u32) -> Option<bool> {
+        let Some(opening) = &self.opening else {
+            captures[0][0] = 0;
+            return Some(from == 0 && follow(&self.steps, text, 0, captures, retries)?);
+        };
+        while let Some(found) = opening.find(&text[from..]) {
+            captures[0][0] = from + found;
+            if follow(&self.steps, text, from + found, captures, retries)? {
+                return Some(true);
+            }
+            (from, *retries) = (from + found + 1, retries.checked_sub(1)?);
+        }
+        Some(false)
+    }
+}
+
+impl Literal {
+    fn new(bytes: &[u8]) -> Self {
+        let head = u64::from_le_bytes(std::array::from_fn(|at| bytes.get(at).copied().unwrap_or(0)));
+        Self { bytes: bytes.to_vec(), head, mask: u64::MAX >> (64 - 8 * bytes.len().min(8)) }
+    }
+
+    #[inline]
+    fn begins(&self, text: &[u8]) -> bool {
+        match text.first_chunk() {
+            Some(&head) if self.bytes.len() <= 8 => u64::from_le_bytes(head) & self.mask == self.head,
+            _ => text.starts_with(&self.bytes),
+        }
+    }
+}
+
+impl Stops {
+    fn outside(class: &regex_syntax::hir::ClassUnicode) -> Option<Self> {
+        let has = |first, last| class.iter().any(|range| range.start() <= first && last <= range.end());
+        // Bytes can stand for characters if the class has all of those past ASCII, or none.
+        let has_all = has('\u{80}', char::MAX);
+        (has_all || class.is_ascii()).then_some(())?;
+        let stops =
+            Vec::from_iter((0..=255u8).map(|byte| if byte < 128 { !has(byte.into(), byte.into()) } else { !has_all }));
+        Some(match Vec::from_iter((0..=255u8).filter(|&byte| stops[usize::from(byte)]))[..] {
+            [] => Self::Never,
+            [byte] => Self::At(byte),
+            _ => Self::Among(stops),
+        })
+    }
+
+    #[inline]
+    fn find(&self, text: &[u8]) -> Option<usize> {
+        match self {
+            Self::Never => None,
+            Self::At(byte) => memchr::memchr(*byte, text),
+            Self::Among(stops) => text.iter().position(|&byte| stops[usize::from(byte)]),
+        }
+    }
+}
+
+/// The first step that looks at the text.
+fn first_test(steps: &[Step]) -> Option<&Step> {
+    steps.iter().find(|step| !matches!(step, Step::Mark(..)))
 }
 
 fn translate(tree: &Hir, steps: &mut Vec<Step>) -> Option<()> {
     match tree.kind() {
-        HirKind::Literal(literal) => steps.push(Step::Literal(literal.0.to_vec())),
+        HirKind::Literal(literal) => steps.push(Step::Literal(Literal::new(&literal.0))),
         HirKind::Look(Look::End) => steps.push(Step::End),
         HirKind::Concat(parts) => parts.iter().try_for_each(|part| translate(part, steps))?,
         HirKind::Capture(group) if group.index < 10 => {
@@ -56,21 +154,9 @@ fn translate(tree: &Hir, steps: &mut Vec<Step>) -> Option<()> {
             steps.push(Step::Mark(group.index as usize, 1));
         }
         HirKind::Repetition(repeat) if repeat.greedy => steps.push(match (repeat.min, repeat.max, repeat.sub.kind()) {
-            (0, Some(1), HirKind::Literal(literal)) => Step::Optional(literal.0.to_vec()),
+            (0, Some(1), HirKind::Literal(literal)) => Step::Optional(Literal::new(&literal.0)),
             (0 | 1, None, HirKind::Class(Class::Unicode(class))) => {
-                let has = |first, last| class.iter().any(|range| range.start() <= first && last <= range.end());
-                // Bytes can stand for characters if the class has all of those past ASCII, or none.
-                let has_all = has('\u{80}', char::MAX);
-                (has_all || class.is_ascii()).then_some(())?;
-                let stops = Vec::from_iter(
-                    (0..=255u8).map(|byte| if byte < 128 { !has(byte.into(), byte.into()) } else { !has_all }),
-                );
-                let stops = match Vec::from_iter((0..=255u8).filter(|&byte| stops[usize::from(byte)]))[..] {
-                    [] => Stops::Never,
-                    [byte] => Stops::At(byte),
-                    _ => Stops::Among(stops),
-                };
-                Step::Run(stops, repeat.min == 1)
+                Step::Run { stops: Stops::outside(class)?, needs_one: repeat.min == 1, may_yield: true }
             }
             _ => return None,
         }),
@@ -82,31 +168,25 @@ fn translate(tree: &Hir, steps: &mut Vec<Step>) -> Option<()> {
 fn follow(mut steps: &[Step], text: &[u8], mut at: usize, captures: &mut Captures, retries: &mut u32) -> Option<bool> {
     while let Some(step) = steps.split_off_first() {
         let rest = &text[at..];
-        let begins_with =
-            |literal: &[u8]| literal.len() <= rest.len() && literal.iter().zip(rest).all(|(left, right)| left == right);
         match step {
-            Step::Literal(literal) if begins_with(literal) => at += literal.len(),
+            Step::Literal(literal) if literal.begins(rest) => at += literal.bytes.len(),
             Step::End if rest.is_empty() => {}
             Step::Literal(_) | Step::End => return Some(false),
             Step::Mark(group, end) => captures[*group][*end] = at,
-            Step::Optional(literal) if begins_with(literal) => {
-                if follow(steps, text, at + literal.len(), captures, retries)? {
+            Step::Optional(literal) if literal.begins(rest) => {
+                if follow(steps, text, at + literal.bytes.len(), captures, retries)? {
                     return Some(true);
                 }
                 *retries = retries.checked_sub(1)?;
             }
             Step::Optional(_) => {}
-            Step::Run(stops, needs_one) => {
-                let stop = match stops {
-                    Stops::Never => None,
-                    Stops::At(byte) => memchr::memchr(*byte, rest),
-                    Stops::Among(stops) => rest.iter().position(|&byte| stops[usize::from(byte)]),
-                };
-                let longest = stop.unwrap_or(rest.len());
-                for len in (usize::from(*needs_one)..=longest)
-                    .rev()
-                    .filter(|&len| len == longest || super::begins_character(rest[len]))
-                {
+            Step::Run { stops, needs_one, may_yield } => {
+                let (least, longest) = (usize::from(*needs_one), stops.find(rest).unwrap_or(rest.len()));
+                if !may_yield && least <= longest {
+                    at += longest;
+                    continue;
+                }
+                for len in (least..=longest).rev().filter(|&len| len == longest || super::begins_character(rest[len])) {
                     if follow(steps, text, at + len, captures, retries)? {
                         return Some(true);
                     }

@@ -7,7 +7,7 @@ use expr::{Call, Expr, Function, Kernel, scalar};
 use regex::bytes::Regex;
 
 use super::expect_strings;
-use super::regexp::compile;
+use super::matcher::compile;
 use super::split::pieces;
 use crate::loops::optional_integers;
 

@@ -6,9 +6,8 @@ use base::{Result, bail};
 use column::{DataType, Mask, Strings};
 use expr::{Call, Function, Kernel};
 use memchr::memmem::Finder;
-use regex::bytes::Regex;
 
-use super::regexp::compile;
+use super::matcher::Matcher;
 use super::{Prepared, expect_strings, texts};
 use crate::table::table;
 
@@ -39,6 +38,7 @@ pub const FUNCTIONS: &[Function] = table! {
     "notMatchCaseInsensitive" => kernel(|call| test(call, |pattern| regular(b"(?i)", pattern), true));
 };
 
+#[derive(Clone)]
 enum Pattern {
     Exact(Vec<u8>),
     /// Literals with `%` between them.
@@ -47,11 +47,11 @@ enum Pattern {
         inner: Vec<Finder<'static>>,
         suffix: Vec<u8>,
     },
-    Regular(Regex),
+    Regular(Box<Matcher>),
 }
 
 fn regular(flags: &[u8], pattern: &[u8]) -> Result<Pattern> {
-    compile(&[flags, pattern].concat()).map(Pattern::Regular)
+    Matcher::new(&[flags, pattern].concat()).map(Box::new).map(Pattern::Regular)
 }
 
 fn like(pattern: &[u8], in_any_case: bool) -> Result<Pattern> {
@@ -100,10 +100,10 @@ fn with_backslashes(pattern: &[u8], escape: u8) -> Vec<u8> {
 
 impl Pattern {
     #[inline]
-    fn matches(&self, text: &[u8]) -> bool {
+    fn matches(&mut self, text: &[u8]) -> bool {
         match self {
             Self::Exact(whole) => text == whole,
-            Self::Regular(regex) => regex.is_match(text),
+            Self::Regular(matcher) => matcher.is_match(text),
             Self::Parts { prefix, inner, suffix } => {
                 // Comparing with no bytes is slow: the masked load of `memcmp` meets an address that is not mapped.
                 let rest = if prefix.is_empty() { Some(text) } else { text.strip_prefix(&prefix[..]) };
@@ -119,8 +119,8 @@ impl Pattern {
         }
     }
 
-    fn select(&self, strings: &Strings) -> Mask {
-        let candidates = match self {
+    fn select(mut self, strings: &Strings) -> Mask {
+        let candidates = match &self {
             Self::Parts { prefix, inner, suffix } => match (prefix.last(), &inner[..], suffix.last()) {
                 (None, [only], None) => return containing(strings, only),
                 (None, [_, ..], None) if let Some(longest) = inner.iter().max_by_key(|part| part.needle().len()) => {
@@ -179,9 +179,7 @@ fn test(call: &Call, prepare: fn(&[u8]) -> Result<Pattern>, is_negated: bool) ->
     let can_fail = constant.is_none();
     let kernel = Kernel::new(DataType::UINT8, move |args| {
         let found = match &constant {
-            // A clone has scratch space of its own, which this thread then reaches without a lock.
-            Some(Pattern::Regular(regex)) => Pattern::Regular(regex.clone()).select(args.strings(0)),
-            Some(pattern) => pattern.select(args.strings(0)),
+            Some(pattern) => pattern.clone().select(args.strings(0)),
             None => {
                 let (haystacks, patterns, mut prepared) = (texts(args, 0), texts(args, 1), Prepared(None));
                 (0..args.rows())

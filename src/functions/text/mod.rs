@@ -8,6 +8,7 @@ mod dialect;
 pub mod edit;
 pub mod groups;
 pub mod like;
+mod matcher;
 pub mod multi;
 pub mod printf;
 pub mod regexp;
@@ -54,12 +55,12 @@ fn character_offset(text: &[u8], index: usize) -> usize {
 struct Prepared<'a, P>(Option<(&'a [u8], P)>);
 
 impl<'a, P> Prepared<'a, P> {
-    fn get(&mut self, pattern: &'a [u8], prepare: impl FnOnce(&[u8]) -> Result<P>) -> Result<&P> {
+    fn get(&mut self, pattern: &'a [u8], prepare: impl FnOnce(&[u8]) -> Result<P>) -> Result<&mut P> {
         let entry = match self.0.take() {
             Some(known) if known.0 == pattern => known,
             _ => (pattern, prepare(pattern)?),
         };
-        Ok(&self.0.insert(entry).1)
+        Ok(&mut self.0.insert(entry).1)
     }
 }
 

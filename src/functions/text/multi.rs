@@ -8,7 +8,7 @@ use expr::{Call, Expr, Function, Kernel, scalar};
 use memchr::memmem;
 use regex::bytes::Regex;
 
-use super::regexp::compile;
+use super::matcher::compile;
 use super::{character_count, texts};
 use crate::binding::integer;
 

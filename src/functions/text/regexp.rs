@@ -1,13 +1,12 @@
-//! Extracting and replacing by regular expressions, which are written as for RE2. A dot matches a line break too.
+//! Extracting and replacing by regular expressions.
 
-use base::{Result, bail, error};
+use base::{Result, bail};
 use column::{DataType, StringsBuilder};
 use expr::function::limits::check_size;
 use expr::{Call, Function, Kernel, scalar};
-use regex::bytes::{CaptureLocations, Regex, RegexBuilder};
 
-use super::anchored::{Anchored, Captures};
-use super::dialect::respell;
+use super::anchored::Captures;
+use super::matcher::Matcher;
 use super::split::pieces;
 use super::{expect_strings, texts};
 use crate::table::table;
@@ -22,57 +21,12 @@ pub const FUNCTIONS: &[Function] = table! {
     "replaceRegexpAll" => kernel(|call| replace(call, usize::MAX)).aliases("REGEXP_REPLACE");
 };
 
-pub fn compile(pattern: &[u8]) -> Result<Regex> {
-    RegexBuilder::new(&respell(pattern)).dot_matches_new_line(true).build().map_err(|cause| {
-        let (cause, pattern) = (cause.to_string(), String::from_utf8_lossy(pattern));
-        let reason = cause.rsplit("error: ").next().unwrap_or_default();
-        error!(CannotCompileRegexp, "cannot compile the regular expression `{pattern:.200}`: {reason}")
-    })
-}
-
-/// Finds matches with their groups. A clone has scratch space of its own, so each chunk takes one.
-#[derive(Clone)]
-struct Matcher {
-    regex: Regex,
-    anchored: Option<Anchored>,
-    locations: CaptureLocations,
-}
-
-impl Matcher {
-    fn new(pattern: &[u8]) -> Result<Self> {
-        let regex = compile(pattern)?;
-        Ok(Self { anchored: Anchored::new(regex.as_str()), locations: regex.capture_locations(), regex })
-    }
-
-    /// Calls `visit` on the first `most` matches.
-    fn each(&mut self, text: &[u8], most: usize, mut visit: impl FnMut(&Captures)) {
-        let (mut captures, mut start) = (Captures::default(), 0);
-        if let Some(is_match) = self.anchored.as_ref().and_then(|anchored| anchored.find(text, &mut captures)) {
-            return if is_match {
-                visit(&captures)
-            };
-        }
-        for _ in 0..most {
-            let found = (start <= text.len()).then(|| self.regex.captures_read_at(&mut self.locations, text, start));
-            let Some(found) = found.flatten() else { break };
-            for (group, ends) in captures.iter_mut().enumerate().take(self.locations.len()) {
-                *ends = self.locations.get(group).unwrap_or_default().into();
-            }
-            visit(&captures);
-            start = found.end();
-            if found.is_empty() {
-                start += 1 + text[start..].iter().skip(1).take_while(|&&byte| !super::begins_character(byte)).count();
-            }
-        }
-    }
-}
-
 /// The matcher of a constant second argument, and the group to extract: the first, or else the whole match.
 fn extractor(call: &Call) -> Result<(Matcher, usize)> {
     call.expect_count(2..=2)?;
     expect_strings(call, 2)?;
     let matcher = Matcher::new(call.constant_text(1)?.as_bytes())?;
-    let group = usize::from(matcher.regex.captures_len() > 1);
+    let group = usize::from(matcher.groups() > 1);
     Ok((matcher, group))
 }
 
@@ -83,12 +37,7 @@ fn extract(call: &Call) -> Result<Kernel> {
     let (matcher, group) = extractor(call)?;
     let kernel = Kernel::new(DataType::String, move |args| {
         let mut matcher = matcher.clone();
-        let part = |_, text: &[u8]| {
-            let mut found = 0..0;
-            matcher.each(text, 1, |captures| found = captures[group][0]..captures[group][1]);
-            found
-        };
-        Ok(args.strings(0).substrings(part).into())
+        Ok(args.strings(0).substrings(|_, text| matcher.first(text, group).unwrap_or(0..0)).into())
     });
     Ok(kernel.can_fail(false))
 }
@@ -135,6 +84,16 @@ fn replace(call: &Call, most: usize) -> Result<Kernel> {
     call.expect_count(3..=3)?;
     expect_strings(call, 3)?;
     let constant = call.constant(1).and_then(|pattern| pattern.as_bytes()).map(Matcher::new).transpose()?;
+    // A whole text that gives way to one of its groups needs no copying.
+    if let Some(&[b'\\', digit @ b'0'..=b'9']) = call.constant(2).and_then(|template| template.as_bytes())
+        && let group = usize::from(digit - b'0')
+        && let Some(matcher) = constant.clone().filter(|matcher| matcher.is_whole() && group < matcher.groups())
+    {
+        return Ok(Kernel::new(DataType::String, move |args| {
+            let mut matcher = matcher.clone();
+            Ok(args.strings(0).substrings(|_, text| matcher.first(text, group).unwrap_or(0..text.len())).into())
+        }));
+    }
     Ok(Kernel::new(DataType::String, move |args| {
         let (patterns, templates, mut known) = (texts(args, 1), texts(args, 2), constant.clone());
         let (mut results, mut bytes) = (StringsBuilder::with_capacity(args.rows(), 0), 0);
@@ -143,7 +102,7 @@ fn replace(call: &Call, most: usize) -> Result<Kernel> {
                 Some(matcher) if constant.is_some() || patterns(row) == patterns(row - 1) => matcher,
                 stale => stale.insert(Matcher::new(patterns(row))?),
             };
-            let (groups, mut done, mut outcome) = (matcher.locations.len(), 0, Ok(()));
+            let (groups, mut done, mut outcome) = (matcher.groups(), 0, Ok(()));
             results.push_with(|out| {
                 let start = out.len();
                 matcher.each(text, if patterns(row).is_empty() { 0 } else { most }, |captures| {

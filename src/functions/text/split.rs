@@ -7,7 +7,7 @@ use column::{Column, DataType, Strings};
 use expr::{Args, Call, Function, Kernel, scalar};
 use memchr::memmem;
 
-use super::regexp::compile;
+use super::matcher::compile;
 use super::tape::Tape;
 use super::{character_count, expect_strings};
 use crate::table::table;

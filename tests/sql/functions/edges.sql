@@ -32,6 +32,14 @@ SELECT match('-', '[+--]'), match('-', '[a-z--]'), match('d', '[a-c-e]'), match(
 --> 1	1	0	1	1	1	1	0
 SELECT match('a.b', '^\\Qa.b\\E$'), match('axb', '^\\Qa.b'), match('a{1', '^a{1'), match('aa', '^a{1,}$'), match('A', '^\\101'), match('é', '\\p{^Greek}'), match('é', '^\\pL'), match('B', '[\\x41-\\x43]');
 --> 1	0	1	1	1	1	1	1
+SELECT match(s, 'a.*b'), match(s, '^a[^x]+$'), hex(extract(s, 'a([^x]+)')) FROM (SELECT arrayJoin(['a\xffb', 'aéb']) AS s);
+--> 0	0	FF62
+--> 1	1	C3A962
+SELECT replaceRegexpAll(s, '^(?:id=)?([0-9]+);.*$', '\\1'), replaceRegexpOne(s, '^id=([0-9]+)', '\\1'), extractAll(s, 'd=([0-9]*);') FROM (SELECT arrayJoin(['id=42;id=x;id=7; and more', '5;', 'none', '']) AS s);
+--> 42	42;id=x;id=7; and more	['42','7']
+--> 5	5;	[]
+--> none	none	[]
+--> 		[]
 -- A lambda does not copy the arrays that it reads for each of its elements.
 SELECT arraySum(arrayMap(i -> a[i] + length(arraySlice(a, i, 2)) + arrayMax(a), arrayEnumerate(a))) FROM (SELECT range(number + 1000) AS a FROM numbers(2));
 --> 1500499
