@@ -20,13 +20,14 @@ pub fn min_max(column: &Column) -> Option<(Value, Value)> {
 }
 
 pub fn min_max_of<T: Native + Ord>(values: &[T]) -> Option<(T, T)> {
-    let (mut min, mut max) = (*values.first()?, values[0]);
+    let first = *values.first()?;
     vectorize!(_ => {
+        let (mut min, mut max) = (first, first);
         for &value in values {
             (min, max) = (min.min(value), max.max(value));
         }
-    });
-    Some((min, max))
+        Some((min, max))
+    })
 }
 
 #[cfg(test)]

@@ -64,8 +64,8 @@ macro_rules! compress {
         fn $name(values: &[$element], words: &[u64], out: &mut [$element]) {
             const LANES: usize = 64 / size_of::<$element>();
             let (blocks, rest) = values.as_chunks::<64>();
-            let mut written = 0;
-            vectorize!(simd => {
+            let written = vectorize!(simd => {
+                let (out, mut written) = (&mut *out, 0);
                 for (block, &word) in blocks.iter().zip(words).filter(|(_, word)| **word != 0) {
                     for (index, lanes) in block.chunks_exact(LANES).enumerate() {
                         let bits = word >> (index * LANES) & u64::MAX >> (64 - LANES);
@@ -74,6 +74,7 @@ macro_rules! compress {
                         written += bits.count_ones() as usize;
                     }
                 }
+                written
             });
             pick_each(rest, &words[blocks.len()..], &mut out[written..]);
         }

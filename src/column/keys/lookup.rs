@@ -148,8 +148,9 @@ impl Bitmap {
             let offset = (key.to_i128() as u64).wrapping_sub(first);
             words[offset as usize / 32] |= 1 << (offset % 32);
         });
-        let (mut set_before, mut count) = (vec![0; words.len()], 0);
+        let mut set_before = vec![0; words.len()];
         vectorize!(_ => {
+            let mut count = 0;
             for (before, word) in set_before.iter_mut().zip(&words) {
                 (*before, count) = (count, count + word.count_ones());
             }

@@ -137,8 +137,9 @@ impl Mask {
 
     /// For each row, how many set bits come before the last one up to that row. The first bit must be set.
     pub fn ranks(&self) -> Vec<u32> {
-        let (mut ranks, mut before) = (vec![0; 64 * self.words.len()], u32::MAX);
+        let mut ranks = vec![0; 64 * self.words.len()];
         vectorize!(_ => {
+            let mut before = u32::MAX;
             for (ranks, &half) in ranks.as_chunks_mut::<32>().0.iter_mut().zip(bytemuck::cast_slice::<_, u32>(&self.words)) {
                 for (bit, rank) in ranks.iter_mut().enumerate() {
                     *rank = before.wrapping_add((half << (31 - bit)).count_ones());

@@ -21,7 +21,8 @@ pub fn level() -> Level {
 
 /// Compiles `$body` once for each instruction set, and runs the best that the machine has.
 ///
-/// Only code that is inlined into `$body` gains, so helpers need `#[inline(always)]`.
+/// Only code that is inlined into `$body` gains, so helpers need `#[inline(always)]`. Running totals belong inside
+/// it too: one that it borrows lives in memory, which keeps the loop from being vectorized.
 #[macro_export]
 macro_rules! vectorize {
     ($simd:pat => $body:expr) => {

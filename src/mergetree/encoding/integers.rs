@@ -73,11 +73,12 @@ fn encode_at<T: Word>(depth: usize, values: &[T], is_signed: bool, out: &mut Vec
 /// The least value of a block, and how many bits the others need above it.
 fn frame<T: Word>(block: &[T], is_signed: bool) -> (T, usize) {
     let flip = if is_signed { T::one() << (T::BITS - 1) } else { T::zero() };
-    let (mut min, mut max) = (T::max_value(), T::zero());
-    vectorize!(_ => {
+    let (min, max) = vectorize!(_ => {
+        let (mut min, mut max) = (T::max_value(), T::zero());
         for &value in block {
             (min, max) = (min.min(value ^ flip), max.max(value ^ flip));
         }
+        (min, max)
     });
     (min ^ flip, T::BITS - (max - min).leading_zeros() as usize)
 }
@@ -235,10 +236,16 @@ fn expand_runs<T: Word>(words: &[(usize, u64)], values: &[T]) -> Vec<T> {
     vectorize!(_ => {
         for &(run, word) in words {
             let window = &values[run..][..RUN_WINDOW];
-            let mut line = [window[0]; 64];
+            let mut line = [window[0]; 64 + 8];
             if word.count_ones() > 2 {
-                for (bit, slot) in line.iter_mut().enumerate() {
-                    *slot = window[(word << (63 - bit)).count_ones() as usize];
+                // Eight copies are written where a run starts and at each eighth place. Those that come later overwrite
+                // the excess.
+                let (mut places, mut run) = (word | 0x0101_0101_0101_0101, 0);
+                while places != 0 {
+                    let place = places.trailing_zeros() as usize;
+                    run += (word >> place & 1) as usize;
+                    line[place..place + 8].fill(window[run % RUN_WINDOW]);
+                    places &= places - 1;
                 }
             } else if word != 0 {
                 let (first, last) = (word.trailing_zeros() as u8, word.ilog2() as u8);
@@ -247,7 +254,7 @@ fn expand_runs<T: Word>(words: &[(usize, u64)], values: &[T]) -> Vec<T> {
                     line[usize::from(bit)] = if bit >= last { third } else if bit >= first { second } else { window[0] };
                 }
             }
-            out.extend_from_slice(&line);
+            out.extend_from_slice(&line[..64]);
         }
     });
     out

@@ -97,9 +97,9 @@ impl Leaf {
 
 /// Each string follows its length.
 fn strings(data: Buffer, count: usize) -> Option<Strings> {
-    let (bytes, mut at) = (data.as_slice(), 0);
-    let mut views = vec![0; Some(count).filter(|&count| count <= bytes.len() / 4)?];
+    let mut views = vec![0; Some(count).filter(|&count| count <= data.len() / 4)?];
     column::vectorize!(_ => {
+        let (bytes, mut at) = (data.as_slice(), 0);
         for view in &mut views {
             let start = at + 4;
             at = start + u32::from_le_bytes(*bytes.get(at..)?.first_chunk()?) as usize;
