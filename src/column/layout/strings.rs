@@ -126,6 +126,35 @@ impl Strings {
         &self.buffers[buffer][offset..offset + len]
     }
 
+    /// Appends a short string none of whose bytes `is_special`, and otherwise returns false. It is searched and copied
+    /// in whole vectors, together with whatever follows it in memory.
+    #[inline(always)]
+    pub fn append_if_plain(&self, row: usize, is_special: impl Fn(u8) -> bool, out: &mut Vec<u8>) -> bool {
+        #[inline(always)]
+        fn append<const STEP: usize>(
+            text: &[u8],
+            len: usize,
+            is_special: impl Fn(u8) -> bool,
+            out: &mut Vec<u8>,
+        ) -> bool {
+            let Some(window) = text.first_chunk::<STEP>() else { return false };
+            let within = &[[u8::MAX; 64], [0; 64]].as_flattened()[64 - len..][..STEP];
+            let mark = |at: usize| u8::from(is_special(window[at])).wrapping_neg() & within[at];
+            let is_plain = (0..STEP).fold(0, |any, at| any | mark(at)) == 0;
+            if is_plain {
+                out.extend_from_slice(window);
+                out.truncate(out.len() - STEP + len);
+            }
+            is_plain
+        }
+        let view = self.views[row];
+        let (len, (buffer, offset)) = (Self::view_len(view), Self::view_place(view));
+        if len <= Self::INLINE {
+            return append::<16>(&self.views.inner()[16 * row + 4..], len, is_special, out);
+        }
+        len <= 64 && append::<64>(&self.buffers[buffer][offset..], len, is_special, out)
+    }
+
     #[inline]
     pub fn iter(&self) -> impl ExactSizeIterator<Item = &[u8]> + Clone {
         self.views.iter().map(|view| self.resolve(view))
@@ -326,6 +355,18 @@ impl StringsBuilder {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_plain_string_is_appended_alone() {
+        let data: Vec<u8> = (0..=200).collect();
+        let ranges = || (0..130).flat_map(|start| (start..=start + 70).map(move |end| start..end));
+        let strings = Strings::from_ranges(Buffer::from_vec(data.clone()), ranges());
+        for (row, range) in ranges().enumerate() {
+            let (mut out, is_plain) = (vec![255], range.len() <= 64 && !range.contains(&100));
+            assert_eq!(strings.append_if_plain(row, |byte| byte == 100, &mut out), is_plain);
+            assert_eq!(out[1..], data[if is_plain { range } else { 0..0 }]);
+        }
+    }
 
     #[test]
     fn a_string_has_one_inline_view_however_it_was_made() {

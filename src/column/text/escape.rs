@@ -10,10 +10,15 @@ pub fn write_quoted(text: &[u8], quote: u8, out: &mut Vec<u8>) {
     out.push(quote);
 }
 
+#[inline(always)]
+pub(super) fn may_be_escaped(byte: u8, quote: u8) -> bool {
+    (byte <= b'\r') | (byte == b'\\') | (byte == quote)
+}
+
 #[inline]
 fn escape(text: &[u8], quote: u8, out: &mut Vec<u8>) {
     // Without an early exit this test is vectorized, and most text needs no more.
-    if !text.iter().fold(false, |found, &byte| found | (byte <= b'\r') | (byte == b'\\') | (byte == quote)) {
+    if !text.iter().fold(false, |found, &byte| found | may_be_escaped(byte, quote)) {
         return out.extend_from_slice(text);
     }
     for &byte in text {

@@ -39,6 +39,9 @@ pub fn write_number<T: Native>(number: T, out: &mut Vec<u8>) {
         out.extend_from_slice(&digits.to_le_bytes());
         return out.truncate(out.len() - 16 + len);
     }
+    if T::PRIMITIVE == Primitive::Float64 && write_short_float(number.to_f64(), out) {
+        return;
+    }
     let mut digits = itoa::Buffer::new();
     let text = match T::PRIMITIVE {
         Primitive::Float32 => return respell_float(zmij::Buffer::new().format(number.to_f64() as f32), out),
@@ -49,6 +52,25 @@ pub fn write_number<T: Native>(number: T, out: &mut Vec<u8>) {
         _ => digits.format(number.to_i128() as i64),
     };
     out.extend_from_slice(text.as_bytes());
+}
+
+/// Writes a float that has at most eight digits before the point and six after it, as prices and measures do. No two
+/// decimals of so few digits are the same float, so one that reads back as it is the shortest.
+#[inline]
+fn write_short_float(number: f64, out: &mut Vec<u8>) -> bool {
+    const UNIT: u64 = 1_000_000;
+    let scaled = (number.abs().min(1e8) * UNIT as f64 + 0.5) as i64;
+    if scaled as f64 / UNIT as f64 != number.abs() {
+        return false;
+    }
+    out.extend(number.is_sign_negative().then_some(b'-'));
+    // A leading 1 keeps the zeros of the fraction, and gives way to the point.
+    let ((whole, len), (fraction, _)) = (short_digits(scaled as u64 / UNIT), short_digits(UNIT + scaled as u64 % UNIT));
+    let places = fraction as u64 & !0xff;
+    let kept = 8 - (places & 0x0f0f_0f0f_0f0f_0f0f).leading_zeros() as usize / 8;
+    out.extend_from_slice(&(whole | u128::from(places | u64::from(b'.')) << (8 * len)).to_le_bytes());
+    out.truncate(out.len() - 16 + len + kept);
+    true
 }
 
 /// ClickHouse writes the shortest digits too, but with no `.0`, and with an exponent only outside 1e-6 to 1e21.
@@ -212,6 +234,17 @@ mod tests {
             assert_eq!(written(|out| write_number(parse_float::<f64>(text.as_bytes()).unwrap(), out)), text);
         }
         assert_eq!(written(|out| write_number(1.5e14_f32, out)), "150000000000000");
+    }
+
+    #[test]
+    fn a_short_float_has_the_shortest_digits() {
+        let mut random = fastrand::Rng::with_seed(1);
+        for _ in 0..50_000 {
+            let most = power_of_ten(random.u8(..17));
+            let number = random.i128(-most..=most) as f64 / power_of_ten(random.u8(..9)) as f64;
+            let shortest = written(|out| respell_float(zmij::Buffer::new().format(number), out));
+            assert_eq!(written(|out| write_number(number, out)), shortest);
+        }
     }
 
     #[test]

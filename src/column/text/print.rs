@@ -58,6 +58,11 @@ impl<'a> Printer<'a> {
                     Style::Quoted => write_quoted(&object.text(row), b'\'', out),
                 })
             }
+            Column::Strings(strings) if style == Style::Escaped => Self::from_fn(|row, out| {
+                if !strings.append_if_plain(row, |byte| escape::may_be_escaped(byte, b'\''), out) {
+                    write_escaped(strings.get(row), out);
+                }
+            }),
             Column::Strings(strings) => Self::styled(style, move |row| strings.get(row)),
             Column::Numbers(_) => Self::fixed_width(data_type, column, style),
             Column::Tuples(_) => Self::fields(data_type, column, b',').between(b'(', b')'),

@@ -115,9 +115,13 @@ fn csv_cell<'a>(data_type: &'a DataType, column: &'a Column, delimiter: u8, null
             Column::Tuples(_) => csv_text(Printer::new(data_type, values, Style::Raw)),
             _ => csv_cell(data_type, values, delimiter, null),
         }),
-        Column::Strings(strings) if !data_type.is_any_number() => {
-            Printer::from_fn(|row, out| write_csv_string(strings.get(row), out))
-        }
+        Column::Strings(strings) if !data_type.is_any_number() => Printer::from_fn(|row, out| {
+            out.push(b'"');
+            if !strings.append_if_plain(row, |byte| byte == b'"', out) {
+                double_quotes(strings.get(row), out);
+            }
+            out.push(b'"');
+        }),
         Column::Tuples(tuples) if !is_nullable && !tuples.fields.is_empty() => {
             let fields = data_type.fields().iter().zip(&*tuples.fields);
             let cells = Vec::from_iter(fields.map(|(data_type, field)| csv_cell(data_type, field, delimiter, null)));
@@ -144,15 +148,19 @@ fn csv_text(plain: Printer<'_>) -> Printer<'_> {
     Printer::from_fn(move |row, out| write_csv_string(&written(|text| plain.print(row, text)), out))
 }
 
-fn write_csv_string(mut text: &[u8], out: &mut Vec<u8>) {
+fn write_csv_string(text: &[u8], out: &mut Vec<u8>) {
     out.push(b'"');
+    double_quotes(text, out);
+    out.push(b'"');
+}
+
+fn double_quotes(mut text: &[u8], out: &mut Vec<u8>) {
     while let Some(quote) = memchr::memchr(b'"', text) {
         out.extend_from_slice(&text[..=quote]);
         out.push(b'"');
         text = &text[quote + 1..];
     }
     out.extend_from_slice(text);
-    out.push(b'"');
 }
 
 fn literal<'a>(data_type: &'a DataType, column: &'a Column) -> Printer<'a> {

@@ -56,7 +56,13 @@ impl Layout {
 
     pub fn append_rows(&self, chunk: &Chunk, out: &mut Vec<u8>) {
         const SAMPLE_ROWS: usize = 32;
-        let columns = self.header.iter().zip(&chunk.columns);
+        // A loop that does nothing else waits for many entries of a dictionary at once.
+        let look_up = |column: &Column| match column {
+            Column::Dictionary(_) => column.flat().into_owned(),
+            _ => column.clone(),
+        };
+        let columns = Vec::from_iter(chunk.columns.iter().map(look_up));
+        let columns = self.header.iter().zip(&columns);
         let cells = Vec::from_iter(columns.map(|(field, column)| (self.cell)(&field.data_type, column)));
         for row in 0..chunk.rows {
             if row == SAMPLE_ROWS {
