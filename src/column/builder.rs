@@ -31,6 +31,14 @@ impl ColumnBuilder {
         }
     }
 
+    /// With room for `rows` numbers, if the type is one.
+    pub fn with_capacity(data_type: &DataType, rows: usize) -> Self {
+        match Self::new(data_type) {
+            Self::Numbers(primitive, _) => Self::Numbers(primitive, MutableBuffer::new(rows * primitive.bytes())),
+            other => other,
+        }
+    }
+
     pub fn from_values(data_type: &DataType, values: impl IntoIterator<Item = impl Borrow<Value>>) -> Column {
         let mut builder = Self::new(data_type);
         values.into_iter().for_each(|value| builder.push(value.borrow()));

@@ -19,6 +19,7 @@ pub mod simd;
 pub mod text;
 pub mod time;
 mod types;
+mod usage;
 mod value;
 pub mod wide;
 
@@ -35,5 +36,6 @@ pub use primitive::{Native, Primitive};
 pub use types::{
     AggregateSignature, DataType, Enumeration, JsonType, Mixed, TupleType, common_type, general_type, parse_structure,
 };
+pub use usage::Usage;
 pub use value::{Scalar, Value};
 pub use wide::Wide;

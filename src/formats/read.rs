@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::task::Poll;
 
 use base::{Code, Error, FormatSettings, Result};
-use column::{Chunk, Field, Header};
+use column::{Chunk, Field, Header, Usage};
 
 use crate::registry::{Family, Heading};
 use crate::{Format, arrow, binary, text};
@@ -77,6 +77,11 @@ pub trait RowSchema: Send + Sync {
 
     /// Begins a pass that gives the columns at these positions. `input` has the same bytes again, from the first.
     fn read(self: Arc<Self>, input: Input, columns: Vec<usize>) -> Result<Box<dyn Pieces>>;
+
+    /// The same, with how much of each column is used.
+    fn read_partly(self: Arc<Self>, input: Input, columns: Vec<usize>, _usages: Vec<Usage>) -> Result<Box<dyn Pieces>> {
+        self.read(input, columns)
+    }
 }
 
 /// The part of reading that must go in order.

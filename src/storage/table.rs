@@ -1,10 +1,11 @@
 //! The contract between the planner and a table.
 
 use std::any::Any;
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use base::{Result, Settings, error};
-use column::{DataType, Field, Header};
+use column::{DataType, Field, Header, Usage};
 use expr::{Expr, RuntimeFilter};
 use pipeline::Pipe;
 
@@ -56,6 +57,8 @@ pub trait Table: Any + Send + Sync {
 pub struct ScanRequest {
     /// The columns to give, in this order. There may be none, and then only rows are counted.
     pub columns: Vec<usize>,
+    /// How much is used of the columns that are not used whole. Any table may ignore it.
+    pub usages: HashMap<usize, Usage>,
     /// Conditions that every row must meet. A table with fragments applies them exactly. Any other may use
     /// them to skip work, and the planner filters its rows afterwards.
     pub filters: Vec<Expr>,
@@ -76,7 +79,8 @@ impl ScanRequest {
     /// All rows of some columns.
     pub fn new(columns: Vec<usize>, settings: &Settings) -> Self {
         let (lanes, chunk_rows) = (settings.max_threads.get(), settings.max_block_size.clamp(1, 1 << 24) as usize);
-        Self { columns, filters: Vec::new(), runtime_filters: Vec::new(), limit: None, lanes, chunk_rows }
+        let (usages, filters, runtime_filters) = Default::default();
+        Self { columns, usages, filters, runtime_filters, limit: None, lanes, chunk_rows }
     }
 
     /// The header of the chunks that answer this request.

@@ -35,7 +35,7 @@ impl Date {
     }
 
     /// Days since 1970-01-01. A day past the end of its month runs on into the next.
-    #[inline]
+    #[inline(always)]
     pub fn to_days(self) -> i64 {
         let (year, month) = (i64::from(self.year) - i64::from(self.month <= 2), (i64::from(self.month) + 9) % 12);
         let (era, year) = (year.div_euclid(400), year.rem_euclid(400));
@@ -43,6 +43,7 @@ impl Date {
         era * DAYS_PER_ERA + year * 365 + year / 4 - year / 100 + day_of_year - EPOCH_FROM_MARCH
     }
 
+    #[inline]
     pub fn is_valid(self) -> bool {
         (1..=12).contains(&self.month) && (1..=days_in_month(self.year, self.month)).contains(&self.day)
     }

@@ -23,7 +23,7 @@ use std::task::Poll;
 use base::readable::harmless;
 use base::{Code, Error, FormatSettings, Result, bail};
 use bytes::{Buf, Bytes};
-use column::{Chunk, Header};
+use column::{Chunk, Header, Usage};
 use cutter::{Block, Boundary, Cutter, Position};
 use sample::Sample;
 
@@ -65,6 +65,11 @@ struct Remark {
 trait Syntax: Send + Sync {
     /// The given columns of the block's rows.
     fn parse(&self, block: &Block, columns: &[usize], faults: &Faults) -> Result<Chunk>;
+
+    /// The same in a quicker way, which gives up at a fault and may skip what `usages` leaves out.
+    fn parse_quickly(&self, _block: &Block, _columns: &[usize], _usages: &[Usage]) -> Option<Chunk> {
+        None
+    }
 
     /// Whether the input has a place for this column.
     fn provides(&self, _column: usize) -> bool {
@@ -171,6 +176,10 @@ impl RowSchema for TextSchema {
     }
 
     fn read(self: Arc<Self>, input: Input, columns: Vec<usize>) -> Result<Box<dyn Pieces>> {
+        self.read_partly(input, columns, Vec::new())
+    }
+
+    fn read_partly(self: Arc<Self>, input: Input, columns: Vec<usize>, usages: Vec<Usage>) -> Result<Box<dyn Pieces>> {
         self.remarks
             .iter()
             .filter(|remark| columns.contains(&remark.column))
@@ -180,7 +189,7 @@ impl RowSchema for TextSchema {
         let cutter = Cutter::new(input, self.name.clone(), self.boundary, self.start);
         let (allowed, allowed_share) = self.allowed_faults;
         let faults = Faults { allowed, allowed_share, ..Faults::default() };
-        Ok(Box::new(Blocks { cutter, parser: Arc::new(Parser { schema: self, columns, faults }) }))
+        Ok(Box::new(Blocks { cutter, parser: Arc::new(Parser { schema: self, columns, usages, faults }) }))
     }
 }
 
@@ -200,19 +209,24 @@ impl Pieces for Blocks {
 struct Parser {
     schema: Arc<TextSchema>,
     columns: Vec<usize>,
+    /// For the first of the columns. The others are used whole.
+    usages: Vec<Usage>,
     faults: Faults,
 }
 
 impl Parser {
     fn parse(&self, block: &Block) -> Result<Chunk> {
         let (syntax, faults) = (&self.schema.syntax, &self.faults);
+        let parse = |columns: &[usize], usages: &[Usage]| {
+            syntax.parse_quickly(block, columns, usages).map_or_else(|| syntax.parse(block, columns, faults), Ok)
+        };
         if faults.allowed == 0 && faults.allowed_share == 0.0 {
-            return syntax.parse(block, &self.columns, faults);
+            return parse(&self.columns, &self.usages);
         }
         // Which rows are skipped must not depend on which columns a query uses.
         faults.lines.fetch_add(block.lines, Relaxed);
         let all = Vec::from_iter(self.columns.iter().copied().chain(0..self.schema.header.len()));
-        let mut chunk = syntax.parse(block, &all, faults)?;
+        let mut chunk = parse(&all, &[])?;
         self.schema.skipped.fetch_max(faults.count.load(Relaxed), Relaxed);
         chunk.columns.truncate(self.columns.len());
         Ok(chunk)
@@ -239,6 +253,16 @@ impl Faults {
         let is_allowed = count <= self.allowed || count as f64 <= self.allowed_share * self.lines.load(Relaxed) as f64;
         if is_allowed { Ok(()) } else { Err(error) }
     }
+}
+
+/// The values of a column lie too far apart for the processor to foresee, so they are asked for this many rows early.
+const ROWS_AHEAD: usize = 8;
+
+#[inline(always)]
+fn prefetch_value(data: &[u8], start: Option<u32>) {
+    let start = start.unwrap_or(0) as usize;
+    column::simd::prefetch(data, start);
+    column::simd::prefetch(data, start + 63);
 }
 
 /// Each bit is the XOR of itself and all lower ones. Of the bits of quotes, that gives those inside quotes.

@@ -93,24 +93,26 @@ impl ScalarReader {
     #[inline(always)]
     pub fn read_quickly(&self, data: &[u8], range: Range<usize>, builder: &mut ColumnBuilder) -> bool {
         let ColumnBuilder::Numbers(_, buffer) = builder else { return false };
-        let pushed = match self.quick {
-            Quick::Integer { least, most, bytes } => {
-                integer(data, range).filter(|number| (least..=most).contains(number)).map(|number| match bytes {
+        match self.quick {
+            Quick::Integer { least, most, bytes }
+                if let Some(number) = integer(data, range.clone())
+                    && (least..=most).contains(&number) =>
+            {
+                match bytes {
                     8 => buffer.push(number),
                     4 => buffer.push(number as i32),
                     2 => buffer.push(number as i16),
                     _ => buffer.push(number as i8),
-                })
+                }
             }
-            Quick::Float => {
-                short_float(data, range.clone()).or_else(|| float(&data[range])).map(|number| buffer.push(number))
-            }
-            Quick::Date => date(&data[range]).and_then(|days| u16::try_from(days).ok()).map(|days| buffer.push(days)),
-            Quick::Date32 => date(&data[range]).map(|days| buffer.push(days as i32)),
-            Quick::DateTime(zone) => date_time(&data[range], zone).map(|seconds| buffer.push(seconds)),
-            Quick::None => None,
-        };
-        pushed.is_some()
+            Quick::Float if let Some(number) = short_float(data, range.clone()) => buffer.push(number),
+            Quick::Float if let Some(number) = float(&data[range.clone()]) => buffer.push(number),
+            Quick::Date if let Some(days @ 0..=0xffff) = date(&data[range.clone()]) => buffer.push(days as u16),
+            Quick::Date32 if let Some(days) = date(&data[range.clone()]) => buffer.push(days as i32),
+            Quick::DateTime(zone) if let Some(seconds) = date_time(&data[range], zone) => buffer.push(seconds),
+            _ => return false,
+        }
+        true
     }
 
     /// Appends `text`, whose `kinds` are asked for only if the type was inferred.
@@ -162,21 +164,29 @@ pub(super) fn misfit(field: &Field, is_inferred: bool, text: &[u8]) -> Error {
 /// An integer with no plus and no leading zero. The bytes before it are loaded too, and masked off.
 #[inline(always)]
 fn integer(data: &[u8], Range { start, end }: Range<usize>) -> Option<i64> {
+    const EIGHT_PLACES: u64 = 100_000_000;
     let is_negative = *data.get(start)? == b'-';
     let first = start + usize::from(is_negative);
     let len = end.checked_sub(first)?;
     if (len > 1) & (*data.get(first)? == b'0') {
         return None;
     }
-    let eight = |end: usize, len: usize| digits(u64::from_le_bytes(*data.get(..end)?.last_chunk()?), len);
     let magnitude = match len {
-        1..=8 => eight(end, len)?,
-        9..=16 => eight(end - 8, len - 8)? * 100_000_000 + eight(end, 8)?,
-        17..=19 => (eight(end - 16, len - 16)? * 100_000_000 + eight(end - 8, 8)?) * 100_000_000 + eight(end, 8)?,
+        1..=8 => digits_before(data, end, len)?,
+        9..=16 => digits_before(data, end - 8, len - 8)? * EIGHT_PLACES + digits_before(data, end, 8)?,
+        17..=19 => {
+            let high = digits_before(data, end - 16, len - 16)? * EIGHT_PLACES + digits_before(data, end - 8, 8)?;
+            high * EIGHT_PLACES + digits_before(data, end, 8)?
+        }
         _ => return None,
     };
     let magnitude = i64::try_from(magnitude).ok()?;
     Some(if is_negative { -magnitude } else { magnitude })
+}
+
+#[inline(always)]
+fn digits_before(data: &[u8], end: usize, len: usize) -> Option<u64> {
+    digits(u64::from_le_bytes(*data.get(..end)?.last_chunk()?), len)
 }
 
 /// The value of the last `len` bytes of `word`, if all are digits: pairs are summed, then fours, then the halves.
@@ -226,14 +236,24 @@ fn date(text: &[u8]) -> Option<i64> {
     if text.len() == 10 { parse_date(text).filter(|&days| days != 0) } else { None }
 }
 
+/// At each place of eight bytes that are like `pattern`, the value of the two digits from there on.
+#[inline(always)]
+fn digit_pairs(text: &[u8], pattern: [u8; 8]) -> Option<[u8; 8]> {
+    // Adding this carries into the high half of a byte that is no digit, or that is not the pattern's separator.
+    let slack = u64::from_le_bytes(pattern.map(|byte| if byte == b'0' { 6 } else { 15 }));
+    let values = u64::from_le_bytes(*text.first_chunk()?) ^ u64::from_le_bytes(pattern);
+    let is_like = (values | values.wrapping_add(slack)) & (u64::MAX / 255 * 0xf0) == 0;
+    is_like.then(|| (values * 10 + (values >> 8)).to_le_bytes())
+}
+
 #[inline]
 fn date_time(text: &[u8], zone: &ZoneRules) -> Option<u32> {
-    if let &[y1, y2, y3, y4, b'-', m1, m2, b'-', d1, d2, b' ' | b'T', h1, h2, b':', n1, n2, b':', s1, s2] = text
-        && let Some(date) = digits(u64::from_le_bytes([y1, y2, y3, y4, m1, m2, d1, d2]), 8)
-        && let Some(time) = digits(u64::from_le_bytes([0, 0, h1, h2, n1, n2, s1, s2]), 6)
-        && let date = Date::new((date / 10_000) as i32, (date / 100 % 100) as u8, (date % 100) as u8)
-        && let [hour @ ..24, minute @ ..60, second @ ..60] =
-            [time / 10_000, time / 100 % 100, time % 100].map(|part| part as u8)
+    if text.len() == 19
+        && matches!(text[10], b' ' | b'T')
+        && let Some([century, _, year, ..]) = digit_pairs(text, *b"0000-00-")
+        && let Some([_, _, _, month, _, _, day, _]) = digit_pairs(&text[2..], *b"00-00-00")
+        && let Some([hour @ ..24, _, _, minute @ ..60, _, _, second @ ..60, _]) = digit_pairs(&text[11..], *b"00:00:00")
+        && let date = Date::new(100 * i32::from(century) + i32::from(year), month, day)
         && date.is_valid()
     {
         return zone.to_instant(Civil { date, hour, minute, second }.to_seconds()).try_into().ok();
@@ -261,6 +281,20 @@ mod tests {
             }
         }
         assert!(read > 10_000);
+    }
+
+    #[test]
+    fn the_quick_time_is_the_one_that_is_read_carefully() {
+        let (mut random, zone, mut read) = (fastrand::Rng::with_seed(3), column::time::Zone::utc().rules(), 0);
+        for _ in 0..20_000 {
+            let mut text = Vec::new();
+            column::text::write_date_time(random.u32(..).into(), 0, zone, &mut text);
+            text[random.usize(..19)] = if random.bool() { random.u8(b'+'..=b'?') } else { random.u8(..) };
+            let seconds = DateTimeText::parse(&text).and_then(|parsed| parsed.to_ticks(0, zone)?.try_into().ok());
+            assert!(date_time(&text, zone).is_none_or(|quick| Some(quick) == seconds), "{}", text.escape_ascii());
+            read += usize::from(date_time(&text, zone).is_some());
+        }
+        assert!(read > 1000);
     }
 
     #[test]

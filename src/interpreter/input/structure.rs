@@ -102,6 +102,7 @@ impl Table for WithDefaults {
         let columns = used.iter().map(|id| id.index()).collect();
         let rows = self.file.read(ScanRequest {
             columns,
+            usages: Default::default(),
             filters: Vec::new(),
             runtime_filters: Vec::new(),
             limit: None,

@@ -116,6 +116,7 @@ impl<'a> Builder<'a> {
             filters: scan.table_filters(),
             runtime_filters: runtime_filters.collect(),
             limit: scan.limit,
+            usages: scan.usages.clone(),
             ..ScanRequest::new(ids(&slots).map(|id| scan.position(id)).collect(), self.settings)
         };
         let stream = Stream { pipe: scan.table.read(request)?, slots, settings: self.settings }.end_step(name);

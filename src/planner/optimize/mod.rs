@@ -14,6 +14,7 @@ mod late_fetch;
 mod prune_columns;
 mod push_filters;
 mod push_limits;
+mod read_elements;
 mod read_lengths;
 mod share_sums;
 
@@ -49,6 +50,7 @@ pub fn optimize(plan: Plan, result: &[Expr], registry: &Registry, settings: &Set
     plan = push_limits::apply(plan);
     plan = join_filters::apply(plan);
     plan = late_fetch::apply(prune_columns::apply(plan, needed()));
+    plan = read_elements::apply(prune_columns::apply(plan, needed()), result);
     prune_columns::apply(plan, needed())
 }
 

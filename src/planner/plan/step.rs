@@ -1,9 +1,10 @@
 //! The kinds of step in a plan.
 
+use std::collections::HashMap;
 use std::sync::{Arc, OnceLock};
 
 use column::kernels::SortOrder;
-use column::{Column, Value};
+use column::{Column, Usage, Value};
 use expr::{Aggregate, ColumnId, Expr, RuntimeFilter, Set};
 use operators::Amount;
 use operators::window::{Frame, WindowFunction};
@@ -87,12 +88,15 @@ pub struct Scan {
     pub filters: Vec<Expr>,
     pub runtime_filters: Vec<(ColumnId, Arc<RuntimeFilter>)>,
     pub limit: Option<u64>,
+    /// See [`ScanRequest::usages`].
+    pub usages: HashMap<usize, Usage>,
 }
 
 impl Scan {
     pub fn new(table: Arc<dyn Table>, name: String) -> Self {
         let columns = table.header().iter().map(|field| Slot::new(&*field.name, field.data_type.clone())).collect();
-        Self { table, name, columns, row_id: None, filters: Vec::new(), runtime_filters: Vec::new(), limit: None }
+        let (filters, runtime_filters, usages) = Default::default();
+        Self { table, name, columns, row_id: None, filters, runtime_filters, limit: None, usages }
     }
 
     /// Where the table has a column.

@@ -114,13 +114,17 @@ impl Scan {
     }
 
     fn open(&self, file: Arc<RowFile>) -> Result<OpenFile> {
-        let position = |&column: &usize| match &file.places[column] {
-            Place::Stored(stored) => Some(stored.position),
+        let stored = |column: &usize| match &file.places[*column] {
+            Place::Stored(stored) => {
+                let usage = self.request.usages.get(column).filter(|_| stored.keeps_values());
+                Some((stored.position, usage.cloned().unwrap_or_default()))
+            }
             Place::Constant(_) => None,
         };
-        let columns = Vec::from_iter(self.request.columns.iter().filter_map(position));
+        let (columns, usages) = self.request.columns.iter().filter_map(stored).unzip();
         let (schema, stream) = (file.schema.clone()?, file.origin.stream(file.waits, &self.cancellation)?);
-        Ok(OpenFile { pieces: schema.read(stream.bytes, columns)?, position: stream.position, reported: 0, file })
+        let pieces = schema.read_partly(stream.bytes, columns, usages)?;
+        Ok(OpenFile { pieces, position: stream.position, reported: 0, file })
     }
 }
 

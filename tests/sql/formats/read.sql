@@ -113,3 +113,22 @@ SELECT * FROM format(RowBinary, 'a Tuple()', 'abc');
 -- An array that claims a billion elements which take no bytes.
 SELECT * FROM format(RowBinary, 'a Array(Tuple())', x'8094ebdc03');
 --! TOO_LARGE_ARRAY_SIZE
+
+-- Only the members that a query uses are read, wherever it uses them.
+SELECT o.p.y, o.n FROM format(JSONEachRow, '{"o": {"n": 1, "p": {"x": "a", "y": 2}}} {"o": {"n": 3}} {"o": null}');
+--> 2	1
+--> \N	3
+--> \N	\N
+SELECT o.p FROM format(JSONEachRow, '{"o": {"n": 1, "p": {"x": "a", "y": 2}}} {"o": {"n": 3}}') WHERE o.p.y = 2;
+--> ('a',2)
+SELECT o, o.n FROM format(JSONEachRow, '{"o": {"n": 1, "m": 5}} {"o": {"n": 3, "m": 4}}') ORDER BY o.m;
+--> (4,3)	3
+--> (5,1)	1
+SELECT o.n FROM (SELECT DISTINCT o FROM format(JSONEachRow, '{"o": {"n": 1, "m": 5}} {"o": {"n": 1, "m": 4}}'));
+--> 1
+--> 1
+SELECT arrayMap(x -> x + o.m, o.l) FROM format(JSONEachRow, '{"o": {"n": 1, "m": 5, "l": [1, 2]}}');
+--> [6,7]
+SELECT o.m FROM (SELECT o FROM format(JSONEachRow, '{"o": {"n": 1, "m": 5}}') WHERE o.n = 1 UNION ALL SELECT o FROM format(JSONEachRow, '{"o": {"n": 2, "m": 5}}'));
+--> 5
+--> 5

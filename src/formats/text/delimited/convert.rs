@@ -3,14 +3,14 @@
 use std::ops::Range;
 
 use base::{Error, FormatSettings, Result, error};
-use column::{Buffer, Chunk, Column, ColumnBuilder, DataType, Field, Mask, Strings};
+use column::{Buffer, Chunk, Column, ColumnBuilder, DataType, Field, Mask, Strings, vectorize};
 
 use super::Dialect;
-use super::fields::{Cell, Grid};
+use super::fields::{Cell, Grid, plain_text};
 use crate::registry::Escaping;
 use crate::text::kinds::{self, Kinds};
 use crate::text::scalar::{ScalarReader, misfit};
-use crate::text::{Block, Faults, Syntax, excerpt};
+use crate::text::{Block, Faults, ROWS_AHEAD, Syntax, excerpt, prefetch_value};
 
 pub(super) struct Delimited {
     pub dialect: Dialect,
@@ -192,13 +192,26 @@ impl Job<'_> {
 
     /// Strings stay where they are in the block, but for those with escapes, which go to a second buffer.
     fn strings(&mut self, converter: &Converter, nulls: &mut Vec<usize>) -> Result<Column> {
-        let (grid, trims) = (self.grid, self.syntax.spelling.trims);
-        let (mut views, mut decoded) = (Vec::with_capacity(self.rows.len()), Vec::new());
-        for (row, fields) in self.rows.iter().enumerate() {
-            let cell = fields.clone().nth(converter.position).map(|field| grid.cell(field, trims));
+        let (grid, Spelling { trims, null, .. }) = (self.grid, &self.syntax.spelling);
+        let (mut views, mut unusual, mut decoded) = (vec![0; self.rows.len()], Vec::new(), Vec::new());
+        let fields = grid.raw_column(self.rows, converter.position);
+        vectorize!(simd => {
+            let (data, fields, null) = (grid.data, &fields[..], &null[..]);
+            let has_quotes = self.syntax.dialect.escaping == Escaping::Quotes;
+            for (row, (view, raw)) in views.iter_mut().zip(fields).enumerate() {
+                prefetch_value(data, fields.get(row + ROWS_AHEAD).map(|raw| raw.start));
+                match plain_text(simd, data, raw.start as usize..raw.end as usize, has_quotes) {
+                    Some(text) if null.first() != Some(&data[text.start]) || text.len() != null.len() => {
+                        *view = Strings::view(data, text, 0);
+                    }
+                    _ => unusual.push(row),
+                }
+            }
+        });
+        for row in unusual {
+            let cell = self.rows[row].clone().nth(converter.position).map(|field| grid.cell(field, *trims));
             let Some(cell) = cell.filter(|cell| !self.is_null(cell, converter)) else {
                 nulls.push(row);
-                views.push(0);
                 continue;
             };
             if cell.is_broken {
@@ -212,9 +225,9 @@ impl Job<'_> {
             {
                 let start = decoded.len();
                 grid.decode(&cell, &mut decoded);
-                views.push(Strings::view(&decoded, start..decoded.len(), 1));
+                views[row] = Strings::view(&decoded, start..decoded.len(), 1);
             } else {
-                views.push(Strings::view(grid.data, cell.range, 0));
+                views[row] = Strings::view(grid.data, cell.range, 0);
             }
         }
         Ok(Strings::new(views, [self.block.data.clone(), Buffer::from_vec(decoded)]).into())
@@ -222,17 +235,25 @@ impl Job<'_> {
 
     fn values(&mut self, converter: &Converter, nulls: &mut Vec<usize>) -> Result<Column> {
         let (grid, reader) = (self.grid, &converter.reader);
-        let mut builder = ColumnBuilder::new(converter.field.data_type.value_type());
-        if let ColumnBuilder::Numbers(primitive, buffer) = &mut builder {
-            buffer.reserve(self.rows.len() * primitive.bytes());
-        }
+        let mut builder = ColumnBuilder::with_capacity(converter.field.data_type.value_type(), self.rows.len());
         // A marker such as `-1` would pass for a value.
         let is_quick = !self.syntax.spelling.null.last().is_some_and(u8::is_ascii_digit);
-        for (row, fields) in self.rows.iter().enumerate() {
-            let field = fields.clone().nth(converter.position);
-            if !field.is_some_and(|field| is_quick && reader.read_quickly(grid.data, grid.raw(field), &mut builder)) {
-                let is_valid = self.read_carefully(row, field, converter, &mut builder)?;
-                nulls.extend((!is_valid).then_some(row));
+        let empty_is_null = self.syntax.spelling.empty_is_default && converter.field.data_type.is_nullable();
+        let (data, fields) = (grid.data, grid.raw_column(self.rows, converter.position));
+        for (row, raw) in fields.iter().enumerate() {
+            prefetch_value(data, fields.get(row + ROWS_AHEAD).map(|raw| raw.start));
+            let is_valid = match &mut builder {
+                ColumnBuilder::Numbers(primitive, buffer) if raw.is_empty() && empty_is_null => {
+                    buffer.extend_zeros(primitive.bytes());
+                    false
+                }
+                builder => {
+                    (is_quick && reader.read_quickly(data, raw.start as usize..raw.end as usize, builder))
+                        || self.read_carefully(row, converter, builder)?
+                }
+            };
+            if !is_valid {
+                nulls.push(row);
             }
         }
         Ok(builder.finish())
@@ -240,14 +261,8 @@ impl Job<'_> {
 
     /// Appends one value, and returns false if it is NULL.
     #[inline(never)]
-    fn read_carefully(
-        &mut self,
-        row: usize,
-        field: Option<usize>,
-        converter: &Converter,
-        builder: &mut ColumnBuilder,
-    ) -> Result<bool> {
-        let (grid, reader) = (self.grid, &converter.reader);
+    fn read_carefully(&mut self, row: usize, converter: &Converter, builder: &mut ColumnBuilder) -> Result<bool> {
+        let (grid, reader, field) = (self.grid, &converter.reader, self.rows[row].clone().nth(converter.position));
         let Some(cell) = field.map(|field| grid.cell(field, true)).filter(|cell| !self.is_null(cell, converter)) else {
             reader.read_default(builder);
             return Ok(false);

@@ -5,6 +5,8 @@ use std::ops::Range;
 
 use base::{Result, error};
 use column::text::unescape;
+use fearless_simd::prelude::*;
+use fearless_simd::u8x64;
 
 use super::Dialect;
 use super::scan::Index;
@@ -23,6 +25,18 @@ pub(super) struct Cell {
     pub is_quoted: bool,
     /// Whether something other than padding follows the closing quote, or there is none.
     pub is_broken: bool,
+}
+
+/// The text of a short field that has neither padding nor escapes. Whether it is in quotes costs no branch.
+#[inline(always)]
+pub(super) fn plain_text<S: Simd>(simd: S, data: &[u8], raw: Range<usize>, has_quotes: bool) -> Option<Range<usize>> {
+    let Range { start, end } = raw;
+    let (window, last @ 0..64) = (data[start..].first_chunk::<64>()?, end.wrapping_sub(start + 1)) else { return None };
+    let marks = u8x64::from_slice(simd, window).simd_eq(if has_quotes { b'"' } else { b'\\' }).to_bitmask();
+    let marks = marks & u64::MAX >> (63 - last);
+    let is_quoted = has_quotes & (marks == (1 << last) + 1);
+    let is_usual = (marks == 0) & (window[0].min(window[last]) > b' ') | is_quoted;
+    is_usual.then(|| start + usize::from(is_quoted)..end - usize::from(is_quoted))
 }
 
 impl<'a> Grid<'a> {
@@ -72,6 +86,16 @@ impl<'a> Grid<'a> {
             }
         }
         start..end
+    }
+
+    /// The field at `position` of each of the rows, as it stands. It is empty where the row is too short.
+    pub fn raw_column(&self, rows: &[Range<usize>], position: usize) -> Vec<Range<u32>> {
+        let starts = &self.index.starts[..];
+        Vec::from_iter(rows.iter().map(|fields| match fields.start + position {
+            field if field + 1 < fields.end => starts[field]..starts[field + 1] - 1,
+            field if field < fields.end => starts[field]..self.raw(field).end as u32,
+            _ => 0..0,
+        }))
     }
 
     #[inline(always)]

@@ -113,28 +113,33 @@ impl Dialect {
     }
 
     fn index_quickly(self, data: &[u8]) -> Option<Index> {
-        let mut index = Index::new();
-        let Index { starts, rows, .. } = &mut index;
-        starts.reserve(data.len() / 4);
-        let ends_inside = vectorize!(simd => self.scan(simd, data, #[inline(always)] |offset, mut separators, mut newlines| {
-            let before = starts.len();
-            while newlines != 0 {
-                rows.push(before as u32 + (separators & (newlines - 1) & !newlines).count_ones());
-                newlines &= newlines - 1;
-            }
-            // Writing eight at a time and dropping the excess saves a mispredicted branch for each block.
-            let count = separators.count_ones() as usize;
-            while separators != 0 {
-                let mut eight = [0; 8];
-                for start in &mut eight {
-                    *start = offset as u32 + separators.trailing_zeros() + 1;
-                    separators &= separators.wrapping_sub(1);
+        vectorize!(simd => {
+            let Index { mut starts, mut rows, open_quote } = Index::new();
+            starts.reserve(data.len() / 4);
+            // Writing more than is needed and dropping the excess saves mispredicted branches.
+            let ends_inside = self.scan(simd, data, #[inline(always)] |offset, mut separators, mut newlines| {
+                let (before, row_count) = (starts.len(), rows.len() + newlines.count_ones() as usize);
+                loop {
+                    rows.push(before as u32 + (separators & newlines.wrapping_sub(1) & !newlines).count_ones());
+                    newlines &= newlines.wrapping_sub(1);
+                    if newlines == 0 {
+                        break;
+                    }
                 }
-                starts.extend_from_slice(&eight);
-            }
-            starts.truncate(before + count);
-        }))?;
-        (!ends_inside).then_some(index)
+                rows.truncate(row_count);
+                let count = separators.count_ones() as usize;
+                while separators != 0 {
+                    let mut eight = [0; 8];
+                    for start in &mut eight {
+                        *start = offset as u32 + separators.trailing_zeros() + 1;
+                        separators &= separators.wrapping_sub(1);
+                    }
+                    starts.extend_from_slice(&eight);
+                }
+                starts.truncate(before + count);
+            })?;
+            (!ends_inside).then_some(Index { starts, rows, open_quote })
+        })
     }
 
     fn index_exactly(self, data: &[u8]) -> Index {

@@ -1,5 +1,7 @@
 //! Reading JSON values straight into columns.
 
+use std::ops::Range;
+
 use base::{FormatSettings, Result, error};
 use column::json::Extractor;
 use column::text::{Cursor, parse_exact};
@@ -27,10 +29,11 @@ pub(super) struct Node {
     finds_numbers_in_strings: bool,
     /// Reads what is not nested, and what is nested but written as a string.
     scalar: ScalarReader,
-    inner: Inner,
+    pub inner: Inner,
+    is_bool: bool,
 }
 
-enum Inner {
+pub(super) enum Inner {
     String,
     Scalar,
     Array(Box<Node>),
@@ -71,6 +74,7 @@ impl Node {
             data_type.is_number() && rules.is_some_and(|rules| rules.finds_numbers_in_strings);
         let (is_inferred, default) = (rules.is_some(), field.data_type.default_value());
         Self {
+            is_bool: *data_type == DataType::Bool,
             field,
             is_inferred,
             default,
@@ -99,6 +103,33 @@ impl Node {
             _ => return None,
         };
         spellings.iter().copied().find(|spelling| tokens.data[tokens.at..].starts_with(spelling.as_bytes()))
+    }
+
+    /// Whether some string stands for no value.
+    pub fn has_quoted_nothing(&self) -> bool {
+        self.empty_is_default || self.spells_null
+    }
+
+    /// Whether what stands without quotes is JSON, so that a `String` may have it as text.
+    pub fn is_value(text: &[u8]) -> bool {
+        matches!(text[0], b'{' | b'[' | b'-' | b'0'..=b'9') || kinds::of_bare(text) != kinds::TEXT
+    }
+
+    /// Appends what stands without quotes, if it is spelled in the usual way.
+    #[inline(always)]
+    pub fn read_word_quickly(&self, data: &[u8], range: Range<usize>, builder: &mut ColumnBuilder) -> bool {
+        let (true, ColumnBuilder::Numbers(_, truths)) = (self.is_bool, &mut *builder) else {
+            return self.scalar.read_quickly(data, range, builder);
+        };
+        let is_true = range.len() == 4;
+        let is_truth = &data[range] == if is_true { &b"true"[..] } else { b"false" };
+        is_truth.then(|| truths.push(u8::from(is_true))).is_some()
+    }
+
+    /// The same for the text of a string. Where the first rows had numbers, that is a misfit.
+    #[inline(always)]
+    pub fn read_text_quickly(&self, data: &[u8], range: Range<usize>, builder: &mut ColumnBuilder) -> bool {
+        self.scalar.held.is_none_or(|held| held & kinds::INTEGER == 0) && self.scalar.read_quickly(data, range, builder)
     }
 
     pub fn read(&self, tokens: &mut Tokens, builder: &mut ColumnBuilder) -> Result<()> {
@@ -137,7 +168,7 @@ impl Node {
             (Inner::String, _, ColumnBuilder::Strings(strings)) => {
                 let text = &tokens.data[tokens.skip_value()?];
                 strings.push(text);
-                matches!(first, b'{' | b'[' | b'-' | b'0'..=b'9') || kinds::of_bare(text) != kinds::TEXT
+                Self::is_value(text)
             }
             (Inner::Array(element), b'[', ColumnBuilder::Lists(elements, offsets)) => {
                 tokens.items(*b"[]", |tokens| element.read(tokens, elements))?;
@@ -174,17 +205,16 @@ impl Node {
             }
             (inner, b'"', builder) if !self.is_inferred || matches!(inner, Inner::Scalar) => {
                 let text = tokens.string()?;
-                let is_number = self.scalar.held.is_some_and(|held| held & kinds::INTEGER != 0);
                 let kinds = if self.finds_numbers_in_strings { kinds::of_number } else { kinds::of_quoted };
                 // As in ClickHouse, an empty string is a declared number's zero.
                 let is_zero =
                     text.range.is_empty() && !self.is_inferred && self.field.data_type.value_type().is_any_number();
-                (!is_number && self.scalar.read_quickly(tokens.data, text.range.clone(), builder))
+                self.read_text_quickly(tokens.data, text.range.clone(), builder)
                     || self.scalar.read(&if is_zero { b"0".into() } else { tokens.text(&text) }, kinds, builder)
             }
             (Inner::Scalar, ..b'[' | b'a'..=b'z', builder) => {
                 let word = tokens.word()?;
-                self.scalar.read_quickly(tokens.data, word.clone(), builder)
+                self.read_word_quickly(tokens.data, word.clone(), builder)
                     || self.read_word(&tokens.data[word], builder)
             }
             _ => tokens.skip_value().map(|_| false)?,
@@ -203,13 +233,6 @@ impl Node {
 
     fn read_word(&self, word: &[u8], builder: &mut ColumnBuilder) -> bool {
         match word {
-            b"true" | b"false"
-                if let (DataType::Bool, ColumnBuilder::Numbers(_, truths)) =
-                    (self.field.data_type.value_type(), &mut *builder) =>
-            {
-                truths.push(u8::from(word.len() == 4));
-                true
-            }
             b"true" => self.scalar.read(b"1", |_| kinds::BOOL, builder),
             b"false" => self.scalar.read(b"0", |_| kinds::BOOL, builder),
             _ if !self.is_inferred

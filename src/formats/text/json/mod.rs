@@ -3,7 +3,11 @@
 mod convert;
 mod infer;
 mod objects;
+mod places;
 mod record;
+mod stops;
+#[cfg(test)]
+mod tests;
 mod tokens;
 mod transpose;
 

@@ -4,16 +4,17 @@ use std::collections::HashMap;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use base::{Result, bail, error};
-use column::{Chunk, ColumnBuilder, Mask};
+use column::{Chunk, ColumnBuilder, Mask, Usage};
 
 use super::convert::{EMPTY, Node};
+use super::places;
 use super::tokens::Tokens;
 use crate::text::scalar::misfit;
 use crate::text::{Block, Faults, Syntax, excerpt};
 
 /// The members of an object, or the items of an array that stands for one.
 pub(super) struct Record {
-    members: Vec<Node>,
+    pub members: Vec<Node>,
     keys: Vec<WrittenKey>,
     /// The member that last came first, and then for each the one that last followed it.
     successors: Vec<AtomicUsize>,
@@ -93,7 +94,14 @@ impl Record {
                 *b"{}",
                 #[inline(always)]
                 |tokens| {
-                    let member = self.find_member(tokens, next, reports_late_keys)?;
+                    tokens.peek();
+                    let member = match self.likely_member(&tokens.data[tokens.at..], next) {
+                        Some((member, len)) => {
+                            tokens.at += len;
+                            Some(member)
+                        }
+                        None => self.look_up_member(tokens, next, reports_late_keys)?,
+                    };
                     next = member.map_or(next, |member| member + 1);
                     read_member(member, tokens)
                 },
@@ -110,24 +118,16 @@ impl Record {
         Ok(())
     }
 
-    /// Reads a key, which most often is the one that came after the same member before. `after` counts from 1.
+    /// A key most often is the one that came after the same member before. If `text` begins with that, this gives its
+    /// member and length. `after` counts from 1.
     #[inline(always)]
-    fn find_member(&self, tokens: &mut Tokens, after: usize, reports_late_keys: bool) -> Result<Option<usize>> {
+    pub fn likely_member(&self, text: &[u8], after: usize) -> Option<(usize, usize)> {
         let likely = self.successors[after].load(Relaxed);
-        tokens.peek();
-        if let Some(key) = self.keys.get(likely).filter(|key| key.begins(&tokens.data[tokens.at..])) {
-            tokens.at += key.text.len();
-            return Ok(Some(likely));
-        }
-        let member = self.look_up_member(tokens, reports_late_keys)?;
-        // Threads would fight over a guess that each row changes.
-        if let Some(member) = member.filter(|_| tokens.at < 4096) {
-            self.successors[after].store(member, Relaxed);
-        }
-        Ok(member)
+        self.keys.get(likely).filter(|key| key.begins(text)).map(|key| (likely, key.text.len()))
     }
 
-    fn look_up_member(&self, tokens: &mut Tokens, reports_late_keys: bool) -> Result<Option<usize>> {
+    /// Reads any key.
+    pub fn look_up_member(&self, tokens: &mut Tokens, after: usize, reports_late_keys: bool) -> Result<Option<usize>> {
         let key = tokens.key()?;
         match self.position(&key) {
             None if reports_late_keys => {
@@ -137,6 +137,11 @@ impl Record {
                     .with_hint("declare the columns, or raise `input_format_max_rows_to_read_for_schema_inference`"))
             }
             None if self.refuses_unknown => bail!(IncorrectData, "the key {} is not a column", excerpt(&key)),
+            // Threads would fight over a guess that each row changes.
+            Some(member) if tokens.at < 4096 => {
+                self.successors[after].store(member, Relaxed);
+                Ok(Some(member))
+            }
             position => Ok(position),
         }
     }
@@ -218,6 +223,17 @@ impl Syntax for Record {
             None => Mask::from_positions(rows, omitted[column - count].iter().copied()).into(),
         };
         Ok(Chunk::new(columns.iter().map(column).collect(), rows))
+    }
+
+    fn parse_quickly(&self, block: &Block, columns: &[usize], usages: &[Usage]) -> Option<Chunk> {
+        let mut wanted = vec![None; self.members.len()];
+        for (index, &column) in columns.iter().enumerate() {
+            // The columns past the members mark omissions, which only `parse` does.
+            let usage = wanted.get_mut(column)?;
+            *usage = Some(usages.get(index).filter(|_| usage.is_none()).unwrap_or(&Usage::Whole));
+        }
+        let (built, rows) = self.null_is_default.then(|| places::read(self, &block.data, &wanted))??;
+        Some(Chunk::new(columns.iter().map(|&column| built[column].clone()).collect::<Option<_>>()?, rows))
     }
 
     fn names_each_value(&self) -> bool {
