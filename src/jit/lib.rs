@@ -3,12 +3,23 @@
 //! A [`Program`] knows only machine numbers, and none of its operations can fail. NULLs are the business of whoever
 //! writes the program, as further inputs and outputs.
 //!
-//! Cranelift compiles a loop that takes one row at a time. It has no wide vectors, so where the machine has AVX-512, a
-//! small assembler of our own writes a second loop, which takes eight and leaves the first only the last few.
+//! Cranelift compiles a loop that takes one row at a time. It has no wide vectors, so where the machine has AVX2 or
+//! AVX-512, a small assembler of our own writes a second loop, which takes four or eight and leaves the first only the
+//! last few.
 
 mod scalar;
 #[cfg(target_arch = "x86_64")]
 mod wide;
+#[cfg(not(target_arch = "x86_64"))]
+mod wide {
+    pub fn lanes() -> usize {
+        1
+    }
+
+    pub fn define(_: &mut super::JITModule, _: &super::Program) -> Option<cranelift_module::FuncId> {
+        None
+    }
+}
 
 use std::collections::HashMap;
 use std::sync::LazyLock;
@@ -67,13 +78,12 @@ pub struct Program {
 /// Takes the addresses of the inputs and then of the outputs, and the start and end of at least one step of rows.
 type Loop = unsafe extern "C" fn(*const *mut u8, usize, usize);
 
-/// The rows in a step of the wide loop.
-const LANES: usize = 8;
-
 #[derive(Clone, Copy)]
 struct Code {
     scalar: Loop,
     wide: Option<Loop>,
+    /// The rows in a step of the wide loop.
+    lanes: usize,
 }
 
 #[derive(Clone)]
@@ -89,13 +99,14 @@ const MOST_PROGRAMS: usize = 4096;
 impl Program {
     /// `None` where the machine is not one that can be compiled for, or the system refuses executable memory.
     pub fn compile(&self) -> Option<Compiled> {
-        static KNOWN: LazyLock<Mutex<HashMap<Program, Option<Code>>>> = LazyLock::new(Mutex::default);
-        let mut known = KNOWN.lock();
-        if !known.contains_key(self) && known.len() < MOST_PROGRAMS {
-            known.insert(self.clone(), self.emit());
+        type Known = HashMap<(Program, usize), Option<Code>>;
+        static KNOWN: LazyLock<Mutex<Known>> = LazyLock::new(Mutex::default);
+        let (mut known, key) = (KNOWN.lock(), (self.clone(), wide::lanes()));
+        if !known.contains_key(&key) && known.len() < MOST_PROGRAMS {
+            known.insert(key.clone(), self.emit());
         }
         let outputs = self.outputs.iter().map(|&output| self.nodes[output].result).collect();
-        Some(Compiled { code: (*known.get(self)?)?, inputs: self.inputs().collect(), outputs })
+        Some(Compiled { code: (*known.get(&key)?)?, inputs: self.inputs().collect(), outputs })
     }
 
     fn emit(&self) -> Option<Code> {
@@ -105,16 +116,13 @@ impl Program {
         let mut module = JITModule::new(JITBuilder::with_isa(isa, default_libcall_names()));
         // This also refuses a program that breaks the rules, which the wide loop relies on.
         let scalar = scalar::define(&mut module, self)?;
-        #[cfg(target_arch = "x86_64")]
         let wide = wide::define(&mut module, self);
-        #[cfg(not(target_arch = "x86_64"))]
-        let wide = None;
         module.finalize_definitions().ok()?;
         // SAFETY: each function has this signature in the host's calling convention, and a module that is dropped
         // leaves its code in place.
         let address =
             |function| unsafe { std::mem::transmute::<*const u8, Loop>(module.get_finalized_function(function)) };
-        Some(Code { scalar: address(scalar), wide: wide.map(address) })
+        Some(Code { scalar: address(scalar), wide: wide.map(address), lanes: wide::lanes() })
     }
 
     /// The position and type of each input that is read, in the order of the nodes.
@@ -147,7 +155,7 @@ impl Compiled {
                 }));
             });
         }
-        let middle = if self.code.wide.is_some() { rows - rows % LANES } else { 0 };
+        let middle = if self.code.wide.is_some() { rows - rows % self.code.lanes } else { 0 };
         for (code, rows) in [(self.code.wide, 0..middle), (Some(self.code.scalar), middle..rows)] {
             if let Some(code) = code.filter(|_| !rows.is_empty()) {
                 // SAFETY: the code reads these rows of each input and writes them in each output, and nothing else.

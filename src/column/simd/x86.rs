@@ -28,10 +28,6 @@ impl Level {
         let lesser = [best.as_sse2().map(Self::Sse2), best.as_avx2().map(Self::Avx2), skylake.map(Self::Skylake)];
         lesser.into_iter().flatten().chain(best.as_avx512().map(Self::IceLake))
     }
-
-    pub fn has_avx512(self) -> bool {
-        matches!(self, Self::Skylake(_) | Self::IceLake(_))
-    }
 }
 
 impl Skylake {

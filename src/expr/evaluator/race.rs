@@ -1,7 +1,7 @@
 //! Choosing between kernels and compiled code, by timing both.
 //!
-//! Without AVX-512, compiled code handles one row at a time and a kernel several, but a kernel goes through memory for
-//! every operation. Which wins depends on the expression, the data and the machine.
+//! A kernel fits more narrow numbers in a vector than compiled code does, but goes through memory for every operation.
+//! Which wins depends on the expression, the data and the machine.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
