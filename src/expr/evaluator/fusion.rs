@@ -36,7 +36,8 @@ fn is_fusable(expr: &Expr) -> bool {
 
 impl Evaluator {
     pub(super) fn fuse(&self) -> Fusion {
-        let mut writer = Writer { evaluator: self, fusion: Fusion::default(), inputs: 0, written: HashMap::new() };
+        let (written, is_flag) = Default::default();
+        let mut writer = Writer { evaluator: self, fusion: Fusion::default(), inputs: 0, written, is_flag };
         let (mut pending, mut seen) = (Vec::from_iter(self.outputs.iter().rev()), HashSet::new());
         while let Some(&index) = pending.pop() {
             let node = &self.nodes[index];
@@ -74,6 +75,8 @@ struct Writer<'a> {
     fusion: Fusion,
     inputs: usize,
     written: HashMap<usize, Lowered>,
+    /// For each node of the program, whether it is known to be a `UInt8` that is 0 or 1.
+    is_flag: Vec<bool>,
 }
 
 impl Writer<'_> {
@@ -105,6 +108,11 @@ impl Writer<'_> {
     }
 
     fn push(&mut self, operation: Instruction, operands: &[usize], result: Primitive) -> usize {
+        self.is_flag.push(match operation {
+            Instruction::Compare(_) | Instruction::IsZero => true,
+            Instruction::And | Instruction::Or => operands.iter().all(|&operand| self.is_flag[operand]),
+            _ => false,
+        });
         self.fusion.program.nodes.push(jit::Node { operation, operands: operands.to_vec(), result });
         self.fusion.program.nodes.len() - 1
     }
@@ -152,22 +160,31 @@ impl Writer<'_> {
 
     /// Whether a condition is not NULL and has the given truth.
     fn has_truth(&mut self, condition: Lowered, truth: bool) -> usize {
-        let zero = self.push(Instruction::Constant(0), &[], self.fusion.program.nodes[condition.value].result);
-        let comparison = if truth { Comparison::NotEquals } else { Comparison::Equals };
-        let holds = self.flag(Instruction::Compare(comparison), &[condition.value, zero]);
+        let holds = if truth && self.is_flag[condition.value] {
+            condition.value
+        } else {
+            let zero = self.push(Instruction::Constant(0), &[], self.fusion.program.nodes[condition.value].result);
+            let comparison = if truth { Comparison::NotEquals } else { Comparison::Equals };
+            self.flag(Instruction::Compare(comparison), &[condition.value, zero])
+        };
         condition.valid.map_or(holds, |valid| self.flag(Instruction::And, &[holds, valid]))
     }
 
     /// `decisive` is the truth that settles a row: false for AND, true for OR.
     fn logical(&mut self, conditions: &[Lowered], decisive: bool) -> Lowered {
-        let each = Vec::from_iter(conditions.iter().map(|&condition| self.has_truth(condition, decisive)));
-        let is_settled =
-            self.combine(Instruction::Or, each).unwrap_or_else(|| self.flag(Instruction::Constant(0), &[]));
+        let value = self.join_truths(if decisive { Instruction::Or } else { Instruction::And }, conditions, true);
         let all_valid = self.combine(Instruction::And, conditions.iter().filter_map(|condition| condition.valid));
-        Lowered {
-            value: if decisive { is_settled } else { self.flag(Instruction::IsZero, &[is_settled]) },
-            valid: all_valid.map(|all_valid| self.flag(Instruction::Or, &[all_valid, is_settled])),
-        }
+        let valid = all_valid.map(|all_valid| {
+            let is_settled = if decisive { value } else { self.join_truths(Instruction::Or, conditions, false) };
+            self.flag(Instruction::Or, &[all_valid, is_settled])
+        });
+        Lowered { value, valid }
+    }
+
+    fn join_truths(&mut self, operation: Instruction, conditions: &[Lowered], truth: bool) -> usize {
+        let each = Vec::from_iter(conditions.iter().map(|&condition| self.has_truth(condition, truth)));
+        let of_none = Instruction::Constant((operation == Instruction::And).into());
+        self.combine(operation, each).unwrap_or_else(|| self.flag(of_none, &[]))
     }
 
     fn conditional(&mut self, arguments: &[Lowered], result: Primitive) -> Lowered {

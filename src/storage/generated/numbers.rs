@@ -127,11 +127,21 @@ impl Source for NumbersSource {
         let first = first.wrapping_add(start.wrapping_mul(step));
         let column = |_| match step {
             0 => vec![0u8; rows as usize].into(),
-            _ => vectorize!(_ => collect(rows as usize, |row| first.wrapping_add((row as u64).wrapping_mul(step))))
-                .into(),
+            _ => progression(first, step, rows as usize).into(),
         };
         Ok(Some(
             Chunk::new((0..self.columns).map(column).collect(), rows as usize).with_sequence(Sequence::whole(number)),
         ))
     }
+}
+
+/// By adding, since few machines multiply vectors of 64-bit numbers quickly.
+fn progression(first: u64, step: u64, count: usize) -> Vec<u64> {
+    vectorize!(_ => {
+        let mut latest = first.wrapping_sub(step);
+        collect(count, move |_| {
+            latest = latest.wrapping_add(step);
+            latest
+        })
+    })
 }
