@@ -67,13 +67,23 @@ impl Strings {
     pub fn view(data: &[u8], range: Range<usize>, buffer: usize) -> View {
         let len = range.end - range.start;
         // One wide load and a choice cost less than a copy of unknown length and a branch on it.
-        let head = match data[range.start..].first_chunk::<16>() {
-            Some(bytes) => u128::from_le_bytes(*bytes),
-            None => load_short(&data[range.clone()]),
+        let words = |bytes: &[u8; 16]| {
+            let (prefix, rest) = (std::array::from_fn(|at| bytes[at]), std::array::from_fn(|at| bytes[4 + at]));
+            (u64::from(u32::from_le_bytes(prefix)), u64::from_le_bytes(rest))
         };
-        let inline = head & ((1 << (8 * len.min(Self::INLINE))) - 1);
-        let pointing = u128::from(head as u32) | (buffer as u128) << 32 | (range.start as u128) << 64;
-        len as u128 | std::hint::select_unpredictable(len <= Self::INLINE, inline, pointing) << 32
+        let (prefix, rest) = match data[range.start..].first_chunk() {
+            Some(bytes) => words(bytes),
+            None => words(&load_short(&data[range.clone()]).to_le_bytes()),
+        };
+        // The halves are made apart, since a shift of 128 bits is slow on AMD's processors.
+        let kept = words(
+            [[u8::MAX; 16], [0; 16]].as_flattened()[16 - len.min(Self::INLINE)..]
+                .first_chunk()
+                .expect("16 bytes or more"),
+        );
+        let place = buffer as u64 | (range.start as u64) << 32;
+        let upper = std::hint::select_unpredictable(len <= Self::INLINE, rest & kept.1, place);
+        u128::from(len as u64 | (prefix & kept.0) << 32) | u128::from(upper) << 64
     }
 
     /// The length of the string that `view` stands for.

@@ -50,7 +50,7 @@ impl Tape {
                 let view = views[row & mask];
                 let (len, (buffer, start)) = (Strings::view_len(view), Strings::view_place(view));
                 if len <= Strings::INLINE {
-                    data[end..end + 16].copy_from_slice(&(view >> 32).to_le_bytes());
+                    data[end..end + Strings::INLINE].copy_from_slice(&view.to_le_bytes()[4..]);
                 } else {
                     copy(&buffers[buffer][start..], len, &mut data[end..]);
                 }
