@@ -1,0 +1,1 @@
+"""Runs statements on granula and on ClickHouse, and reports where they differ."""
