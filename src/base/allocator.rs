@@ -8,8 +8,9 @@ use std::alloc::{GlobalAlloc, Layout};
 use std::cell::Cell;
 use std::ptr;
 
-use crate::memory::count;
+use crate::memory::{count, report};
 
+/// Only for use as the global allocator.
 pub struct Allocator<A>(pub A);
 
 const LEAST_BITS: u32 = 12;
@@ -17,7 +18,7 @@ const MOST_BITS: u32 = 21;
 /// Four sizes for each power of two.
 const CLASSES: usize = 4 * (MOST_BITS - LEAST_BITS) as usize;
 const CACHE_LINE: usize = 64;
-/// The most that a thread keeps. It is lost if the thread ends, which few do before the program.
+/// The most that a thread keeps.
 const MOST_CACHED_BYTES: usize = 4 << 20;
 const DEPTH: usize = 8;
 
@@ -32,13 +33,43 @@ struct Cache {
     bytes: Cell<usize>,
     /// Which size is next to give a block up.
     next_victim: Cell<usize>,
+    state: Cell<State>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum State {
+    Unused,
+    Open,
+    /// The thread is ending, and keeps nothing more.
+    Closed,
+}
+
+/// Empties the cache when its thread ends. It stands apart, since the cache is still asked after that.
+struct Closer;
+
+impl Drop for Closer {
+    fn drop(&mut self) {
+        CACHE.with(|cache| {
+            cache.state.set(State::Closed);
+            for class in 0..CLASSES {
+                while let Some(block) = cache.pop(class) {
+                    // It was counted as free when it came, and is about to be again.
+                    count(layout_of(class).size() as isize);
+                    // SAFETY: only the global allocator fills the cache, and this layout is in the block's class.
+                    unsafe { std::alloc::dealloc(block, layout_of(class)) };
+                }
+            }
+        });
+        report();
+    }
 }
 
 thread_local! {
     static CACHE: Cache = const {
         let stacks = [const { Stack { blocks: [const { Cell::new(ptr::null_mut()) }; DEPTH], len: Cell::new(0) } }; CLASSES];
-        Cache { stacks, bytes: Cell::new(0), next_victim: Cell::new(0) }
+        Cache { stacks, bytes: Cell::new(0), next_victim: Cell::new(0), state: Cell::new(State::Unused) }
     };
+    static CLOSER: Closer = const { Closer };
 }
 
 #[inline]
@@ -65,7 +96,11 @@ impl Cache {
     /// Hands `free` the blocks that there is no room for.
     fn push(&self, class: usize, block: *mut u8, free: impl Fn(*mut u8, Layout)) {
         let (stack, layout) = (&self.stacks[class], layout_of(class));
-        if stack.len.get() == DEPTH {
+        if self.state.get() == State::Unused {
+            self.state.set(State::Open);
+            CLOSER.with(|_| ());
+        }
+        if stack.len.get() == DEPTH || self.state.get() == State::Closed {
             return free(block, layout);
         }
         while self.bytes.get() + layout.size() > MOST_CACHED_BYTES {
@@ -146,6 +181,7 @@ mod tests {
     fn a_class_has_room_for_each_of_its_sizes_and_little_more() {
         for size in 1..3 << MOST_BITS {
             if let Some(class) = class_of(Layout::from_size_align(size, 8).unwrap()) {
+                assert_eq!(class_of(layout_of(class)), Some(class));
                 assert!(class < CLASSES && (size..=size + size / 4).contains(&layout_of(class).size()), "{size}");
             }
         }

@@ -8,6 +8,7 @@ mod error;
 pub mod memory;
 pub mod readable;
 pub mod settings;
+pub mod watch;
 
 pub use allocator::Allocator;
 pub use cancel::Cancellation;

@@ -86,13 +86,19 @@ fn installed() -> Option<usize> {
 /// Each thread reports in steps of this size, since a counter that all cores write to is slow.
 const UNREPORTED_BYTES: usize = 128 << 10;
 
+thread_local!(static UNREPORTED: Cell<isize> = const { Cell::new(0) });
+
 #[inline]
 pub(crate) fn count(change: isize) {
-    thread_local!(static UNREPORTED: Cell<isize> = const { Cell::new(0) });
-    let mut unreported = UNREPORTED.get() + change;
-    if unreported.unsigned_abs() >= UNREPORTED_BYTES {
-        PEAK.fetch_max(IN_USE.fetch_add(unreported, Relaxed) + unreported, Relaxed);
-        unreported = 0;
-    }
+    let unreported = UNREPORTED.get() + change;
     UNREPORTED.set(unreported);
+    if unreported.unsigned_abs() >= UNREPORTED_BYTES {
+        report();
+    }
+}
+
+/// Adds what this thread has counted to the total.
+pub(crate) fn report() {
+    let change = UNREPORTED.replace(0);
+    PEAK.fetch_max(IN_USE.fetch_add(change, Relaxed) + change, Relaxed);
 }

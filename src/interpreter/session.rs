@@ -120,6 +120,7 @@ impl Session {
         }
         base::memory::begin_statement(settings.max_memory_usage);
         let options = RunOptions::new(&settings, self.cancellation.clone(), progress.clone());
+        let _watch = options.watch().install();
         if settings.readonly > 0 && !only_reads(&command.statement) {
             bail!(Readonly, "this statement would change something, and the setting `readonly` is on");
         }

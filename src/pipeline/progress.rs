@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use base::settings::OverflowMode;
+use base::watch::Watch;
 use base::{Cancellation, Result, Settings, bail};
 use parking_lot::Mutex;
 
@@ -138,8 +139,17 @@ impl RunOptions {
 
     /// Fails if the statement is cancelled or out of time.
     pub fn check(&self) -> Result<()> {
-        self.cancellation.check()?;
-        if self.limits.timeout_overflow_mode == OverflowMode::Throw { self.check_time() } else { Ok(()) }
+        self.watch().check()
+    }
+
+    /// With `timeout_overflow_mode = 'break'`, the end of the time only ends the reading.
+    pub fn watch(&self) -> Watch {
+        let fails_in_time = self.limits.timeout_overflow_mode == OverflowMode::Throw;
+        Watch {
+            cancellation: self.cancellation.clone(),
+            started: self.progress.started,
+            time_limit: self.limits.max_execution_time.filter(|_| fails_in_time),
+        }
     }
 
     /// The read-progress callback: counts what a source has read, and tells whether it may read on.
@@ -150,15 +160,12 @@ impl RunOptions {
         self.progress.add(read);
         match self.check_amounts() {
             Err(_) if self.limits.read_overflow_mode == OverflowMode::Break => Ok(false),
-            outcome => outcome.map(|()| self.check_time().is_ok()),
+            outcome => outcome.map(|()| self.has_time_left()),
         }
     }
 
-    fn check_time(&self) -> Result<()> {
-        if let Some(limit) = self.limits.max_execution_time.filter(|&limit| self.progress.elapsed() > limit) {
-            bail!(TimeoutExceeded, "timeout exceeded: max_execution_time is {} s", limit.as_secs_f64());
-        }
-        Ok(())
+    fn has_time_left(&self) -> bool {
+        self.limits.max_execution_time.is_none_or(|limit| self.progress.elapsed() <= limit)
     }
 
     fn check_amounts(&self) -> Result<()> {

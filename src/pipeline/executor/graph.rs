@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::task::Waker;
 use std::time::{Duration, Instant};
 
-use base::{Error, Result, error, memory};
+use base::{Error, Result, error, memory, watch};
 
 use super::doorbell::Doorbell;
 use crate::pipe::Lane;
@@ -91,7 +91,8 @@ pub(super) struct Task {
 impl Task {
     /// Calls `work`, or `expand_pipeline` and returns its pipe.
     pub fn run(&mut self, options: &RunOptions) -> Result<Option<Pipe>> {
-        options.check()?;
+        let _watch = options.watch().install();
+        watch::check_time()?;
         let mut started = Instant::now();
         let expansion = catch_panic(|| {
             if !mem::take(&mut self.retired).is_empty() {
@@ -116,7 +117,7 @@ impl Task {
         // An operator that saw the cancellation may have cut its output short, which must not pass for its end. A sink,
         // though, may just have committed, and then it is too late to fail.
         if !self.is_sink {
-            options.check()?;
+            watch::check_time()?;
         }
         Ok(expansion)
     }
