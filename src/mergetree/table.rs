@@ -53,6 +53,10 @@ impl Table for MergeTree {
         self.schema.declared().get(column).is_none_or(|column| column.is_hidden)
     }
 
+    fn is_virtual(&self, column: usize) -> bool {
+        column >= self.schema.declared().len()
+    }
+
     fn fragments(&self) -> Option<&[Arc<dyn Fragment>]> {
         Some(&self.fragments)
     }

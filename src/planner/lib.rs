@@ -10,6 +10,7 @@ mod catalog;
 mod optimize;
 mod plan;
 mod query_plan;
+mod row_order;
 
 use base::{Result, Settings};
 use bind::Binder;

@@ -52,6 +52,10 @@ impl Table for ChunkTable {
         self.hidden.get(column) == Some(&true)
     }
 
+    fn is_virtual(&self, _column: usize) -> bool {
+        false
+    }
+
     fn estimated_rows(&self) -> Option<u64> {
         Some(self.chunks.iter().map(|chunk| chunk.rows as u64).sum())
     }

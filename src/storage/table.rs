@@ -24,6 +24,16 @@ pub trait Table: Any + Send + Sync {
         false
     }
 
+    /// Whether the column tells where a row is, as `_part` does, and is not one of the table's own.
+    fn is_virtual(&self, column: usize) -> bool {
+        self.is_hidden(column)
+    }
+
+    /// For a table that combines its rows as it reads them: the same table, but of the rows that meet `condition`.
+    fn filtered_before_combining(&self, _condition: Expr) -> Option<Arc<dyn Table>> {
+        None
+    }
+
     /// The pieces of a table that is stored by column.
     fn fragments(&self) -> Option<&[Arc<dyn Fragment>]> {
         None

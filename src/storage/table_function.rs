@@ -75,8 +75,12 @@ fn generate_series(arguments: &[Scalar], _: &Settings) -> Result<Arc<dyn Table>>
 }
 
 fn null(arguments: &[Scalar], _: &Settings) -> Result<Arc<dyn Table>> {
-    let [structure] = arguments else { bail!(NumberOfArgumentsDoesntMatch, "null takes a structure") };
-    Ok(Arc::new(ChunkTable::new("Null", parse_structure(&structure.to_text())?.into(), [])))
+    let fields = match arguments {
+        [] => parse_structure("dummy UInt8")?,
+        [structure] => parse_structure(&structure.to_text())?,
+        _ => bail!(NumberOfArgumentsDoesntMatch, "null takes only a structure"),
+    };
+    Ok(Arc::new(ChunkTable::new("Null", fields.into(), [])))
 }
 
 /// Each argument is a row, and the first may be a structure.

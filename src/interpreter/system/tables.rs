@@ -75,17 +75,18 @@ pub fn tables(execution: &Execution) -> Result<Listing> {
             parts,
             definition.comment,
             key.name,
+            "",
         ]);
     }
     rows.extend(super::names().map(|name| {
         let (texts, figures) = (vec![Value::from(""); 7], vec![Value::Null; 4]);
-        [row![SYSTEM_DATABASE, name, "System", false], texts, figures, row!["", name]].concat()
+        [row![SYSTEM_DATABASE, name, "System", false], texts, figures, row!["", name, ""]].concat()
     }));
     Ok(Listing(
         "database String, name String, engine String, is_temporary UInt8, create_table_query String, engine_full String, \
          as_select String, partition_key String, sorting_key String, primary_key String, sampling_key String, \
          total_rows Nullable(UInt64), total_bytes Nullable(UInt64), parts Nullable(UInt64), active_parts Nullable(UInt64), \
-         comment String, table String",
+         comment String, table String, definer String",
         rows,
     ))
 }

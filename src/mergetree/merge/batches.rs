@@ -27,15 +27,20 @@ impl Batch {
         Ok(Column::concat(runs.collect::<Result<Vec<_>>>()?.iter().flatten()))
     }
 
-    /// See [`Combiner::combine`].
-    pub fn combine(&self, combiner: &Combiner, occasion: Occasion, wanted: &dyn Fn(usize) -> bool) -> Result<Combined> {
+    /// Combines all rows, or those that are `kept`. See [`Combiner::combine`].
+    pub fn combine(
+        &self,
+        combiner: &Combiner,
+        occasion: Occasion,
+        kept: Option<&Mask>,
+        wanted: &dyn Fn(usize) -> bool,
+    ) -> Result<Combined> {
         let (schema, keys) = (&*self.runs[0].0.schema, Chunk::concat(&self.keys));
-        let rows = Candidates {
-            schema,
-            keys: &keys,
-            order: &schema.sort(&keys),
-            column_at: &|position| self.column(position),
-        };
+        let mut order = schema.sort(&keys);
+        if let Some(kept) = kept {
+            order.retain(|&row| kept.get(row as usize));
+        }
+        let rows = Candidates { schema, keys: &keys, order: &order, column_at: &|position| self.column(position) };
         combiner.combine(&rows, occasion, wanted)
     }
 }

@@ -113,7 +113,7 @@ fn merge(
         let batches = Mutex::new((Batches::new(schema.clone(), parts.into_iter().map(whole)), 0));
         work.repeat("MergeTreeMerge", rows, move || {
             let Some((batch, number)) = numbered(&batches, Batches::next_batch)? else { return Ok(None) };
-            let combined = batch.combine(&combiner, occasion, &|_| true)?;
+            let combined = batch.combine(&combiner, occasion, None, &|_| true)?;
             for start in (0..combined.rows()).step_by(schema.segment_rows()) {
                 let rows = start..combined.rows().min(start + schema.segment_rows());
                 let column_at = |position| combined.column(position, rows.clone(), &|position| batch.column(position));

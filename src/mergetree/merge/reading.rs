@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use base::Result;
 use column::{Chunk, Column, Header, Sequence};
-use expr::Expr;
+use expr::{Evaluator, Expr};
 use parking_lot::Mutex;
 use pipeline::{Pipe, ReadProgress, Source};
 use storage::{ScanRequest, Table};
@@ -20,6 +20,8 @@ struct Final {
     table: Arc<MergeTree>,
     combiner: Combiner,
     across_partitions: bool,
+    /// PREWHERE: only the rows that meet it are combined.
+    prewhere: Option<Expr>,
 }
 
 impl MergeTree {
@@ -30,7 +32,7 @@ impl MergeTree {
         let is_merged = runs.all(|run| run.len() == 1 && run[0].info.level > 0);
         match self.schema.combiner.clone() {
             Some(Combiner::Replacing { is_deleted: None, .. }) if is_merged => Arc::new(self),
-            Some(combiner) => Arc::new(Final { table: Arc::new(self), combiner, across_partitions }),
+            Some(combiner) => Arc::new(Final { table: Arc::new(self), combiner, across_partitions, prewhere: None }),
             None => Arc::new(self),
         }
     }
@@ -40,7 +42,7 @@ impl Final {
     /// The conditions that all rows of one key meet or fail together. Any other could drop a row that replaces one.
     fn key_conditions(&self, filters: &[Expr]) -> Vec<Expr> {
         let keys = self.table.schema.sorting_expressions();
-        let mut conditions = Vec::from_iter(filters.iter().flat_map(Expr::conjuncts));
+        let mut conditions = Vec::from_iter(filters.iter().chain(&self.prewhere).flat_map(Expr::conjuncts));
         conditions.retain(|condition| index::depends_only_on(condition, &keys));
         conditions
     }
@@ -77,6 +79,14 @@ impl Table for Final {
 
     fn is_hidden(&self, column: usize) -> bool {
         self.table.is_hidden(column)
+    }
+
+    fn is_virtual(&self, column: usize) -> bool {
+        self.table.is_virtual(column)
+    }
+
+    fn filtered_before_combining(&self, condition: Expr) -> Option<Arc<dyn Table>> {
+        Some(Arc::new(Self { prewhere: Some(condition), ..self.clone() }))
     }
 
     fn estimated_rows(&self) -> Option<u64> {
@@ -132,14 +142,20 @@ impl Source for Lane {
 
     fn read(&mut self, progress: &mut ReadProgress) -> Result<Option<Chunk>> {
         let Some((batch, number)) = self.0.next_batch(progress)? else { return Ok(None) };
-        let (Final { table, combiner, .. }, wanted) = (&self.0.table, &self.0.request.columns);
-        let combined = batch.combine(combiner, Occasion::Final, &|column| wanted.contains(&column))?;
+        let (Final { table, combiner, prewhere, .. }, wanted) = (&self.0.table, &self.0.request.columns);
         let column_at = |position: usize| match position.checked_sub(table.schema.declared().len()) {
             Some(index) => Ok(Column::concat(&Vec::from_iter(
                 batch.runs.iter().map(|(part, rows)| part.virtual_column(index).rows(rows.clone())),
             ))),
             None => batch.column(position),
         };
+        let passing = |condition: &Expr| {
+            let ids = Vec::from_iter(condition.columns());
+            let columns = ids.iter().map(|id| column_at(id.index())).collect::<Result<_>>()?;
+            Evaluator::new(std::slice::from_ref(condition), &ids)?.test(&Chunk::new(columns, batch.rows()))
+        };
+        let kept = prewhere.as_ref().map(passing).transpose()?;
+        let combined = batch.combine(combiner, Occasion::Final, kept.as_ref(), &|column| wanted.contains(&column))?;
         let columns = wanted.iter().map(|&position| combined.column(position, 0..combined.rows(), &column_at));
         let chunk = Chunk::new(columns.collect::<Result<_>>()?, combined.rows());
         progress.rows += batch.rows() as u64;

@@ -38,7 +38,7 @@ impl Binder<'_> {
 
     pub(super) fn aggregate_function(&mut self, call: &ast::Call) -> Result<AggregateCall> {
         let name = match call.nulls {
-            Some(ast::NullsAction::Respect) => format!("{}_respect_nulls", call.name.text),
+            Some(ast::NullsAction::Respect) => respecting_nulls(&call.name.text),
             Some(ast::NullsAction::Ignore) => call.name.text.replace("_respect_nulls", "").replace("RespectNulls", ""),
             None => call.name.text.clone(),
         };
@@ -94,8 +94,11 @@ impl Binder<'_> {
             };
             grouping.slots = grouping.keys.iter().map(slot).collect();
             let scope = self.scope_mut();
-            let keys = grouping.keys.iter().cloned().zip(grouping.slots.iter().map(Slot::expr));
-            scope.group_keys = keys.filter(|(key, _)| uses_nulls || key.as_constant().is_none()).collect();
+            for (key, slot) in grouping.keys.iter().zip(&grouping.slots) {
+                // A constant keeps its value in the groupings that leave it out.
+                let value = if key.as_constant().is_some() { key.clone().cast(&slot.data_type)? } else { slot.expr() };
+                scope.group_keys.extend((value != *key).then(|| (key.clone(), value)));
+            }
             scope.binds_to_keys = uses_nulls;
             scope.aliases.bound.retain(|_, _| !uses_nulls);
         }
@@ -186,6 +189,14 @@ impl Binder<'_> {
         (scope.is_aggregated, scope.aggregated_columns) = (true, columns);
         Ok(())
     }
+}
+
+/// The name of the variant of a function that does not skip NULLs, with the same combinators.
+fn respecting_nulls(name: &str) -> String {
+    let begins_with = |base: &&str| name.get(..base.len()).is_some_and(|start| start.eq_ignore_ascii_case(base));
+    let length = ["anyLast", "any_value", "any", "first_value", "last_value"].into_iter().find(begins_with);
+    let (base, combinators) = name.split_at(length.map_or(name.len(), str::len));
+    format!("{base}_respect_nulls{combinators}")
 }
 
 /// The groupings that ROLLUP or CUBE makes of `count` different keys, the finest first.

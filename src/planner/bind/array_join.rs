@@ -1,7 +1,5 @@
 //! The ARRAY JOIN clause.
 
-use std::rc::Rc;
-
 use base::{Result, bail};
 use syntax::ast::{self, ExprKind, dotted};
 
@@ -33,16 +31,9 @@ impl Binder<'_> {
         let mut joined = Vec::new();
         for (Named { name, expr }, replaced) in arrays {
             let element = Slot::new(&*name, element_type(&expr)?);
-            match (replaced, from.tables.find(None, &name)?) {
-                (Some(index), _) => from.tables.columns_mut()[index].expr = element.expr(),
-                (None, Some(index)) => from.tables.shadow(index, element.expr()),
-                (None, None) => {
-                    from.tables.add(Named { name: name.clone(), expr: element.expr() }, Rc::default(), false)
-                }
-            }
-            // From here on the name means the element.
-            if array_join.arrays.iter().any(|item| item.alias.is_none() && item.column_name() == name) {
-                self.scope_mut().aliases.definitions.remove(&name);
+            match replaced {
+                Some(index) => from.tables.columns_mut()[index].expr = element.expr(),
+                None => from.tables.add_element(Named { name, expr: element.expr() }),
             }
             joined.push((element, expr));
         }
@@ -53,6 +44,8 @@ impl Binder<'_> {
     /// The arrays of one item of ARRAY JOIN under the names of their elements, each with the column that its
     /// element takes the place of. The name of a Nested column stands for all of its arrays.
     fn arrays(&mut self, item: &ast::Expr) -> Result<Vec<(Named, Option<usize>)>> {
+        let column = self.aliased_column(item);
+        let item = column.as_ref().unwrap_or(item);
         let (tables, alias) = (&self.scope().tables, item.alias.as_ref().map(|alias| alias.text.clone()));
         let mut replaced = None;
         if let ExprKind::Identifier(parts) = &item.kind {
@@ -80,5 +73,19 @@ impl Binder<'_> {
                 .collect();
         }
         Ok(vec![(Named { expr: self.unaliased(item)?, name: item.column_name() }, replaced)])
+    }
+
+    /// The name that an item stands for, if it is an alias of a name, as `tag` is in `SELECT tags AS tag`.
+    fn aliased_column(&self, item: &ast::Expr) -> Option<ast::Expr> {
+        let (mut seen, mut name) = (Vec::new(), item.clone());
+        // Within its own definition, an alias is the column of its name.
+        while let Some(alias) = name.as_name().filter(|alias| !seen.contains(&alias.text))
+            && let Some(definition) = self.scope().aliases.available(&alias.text)
+            && matches!(definition.kind, ExprKind::Identifier(_))
+        {
+            seen.push(alias.text.clone());
+            name.kind = definition.kind.clone();
+        }
+        (item.alias.is_none() && !seen.is_empty()).then_some(name)
     }
 }

@@ -9,6 +9,29 @@ use syntax::ast::{self, ExprKind, Matcher, Transformer, dotted};
 use super::tables::Visible;
 use super::{Binder, Named};
 
+/// A column on its way through the transformers.
+struct Matched {
+    /// Its name in its table, for as long as it has that table's value.
+    plain_name: Option<String>,
+    /// How it appears within the name of a function that is applied to it.
+    written: String,
+    value: Named,
+}
+
+impl Matched {
+    fn new(plain_name: String, value: Named) -> Self {
+        Self { plain_name: Some(plain_name), written: value.name.clone(), value }
+    }
+
+    fn is_called(&self, name: &ast::Name) -> bool {
+        self.plain_name.as_ref() == Some(&name.text)
+    }
+
+    fn matches(&self, pattern: &Regex) -> bool {
+        self.plain_name.as_ref().is_some_and(|name| pattern.is_match(name))
+    }
+}
+
 impl Binder<'_> {
     /// The columns of one item of a SELECT list.
     pub(super) fn result_columns(&mut self, item: &ast::Expr) -> Result<Vec<Named>> {
@@ -62,17 +85,17 @@ impl Binder<'_> {
     }
 
     fn asterisk(&mut self, asterisk: &ast::Asterisk, span: base::Span) -> Result<Vec<Named>> {
-        // Transformers pick columns by their plain names.
+        // Transformers pick columns by their plain names, which a column loses once it has been given another value.
         let mut columns = self.matched(asterisk, span)?;
         for transformer in &asterisk.transformers {
             match transformer {
                 Transformer::Except { names, strict } => {
                     names.iter().filter(|_| *strict).try_for_each(|name| expect_among(&columns, name))?;
-                    columns.retain(|column| names.iter().all(|name| name.text != column.0));
+                    columns.retain(|column| names.iter().all(|name| !column.is_called(name)));
                 }
                 Transformer::ExceptPattern(pattern) => {
                     let pattern = compile(pattern)?;
-                    columns.retain(|column| !pattern.is_match(&column.0));
+                    columns.retain(|column| !column.matches(&pattern));
                 }
                 Transformer::Replace { replacements, strict } => {
                     for replacement in replacements {
@@ -80,22 +103,25 @@ impl Binder<'_> {
                         if *strict {
                             expect_among(&columns, name)?;
                         }
-                        for (_, column) in columns.iter_mut().filter(|column| column.0 == name.text) {
-                            column.expr = self.unaliased(replacement)?;
+                        for column in columns.iter_mut().filter(|column| column.is_called(name)) {
+                            column.value.expr = self.unaliased(replacement)?;
+                            column.value.name.clone_from(&name.text);
+                            column.written = self.result_name(&ast::Expr { alias: None, ..replacement.clone() });
+                            column.plain_name = None;
                         }
                     }
                 }
                 Transformer::Apply { function, prefix } => {
-                    for (_, column) in &mut columns {
+                    for column in &mut columns {
                         self.apply_to(column, function, prefix.as_deref())?;
                     }
                 }
             }
         }
-        Ok(columns.into_iter().map(|column| column.1).collect())
+        Ok(columns.into_iter().map(|column| column.value).collect())
     }
 
-    fn apply_to(&mut self, column: &mut Named, function: &ast::Expr, prefix: Option<&str>) -> Result<()> {
+    fn apply_to(&mut self, column: &mut Matched, function: &ast::Expr, prefix: Option<&str>) -> Result<()> {
         let lambda = match &function.kind {
             ExprKind::Lambda(lambda) => (**lambda).clone(),
             ExprKind::Call(call) => {
@@ -106,22 +132,30 @@ impl Binder<'_> {
             }
             _ => bail!(BadArguments, "APPLY takes a function or a lambda"),
         };
-        column.expr = self.apply(&lambda, vec![column.expr.clone()])?;
+        column.value.expr = self.apply(&lambda, vec![column.value.expr.clone()])?;
         let mut argument =
-            |part: &ast::Expr| (part.as_name() == lambda.parameters.first()).then(|| column.name.clone());
-        column.name = prefix
-            .map_or_else(|| lambda.body.column_name_with(&mut argument), |prefix| format!("{prefix}{}", column.name));
+            |part: &ast::Expr| (part.as_name() == lambda.parameters.first()).then(|| column.written.clone());
+        column.written = match prefix {
+            Some(prefix) => format!("{prefix}{}", column.value.name),
+            None => lambda.body.column_name_with(&mut argument),
+        };
+        column.value.name.clone_from(&column.written);
+        column.plain_name = None;
         Ok(())
     }
 
-    /// The columns before any transformer, each after its plain name.
-    fn matched(&mut self, asterisk: &ast::Asterisk, span: base::Span) -> Result<Vec<(String, Named)>> {
+    /// The columns before any transformer.
+    fn matched(&mut self, asterisk: &ast::Asterisk, span: base::Span) -> Result<Vec<Matched>> {
         let pattern = match &asterisk.matcher {
             Matcher::All => None,
             Matcher::Pattern(pattern) => Some(compile(pattern)?),
             Matcher::List(list) => {
                 let columns = list.iter().map(|item| self.result_columns(item)).collect::<Result<Vec<_>>>()?;
-                return Ok(columns.into_iter().flatten().map(|column| (column.name.clone(), column)).collect());
+                return Ok(columns
+                    .into_iter()
+                    .flatten()
+                    .map(|column| Matched::new(column.name.clone(), column))
+                    .collect());
             }
         };
         let (qualifier, scope) = (dotted(&asterisk.qualifier), self.scope_mut());
@@ -131,34 +165,35 @@ impl Binder<'_> {
         let mut columns = Vec::new();
         if qualifier.is_empty() || scope.tables.columns().iter().any(is_of_table) {
             let visible = scope.tables.columns().iter().enumerate();
-            for (index, column) in visible.filter(|(_, column)| column.is_in_asterisk && is_of_table(column)) {
+            let is_offered =
+                |column: &Visible| if pattern.is_some() { column.is_in_patterns } else { column.is_in_asterisk };
+            for (index, column) in visible.filter(|(_, column)| is_offered(column) && is_of_table(column)) {
                 scope.mentions.extend(column.expr.as_column().map(|id| (id, (column.name.clone(), span))));
                 let expr =
                     scope.group_keys.get(&column.expr).filter(|_| scope.binds_to_keys).unwrap_or(&column.expr).clone();
                 let is_shadowed = scope.aliases.definitions.contains_key(&column.name);
                 let name = if is_shadowed { column.qualified() } else { scope.tables.result_name(index) };
-                columns.push((column.name.clone(), Named { name, expr }));
+                columns.push(Matched::new(column.name.clone(), Named { name, expr }));
             }
         } else {
             let tuple = self.identifier(&asterisk.qualifier, span)?;
             let elements = self.elements(tuple, str::to_owned)?.into_iter();
-            columns.extend(
-                elements
-                    .map(|Named { name, expr }| (name.clone(), Named { name: format!("{qualifier}.{name}"), expr })),
-            );
+            columns.extend(elements.map(|Named { name, expr }| {
+                Matched::new(name.clone(), Named { name: format!("{qualifier}.{name}"), expr })
+            }));
         }
-        columns.retain(|column| pattern.as_ref().is_none_or(|pattern| pattern.is_match(&column.0)));
+        columns.retain(|column| pattern.as_ref().is_none_or(|pattern| column.matches(pattern)));
         Ok(columns)
     }
 }
 
-fn expect_among(columns: &[(String, Named)], name: &ast::Name) -> Result<()> {
-    match columns.iter().any(|column| column.0 == name.text) {
+fn expect_among(columns: &[Matched], name: &ast::Name) -> Result<()> {
+    match columns.iter().any(|column| column.is_called(name)) {
         true => Ok(()),
         false => Err(error!(BadArguments, "there is no column `{}` to change", name.text).at(name.span)),
     }
 }
 
-fn compile(pattern: &str) -> Result<Regex> {
+pub fn compile(pattern: &str) -> Result<Regex> {
     Regex::new(pattern).map_err(|cause| error!(CannotCompileRegexp, "cannot compile the pattern `{pattern}`: {cause}"))
 }

@@ -1,6 +1,6 @@
 //! Binding calls: of scalar functions, with or without a lambda, and of those that the planner itself provides.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 
 use base::{Result, bail, error};
 use column::{DataType, Scalar};
@@ -8,8 +8,10 @@ use expr::{Expr, Lambda};
 use syntax::ast::{self, ExprKind};
 
 use super::deferred::Kind;
+use super::identifier::is_bare_call;
 use super::scope::LambdaScope;
 use super::{Binder, Named};
+use crate::row_order::depends_on_row_order;
 
 impl Binder<'_> {
     pub(super) fn call(&mut self, call: &ast::Call, whole: &ast::Expr) -> Result<Expr> {
@@ -22,7 +24,12 @@ impl Binder<'_> {
             return self.apply(&function, arguments).map_err(|error| error.without_span());
         }
         if self.registry.scalar(name).is_some() {
-            return self.scalar_call(call);
+            let bound = self.scalar_call(call)?;
+            // It needs a step of its own, which sees the rows in their order.
+            if depends_on_row_order(&bound) && self.scope().lambdas.is_empty() {
+                return Ok(self.defer(&whole.column_name(), bound.data_type().clone(), Kind::Value(bound), whole.span));
+            }
+            return Ok(bound);
         }
         if self.registry.is_aggregate(name) {
             return self.aggregate_call(call, whole);
@@ -46,16 +53,19 @@ impl Binder<'_> {
                     bail!(NumberOfArgumentsDoesntMatch, "function {name} takes one array");
                 };
                 let element = element_type(&array)?;
-                Ok(self.defer(&whole.column_name(), element, Kind::Element(array), whole.span))
+                let element = self.defer(&whole.column_name(), element, Kind::Element(array), whole.span);
+                self.scope_mut().elements.push(element.clone());
+                Ok(element)
             }
             ("grouping", keys @ [_, ..]) => {
                 let keys = self.before_aggregation(|binder| binder.expressions(keys))?;
                 Ok(self.defer(&whole.column_name(), DataType::UINT64, Kind::Grouping(keys), whole.span))
             }
-            ("currentdatabase" | "current_database" | "database" | "schema", []) => {
+            ("currentdatabase" | "current_database" | "current_schema" | "database" | "schema", []) => {
                 Ok(Scalar::string(self.catalog.current_database()).into())
             }
-            ("in" | "notin" | "exists" | "arrayjoin" | "grouping", _) => {
+            ("hascolumnintable", [database, table, column]) => self.has_column_in_table([database, table, column]),
+            ("in" | "notin" | "exists" | "arrayjoin" | "grouping" | "hascolumnintable", _) => {
                 bail!(NumberOfArgumentsDoesntMatch, "function {name} cannot take these arguments")
             }
             (lower, _) if super::window::is_window_function(lower) => {
@@ -93,17 +103,31 @@ impl Binder<'_> {
         if call.nulls.is_some() {
             bail!(SyntaxError, "function {name} takes neither RESPECT NULLS nor IGNORE NULLS");
         }
-        let Some(lambda) = call.arguments.first().and_then(|first| self.as_lambda(first, call.arguments.len() - 1))
-        else {
-            let arguments = self.arguments(&call.arguments)?;
-            return self.invoke(name, arguments);
-        };
+        if let Some(branches) = self.branches(call) {
+            return branches;
+        }
+        if let Some(lambda) = call.arguments.first().and_then(|first| self.as_lambda(first, call.arguments.len() - 1)) {
+            let is_applied = Cell::new(false);
+            let bound = self.call_with_lambda(call, &lambda, &is_applied);
+            // Where no lambda is wanted, a name is a column even if a function has it too.
+            if bound.is_ok() || is_applied.get() || call.arguments[0].as_name().is_none() {
+                return bound;
+            }
+        }
+        let arguments = self.arguments(&call.arguments)?;
+        self.invoke(name, arguments)
+    }
+
+    fn call_with_lambda(&mut self, call: &ast::Call, lambda: &ast::Lambda, is_applied: &Cell<bool>) -> Result<Expr> {
         let arguments = self.arguments(&call.arguments[1..])?;
         let depth = self.scope().lambdas.iter().map(|lambda| lambda.parameters.len()).sum();
         let (registry, settings, binder) = (self.registry, self.settings.clone(), RefCell::new(self));
-        let bind_body = |parameters| binder.borrow_mut().apply(&lambda, parameters);
+        let bind_body = |parameters| {
+            is_applied.set(true);
+            binder.borrow_mut().apply(lambda, parameters)
+        };
         registry.call_with_lambda(
-            name,
+            &call.name.text,
             Some(&Lambda::new(lambda.parameters.len(), depth, &bind_body)),
             arguments,
             &settings,
@@ -115,7 +139,7 @@ impl Binder<'_> {
         if let ExprKind::Lambda(lambda) = &argument.kind {
             return Some((**lambda).clone());
         }
-        let name = argument.as_name().filter(|_| arity > 0)?;
+        let name = argument.as_name().filter(|name| arity > 0 && !is_bare_call(&name.text))?;
         let is_value = self.scopes.iter().any(|scope| {
             let is_parameter =
                 scope.lambdas.iter().flat_map(|lambda| &lambda.parameters).any(|parameter| parameter.name == name.text);

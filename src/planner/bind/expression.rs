@@ -1,6 +1,6 @@
 //! Binding an expression of any kind.
 
-use base::{Result, bail, error};
+use base::{Result, Span, bail, error};
 use column::text::{Reader, unescape};
 use column::{ColumnBuilder, DataType, Scalar, Value};
 use expr::Expr;
@@ -59,9 +59,10 @@ impl Binder<'_> {
             ExprKind::Lambda(_) => {
                 bail!(BadArguments, "a lambda can only be the first argument of a function such as arrayMap")
             }
-            ExprKind::Asterisk(_) => {
-                bail!(UnsupportedMethod, "a list of columns cannot stand where one value is needed")
-            }
+            ExprKind::Asterisk(_) => match &binder.arguments(std::slice::from_ref(expr))?[..] {
+                [only] => Ok(only.clone()),
+                _ => bail!(UnsupportedMethod, "a list of columns cannot stand where one value is needed"),
+            },
         });
         let bound = bound.map_err(|error| error.at(expr.span))?;
         if bound.height() > 4 * syntax::MAX_DEPTH {
@@ -108,9 +109,13 @@ impl Binder<'_> {
     /// Computes an expression that has to be known before the query runs. `what` reads like "LIMIT".
     pub(super) fn constant(&mut self, expr: &ast::Expr, what: &str) -> Result<Scalar> {
         let bound = self.expression(expr)?;
-        let bound = self.scope().inline_values(&bound);
+        self.computed_now(&bound, what, expr.span)
+    }
+
+    pub(super) fn computed_now(&self, value: &Expr, what: &str, span: Span) -> Result<Scalar> {
+        let bound = self.scope().inline_values(value);
         if !bound.columns().is_empty() {
-            return Err(error!(BadArguments, "{what} must be constant").at(expr.span));
+            return Err(error!(BadArguments, "{what} must be constant").at(span));
         }
         self.fill_sets(std::slice::from_ref(&bound))?;
         bound.evaluate()

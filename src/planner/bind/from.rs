@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use base::{Result, bail, error};
 use column::{Field, Scalar};
+use expr::Expr;
 use storage::{ChunkTable, Table};
 use syntax::ast::{self, ExprKind, FromStep, TableSource, dotted};
 
@@ -14,6 +15,9 @@ use super::tables::{From, Tables};
 use super::{Binder, Bound, Named, apply_settings};
 use crate::Relation;
 use crate::plan::{Plan, Scan, Step};
+
+/// The virtual columns that are computed by expressions, and not read from a table.
+const VIRTUAL_COLUMNS: [&str; 3] = ["_database", "_sample_factor", "_table"];
 
 pub fn one_row() -> Bound {
     scan(Arc::new(ChunkTable::one()), String::new())
@@ -24,13 +28,16 @@ pub fn scan(table: Arc<dyn Table>, name: String) -> Bound {
 }
 
 impl Binder<'_> {
-    pub(super) fn from(&mut self, clause: Option<&ast::FromClause>) -> Result<From> {
+    /// Takes `prewhere` if one of the tables has all the columns that it names.
+    pub(super) fn from(&mut self, clause: Option<&ast::FromClause>, prewhere: &mut Option<&ast::Expr>) -> Result<From> {
         let Some(clause) = clause else { return Ok(From::of_query(one_row(), &["one".into(), "system.one".into()])) };
-        let mut from = self.table(&clause.first)?;
+        let mut from = self.table(&clause.first, clause)?;
+        self.filter_table(&mut from, prewhere)?;
         for step in &clause.steps {
             from = match step {
                 FromStep::Join(join) => {
-                    let right = self.table(&join.table)?;
+                    let mut right = self.table(&join.table, clause)?;
+                    self.filter_table(&mut right, prewhere)?;
                     self.join(from, right, join).map_err(|error| error.at(join.span))?
                 }
                 FromStep::ArrayJoin(array_join) => self.array_join(from, array_join)?,
@@ -51,7 +58,7 @@ impl Binder<'_> {
         result
     }
 
-    fn table(&mut self, table: &ast::TableExpr) -> Result<From> {
+    fn table(&mut self, table: &ast::TableExpr, clause: &ast::FromClause) -> Result<From> {
         let mut qualifiers = Vec::from_iter(table.alias.iter().map(|alias| alias.text.clone()));
         if let TableSource::Table(name) = &table.source {
             let database = name
@@ -60,9 +67,10 @@ impl Binder<'_> {
                 .map_or_else(|| self.catalog.current_database(), |database| database.text.clone());
             qualifiers.extend([name.table.text.clone(), format!("{database}.{}", name.table.text)]);
         }
-        let mut from = self.source(&table.source, table.is_final, &qualifiers).map_err(|error| error.at(table.span))?;
+        let source = source_of(table, clause);
+        let mut from = self.source(source, table.is_final, &qualifiers).map_err(|error| error.at(table.span))?;
         if let Some(sample) = &table.sample {
-            self.sample(&mut from, &table.source, sample).map_err(|error| error.at(table.span))?;
+            self.sample(&mut from, source, sample).map_err(|error| error.at(table.span))?;
         }
         if !table.columns.is_empty() {
             let columns = from.tables.columns().iter().filter(|column| column.is_in_asterisk);
@@ -112,7 +120,9 @@ impl Binder<'_> {
             Relation::Table { table, aliases } => {
                 let mut from = From::of_query(scan(table.clone(), name), qualifiers);
                 for (position, column) in from.tables.columns_mut().iter_mut().enumerate() {
-                    column.is_in_asterisk = !table.is_hidden(position);
+                    if table.is_hidden(position) {
+                        column.hide(table.is_virtual(position));
+                    }
                 }
                 self.add_alias_columns(&mut from.tables, &aliases, qualifiers)?;
                 Ok(from)
@@ -130,10 +140,23 @@ impl Binder<'_> {
                     }
                 };
                 let mut from = From::of_query(bound.map_err(|error| in_view(error.without_span()))?, qualifiers);
-                hidden.into_iter().for_each(|column| from.tables.columns_mut()[column].is_in_asterisk = false);
+                for position in hidden {
+                    let column = &mut from.tables.columns_mut()[position];
+                    column.hide(VIRTUAL_COLUMNS.contains(&&*column.name));
+                }
                 Ok(from)
             }
         }
+    }
+
+    /// `hasColumnInTable(database, table, column)`.
+    pub(super) fn has_column_in_table(&mut self, arguments: [&ast::Expr; 3]) -> Result<Expr> {
+        let [database, table, column] =
+            arguments.map(|name| self.constant(name, "an argument of hasColumnInTable").map(|name| name.to_text()));
+        let name = ast::TableName { database: Some(ast::Name::new(database?)), table: ast::Name::new(table?) };
+        let column = column?;
+        let from = self.source(&TableSource::Table(name), false, &[])?;
+        Ok(Expr::truth(from.tables.columns().iter().any(|own| own.is_in_patterns && own.name == column)))
     }
 
     /// ALIAS columns may name each other in any order, just as aliases do.
@@ -160,10 +183,15 @@ impl Binder<'_> {
             let values = binder.expressions(&definitions).map_err(|error| error.without_span())?;
             Ok(Vec::from_iter(values.iter().map(|value| binder.scope().inline_values(value))))
         })?;
-        aliases.iter().zip(values).for_each(|((field, _), expr)| {
-            let is_in_asterisk = self.settings.asterisk_include_alias_columns && field.name != "_sample_factor";
-            tables.add(Named { name: field.name.clone(), expr }, qualifiers.into(), is_in_asterisk)
-        });
+        for ((field, _), expr) in aliases.iter().zip(values) {
+            tables.add(Named { name: field.name.clone(), expr }, qualifiers.into(), true);
+            let is_virtual = VIRTUAL_COLUMNS.contains(&&*field.name);
+            if let Some(column) = tables.columns_mut().last_mut()
+                && (is_virtual || !self.settings.asterisk_include_alias_columns)
+            {
+                column.hide(is_virtual);
+            }
+        }
         Ok(())
     }
 
@@ -190,13 +218,22 @@ impl Binder<'_> {
         self.scopes[level].queries.insert(text.clone(), NamedQuery::BeingBound);
         let bound = match &**query {
             ast::Query::SetOperation(union) if *is_recursive => self.recursive_query(level, text, union, columns),
-            query => self
-                .query_within(level + 1, query)
-                .and_then(|mut bound| rename(&mut bound.columns, columns).map(|()| bound)),
+            query => self.query_where_used(level, query).and_then(|bound| renamed(bound, columns)),
         };
         self.scopes[level].tables = tables;
         self.scopes[level].queries.insert(text.clone(), found.clone());
         bound.map(Some)
+    }
+
+    /// Binds a query that the scope at `level` has named. For a name that is unknown there, it borrows an alias from
+    /// the queries that use it.
+    fn query_where_used(&mut self, level: usize, query: &ast::Query) -> Result<Bound> {
+        let users = self.scopes[level + 1..].iter().flat_map(|scope| &scope.aliases.definitions);
+        let borrowed = users.map(|(name, definition)| (name.clone(), definition.clone())).collect();
+        self.in_scope(level + 1, |binder| {
+            binder.scope_mut().borrowed_aliases = borrowed;
+            binder.query(query)
+        })
     }
 
     fn table_function(&mut self, function: &ast::TableFunction, is_final: bool, qualifiers: &[String]) -> Result<From> {
@@ -224,17 +261,46 @@ impl Binder<'_> {
     }
 
     pub fn table_function_arguments(&mut self, function: &ast::TableFunction) -> Result<Vec<Scalar>> {
-        let argument = |argument: &ast::Expr| match &argument.kind {
-            ExprKind::Identifier(parts) if self.definition_of(&parts[0].text).is_none() => {
-                Ok(Scalar::string(dotted(parts)))
+        const WHAT: &str = "an argument of a table function";
+        let mut values = Vec::new();
+        for argument in &function.arguments {
+            if let ExprKind::Identifier(parts) = &argument.kind
+                && self.definition_of(&parts[0].text).is_none()
+            {
+                values.push(Scalar::string(dotted(parts)));
+                continue;
             }
-            _ => self.constant(argument, "an argument of a table function"),
-        };
-        function.arguments.iter().map(argument).collect()
+            for value in self.arguments(std::slice::from_ref(argument))? {
+                values.push(self.computed_now(&value, WHAT, argument.span)?);
+            }
+        }
+        Ok(values)
     }
 }
 
-pub fn rename(columns: &mut [Named], names: &[ast::Name]) -> Result<()> {
+/// What a table of `clause` reads. The alias of another table of the clause stands for that one's source.
+fn source_of<'a>(table: &'a ast::TableExpr, clause: &'a ast::FromClause) -> &'a TableSource {
+    let joined = clause.steps.iter().filter_map(|step| match step {
+        FromStep::Join(join) => Some(&join.table),
+        FromStep::ArrayJoin(_) => None,
+    });
+    let mut others = Vec::from_iter(joined.chain([&clause.first]).filter(|other| !std::ptr::eq(*other, table)));
+    let mut source = &table.source;
+    while let TableSource::Table(ast::TableName { database: None, table: name }) = source
+        && let Some(position) = others.iter().position(|other| other.alias.as_ref() == Some(name))
+    {
+        source = &others.swap_remove(position).source;
+    }
+    source
+}
+
+pub fn renamed(mut bound: Bound, names: &[ast::Name]) -> Result<Bound> {
+    rename(&mut bound.columns, names)?;
+    bound.redefined.retain(|_| names.is_empty());
+    Ok(bound)
+}
+
+fn rename(columns: &mut [Named], names: &[ast::Name]) -> Result<()> {
     if !names.is_empty() && names.len() != columns.len() {
         return Err(
             error!(BadArguments, "{} names are given for {} columns", names.len(), columns.len()).at(names[0].span)
@@ -252,6 +318,7 @@ fn declared(mut bound: Bound, columns: &[Field]) -> Result<Bound> {
     };
     if !columns.is_empty() {
         bound.columns = columns.iter().map(column).collect::<Result<_>>()?;
+        bound.redefined.clear();
     }
     Ok(bound)
 }

@@ -1,6 +1,7 @@
 //! Finding what a name stands for.
 //!
-//! In each query from the innermost out, a name is tried as a lambda's parameter, an alias, and a column.
+//! In each query from the innermost out, a name is tried as a lambda's parameter, an alias, and a column. Last come
+//! the aliases that a named query borrows, and the functions that need no brackets.
 
 use base::{Error, Result, Span, error};
 use column::{DataType, Scalar};
@@ -8,6 +9,18 @@ use expr::Expr;
 use syntax::ast::{self, Name, dotted};
 
 use super::Binder;
+
+/// The functions that may be called without brackets, as `CURRENT_DATE` is in standard SQL.
+#[rustfmt::skip]
+const BARE_CALLS: &[&str] = &[
+    "curdate", "current_database", "current_date", "current_schema", "current_timestamp", "current_user",
+    "currentDatabase", "currentUser", "database", "localtime", "localtimestamp", "now", "schema", "session_user",
+    "today", "user",
+];
+
+pub fn is_bare_call(name: &str) -> bool {
+    BARE_CALLS.iter().any(|known| known.eq_ignore_ascii_case(name))
+}
 
 impl Binder<'_> {
     pub(super) fn identifier(&mut self, parts: &[Name], span: Span) -> Result<Expr> {
@@ -17,7 +30,28 @@ impl Binder<'_> {
                 return Ok(value);
             }
         }
-        Err(self.unknown(&dotted(parts)))
+        for level in (0..self.scopes.len()).rev() {
+            // It is taken out meanwhile, since it may name itself.
+            if let Some((name, definition)) = self.scopes[level].borrowed_aliases.remove_entry(&parts[0].text) {
+                self.scopes[level].note_found();
+                let value = self.outside_lambdas(0, |binder| binder.unaliased(&definition));
+                self.scopes[level].borrowed_aliases.insert(name, definition);
+                return self.subcolumn(value?, &parts[1..]);
+            }
+        }
+        match parts {
+            [name] if is_bare_call(&name.text) && !self.is_likely_column(&name.text) => {
+                self.unaliased(&ast::Expr::call(&name.text, Vec::new(), span))
+            }
+            _ => Err(self.unknown(&dotted(parts))),
+        }
+    }
+
+    /// Whether a name that is also a function's was more likely meant as a column, which would be a mistake to hide.
+    fn is_likely_column(&self, name: &str) -> bool {
+        let is_common_word = ["database", "schema", "user"].iter().any(|word| word.eq_ignore_ascii_case(name));
+        let mut columns = self.scopes.iter().flat_map(|scope| scope.tables.columns());
+        columns.any(|column| column.name.eq_ignore_ascii_case(name) || is_common_word && column.name != "dummy")
     }
 
     fn name_in_scope(&mut self, level: usize, parts: &[Name], span: Span) -> Result<Option<Expr>> {

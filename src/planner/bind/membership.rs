@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use base::{Result, bail};
+use base::{Code, Result, bail};
 use column::{Chunk, ColumnBuilder, DataType, Mixed, Primitive, Scalar, Value, common_type};
 use expr::cast::{CastMode, cast};
 use expr::{Expr, Set};
@@ -46,6 +46,9 @@ impl Binder<'_> {
             return self.in_constants(&value, constants, matches_nulls);
         }
         let matches = members.into_iter().map(|member| self.equality(value.clone(), member, matches_nulls));
+        // The members need no common type, and one that cannot be compared is not the value.
+        let matches =
+            matches.filter(|equality| !equality.as_ref().is_err_and(|error| error.code() == Code::TypeMismatch));
         let is_in = self.invoke("ifNull", [Expr::or(matches.collect::<Result<Vec<_>>>()?), Expr::truth(false)])?;
         keeping_null(&value, is_in, matches_nulls)
     }
@@ -115,6 +118,8 @@ impl Binder<'_> {
 
     fn in_query(&mut self, value: Expr, mut query: Bound, matches_nulls: bool, whole: &ast::Expr) -> Result<Expr> {
         let values = self.parts(&value)?;
+        // A column of tuples holds whole values, in which a NULL is an element like any other.
+        let matches_nulls = matches_nulls || values.len() > 1 && query.columns.len() == 1;
         let members =
             if let ([only], 2..) = (&query.values()[..], values.len()) { self.parts(only)? } else { query.values() };
         if members.len() != values.len() {
@@ -222,6 +227,9 @@ fn as_value(cell: Scalar, data_type: &DataType) -> Result<Option<Value>> {
     }
     if cell.value.is_null() {
         return Ok(data_type.nullable().is_nullable().then_some(Value::Null));
+    }
+    if data_type.is_nothing() {
+        return Ok(None);
     }
     let (target, mode) = conversion(&cell.data_type, data_type);
     if cell.data_type == target || cell.data_type.is_integer() && target.is_integer() {

@@ -8,6 +8,7 @@
 mod aggregate;
 mod array_join;
 mod asterisk;
+mod branches;
 mod call;
 mod decorrelate;
 mod deferred;
@@ -20,8 +21,10 @@ mod join;
 mod membership;
 mod optional_groups;
 mod order;
+mod prewhere;
 mod query;
 mod recursive;
+mod replacements;
 mod sample;
 mod scope;
 mod select;
@@ -69,6 +72,8 @@ struct Bound {
     plan: Plan,
     columns: Vec<Named>,
     totals: Option<BoundTotals>,
+    /// The positions of the columns that `*` gave under a name which the query also gives as an alias.
+    redefined: Vec<usize>,
 }
 
 #[derive(Clone)]
@@ -86,7 +91,12 @@ impl From<&Slot> for Named {
 impl Bound {
     /// All columns of the plan's output.
     fn of_plan(plan: Plan) -> Self {
-        Self { columns: plan.output.iter().map(Named::from).collect(), plan, totals: None }
+        let columns = plan.output.iter().map(Named::from).collect();
+        Self::new(plan, columns)
+    }
+
+    fn new(plan: Plan, columns: Vec<Named>) -> Self {
+        Self { plan, columns, totals: None, redefined: Vec::new() }
     }
 
     fn values(&self) -> Vec<Expr> {
@@ -183,7 +193,7 @@ impl<'a> Binder<'a> {
     fn fill_sets(&self, values: &[Expr]) -> Result<()> {
         if values.iter().flat_map(Expr::sets).any(|set| !set.is_filled()) {
             let plan = self.with_sets(from::one_row().plan, values);
-            self.finish(Bound { plan, columns: Vec::new(), totals: None })?.collect(usize::MAX, self.options)?;
+            self.finish(Bound::new(plan, Vec::new()))?.collect(usize::MAX, self.options)?;
         }
         Ok(())
     }

@@ -7,8 +7,10 @@ use expr::Expr;
 use operators::Amount;
 use syntax::ast;
 
+use super::deferred::Clause;
 use super::{Binder, Bound, Named};
-use crate::plan::{SortKey, Step};
+use crate::plan::{Plan, SortKey, Step};
+use crate::row_order::depends_on_row_order;
 
 /// The keys of ORDER BY and LIMIT BY.
 #[derive(Default)]
@@ -75,14 +77,14 @@ impl Binder<'_> {
         if !varying.is_empty() {
             bound.plan.push(Step::sort(varying));
         }
+        // Otherwise LIMIT stays next to the sort, which then keeps only that many rows.
+        if select.limit_by.is_some() || ordering.fills.iter().any(Option::is_some) {
+            self.provide_columns(bound)?;
+        }
         if let Some(limit_by) = &select.limit_by {
-            let (Amount::First(offset), Amount::First(count)) = (
-                self.amount(limit_by.offset.as_ref(), Amount::First(0))?,
-                self.amount(Some(&limit_by.limit), Amount::ALL)?,
-            ) else {
-                bail!(NotImplemented, "LIMIT BY takes only whole numbers that are not negative");
-            };
-            bound.plan.push(Step::LimitBy { keys: ordering.limit_by.clone(), offset, count });
+            let offset = self.amount(limit_by.offset.as_ref(), Amount::First(0))?;
+            let count = self.amount(Some(&limit_by.limit), Amount::ALL)?;
+            limit_each_group(&mut bound.plan, &ordering.limit_by, offset, count)?;
         }
         let interpolations = select.order_by.as_ref().and_then(|order_by| order_by.interpolate.as_deref());
         if ordering.fills.iter().any(Option::is_some) {
@@ -102,7 +104,14 @@ impl Binder<'_> {
             }
             bound.plan.push(Step::Limit { offset, count, ties });
         }
-        Ok(())
+        self.provide_columns(bound)
+    }
+
+    /// Adds the steps for the columns that depend on the order of the rows.
+    fn provide_columns(&self, bound: &mut Bound) -> Result<()> {
+        let columns = bound.columns.iter_mut().map(|column| &mut column.expr);
+        let waiting = columns.filter(|value| depends_on_row_order(&self.scope().inline_values(value)));
+        self.provide(&mut bound.plan, waiting, Clause::late("SELECT"))
     }
 
     fn amount(&mut self, written: Option<&ast::Expr>, default: Amount) -> Result<Amount> {
@@ -131,4 +140,29 @@ impl Binder<'_> {
             .at(written.span)),
         }
     }
+}
+
+/// LIMIT BY. A negative offset or count goes by the last rows of each group.
+fn limit_each_group(plan: &mut Plan, keys: &[Expr], offset: Amount, count: Amount) -> Result<()> {
+    let step = |offset, count| Step::LimitBy { keys: keys.to_vec(), offset, count };
+    let from_the_end = |plan: &mut Plan, step| {
+        let position = plan.number_rows(Vec::new());
+        plan.push(Step::sort(vec![(position.clone(), SortOrder { descending: true, nulls_first: false })]));
+        plan.push(step);
+        plan.push(Step::sort(vec![(position, SortOrder::ASCENDING)]));
+    };
+    match (offset, count) {
+        (Amount::First(offset), Amount::First(count)) => plan.push(step(offset, count)),
+        (Amount::Last(offset), Amount::Last(count)) => from_the_end(plan, step(offset, count)),
+        (Amount::First(offset), Amount::Last(count)) => {
+            plan.push(step(offset, u64::MAX));
+            from_the_end(plan, step(0, count));
+        }
+        (Amount::Last(offset), Amount::First(count)) => {
+            from_the_end(plan, step(offset, u64::MAX));
+            plan.push(step(0, count));
+        }
+        _ => bail!(InvalidLimitExpression, "LIMIT BY takes only whole numbers"),
+    }
+    Ok(())
 }

@@ -137,7 +137,9 @@ pub(super) fn union(mut operands: Vec<Bound>) -> Bound {
         Some(totals)
     });
     let step = Step::Union { columns: slots, values: operands.iter().map(Bound::values).collect() };
-    Bound { plan: Plan::new(step, operands.into_iter().map(|operand| operand.plan).collect()), columns, totals }
+    let redefined = take(&mut operands[0].redefined);
+    let plan = Plan::new(step, operands.into_iter().map(|operand| operand.plan).collect());
+    Bound { plan, columns, totals, redefined }
 }
 
 impl Bound {

@@ -11,7 +11,7 @@ use pipeline::{Pipe, ReadProgress, RunOptions, Source};
 use storage::{ChunkTable, ScanRequest, Table};
 use syntax::ast;
 
-use super::from::{rename, scan};
+use super::from::{renamed, scan};
 use super::query::{common_types, union};
 use super::scope::NamedQuery;
 use super::{Binder, Bound};
@@ -36,8 +36,7 @@ impl Binder<'_> {
         operation: &ast::SetOperation,
         names: &[ast::Name],
     ) -> Result<Bound> {
-        let mut first = self.query_within(level + 1, &operation.operands[0])?;
-        rename(&mut first.columns, names)?;
+        let mut first = renamed(self.query_within(level + 1, &operation.operands[0])?, names)?;
         // A counter that starts at 1 outgrows UInt8, so the types are widened until they hold what a round gives.
         const WIDENINGS: usize = 10;
         for _ in 0..WIDENINGS {
@@ -52,8 +51,8 @@ impl Binder<'_> {
             self.scopes[level].queries.insert(name.to_owned(), NamedQuery::BeingBound);
             let names_itself = Arc::strong_count(&previous) > 1;
             if !names_itself || operation.operator != ast::SetOperator::Union {
-                let mut whole = self.query_within(level + 1, &ast::Query::SetOperation(Box::new(operation.clone())))?;
-                return rename(&mut whole.columns, names).map(|()| whole);
+                let whole = self.query_within(level + 1, &ast::Query::SetOperation(Box::new(operation.clone())))?;
+                return renamed(whole, names);
             }
             let types = common_types(&operands, false)?;
             operands.iter_mut().try_for_each(|operand| operand.cast_to(&types))?;

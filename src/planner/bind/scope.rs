@@ -20,6 +20,8 @@ use crate::plan::substitute;
 pub struct Scope {
     pub tables: Tables,
     pub aliases: Aliases,
+    /// Around a named query: the aliases of the queries that use it.
+    pub borrowed_aliases: HashMap<String, Rc<ast::Expr>>,
     pub queries: HashMap<String, NamedQuery>,
     pub windows: Vec<(ast::Name, ast::Window)>,
     /// The lambdas around the expression that is being bound, the innermost last.
@@ -27,6 +29,8 @@ pub struct Scope {
     pub deferred: Vec<Deferred>,
     /// The positions of those that read each list of inputs.
     pub deferred_by_inputs: HashMap<Vec<Expr>, Vec<usize>>,
+    /// The calls of `arrayJoin` that have been bound since the SELECT list began.
+    pub elements: Vec<Expr>,
     /// The subqueries so far, so that one which is written twice is one value.
     pub subqueries: HashMap<ast::Expr, Expr>,
     /// The scalar subqueries that have run, at any depth, for which this is the innermost scope to lend a name.

@@ -1,5 +1,6 @@
 //! One SELECT, clause by clause.
 
+use std::collections::HashSet;
 use std::rc::Rc;
 
 use base::{Result, bail, error};
@@ -10,17 +11,21 @@ use super::deferred::{Clause, Deferred, Kind};
 use super::scope::NamedQuery;
 use super::tables::From;
 use super::totals::add_totals;
-use super::{Binder, Bound, Named};
+use super::{Binder, Bound, Named, replacements};
 use crate::plan::{Plan, Step};
+use crate::row_order::depends_on_row_order;
 
 impl Binder<'_> {
     /// Binds in the present scope, which is the SELECT's own.
     pub(super) fn select(&mut self, select: &ast::Select) -> Result<Bound> {
+        let spelled_out = replacements::spell_out(select);
+        let select = spelled_out.as_ref().unwrap_or(select);
         self.declare_with(select);
         self.scope_mut().collect_aliases(clauses(select));
         self.scope_mut().windows.clone_from(&select.windows);
 
-        let mut from = self.from(select.from.as_ref())?;
+        let mut prewhere = select.prewhere.as_ref();
+        let mut from = self.from(select.from.as_ref(), &mut prewhere)?;
         if tells_equal_columns_apart(select) {
             from.separate_equal_columns();
         }
@@ -30,24 +35,29 @@ impl Binder<'_> {
         }
         let From { mut plan, tables, mut totals } = from;
         self.scope_mut().tables = tables;
-        for (condition, clause) in [(&select.prewhere, "PREWHERE"), (&select.filter, "WHERE")] {
-            let condition = condition.as_ref().map(|condition| self.condition(condition)).transpose()?;
+        for (condition, clause) in [(prewhere, "PREWHERE"), (select.filter.as_ref(), "WHERE")] {
+            let condition = condition.map(|condition| self.condition(condition)).transpose()?;
             self.filter(&mut plan, condition, Clause::early(clause))?;
+            self.provide(&mut plan, &mut self.aggregates_named(), Clause::early(clause))?;
         }
 
         let grouping = select.group_by.as_ref().map(|group_by| self.grouping(group_by, select)).transpose()?;
+        self.scope_mut().elements.clear();
         let mut columns = self.select_list(&select.columns)?;
+        let redefined = self.redefined(&select.columns, &columns);
         let mut having = select.having.as_ref().map(|having| self.condition(having)).transpose()?;
         let qualify = select.qualify.as_ref().map(|qualify| self.condition(qualify)).transpose()?;
         let mut ordering = self.ordering(select, &columns)?;
         self.check_repeated_aliases()?;
 
+        // An aggregate or `arrayJoin` changes the number of rows even if a call around it was folded to a constant.
+        let is_aggregating = grouping.is_some() || !self.aggregates_named().is_empty();
+        let mut elements = std::mem::take(&mut self.scope_mut().elements);
+        elements.retain(|_| !is_aggregating);
         let later =
             columns.iter().map(|column| &column.expr).chain(&having).chain(&qualify).chain(ordering.expressions());
-        let used = Vec::from_iter(self.deferred_in(later).into_iter().cloned());
-        if grouping.is_some()
-            || used.iter().any(|deferred| matches!(deferred.kind, Kind::Aggregate(_) | Kind::Grouping(_)))
-        {
+        let used = Vec::from_iter(self.deferred_in(later.chain(&elements)).into_iter().cloned());
+        if is_aggregating {
             self.aggregate(&mut plan, grouping.unwrap_or_default(), &used)?;
             self.provide(&mut plan, &mut having, Clause::early("HAVING"))?;
             totals = select.with_totals.then(|| add_totals(&mut plan, having.clone())).transpose()?;
@@ -59,16 +69,24 @@ impl Binder<'_> {
         }
 
         self.provide_windows(&mut plan, &used)?;
-        let later = columns.iter_mut().map(|column| &mut column.expr).chain(ordering.expressions_mut());
-        self.provide(&mut plan, later, Clause::late("SELECT"))?;
+        // What numbers the rows does so in the order of the result, so `order_and_limit` provides it.
+        let is_ready = |value: &&mut Expr| select.distinct || !depends_on_row_order(&self.scope().inline_values(value));
+        let later = columns.iter_mut().map(|column| &mut column.expr).filter(is_ready);
+        self.provide(&mut plan, later.chain(ordering.expressions_mut()).chain(&mut elements), Clause::late("SELECT"))?;
         self.filter(&mut plan, qualify, Clause::late("QUALIFY"))?;
-        let mut bound = Bound { plan, columns, totals };
+        let mut bound = Bound { plan, columns, totals, redefined };
         if select.distinct {
             bound.share(bound.values(), ordering.expressions_mut());
             bound.plan.push(Step::distinct(bound.values()));
         }
         self.order_and_limit(&mut bound, ordering, select)?;
         Ok(bound)
+    }
+
+    fn aggregates_named(&self) -> Vec<Expr> {
+        let deferred = self.scope().deferred.iter();
+        let aggregates = deferred.filter(|deferred| matches!(deferred.kind, Kind::Aggregate(_) | Kind::Grouping(_)));
+        aggregates.map(|aggregate| aggregate.slot.expr()).collect()
     }
 
     /// All windows see the same rows: those before QUALIFY, and before any `arrayJoin` that none of them reads.
@@ -101,6 +119,16 @@ impl Binder<'_> {
             bail!(EmptyListOfColumnsQueried, "the query selects no columns");
         }
         Ok(columns)
+    }
+
+    /// See [`Bound::redefined`].
+    fn redefined(&self, items: &[ast::Expr], columns: &[Named]) -> Vec<usize> {
+        let aliases = HashSet::<&String>::from_iter(items.iter().flat_map(|item| &item.alias).map(|alias| &alias.text));
+        let is_redefined = |column: &Named| {
+            let meaning = self.scope().aliases.bound.get(&column.name).filter(|_| aliases.contains(&column.name));
+            meaning.is_some_and(|meaning| *meaning != column.expr)
+        };
+        (0..columns.len()).filter(|&position| is_redefined(&columns[position])).collect()
     }
 
     /// The conditions that need no step of their own go first, so that those steps see fewer rows.

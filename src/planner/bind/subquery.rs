@@ -25,7 +25,7 @@ impl Binder<'_> {
 
         let value = self.one_value(&bound.columns)?;
         let nullable = value.data_type().nullable();
-        let bound = Bound { plan: bound.plan, columns: vec![Named { name: String::new(), expr: value }], totals: None };
+        let bound = Bound::new(bound.plan, vec![Named { name: String::new(), expr: value }]);
         if let Some(subquery) = Correlated::find(&bound, Some(bound.columns[0].expr.clone().cast(&nullable)?)) {
             return Ok(self.defer("subquery", nullable, Kind::Subquery(subquery), whole.span));
         }
@@ -77,7 +77,7 @@ impl Binder<'_> {
     }
 
     pub(super) fn has_rows(&mut self, bound: Bound, whole: &ast::Expr) -> Result<Expr> {
-        let mut bound = Bound { columns: Vec::new(), totals: None, ..bound };
+        let mut bound = Bound::new(bound.plan, Vec::new());
         if let Some(subquery) = Correlated::find(&bound, None) {
             return Ok(self.defer("exists", DataType::UINT8, Kind::Subquery(subquery), whole.span));
         }

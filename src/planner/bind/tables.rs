@@ -31,6 +31,12 @@ pub struct Visible {
     /// Which table of the clause it comes from.
     table: usize,
     pub is_in_asterisk: bool,
+    /// Whether `COLUMNS('pattern')` may pick it, which is true of computed columns too, but not of virtual ones.
+    pub is_in_patterns: bool,
+    /// Whether ARRAY JOIN has given its plain name to an element.
+    is_shadowed: bool,
+    /// Whether another column of its table has a better claim to its name.
+    is_redefined: bool,
     /// True of both sides' columns in USING, whose plain name means the two together.
     pub needs_qualifier: bool,
 }
@@ -43,12 +49,25 @@ impl Tables {
     }
 
     pub fn add(&mut self, Named { name, expr }: Named, qualifiers: Rc<[String]>, is_in_asterisk: bool) {
-        self.push(Visible { name, expr, qualifiers, table: 0, is_in_asterisk, needs_qualifier: false });
+        self.push(Visible {
+            name,
+            expr,
+            qualifiers,
+            table: 0,
+            is_in_asterisk,
+            is_in_patterns: is_in_asterisk,
+            is_shadowed: false,
+            is_redefined: false,
+            needs_qualifier: false,
+        });
     }
 
-    /// Gives the name of a column another value, though `*` still stands for the column itself.
-    pub fn shadow(&mut self, index: usize, expr: Expr) {
-        self.push(Visible { expr, is_in_asterisk: false, ..self.columns[index].clone() });
+    /// Adds the element of an ARRAY JOIN. Other columns of its name are left to `*` and to their tables' names.
+    pub fn add_element(&mut self, element: Named) {
+        for &index in self.by_name.get(&element.name).into_iter().flatten() {
+            self.columns[index].is_shadowed = true;
+        }
+        self.add(element, Rc::default(), false);
     }
 
     fn push(&mut self, column: Visible) {
@@ -78,31 +97,29 @@ impl Tables {
     }
 
     fn named(&self, name: &str) -> impl Iterator<Item = (usize, &Visible)> {
-        self.by_name.get(name).into_iter().flatten().map(|&index| (index, &self.columns[index]))
+        let all = self.by_name.get(name).into_iter().flatten().map(|&index| (index, &self.columns[index]));
+        all.filter(|(_, column)| !column.is_redefined)
     }
 
     /// The position of a column. Of two tables the left one wins; among more, a name must be in only one. Within a
-    /// table, the last column of a name wins.
+    /// table, the first column of a name wins.
     pub fn find(&self, qualifier: Option<&str>, name: &str) -> Result<Option<usize>> {
         let mut matches = Vec::from_iter(self.named(name).filter(|(_, column)| match qualifier {
             Some(qualifier) => column.qualifiers.iter().any(|known| known == qualifier),
-            None => !column.needs_qualifier,
+            None => !column.needs_qualifier && !column.is_shadowed,
         }));
         // `t.a` is first of all the column of the table that goes by `t`, and not by an alias.
         let is_own_name = |(_, column): &(usize, &Visible)| column.qualifiers.first().map(String::as_str) == qualifier;
         if qualifier.is_some() && matches.iter().any(is_own_name) {
             matches.retain(is_own_name);
         }
-        let Some(&(_, first)) = matches.first() else { return Ok(None) };
+        let Some(&(index, first)) = matches.first() else { return Ok(None) };
         match matches.iter().find(|(_, other)| (self.count > 2 || self.is_strict) && other.table != first.table) {
             Some((_, other)) if !first.qualifiers.is_empty() => {
                 let error = error!(AmbiguousIdentifier, "more than one table has a column `{name}`");
                 Err(error.with_hint(format!("write `{}` or `{}`", first.qualified(), other.qualified())))
             }
-            _ => Ok(matches
-                .iter()
-                .rfind(|(_, column)| column.table == first.table && column.qualifiers == first.qualifiers)
-                .map(|found| found.0)),
+            _ => Ok(Some(index)),
         }
     }
 
@@ -123,7 +140,7 @@ impl Tables {
     pub fn result_name(&self, index: usize) -> String {
         let column = &self.columns[index];
         let finds = |found: usize| self.columns[found].table == column.table;
-        if self.find(None, &column.name).is_ok_and(|found| found.is_none_or(finds)) {
+        if !column.is_shadowed && self.find(None, &column.name).is_ok_and(|found| found.is_none_or(finds)) {
             column.name.clone()
         } else {
             column.qualified()
@@ -132,6 +149,12 @@ impl Tables {
 }
 
 impl Visible {
+    /// Leaves it out of `*`, and if it is virtual out of patterns too.
+    pub fn hide(&mut self, is_virtual: bool) {
+        self.is_in_asterisk = false;
+        self.is_in_patterns = !is_virtual;
+    }
+
     pub fn qualified(&self) -> String {
         self.qualifiers.first().map_or_else(|| self.name.clone(), |table| format!("{table}.{}", self.name))
     }
@@ -154,7 +177,13 @@ impl From {
         if let Some(totals) = &mut bound.totals {
             totals.define(bound.columns.iter().map(|column| &column.expr).zip(&before));
         }
-        Self { plan: bound.plan, tables: Tables::new(bound.columns, qualifiers), totals: bound.totals }
+        let mut tables = Tables::new(bound.columns, qualifiers);
+        for position in bound.redefined {
+            if let Some(column) = tables.columns.get_mut(position) {
+                column.is_redefined = true;
+            }
+        }
+        Self { plan: bound.plan, tables, totals: bound.totals }
     }
 
     /// Makes a column of the plan of each constant and ALIAS column, so that a later step can give it another value.

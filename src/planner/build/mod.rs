@@ -14,6 +14,7 @@ use storage::ScanRequest;
 use stream::{Stream, ids, sort_keys};
 
 use crate::plan::{Plan, Scan, Slot, Step, definitions};
+use crate::row_order::depends_on_row_order;
 
 pub struct Builder<'a> {
     pub settings: &'a Settings,
@@ -63,6 +64,8 @@ impl<'a> Builder<'a> {
                 let definition = definitions(&columns);
                 let values =
                     Vec::from_iter(output.iter().map(|slot| definition(slot.id).unwrap_or_else(|| slot.expr())));
+                let needs_order = values.iter().any(depends_on_row_order);
+                let input = if needs_order { input.map(Pipe::into_single_lane) } else { input };
                 input.project(output, &values)?
             }
             Step::Filter(conditions) => input.filter(conditions, &output)?,

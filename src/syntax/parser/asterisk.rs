@@ -10,7 +10,7 @@ impl Parser<'_> {
     /// From the `*` or COLUMNS that follows the qualifier.
     pub(super) fn asterisk(&mut self, qualifier: Vec<Name>) -> Result<Expr> {
         let start = qualifier.first().map_or(self.peek().span, |name| name.span);
-        let matcher = if self.advance().is("*") { Matcher::All } else { self.parenthesized(Self::matcher)? };
+        let matcher = if self.advance().is("*") { self.like_matcher()? } else { self.parenthesized(Self::matcher)? };
         let mut transformers = Vec::new();
         while let Some(transformer) = self.transformer()? {
             // Each one will wrap the columns in another call.
@@ -18,6 +18,28 @@ impl Parser<'_> {
             transformers.push(transformer);
         }
         Ok(Expr::new(ExprKind::Asterisk(Box::new(Asterisk { qualifier, matcher, transformers })), self.since(start)))
+    }
+
+    /// After `*`: all columns, or with `LIKE 'pattern'` those whose names are like it.
+    fn like_matcher(&mut self) -> Result<Matcher> {
+        let operators = [("LIKE", "(?s)^"), ("ILIKE", "(?si)^")];
+        let Some(start) = (self.ahead(1).kind == Kind::String).then(|| self.choose(&operators)).flatten() else {
+            return Ok(Matcher::All);
+        };
+        let (like, mut pattern) = (self.string()?, start.to_owned());
+        let mut characters = like.chars();
+        while let Some(character) = characters.next() {
+            match character {
+                '%' => pattern.push_str(".*"),
+                '_' => pattern.push('.'),
+                _ => {
+                    let literal = if character == '\\' { characters.next().unwrap_or(character) } else { character };
+                    pattern.extend(r"\.+*?()|[]{}^$".contains(literal).then_some('\\'));
+                    pattern.push(literal);
+                }
+            }
+        }
+        Ok(Matcher::Pattern(pattern + "$"))
     }
 
     fn matcher(&mut self) -> Result<Matcher> {

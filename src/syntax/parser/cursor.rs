@@ -204,6 +204,12 @@ impl<'a> Parser<'a> {
             Some(Expr::literal(Literal::Bool(true), name.span))
         } else if self.eat("DEFAULT") {
             None
+        } else if name.text.starts_with("param_") && self.peek().is_any(&["(", "[", "{"]) {
+            // A parameter is text until its use gives it a type, which says what each bracket means.
+            let start = self.peek().span;
+            self.expr()?;
+            let span = self.since(start);
+            Some(Expr::string(&self.text[span.start..span.end], span))
         } else {
             let value = self.expr()?;
             Some(value.as_name().map(|word| Expr::string(word.text.as_str(), word.span)).unwrap_or(value))
