@@ -11,6 +11,7 @@ mod jit;
 mod optimizer;
 mod pipes;
 mod program;
+mod range_joins;
 mod saved;
 mod shell;
 mod spilling;

@@ -5,7 +5,7 @@ use column::kernels::interleave;
 use column::{Chunk, Column, Header, Mask};
 use pipeline::{Expand, Pipe};
 
-use crate::CHUNK_ROWS;
+use crate::{CHUNK_ELEMENTS, CHUNK_ROWS};
 
 /// The last `arrays` columns, which must be equally long in each row, give way to their elements. With
 /// `keeps_empty`, an empty array counts as one default element.
@@ -16,6 +16,8 @@ pub fn array_join(pipe: Pipe, header: Header, arrays: usize, keeps_empty: bool) 
         Box::new(ArrayJoin {
             defaults: defaults.clone(),
             keeps_empty,
+            waiting: Chunk::default(),
+            step: 0,
             rows: Chunk::default(),
             owners: Vec::new(),
             elements: Vec::new(),
@@ -27,7 +29,10 @@ pub fn array_join(pipe: Pipe, header: Header, arrays: usize, keeps_empty: bool) 
 struct ArrayJoin {
     defaults: Vec<Column>,
     keeps_empty: bool,
-    /// The other columns of the input.
+    /// The input that has yet to be unfolded, and how many rows of it are at a time.
+    waiting: Chunk,
+    step: usize,
+    /// The other columns of the rows that are unfolded.
     rows: Chunk,
     /// For each row of output, the row of input that it comes from.
     owners: Vec<u32>,
@@ -35,12 +40,18 @@ struct ArrayJoin {
     next: usize,
 }
 
-impl Expand for ArrayJoin {
-    fn name(&self) -> String {
-        "ArrayJoinTransform".into()
-    }
+/// The most elements of an array that many rows may share, and that unfolding copies for each.
+fn longest_shared(column: &Column) -> usize {
+    let stored = match column {
+        Column::Constant(value, _) => value,
+        Column::Dictionary(dictionary) => &dictionary.entries,
+        _ => return 0,
+    };
+    stored.flat().as_lists().ranges().map(|range| range.len()).max().unwrap_or(0)
+}
 
-    fn consume(&mut self, mut chunk: Chunk) -> Result<()> {
+impl ArrayJoin {
+    fn unfold(&mut self, mut chunk: Chunk) -> Result<()> {
         let arrays = chunk.columns.split_off(chunk.columns.len() - self.defaults.len());
         let lists = Vec::from_iter(arrays.iter().map(|array| array.flat().as_lists().clone()));
         if lists[1..].iter().any(|other| other.offsets != lists[0].offsets) {
@@ -62,8 +73,30 @@ impl Expand for ArrayJoin {
         (self.rows, self.next) = (chunk, 0);
         Ok(())
     }
+}
+
+impl Expand for ArrayJoin {
+    fn name(&self) -> String {
+        "ArrayJoinTransform".into()
+    }
+
+    fn consume(&mut self, chunk: Chunk) -> Result<()> {
+        let longest = chunk.columns.iter().rev().take(self.defaults.len()).map(longest_shared).max().unwrap_or(0);
+        self.step = CHUNK_ELEMENTS.checked_div(longest).unwrap_or(chunk.rows).max(1);
+        self.waiting = chunk;
+        Ok(())
+    }
 
     fn produce(&mut self) -> Result<Option<Chunk>> {
+        while self.next == self.owners.len() && !self.waiting.is_empty() {
+            let waiting = std::mem::take(&mut self.waiting);
+            if self.step >= waiting.rows {
+                self.unfold(waiting)?;
+            } else {
+                self.waiting = waiting.slice(self.step..waiting.rows);
+                self.unfold(waiting.slice(0..self.step))?;
+            }
+        }
         let range = self.next..self.owners.len().min(self.next + CHUNK_ROWS);
         self.next = range.end;
         Ok((!range.is_empty()).then(|| {

@@ -32,6 +32,8 @@ use column::{DataType, Field};
 
 /// The most rows in a chunk that an operator makes.
 const CHUNK_ROWS: usize = 65_536;
+/// The most elements of arrays that an operator makes at once by repeating rows.
+const CHUNK_ELEMENTS: usize = 8 * CHUNK_ROWS;
 
 fn types_at(header: &[Field], positions: &[usize]) -> Vec<DataType> {
     positions.iter().map(|&position| header[position].data_type.clone()).collect()

@@ -8,6 +8,8 @@ use column::kernels::{RowComparator, SortOrder};
 use column::{Chunk, Sequence};
 use pipeline::{Accumulate, Pipe, Transform};
 
+use crate::spill::{Held, Spool};
+
 /// A number of rows, in any of the ways that LIMIT and OFFSET can give it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Amount {
@@ -40,8 +42,9 @@ impl Amount {
 pub fn limit(mut pipe: Pipe, offset: Amount, count: Amount, ties: &[usize]) -> Pipe {
     let header = pipe.header().clone();
     let (Amount::First(skipped), Amount::First(kept)) = (offset, count) else {
-        let make = |_| Box::new(CountedLimit { offset, count, chunks: VecDeque::new(), total: 0, limit: None }) as _;
-        return pipe.into_single_lane().add_accumulate(header, make);
+        let make =
+            |_| CountedLimit { offset, count, spool: Spool::default(), chunks: VecDeque::new(), total: 0, limit: None };
+        return pipe.into_single_lane().add_accumulate(header, |lane| Box::new(make(lane)));
     };
     let end = skipped.saturating_add(kept);
     if pipe.lanes() > 1 && ties.is_empty() && end < u64::MAX {
@@ -94,7 +97,8 @@ impl Transform for Limit {
 struct CountedLimit {
     offset: Amount,
     count: Amount,
-    chunks: VecDeque<Chunk>,
+    spool: Spool,
+    chunks: VecDeque<Held>,
     total: u64,
     limit: Option<Limit>,
 }
@@ -106,7 +110,7 @@ impl Accumulate for CountedLimit {
 
     fn consume(&mut self, chunk: Chunk) -> Result<()> {
         self.total += chunk.rows as u64;
-        self.chunks.push_back(chunk.compact());
+        self.chunks.push_back(self.spool.hold(&chunk)?);
         Ok(())
     }
 
@@ -118,6 +122,6 @@ impl Accumulate for CountedLimit {
         });
         let Some(chunk) = self.chunks.pop_front() else { return Ok(None) };
         let sequence = Sequence::whole(limit.seen);
-        Ok(Some(limit.transform(chunk)?.with_sequence(sequence)))
+        Ok(Some(limit.transform(chunk.read()?)?.with_sequence(sequence)))
     }
 }

@@ -1,21 +1,25 @@
 //! Gathering chunks into large ones, for a format that stores rows in groups.
 
-use base::Result;
+use base::{Result, memory};
 use column::Chunk;
 use pipeline::{Expand, Pipe};
 
 /// A group ends early at this size, so that wide rows do not fill the memory.
 const GROUP_BYTES: usize = 64 << 20;
 
-/// One lane of chunks that have `rows` rows each, but for the last.
-pub fn regroup(pipe: Pipe, rows: usize) -> Pipe {
+/// Chunks that have `rows` rows each, but for the last, on `lanes` lanes.
+pub fn regroup(pipe: Pipe, rows: usize, lanes: usize) -> Pipe {
+    // Each lane has a group that waits, one at work, and that one's encoded copies.
+    let bytes = memory::within_share(GROUP_BYTES, 8 * lanes);
     let header = pipe.header().clone();
-    pipe.into_single_lane().add_expand(header, |_| Box::new(Squashing { rows: rows.max(1), ..Squashing::default() }))
+    let squashing = |_| Box::new(Squashing { rows: rows.max(1), bytes, ..Squashing::default() }) as _;
+    pipe.into_single_lane().add_expand(header, squashing).resize(lanes)
 }
 
 #[derive(Default)]
 struct Squashing {
     rows: usize,
+    bytes: usize,
     gathered: Vec<Chunk>,
     gathered_rows: usize,
     gathered_bytes: usize,
@@ -36,7 +40,7 @@ impl Expand for Squashing {
     }
 
     fn produce(&mut self) -> Result<Option<Chunk>> {
-        let is_due = self.has_ended || self.gathered_rows >= self.rows || self.gathered_bytes >= GROUP_BYTES;
+        let is_due = self.has_ended || self.gathered_rows >= self.rows || self.gathered_bytes >= self.bytes;
         if !is_due || self.gathered.is_empty() {
             return Ok(None);
         }

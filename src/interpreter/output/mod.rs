@@ -110,6 +110,10 @@ fn write(
         count += if is_encoded { chunk.columns[1].values::<u64>()[0] } else { chunk.rows as u64 };
         // The rows of a slow pipe come out as they arrive.
         writer.write(&chunk, out).and_then(|()| out.flush()).map_err(failed)?;
+        if !is_encoded {
+            // Such a format may hold its rows until the end.
+            base::memory::check().map_err(|error| error.context(format_args!("while writing {name}")))?;
+        }
     }
     let (totals, read) = (rows.totals.map(|totals| totals.get()).transpose()?.flatten(), options.progress.snapshot());
     let summary =
@@ -120,7 +124,7 @@ fn write(
 
 fn encoded(mut pipe: Pipe, encoder: Arc<dyn Encoder>, options: &RunOptions) -> Pipe {
     if let Some(rows) = encoder.group_rows() {
-        pipe = operators::regroup(pipe, rows).resize(options.limits.max_threads);
+        pipe = operators::regroup(pipe, rows, options.limits.max_threads);
     }
     pipe.add_transform(<dyn Encoder>::header(), |_| Box::new(Formatting(encoder.clone())))
 }

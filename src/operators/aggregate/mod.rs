@@ -33,6 +33,7 @@ use lane::Aggregating;
 use parking_lot::{Mutex, RwLock};
 use partitions::Partitions;
 use pipeline::{Pipe, ReadProgress, Source};
+use totals::Totalling;
 pub use totals::Totals;
 
 use crate::{CHUNK_ROWS, types_at};
@@ -70,7 +71,10 @@ pub fn aggregate(mut pipe: Pipe, header: Header, aggregation: Aggregation, lanes
         next_slice: AtomicUsize::new(0),
     });
     let consume = |_| Box::new(Aggregating::new(shared.clone())) as _;
-    let produce = |_| Box::new(Converting { shared: shared.clone(), totals: totals.clone(), ready: Vec::new() }) as _;
+    let produce = |_| {
+        let totals = totals.clone().map(|totals| Totalling::new(totals, &shared.spec));
+        Box::new(Converting { shared: shared.clone(), totals, ready: Vec::new() }) as _
+    };
     pipe.add_accumulate(header.clone(), consume).resize(lanes).add_gated_sources(header, produce).ordered(false)
 }
 
@@ -117,7 +121,7 @@ impl Shared {
 /// The second phase, on one lane.
 struct Converting {
     shared: Arc<Shared>,
-    totals: Option<Totals>,
+    totals: Option<Totalling>,
     /// Finished rows, the next chunk last.
     ready: Vec<Chunk>,
 }
@@ -129,13 +133,12 @@ impl Source for Converting {
 
     fn read(&mut self, _: &mut ReadProgress) -> Result<Option<Chunk>> {
         if self.ready.is_empty() {
-            let rows = match self.totals.take() {
-                Some(totals) => totals.finish_all(&self.shared)?,
-                None => match self.shared.next_groups()? {
-                    Some(groups) => groups.cut_off(&self.shared.spec)?.finish(&self.shared.spec)?,
-                    None => return Ok(None),
-                },
+            let spec = &self.shared.spec;
+            let rows = match &mut self.totals {
+                Some(totals) => totals.next_rows(&self.shared)?,
+                None => self.shared.next_groups()?.map(|groups| groups.cut_off(spec)?.finish(spec)).transpose()?,
             };
+            let Some(rows) = rows else { return Ok(None) };
             self.ready = (0..rows.rows)
                 .step_by(CHUNK_ROWS)
                 .rev()

@@ -1,12 +1,15 @@
 //! WITH TOTALS: one more row, over all groups that pass HAVING.
 
+use std::collections::VecDeque;
 use std::sync::{Arc, OnceLock};
 
 use base::Result;
 use column::{Chunk, Column};
 use expr::Evaluator;
 
-use super::Shared;
+use super::groups::AllStates;
+use super::{Shared, Spec};
+use crate::spill::{Held, Spool};
 
 #[derive(Clone)]
 pub struct Totals {
@@ -16,22 +19,35 @@ pub struct Totals {
     pub result: Arc<OnceLock<Vec<Column>>>,
 }
 
-impl Totals {
-    /// All groups at once, since a LIMIT further on must not cut the totals short.
-    pub(super) fn finish_all(mut self, shared: &Shared) -> Result<Chunk> {
-        let mut totals = Vec::from_iter(shared.spec.calls.iter().map(|call| call.function.new_states()));
-        totals.iter_mut().for_each(|total| total.resize(1));
-        let mut chunks = Vec::new();
-        while let Some(groups) = shared.next_groups()? {
+/// Holds all groups back until the totals are known, since a LIMIT further on must not cut those short.
+pub(super) struct Totalling {
+    totals: Totals,
+    /// `None` once all groups are in it.
+    states: Option<AllStates>,
+    spool: Spool,
+    finished: VecDeque<Held>,
+}
+
+impl Totalling {
+    pub fn new(totals: Totals, spec: &Spec) -> Self {
+        Self { totals, states: Some(AllStates::new(spec, 1)), spool: Spool::default(), finished: VecDeque::new() }
+    }
+
+    /// An empty chunk only hands control back.
+    pub fn next_rows(&mut self, shared: &Shared) -> Result<Option<Chunk>> {
+        let Some(mut states) = self.states.take() else {
+            return self.finished.pop_front().map(|rows| rows.read()).transpose();
+        };
+        if let Some(groups) = shared.next_groups()? {
             let rows = groups.finish(&shared.spec)?;
-            let counted = self.counted.test(&rows)?.positions();
-            for (total, states) in totals.iter_mut().zip(groups.states.0) {
-                total.merge(&vec![0; counted.len()], &*states, &counted)?;
-            }
-            chunks.push(rows);
+            let counted = self.totals.counted.test(&rows)?.positions();
+            states.merge(&vec![0; counted.len()], &groups.states, &counted)?;
+            self.finished.push_back(self.spool.hold(&rows)?);
+            self.states = Some(states);
+        } else {
+            let totals = states.0.iter().map(|total| total.finish(0..1)).collect::<Result<_>>()?;
+            self.totals.result.get_or_init(|| totals);
         }
-        let totals = totals.iter().map(|total| total.finish(0..1)).collect::<Result<_>>()?;
-        self.result.get_or_init(|| totals);
-        Ok(Chunk::concat(&chunks))
+        Ok(Some(Chunk::default()))
     }
 }

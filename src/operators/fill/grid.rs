@@ -3,7 +3,7 @@
 
 use std::cmp::Ordering;
 
-use base::Result;
+use base::{Result, watch};
 use column::{Chunk, ColumnBuilder, DataType, Value};
 use expr::Evaluator;
 
@@ -25,10 +25,11 @@ pub struct FillKey {
 }
 
 impl FillKey {
-    /// `None` if either is NULL.
+    /// `None` if either is NULL or NaN.
     fn compare(&self, left: &Value, right: &Value) -> Option<Ordering> {
         let ordering = if self.descending { right.cmp(left) } else { left.cmp(right) };
-        (!left.is_null() && !right.is_null()).then_some(ordering)
+        let is_missing = |value: &Value| value.is_null() || matches!(value, Value::Float(value) if value.is_nan());
+        (!is_missing(left) && !is_missing(right)).then_some(ordering)
     }
 
     fn is_before(&self, left: &Value, right: &Value) -> bool {
@@ -48,6 +49,7 @@ impl FillKey {
     /// The last point from `value` on that is not beyond `target`.
     fn last_up_to(&mut self, mut value: Value, target: &Value) -> Result<Value> {
         while let Some(next) = self.after(&value)?.filter(|next| !self.is_before(target, next)) {
+            watch::check_time()?;
             value = match (value, next, target) {
                 (Value::Int(from), Value::Int(next), Value::Int(to)) if self.is_even => {
                     Value::Int(from + (to - from) / (next - from) * (next - from))

@@ -79,7 +79,12 @@ impl Filling {
             }
             return Ok(None);
         };
-        let target = pick(&real, &mut self.fill.keys.iter().map(|key| key.column));
+        let mut target = pick(&real, &mut self.fill.keys.iter().map(|key| key.column));
+        // No step ever reaches a NaN, so it counts as NULL does.
+        target
+            .iter_mut()
+            .filter(|key| matches!(key, Value::Float(key) if key.is_nan()))
+            .for_each(|key| *key = Value::Null);
         let is_first = std::mem::replace(&mut self.run, prefix).is_none();
         if is_first && self.grid.start(&target) || self.grid.advance(&target)? {
             return self.filled_row().map(Some);

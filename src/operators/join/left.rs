@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use base::Result;
+use base::{Result, memory};
 use column::Chunk;
 use parking_lot::Mutex;
 use pipeline::Expand;
@@ -11,6 +11,7 @@ use pipeline::Expand;
 use super::Input;
 use super::probe::Probe;
 use super::right::{RightSide, pool_buckets};
+use super::sliced::{SlicedJoin, shortlist};
 use super::table::JoinTable;
 use crate::spill::{Bucket, Scatter};
 
@@ -34,11 +35,23 @@ pub(super) struct Joining {
     /// The left rows of the bucket whose right rows are in `probe`, and the pairs of buckets that wait.
     current: Option<Bucket>,
     pairs: Vec<(Bucket, Bucket)>,
+    /// Pairs of buckets that cannot be made any smaller.
+    shortlisted: Vec<(Bucket, Bucket)>,
+    sliced: Option<SlicedJoin>,
 }
 
 impl Joining {
     pub fn new(left: Arc<LeftSide>, right: Arc<RightSide>) -> Self {
-        Self { left, right, probe: None, scatter: None, current: None, pairs: Vec::new() }
+        Self {
+            left,
+            right,
+            probe: None,
+            scatter: None,
+            current: None,
+            pairs: Vec::new(),
+            shortlisted: Vec::new(),
+            sliced: None,
+        }
     }
 
     /// `None` if the right side was spilled.
@@ -47,21 +60,31 @@ impl Joining {
         Some(self.probe.get_or_insert_with(|| Probe::new(self.right.spec.clone(), table.clone())))
     }
 
-    fn begin_pair(&mut self, left: Bucket, mut right: Bucket) -> Result<()> {
+    fn divide_or_begin(&mut self, left: Bucket, right: Bucket) -> Result<()> {
         let spec = &self.right.spec;
-        self.probe = None;
-        if right.needs_dealing(2) {
-            let lefts = left.deal_like(&right, &spec.hash(Input::Left))?;
-            self.pairs.extend(lefts.into_iter().zip(right.deal(&spec.hash(Input::Right))?));
+        (self.probe, self.sliced) = (None, None);
+        if left.is_empty() && !spec.join.kind.right.keeps_unmatched {
             return Ok(());
         }
-        let mut chunks = Vec::new();
-        while let Some(chunk) = right.next_chunk()? {
-            chunks.push(chunk);
-            base::memory::check()?;
+        if !memory::exceeds_share(right.table_bytes(), 2) {
+            return self.begin_pair(left, right);
         }
-        (self.probe, self.current) =
-            (Some(Probe::new(spec.clone(), Arc::new(JoinTable::new(spec, chunks)))), Some(left));
+        if right.needs_dealing(2) && !spec.join.keys.is_empty() {
+            let lefts = left.deal_like(&right, &spec.hash(Input::Left))?;
+            self.pairs.extend(lefts.into_iter().zip(right.deal(&spec.hash(Input::Right))?));
+        } else if spec.join.nearest.is_some() {
+            self.shortlisted = shortlist(spec, left, right)?;
+        } else {
+            self.sliced = Some(SlicedJoin::new(spec.clone(), left, right));
+        }
+        Ok(())
+    }
+
+    fn begin_pair(&mut self, left: Bucket, right: Bucket) -> Result<()> {
+        // The last table goes before the next is built.
+        self.probe = None;
+        self.probe = Some(Probe::new(self.right.spec.clone(), JoinTable::load(&self.right.spec, right)?));
+        self.current = Some(left);
         Ok(())
     }
 }
@@ -98,8 +121,17 @@ impl Expand for Joining {
                 return Ok(Some(Chunk::default()));
             }
         }
-        let Some((left, right)) = self.pairs.pop() else { return Ok(None) };
-        self.begin_pair(left, right).map(|()| Some(Chunk::default()))
+        if let Some(joined) = self.sliced.as_mut().map(SlicedJoin::next_chunk).transpose()?.flatten() {
+            return Ok(Some(joined));
+        }
+        if let Some((left, right)) = self.shortlisted.pop() {
+            self.begin_pair(left, right)?;
+        } else if let Some((left, right)) = self.pairs.pop() {
+            self.divide_or_begin(left, right)?;
+        } else {
+            return Ok(None);
+        }
+        Ok(Some(Chunk::default()))
     }
 
     fn end_input(&mut self) -> Result<()> {

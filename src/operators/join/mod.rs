@@ -3,13 +3,18 @@
 //! The right side is gathered into a table. For each chunk of the left side the table gives the pairs of rows whose
 //! keys are equal, the rest of the condition drops some of them, and the [`JoinKind`] says what becomes of the pairs
 //! that remain and of the rows that are in none. With no keys, all pairs are candidates, unless the condition is
-//! an OR whose every branch has some.
+//! an OR whose every branch has some. Among many candidates, [inequalities](ranges) are answered by a search.
 //!
 //! If the right side does not fit in memory, both sides are dealt to buckets on disk, which are joined pair by pair.
+//! A bucket that is still too large, since its rows have one key or none, is joined [a slice at a time](sliced).
 
+mod candidates;
 mod left;
+mod pairs;
 mod probe;
+mod ranges;
 mod right;
+mod sliced;
 mod table;
 
 use std::sync::Arc;
@@ -20,6 +25,7 @@ use column::{Chunk, Column, DataType, Field, Header, Mask};
 use expr::{Evaluator, RuntimeFilter};
 use left::{Joining, LeftSide};
 use pipeline::Pipe;
+pub use ranges::Inequality;
 use right::{Building, Filling, RightSide};
 
 use crate::spill::HashRows;
@@ -86,6 +92,8 @@ pub struct Join {
     pub keys: Vec<JoinKey>,
     /// If there are no `keys`: lists of keys, of which every pair that meets the condition has one in common.
     pub alternatives: Vec<Vec<JoinKey>>,
+    /// Parts of the condition by which to search among the rows of a key. There are none beside `alternatives`.
+    pub inequalities: Vec<Inequality>,
     /// For ASOF: only the nearest right row for which the left column compares so with the right one is a match.
     pub nearest: Option<(usize, Comparison, usize)>,
     /// What a pair must meet beside having equal keys, and the columns that this reads.
@@ -117,12 +125,16 @@ impl Spec {
             data_type => data_type.clone(),
         };
         let alternative = |keys| {
-            let (kind, output) = (JoinKind::INNER, Picks::default());
-            Self::new(
-                Join { kind, keys, alternatives: Vec::new(), nearest: None, condition: None, output },
-                left_header,
-                right_header,
-            )
+            let join = Join {
+                kind: JoinKind::INNER,
+                keys,
+                alternatives: Vec::new(),
+                inequalities: Vec::new(),
+                nearest: None,
+                condition: None,
+                output: Picks::default(),
+            };
+            Self::new(join, left_header, right_header)
         };
         Self {
             key_types: join.keys.iter().map(key_type).collect(),

@@ -78,12 +78,12 @@ impl Accumulate for Filling {
     fn consume(&mut self, chunk: Chunk) -> Result<()> {
         const TABLE_BYTES_A_ROW: usize = 32;
         let (chunk, mut gathered) = (chunk.compact(), self.side.gathered.lock());
-        gathered.bytes_to_come += chunk.byte_size() / 2 + TABLE_BYTES_A_ROW * chunk.rows;
+        let row_bytes = TABLE_BYTES_A_ROW * (1 + self.side.spec.join.inequalities.len().min(1));
+        gathered.bytes_to_come += chunk.byte_size() / 2 + row_bytes * chunk.rows;
         gathered.chunks.push_back(chunk);
         let is_too_large =
             memory::exceeds_share(gathered.bytes_to_come, 32) && !memory::has_room(gathered.bytes_to_come);
-        // Rows without a key cannot be dealt.
-        gathered.has_spilled |= is_too_large && !self.side.spec.join.keys.is_empty();
+        gathered.has_spilled |= is_too_large;
         Ok(())
     }
 

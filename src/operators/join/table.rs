@@ -4,13 +4,16 @@ use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
+use base::Result;
 use column::kernels::SortOrder;
 use column::keys::KeyLookup;
 use column::{Chunk, Column, Dictionary, Mask};
 
+use super::ranges::{RangeIndex, RankedRows};
 use super::{Input, Matches, Spec};
 use crate::key_filter::key_filter;
 use crate::sort::sorted;
+use crate::spill::Bucket;
 
 /// A table whose keys have yet to be inserted, which several lanes can do together.
 pub(super) struct Unfilled {
@@ -30,7 +33,13 @@ pub(super) struct JoinTable {
     /// Whether each row has found a match, if the kind of join asks.
     pub matched: Vec<AtomicBool>,
     alternatives: Vec<JoinTable>,
+    /// Whether some key has so many rows that trying them all for each left row would be slow.
+    pub has_common_key: bool,
+    pub range_index: Option<RangeIndex>,
 }
+
+/// Trying this many rows is as quick as a search among them.
+const FEW_ROWS: u32 = 64;
 
 /// How a key's number leads to its rows.
 enum Arrangement {
@@ -81,11 +90,22 @@ impl Unfilled {
     pub fn finish(&self, spec: &Spec, numbers: &[u32]) -> JoinTable {
         let (kind, count) = (spec.join.kind, self.valid.len());
         let is_tracked = kind.right.keeps_unmatched || kind.right.matches != Matches::All;
+        let mut arrangement = arrange(numbers, &self.valid, spec.join.nearest.is_some());
+        let (mut has_common_key, mut range_index) = (false, None);
+        if let Arrangement::Many { starts, rows } = &mut arrangement
+            && starts.windows(2).any(|key| key[1] - key[0] > FEW_ROWS)
+        {
+            has_common_key = true;
+            let ranked = RankedRows::new(&spec.join.inequalities, &self.rows.slice(0..count));
+            range_index = ranked.map(|ranked| ranked.arrange(starts, rows));
+        }
         JoinTable {
+            has_common_key,
+            range_index,
             rows: self.rows.clone(),
             default_row: count as u32,
             lookup: self.lookup.clone(),
-            arrangement: arrange(numbers, &self.valid, spec.join.nearest.is_some()),
+            arrangement,
             matched: (0..if is_tracked { count } else { 0 }).map(|_| AtomicBool::new(false)).collect(),
             alternatives: spec
                 .alternatives
@@ -132,6 +152,10 @@ impl JoinTable {
     pub fn new(spec: &Spec, chunks: Vec<Chunk>) -> Self {
         let unfilled = Unfilled::new(spec, chunks);
         unfilled.finish(spec, &unfilled.lookup.insert(0..unfilled.keys.rows))
+    }
+
+    pub fn load(spec: &Spec, rows: Bucket) -> Result<Arc<Self>> {
+        Ok(Arc::new(Self::new(spec, rows.read_all()?)))
     }
 
     pub fn column(&self, position: usize) -> &Column {

@@ -75,7 +75,7 @@ impl Merge {
 }
 
 /// How many of a run's `rows` come before the first for which `is_before` fails.
-pub(super) fn count_before(rows: usize, is_before: impl Fn(usize) -> bool) -> usize {
+pub(crate) fn count_before(rows: usize, is_before: impl Fn(usize) -> bool) -> usize {
     let (mut low, mut high) = (0, rows);
     while low < high {
         let row = low.midpoint(high);

@@ -16,6 +16,7 @@ use column::{Chunk, Header};
 use cutoff::Cutoff;
 use expr::RuntimeFilter;
 use merge::Merge;
+pub(crate) use merge::count_before;
 use parking_lot::Mutex;
 use pipeline::{Accumulate, Pipe, Ports, Processor, Status};
 use spilled::{RunWriter, SpilledMerge, SpilledRun};

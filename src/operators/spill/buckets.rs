@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use base::{Result, memory};
+use base::{Result, memory, watch};
 use column::{Chunk, ScalarBuffer};
 
 use super::{Block, SpillFile};
@@ -17,7 +17,7 @@ const BITS: u32 = 6;
 /// Beyond this, the bits would be those that hash tables use.
 const MOST_ROUNDS: u32 = 4;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Bucket {
     blocks: VecDeque<Block>,
     /// How often its rows have been dealt.
@@ -38,11 +38,38 @@ impl Bucket {
         self.blocks.is_empty()
     }
 
+    pub fn rows(&self) -> usize {
+        self.blocks.iter().map(|block| block.rows).sum()
+    }
+
+    /// About how much memory it takes to build a hash table of its rows.
+    pub fn table_bytes(&self) -> usize {
+        self.blocks.iter().map(table_bytes).sum()
+    }
+
     /// Whether a hash table of its rows would take more than one `parts`-th of the budget, and dealing may help.
     pub fn needs_dealing(&self, parts: usize) -> bool {
-        const TABLE_BYTES_A_ROW: usize = 48;
-        let bytes = self.blocks.iter().map(|block| 2 * block.bytes + TABLE_BYTES_A_ROW * block.rows).sum();
-        self.rounds < MOST_ROUNDS && memory::exceeds_share(bytes, parts)
+        self.rounds < MOST_ROUNDS && memory::exceeds_share(self.table_bytes(), parts)
+    }
+
+    /// Takes as many of the first blocks as make a hash table within one `parts`-th of the budget, and at least one.
+    pub fn take_share(&mut self, parts: usize) -> Self {
+        let mut bytes = 0;
+        let fitting = self.blocks.iter().take_while(|block| {
+            bytes += table_bytes(block);
+            !memory::exceeds_share(bytes, parts)
+        });
+        let count = fitting.count().max(1).min(self.blocks.len());
+        Self { blocks: self.blocks.drain(..count).collect(), rounds: self.rounds }
+    }
+
+    pub fn read_all(mut self) -> Result<Vec<Chunk>> {
+        let mut chunks = Vec::new();
+        while let Some(chunk) = self.next_chunk()? {
+            chunks.push(chunk);
+            watch::check()?;
+        }
+        Ok(chunks)
     }
 
     /// Takes the next few blocks.
@@ -61,14 +88,14 @@ impl Bucket {
     /// Deals its rows to smaller buckets.
     pub fn deal(mut self, hash: &HashRows) -> Result<Vec<Self>> {
         let mut scatter = Scatter { round: self.rounds, ..Scatter::new(hash.clone())? };
-        let rows = |bucket: &Self| bucket.blocks.iter().map(|block| block.rows).sum::<usize>();
-        let all_rows = rows(&self);
+        let all_rows = self.rows();
         while let Some(chunk) = self.next_chunk()? {
             scatter.add(chunk)?;
+            watch::check_time()?;
         }
         let mut buckets = scatter.finish()?;
         // Rows that all went the same way have one key, and no further round would part them.
-        buckets.iter_mut().filter(|bucket| rows(bucket) == all_rows).for_each(|bucket| bucket.rounds = MOST_ROUNDS);
+        buckets.iter_mut().filter(|bucket| bucket.rows() == all_rows).for_each(|bucket| bucket.rounds = MOST_ROUNDS);
         Ok(buckets)
     }
 
@@ -76,6 +103,11 @@ impl Bucket {
     pub fn deal_like(self, other: &Self, hash: &HashRows) -> Result<Vec<Self>> {
         Self { rounds: other.rounds, ..self }.deal(hash)
     }
+}
+
+fn table_bytes(block: &Block) -> usize {
+    const TABLE_BYTES_A_ROW: usize = 48;
+    2 * block.bytes + TABLE_BYTES_A_ROW * block.rows
 }
 
 /// Deals rows to buckets, in which they keep their order.

@@ -4,6 +4,7 @@
 
 mod buckets;
 mod codec;
+mod spool;
 
 use std::fs::File;
 use std::os::unix::fs::FileExt;
@@ -13,6 +14,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use base::{Code, Error, Result};
 pub use buckets::{Bucket, HashRows, Scatter};
 use column::Chunk;
+pub use spool::{Held, Spool};
 
 /// Any thread may write to it.
 pub struct SpillFile {
@@ -21,6 +23,7 @@ pub struct SpillFile {
 }
 
 /// A chunk on disk.
+#[derive(Clone)]
 pub struct Block {
     file: Arc<SpillFile>,
     offset: u64,

@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 use std::ops::Range;
 
-use column::kernels::equal_runs;
+use column::kernels::{SortOrder, equal_runs};
 use column::{Chunk, Column, Mask, Value};
 
 use super::Window;
@@ -88,8 +88,7 @@ impl<'a> Layout<'a> {
         let Bound::Offset(offset) = bound else {
             return self.map(|_, partition| if is_end { partition.end } else { partition.start } as u32);
         };
-        let steps = offset.as_int().unwrap_or(0) + i128::from(is_end);
-        let steps = steps.clamp(-(1 << 40), 1 << 40) as i64;
+        let steps = steps(offset, is_end);
         let within =
             |position: i64, range: Range<usize>| position.max(range.start as i64).min(range.end as i64) as usize;
         match unit {
@@ -108,29 +107,61 @@ impl<'a> Layout<'a> {
     fn value_edges(&self, offset: &Value, is_end: bool) -> Vec<u32> {
         let (key, order) = self.order_by[0];
         let (keys, peers): (&Column, _) = (&self.rows.columns[key], self.peers());
-        let is_missing = |value: &Value| value.as_float().is_none_or(f64::is_nan);
-        let sign = if order.descending { -1 } else { 1 };
+        let wanted = ValueEdge { offset, order, is_end };
         let mut edge = 0;
         self.map(|row, partition| {
-            let target = match (keys.value(row), offset) {
-                (value, _) if is_missing(&value) => {
-                    return peers.starts[peers.of_row[row] as usize + usize::from(is_end)];
-                }
-                (Value::Int(value), Value::Int(offset)) => Value::Int(value.saturating_add(sign * offset)),
-                (value, _) => {
-                    Value::Float(value.as_float().unwrap_or(0.0) + sign as f64 * offset.as_float().unwrap_or(0.0))
-                }
-            };
-            let is_before = |value: Value| match if order.descending { target.cmp(&value) } else { value.cmp(&target) }
-            {
-                _ if is_missing(&value) => order.nulls_first,
-                ordering => ordering.is_lt() || is_end && ordering.is_eq(),
+            let Some(target) = wanted.target(keys.value(row)) else {
+                return peers.starts[peers.of_row[row] as usize + usize::from(is_end)];
             };
             edge = edge.max(partition.start);
-            while edge < partition.end && is_before(keys.value(edge)) {
+            while edge < partition.end && wanted.is_before(keys.value(edge), &target) {
                 edge += 1;
             }
             edge as u32
         })
     }
+}
+
+/// How many rows, or runs of peers, an edge lies after the start of the row's own.
+pub(super) fn steps(offset: &Value, is_end: bool) -> i64 {
+    (offset.as_int().unwrap_or(0) + i128::from(is_end)).clamp(-(1 << 40), 1 << 40) as i64
+}
+
+/// An edge of a RANGE frame that lies at some distance from the row's key.
+pub(super) struct ValueEdge<'a> {
+    pub offset: &'a Value,
+    pub order: SortOrder,
+    pub is_end: bool,
+}
+
+impl ValueEdge<'_> {
+    /// The key at the edge. `None` for NULL and NaN, whose frames reach just their peers.
+    #[inline]
+    pub fn target(&self, key: Value) -> Option<Value> {
+        let sign = if self.order.descending { -1 } else { 1 };
+        Some(match (key, self.offset) {
+            (key, _) if is_missing(&key) => return None,
+            (Value::Int(key), Value::Int(offset)) => Value::Int(key.saturating_add(sign * offset)),
+            (key, offset) => Value::Float(key.as_float()? + sign as f64 * offset.as_float()?),
+        })
+    }
+
+    #[inline]
+    pub fn is_before(&self, key: Value, target: &Value) -> bool {
+        match if self.order.descending { target.cmp(&key) } else { key.cmp(target) } {
+            _ if is_missing(&key) => self.order.nulls_first,
+            ordering => ordering.is_lt() || self.is_end && ordering.is_eq(),
+        }
+    }
+}
+
+fn is_missing(key: &Value) -> bool {
+    key.as_float().is_none_or(f64::is_nan)
+}
+
+/// Drops each frame that repeats the one before, as those of peers do, and marks the rows whose frames are left.
+pub(super) fn distinct_frames<T: PartialEq>(frames: &mut Vec<Range<T>>) -> Mask {
+    let is_new = Mask::from_fn(frames.len(), |row| row == 0 || frames[row] != frames[row - 1]);
+    frames.dedup();
+    is_new
 }

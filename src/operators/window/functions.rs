@@ -5,11 +5,11 @@ use std::ops::Range;
 use base::{Result, bail};
 use column::kernels::choose;
 use column::{Chunk, Column, Mask};
-use expr::aggregate::Groups;
+use expr::aggregate::{Groups, States};
 use expr::{Aggregate, Args};
 
-use super::frame::{Bound, Frame, FrameUnit, Layout, Peers};
-use super::pieces::OutsideStates;
+use super::frame::{Bound, Frame, FrameUnit, Layout, Peers, distinct_frames};
+use super::segment_tree::SegmentTree;
 use super::{growing, segment_tree};
 
 #[derive(Clone)]
@@ -40,8 +40,8 @@ pub struct WindowCall {
 }
 
 impl WindowCall {
-    /// How many rows on either side of a row its result may depend on, apart from its peers and from those that a
-    /// state can stand for. `None` if that is not known.
+    /// How many rows on either side of a row its result may depend on, apart from its peers and from the earlier ones
+    /// that a state can stand for. `None` if there is no such bound.
     pub(super) fn margin(&self) -> Option<usize> {
         let rows = |bound: &Bound| match (bound, self.frame.unit) {
             (Bound::Unbounded, _) => Some(0),
@@ -51,9 +51,9 @@ impl WindowCall {
         let frame = rows(&self.frame.start).zip(rows(&self.frame.end)).map(|(start, end)| start.max(end));
         match self.function {
             WindowFunction::Shift { distance, .. } => Some(frame?.max(distance?)),
-            WindowFunction::NthValue => None,
-            WindowFunction::Aggregate(_) => frame,
-            _ => Some(0),
+            WindowFunction::Aggregate(_) if self.frame.end != Bound::Unbounded => frame,
+            WindowFunction::RowNumber | WindowFunction::Rank | WindowFunction::DenseRank => Some(0),
+            _ => None,
         }
     }
 
@@ -69,19 +69,10 @@ impl WindowCall {
         }
     }
 
-    /// Whether no result is known before the partition's last row is.
-    pub(super) fn needs_end(&self) -> bool {
-        match self.function {
-            WindowFunction::PercentRank | WindowFunction::CumeDist | WindowFunction::Ntile(_) => true,
-            WindowFunction::Aggregate(_) => self.frame.end == Bound::Unbounded,
-            _ => false,
-        }
-    }
-
-    pub(super) fn compute(&self, rows: &Chunk, layout: &Layout, states: &OutsideStates) -> Result<Column> {
+    pub(super) fn compute(&self, rows: &Chunk, layout: &Layout, before: Option<&dyn States>) -> Result<Column> {
         let (args, outside) = (Args::new(rows.select(&self.arguments), rows.rows), layout.outside);
         let place = |row: usize, partition: &Range<usize>| outside.rows_before + (row - partition.start) as u64;
-        let size = |partition: &Range<usize>| place(partition.end, partition) + outside.rows_after;
+        let size = |partition: &Range<usize>| place(partition.end, partition);
         // The place of a row's first peer or, with `after` 1, of the row that follows its last.
         let peers_place = |row: usize, partition: &Range<usize>, after: usize| {
             let Peers { of_row, starts } = layout.peers();
@@ -107,62 +98,69 @@ impl WindowCall {
             WindowFunction::Ntile(buckets) => {
                 layout.map(|row, partition| bucket(place(row, partition), size(partition), *buckets)).into()
             }
-            WindowFunction::Shift { backwards, .. } => {
-                let direction = if *backwards { -1 } else { 1 };
-                pick(&args, &layout.frames(&self.frame), 0, |row, _, distance| {
-                    (row as i64).saturating_add(direction * distance)
-                })?
-            }
-            WindowFunction::NthValue => {
-                pick(&args, &layout.frames(&self.frame), 1, |_, frame, nth| nth.saturating_add(frame.start.into()) - 1)?
-            }
-            WindowFunction::Aggregate(aggregate) => self.aggregate(aggregate, &args, layout, states)?,
+            WindowFunction::Shift { .. } | WindowFunction::NthValue => self.pick(&args, layout)?,
+            WindowFunction::Aggregate(aggregate) => self.aggregate(aggregate, &args, layout, before)?,
         })
     }
 
-    fn aggregate(&self, aggregate: &Aggregate, args: &Args, layout: &Layout, states: &OutsideStates) -> Result<Column> {
-        // Peers, or all rows of a partition, share a frame.
+    /// For each row, the value of the row that the call picks for it.
+    fn pick(&self, args: &Args, layout: &Layout) -> Result<Column> {
+        let frames = layout.frames(&self.frame).into_iter().map(|frame| frame.start.into()..frame.end.into());
+        let targets = targets(&self.function, args, 0, frames)?;
+        let values = args.column(0).take(&Vec::from_iter(targets.iter().map(|target| target.unwrap_or(0) as u32)));
+        Ok(choose(&Mask::from_fn(targets.len(), |row| targets[row].is_some()), &values, args.column(2)))
+    }
+
+    fn aggregate(
+        &self,
+        aggregate: &Aggregate,
+        args: &Args,
+        layout: &Layout,
+        before: Option<&dyn States>,
+    ) -> Result<Column> {
         let mut frames = layout.frames(&self.frame);
-        let is_new = Mask::from_fn(frames.len(), |row| row == 0 || frames[row] != frames[row - 1]);
-        frames.dedup();
+        let is_new = distinct_frames(&mut frames);
         let results = match (&self.frame.start, &self.frame.end) {
             (Bound::Unbounded, Bound::Unbounded) => {
                 let mut totals = segment_tree::new_states(aggregate, frames.len());
-                states.before.into_iter().try_for_each(|before| totals.merge(&[0], before, &[0]))?;
                 totals.add(Groups::Each(&is_new.ranks()), args)?;
-                states.after.into_iter().try_for_each(|after| totals.merge(&[0], after, &[0]))?;
                 totals.finish(0..frames.len())?
             }
             (Bound::Unbounded, _) => {
-                growing::aggregate_frames(aggregate, args, &frames, &layout.partition_starts, states.before)?
+                growing::aggregate_frames(aggregate, args, &frames, &layout.partition_starts, before)?
             }
-            _ => segment_tree::aggregate_frames(aggregate, args, &frames, states.after)?,
+            _ => segment_tree::aggregate_frames(aggregate, &SegmentTree::new(aggregate, args, &frames)?, None)?,
         };
         Ok(if is_new.all() { results } else { Column::dictionary(is_new.ranks(), results) })
     }
 }
 
 /// The buckets that get one row more come first.
-fn bucket(row: u64, rows: u64, buckets: u64) -> u64 {
+pub(super) fn bucket(row: u64, rows: u64, buckets: u64) -> u64 {
     let (size, larger) = (rows / buckets, rows % buckets);
     1 + if row < larger * (size + 1) { row / (size + 1) } else { (row - larger) / size }
 }
 
-/// The value at the row that `target` finds for each row, its frame and its number, which must be at least `least`.
-fn pick(
+/// The position that `lag`, `lead` or `nth_value` picks for each row, unless that is outside the row's frame. The rows
+/// are at the positions from `first` on.
+pub(super) fn targets(
+    function: &WindowFunction,
     args: &Args,
-    frames: &[Range<u32>],
-    least: i64,
-    target: impl Fn(usize, &Range<u32>, i64) -> i64,
-) -> Result<Column> {
+    first: u64,
+    frames: impl IntoIterator<Item = Range<u64>>,
+) -> Result<Vec<Option<u64>>> {
     let numbers = args.numbers::<i64>(1);
+    let least = i64::from(matches!(function, WindowFunction::NthValue));
     if let Some(number) = numbers.iter().find(|&&number| number < least) {
         bail!(BadArguments, "the offset of a window function must be at least {least}, not {number}");
     }
-    let found = |row: usize| {
-        u32::try_from(target(row, &frames[row], numbers[row])).ok().filter(|target| frames[row].contains(target))
+    let target = |((frame, &number), position): ((Range<u64>, &i64), u64)| {
+        let target = match function {
+            WindowFunction::Shift { backwards: true, .. } => position.checked_sub(number as u64)?,
+            WindowFunction::Shift { .. } => position + number as u64,
+            _ => frame.start + number as u64 - 1,
+        };
+        frame.contains(&target).then_some(target)
     };
-    let targets = Vec::from_iter((0..args.rows()).map(found));
-    let values = args.column(0).take(&Vec::from_iter(targets.iter().map(|target| target.unwrap_or(0))));
-    Ok(choose(&Mask::from_iter(targets.iter().map(Option::is_some)), &values, args.column(2)))
+    Ok(frames.into_iter().zip(numbers.iter()).zip(first..).map(target).collect())
 }

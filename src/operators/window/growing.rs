@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use base::Result;
+use base::{Result, watch};
 use column::{Column, Mask};
 use expr::aggregate::{Groups, States};
 use expr::{Aggregate, Args};
@@ -20,7 +20,8 @@ pub(super) fn aggregate_frames(
     let mut all_rows = new_states(aggregate, 1);
     let empty_size = all_rows.byte_size();
     all_rows.add(Groups::One(0), args)?;
-    if all_rows.byte_size() > empty_size {
+    let has_grown = |state: &dyn States| state.byte_size() > empty_size;
+    if frames.len() == 1 || has_grown(&*all_rows) || before.is_some_and(has_grown) {
         return one_by_one(aggregate, args, frames, before);
     }
     let mut leaves = new_states(aggregate, args.rows());
@@ -80,7 +81,7 @@ fn one_by_one(
         state.add(Groups::One(0), &Args::new(columns.collect(), rows.len()))?;
         added.end = frame.end;
         results.push(state.finish(0..1)?);
-        base::memory::check()?;
+        watch::check()?;
     }
     Ok(Column::concat(&results))
 }

@@ -1,13 +1,14 @@
 //! Window functions, over rows that are sorted by partition and order.
 //!
 //! One lane cuts the rows into batches, and any lane computes a batch, a column at a time. A batch is some whole
-//! partitions, or a piece of a long one with a note of what lies [outside](pieces::Outside) it.
+//! partitions, a [piece](pieces) of a long one with a note of what came before it, or a block of a [stored] one.
 
 mod frame;
 mod functions;
 mod growing;
 mod pieces;
 mod segment_tree;
+mod stored;
 
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -18,8 +19,9 @@ use column::{Chunk, Header, Value};
 use frame::Layout;
 pub use frame::{Bound, Frame, FrameUnit};
 pub use functions::{WindowCall, WindowFunction};
-use pieces::{Batch, Outside, Partition};
+use pieces::{Outside, Partition};
 use pipeline::{Expand, Pipe, Transform};
+use stored::StoredPiece;
 
 use crate::sort::SortKey;
 
@@ -40,24 +42,43 @@ pub fn window(pipe: Pipe, header: Header, mut window: Window, lanes: usize) -> P
         }
     }
     let (window, input) = (Arc::new(window), pipe.header().clone());
-    let cutting = |_| Box::new(Cutting { window: window.clone(), open: None, ready: VecDeque::new() }) as _;
-    let batches = pipe.into_single_lane().add_expand(input, cutting).ordered(true);
+    let cutting = |_| {
+        Box::new(Cutting { header: input.clone(), window: window.clone(), open: None, ready: VecDeque::new() }) as _
+    };
+    let batches = pipe.into_single_lane().add_expand(input.clone(), cutting).ordered(true);
     batches.resize(lanes).add_transform(header, |_| Box::new(Computing(window.clone())))
 }
 
+enum Batch {
+    Rows(Chunk, Outside),
+    Stored(StoredPiece),
+}
+
+impl Batch {
+    fn into_chunk(self, header: &Header) -> Chunk {
+        match self {
+            Self::Rows(rows, outside) => Chunk { note: Some(Arc::new(outside)), ..rows },
+            // The lane that computes it reads the rows. One row stands for them, since an empty chunk is not passed on.
+            Self::Stored(piece) => {
+                let columns = header.iter().map(|field| field.data_type.default_column(1)).collect();
+                Chunk { note: Some(Arc::new(piece)), ..Chunk::new(columns, 1) }
+            }
+        }
+    }
+}
+
 struct Cutting {
+    header: Header,
     window: Arc<Window>,
     /// The last partition so far, which may go on, and its first row.
     open: Option<(Partition, Chunk)>,
     ready: VecDeque<Batch>,
 }
 
-impl Cutting {
-    fn continues(&self, first_row: &Chunk, chunk: &Chunk) -> bool {
-        let keys = self.window.partition_by.iter();
-        let keys = keys.map(|&key| (&first_row.columns[key], &chunk.columns[key], SortOrder::ASCENDING));
-        RowComparator::new(keys).compare(0, 0).is_eq()
-    }
+/// Whether the first rows of two chunks have the same `keys`.
+fn ties(left: &Chunk, right: &Chunk, keys: &[usize]) -> bool {
+    let keys = keys.iter().map(|&key| (&left.columns[key], &right.columns[key], SortOrder::ASCENDING));
+    RowComparator::new(keys).compare(0, 0).is_eq()
 }
 
 impl Expand for Cutting {
@@ -66,7 +87,8 @@ impl Expand for Cutting {
     }
 
     fn consume(&mut self, chunk: Chunk) -> Result<()> {
-        let continues = self.open.as_ref().is_some_and(|(_, first_row)| self.continues(first_row, &chunk));
+        let continues =
+            self.open.as_ref().is_some_and(|(_, first_row)| ties(first_row, &chunk, &self.window.partition_by));
         let starts = equal_runs(&chunk.select(&self.window.partition_by), chunk.rows).positions();
         let starts = &starts[usize::from(continues)..];
         if let Some((open, _)) = self.open.as_mut().filter(|_| continues) {
@@ -75,13 +97,13 @@ impl Expand for Cutting {
         let (Some(&first), Some(&last)) = (starts.first(), starts.last()) else { return Ok(()) };
         let (first, last) = (first as usize, last as usize);
         self.end_input()?;
-        self.ready.push_back(Batch::whole(chunk.slice(first..last)));
+        self.ready.push_back(Batch::Rows(chunk.slice(first..last), Outside::nothing(last - first)));
         let open = self.open.insert((Partition::new(self.window.clone()), chunk.slice(last..last + 1)));
         open.0.add(chunk.slice(last..chunk.rows), &mut self.ready)
     }
 
     fn produce(&mut self) -> Result<Option<Chunk>> {
-        self.ready.pop_front().map(Batch::into_chunk).transpose()
+        Ok(self.ready.pop_front().map(|batch| batch.into_chunk(&self.header)))
     }
 
     fn end_input(&mut self) -> Result<()> {
@@ -97,10 +119,13 @@ impl Transform for Computing {
     }
 
     fn transform(&mut self, mut rows: Chunk) -> Result<Chunk> {
+        if let Some(piece) = rows.note.as_ref().and_then(|note| note.downcast_ref::<StoredPiece>()) {
+            return piece.compute(rows.columns.len());
+        }
         let (note, nothing) = (rows.note.take(), Outside::nothing(rows.rows));
         let outside = note.as_ref().and_then(|note| note.downcast_ref()).unwrap_or(&nothing);
         let layout = Layout::new(&rows, &self.0, outside);
-        let compute = |(index, call): (usize, &WindowCall)| call.compute(&rows, &layout, &outside.states(index));
+        let compute = |(index, call): (usize, &WindowCall)| call.compute(&rows, &layout, outside.state_before(index));
         let results = self.0.calls.iter().enumerate().map(compute).collect::<Result<Vec<_>>>()?;
         rows.columns.extend(results);
         Ok(rows.slice(outside.own.clone()))

@@ -1,12 +1,12 @@
-//! Cutting a long partition into pieces that can be computed apart, so that it need not fit in memory.
+//! Cutting a long partition into pieces as its rows come, so that it need not be kept.
 //!
 //! ```text
-//! ──── before ────┬ margin ┬──── own rows ────┬ margin ┬──── after ────
-//!   a state       └──────────── the batch ─────────────┘   a state
+//! ──── before ────┬ margin ┬──── own rows ────┬ margin ┬────
+//!   a state       └──────────── the batch ─────────────┘
 //! ```
 //!
-//! The margins serve frames of a bounded number of rows, and the states serve unbounded ones. A piece leaves at once
-//! unless a call must see the partition's end. Then it waits, on disk if memory is short.
+//! The margins serve frames of a bounded number of rows, and the state serves those that begin with the partition.
+//! Where a result depends on rows further away, the partition is [stored](super::stored) instead.
 
 use std::collections::VecDeque;
 use std::ops::Range;
@@ -18,65 +18,36 @@ use column::kernels::equal_runs;
 use expr::Args;
 use expr::aggregate::{Groups, States};
 
-use super::{Bound, Window, WindowCall, WindowFunction};
-use crate::spill::{Block, SpillFile};
+use super::stored::Storing;
+use super::{Batch, Bound, Window, WindowCall, WindowFunction};
 
-const PIECE_ROWS: usize = 1 << 15;
+pub(super) const PIECE_ROWS: usize = 1 << 15;
+/// Rows that take this much and cannot be cut, since they all tie, are stored.
+const MOST_UNCUT_BYTES: usize = 16 << 20;
 
 /// One state for each call that needs one.
 type CallStates = Vec<Option<Box<dyn States>>>;
 
 /// What a batch's calls need to know of the rest of its partition.
+#[derive(Default)]
 pub(super) struct Outside {
     /// The rows that results are wanted for.
     pub own: Range<usize>,
-    /// Counted from the ends of the batch.
+    /// Counted from the start of the batch.
     pub rows_before: u64,
-    pub rows_after: u64,
     /// Runs of peers, counted from the first own row.
     pub runs_before: u64,
     before: CallStates,
-    after: CallStates,
-}
-
-/// For one call, the states of the rows before and after a batch, where its frames reach those.
-pub(super) struct OutsideStates<'a> {
-    pub before: Option<&'a dyn States>,
-    pub after: Option<&'a dyn States>,
 }
 
 impl Outside {
     pub fn nothing(rows: usize) -> Self {
-        Self { own: 0..rows, rows_before: 0, rows_after: 0, runs_before: 0, before: Vec::new(), after: Vec::new() }
+        Self { own: 0..rows, ..Self::default() }
     }
 
-    pub fn states(&self, call: usize) -> OutsideStates<'_> {
-        let [before, after] = [&self.before, &self.after].map(|states| states.get(call).and_then(Option::as_deref));
-        OutsideStates { before, after }
-    }
-}
-
-pub(super) struct Batch {
-    rows: Held,
-    outside: Outside,
-}
-
-enum Held {
-    InMemory(Chunk),
-    OnDisk(Block),
-}
-
-impl Batch {
-    pub fn whole(rows: Chunk) -> Self {
-        Self { outside: Outside::nothing(rows.rows), rows: Held::InMemory(rows) }
-    }
-
-    pub fn into_chunk(self) -> Result<Chunk> {
-        let rows = match self.rows {
-            Held::InMemory(rows) => rows,
-            Held::OnDisk(block) => block.read()?,
-        };
-        Ok(Chunk { note: Some(Arc::new(self.outside)), ..rows })
+    /// For one call, the state of the rows before the batch, if its frames reach those.
+    pub fn state_before(&self, call: usize) -> Option<&dyn States> {
+        self.before.get(call).and_then(Option::as_deref)
     }
 }
 
@@ -88,108 +59,114 @@ pub(super) struct Partition {
     /// The margin before the next piece, and then the rows that are in no piece yet.
     pending: Vec<Chunk>,
     pending_rows: usize,
+    pending_bytes: usize,
     /// Raised whenever no cut could be made, so that a long run of peers is not searched over and over.
     cut_at: usize,
     /// Describes the next piece, as far as that is known.
     next: Outside,
-    /// Pieces that wait for the end, each with the states of the rows that only it and later ones have.
-    waiting: Vec<(Batch, CallStates)>,
-    file: Option<Arc<SpillFile>>,
+    /// Once there is one, it takes all further rows.
+    storing: Option<Storing>,
 }
 
 impl Partition {
     pub fn new(window: Arc<Window>) -> Self {
         let margin = window.calls.iter().try_fold(0, |widest, call| Some(call.margin()?.max(widest)));
-        let (pending, waiting, cut_at) =
-            (Vec::new(), Vec::new(), PIECE_ROWS.saturating_add(margin.unwrap_or(0).saturating_mul(4)));
-        Self { window, margin, pending, pending_rows: 0, cut_at, next: Outside::nothing(0), waiting, file: None }
+        let margin = margin.filter(|&margin| margin <= PIECE_ROWS);
+        Self {
+            window,
+            margin,
+            pending: Vec::new(),
+            pending_rows: 0,
+            pending_bytes: 0,
+            cut_at: PIECE_ROWS + 4 * margin.unwrap_or(0),
+            next: Outside::default(),
+            storing: None,
+        }
     }
 
     pub fn add(&mut self, rows: Chunk, ready: &mut VecDeque<Batch>) -> Result<()> {
         self.pending_rows += rows.rows;
+        self.pending_bytes += rows.byte_size();
         self.pending.push(rows);
-        let Some(margin) = self.margin.filter(|_| self.pending_rows >= self.cut_at) else { return Ok(()) };
-        let rows = Chunk::concat(&std::mem::take(&mut self.pending));
-        let (start, mut end, mut runs) = (self.next.own.start, rows.rows - margin - 1, 0);
+        let is_large = self.pending_bytes > memory::within_share(MOST_UNCUT_BYTES, 64);
+        if self.pending_rows < self.cut_at && !is_large {
+            return Ok(());
+        }
+        let rows = self.take_pending();
+        if let Some(storing) = &mut self.storing {
+            return storing.add(&rows);
+        }
+        match self.margin.and_then(|margin| Some((margin, self.find_cut(&rows, margin)?))) {
+            Some((margin, (end, runs))) => ready.push_back(self.cut(&rows, margin, end, runs)?),
+            None if self.margin.is_some() && !is_large => {
+                self.cut_at = 2 * rows.rows;
+                self.keep(rows);
+            }
+            None => {
+                let outside = std::mem::take(&mut self.next);
+                self.cut_at = PIECE_ROWS;
+                self.storing.insert(Storing::new(self.window.clone(), outside)).add(&rows)?;
+            }
+        }
+        Ok(())
+    }
+
+    pub fn end(mut self, ready: &mut VecDeque<Batch>) -> Result<()> {
+        let rows = self.take_pending();
+        if let Some(mut storing) = self.storing {
+            storing.add(&rows)?;
+            ready.extend(storing.finish().map(Batch::Stored));
+        } else {
+            let outside = Outside { own: self.next.own.start..rows.rows, ..self.next };
+            ready.push_back(Batch::Rows(rows, outside));
+        }
+        Ok(())
+    }
+
+    fn take_pending(&mut self) -> Chunk {
+        (self.pending_rows, self.pending_bytes) = (0, 0);
+        Chunk::concat(&std::mem::take(&mut self.pending))
+    }
+
+    fn keep(&mut self, rows: Chunk) {
+        (self.pending_rows, self.pending_bytes) = (rows.rows, rows.byte_size());
+        self.pending = vec![rows];
+    }
+
+    /// Where the own rows of the next piece can end, and how many runs of peers they are.
+    fn find_cut(&self, rows: &Chunk, margin: usize) -> Option<(usize, usize)> {
+        let start = self.next.own.start;
+        let mut end = rows.rows.checked_sub(margin + 1).filter(|&end| end > start + margin)?;
+        let mut runs = 0;
         if self.window.calls.iter().any(WindowCall::needs_peers) {
             let keys = Vec::from_iter(self.window.order_by.iter().map(|key| rows.columns[key.0].slice(start..end + 1)));
             let run_starts = equal_runs(&keys, end + 1 - start);
-            (end, runs) = (start + run_starts.ones().last().unwrap_or(0), run_starts.count() - 1);
+            end = start + run_starts.ones().last().unwrap_or(0);
+            runs = run_starts.count() - 1;
         }
-        if end <= start + margin {
-            (self.cut_at, self.pending) = (2 * rows.rows, vec![rows]);
-            return Ok(());
-        }
-        let before = self.states_of(&rows.slice(0..end - margin), &self.next.before, |call| &call.frame.start)?;
+        (end > start + margin).then_some((end, runs))
+    }
+
+    fn cut(&mut self, rows: &Chunk, margin: usize, end: usize, runs: usize) -> Result<Batch> {
         let next = Outside {
             own: margin..margin,
             rows_before: self.next.rows_before + (end - margin) as u64,
             runs_before: self.next.runs_before + runs as u64,
-            before,
-            ..Outside::nothing(0)
+            before: self.states_through(&rows.slice(0..end - margin))?,
         };
-        let outside = Outside { own: start..end, ..std::mem::replace(&mut self.next, next) };
-        self.pending = vec![rows.slice(end - margin..rows.rows).compact()];
-        self.pending_rows = self.pending[0].rows;
-        self.add_piece(rows.slice(0..end + margin), outside, ready)
+        let outside = Outside { own: self.next.own.start..end, ..std::mem::replace(&mut self.next, next) };
+        self.keep(rows.slice(end - margin..rows.rows).compact());
+        Ok(Batch::Rows(rows.slice(0..end + margin), outside))
     }
 
-    pub fn end(mut self, ready: &mut VecDeque<Batch>) -> Result<()> {
-        let rows = Chunk::concat(&self.pending);
-        let (total, next) =
-            (self.next.rows_before + rows.rows as u64, std::mem::replace(&mut self.next, Outside::nothing(0)));
-        let outside = Outside { own: next.own.start..rows.rows, ..next };
-        if self.waiting.is_empty() {
-            ready.push_back(Batch { rows: Held::InMemory(rows), outside });
-            return Ok(());
-        }
-        self.add_piece(rows, outside, ready)?;
-        let (first, mut after) = (ready.len(), CallStates::new());
-        for (mut batch, mut states) in std::mem::take(&mut self.waiting).into_iter().rev() {
-            for (states, after) in states.iter_mut().flatten().zip(after.iter().flatten()) {
-                states.merge(&[0], &**after, &[0])?;
-            }
-            let rows = match &batch.rows {
-                Held::InMemory(rows) => rows.rows,
-                Held::OnDisk(block) => block.rows,
-            };
-            batch.outside.rows_after = total - batch.outside.rows_before - rows as u64;
-            batch.outside.after = std::mem::replace(&mut after, states);
-            ready.push_back(batch);
-        }
-        ready.make_contiguous()[first..].reverse();
-        Ok(())
-    }
-
-    fn add_piece(&mut self, rows: Chunk, outside: Outside, ready: &mut VecDeque<Batch>) -> Result<()> {
-        if !self.window.calls.iter().any(WindowCall::needs_end) {
-            ready.push_back(Batch { rows: Held::InMemory(rows), outside });
-            return Ok(());
-        }
-        // The piece before this one reached a margin's width into its own rows.
-        let states = self.states_of(&rows.slice(2 * outside.own.start..rows.rows), &[], |call| &call.frame.end)?;
-        let rows = match (memory::has_room(0), &mut self.file) {
-            (true, _) => Held::InMemory(rows.compact()),
-            (false, Some(file)) => Held::OnDisk(file.write(&rows)?),
-            (false, none) => Held::OnDisk(none.insert(SpillFile::new()?).write(&rows)?),
-        };
-        self.waiting.push((Batch { rows, outside }, states));
-        Ok(())
-    }
-
-    /// For each aggregate whose `bound` is unbounded, the state of its `earlier` rows and then of `rows`.
-    fn states_of(
-        &self,
-        rows: &Chunk,
-        earlier: &[Option<Box<dyn States>>],
-        bound: fn(&WindowCall) -> &Bound,
-    ) -> Result<CallStates> {
+    /// For each aggregate whose frames begin with the partition, the state of all rows up to the last of `rows`.
+    fn states_through(&self, rows: &Chunk) -> Result<CallStates> {
         let state = |(index, call): (usize, &WindowCall)| {
-            let (WindowFunction::Aggregate(aggregate), Bound::Unbounded) = (&call.function, bound(call)) else {
+            let (WindowFunction::Aggregate(aggregate), Bound::Unbounded) = (&call.function, &call.frame.start) else {
                 return Ok(None);
             };
             let mut state = super::segment_tree::new_states(aggregate, 1);
-            earlier.get(index).into_iter().flatten().try_for_each(|earlier| state.merge(&[0], &**earlier, &[0]))?;
+            self.next.state_before(index).into_iter().try_for_each(|earlier| state.merge(&[0], earlier, &[0]))?;
             state.add(Groups::One(0), &Args::new(rows.select(&call.arguments), rows.rows)).map(|()| Some(state))
         };
         self.window.calls.iter().enumerate().map(state).collect()

@@ -6,13 +6,15 @@ use operators::join;
 
 use super::Builder;
 use super::stream::{Stream, evaluator, ids};
-use crate::plan::{Join, JoinKey, Plan, Slot};
+use crate::plan::{Inequality, Join, JoinKey, Plan, Slot};
 
 impl<'a> Builder<'a> {
     pub(super) fn join(&self, join: Join, mut inputs: Vec<Plan>, output: &[Slot]) -> Result<Stream<'a>> {
         let (keys, rest) = join.keys(&inputs[0], &inputs[1]);
         let alternatives = if keys.is_empty() { join.alternative_keys(&inputs[0], &inputs[1]) } else { Vec::new() };
         let all_keys = || keys.iter().chain(alternatives.iter().flatten());
+        let searchable = rest.iter().filter(|_| alternatives.is_empty());
+        let inequalities = Vec::from_iter(searchable.filter_map(|part| Inequality::find(part, &inputs[0], &inputs[1])));
         let (has_condition, condition) = (!rest.is_empty(), Expr::and(rest));
         let nearest = join.nearest.as_ref().and_then(Expr::as_comparison);
         // Each side gives the positions of its keys, then of the alternative keys, and last of the ASOF column.
@@ -45,11 +47,19 @@ impl<'a> Builder<'a> {
                 filter: filter.filter(|_| index < keys.len()).map(|filter| filter.1.clone()),
             }
         };
+        let inequality = |inequality: Inequality| {
+            Ok(join::Inequality {
+                left: evaluator(&[inequality.left], &left.slots)?,
+                comparison: inequality.comparison,
+                right: evaluator(&[inequality.right], &right.slots)?,
+            })
+        };
         let (count, mut described) = (all_keys().count(), all_keys().enumerate().map(key));
         let description = join::Join {
             kind: join.kind,
             keys: described.by_ref().take(keys.len()).collect(),
             alternatives: alternatives.iter().map(|keys| described.by_ref().take(keys.len()).collect()).collect(),
+            inequalities: inequalities.into_iter().map(inequality).collect::<Result<_>>()?,
             nearest: nearest.map(|(comparison, ..)| (left_keys[count], comparison, right_keys[count])),
             condition: condition.map(|condition| (condition, picks)),
             output,

@@ -1,5 +1,6 @@
 //! Chooses the order of inner joins, and puts the smaller side of each join into its hash table.
 
+use base::watch;
 use expr::Expr;
 use operators::join::{JoinKind, Matches};
 
@@ -71,7 +72,7 @@ fn join_greedily(mut tables: Vec<Estimated>, mut conditions: Vec<Expr>) -> Estim
             )
         };
         // Beyond a few dozen tables, only the next few are candidates, which bounds the time.
-        let count = tables.len().min(24);
+        let count = if watch::check_time().is_ok() { tables.len().min(24) } else { 0 };
         let (first, second) = (0..count)
             .flat_map(|first| (first + 1..count).map(move |second| (first, second)))
             .min_by_key(cost)

@@ -2,11 +2,16 @@
 
 use std::collections::HashSet;
 
+use base::watch;
 use column::kernels::Comparison;
 use expr::{ColumnId, Expr, Operation};
 use operators::join::{Matches, Side};
 
 use crate::plan::{Join, Plan, Step, default_of, definitions, substitute};
+
+/// A condition takes in the definitions of the columns that it passes, and stops once it has grown this deep. Else
+/// each of a long chain of subqueries would copy all the conditions above it, with all that those have passed.
+const MOST_HEIGHT: usize = 32;
 
 pub fn apply(plan: Plan) -> Plan {
     push(plan, Vec::new())
@@ -14,6 +19,10 @@ pub fn apply(plan: Plan) -> Plan {
 
 /// The rows of `plan` that meet `conditions`.
 fn push(mut plan: Plan, mut conditions: Vec<Expr>) -> Plan {
+    if watch::check_time().is_err() {
+        // The statement is about to fail, so any plan will do.
+        return plan.filtered(conditions);
+    }
     conditions.retain(|condition| !always_holds(condition));
     let columns_of = |keys: &[Expr]| keys.iter().filter_map(Expr::as_column).collect::<HashSet<_>>();
     let (below, above) = match &mut plan.step {
@@ -22,7 +31,10 @@ fn push(mut plan: Plan, mut conditions: Vec<Expr>) -> Plan {
             let (early, late) = split(std::mem::take(own), |_| true);
             return push(plan.inputs.remove(0), early).filtered([late, conditions].concat());
         }
-        Step::Filter(own) => return push(plan.inputs.remove(0), [std::mem::take(own), conditions].concat()),
+        Step::Filter(own) => {
+            conditions.splice(..0, std::mem::take(own));
+            return push(plan.inputs.remove(0), conditions);
+        }
         Step::Scan(scan) => {
             scan.filters.extend(conditions);
             return plan;
@@ -42,10 +54,10 @@ fn push(mut plan: Plan, mut conditions: Vec<Expr>) -> Plan {
         // Functions such as `rowNumberInAllBlocks` depend on which rows they see.
         Step::Compute(columns) if columns.iter().all(|column| !column.1.is_volatile()) => {
             let definition = definitions(columns);
-            (
-                conditions.iter().flat_map(|condition| substitute(condition, &definition).conjuncts()).collect(),
-                Vec::new(),
-            )
+            let (below, above) = split(conditions, |condition| {
+                condition.height() < MOST_HEIGHT || condition.columns().into_iter().all(|id| definition(id).is_none())
+            });
+            (below.iter().flat_map(|condition| substitute(condition, &definition).conjuncts()).collect(), above)
         }
         Step::Aggregate(aggregation) if aggregation.totals.is_none() && !aggregation.keys.is_empty() => {
             let definition = definitions(&aggregation.keys);

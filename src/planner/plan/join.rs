@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use column::kernels::Comparison;
 use column::{DataType, Primitive, common_type};
 use expr::{ColumnId, Expr, RuntimeFilter};
 use operators::join::JoinKind;
@@ -26,6 +27,13 @@ pub struct JoinKey {
     pub left: Expr,
     pub right: Expr,
     pub matches_nulls: bool,
+}
+
+/// A comparison of a left with a right value of the same layout, which every match meets.
+pub struct Inequality {
+    pub left: Expr,
+    pub comparison: Comparison,
+    pub right: Expr,
 }
 
 impl Join {
@@ -91,5 +99,38 @@ impl JoinKey {
             }
         };
         Some(Self { left: converted(left)?, right: converted(right)?, matches_nulls: name != "equals" })
+    }
+}
+
+impl Inequality {
+    pub fn find(condition: &Expr, left: &Plan, right: &Plan) -> Option<Self> {
+        let (mut comparison, first, second) = condition.as_comparison().filter(|_| !condition.is_volatile())?;
+        let mut values = [first.clone(), second.clone()];
+        if let ("exactDifference", [first, second]) = (first.name(), first.arguments()) {
+            // No type holds both numbers. Rounding keeps their order, but may make them equal.
+            let rounded = |value: &Expr| value.clone().cast(&DataType::FLOAT64.nullable()).ok();
+            values = [rounded(first)?, rounded(second)?];
+            comparison = match comparison {
+                Comparison::Less => Comparison::LessOrEquals,
+                Comparison::Greater => Comparison::GreaterOrEquals,
+                other => other,
+            };
+        }
+        if !left.can_compute(&values[0]) {
+            values.reverse();
+            comparison = comparison.flipped();
+        }
+        let is_usable = |side: &Plan, value: &Expr| {
+            let data_type = value.data_type().value_type().plain();
+            let is_ordered = data_type.primitive().is_some() && !data_type.is_wide() || data_type == DataType::String;
+            is_ordered && !value.columns().is_empty() && side.can_compute(value)
+        };
+        let [first, second] = values;
+        let is_inequality = !matches!(comparison, Comparison::Equals | Comparison::NotEquals);
+        (is_inequality && is_usable(left, &first) && is_usable(right, &second)).then_some(Self {
+            left: first,
+            comparison,
+            right: second,
+        })
     }
 }

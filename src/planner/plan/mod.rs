@@ -14,7 +14,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use column::{Chunk, DataType, Field, Scalar, Value};
 pub use explain::Detail;
 use expr::{ColumnId, Expr};
-pub use join::{Join, JoinKey};
+pub use join::{Inequality, Join, JoinKey};
 use operators::window::{Bound, Frame, FrameUnit, WindowFunction};
 pub use step::*;
 use storage::ChunkTable;

@@ -1,0 +1,96 @@
+//! Going through the right rows that each left row of a chunk may match, where keys repeat.
+
+use std::ops::Range;
+use std::sync::atomic::Ordering;
+
+use super::pairs::Pairs;
+use super::table::JoinTable;
+
+/// The candidates that have yet to be tried.
+#[derive(Default)]
+pub(super) struct Untried {
+    /// The left rows that have candidates, and for each a range of [`JoinTable::by_key`].
+    pub rows: Vec<u32>,
+    pub ranges: Vec<Range<u32>>,
+    /// See [`JoinTable::narrow_by_alternatives`].
+    pub narrowed: Vec<u32>,
+    /// See [`RangeIndex::narrow`](super::ranges::RangeIndex::narrow).
+    pub least_ranks: Option<Vec<u32>>,
+}
+
+/// Leads past the right rows that have their one match already. Each entry is a later place in the table's rows by
+/// key, up to which all are known to be matched, or else its own place.
+pub(super) struct MatchedRuns(Vec<u32>);
+
+impl MatchedRuns {
+    pub fn new(places: usize) -> Self {
+        Self((0..places as u32).collect())
+    }
+
+    /// The first place in `range` whose row has no match, or else one that is not before the end of the range.
+    fn next_unmatched(&mut self, range: Range<u32>, table: &JoinTable) -> u32 {
+        let is_matched =
+            |place: u32| table.matched[table.by_key(&(place..place + 1))[0] as usize].load(Ordering::Relaxed);
+        let mut end = range.start;
+        while end < range.end && is_matched(end) {
+            end = self.0[end as usize].max(end + 1);
+        }
+        // The next search takes one step from any of the places that this one touched.
+        let mut place = range.start;
+        while place < end {
+            place = std::mem::replace(&mut self.0[place as usize], end).max(place + 1);
+        }
+        end
+    }
+}
+
+impl Untried {
+    /// Moves up to `most` candidates of the left row `self.rows[index]` to `pairs`.
+    #[inline]
+    pub fn take(
+        &mut self,
+        index: usize,
+        most: usize,
+        table: &JoinTable,
+        matched: Option<&mut MatchedRuns>,
+        pairs: &mut Pairs,
+    ) {
+        let (left, range) = (self.rows[index], &mut self.ranges[index]);
+        let rights = match range.start.checked_sub(table.default_row) {
+            Some(start) => &self.narrowed[start as usize..][..range.len()],
+            None if matched.is_some() || self.least_ranks.is_some() => {
+                return self.take_skipping(index, most, table, matched, pairs);
+            }
+            None => table.by_key(range),
+        };
+        for &right in rights.iter().take(most) {
+            pairs.push(left, right);
+        }
+        range.start += rights.len().min(most) as u32;
+    }
+
+    fn take_skipping(
+        &mut self,
+        index: usize,
+        most: usize,
+        table: &JoinTable,
+        mut matched: Option<&mut MatchedRuns>,
+        pairs: &mut Pairs,
+    ) {
+        let (range, full) = (&mut self.ranges[index], pairs.len() + most);
+        let second = table.range_index.as_ref().zip(self.least_ranks.as_ref());
+        while range.start < range.end && pairs.len() < full {
+            let place = range.start;
+            if let Some(matched) = &mut matched {
+                range.start = matched.next_unmatched(range.clone(), table).min(range.end);
+            }
+            if let Some((ranks, least_ranks)) = second {
+                range.start = ranks.next_place(range.clone(), least_ranks[index]);
+            }
+            if range.start == place {
+                pairs.push(self.rows[index], table.by_key(range)[0]);
+                range.start += 1;
+            }
+        }
+    }
+}
