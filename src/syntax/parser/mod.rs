@@ -6,6 +6,7 @@
 mod alter;
 mod asterisk;
 mod call;
+mod cast_literal;
 mod create;
 mod cursor;
 mod data_type;

@@ -33,7 +33,11 @@ impl Parser<'_> {
                     self.expect("]")?;
                     ("arrayElement", index)
                 }
-                "::" => ("CAST", self.type_as_string()?),
+                "::" => {
+                    let target = self.type_as_string()?;
+                    expr = self.with_exact_digits(expr, &target);
+                    ("CAST", target)
+                }
                 "." if self.at("*") => return Err(self.unsupported("`.*` after an expression")),
                 "." if self.peek().kind == Kind::Number => ("tupleElement", self.number()?),
                 "." => ("tupleElement", self.name().map(|name| Expr::string(name.text, name.span))?),
@@ -41,25 +45,6 @@ impl Parser<'_> {
                 fraction => ("tupleElement", number_at(Token { text: &fraction[1..], ..token }, false)?),
             };
             expr = Expr::call(function, vec![expr, argument], self.since(start));
-        }
-    }
-
-    /// `0.1::Decimal(9, 1)` casts the text `'0.1'`, so that no digit is lost on the way. So do arrays and tuples.
-    fn literal_as_text(&self, first: usize, expr: Expr) -> Expr {
-        let tokens = &self.tokens[first..self.position];
-        let is_plain = |token: &Token| match token.kind {
-            Kind::Number => !token.text.contains(['x', 'X', 'b', 'B', '_']),
-            Kind::String => token.text.starts_with('\''),
-            _ => token.is_any(&["[", "]", "(", ")", ",", "-"]),
-        };
-        let is_number =
-            matches!(expr.as_literal(), Some(Literal::Integer(_) | Literal::Float(_))) && !tokens[0].is("(");
-        if is_number && tokens.iter().all(is_plain) {
-            Expr::string(tokens.iter().map(|token| token.text).collect::<String>(), expr.span)
-        } else if expr.as_call().is_some() && tokens.iter().all(is_plain) && is_collection_of_literals(&expr) {
-            Expr::string(&self.text[expr.span.start..expr.span.end], expr.span)
-        } else {
-            expr
         }
     }
 
@@ -262,12 +247,5 @@ fn number_at(token: Token, negative: bool) -> Result<Expr> {
     match number(token.text, negative) {
         Some(literal) => Ok(Expr::literal(literal, token.span)),
         None => Err(error!(SyntaxError, "`{}` is not a number", token.text).at(token.span)),
-    }
-}
-
-fn is_collection_of_literals(expr: &Expr) -> bool {
-    match (expr.arguments_of("array"), expr.arguments_of("tuple")) {
-        (Some(elements), _) | (_, Some(elements @ [_, _, ..])) => elements.iter().all(is_collection_of_literals),
-        _ => expr.as_literal().is_some(),
     }
 }

@@ -188,10 +188,11 @@ impl Parser<'_> {
         if self.eat(",") {
             let name = self.loosely_aliased()?;
             let more = if self.eat(",") { self.separated(&[])? } else { Vec::new() };
-            return Ok(("CAST", [value, name].into_iter().chain(more).collect()));
+            return Ok(("CAST", [self.with_exact_digits(value, &name), name].into_iter().chain(more).collect()));
         }
         self.expect("AS")?;
-        Ok(("CAST", vec![value, self.type_as_string()?]))
+        let name = self.type_as_string()?;
+        Ok(("CAST", vec![self.with_exact_digits(value, &name), name]))
     }
 
     fn extract(&mut self) -> Result<Desugared> {
