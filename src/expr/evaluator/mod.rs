@@ -39,7 +39,7 @@ enum Step {
     /// A column of one row.
     Constant(Column),
     Call(DictionaryCache),
-    Lambda(Box<Evaluator>),
+    Lambda(Box<lambda::Body>),
 }
 
 /// The rows that expressions are computed for: a whole chunk, or those of an outer frame that a branch takes.
@@ -85,10 +85,9 @@ impl Evaluator {
             Kind::Call { operation, arguments, .. } => match operation.lambda_parameters() {
                 [] => (Step::Call(DictionaryCache::default()), arguments.clone()),
                 parameters => {
-                    let captured = lambda::captured(&arguments[0], parameters);
-                    let input =
-                        Vec::from_iter(parameters.iter().copied().chain(captured.iter().filter_map(Expr::as_column)));
-                    (Step::Lambda(Box::new(Self::new(&arguments[..1], &input)?)), [&arguments[1..], &captured].concat())
+                    let body = lambda::Body::new(&arguments[0], parameters)?;
+                    let inputs = [&arguments[1..], &body.captured].concat();
+                    (Step::Lambda(Box::new(body)), inputs)
                 }
             },
         };
@@ -159,8 +158,8 @@ impl Evaluator {
                     None => found,
                 })
             }),
-            (Step::Lambda(body), Some(Operation::Map(parameters))) => lambda::map(body, &columns, parameters.len()),
-            (Step::Lambda(body), Some(Operation::Fold(parameters))) => lambda::fold(body, &columns, parameters.len()),
+            (Step::Lambda(body), Some(Operation::Map(_))) => body.map(&columns),
+            (Step::Lambda(body), Some(Operation::Fold(_))) => body.fold(&columns),
             _ => Err(error!(LogicalError, "{expr} is not a plain call")),
         }
     }
