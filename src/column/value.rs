@@ -52,6 +52,22 @@ impl Value {
         self.as_float().is_some_and(|number| number != 0.0)
     }
 
+    /// Like [`Ord::cmp`], but NULL and then NaN come before all else, at any depth. So the greatest value has neither
+    /// where another has a number.
+    pub fn cmp_missing_first(&self, other: &Self) -> Ordering {
+        match (self, other) {
+            (Self::Null, _) | (_, Self::Null) => other.is_null().cmp(&self.is_null()),
+            (Self::Float(left), Self::Float(right)) => {
+                left.partial_cmp(right).unwrap_or_else(|| right.is_nan().cmp(&left.is_nan()))
+            }
+            (Self::List(left), Self::List(right)) | (Self::Tuple(left), Self::Tuple(right)) => {
+                let mut orderings = left.iter().zip(right).map(|(left, right)| left.cmp_missing_first(right));
+                orderings.find(|ordering| ordering.is_ne()).unwrap_or(left.len().cmp(&right.len()))
+            }
+            _ => self.cmp(other),
+        }
+    }
+
     fn rank(&self) -> u8 {
         match self {
             Self::Int(_) => 0,

@@ -253,3 +253,15 @@ pub(crate) fn common_type(types: &[&DataType]) -> Option<DataType> {
     (has(|exact| exact.bytes >= 16) && !(is_signed && has(|exact| exact.bytes == 32 && !exact.is_signed)))
         .then(|| DataType::integer_of_width(is_signed, 32))
 }
+
+impl DataType {
+    /// For a number of 256 bits, the type of its kind that has 128.
+    pub fn narrow_kin(&self) -> Option<DataType> {
+        Some(match self {
+            Self::Wide(Wide::Int) => Self::Number(Primitive::Int128),
+            Self::Wide(Wide::UInt) => Self::Number(Primitive::UInt128),
+            Self::Wide(Wide::Decimal { scale, .. }) => Self::decimal_of_width(16, (*scale).min(38)),
+            _ => return None,
+        })
+    }
+}

@@ -119,16 +119,17 @@ impl Set {
 /// Two lists of constants are equal if they hold the same rows; a subquery's set is equal only to itself.
 impl PartialEq for Set {
     fn eq(&self, other: &Self) -> bool {
-        let same_rows = |(left, right): (&Chunk, &Chunk)| {
-            let mut pairs = left.columns.iter().zip(&right.columns);
-            left.rows == right.rows
-                && pairs.all(|(left, right)| kernels::compare(Comparison::Equals, left, right).all())
+        // Asking the set itself tells `0.` from `-0.`, which a comparison would not.
+        let includes = |outer: &Self, inner: &Self| {
+            let members = inner.contents.get().and_then(|contents| contents.members.as_ref());
+            members.is_some_and(|rows| outer.contains(&rows.columns, rows.rows).is_ok_and(|found| found.all()))
         };
         std::ptr::eq(self, other)
             || self.is_constant
                 && other.is_constant
                 && (&self.types, self.matches_nulls) == (&other.types, other.matches_nulls)
-                && self.sorted().zip(other.sorted()).is_some_and(same_rows)
+                && includes(self, other)
+                && includes(other, self)
     }
 }
 

@@ -11,6 +11,7 @@ use expr::cast::{CastMode, cast, unpadded};
 use expr::{Call, Expr, Function, Kernel, scalar};
 
 use crate::arithmetic::elementwise::elements;
+use crate::arrays::lookup_type;
 use crate::conversion::convert;
 use crate::table::table;
 
@@ -98,7 +99,7 @@ fn compare(call: &Call, comparison: Comparison, left: Expr, right: Expr) -> Resu
         return with_text(call, comparison, left, right);
     }
     if left_type.zone().is_some() && right_type.is_date() && right.as_constant().is_some() {
-        let midnight = DataType::DateTime64(0, left_type.zone().unwrap_or_default());
+        let midnight = DataType::DateTime64(0, common_type([&left_type, &right_type])?.zone().unwrap_or_default());
         return compare(call, comparison, left, convert(right, &midnight)?);
     }
     let counts = |side: &DataType| {
@@ -124,7 +125,7 @@ fn compare(call: &Call, comparison: Comparison, left: Expr, right: Expr) -> Resu
             bail!(IllegalTypeOfArgument, "{left_type} cannot be compared with {right_type}")
         }
         // The last Date lies beyond the last DateTime.
-        false => match common_type([&left_type, &right_type])? {
+        false => match common_or_wider(&left_type, &right_type)? {
             DataType::DateTime(zone) => Some(DataType::DateTime64(0, zone)),
             common => Some(common),
         },
@@ -133,6 +134,20 @@ fn compare(call: &Call, comparison: Comparison, left: Expr, right: Expr) -> Resu
         Some(common) => Ok(Expr::compare(comparison, convert(left, &common)?, convert(right, &common)?)),
         None => Ok(Expr::compare(comparison, difference(left, right), Scalar::float(0.0).into())),
     }
+}
+
+/// Arrays of signed and unsigned integers meet in a wider type than any other function would give.
+fn common_or_wider(left: &DataType, right: &DataType) -> Result<DataType> {
+    common_type([left, right]).or_else(|refusal| {
+        let (DataType::Array(left), DataType::Array(right)) = (left, right) else { return Err(refusal) };
+        match lookup_type([&**left, &**right]) {
+            Ok(float) if float.value_type().is_float() => {
+                bail!(NotImplemented, "comparing arrays of {left} and of {right} is not implemented; cast one of them")
+            }
+            Ok(integer) => Ok(DataType::array(integer)),
+            Err(_) => common_or_wider(left, right).map(DataType::array),
+        }
+    })
 }
 
 /// The type in which two numbers compare exactly, if there is one. A decimal meets a float as a float.

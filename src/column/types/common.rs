@@ -121,7 +121,7 @@ fn dates_and_times(types: &[&DataType]) -> DataType {
     }
     let zone: Option<Zone> = types.iter().find_map(|data_type| data_type.zone());
     match zone {
-        Some(zone) if types.contains(&&DataType::Date32) => DataType::DateTime64(0, zone),
+        Some(_) if types.contains(&&DataType::Date32) => DataType::DateTime64(0, Zone::SESSION),
         Some(zone) => DataType::DateTime(zone),
         None => DataType::Date32,
     }

@@ -54,7 +54,13 @@ impl AggregateCall<'_> {
 
     /// The type of an argument, if `test` accepts it. `wanted` reads like "a number". The count is checked first.
     pub fn expect(&self, index: usize, wanted: impl Display, test: impl Fn(&DataType) -> bool) -> Result<&DataType> {
-        Some(&self.types()[index]).filter(|given| test(given)).ok_or_else(|| self.wrong_type(index, wanted))
+        match &self.types()[index] {
+            given if test(given) => Ok(given),
+            given if given.narrow_kin().is_some_and(|narrow| test(&narrow)) => {
+                bail!(NotImplemented, "aggregate function {} is not implemented for {given}", self.name())
+            }
+            _ => Err(self.wrong_type(index, wanted)),
+        }
     }
 
     pub fn expect_each(&self, wanted: &str, test: fn(&DataType) -> bool) -> Result<()> {

@@ -324,7 +324,10 @@ fn resample(call: &AggregateCall, name: &str) -> Result<Aggregate> {
     const MOST_BUCKETS: i128 = 1 << 20;
     call.expect_counts(3..=usize::MAX, 1..=usize::MAX)?;
     let (last, (own, range)) = (call.types().len() - 1, call.parameters().split_at(call.parameters().len() - 3));
-    call.expect(last, "an integer, date or time", |key| key.is_integer() || key.is_date_or_time() && key.scale() == 0)?;
+    call.expect(last, "an integer, date or time", |key| {
+        let key = key.value_type();
+        key.is_integer() || key.is_date_or_time() && key.scale() == 0
+    })?;
     let integer = |given: &Scalar| given.value.as_int().filter(|number| number.unsigned_abs() <= u64::MAX.into());
     let [Some(start), Some(end), Some(step @ (1..))] = Vec::from_iter(range.iter().map(integer))[..] else {
         bail!(ArgumentOutOfBound, "-Resample takes a start, an end and a positive step, which are integers");
@@ -332,7 +335,17 @@ fn resample(call: &AggregateCall, name: &str) -> Result<Aggregate> {
     let buckets @ ..=MOST_BUCKETS = ((end - start).max(0) + step - 1) / step else {
         bail!(ArgumentOutOfBound, "-Resample can make at most {MOST_BUCKETS} steps");
     };
-    let inner = call.with_parameters(own).invoke(name, call.types()[..last].to_vec())?;
-    let types = [&call.types()[..last], &[DataType::Number(Primitive::Int128)]].concat();
-    call.adopt(resampled(inner, start..end, step, buckets as usize)).casting(types)
+    let arguments = &call.types()[..last];
+    let mut inner = call.with_parameters(own).invoke(name, arguments.to_vec())?;
+    // A step with no rows gives what it would if the arguments could not be NULL.
+    let plain =
+        call.with_parameters(own).invoke(name, arguments.iter().map(|given| given.value_type().clone()).collect());
+    if let Some(plain) =
+        plain.ok().filter(|plain| !plain.result.is_nullable() && plain.result.nullable() == inner.result)
+    {
+        inner = inner.mapped(plain.result, |results| Ok(results.without_nulls()));
+    }
+    let key = DataType::Number(Primitive::Int128);
+    let key = if call.types()[last].is_nullable() { key.nullable() } else { key };
+    call.adopt(resampled(inner, start..end, step, buckets as usize)).casting([arguments, &[key]].concat())
 }

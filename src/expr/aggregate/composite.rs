@@ -61,7 +61,7 @@ impl States for SideBySide {
     }
 }
 
-/// The array of an aggregate for each `step` of `keys`, by a last argument of type `Int128`.
+/// The array of an aggregate for each `step` of `keys`, by a last argument of type `Int128`, which may be NULL.
 pub(super) fn resampled(inner: Aggregate, keys: Range<i128>, step: i128, buckets: usize) -> Aggregate {
     let (result, new_inner) = (DataType::array(inner.result.clone()), inner.new_states);
     let new_states = move || Box::new(Resampled { inner: new_inner(), keys: keys.clone(), step, buckets }) as _;
@@ -89,10 +89,12 @@ impl States for Resampled {
 
     fn add(&mut self, groups: Groups, args: &Args) -> Result<()> {
         let last = args.columns().len() - 1;
-        let keys = args.numbers::<i128>(last);
+        let keys = args.flat(last).without_nulls();
+        let keys = keys.values::<i128>();
         let bucket = |row: usize| (keys[row].wrapping_sub(self.keys.start) / self.step) as usize;
         let slot = |row| self.slots(groups.of_row(row) as usize).start.wrapping_add(bucket(row)) as u32;
         let is_within = Mask::from_fn(keys.len(), |row| self.keys.contains(&keys[row]));
+        let is_within = args.column(last).validity().iter().fold(is_within, |within, valid| within.and(valid));
         let slots = Vec::from_iter((0..keys.len()).map(slot));
         add_some(&mut *self.inner, Groups::Each(&slots), &args.columns()[..last], &is_within)
     }

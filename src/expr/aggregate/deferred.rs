@@ -43,7 +43,8 @@ pub(super) struct AtExtreme(pub Aggregate, pub Ordering);
 impl AtExtreme {
     /// Tells whether rows with `key` belong to the state, and clears it first if the key is better than its own.
     fn admits(&self, (best, rows): &mut (Option<Value>, ValueList), key: &Value) -> bool {
-        if !key.is_null() && best.as_ref().is_none_or(|best| key.cmp(best) == self.1) {
+        let is_better = |best: &Value| if self.1.is_lt() { key < best } else { key.cmp_missing_first(best).is_gt() };
+        if !key.is_null() && best.as_ref().is_none_or(is_better) {
             *best = Some(key.clone());
             rows.clear();
         }

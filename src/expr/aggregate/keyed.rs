@@ -42,6 +42,11 @@ impl Keyed {
     }
 }
 
+/// The entries in the order of a result.
+fn null_first(slots: &BTreeMap<Value, u32>) -> impl Iterator<Item = (&Value, &u32)> {
+    slots.range(Value::Null..).chain(slots.range(..Value::Null))
+}
+
 impl States for Keyed {
     fn resize(&mut self, groups: usize) {
         if groups < self.slots.len() {
@@ -84,14 +89,14 @@ impl States for Keyed {
 
     fn finish(&self, groups: Range<usize>) -> Result<Column> {
         let maps = &self.slots[groups];
-        let slots = Vec::from_iter(maps.iter().flat_map(BTreeMap::values).copied());
+        let slots = Vec::from_iter(maps.iter().flat_map(null_first).map(|(_, slot)| *slot));
         // The slots of a few groups may lie far apart, so only runs of neighbours are finished together.
         let runs =
             slots.chunk_by(|left, right| left + 1 == *right).map(|run| run[0] as usize..run[0] as usize + run.len());
         let pieces = std::iter::once(0..0).chain(runs).map(|run| self.inner.finish(run)).collect::<Result<Vec<_>>>()?;
         let mut elements = Column::concat(&pieces);
         if let Some(key_type) = &self.key_type {
-            let keys = ColumnBuilder::from_values(key_type, maps.iter().flat_map(BTreeMap::keys));
+            let keys = ColumnBuilder::from_values(key_type, maps.iter().flat_map(null_first).map(|(key, _)| key));
             elements = Column::tuples([keys, elements], slots.len());
         }
         let mut offsets = vec![0];

@@ -42,7 +42,7 @@ pub(super) fn convert(column: &Column, from: &DataType, to: &DataType, exact: bo
             })?
         }
         (_, &DataType::Decimal { scale, .. }) => to_scaled(column, from.scale(), scale, target, exact),
-        _ if from.scale() > 0 && target.is_float() => {
+        _ if (from.scale() > 0 || from.is_decimal()) && target.is_float() => {
             let unit = power_of_ten(from.scale()) as f64;
             let floats = Column::from_iter(
                 change(column, Primitive::Float64).values::<f64>().iter().map(|scaled| scaled / unit),

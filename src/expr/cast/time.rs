@@ -35,7 +35,9 @@ pub(super) fn convert(column: &Column, from: &DataType, to: &DataType, exact: bo
         (DataType::DateTime64(scale, _), _) if *scale >= to.scale() => {
             let unit = power_of_ten(scale - to.scale()) as i64;
             let is_inexact = column.values::<i64>().iter().map(|ticks| exact && ticks % unit != 0);
-            let ticks = Converted::partly(each(column, &|ticks| ticks / unit), is_inexact.collect());
+            let is_whole = matches!(to, DataType::DateTime(_));
+            let ticks = each(column, &|ticks| if is_whole { ticks.div_euclid(unit) } else { ticks / unit });
+            let ticks = Converted::partly(ticks, is_inexact.collect());
             return ticks.then(|ticks| Ok(checked(ticks, target, exact)));
         }
         (_, DataType::DateTime64(scale, _)) if from.is_number() && !exact => {

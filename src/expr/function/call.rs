@@ -77,7 +77,13 @@ impl<'a> Call<'a> {
 
     /// The type of an argument, if `test` accepts it. `wanted` reads like "a string".
     pub fn expect(&self, index: usize, wanted: impl Display, test: impl Fn(&DataType) -> bool) -> Result<&DataType> {
-        Some(self.data_type(index)?).filter(|data_type| test(data_type)).ok_or_else(|| self.wrong_type(index, wanted))
+        match self.data_type(index)? {
+            given if test(given) => Ok(given),
+            given if given.narrow_kin().is_some_and(|narrow| test(&narrow)) => {
+                bail!(NotImplemented, "function {} is not implemented for {given}", self.name)
+            }
+            _ => Err(self.wrong_type(index, wanted)),
+        }
     }
 
     /// The type of the elements of an array argument.

@@ -97,7 +97,8 @@ impl Function {
             return Ok(bound);
         }
         let bound = match self.binder {
-            Binder::Rewrite(rewrite) => rewrite(&call)?,
+            Binder::Rewrite(rewrite) if self.takes_nulls => rewrite(&call)?,
+            Binder::Rewrite(rewrite) => self.rewrite_around_nulls(rewrite, &call)?,
             Binder::Kernel(_) if call.has_lambda() => {
                 bail!(IllegalTypeOfArgument, "function {} takes no lambda", self.about.name)
             }
@@ -111,4 +112,25 @@ impl Function {
         call.expect_lambda_used()?;
         Ok(bound)
     }
+
+    /// Sees to it that a NULL argument gives NULL, where the calls that a rewrite is made of would swallow it.
+    fn rewrite_around_nulls(&self, rewrite: fn(&Call) -> Result<Expr>, call: &Call) -> Result<Expr> {
+        let bound = rewrite(call)?;
+        let nullable = call.arguments().iter().filter(|argument| has_plain_nulls(argument));
+        let null_tests = Vec::from_iter(nullable.map(|argument| argument.clone().is_null()));
+        if null_tests.is_empty() || !bound.data_type().can_be_nullable() || bound.data_type().is_mixed() {
+            return Ok(bound);
+        }
+        let present = |argument: &Expr| match has_plain_nulls(argument) {
+            true => call.invoke("assumeNotNull", [argument.clone()]),
+            false => Ok(argument.clone()),
+        };
+        let arguments = call.arguments().iter().map(present).collect::<Result<_>>()?;
+        let value = rewrite(&Call::new(self, call.lambda, arguments, call.registry, call.settings))?;
+        Expr::conditional(vec![(Expr::or(null_tests), Scalar::null().into())], value)
+    }
+}
+
+fn has_plain_nulls(argument: &Expr) -> bool {
+    argument.data_type().is_nullable() && !argument.data_type().is_mixed()
 }

@@ -58,6 +58,9 @@ impl Table {
     fn cramers_v(&self, bias: f64) -> f64 {
         let [rows, columns] = self.sides.each_ref().map(|side| side.len() as f64 - 1.0);
         let freedom = f64::min(rows - rows * rows * bias, columns - columns * columns * bias);
+        if freedom == 0.0 {
+            return f64::NAN;
+        }
         ((self.phi_squared() - rows * columns * bias).max(0.0) / freedom).sqrt()
     }
 }

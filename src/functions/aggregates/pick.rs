@@ -1,6 +1,5 @@
 //! Aggregates that pick the value of one row: the least, greatest, first or last.
 
-use std::cmp::Ordering;
 use std::marker::PhantomData;
 
 use base::Result;
@@ -244,16 +243,17 @@ impl Accumulator for PickText {
     }
 }
 
-/// Picks the first argument, of any type, by the last.
+/// Picks the first argument, of any type, by the last. A NULL or NaN inside that gives way to any other value.
 struct PickRow(Rule, DataType);
 
 impl PickRow {
     fn prefers(&self, new: &Value, held: &Option<Value>) -> bool {
-        match (new, held) {
-            (_, None) => true,
-            (Value::Float(new), Some(Value::Float(held))) => self.0.prefers(new, held),
-            (_, Some(held)) => self.0.prefers(&new.cmp(held), &Ordering::Equal),
-        }
+        held.as_ref().is_none_or(|held| match self.0 {
+            Rule::Least => new < held,
+            Rule::Greatest => new.cmp_missing_first(held).is_gt(),
+            Rule::First => false,
+            Rule::Last => true,
+        })
     }
 }
 

@@ -111,6 +111,7 @@ fn sparkbar(call: &AggregateCall) -> Result<Aggregate> {
         points.sort_by(|left, right| left[0].total_cmp(&right[0]));
         let (Some(first), Some(last)) = (points.first(), points.last()) else { return String::new() };
         let (least, greatest) = range.unwrap_or((first[0], last[0]));
+        let width = if least == greatest { 1 } else { width };
         let mut buckets = vec![(0.0, 0.0); width];
         for same_x in points.chunk_by(|left, right| left[0] == right[0]) {
             let bucket = &mut buckets

@@ -120,7 +120,7 @@ fn working_integer(left: Primitive, right: Primitive, divisor: Option<i128>) -> 
 fn floats(args: &Args, part: Part, or_zero: bool, result: Primitive) -> Result<Column> {
     let pairs = args.numbers::<f64>(0).iter().zip(args.numbers::<f64>(1));
     if part != Part::Quotient {
-        let remainder = if part == Part::Remainder { |left, right| left % right } else { f64::rem_euclid };
+        let remainder = if part == Part::Remainder { float_remainder } else { f64::rem_euclid };
         return Ok(pairs.map(|(&left, &right)| remainder(left, right)).collect());
     }
     let allowed = result.range().0 as f64..=result.range().1 as f64;
@@ -130,6 +130,12 @@ fn floats(args: &Args, part: Part, or_zero: bool, result: Primitive) -> Result<C
         _ => bail!(IllegalDivision, "the quotient of {left} and {right} is not an integer of type {result:?}"),
     };
     pairs.map(quotient).collect()
+}
+
+/// Rounds as ClickHouse does, as long as a float can hold the whole quotient. Beyond that only `%` has any right digit.
+fn float_remainder(left: f64, right: f64) -> f64 {
+    let quotient = (left / right).trunc();
+    if quotient.abs() < (1u64 << f64::MANTISSA_DIGITS) as f64 { left - quotient * right } else { left % right + 0.0 }
 }
 
 fn integers<T: Native + PrimInt + CheckedRem>(args: &Args, part: Part, or_zero: bool) -> Result<Column> {

@@ -87,6 +87,10 @@ fn measure(call: &Call, metric: Metric, count: usize) -> Result<Expr> {
     let Some(power @ 1.0..f64::INFINITY) = power else {
         bail!(ArgumentOutOfBound, "the last argument of {} must be a number of at least 1", call.name());
     };
+    if let (Metric::Manhattan, [DataType::Tuple(_)]) = (metric, call.types()) {
+        let magnitudes = elements(call, &call.argument(0)?)?.into_iter().map(|field| call.invoke("abs", [field]));
+        return add_up(call, magnitudes.collect::<Result<_>>()?);
+    }
     let (mut arguments, mut coordinates) = (call.arguments().to_vec(), Vec::new());
     for (index, vector) in arguments[..count].iter_mut().enumerate() {
         match &call.types()[index] {

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use base::{Result, bail};
-use column::{Column, DataType, Lists, Native, Primitive};
+use column::{Column, DataType, Lists, Native, Primitive, Scalar};
 use expr::{Call, Expr, Function, Kernel, scalar};
 
 use super::reduce::reduce;
@@ -101,5 +101,11 @@ fn array_difference(call: &Call) -> Result<Expr> {
     };
     let first = call.invoke("arrayElement", [array.clone(), integer(1)])?;
     let earlier = call.invoke("arrayShiftRight", [array.clone(), integer(1), first])?;
-    call.invoke("minus", [array, earlier])
+    let differences = call.invoke("minus", [array.clone(), earlier])?;
+    if !element_of(&array).is_float() {
+        return Ok(differences);
+    }
+    // An infinity less itself is not zero.
+    let zero = Scalar::float(0.0).into();
+    call.invoke("arrayShiftRight", [call.invoke("arrayRotateLeft", [differences, integer(1)])?, integer(1), zero])
 }

@@ -46,14 +46,10 @@ fn edits(call: &Call, count: usize, measure: fn(f64, f64) -> f64) -> Result<Kern
                 let mut diagonal = costs[0];
                 costs[0] += delete;
                 for (index, (to, insert)) in numbered.ids(1, row).iter().zip(&inserting).enumerate() {
-                    let replace = if from == to {
-                        0.0
-                    } else if count == 2 {
-                        1.0
-                    } else {
-                        delete + insert
-                    };
-                    let best = f64::min(diagonal + replace, f64::min(costs[index] + insert, costs[index + 1] + delete));
+                    let replace = if count == 2 { 1.0 } else { delete + insert };
+                    let edited =
+                        f64::min(diagonal + replace, f64::min(costs[index] + insert, costs[index + 1] + delete));
+                    let best = if from == to { diagonal } else { edited };
                     diagonal = std::mem::replace(&mut costs[index + 1], best);
                 }
             }
@@ -87,9 +83,6 @@ fn thresholds(scores: &[f64], labels: &[f64]) -> Result<Vec<(f64, f64)>> {
 /// Example: `arrayROCAUC([0.2, 0.9, 0.5], [0, 1, 1])` gives `1`.
 #[scalar(name = "arrayROCAUC", aliases = "arrayAUC")]
 fn array_roc_auc(scores: &[f64], labels: &[f64], is_scaled: Option<u8>) -> Result<f64> {
-    if scores.is_empty() {
-        bail!(BadArguments, "a ROC curve needs at least one score");
-    }
     let (mut area, mut positives, mut negatives) = (0.0, 0.0, 0.0);
     for (hits, misses) in thresholds(scores, labels)? {
         area += misses * (positives + hits / 2.0);

@@ -1,11 +1,11 @@
-//! Looking values up in arrays. NULL equals NULL here.
+//! Looking values up in arrays. NULL equals NULL here, and floats compare as under `=`.
 
 use std::ops::Range;
 
 use base::{Result, bail};
 use column::kernels::{Comparison, compare};
 use column::keys::KeyIndex;
-use column::{ColumnBuilder, DataType, Mask, Scalar};
+use column::{Column, ColumnBuilder, DataType, Mask, Primitive, Scalar};
 use expr::{Args, Call, Expr, Function, Kernel, scalar};
 
 use super::lambdas::keep;
@@ -46,7 +46,31 @@ fn matches(args: &Args) -> Mask {
         Some(_) => args.column(1).take_repeated(lists.values.len()),
         None => args.column(1).take(&lists.owners()),
     };
-    compare(Comparison::Equals, &lists.values, &wanted)
+    let equal = compare(Comparison::Equals, &lists.values, &wanted);
+    nans(&lists.values).map_or(equal.clone(), |nans| equal.and(&nans.not()))
+}
+
+/// The rows that are NaN, which equals nothing. `None` for a column of anything but floats.
+pub(super) fn nans(column: &Column) -> Option<Mask> {
+    let values = column.without_nulls();
+    let is_nan = values.primitive()?.is_float().then(|| compare(Comparison::NotEquals, &values, &values))?;
+    Some(column.validity().map_or(is_nan.clone(), |valid| is_nan.and(&valid)))
+}
+
+/// Makes every `-0.` a `0.`, at any depth, for an index that tells values apart by their bits.
+pub(super) fn with_one_zero(column: &Column) -> Column {
+    match column {
+        Column::Numbers(numbers) => match numbers.primitive() {
+            Primitive::Float32 => numbers.values::<f32>().iter().map(|float| float + 0.0).collect(),
+            Primitive::Float64 => numbers.values::<f64>().iter().map(|float| float + 0.0).collect(),
+            _ => column.clone(),
+        },
+        Column::Nullable(nullable) => Column::nullable(with_one_zero(&nullable.values), nullable.valid.clone()),
+        Column::Lists(lists) => lists.with_values(with_one_zero(&lists.values)),
+        Column::Tuples(tuples) => Column::tuples(tuples.fields.iter().map(with_one_zero), tuples.rows),
+        Column::Strings(_) | Column::Mask(_) => column.clone(),
+        Column::Constant(..) | Column::Dictionary(_) => column.map_stored(with_one_zero),
+    }
 }
 
 fn find(call: &Call, answer: Answer) -> Result<Expr> {
@@ -62,7 +86,7 @@ fn find(call: &Call, answer: Answer) -> Result<Expr> {
         let numbers: Vec<u64> = match (&known, answer) {
             (Some(known), _) => {
                 let table = if answer == Answer::Count { &known.counts } else { &known.positions };
-                let ids = known.index.find(&args.columns()[1..], args.rows());
+                let ids = known.index.find(&[with_one_zero(args.column(1))], args.rows());
                 ids.into_iter().map(|id| table.get(id as usize).copied().unwrap_or(0)).collect()
             }
             (None, _) => {
@@ -93,9 +117,10 @@ impl Known {
     fn new(array: &Scalar, element: &DataType) -> Self {
         let elements = ColumnBuilder::from_values(element, array.value.elements());
         let (mut index, rows) = (KeyIndex::new(std::slice::from_ref(element)), elements.len());
-        let ids = index.insert(&[elements], rows);
+        let ids = index.insert(&[with_one_zero(&elements)], rows);
+        let nans = nans(&elements).unwrap_or_else(|| Mask::filled(rows, false));
         let (mut positions, mut counts) = (vec![0; index.len()], vec![0; index.len()]);
-        for (position, id) in ids.into_iter().enumerate().rev() {
+        for (position, id) in ids.into_iter().enumerate().rev().filter(|(position, _)| !nans.get(*position)) {
             positions[id as usize] = position as u64 + 1;
             counts[id as usize] += 1;
         }

@@ -9,6 +9,7 @@ use expr::cast::{CastMode, cast};
 use expr::{Args, Call, Expr, Function, Kernel, scalar};
 
 use super::lambdas::keep;
+use super::search::{nans, with_one_zero};
 use super::{element_types, gather, lookup_type, map_each, mapped, ranges, stored_elements};
 use crate::table::table;
 
@@ -115,6 +116,18 @@ impl<'a> Numbered<'a> {
         Self { args, elements, ids, starts }
     }
 
+    /// Numbers the elements anew so that floats compare as under `=`: both zeros are one, and no NaN equals another.
+    fn by_equality(mut self, element: &DataType) -> Self {
+        if element.holds(&DataType::is_float) {
+            let mut index = KeyIndex::new(std::slice::from_ref(element));
+            self.ids = index.insert(&[with_one_zero(&self.elements)], self.elements.len());
+            for (position, id) in nans(&self.elements).iter().flat_map(Mask::ones).zip(index.len() as u32..) {
+                self.ids[position] = id;
+            }
+        }
+        self
+    }
+
     fn range(&self, index: usize, row: usize) -> Range<usize> {
         let own = ranges(self.args, index)(row);
         self.starts[index] + own.start..self.starts[index] + own.end
@@ -130,7 +143,7 @@ fn test(call: &Call, test: fn(&mut Marks, &[u32], &[u32]) -> bool) -> Result<Ker
     let element = lookup_type(&element_types(call)?)?;
     let casts = vec![DataType::array(element.clone()); 2];
     let kernel = Kernel::new(DataType::UINT8, move |args| {
-        let numbered = Numbered::new(args, 2, &element);
+        let numbered = Numbered::new(args, 2, &element).by_equality(&element);
         let mut marks = Marks::new(&numbered.ids);
         let holds = |row| {
             marks.clear();

@@ -2,8 +2,7 @@
 //! and arrays, are hashed one by one and then combined.
 
 use base::{Result, bail};
-use column::binary::write_value;
-use column::{Column, DataType, Native, Primitive, Strings, with_width};
+use column::{Column, DataType, Native, Nullable, Primitive, Strings, with_width};
 use expr::{Call, Expr, Function, Kernel, scalar};
 use md5::{Digest, Md5};
 use twox_hash::{XxHash3_64, XxHash3_128, XxHash32, XxHash64};
@@ -16,7 +15,7 @@ use crate::table::table;
 use crate::web::urls::level_ends;
 
 pub const FUNCTIONS: &[Function] = table! {
-    URL_HASH, JUMP_CONSISTENT_HASH, JAVA_HASH, HIVE_HASH;
+    URL_HASH, JUMP_CONSISTENT_HASH, JAVA_HASH, HIVE_HASH, XX_HASH64_SPARK;
     /// CityHash 1.0.2.
     /// Example: `cityHash64('a')` gives `2603192927274642682`.
     "cityHash64" => kernel(|call| Hash { mixes_numbers: true, ..Hash::of_64(city, Join::City) }.bind(call));
@@ -37,13 +36,6 @@ pub const FUNCTIONS: &[Function] = table! {
     /// The 64-bit xxHash.
     /// Example: `xxHash64('a')` gives `15154266338359012955`.
     "xxHash64" => kernel(|call| Hash::of_64(|bytes| XxHash64::oneshot(0, bytes).into(), Join::City).bind(call));
-    /// The 64-bit xxHash with Spark's seed, as a signed number.
-    /// Example: `xxHash64Spark('a')` gives `-8582455328737087284`.
-    "xxHash64Spark" => kernel(|call| {
-        call.expect_count(1..=1)?;
-        call.expect(0, "a string", DataType::is_string)?;
-        Ok(Kernel::new(DataType::INT64, |args| Ok(args.strings(0).iter().map(|text| XxHash64::oneshot(42, text) as i64).collect())))
-    });
     /// The 64-bit XXH3.
     /// Example: `xxh3('a')` gives `16629034431890738719`.
     "xxh3" => kernel(|call| Hash::of_64(|bytes| XxHash3_64::oneshot(bytes).into(), Join::City).bind(call));
@@ -167,7 +159,7 @@ impl Hash {
 
     fn bind(self, call: &Call) -> Result<Kernel> {
         let types = DataType::tuple(call.types().iter().cloned());
-        let is_unknown = |part: &DataType| part.is_open() || part.is_nullable() && part.value_type().is_wide();
+        let is_unknown = |part: &DataType| part.is_open();
         if let Some(given) = call.types().iter().find(|given| given.holds(&is_unknown)) {
             bail!(NotImplemented, "hashes of {given} are not implemented; hash the result of toString");
         }
@@ -214,6 +206,16 @@ impl Hash {
         0xe28d_bde7_fe22_e41c & if self.width == 4 { 0xffff_ffff } else { u128::MAX }
     }
 
+    /// A value is hashed as if it could not be NULL, and a NULL has a hash of its own.
+    fn add_nullable(&self, column: &Nullable, value_type: &DataType, hashes: &mut Option<Vec<u128>>) {
+        let of_null = 0xc58a_d2da_03d9_a871 & if self.width == 4 { 0xffff_ffff } else { u128::MAX };
+        let earlier = hashes.clone();
+        self.add(&column.values, value_type, hashes);
+        for (row, hash) in hashes.iter_mut().flatten().enumerate().filter(|(row, _)| !column.valid.get(*row)) {
+            *hash = earlier.as_ref().map_or(of_null, |earlier| self.join(earlier[row], of_null));
+        }
+    }
+
     /// Joins the hashes of a flat column to those so far.
     fn add(&self, column: &Column, data_type: &DataType, hashes: &mut Option<Vec<u128>>) {
         let own: Vec<u128> = match column {
@@ -225,6 +227,7 @@ impl Hash {
                     .zip(data_type.fields())
                     .for_each(|(field, own)| self.add(field, own, hashes));
             }
+            Column::Nullable(nullable) => return self.add_nullable(nullable, data_type.value_type(), hashes),
             Column::Lists(lists) => lists.ranges().map(|range| self.of_integer(range.len() as u64)).collect(),
             Column::Numbers(numbers)
                 if self.mixes_numbers
@@ -235,18 +238,9 @@ impl Hash {
             {
                 with_width!(numbers.primitive(), T => map(numbers.bits::<T>(), |bits| int_hash64(bits.to_i128() as u64).into()))
             }
-            Column::Numbers(_) | Column::Strings(_) => {
+            _ => {
                 let column = in_memory_order(column, data_type);
                 (0..column.len()).map(|row| (self.of_bytes)(stored_bytes(&column, row))).collect()
-            }
-            _ => {
-                let mut bytes = Vec::new();
-                let of_row = |row| {
-                    bytes.clear();
-                    write_value(column, row, &mut bytes);
-                    (self.of_bytes)(&bytes)
-                };
-                (0..column.len()).map(of_row).collect()
             }
         };
         let joined = match hashes {
@@ -316,4 +310,20 @@ fn java_hash(call: &Call) -> Result<Kernel> {
 #[scalar]
 fn hive_hash(call: &Call) -> Result<Expr> {
     call.invoke("bitAnd", [call.forward("javaHash")?, integer(i32::MAX.into())])
+}
+
+/// The 64-bit xxHash with Spark's seed, as a signed number. As in Spark, NULL gives the seed.
+/// Example: `xxHash64Spark('a')` gives `-8582455328737087284`.
+#[scalar(name = "xxHash64Spark", takes_nulls)]
+fn xx_hash64_spark(call: &Call) -> Result<Kernel> {
+    const SEED: u64 = 42;
+    call.expect_count(1..=1)?;
+    call.expect(0, "a string", |given| given.value_type().is_string() || given.is_nothing())?;
+    let kernel = Kernel::new(DataType::INT64, |args| {
+        let Nullable { values, valid } = args.flat(0).as_nullable();
+        let hash = |(row, text)| if valid.get(row) { XxHash64::oneshot(SEED, text) } else { SEED };
+        Ok(values.as_strings().iter().enumerate().map(|row| hash(row) as i64).collect())
+    });
+    let bytes = if call.types()[0].is_nothing() { DataType::String } else { call.types()[0].clone() };
+    Ok(kernel.casting([bytes.nullable()]).taking_nulls())
 }

@@ -95,7 +95,7 @@ fn in_variant(mut bytes: [u8; 16], variant: Option<u8>) -> Result<[u8; 16]> {
 /// Example: `hex(UUIDStringToNum('00112233-4455-6677-8899-aabbccddeeff', 2))` gives `33221100554477668899AABBCCDDEEFF`.
 #[scalar(name = "UUIDStringToNum")]
 fn uuid_string_to_num(text: &[u8], variant: Option<u8>) -> Result<[u8; 16]> {
-    in_variant(parse_uuid(text).unwrap_or(0).rotate_left(64).to_be_bytes(), variant)
+    in_variant(parse_uuid(text).filter(|_| text.len() == 36).unwrap_or(0).rotate_left(64).to_be_bytes(), variant)
 }
 
 /// Like `UUIDStringToNum`, for a UUID.

@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use base::{Result, bail, error};
-use column::DataType;
 use column::json::{Json, Kind, Parser};
+use column::{Column, DataType};
 use expr::function::row::write_texts;
 use expr::{Call, Function, Kernel, scalar};
 
@@ -22,9 +22,11 @@ fn parse<'a>(parser: &'a mut Parser, text: &'a [u8]) -> Result<Json<'a>> {
 #[scalar(name = "toJSONString", takes_nulls)]
 fn to_json_string(call: &Call) -> Result<Kernel> {
     let (given, spelling) = (only(call)?.data_type().plain(), column::text::JsonSpelling::new(&call.settings.formats));
-    Ok(Kernel::new(DataType::String, move |args| {
+    let result = if given.is_nullable() { DataType::String.nullable() } else { DataType::String };
+    Ok(Kernel::new(result, move |args| {
         let printer = spelling.value(&given, args.column(0));
-        write_texts(args.rows(), |row, out| printer.print(row, out))
+        let texts = write_texts(args.rows(), |row, out| printer.print(row, out))?;
+        Ok(args.column(0).validity().map_or(texts.clone(), |valid| Column::nullable(texts, valid)))
     }))
 }
 

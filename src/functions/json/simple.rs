@@ -46,7 +46,7 @@ fn simple_json_extract_uint(json: &[u8], name: &[u8]) -> u64 {
 /// Example: `simpleJSONExtractInt('{"a":-1.5}', 'a')` gives `-1`.
 #[scalar(name = "simpleJSONExtractInt", aliases = "visitParamExtractInt")]
 fn simple_json_extract_int(json: &[u8], name: &[u8]) -> i64 {
-    column::text::parse_wrapping(number(json, name, b"+-")).unwrap_or(0)
+    column::text::parse_exact(number(json, name, b"+-")).unwrap_or(0)
 }
 
 /// The number that a field begins with, or 0.

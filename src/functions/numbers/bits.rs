@@ -141,7 +141,12 @@ fn bit_count(call: &Call) -> Result<Kernel> {
     call.expect_count(1..=1)?;
     if call.types()[0].is_string() {
         let count = |text: &[u8]| text.iter().map(|byte| u64::from(byte.count_ones())).sum::<u64>();
-        return Ok(Kernel::new(DataType::UINT64, move |args| Ok(args.strings(0).iter().map(count).collect())));
+        return Ok(match call.types()[0] {
+            DataType::FixedString(..8192) => Kernel::new(DataType::UINT16, move |args| {
+                Ok(args.strings(0).iter().map(|text| count(text) as u16).collect())
+            }),
+            _ => Kernel::new(DataType::UINT64, move |args| Ok(args.strings(0).iter().map(count).collect())),
+        });
     }
     call.expect(0, "a number", DataType::is_number)?;
     let kernel = Kernel::new(DataType::UINT8, |args| {
@@ -168,24 +173,26 @@ fn bit_test(call: &Call) -> Result<Kernel> {
     Ok(kernel.casting([DataType::Number(Primitive::Int128), DataType::INT64]))
 }
 
-fn test_each(call: &Call, combine: fn(Vec<Expr>) -> Expr) -> Result<Expr> {
+/// Combines the bits by a function that, unlike AND and OR, gives NULL if any is.
+fn test_each(call: &Call, combine: &str) -> Result<Expr> {
     call.expect_count(2..)?;
     let test = |position: &Expr| call.invoke("bitTest", [call.argument(0)?, position.clone()]);
-    call.arguments()[1..].iter().map(test).collect::<Result<_>>().map(combine)
+    let first = test(&call.argument(1)?)?;
+    call.arguments()[2..].iter().try_fold(first, |all, position| call.invoke(combine, [all, test(position)?]))
 }
 
 /// Tells whether the bits at all the given positions are set.
 /// Example: `bitTestAll(5, 0, 2)` gives `1`.
 #[scalar]
 fn bit_test_all(call: &Call) -> Result<Expr> {
-    test_each(call, Expr::and)
+    test_each(call, "bitAnd")
 }
 
 /// Tells whether the bit at any of the given positions is set.
 /// Example: `bitTestAny(5, 1, 3)` gives `0`.
 #[scalar]
 fn bit_test_any(call: &Call) -> Result<Expr> {
-    test_each(call, Expr::or)
+    test_each(call, "bitOr")
 }
 
 /// The number of bits in which two integers or strings differ.

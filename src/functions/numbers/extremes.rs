@@ -1,8 +1,8 @@
 //! The least and greatest of several values.
 
 use base::Result;
-use column::kernels::{Comparison, choose, compare};
-use column::{Column, DataType, Primitive, Scalar, common_type};
+use column::kernels::{Comparison, RowComparator, SortOrder, choose, compare};
+use column::{Column, DataType, Mask, Primitive, Scalar, common_type};
 use expr::cast::{CastMode, cast};
 use expr::{Call, Expr, Function, Kernel, scalar};
 
@@ -39,17 +39,29 @@ fn extreme(call: &Call, comparison: Comparison) -> Result<Kernel> {
         }
         _ => common.clone(),
     };
+    // A decimal beside an integer keeps its type.
+    let (result, can_fail) = match call.types() {
+        [decimal, other] | [other, decimal] if decimal.is_decimal() && other.is_integer() => (decimal.clone(), true),
+        _ => (result, false),
+    };
+    let is_nested = common.element().is_some() || !common.value_type().fields().is_empty();
     let casts = vec![common.clone(); call.count()];
     let kernel = Kernel::new(result.clone(), move |args| {
         let better = |best: Column, next: &Column| {
             let (held, new) = (best.without_nulls(), next.without_nulls());
-            let wins = compare(comparison, &new, &held).or(&compare(Comparison::NotEquals, &held, &held));
+            let wins = if is_nested {
+                let order = SortOrder { descending: comparison == Comparison::Greater, nulls_first: false };
+                let rows = RowComparator::new([(&new, &held, order)]);
+                Mask::from_fn(new.len(), |row| rows.compare(row, row).is_lt())
+            } else {
+                compare(comparison, &new, &held).or(&compare(Comparison::NotEquals, &held, &held))
+            };
             let wins = best.validity().iter().fold(wins, |wins, valid| wins.or(&valid.not()));
             choose(&next.validity().iter().fold(wins, |wins, valid| wins.and(valid)), next, &best)
         };
         cast(&args.columns()[1..].iter().fold(args.column(0).clone(), better), &common, &result, CastMode::Plain)
     });
-    Ok(kernel.casting(casts).can_fail(false))
+    Ok(kernel.casting(casts).can_fail(can_fail))
 }
 
 /// The lesser of two numbers, as a float.

@@ -29,8 +29,8 @@ fn central_angle(longitudes: f64, first: f64, second: f64) -> f64 {
 /// The degrees between two points, as seen from the Earth's centre.
 /// Example: `round(greatCircleAngle(0, 0, 90, 0))` gives `90`.
 #[scalar]
-fn great_circle_angle(longitude: f64, latitude: f64, other_longitude: f64, other_latitude: f64) -> f32 {
-    central_angle(other_longitude - longitude, latitude, other_latitude).to_degrees() as f32
+fn great_circle_angle(longitude: f64, latitude: f64, other_longitude: f64, other_latitude: f64) -> f64 {
+    central_angle(other_longitude - longitude, latitude, other_latitude).to_degrees()
 }
 
 /// The metres between two points, on a sphere with the Earth's area.

@@ -51,7 +51,11 @@ pub const FUNCTIONS: &[Function] = &[
     unary!("erf", "The error function.", "0", "0", libm::erf),
     unary!("erfc", "One minus the error function.", "0", "1", libm::erfc),
     unary!("tgamma", "The gamma function.", "4", "6", libm::tgamma),
-    unary!("lgamma", "The natural logarithm of the gamma function.", "1", "0", libm::lgamma),
+    unary!("lgamma", "The natural logarithm of the gamma function.", "1", "0", |x| if x < 0.0 && x.floor() == x {
+        f64::NAN
+    } else {
+        libm::lgamma(x)
+    }),
     unary!("sigmoid", "The logistic function.", "0", "0.5", |x: f64| 1.0 / (1.0 + (-x).exp())),
     PI,
     E,
@@ -142,8 +146,7 @@ fn is_infinite(number: f64) -> bool {
 #[scalar(takes_nulls)]
 fn if_not_finite(call: &Call) -> Result<Expr> {
     call.expect_count(2..=2)?;
-    let is_lost = call.invoke("isFinite", [call.argument(0)?])?.negated();
-    Expr::conditional(vec![(is_lost, call.argument(1)?)], call.argument(0)?)
+    Expr::conditional(vec![(call.invoke("isFinite", [call.argument(0)?])?, call.argument(0)?)], call.argument(1)?)
 }
 
 /// Which of so many equal buckets between two bounds a number is in: 0 below them, and one more than all above.

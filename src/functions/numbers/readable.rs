@@ -56,7 +56,8 @@ fn format_readable_decimal_size(bytes: f64, places: Option<u8>) -> String {
 #[scalar]
 fn format_readable_quantity(number: f64, places: Option<u8>) -> String {
     const UNITS: &str = ", thousand, million, billion, trillion, quadrillion, quintillion, sextillion, septillion, \
-        octillion, nonillion, decillion";
+        octillion, nonillion, decillion, undecillion, duodecillion, tredecillion, quattuordecillion, quindecillion, \
+        sexdecillion, septendecillion, octodecillion, novemdecillion, vigintillion";
     in_units(number, places, 1000.0, &Vec::from_iter(UNITS.split(',')))
 }
 

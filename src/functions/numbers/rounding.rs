@@ -145,7 +145,7 @@ fn round_down(call: &Call) -> Result<Kernel> {
 #[scalar]
 fn round_duration(seconds: f64) -> u16 {
     const STEPS: [u16; 15] = [1, 10, 30, 60, 120, 180, 240, 300, 600, 1200, 1800, 3600, 7200, 18000, 36000];
-    STEPS.into_iter().rfind(|&step| f64::from(step) <= seconds).unwrap_or(0)
+    STEPS.into_iter().rfind(|&step| f64::from(step) <= seconds || seconds.is_nan()).unwrap_or(0)
 }
 
 /// Rounds an age down to one of the usual brackets, where 17 stands for all minors.

@@ -96,7 +96,7 @@ fn upper(call: &Call) -> Result<Kernel> {
     recase(call, |strings| strings.map_bytes(|byte| byte.to_ascii_uppercase()).into())
 }
 
-fn recase(call: &Call, change: fn(&Strings) -> Column) -> Result<Kernel> {
+pub(super) fn recase(call: &Call, change: fn(&Strings) -> Column) -> Result<Kernel> {
     call.expect_count(1..=1)?;
     expect_strings(call, 1)?;
     Ok(Kernel::new(call.types()[0].clone(), move |args| Ok(change(args.strings(0)))).can_fail(false))

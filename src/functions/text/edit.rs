@@ -1,11 +1,12 @@
 //! Padding, reversing and overwriting strings, and changing their letters.
 
 use base::{Result, bail};
-use column::{DataType, Scalar, StringsBuilder};
+use column::{DataType, Scalar, Strings, StringsBuilder};
 use expr::function::limits::check_size;
 use expr::function::row::write_texts;
 use expr::{Call, Expr, Function, Kernel, scalar};
 
+use super::basic::recase;
 use super::{character_count, character_offset, expect_strings, texts, units};
 use crate::arithmetic::elementwise::elements;
 use crate::binding::only;
@@ -155,7 +156,11 @@ fn translate_utf8(text: &[u8], from: &[u8], to: &[u8], out: &mut Vec<u8>) -> Res
 /// Makes the first ASCII letter of each word capital, and the others small.
 /// Example: `initcap('hello wORLD')` gives `Hello World`.
 #[scalar(any_case)]
-fn initcap(text: &[u8], out: &mut Vec<u8>) {
+fn initcap(call: &Call) -> Result<Kernel> {
+    recase(call, |strings| Strings::write(strings.len(), |row, out| capitalize(strings.get(row), out)).into())
+}
+
+fn capitalize(text: &[u8], out: &mut Vec<u8>) {
     let mut is_in_word = false;
     for byte in text {
         out.push(if is_in_word { byte.to_ascii_lowercase() } else { byte.to_ascii_uppercase() });

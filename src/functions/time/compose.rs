@@ -200,7 +200,7 @@ fn to_modified_julian_day(text: &[u8]) -> Result<i32> {
 #[scalar]
 fn to_modified_julian_day_or_null(text: &[u8]) -> Option<i32> {
     column::text::parse_date(text)
-        .filter(|_| text.len() == 10 && text != b"0000-00-00")
+        .filter(|_| matches!(text, [_, _, _, _, b'-', _, _, b'-', _, _]) && text != b"0000-00-00")
         .map(|day| (day + JULIAN_EPOCH) as i32)
 }
 

@@ -72,7 +72,7 @@ pub const FUNCTIONS: &[Function] = parts! {
     "toRelativeMonthNum" "Counts months." "24291" => |call| of_day(call, DataType::UINT32, |day| months(day) + 1);
     "toRelativeWeekNum" "Counts weeks." "2827" => |call| of_day(call, DataType::UINT32, |day| (day + 7 - weekday(day)).max(0) / 7);
     "toRelativeDayNum" "Counts days since 1970." "19791" => |call| of_day(call, DataType::UINT32, |day| day.max(0));
-    "toRelativeHourNum" "Counts hours since 1970." "474997" => |call| elapsed(call, 3600);
+    "toRelativeHourNum" "Counts hours since 1970." "474997" => relative_hours;
     "toRelativeMinuteNum" "Counts minutes since 1970." "28499867" => |call| elapsed(call, 60);
     "toRelativeSecondNum" "Counts seconds since 1970." "1709992025" => |call| elapsed(call, 1);
     "timezoneOffset" "The seconds by which the time's zone is ahead of UTC." "0" aliases "timeZoneOffset"
@@ -180,5 +180,16 @@ fn fraction(call: &Call, result: DataType, unit: i64) -> Result<Kernel> {
 fn elapsed(call: &Call, unit: i64) -> Result<Kernel> {
     reading(call, DataType::UINT32, 1, move |clock, column| {
         clock.instants(column).into_iter().map(|count| (count / unit).clamp(0, u32::MAX.into())).collect()
+    })
+}
+
+/// In a zone that is ever a fraction of an hour off UTC, ClickHouse counts from the day before 1970 on its clock.
+fn relative_hours(call: &Call) -> Result<Kernel> {
+    let rules = Clock::of(call, 0, 1)?.rules;
+    let mut offsets = (0..1 << 32).step_by(1 << 22).map(|instant| rules.offset_at(instant));
+    let lead = if offsets.all(|offset| offset % 3600 == 0) { 0 } else { SECONDS_PER_DAY - rules.offset_at(0) };
+    reading(call, DataType::UINT32, 1, move |clock, column| {
+        let hours = |instant: i64| (instant.saturating_add(lead) / 3600).clamp(0, u32::MAX.into());
+        clock.instants(column).into_iter().map(hours).collect()
     })
 }

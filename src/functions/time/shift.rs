@@ -115,7 +115,8 @@ pub fn shift(moment: Expr, count: Expr, unit: IntervalUnit, is_backward: bool, z
             None => rows.for_each(|(moment, by)| *moment = moment.wrapping_add(by)),
             Some(_) if rules.fixed_offset().is_some() => rows
                 .for_each(|(ticks, days)| *ticks = ticks.wrapping_add(days.wrapping_mul(SECONDS_PER_DAY * per_second))),
-            Some(_) => rows.for_each(|(ticks, days)| {
+            // A time that stays on its day stays itself, even in the hour that the clocks show twice.
+            Some(_) => rows.filter(|(_, days)| *days != 0).for_each(|(ticks, days)| {
                 let seconds = if per_second == 1 { *ticks } else { ticks.div_euclid(per_second) };
                 let moved = rules.to_local(seconds).wrapping_add(days.wrapping_mul(SECONDS_PER_DAY));
                 *ticks = ticks.wrapping_add(rules.to_instant(moved).wrapping_sub(seconds).wrapping_mul(per_second));

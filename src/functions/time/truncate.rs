@@ -105,6 +105,7 @@ fn to_start_of_interval(call: &Call) -> Result<Expr> {
             call.invoke("age", [&[name, origin.clone(), call.argument(0)?], &call.arguments()[3..]].concat())?;
         let whole =
             call.invoke("minus", [elapsed.clone(), call.invoke("positiveModulo", [elapsed, integer(count)])?])?;
+        let zone = zone.or(given.zone());
         return shift(origin, call.invoke("plus", [whole, refusal])?, unit, false, zone);
     }
     call.expect_count(2..=3)?;

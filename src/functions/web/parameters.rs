@@ -30,7 +30,8 @@ fn parameters(url: &[u8]) -> impl Iterator<Item = Range<usize>> {
         let name = range.start..find(url, range.clone(), b"=");
         memchr::memrchr(b'?', &url[name]).map_or(range.start, |mark| range.start + mark + 1)..range.end
     };
-    all.map(own).filter(|range| !range.is_empty())
+    // What ends the URL without a value, as a fragment does, is no parameter.
+    all.map(own).filter(|range| range.end < url.len() || url[range.clone()].contains(&b'='))
 }
 
 fn named(url: &[u8], name: &[u8]) -> Option<Range<usize>> {
