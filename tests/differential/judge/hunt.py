@@ -48,15 +48,22 @@ def differences(binary: Path, script: Sequence[Statement]) -> Iterator[Differenc
     """One item for each statement that ClickHouse accepts: `None` if granula agrees."""
     pending = [pair for pair in zip(script, clickhouse.answers(script)) if not pair[1].error]
     setup: list[Statement] = []
+    # The episodes in which the engines hold different tables by now.
+    diverged: set[str] = set()
     while pending:
         answers = granula.answers(binary, setup + [statement for statement, _ in pending])[len(setup) :]
         answers = answers or [granula.LOST]
         for (statement, expected), got in zip(pending, answers):
-            is_same = same_answer(expected, got, statement.ordered)
-            yield None if is_same else Difference(statement, expected, got, tuple(setup))
-            if not statement.is_query:
-                if got.error:
-                    return  # From here on, the engines would hold different tables.
+            if statement.episode in diverged:
+                continue
+            if same_answer(expected, got, statement.ordered):
+                yield None
+            else:
+                own_setup = (earlier for earlier in setup if earlier.episode == statement.episode)
+                yield Difference(statement, expected, got, tuple(own_setup))
+                if statement.episode or not statement.is_query:
+                    diverged.add(statement.episode)
+            if not statement.is_query and not got.error:
                 setup.append(statement)
         # A crash leaves some for another process.
         pending = pending[len(answers) :]

@@ -13,6 +13,8 @@ class Statement:
     ordered: bool = False
     # What to group its differences by in the report, such as the name of a function.
     subject: str = ""
+    # Where a script has several runs of statements that share no table or setting, the name of its run.
+    episode: str = ""
 
     @property
     def is_query(self) -> bool:
