@@ -170,17 +170,22 @@ impl Client for Console {
                 return Ok(Box::new(Table::new(header, width, rows)));
             }
         };
+        self.expect_format(format, settings)?;
         let mut settings = settings.clone();
-        if self.is_terminal && format.is_binary() {
-            self.confirm_binary(format)?;
-        } else if self.is_terminal {
-            // Colours cannot be told from the data's own escapes, so they come only on request.
-            self.is_filtered = settings.output_format_pretty_color != Some(true) || !format.may_paint();
-            if settings.output_format_chart_width == 0 {
-                settings.output_format_chart_width = terminal_width().min(120) as u64;
-            }
+        if self.is_terminal && settings.output_format_chart_width == 0 {
+            settings.output_format_chart_width = terminal_width().min(120) as u64;
         }
         format.writer(header, &settings)
+    }
+
+    fn expect_format(&mut self, format: &Format, settings: &FormatSettings) -> Result<()> {
+        if self.is_terminal && format.is_binary() {
+            return self.confirm_binary(format);
+        }
+        // Colours cannot be told from the data's own escapes, so they come only on request.
+        let shows_colours = settings.output_format_pretty_color == Some(true) && format.may_paint();
+        self.is_filtered = self.is_terminal && !shows_colours;
+        Ok(())
     }
 
     fn drawing_width(&self) -> Option<usize> {

@@ -6,6 +6,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
 
 use base::{Result, Span};
+use column::time::Zone;
 use column::{Chunk, DataType, Scalar, Value};
 
 use crate::{Evaluator, Kernel, Set};
@@ -207,6 +208,11 @@ impl Expr {
         if let Some(Operation::In(set)) = self.operation() { Some(set) } else { None }
     }
 
+    /// The time zone in which a kernel computes.
+    fn zone(&self) -> Zone {
+        if let Some(Operation::Kernel(kernel)) = self.operation() { kernel.zone } else { Zone::SESSION }
+    }
+
     /// Calls `visit` on each distinct node, parents first.
     pub fn walk(&self, mut visit: impl FnMut(&Expr)) {
         let (mut seen, mut pending) = (HashSet::new(), vec![self]);
@@ -267,7 +273,7 @@ impl Expr {
     }
 
     /// The same call on other arguments of the same types.
-    fn with_arguments(&self, arguments: Vec<Expr>) -> Expr {
+    pub fn with_arguments(&self, arguments: Vec<Expr>) -> Expr {
         let is_changed = self.arguments().iter().zip(&arguments).any(|(old, new)| !Arc::ptr_eq(&old.0, &new.0));
         match self.kind() {
             Kind::Call { name, operation, .. } if is_changed => {
@@ -328,7 +334,7 @@ impl PartialEq for Expr {
                 (Kind::Column(left), Kind::Column(right)) => left == right,
                 (Kind::Constant(left), Kind::Constant(right)) => left == right,
                 _ if left.name() != right.name() || left.arguments().len() != right.arguments().len() => false,
-                _ if left.set() != right.set() => false,
+                _ if left.set() != right.set() || left.zone() != right.zone() => false,
                 // Shared nodes could otherwise be compared exponentially often.
                 _ if left.height() > 4 && !known.insert((Arc::as_ptr(&left.0), Arc::as_ptr(&right.0))) => true,
                 _ => left.arguments().iter().zip(right.arguments()).all(|(left, right)| same(left, right, known)),

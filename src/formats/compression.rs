@@ -38,6 +38,23 @@ impl Compression {
         Self::find(path.as_ref().extension()?.to_str()?)
     }
 
+    /// The method whose mark some bytes begin with. Zlib and Brotli have none.
+    pub fn by_content(head: &[u8]) -> Option<Self> {
+        match head {
+            [0x1f, 0x8b, ..] => Some(Self::Gzip),
+            [0x28, 0xb5, 0x2f, 0xfd, ..] => Some(Self::Zstd),
+            [0x04, 0x22, 0x4d, 0x18, ..] => Some(Self::Lz4),
+            [0xfd, b'7', b'z', b'X', b'Z', 0, ..] => Some(Self::Xz),
+            [b'B', b'Z', b'h', b'1'..=b'9', 0x31, 0x41, 0x59, 0x26, ..] => Some(Self::Bzip2),
+            _ => None,
+        }
+    }
+
+    /// Whether a reader goes on from the end of one stream to the next. Brotli has no such thing.
+    pub fn can_append(self) -> bool {
+        self != Self::Brotli
+    }
+
     /// The method that a query names, or else the one that the path implies.
     pub fn choose(name: Option<&str>, path: impl AsRef<Path>) -> Result<Option<Self>> {
         match name.map(str::to_ascii_lowercase).as_deref() {
@@ -71,7 +88,7 @@ impl Compression {
         let input = BufReader::with_capacity(BUFFER_BYTES, input);
         Ok(match self {
             Self::Gzip => Box::new(flate2::bufread::MultiGzDecoder::new(input)),
-            Self::Zlib => Box::new(flate2::bufread::ZlibDecoder::new(input)),
+            Self::Zlib => Box::new(ZlibStreams(flate2::bufread::ZlibDecoder::new(input))),
             Self::Zstd => Box::new(zstd::Decoder::with_buffer(input)?),
             Self::Lz4 => Box::new(Lz4Frames {
                 decoder: lz4_flex::frame::FrameDecoder::new(Unending(input)),
@@ -102,6 +119,22 @@ impl Compression {
                 Box::new(Brotli { packer: brotli::CompressorWriter::new(Vec::new(), BUFFER_BYTES, level, 22), out })
             }
         })
+    }
+}
+
+/// `flate2` stops after one stream, and a file that was appended to has several.
+struct ZlibStreams(flate2::bufread::ZlibDecoder<BufReader<Box<dyn Read + Send>>>);
+
+impl Read for ZlibStreams {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        loop {
+            let len = self.0.read(buffer)?;
+            if len > 0 || buffer.is_empty() || self.0.get_mut().fill_buf()?.is_empty() {
+                return Ok(len);
+            }
+            let rest = std::mem::replace(self.0.get_mut(), BufReader::with_capacity(0, Box::new(io::empty())));
+            self.0.reset(rest);
+        }
     }
 }
 

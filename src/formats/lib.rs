@@ -6,6 +6,7 @@
 //! Rows are read in three steps. [`Format::open`] looks at the start of the input and settles a [`RowSchema`]. Its
 //! [`Pieces`] then cut off runs of whole rows, which is cheap, and each [`Piece`] becomes columns on any thread.
 
+mod append;
 mod arrow;
 mod binary;
 mod blob;
@@ -19,6 +20,7 @@ mod snappy;
 mod text;
 mod write;
 
+pub use append::{Continuation, DelimitedLayout};
 pub use blob::Blob;
 pub use compression::{Compression, Compressor};
 pub use parquet::{ParquetCursor, ParquetFile, ZoneBounds};

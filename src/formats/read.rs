@@ -9,7 +9,7 @@ use base::{Code, Error, FormatSettings, Result};
 use column::{Chunk, Field, Header, Usage};
 
 use crate::registry::{Family, Heading};
-use crate::{Format, arrow, binary, text};
+use crate::{DelimitedLayout, Format, arrow, binary, text};
 
 pub(crate) type Input = Box<dyn Read + Send>;
 
@@ -63,6 +63,10 @@ pub trait RowSchema: Send + Sync {
     /// For each column that stays text because it has two readings, what the user can do.
     fn doubts(&self) -> &[String] {
         &[]
+    }
+
+    fn delimited_layout(&self) -> Option<&DelimitedLayout> {
+        None
     }
 
     /// A guess at the size of a row.

@@ -215,6 +215,11 @@ impl Format {
         )
     }
 
+    /// Whether it is text in which a row begins on a new line, or may.
+    pub fn is_lines(&self) -> bool {
+        !self.is_binary() && !matches!(self.family, Family::Blob | Family::Null)
+    }
+
     /// Whether it can use colours, and then lets no other escape sequence through.
     pub fn may_paint(&self) -> bool {
         matches!(self.family, Family::Pretty { may_paint: true, .. } | Family::Vertical)

@@ -5,13 +5,13 @@ use std::sync::Arc;
 use base::{Result, Settings, Span};
 use column::Field;
 use expr::Expr;
-use pipeline::RunOptions;
-use planner::{Planner, QueryPlan};
+use pipeline::{Limits, RunOptions};
+use planner::{AliasColumns, Planner, QueryPlan};
 use storage::Table;
 use syntax::{StatementText, ast};
 
 use crate::Session;
-use crate::catalog::{Key, Snapshots};
+use crate::catalog::{Key, Reads, Snapshots};
 use crate::input::Files;
 use crate::lookups::Lookups;
 
@@ -24,6 +24,8 @@ pub struct Execution<'a> {
     pub options: RunOptions,
     pub snapshots: &'a Snapshots,
     pub lookups: &'a Lookups,
+    /// `None` where no commit depends on what is read.
+    pub reads: Option<&'a Reads>,
     pub files: &'a Files,
     /// The width of the terminal, if the result is drawn on one.
     pub drawing_width: Option<usize>,
@@ -36,6 +38,7 @@ pub struct Execution<'a> {
 pub struct Seen {
     snapshots: Snapshots,
     lookups: Lookups,
+    reads: Reads,
 }
 
 impl<'a> Execution<'a> {
@@ -47,12 +50,19 @@ impl<'a> Execution<'a> {
         seen: &'a Seen,
         files: &'a Files,
     ) -> Self {
-        let Seen { snapshots, lookups } = seen;
-        Self { session, text, settings, options, snapshots, lookups, files, drawing_width: None, inserted: None }
+        let (Seen { snapshots, lookups, .. }, reads) = (seen, Some(&seen.reads));
+        Self { session, text, settings, options, snapshots, lookups, reads, files, drawing_width: None, inserted: None }
     }
 
     pub fn planner(&self) -> Planner<'_> {
         Planner { catalog: self, registry: functions::registry(), settings: &self.settings, options: &self.options }
+    }
+
+    /// See [`Settings::without_breaks`].
+    pub fn without_breaks(&self) -> Self {
+        let settings = self.settings.without_breaks();
+        let options = RunOptions { limits: Limits::new(&settings), ..self.options.clone() };
+        Self { settings, options, ..self.clone() }
     }
 
     /// Plans `SELECT * FROM source`.
@@ -61,7 +71,7 @@ impl<'a> Execution<'a> {
     }
 
     /// See [`Planner::expressions`].
-    pub fn bind(&self, expression: &ast::Expr, columns: &[Field], aliases: &[(Field, ast::Expr)]) -> Result<Expr> {
-        Ok(self.planner().expressions(std::slice::from_ref(expression), columns, aliases)?.remove(0))
+    pub fn bind(&self, expression: &ast::Expr, columns: &[Field]) -> Result<Expr> {
+        Ok(self.planner().expressions(std::slice::from_ref(expression), columns, &AliasColumns::default())?.remove(0))
     }
 }

@@ -2,6 +2,7 @@
 //! interpreter in `statements`, which either does its work or gives rows for `output` to deliver.
 
 mod catalog;
+mod conflicts;
 mod execution;
 mod input;
 mod lookups;

@@ -9,7 +9,7 @@ use planner::{Catalog, Relation};
 use storage::Table;
 use syntax::ast;
 
-use crate::catalog::{SYSTEM_DATABASE, structure};
+use crate::catalog::{Read, SYSTEM_DATABASE, structure};
 use crate::execution::Execution;
 use crate::{lookups, statements, system};
 
@@ -30,7 +30,7 @@ impl Catalog for Execution<'_> {
         }
         let table = self.table(name)?;
         match self.inserted.as_ref().filter(|(source, _)| *source == key) {
-            Some((_, rows)) => Ok(Relation::Table { table: rows.clone(), aliases: table.definition.aliases() }),
+            Some((_, rows)) => Ok(Relation::Table { table: rows.clone(), aliases: table.definition.aliases()? }),
             None => self.open(&table, is_final, settings).map_err(|error| error.without_span()),
         }
     }
@@ -91,6 +91,7 @@ impl Catalog for Execution<'_> {
 
     fn function(&self, name: &str) -> Option<ast::Lambda> {
         let definition = self.snapshot(false).ok()?.manifest().functions.get(name)?;
+        self.note(Read::Function(name.into()));
         match syntax::parse_statement(definition).ok()?.statement {
             ast::Statement::CreateFunction(function) => Some(function.lambda),
             _ => None,

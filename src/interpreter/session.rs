@@ -14,7 +14,8 @@ use planner::apply_settings;
 use storage::file::Stdin;
 use syntax::{StatementText, ast};
 
-use crate::catalog::{Catalog, DEFAULT_DATABASE, expect_database};
+use crate::catalog::{Catalog, DEFAULT_DATABASE, expect_database, table_settings};
+use crate::conflicts::run_until_committed;
 use crate::execution::{Execution, Seen};
 use crate::input::{Files, InputTable, run_with_retries};
 use crate::output::{self, Client, LastResult, Rows};
@@ -83,7 +84,7 @@ impl Session {
         let mut options = RunOptions::new(&self.settings, Cancellation::default(), Progress::new());
         options.limits.max_execution_time = Some(Duration::from_secs(1));
         let (seen, files) = (Seen::default(), Files::default());
-        let execution = Execution::new(self, text, self.settings.clone(), options, &seen, &files);
+        let execution = Execution::new(self, text, self.settings.clone(), options, &seen, &files).without_reads();
         let Some(rows) = statements::interpret(&execution, &command.statement)? else { return Ok(Vec::new()) };
         rows.first_column(&execution.options)
     }
@@ -98,7 +99,7 @@ impl Session {
             ast::Statement::Use(name) => {
                 self.use_database(&name.text).map(|()| None).map_err(|error| error.at(name.span))
             }
-            _ => self.run(&command, *text, progress, client),
+            _ => run_until_committed(self, || self.run(&command, *text, progress, client)),
         };
         self.catalog.tidy();
         outcome
@@ -129,6 +130,7 @@ impl Session {
             let seen = Seen::default();
             let mut execution = Execution::new(self, text, settings.clone(), options.clone(), &seen, files);
             execution.drawing_width = drawing_width;
+            execution.reads.take_if(|_| only_reads(&command.statement));
             let Some(rows) = statements::interpret(&execution, &command.statement)? else { return Ok(None) };
             if !self.keeps_last_result || !matches!(command.statement, ast::Statement::Query(_)) {
                 return output::deliver(rows, command, &execution, client).map(Some);
@@ -173,6 +175,11 @@ impl Session {
     fn settings_of(&self, command: &ast::Command) -> Result<Settings> {
         let mut settings = self.settings.clone();
         apply_settings(&mut settings, &command.settings)?;
+        if let Some(storage) = created_storage(&command.statement) {
+            let engine = storage.engine.as_ref().map_or("MergeTree", |engine| &engine.name.text);
+            let own = storage.settings.iter().filter(|setting| table_settings::is_for_statement(engine, setting));
+            apply_settings(&mut settings, &Vec::from_iter(own.cloned()))?;
+        }
         if let Some(query) = outermost_query(&command.statement) {
             apply_settings(&mut settings, &query.last_select().settings)?;
         }
@@ -183,6 +190,14 @@ impl Session {
 fn only_reads(statement: &ast::Statement) -> bool {
     use ast::Statement::*;
     matches!(statement, Query(_) | Explain(_) | Describe(_) | Summarize(_) | Show(_) | Exists { .. } | Check { .. })
+}
+
+fn created_storage(statement: &ast::Statement) -> Option<&ast::Storage> {
+    match statement {
+        ast::Statement::CreateTable(table) => Some(&table.storage),
+        ast::Statement::CreateView(view) => Some(&view.materialized.as_ref()?.storage),
+        _ => None,
+    }
 }
 
 /// A random UUID.

@@ -13,8 +13,10 @@ use expr::{ColumnId, Evaluator, Expr};
 use pipeline::PullingExecutor;
 use storage::{Fragment, ScanRequest, Table};
 
-use crate::part::{Original, Part, PartWriter};
-use crate::{Directory, MergeTree, PartInfo, Schema, Snapshot, StagedPart, Staging, TableEntry, Work, schema};
+use crate::part::{Original, Part, PartWriter, SEVERAL_ZONES};
+use crate::{
+    Directory, Manifest, MergeTree, PartInfo, Schema, Snapshot, StagedPart, Staging, TableEntry, Work, schema,
+};
 
 /// Its expressions read the columns of `from` as a query does, virtual ones too.
 #[derive(Clone)]
@@ -26,17 +28,27 @@ pub struct Mutation {
     pub kept: Expr,
     /// One for each declared column of `to`.
     pub values: Vec<Expr>,
+    /// A part in which this is true of no row is dropped whole.
+    pub keeps_part: Expr,
     /// Parts that were committed from this Unix time on are left alone.
     pub written_before: u64,
 }
 
 impl Mutation {
+    /// One that gives every row these values.
+    pub fn new(from: Arc<Schema>, to: Arc<Schema>, values: Vec<Expr>) -> Self {
+        let all = || Expr::truth(true);
+        Self { from, to, affected: all(), kept: all(), values, keeps_part: all(), written_before: u64::MAX }
+    }
+
     /// Rewrites the parts of the table with this id, and commits them together with what `change` does to its entry.
+    /// `check` is shown the newest manifest first, and may call it all off.
     pub fn apply(
         &self,
         directory: &Directory,
         table: u64,
         work: &Work,
+        check: &dyn Fn(&Manifest) -> Result<()>,
         change: &dyn Fn(&mut TableEntry) -> Result<()>,
     ) -> Result<()> {
         let (mut staging, mut seen, mut rewritten) = (None, Vec::new(), HashMap::new());
@@ -45,7 +57,12 @@ impl Mutation {
         while !is_done {
             let snapshot = directory.snapshot()?;
             for info in &snapshot.manifest().standing_table(table, &self.from)?.parts {
-                if seen.binary_search(&info.file).is_err() && self.affects(&snapshot, info, work)? {
+                if seen.binary_search(&info.file).is_ok() || info.time >= self.written_before {
+                    continue;
+                }
+                if !self.may_hold(&self.keeps_part, &snapshot, info, work)? {
+                    rewritten.insert(info.file, None);
+                } else if self.may_hold(&self.affected, &snapshot, info, work)? {
                     let staging = staging.get_or_insert_with(|| directory.stage()).clone()?;
                     rewritten.insert(info.file, self.rewrite(&snapshot, info, staging, work)?);
                 }
@@ -54,6 +71,7 @@ impl Mutation {
             seen.sort_unstable();
             drop(snapshot);
             directory.commit(|commit| {
+                check(&commit.manifest)?;
                 let parts = &commit.standing_table(table, &self.from)?.parts;
                 is_done = parts.iter().all(|info| seen.binary_search(&info.file).is_ok());
                 if is_done {
@@ -65,17 +83,15 @@ impl Mutation {
         Ok(())
     }
 
-    fn affects(&self, snapshot: &Snapshot, info: &PartInfo, work: &Work) -> Result<bool> {
-        if info.time >= self.written_before {
-            return Ok(false);
-        }
-        if let Some(always) = self.affected.constant_value() {
+    /// Whether a condition may be true of some row of a part.
+    fn may_hold(&self, condition: &Expr, snapshot: &Snapshot, info: &PartInfo, work: &Work) -> Result<bool> {
+        if let Some(always) = condition.constant_value() {
             return Ok(always.is_true());
         }
         let table = MergeTree::open(snapshot, std::slice::from_ref(info), self.from.clone())?;
         let request =
-            ScanRequest { filters: vec![self.affected.clone()], ..ScanRequest::new(Vec::new(), &Default::default()) };
-        Ok(self.affected.is_volatile() || PullingExecutor::new(table.read(request)?, work.options()).pull()?.is_some())
+            ScanRequest { filters: vec![condition.clone()], ..ScanRequest::new(Vec::new(), &Default::default()) };
+        Ok(condition.is_volatile() || PullingExecutor::new(table.read(request)?, work.options()).pull()?.is_some())
     }
 
     /// `None` if no row is left.
@@ -93,7 +109,7 @@ impl Mutation {
             (0..self.from.columns.len()).map(|column| (self.from.expression(column), column)).collect();
         let originals = Vec::from_iter(values.iter().map(|value| stored.get(value).copied()));
         let copies_keys = originals[self.values.len()..].iter().any(Option::is_some);
-        let zone = if copies_keys && part.zone() != self.from.zone { "several" } else { &self.to.zone };
+        let zone = if copies_keys && part.zone() != self.from.zone { SEVERAL_ZONES } else { &self.to.zone };
         let writer = Arc::new(PartWriter::new(self.to.clone(), staging, info.partition.clone(), zone.into()));
         let changed = values.into_iter().enumerate().filter(|(column, _)| originals[*column].is_none()).unzip();
         let (job, next) = (

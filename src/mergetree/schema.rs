@@ -40,7 +40,7 @@ pub struct Schema {
     /// The key expressions that are not plain columns. They are stored too, so they have bounds to prune by and a
     /// merge computes nothing.
     pub(crate) computed: Vec<Expr>,
-    /// The session's time zone, if `computed` depends on that.
+    /// The table's time zone, if `computed` depends on that.
     pub(crate) zone: String,
     pub(crate) partition_key: Vec<usize>,
     pub(crate) sorting_key: Vec<(usize, SortOrder)>,
@@ -52,7 +52,7 @@ pub struct Schema {
 
 impl Schema {
     /// Declared columns have ids below this.
-    const FIRST_COMPUTED_ID: u32 = 1 << 30;
+    pub(crate) const FIRST_COMPUTED_ID: u32 = 1 << 30;
 
     /// Without a sorting key, rows keep the order in which they were inserted.
     pub fn new(
@@ -102,6 +102,12 @@ impl Schema {
         }
     }
 
+    /// Whether the keys of both are computed in the same time zone, or in none.
+    pub fn has_zone_of(&self, other: &Self) -> bool {
+        let stored_name = |schema: &Self| Zone::stored(&schema.zone).map(Zone::stored_name).ok();
+        self.zone == other.zone || stored_name(self) == stored_name(other)
+    }
+
     pub fn partition_expressions(&self) -> Vec<Expr> {
         self.partition_key.iter().map(|&column| self.expression(column)).collect()
     }
@@ -141,7 +147,7 @@ impl Schema {
     }
 }
 
-/// The session's time zone, if the value of `expr` may depend on it. What another zone stored is then no guide.
+/// The time zone in which `expr` is being bound, if the value may depend on it. What another zone stored is then no guide.
 pub fn zone_of(expr: &Expr) -> Option<&'static str> {
     let mut depends = false;
     expr.walk(|part| depends |= part.data_type().value_type().zone().is_some_and(|zone| zone.name().is_none()));

@@ -5,17 +5,19 @@ use std::sync::Arc;
 use base::Result;
 use column::{Header, Mask};
 use expr::Expr;
-use storage::{Bounds, ColumnCursor, Fragment, Table};
+use pipeline::Pipe;
+use storage::{Bounds, ColumnCursor, Fragment, ScanRequest, Table};
 
 use crate::part::{Part, Sketch};
 use crate::virtuals::VirtualCursor;
-use crate::{PartInfo, Schema, Snapshot, index, virtual_columns};
+use crate::{PartInfo, ReadRules, Schema, Snapshot, index, virtual_columns};
 
 pub struct MergeTree {
     pub(crate) schema: Arc<Schema>,
     header: Header,
     pub(crate) parts: Vec<Arc<Part>>,
     fragments: Vec<Arc<dyn Fragment>>,
+    pub(crate) rules: ReadRules,
 }
 
 impl MergeTree {
@@ -25,7 +27,12 @@ impl MergeTree {
         let parts: Vec<_> = parts.iter().map(open).collect::<Result<_>>()?;
         let declared = schema.declared().iter().map(|column| column.field.clone());
         let fragments = parts.iter().map(|part| part.clone() as _).collect();
-        Ok(Self { header: declared.chain(virtual_columns()).collect(), schema, parts, fragments })
+        let header = declared.chain(virtual_columns()).collect();
+        Ok(Self { header, schema, parts, fragments, rules: ReadRules::default() })
+    }
+
+    pub fn with_rules(self, rules: ReadRules) -> Self {
+        Self { rules, ..self }
     }
 
     /// The size of a declared column as it is stored, and without any encoding.
@@ -72,6 +79,11 @@ impl Table for MergeTree {
             all.merge(&part.sketch(column).ok()?);
         }
         Some(all.estimate())
+    }
+
+    fn read(&self, request: ScanRequest) -> Result<Pipe> {
+        self.rules.check(self, &request.filters)?;
+        storage::scan::read(self.engine(), &self.header, &self.fragments, request)
     }
 }
 

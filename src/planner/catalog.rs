@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use base::{Result, Settings};
+use column::time::Zone;
 use column::{Field, Scalar};
 use expr::Expr;
 use storage::Table;
@@ -38,8 +39,7 @@ pub trait Catalog {
 pub enum Relation {
     Table {
         table: Arc<dyn Table>,
-        /// The ALIAS columns, which are not in the table's header.
-        aliases: Vec<(Field, ast::Expr)>,
+        aliases: AliasColumns,
     },
     View {
         query: ast::Query,
@@ -47,11 +47,21 @@ pub enum Relation {
         columns: Vec<Field>,
         /// The positions of those that `*` leaves out.
         hidden: Vec<usize>,
+        /// The time zone that the view was created in.
+        zone: Zone,
     },
+}
+
+/// The ALIAS columns of a table, which are not in its header.
+#[derive(Default)]
+pub struct AliasColumns {
+    pub columns: Vec<(Field, ast::Expr)>,
+    /// The time zone that the table was created in.
+    pub zone: Zone,
 }
 
 impl From<Arc<dyn Table>> for Relation {
     fn from(table: Arc<dyn Table>) -> Self {
-        Self::Table { table, aliases: Vec::new() }
+        Self::Table { table, aliases: AliasColumns::default() }
     }
 }

@@ -15,7 +15,7 @@ mod row_order;
 use base::{Result, Settings};
 use bind::Binder;
 pub use bind::{apply_settings, setting_text};
-pub use catalog::{Catalog, Relation};
+pub use catalog::{AliasColumns, Catalog, Relation};
 use column::{Field, Scalar};
 use expr::{Expr, Registry};
 use pipeline::RunOptions;
@@ -49,14 +49,14 @@ impl Planner<'_> {
         &self,
         expressions: &[ast::Expr],
         columns: &[Field],
-        aliases: &[(Field, ast::Expr)],
+        aliases: &AliasColumns,
     ) -> Result<Vec<Expr>> {
         Binder::new(self).table_expressions(expressions, columns, aliases)
     }
 
     /// Computes an expression that names no column.
     pub fn constant(&self, expression: &ast::Expr) -> Result<Scalar> {
-        self.expressions(std::slice::from_ref(expression), &[], &[])?[0].evaluate()
+        self.expressions(std::slice::from_ref(expression), &[], &AliasColumns::default())?[0].evaluate()
     }
 
     /// The arguments of a table function, among which a bare word such as `CSV` is a string.

@@ -136,7 +136,34 @@ settings! {
         materialize_ttl_after_modify: bool = true,
         /// An INSERT fails if one block of its rows falls into more partitions than this; 0 means no limit.
         max_partitions_per_insert_block: u64 = 100,
+        /// A table of more bytes than this is not dropped, truncated or replaced; 0 means no limit.
+        max_table_size_to_drop: u64 = 50_000_000_000,
+        /// A partition of more bytes than this is not dropped or replaced; 0 means no limit.
+        max_partition_size_to_drop: u64 = 50_000_000_000,
+        /// Whether REPLACE PARTITION may take a partition that has no rows, and so only drop.
+        allow_replace_partition_from_empty_source: bool = false,
+        /// Whether detached parts may be dropped.
+        allow_drop_detached: bool = true,
+        /// Whether a table is kept from being dropped or renamed while a dictionary or another table reads it.
+        check_table_dependencies: bool = true,
+        /// Whether OPTIMIZE fails if it finds nothing to merge.
+        optimize_throw_if_noop: bool = false,
+        /// Whether a query fails if it has no condition that a table's sorting key can serve.
+        force_primary_key: bool = false,
+        /// Whether a query fails if it has no condition that a table's partition key can serve.
+        force_index_by_date: bool = false,
+        /// The names of skip indexes, with commas between them. A query fails if it has no condition for one of them.
+        force_data_skipping_indices: String = String::new(),
+        /// A query that would read more partitions of a table than this fails; -1 leaves it to the table's setting.
+        max_partitions_to_read: i64 = -1,
         /// The most rounds of a recursive query.
         max_recursive_cte_evaluation_depth: u64 = 1000,
     } with formats: FormatSettings
+}
+
+impl Settings {
+    /// The same, but that no limit cuts rows short in silence. A write must not act on a part of what it reads.
+    pub fn without_breaks(&self) -> Self {
+        Self { read_overflow_mode: OverflowMode::Throw, timeout_overflow_mode: OverflowMode::Throw, ..self.clone() }
+    }
 }

@@ -38,6 +38,16 @@ impl SettingValue for u64 {
     }
 }
 
+impl SettingValue for i64 {
+    fn parse(text: &str) -> Result<Self, String> {
+        text.parse().map_err(|_| "a whole number".into())
+    }
+
+    fn show(&self) -> String {
+        self.to_string()
+    }
+}
+
 impl SettingValue for f64 {
     fn parse(text: &str) -> Result<Self, String> {
         text.parse().map_err(|_| "a number".into())

@@ -43,12 +43,12 @@ enum Mode {
 }
 
 impl Reader {
-    /// A reader that refuses an integer too large for its type.
+    /// A reader that refuses an integer, date or time beyond the range of its type.
     pub fn new(data_type: &DataType) -> Self {
         Self::build(data_type, Mode::Checked)
     }
 
-    /// A reader that also refuses a date or time which it would have to cut short, or to bring into range.
+    /// A reader that also refuses a date or time which it would have to cut short.
     pub fn lossless(data_type: &DataType) -> Self {
         Self::build(data_type, Mode::Lossless)
     }
@@ -226,11 +226,17 @@ fn simple(data_type: &DataType, mode: Mode) -> ReadValue {
             })
         }
         DataType::Date32 if mode == Mode::Lossless => number(|text| parse_date(text).map(|days| days as i32)),
-        DataType::Date => number(|text| read_days(text).map(|days| days.clamp(0, u16::MAX.into()) as u16)),
+        DataType::Date if wraps => number(|text| read_days(text).map(|days| days.clamp(0, u16::MAX.into()) as u16)),
+        DataType::Date => number(|text| u16::try_from(read_days(text)?).ok()),
         DataType::Date32 => number(|text| read_days(text).map(|days| days as i32)),
         DataType::DateTime(zone) => {
             let zone = zone.rules();
-            number(move |text| read_ticks(text, 0, zone, wraps).map(|seconds| seconds.clamp(0, u32::MAX.into()) as u32))
+            // The first day in a zone east of UTC begins before the type does, and stands for "no time" all the same.
+            let held = zone.to_instant(0).min(0)..=u32::MAX.into();
+            number(move |text| {
+                let seconds = read_ticks(text, 0, zone, wraps).filter(|seconds| wraps || held.contains(seconds))?;
+                Some(seconds.clamp(0, u32::MAX.into()) as u32)
+            })
         }
         DataType::DateTime64(scale, zone) => {
             let zone = zone.rules();

@@ -1,8 +1,9 @@
 //! Time zones. `jiff` knows their rules; a table of each zone's changes makes them quick to apply to a column.
 
+use std::cell::Cell;
 use std::collections::BTreeMap;
 use std::hash::{Hash, Hasher};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{LazyLock, Mutex, PoisonError};
 
 use base::{Result, error};
 use jiff::Timestamp;
@@ -18,6 +19,38 @@ pub struct Zone(Option<&'static ZoneRules>);
 static LOADED: Mutex<BTreeMap<String, &'static ZoneRules>> = Mutex::new(BTreeMap::new());
 /// A process runs one statement at a time, so the session's zone can be the process's.
 static SESSION: Mutex<Option<&'static ZoneRules>> = Mutex::new(None);
+static MACHINE: LazyLock<&ZoneRules> = LazyLock::new(|| {
+    let zone = TimeZone::system();
+    let name = zone.iana_name().map(String::from).or_else(machine_posix_rule);
+    ZoneRules::load(name.as_deref().unwrap_or("UTC"), zone)
+});
+
+thread_local! {
+    /// See [`Zone::pin`].
+    static PINNED: Cell<Zone> = const { Cell::new(Zone::SESSION) };
+}
+
+/// What stands for the name of a machine's zone that has none, such as `JST-9`: the value of `TZ`, or the rule for
+/// future times that is the last line of a zone's file.
+fn machine_posix_rule() -> Option<String> {
+    let variable = std::env::var("TZ").ok();
+    let last_line = || {
+        let bytes = std::fs::read(variable.as_deref().map_or("/etc/localtime", |path| path.trim_start_matches(':')));
+        String::from_utf8_lossy(&bytes.ok()?).lines().next_back().map(String::from)
+    };
+    let is_rule = |text: &String| TimeZone::posix(text).is_ok();
+    variable.clone().filter(is_rule).or_else(|| last_line().filter(is_rule)).filter(|rule| rule != "UTC0")
+}
+
+/// Puts back the zone that was pinned before, when it is dropped.
+#[must_use]
+pub struct Pin(Zone);
+
+impl Drop for Pin {
+    fn drop(&mut self) {
+        PINNED.set(self.0);
+    }
+}
 
 impl Zone {
     pub const SESSION: Self = Self(None);
@@ -28,11 +61,44 @@ impl Zone {
             return Ok(Self(Some(rules)));
         }
         let zone = if name == "UTC" { Ok(TimeZone::UTC) } else { TimeZone::get(name) };
+        if zone.is_err() && MACHINE.name == name {
+            return Ok(Self(Some(*MACHINE)));
+        }
         let zone = zone.map_err(|_| {
             let known = jiff::tz::db().available().map(|known| known.as_str().to_owned());
             error!(BadArguments, "unknown time zone `{name}`").suggest(name, known)
         })?;
         Ok(Self(Some(loaded.entry(name.to_owned()).or_insert(ZoneRules::load(name, zone)))))
+    }
+
+    /// The name under which a definition keeps this zone. One that is UTC by another name needs no database.
+    pub fn stored_name(self) -> &'static str {
+        let rules = self.rules();
+        if rules.fixed_offset() == Some(0) { "UTC" } else { rules.name() }
+    }
+
+    /// The zone with this [stored name](Self::stored_name). Unlike a name in SQL, it may be a POSIX rule. There
+    /// `UTC+3` is three hours behind, which no user would expect.
+    pub fn stored(name: &str) -> Result<Self> {
+        static RULES: Mutex<BTreeMap<String, &'static ZoneRules>> = Mutex::new(BTreeMap::new());
+        let Ok(zone) = TimeZone::posix(name) else { return Self::named(name) };
+        let mut known = RULES.lock().unwrap_or_else(PoisonError::into_inner);
+        Ok(Self(Some(known.entry(name.to_owned()).or_insert_with(|| ZoneRules::load(name, zone)))))
+    }
+
+    /// Makes [`Zone::SESSION`] stand for this zone on this thread, while the result lives. A stored expression is
+    /// bound so, in the zone that it was created in, and each of its calls pins that zone again while it runs.
+    pub fn pin(self) -> Pin {
+        Pin(PINNED.replace(self))
+    }
+
+    /// The zone that is pinned, unless its clocks are the session's. Then a query may use what a table's key holds.
+    pub fn pinned() -> Self {
+        let differs = |pinned: &&ZoneRules| {
+            let session = Self::session_rules();
+            pinned.offsets != session.offsets || pinned.changes != session.changes
+        };
+        Self(PINNED.get().0.filter(differs))
     }
 
     pub fn utc() -> Self {
@@ -53,11 +119,12 @@ impl Zone {
 
     /// Takes a lock: call it once for a column, not for each row.
     pub fn rules(self) -> &'static ZoneRules {
-        static MACHINE: std::sync::LazyLock<&ZoneRules> = std::sync::LazyLock::new(|| {
-            let zone = TimeZone::system();
-            ZoneRules::load(zone.clone().iana_name().unwrap_or("UTC"), zone)
-        });
-        self.0.or_else(|| *SESSION.lock().unwrap_or_else(PoisonError::into_inner)).unwrap_or_else(|| *MACHINE)
+        self.0.or_else(|| PINNED.get().0).unwrap_or_else(Self::session_rules)
+    }
+
+    fn session_rules() -> &'static ZoneRules {
+        let chosen = *SESSION.lock().unwrap_or_else(PoisonError::into_inner);
+        chosen.unwrap_or_else(|| *MACHINE)
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod number;
 mod open;
+mod range;
 mod state;
 mod text;
 mod time;
@@ -9,6 +10,7 @@ mod wide;
 
 use base::{Code, Error, Result, bail, error};
 use column::{Column, DataType, Mask, Primitive, Scalar, common_type};
+pub use range::cast_in_range;
 pub use text::unpadded;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use base::{Result, bail};
 use column::kernels::interleave;
+use column::time::Zone;
 use column::{Column, DataType, Lists, Mask, Native, Strings, Tuples};
 
 use crate::{Expr, Instruction, Operation};
@@ -24,6 +25,8 @@ pub struct Kernel {
     pub(crate) is_volatile: bool,
     is_monotonic: bool,
     pub(crate) instruction: Option<Instruction>,
+    /// What was [pinned](Zone::pin) when the call was bound.
+    pub(crate) zone: Zone,
 }
 
 impl Kernel {
@@ -38,6 +41,7 @@ impl Kernel {
             is_volatile: false,
             is_monotonic: false,
             instruction: None,
+            zone: Zone::pinned(),
         }
     }
 
@@ -138,6 +142,7 @@ impl Kernel {
         if rows == 0 {
             return Ok(self.result.default_column(0));
         }
+        let _zone = self.zone.pin();
         let result = (self.body)(&Args::new(columns, rows))?;
         debug_assert_eq!(result.len(), rows);
         Ok(result)

@@ -29,7 +29,7 @@ use sample::Sample;
 
 use crate::read::Input;
 use crate::registry::{Family, Heading, JsonValues};
-use crate::{Format, OpenOptions, Piece, Pieces, RowSchema};
+use crate::{DelimitedLayout, Format, OpenOptions, Piece, Pieces, RowSchema};
 
 pub(crate) struct TextSchema {
     header: Header,
@@ -52,6 +52,7 @@ pub(crate) struct TextSchema {
     skipped: AtomicU64,
     notices: Vec<String>,
     remarks: Vec<Remark>,
+    layout: Option<DelimitedLayout>,
 }
 
 /// A notice that matters only if its column is read.
@@ -159,6 +160,10 @@ impl RowSchema for TextSchema {
 
     fn doubts(&self) -> &[String] {
         &self.doubts
+    }
+
+    fn delimited_layout(&self) -> Option<&DelimitedLayout> {
+        self.layout.as_ref()
     }
 
     fn row_bytes(&self) -> u64 {

@@ -185,6 +185,7 @@ impl<'a> Sample<'a> {
             is_decoded: true,
             rewritten: None,
             remarks: self.remarks,
+            layout: None,
             allowed_faults: (settings.input_format_allow_errors_num, settings.input_format_allow_errors_ratio),
             skipped: Default::default(),
             notices: self.notices,

@@ -101,7 +101,7 @@ impl Execution<'_> {
 
     fn type_of_default(&self, column: &ColumnDefinition, known: &[Field]) -> Result<DataType> {
         let untyped = || error!(IncorrectQuery, "the column `{}` has no type", column.name.text).at(column.name.span);
-        let data_type = self.bind(&column.default.as_ref().ok_or_else(untyped)?.value, known, &[])?.data_type().clone();
+        let data_type = self.bind(&column.default.as_ref().ok_or_else(untyped)?.value, known)?.data_type().clone();
         Ok(if column.nullable.unwrap_or(self.settings.data_type_default_nullable) {
             data_type.nullable()
         } else {

@@ -67,7 +67,7 @@ impl Execution<'_> {
             // As in ClickHouse, without a sorting key no two rows count as equal.
             ("Aggregating" | "Summing", []) if definition.sorting_key().is_empty() => return Ok(None),
             ("Aggregating", []) | ("Summing" | "Coalescing", [] | [_]) => {
-                Combiner::Folding(self.folds(family, arguments.first(), &fields, schema)?)
+                Combiner::Folding(self.folds(definition, &fields, schema)?)
             }
             _ => bail!(
                 NumberOfArgumentsDoesntMatch,
@@ -77,10 +77,11 @@ impl Execution<'_> {
         }))
     }
 
-    fn folds(&self, family: &str, listed: Option<&ast::Expr>, fields: &[Field], schema: &Schema) -> Result<Vec<Fold>> {
+    fn folds(&self, definition: &Definition, fields: &[Field], schema: &Schema) -> Result<Vec<Fold>> {
+        let (family, arguments) = definition.family();
         let keys = [schema.partition_expressions(), schema.sorting_expressions()].concat();
         let keys = Vec::from_iter(keys.iter().flat_map(|key| key.columns()).map(|id| id.index()));
-        let listed = listed.map_or(&[][..], key_parts);
+        let listed = arguments.first().map_or(&[][..], key_parts);
         let is_named = |name: &ast::Expr, field: &Field| {
             name.as_dotted_name().is_some_and(|name| name == field.name || nested_name(field) == Some(&name))
         };
@@ -94,10 +95,17 @@ impl Execution<'_> {
             }
         }
         let mut folds = Vec::new();
-        for (position, field) in fields.iter().enumerate().filter(|(position, _)| !keys.contains(position)) {
-            let is_listed = listed.is_empty() || listed.iter().any(|name| is_named(name, field));
+        let splits_tuples = definition.is_set("allow_tuple_element_aggregation");
+        let values = fields.iter().enumerate().filter(|(position, _)| !keys.contains(position));
+        let leaves = values.flat_map(|(position, field)| {
+            leaves(&field.data_type, splits_tuples)
+                .into_iter()
+                .map(move |(path, data_type)| (position, path, data_type))
+        });
+        for (position, path, data_type) in leaves {
+            let is_listed = listed.is_empty() || listed.iter().any(|name| is_named(name, &fields[position]));
             let (mut columns, is_summed) = (vec![position], family == "Summing" && is_listed);
-            let (name, parameters, is_sum) = match &field.data_type {
+            let (name, parameters, is_sum) = match data_type {
                 DataType::AggregateFunction(signature) => {
                     (format!("{}MergeState", signature.name), &signature.parameters[..], false)
                 }
@@ -113,12 +121,27 @@ impl Execution<'_> {
                 _ if family == "Coalescing" && is_listed => ("anyLast".into(), &[][..], false),
                 _ => continue,
             };
-            let types = columns.iter().map(|&column| fields[column].data_type.clone()).collect();
+            let types = match &columns[..] {
+                [_] => vec![data_type.clone()],
+                several => several.iter().map(|&column| fields[column].data_type.clone()).collect(),
+            };
             let aggregate = functions::registry().bind_aggregate(&name, parameters.to_vec(), types, &self.settings)?;
-            folds.push(Fold { columns, aggregate, is_sum });
+            folds.push(Fold { columns, path, aggregate, is_sum });
         }
         Ok(folds)
     }
+}
+
+/// What is folded on its own in a column, with the way to it: the whole, or each element of its tuples.
+fn leaves(data_type: &DataType, splits_tuples: bool) -> Vec<(Vec<usize>, &DataType)> {
+    let DataType::Tuple(tuple) = data_type else { return vec![(Vec::new(), data_type)] };
+    if !splits_tuples {
+        return vec![(Vec::new(), data_type)];
+    }
+    let within = |(index, element)| {
+        leaves(element, true).into_iter().map(move |(path, leaf)| ([vec![index], path].concat(), leaf))
+    };
+    tuple.types.iter().enumerate().flat_map(within).collect()
 }
 
 /// The arrays of a Nested column whose name ends in `Map`, if `first` has its keys and the others numbers to add.

@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashMap};
 use base::{Result, bail};
 use column::{Field, Scalar};
 use expr::{Expr, Kernel};
-use syntax::ast::{self, ExprKind};
+use syntax::ast::{self, DefaultKind, ExprKind};
 
 use super::{Definition, nested_name};
 use crate::execution::Execution;
@@ -88,11 +88,12 @@ impl<'a> Defaults<'a> {
         let Some(ast::ColumnDefault { value: written, .. }) = &definition.schema.columns[column].default else {
             return Ok(self.type_default(column));
         };
+        let _zone = definition.zone()?.pin();
         // Binding takes time for each column in view. All are shown only for a mistake, which may want a suggestion.
         let mut shown = named_columns(definition, written);
-        let value = execution.bind(written, &definition.fields_at(&shown), &[]).or_else(|_| {
+        let value = execution.bind(written, &definition.fields_at(&shown)).or_else(|_| {
             shown = (0..definition.fields.len()).collect();
-            execution.bind(written, &definition.fields, &[])
+            execution.bind(written, &definition.fields)
         })?;
         let inputs = value.columns().into_iter().map(|id| Ok((id, self.value(shown[id.index()])?)));
         let inputs = inputs.collect::<Result<HashMap<_, _>>>()?;
@@ -117,6 +118,18 @@ impl<'a> Defaults<'a> {
             Ok(args.lists(0).with_values(element.default_column(args.lists(0).values.len())))
         });
         fill.can_fail(false).taking_nulls().call("replicateDefault", vec![sibling])
+    }
+}
+
+impl Definition {
+    /// The name of an EPHEMERAL column that the default of a column reads, by way of ALIAS columns or not.
+    pub fn ephemeral_input(&self, column: usize) -> Option<&str> {
+        let mut inputs = named_columns(self, &self.schema.columns[column].default.as_ref()?.value).into_iter();
+        inputs.find_map(|input| match self.default_kind(input) {
+            Some(DefaultKind::Ephemeral) => Some(&*self.fields[input].name),
+            Some(DefaultKind::Alias) if input != column => self.ephemeral_input(input),
+            _ => None,
+        })
     }
 }
 

@@ -2,6 +2,9 @@
 
 use base::{Result, bail};
 use column::Field;
+use column::time::Zone;
+use mergetree::TableEntry;
+use planner::AliasColumns;
 use syntax::ast::{self, DefaultKind, IfExists, Statement, TableOrigin};
 
 use super::Key;
@@ -16,7 +19,13 @@ pub struct Definition {
     /// Names an engine just if there are rows to keep.
     pub storage: ast::Storage,
     pub comment: Option<String>,
+    /// The name of the time zone that its expressions were created in, and keep.
+    pub zone_name: Option<String>,
 }
+
+/// Stands between the statement of a definition and the name of its zone. A statement has no line end but in quotes,
+/// where it is escaped.
+const ZONE_COMMENT: &str = "\n-- time zone: ";
 
 #[derive(Clone)]
 pub enum Kind {
@@ -43,6 +52,7 @@ impl Definition {
             schema,
             storage,
             comment,
+            zone_name: None,
         })
     }
 
@@ -58,8 +68,49 @@ impl Definition {
         }
     }
 
-    /// Reads what [`Definition::statement`] printed.
+    pub fn of_entry(entry: &TableEntry, key: &Key) -> Result<Self> {
+        Self::parse(&entry.definition)
+            .map_err(|error| error.without_span().context(format!("in the definition of `{key}`")))
+    }
+
+    /// Reads what [`Definition::text`] gave.
     pub fn parse(text: &str) -> Result<Self> {
+        let zone_name = text.rsplit_once(ZONE_COMMENT).map(|(_, name)| name.to_owned());
+        Ok(Self { zone_name, ..Self::parse_statement(text)? })
+    }
+
+    /// What the manifest keeps.
+    pub fn text(&self, key: &Key) -> String {
+        let zone = self.zone_name.as_ref().map(|name| format!("{ZONE_COMMENT}{name}"));
+        format!("{}{}", self.statement(key), zone.unwrap_or_default())
+    }
+
+    /// What is to be [pinned](Zone::pin) while its expressions are bound.
+    pub fn zone(&self) -> Result<Zone> {
+        let zone = self.zone_name.as_deref().map_or(Ok(Zone::SESSION), Zone::stored);
+        zone.map_err(|error| error.context("the table or view was created in it"))
+    }
+
+    /// Keeps the session's zone, from the moment that something is computed which might depend on one.
+    pub fn settle_zone(&mut self) {
+        if self.zone_name.is_none() && self.computes() {
+            self.zone_name = Some(Zone::SESSION.stored_name().into());
+        }
+    }
+
+    pub fn computes(&mut self) -> bool {
+        let has_query = !matches!(self.kind, Kind::Table | Kind::Function(_));
+        let has_defaults = self.schema.columns.iter().any(|column| column.default.is_some());
+        has_query
+            || has_defaults
+            || self.has_ttl()
+            || self
+                .expressions_mut()
+                .iter()
+                .any(|expr| super::key_parts(expr).iter().any(|part| part.as_call().is_some()))
+    }
+
+    fn parse_statement(text: &str) -> Result<Self> {
         match syntax::parse_statement(text)?.statement {
             Statement::CreateTable(table) => {
                 let kind = match table.origin {
@@ -172,11 +223,12 @@ impl Definition {
         self.fields_at(&self.stored())
     }
 
-    pub fn aliases(&self) -> Vec<(Field, ast::Expr)> {
+    pub fn aliases(&self) -> Result<AliasColumns> {
         let alias = |(field, column): (&Field, &ast::ColumnDefinition)| {
             let default = column.default.as_ref().filter(|default| default.kind == DefaultKind::Alias)?;
             Some((field.clone(), default.value.clone()))
         };
-        self.fields.iter().zip(&self.schema.columns).filter_map(alias).collect()
+        let columns = Vec::from_iter(self.fields.iter().zip(&self.schema.columns).filter_map(alias));
+        Ok(AliasColumns { zone: if columns.is_empty() { Zone::SESSION } else { self.zone()? }, columns })
     }
 }

@@ -4,7 +4,8 @@ use base::{Result, Span, bail, error};
 use column::{DataType, Field};
 use syntax::ast::{self, Dictionary, Name, TableSource};
 
-use super::{Definition, Kind, References, Stored};
+use super::references::Qualifier;
+use super::{Definition, Kind, Stored};
 use crate::execution::Execution;
 
 /// Each may follow `COMPLEX_KEY_`. They tell ClickHouse how to keep the rows, and all mean the same here.
@@ -68,6 +69,10 @@ impl Execution<'_> {
             let mut text = self.planner().constant(value)?.to_text();
             if name.text == "HOST" && !["localhost", "127.0.0.1", "::1"].contains(&&*text) {
                 return Err(error!(NotImplemented, "a dictionary cannot read from another host").at(value.span));
+            } else if name.text == "QUERY" || name.text == "WHERE" && !text.is_empty() {
+                text = self
+                    .with_functions_inlined(text, name.text == "WHERE")
+                    .map_err(|error| error.without_span().at(value.span))?;
             } else if name.text == "PATH" {
                 text = std::path::absolute(&text).map_or(text, |path| path.display().to_string());
             }
@@ -75,15 +80,33 @@ impl Execution<'_> {
         }
         let definition = Definition::of_dictionary(dictionary.clone(), written.comment.clone())?;
         self.declare_columns(&definition.schema.columns, &[])?;
-        source(&dictionary, &definition, &self.session.database)
+        source(self, &dictionary, &definition, &self.session.database)
             .map_err(|error| error.at(dictionary.source.kind.span))?;
         Ok(definition)
+    }
+
+    /// The text of a query or of a condition. It stays as it was written, unless it calls a user's function.
+    fn with_functions_inlined(&self, text: String, is_condition: bool) -> Result<String> {
+        let written = syntax::parse_query(&if is_condition { format!("SELECT {text}") } else { text.clone() })?;
+        let mut inlined = written.clone();
+        self.inline_functions_of_query(&mut inlined)?;
+        Ok(match is_condition {
+            _ if inlined == written => text,
+            true => inlined.first_select().columns[0].to_string(),
+            false => inlined.to_string(),
+        })
+    }
+
+    /// All that the source of a dictionary has.
+    pub fn dictionary_source(&self, table: &Stored, dictionary: &Dictionary) -> Result<ast::Query> {
+        let source = source(self, dictionary, &table.definition, &table.key.database)?;
+        Ok(ast::Select::all_of(source, Span::default()).into())
     }
 
     /// Gives the columns of the dictionary by name, though perhaps not in their types.
     pub fn dictionary_query(&self, table: &Stored, dictionary: &Dictionary) -> Result<ast::Query> {
         let (span, fields) = (Span::default(), &table.definition.fields);
-        let source = source(dictionary, &table.definition, &table.key.database)?;
+        let source = source(self, dictionary, &table.definition, &table.key.database)?;
         let mut first = ast::TableExpr::new(source, span);
         // A query that does not give the attributes by name gives them in order.
         if let TableSource::Subquery(query) = &first.source {
@@ -97,7 +120,9 @@ impl Execution<'_> {
             None => ast::Expr::identifier(name.clone()),
         };
         let filter = dictionary.source.option("WHERE").map(planner::setting_text).filter(|text| !text.is_empty());
-        let filter = filter.map(|text| syntax::parse_query(&format!("SELECT {text}"))).transpose()?;
+        let mut filter = filter.map(|text| syntax::parse_query(&format!("SELECT {text}"))).transpose()?;
+        let qualifier = Qualifier { execution: self, database: &table.key.database, sees_temporary: false };
+        filter.iter_mut().try_for_each(|query| qualifier.query(query))?;
         let keys = dictionary.primary_key.iter().cloned().map(ast::Expr::identifier).collect();
         let one_for_each =
             ast::LimitBy { limit: ast::Expr::literal(ast::Literal::Integer(1), span), offset: None, keys };
@@ -113,7 +138,12 @@ impl Execution<'_> {
 }
 
 /// A table that is named without its database is in `database`.
-fn source(dictionary: &Dictionary, definition: &Definition, database: &str) -> Result<TableSource> {
+fn source(
+    execution: &Execution,
+    dictionary: &Dictionary,
+    definition: &Definition,
+    database: &str,
+) -> Result<TableSource> {
     let (kind, option) =
         (&dictionary.source.kind.text, |name| dictionary.source.option(name).map(planner::setting_text));
     let database = option("DB").filter(|name| !name.is_empty()).unwrap_or(database.into());
@@ -130,7 +160,7 @@ fn source(dictionary: &Dictionary, definition: &Definition, database: &str) -> R
         ("CLICKHOUSE", Some(table), None, _) => TableSource::Table(super::Key::new(&database, &table).table_name()),
         ("CLICKHOUSE", None, Some(query), _) => {
             let mut query = syntax::parse_query(&query).map_err(|error| error.without_span())?;
-            References::qualify(&mut query, &database);
+            Qualifier { execution, database: &database, sees_temporary: false }.query(&mut query)?;
             TableSource::Subquery(query)
         }
         ("CLICKHOUSE", ..) => bail!(BadArguments, "the source takes either a TABLE or a QUERY"),

@@ -1,11 +1,16 @@
-//! Putting the bodies of user functions in the place of their calls, so that a table outlasts DROP FUNCTION, and its
-//! keys never change their meaning.
+//! Putting the bodies of user functions in the place of their calls, so that a table or view outlasts DROP FUNCTION,
+//! and never changes its meaning.
 
-use base::{Result, bail};
+use std::cell::Cell;
+
+use base::{Result, Settings, bail};
+use column::DataType;
+use expr::{ColumnId, Expr, Lambda};
 use planner::Catalog as _;
 use syntax::ast::{self, ExprKind};
 
 use super::Definition;
+use super::walk::{Defined, Next, Node, Walk};
 use crate::execution::Execution;
 
 /// Functions that call each other could otherwise grow without end.
@@ -13,23 +18,60 @@ const MOST_NODES: usize = 10_000;
 
 impl Execution<'_> {
     pub fn inline_functions(&self, definition: &mut Definition) -> Result<()> {
+        self.inline_by(|walk| walk.definition(definition))
+    }
+
+    pub fn inline_functions_of_query(&self, query: &mut ast::Query) -> Result<()> {
+        self.inline_by(|walk| walk.query(query))
+    }
+
+    fn inline_by(&self, walk: impl FnOnce(&mut Walk) -> Result<()>) -> Result<()> {
         if self.snapshot(false)?.manifest().functions.is_empty() {
             return Ok(());
         }
-        let (mut pending, mut added) = (definition.expressions_mut(), 0);
-        while let Some(expression) = pending.pop() {
-            let Some(body) = self.body_of(expression) else {
-                pending.extend(expression.children_mut());
-                continue;
-            };
-            added += body.descendants().count();
-            if added > MOST_NODES {
-                bail!(TooBigAst, "the functions that this definition calls are too large to be stored with it");
+        let mut added = 0;
+        walk(&mut Walk::new(&mut |node, defined| {
+            let Node::Expr(expression) = node else { return Ok(Next::Descend) };
+            while let Some(body) = self.body_of(expression) {
+                added += body.descendants().count();
+                if added > MOST_NODES {
+                    bail!(TooBigAst, "the functions that this definition calls are too large to be stored with it");
+                }
+                *expression = body;
             }
-            *expression = body;
-            pending.push(expression);
+            self.spell_out_lambdas(expression, defined);
+            Ok(Next::Descend)
+        }))
+    }
+
+    /// The name of a function stands for a lambda in `arrayMap(f, list)` and in `* APPLY f`.
+    fn spell_out_lambdas(&self, expression: &mut ast::Expr, defined: &Defined) {
+        let mut places = Vec::new();
+        match &mut expression.kind {
+            ExprKind::Call(call) => {
+                if let [first, _, ..] = &mut call.arguments[..]
+                    && let Some(name) = first.as_name().filter(|name| !defined.aliases.contains(&name.text)).cloned()
+                    && self.function(&name.text).is_some()
+                    && takes_lambda(&call.name.text)
+                {
+                    places.push((name, first));
+                }
+            }
+            ExprKind::Asterisk(asterisk) => {
+                for transformer in &mut asterisk.transformers {
+                    if let ast::Transformer::Apply { function, .. } = transformer {
+                        places.extend(function.as_call().map(|call| call.name.clone()).map(|name| (name, function)));
+                    }
+                }
+            }
+            _ => {}
         }
-        Ok(())
+        for (name, place) in places {
+            if let Some(mut lambda) = self.function(&name.text) {
+                substitute(&mut lambda.body, &[], place.span);
+                place.kind = ExprKind::Lambda(Box::new(lambda));
+            }
+        }
     }
 
     fn body_of(&self, expression: &ast::Expr) -> Option<ast::Expr> {
@@ -43,6 +85,22 @@ impl Execution<'_> {
     }
 }
 
+/// Whether a function takes a lambda, which it shows by binding the body of one that it is given.
+fn takes_lambda(function: &str) -> bool {
+    let list = || Expr::column(ColumnId(0), DataType::array(DataType::UINT8));
+    let map = || Expr::column(ColumnId(0), DataType::map(DataType::UINT8, DataType::UINT8));
+    let is_bound = Cell::new(false);
+    let bind_body = |_| {
+        is_bound.set(true);
+        Ok(Expr::truth(true))
+    };
+    for (parameters, arguments) in [(1, vec![list()]), (2, vec![map()]), (2, vec![list(), Expr::truth(true)])] {
+        let lambda = Lambda::new(parameters, 0, &bind_body);
+        let _ = functions::registry().call_with_lambda(function, Some(&lambda), arguments, &Settings::default());
+    }
+    is_bound.get()
+}
+
 /// Every part of the body takes the place of the call, since its own is in another statement.
 fn substitute(body: &mut ast::Expr, arguments: &[(&ast::Name, &ast::Expr)], span: base::Span) {
     body.span = span;
@@ -51,7 +109,8 @@ fn substitute(body: &mut ast::Expr, arguments: &[(&ast::Name, &ast::Expr)], span
             let element = |tuple, name: &ast::Name| {
                 ast::Expr::call("tupleElement", vec![tuple, ast::Expr::string(&*name.text, span)], span)
             };
-            *body = parts[1..].iter().fold((*value).clone(), element);
+            let value = parts[1..].iter().fold((*value).clone(), element);
+            *body = ast::Expr { alias: body.alias.take().or(value.alias.clone()), ..value };
         }
         ExprKind::Lambda(lambda) => {
             // Its own parameters hide the function's, and take other names where an argument would be mistaken for one.
@@ -67,6 +126,14 @@ fn substitute(body: &mut ast::Expr, arguments: &[(&ast::Name, &ast::Expr)], span
             let renamed = Vec::from_iter(lambda.parameters.iter().cloned().map(ast::Expr::identifier));
             let inner = Vec::from_iter(old.iter().zip(&renamed).chain(arguments.iter().copied()));
             substitute(&mut lambda.body, &inner, span);
+        }
+        ExprKind::Subquery(query) => {
+            let mut visit = |node: Node, _: &Defined| {
+                let Node::Expr(part) = node else { return Ok(Next::Descend) };
+                substitute(part, arguments, span);
+                Ok(Next::Skip)
+            };
+            Walk::new(&mut visit).query(query).expect("a visit that cannot fail");
         }
         _ => body.children_mut().into_iter().for_each(|child| substitute(child, arguments, span)),
     }

@@ -3,10 +3,10 @@
 use std::cell::OnceCell;
 
 use base::{Error, Result, error};
-use mergetree::{Manifest, Snapshot, TableEntry};
+use mergetree::{Manifest, PartOrigin, Snapshot, TableEntry};
 use syntax::ast;
 
-use super::{DEFAULT_DATABASE, Definition, Key, Kind, SYSTEM_DATABASE, TableId, source_of};
+use super::{DEFAULT_DATABASE, Definition, Key, Kind, Read, SYSTEM_DATABASE, TableId, views_of};
 use crate::execution::Execution;
 
 /// The lasting and the temporary directory, as they stood when a statement first looked at them.
@@ -53,11 +53,17 @@ impl Execution<'_> {
 
     pub fn find(&self, key: &Key) -> Result<Option<Stored>> {
         let snapshot = self.snapshot(key.is_temporary())?;
+        self.note(Read::Name(key.clone()));
         let Some(entry) = snapshot.manifest().tables.get(&key.pair()).filter(|entry| !entry.is_detached) else {
             return Ok(None);
         };
-        let definition = Definition::parse(&entry.definition)
-            .map_err(|error| error.without_span().context(format!("in the definition of `{key}`")))?;
+        let mut definition = Definition::of_entry(entry, key)?;
+        // A definition that names no zone has that of the keys which are stored already.
+        if let (None, Some(oldest)) = (&definition.zone_name, entry.parts.iter().min_by_key(|part| part.first_block))
+            && definition.computes()
+        {
+            definition.zone_name = PartOrigin::read(snapshot, oldest).ok().and_then(|origin| origin.zone);
+        }
         if entry.column_ids.len() != definition.fields.len() {
             return Err(error!(CorruptedData, "the manifest does not list the columns that `{key}` is defined with"));
         }
@@ -98,23 +104,20 @@ impl Execution<'_> {
 
     /// The materialized views that are given the new rows of a table.
     pub fn views_of(&self, table: &Stored) -> Result<Vec<Stored>> {
-        let mut views = Vec::new();
-        for ((database, name), entry) in &table.snapshot.manifest().tables {
-            if entry.definition.starts_with(Definition::MATERIALIZED_VIEW) {
-                views.extend(self.find(&Key::new(database, name))?);
-            }
-        }
-        views.retain(|view| match &view.definition.kind {
-            Kind::MaterializedView { query, .. } => source_of(query) == Some(&table.key.table_name()),
-            _ => false,
-        });
-        Ok(views)
+        self.note(Read::Views(table.key.clone()));
+        let keys = views_of(table.snapshot.manifest(), &table.key)?;
+        keys.iter().filter_map(|key| self.find(key).transpose()).collect()
     }
 
     /// Every table and view, the temporary ones last.
     pub fn all_tables(&self) -> Result<Vec<Stored>> {
         let names = self.snapshot(false)?.manifest().tables.keys().chain(self.snapshot(true)?.manifest().tables.keys());
-        names.filter_map(|(database, name)| self.find(&Key::new(database, name)).transpose()).collect()
+        let tables = names.filter_map(|(database, name)| self.find(&Key::new(database, name)).transpose());
+        let tables = tables.collect::<Result<Vec<_>>>()?;
+        // The system tables tell of their rows too.
+        self.note(Read::Listing);
+        tables.iter().for_each(|table| self.note_rows(table));
+        Ok(tables)
     }
 }
 

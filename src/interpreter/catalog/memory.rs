@@ -23,7 +23,7 @@ fn types_of(table: &Stored) -> Vec<DataType> {
 
 /// How many of the oldest chunks go, by the settings `max_rows_to_keep` and `min_rows_to_keep` or those for bytes.
 fn excess(table: &Stored, unit: &str, sizes: &[usize]) -> usize {
-    let limit = |end: &str| table.definition.number_setting(&format!("{end}_{unit}_to_keep")).unwrap_or(0);
+    let limit = |end: &str| table.definition.number_setting(&format!("{end}_{unit}_to_keep")).unwrap_or(0) as usize;
     let (least, most, mut total) = (limit("min"), limit("max"), sizes.iter().sum::<usize>());
     let goes = |size: &&usize| {
         let is_over = most > 0 && total > most;

@@ -1,12 +1,13 @@
 //! The Merge engine and `merge()`, which read all the tables whose names match a pattern as one UNION ALL.
 
 use base::{Result, Span, bail};
+use column::time::Zone;
 use column::{DataType, Field, Scalar, common_type};
 use planner::Relation;
 use syntax::ast::{self, DefaultKind, TableSource};
 
 use super::open::sample_factor;
-use super::{Definition, Engine, Key, Stored, expect_database};
+use super::{Definition, Engine, Key, Read, Stored, expect_database};
 use crate::execution::Execution;
 
 fn text(value: &str) -> ast::Expr {
@@ -29,7 +30,7 @@ impl Execution<'_> {
         };
         let database = match database.as_call().filter(|call| call.name.text.eq_ignore_ascii_case("REGEXP")) {
             Some(ast::Call { arguments, .. }) if let [pattern] = &arguments[..] => call("REGEXP", [constant(pattern)?]),
-            _ => constant(database)?,
+            _ => Some(constant(database)?).filter(|name| *name != text("")).unwrap_or(text(&self.session.database)),
         };
         Ok(vec![database, constant(tables)?])
     }
@@ -46,6 +47,7 @@ impl Execution<'_> {
         if pattern.is_none() {
             expect_database(manifest, &named)?;
         }
+        self.note(Read::Listing);
         let mut found = Vec::new();
         for key in manifest.tables.keys().map(|(database, name)| Key::new(database, name)) {
             let is_in_database = match pattern {
@@ -138,7 +140,7 @@ pub fn union(definition: &Definition, tables: &[Stored], is_final: bool) -> Resu
         })),
     };
     let is_hidden = |&position: &usize| declared.get(position).is_none_or(|column| !ordinary.contains(column));
-    Ok(Relation::View { query, hidden: (0..columns.len()).filter(is_hidden).collect(), columns })
+    Ok(Relation::View { query, hidden: (0..columns.len()).filter(is_hidden).collect(), columns, zone: Zone::SESSION })
 }
 
 /// What one table gives for a column. One that it lacks takes its default.

@@ -25,18 +25,6 @@ impl Definition {
     pub fn sorting_key(&self) -> &[ast::OrderKey] {
         self.storage.order_by.as_deref().unwrap_or_default()
     }
-
-    pub fn setting(&self, name: &str) -> Option<&ast::Expr> {
-        self.storage.settings.iter().rfind(|setting| setting.name.text == name)?.value.as_ref()
-    }
-
-    pub fn number_setting(&self, name: &str) -> Option<usize> {
-        planner::setting_text(self.setting(name)?).parse().ok()
-    }
-
-    pub fn is_set(&self, name: &str) -> bool {
-        self.setting(name).is_some_and(|value| !["0", "false"].contains(&&*planner::setting_text(value)))
-    }
 }
 
 impl Execution<'_> {
@@ -44,6 +32,7 @@ impl Execution<'_> {
         // Stored keys must mean the same in every session.
         let asterisk_include_materialized_columns = self.settings.asterisk_include_materialized_columns;
         let settings = Settings { asterisk_include_materialized_columns, ..Settings::default() };
+        let _zone = table.definition.zone()?.pin();
         Execution { settings, ..self.clone() }.compile(table).map(Arc::new)
     }
 
@@ -98,14 +87,15 @@ impl Execution<'_> {
         Ok(compiled)
     }
 
-    /// Binds expressions over the stored and ALIAS columns of a table.
+    /// Binds a definition's own expressions over the stored and ALIAS columns.
     pub fn bind_over(&self, definition: &Definition, expressions: &[ast::Expr]) -> Result<Vec<Expr>> {
-        self.planner().expressions(expressions, &definition.stored_fields(), &definition.aliases())
+        let _zone = definition.zone()?.pin();
+        self.planner().expressions(expressions, &definition.stored_fields(), &definition.aliases()?)
     }
 }
 
 fn granularity(definition: &Definition) -> Result<usize> {
     let Some(value) = definition.setting("index_granularity") else { return Ok(8192) };
-    let rows = planner::setting_text(value).parse().ok().filter(|&rows| rows > 0);
+    let rows = definition.number_setting("index_granularity").filter(|&rows| rows > 0).map(|rows| rows as usize);
     rows.ok_or_else(|| error!(BadArguments, "`index_granularity` takes a positive number of rows").at(value.span))
 }

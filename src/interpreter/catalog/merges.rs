@@ -94,7 +94,7 @@ fn take_jobs(queue: &Mutex<Option<VecDeque<Job>>>) {
     while let Some(job) = next() {
         // The INSERT stands, so this is no failure of any statement.
         if let Err(error) = job.run()
-            && ![Code::Aborted, Code::QueryWasCancelled].contains(&error.code())
+            && ![Code::SerializationError, Code::QueryWasCancelled].contains(&error.code())
         {
             let warning = format!("the parts of `{}` were left unmerged: {}", job.key, error.message());
             let _ = writeln!(io::stderr(), "warning: {}", warning.replace(char::is_control, " "));
@@ -105,7 +105,7 @@ fn take_jobs(queue: &Mutex<Option<VecDeque<Job>>>) {
 impl Job {
     fn run(&self) -> Result<()> {
         if let Some(expiry) = &self.expiry {
-            expiry.apply(&self.directory, self.table.number, &self.work, &|_| Ok(()))?;
+            expiry.apply(&self.directory, self.table.number, &self.work, &|_| Ok(()), &|_| Ok(()))?;
         }
         merge_parts(&self.directory, self.table.number, &self.schema, &Goal::FewParts, &self.work)
     }

@@ -10,6 +10,7 @@ mod defaults;
 mod definition;
 mod dictionary;
 mod engine;
+mod guards;
 mod inline;
 mod lookup;
 mod memory;
@@ -17,15 +18,19 @@ mod merge_engine;
 mod merge_tree;
 mod merges;
 mod open;
+mod reads;
 mod references;
 mod skip_index;
+pub mod table_settings;
+mod triggers;
+mod ttl;
 mod validate;
+mod walk;
 
 use std::fmt::{self, Display};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use base::Result;
 pub use columns::{nested_name, structure};
 pub use definition::{Definition, Kind};
 pub use dictionary::attribute_names;
@@ -35,9 +40,12 @@ use memory::MemoryTables;
 pub use merge_tree::key_parts;
 pub use merges::Job;
 use merges::Merges;
-use mergetree::{Commit, Directory};
-pub use references::{References, source_of};
+use mergetree::Directory;
+pub use reads::{Read, Reads};
+pub use references::{has_parameters, reads_one_source};
 use syntax::ast;
+pub use triggers::query_for_insert;
+use triggers::views_of;
 
 pub const DEFAULT_DATABASE: &str = "default";
 pub const SYSTEM_DATABASE: &str = "system";
@@ -111,11 +119,6 @@ impl Catalog {
     pub fn writable(&self, is_temporary: bool) -> &Directory {
         self.is_untidy[usize::from(is_temporary)].store(true, Ordering::Relaxed);
         self.directory(is_temporary)
-    }
-
-    /// See [`Directory::commit`].
-    pub fn commit(&self, is_temporary: bool, change: impl FnOnce(&mut Commit) -> Result<()>) -> Result<()> {
-        self.writable(is_temporary).commit(change)
     }
 
     /// Frees what a statement has dropped or replaced, which its own snapshot kept while it ran, and starts the

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use base::{Result, Settings, Span, bail};
 use column::{Chunk, DataType, Field};
-use mergetree::MergeTree;
+use mergetree::{MergeTree, ReadRules};
 use planner::{Catalog as _, Relation};
 use storage::{ChunkTable, Table};
 use syntax::ast::{self, DefaultKind, TableSource};
@@ -22,6 +22,22 @@ impl Definition {
         let hidden = self.stored().into_iter().map(is_hidden).collect();
         Arc::new(ChunkTable::new(engine, self.stored_fields().into(), chunks).hiding(hidden))
     }
+
+    fn read_rules(&self, settings: &Settings) -> Result<ReadRules> {
+        if self.engine()? != Some(Engine::MergeTree) {
+            return Ok(ReadRules::default());
+        }
+        let indexes = settings.force_data_skipping_indices.split(',').map(|name| name.trim().trim_matches(['`', '"']));
+        let most_partitions = u64::try_from(settings.max_partitions_to_read)
+            .ok()
+            .or_else(|| self.number_setting("max_partitions_to_read"));
+        Ok(ReadRules {
+            needs_sorting_key: settings.force_primary_key,
+            needs_partition_key: settings.force_index_by_date,
+            needed_indexes: indexes.filter(|name| !name.is_empty()).map(String::from).collect(),
+            most_partitions: most_partitions.filter(|&limit| limit > 0).map(|limit| limit as usize),
+        })
+    }
 }
 
 /// The virtual column by which to scale a sum over a sample, with its value where there is no SAMPLE clause.
@@ -32,7 +48,7 @@ pub fn sample_factor() -> (Field, ast::Expr) {
 impl Execution<'_> {
     pub fn open(&self, table: &Stored, is_final: bool, settings: &Settings) -> Result<Relation> {
         let definition = &table.definition;
-        let view = |query, columns| Ok(Relation::View { query, columns, hidden: Vec::new() });
+        let view = |query, columns| Ok(Relation::View { query, columns, hidden: Vec::new(), zone: definition.zone()? });
         match &definition.kind {
             Kind::View(query) => view(query.clone(), definition.fields.clone()),
             Kind::Dictionary(dictionary) => view(self.dictionary_query(table, dictionary)?, definition.fields.clone()),
@@ -54,8 +70,8 @@ impl Execution<'_> {
                 super::merge_engine::union(definition, &tables, is_final)
             }
             _ => {
-                let mut aliases = definition.aliases();
-                aliases.extend(definition.storage.sample_by.is_some().then(sample_factor));
+                let mut aliases = definition.aliases()?;
+                aliases.columns.extend(definition.storage.sample_by.is_some().then(sample_factor));
                 Ok(Relation::Table { table: self.rows(table, is_final, settings)?, aliases })
             }
         }
@@ -68,7 +84,9 @@ impl Execution<'_> {
         }
         Ok(match definition.engine()? {
             _ if definition.has_parts() => {
+                self.note_rows(table);
                 let parts = MergeTree::open(&table.snapshot, &table.entry.parts, self.schema(table)?)?;
+                let parts = parts.with_rules(definition.read_rules(settings)?);
                 match is_final || settings.r#final || definition.has_unique_keys() {
                     true => parts.into_final(!settings.do_not_merge_across_partitions_select_final),
                     false => Arc::new(parts),

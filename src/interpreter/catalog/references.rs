@@ -1,113 +1,173 @@
-//! What the query of a view refers to.
+//! The tables that a definition refers to. Each is stored with its database, so that it means the same after USE.
 
-use syntax::ast::{self, ExprKind, FromStep, GroupKeys, JoinConstraint, Query, TableSource, WithItem};
+use base::Result;
+use syntax::ast::{self, ExprKind, Literal, Name, Query, TableName, TableSource};
 
-/// A walk over a query that gives each of its tables a database, so that a view means the same after USE.
-pub struct References<'a> {
-    database: &'a str,
-    /// The names that enclosing WITH clauses define.
-    named_queries: Vec<String>,
-    pub has_parameters: bool,
+use super::walk::{Defined, Next, Node, Walk};
+use super::{Definition, Key};
+use crate::execution::Execution;
+use crate::lookups;
+
+/// A place that names a table, in one of the ways that there are.
+enum Reference<'a> {
+    Table(&'a mut TableName),
+    /// `FROM v(a = 1)`.
+    ViewCall(&'a mut TableName),
+    /// `x IN t` or `dictGet(d, ..)`, unless it is a column after all.
+    Identifier(&'a mut Vec<Name>),
+    /// `dictGet('d', ..)`.
+    Text(&'a mut Vec<u8>),
 }
 
-impl<'a> References<'a> {
-    pub fn qualify(query: &mut Query, database: &'a str) -> Self {
-        let mut references = Self { database, named_queries: Vec::new(), has_parameters: false };
-        references.subquery(query);
-        references
-    }
-
-    fn subquery(&mut self, query: &mut Query) {
-        let outer = self.named_queries.len();
-        self.query(query);
-        self.named_queries.truncate(outer);
-    }
-
-    fn query(&mut self, query: &mut Query) {
-        match query {
-            Query::Select(select) => self.select(select),
-            Query::SetOperation(operation) => operation.operands.iter_mut().for_each(|operand| self.query(operand)),
+fn reference<'a>(node: Node<'a>, defined: &Defined) -> Option<Reference<'a>> {
+    const MEMBERSHIP: [&str; 6] = ["in", "notIn", "globalIn", "globalNotIn", "nullIn", "notNullIn"];
+    let argument = match node {
+        Node::Source(TableSource::Table(name)) => {
+            return (name.database.is_some() || !defined.queries.contains(&name.table.text))
+                .then_some(Reference::Table(name));
         }
-    }
-
-    fn select(&mut self, select: &mut ast::Select) {
-        let named =
-            |item: &WithItem| if let WithItem::Query { name, .. } = item { Some(name.text.clone()) } else { None };
-        self.named_queries.extend(select.with.iter().filter_map(named));
-        let mut expressions = Vec::from_iter(&mut select.columns);
-        for item in &mut select.with {
-            match item {
-                WithItem::Expr(expr) => expressions.push(expr),
-                WithItem::Query { query, .. } if select.recursive => self.subquery(query),
-                WithItem::Query { name, query, .. } => {
-                    let own = self.named_queries.iter().rposition(|known| *known == name.text).unwrap_or_default();
-                    self.named_queries.remove(own);
-                    self.subquery(query);
-                    self.named_queries.push(name.text.clone());
-                }
+        Node::Source(TableSource::Function(ast::TableFunction { name, arguments, .. })) => {
+            let first = arguments.first_mut()?;
+            if name.table.text != "dictionary" {
+                return first.arguments_of("equals").map(|_| Reference::ViewCall(name));
             }
+            first
         }
-        if let Some(from) = &mut select.from {
-            self.source(&mut from.first.source);
-            for step in &mut from.steps {
-                match step {
-                    FromStep::ArrayJoin(join) => expressions.extend(&mut join.arrays),
-                    FromStep::Join(join) => {
-                        self.source(&mut join.table.source);
-                        if let JoinConstraint::On(condition) = &mut join.constraint {
-                            expressions.push(condition);
-                        }
-                    }
-                }
+        Node::Expr(ast::Expr { kind: ExprKind::Call(call), .. }) => match &*call.name.text {
+            name if lookups::is_function(name) => call.arguments.first_mut()?,
+            name if MEMBERSHIP.iter().any(|known| known.eq_ignore_ascii_case(name)) => {
+                call.arguments.get_mut(1).filter(|members| members.as_literal().is_none())?
             }
-        }
-        match select.group_by.as_mut().map(|group_by| &mut group_by.keys) {
-            Some(GroupKeys::List(keys)) => expressions.extend(keys),
-            Some(GroupKeys::Sets(sets)) => expressions.extend(sets.iter_mut().flatten()),
-            _ => {}
-        }
-        expressions.extend(select.order_by.iter_mut().flat_map(|order| &mut order.keys).map(|key| &mut key.expr));
-        expressions
-            .extend(select.limit_by.iter_mut().flat_map(|limit| limit.keys.iter_mut().chain([&mut limit.limit])));
-        let ast::Select { prewhere, filter, having, qualify, limit, offset, .. } = select;
-        expressions.extend([prewhere, filter, having, qualify, limit, offset].into_iter().flatten());
-        expressions.into_iter().for_each(|expr| self.expression(expr));
-    }
-
-    fn source(&mut self, source: &mut TableSource) {
-        match source {
-            TableSource::Table(name) if !self.named_queries.contains(&name.table.text) => {
-                name.database.get_or_insert_with(|| ast::Name::new(self.database));
-            }
-            TableSource::Function(function) => function.arguments.iter_mut().for_each(|expr| self.expression(expr)),
-            TableSource::Subquery(query) => self.subquery(query),
-            _ => {}
-        }
-    }
-
-    fn expression(&mut self, expr: &mut ast::Expr) {
-        match &mut expr.kind {
-            ExprKind::Subquery(query) => self.subquery(query),
-            ExprKind::Parameter(_) => self.has_parameters = true,
-            _ => expr.children_mut().into_iter().for_each(|child| self.expression(child)),
-        }
-    }
-}
-
-/// The leftmost table of a query that has been qualified. Its new rows are what a materialized view is given.
-pub fn source_of(query: &Query) -> Option<&ast::TableName> {
-    let (mut select, mut named) = (query.first_select(), Vec::new());
-    loop {
-        named.extend(&select.with);
-        select = match &select.from.as_ref()?.first.source {
-            TableSource::Table(name) if name.database.is_some() => return Some(name),
-            TableSource::Table(table) => {
-                let defines = |item: &&WithItem| matches!(item, WithItem::Query { name, .. } if *name == table.table);
-                let WithItem::Query { query, .. } = named.remove(named.iter().rposition(defines)?) else { return None };
-                query.first_select()
-            }
-            TableSource::Subquery(query) => query.first_select(),
             _ => return None,
-        }
+        },
+        _ => return None,
+    };
+    let is_defined = |name: &Name| defined.queries.contains(&name.text) || defined.aliases.contains(&name.text);
+    match &mut argument.kind {
+        ExprKind::Identifier(parts) if !is_defined(&parts[0]) => Some(Reference::Identifier(parts)),
+        ExprKind::Literal(Literal::String(text)) => Some(Reference::Text(text)),
+        _ => None,
     }
+}
+
+/// Gives each table a database.
+pub struct Qualifier<'a> {
+    pub execution: &'a Execution<'a>,
+    pub database: &'a str,
+    /// Whether a name may stand for a temporary table, as it may in a temporary view.
+    pub sees_temporary: bool,
+}
+
+impl Qualifier<'_> {
+    pub fn query(&self, query: &mut Query) -> Result<()> {
+        Walk::new(&mut |node, defined| self.visit(node, defined)).query(query)
+    }
+
+    pub fn definition(&self, definition: &mut Definition) -> Result<()> {
+        Walk::new(&mut |node, defined| self.visit(node, defined)).definition(definition)
+    }
+
+    fn visit(&self, mut node: Node, defined: &Defined) -> Result<Next> {
+        if let Node::Source(TableSource::Function(function)) = &mut node
+            && function.name.table.text == "merge"
+        {
+            self.merge_function(&mut function.arguments)?;
+        }
+        let is_there =
+            |database: &str, name: &str| self.execution.find(&Key::new(database, name)).map(|found| found.is_some());
+        let is_lasting = |name: &str| is_there("", name).map(|is_temporary| !(self.sees_temporary && is_temporary));
+        match reference(node, defined) {
+            Some(Reference::Table(name) | Reference::ViewCall(name))
+                if name.database.is_none() && is_lasting(&name.table.text)? =>
+            {
+                name.database = Some(Name::new(self.database));
+            }
+            Some(Reference::Identifier(parts))
+                if parts.len() == 1 && is_lasting(&parts[0].text)? && is_there(self.database, &parts[0].text)? =>
+            {
+                parts.insert(0, Name::new(self.database));
+            }
+            Some(Reference::Text(text)) => {
+                let name = String::from_utf8_lossy(text).into_owned();
+                if is_lasting(&name)? && (!name.contains('.') || is_there(self.database, &name)?) {
+                    *text = format!("{}.{name}", self.database).into_bytes();
+                }
+            }
+            _ => {}
+        }
+        Ok(Next::Descend)
+    }
+
+    /// `merge(pattern)`, `merge('', pattern)` and `merge(currentDatabase(), pattern)` all mean this database.
+    fn merge_function(&self, arguments: &mut Vec<ast::Expr>) -> Result<()> {
+        let database = |span| ast::Expr::string(self.database, span);
+        match &mut arguments[..] {
+            [pattern] => {
+                let span = pattern.span;
+                arguments.insert(0, database(span));
+            }
+            [given, _]
+                if given.as_literal().is_some() || given.as_call().is_some_and(|call| call.arguments.is_empty()) =>
+            {
+                let name = self.execution.planner().constant(given)?.to_text();
+                *given = if name.is_empty() { database(given.span) } else { ast::Expr::string(name, given.span) };
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+}
+
+impl Execution<'_> {
+    /// Qualifies by the current database.
+    pub fn qualifier(&self, sees_temporary: bool) -> Qualifier<'_> {
+        Qualifier { execution: self, database: &self.session.database, sees_temporary }
+    }
+}
+
+impl Definition {
+    /// The lasting tables that it names, as often as it does.
+    pub fn tables_named(&self) -> Result<Vec<Key>> {
+        let mut keys = Vec::new();
+        let mut visit = |node: Node, defined: &Defined| {
+            keys.extend(reference(node, defined).and_then(|reference| match reference {
+                Reference::Table(name) | Reference::ViewCall(name) => {
+                    Some(Key::new(&name.database.as_ref()?.text, &name.table.text))
+                }
+                Reference::Identifier(parts) => match &parts[..] {
+                    [database, name] => Some(Key::new(&database.text, &name.text)),
+                    _ => None,
+                },
+                Reference::Text(text) => {
+                    String::from_utf8_lossy(text).split_once('.').map(|(database, name)| Key::new(database, name))
+                }
+            }));
+            Ok(Next::Descend)
+        };
+        Walk::new(&mut visit).definition(&mut self.clone())?;
+        Ok(keys)
+    }
+}
+
+/// Whether a query has no join, subquery or lookup.
+pub fn reads_one_source(query: &Query) -> Result<bool> {
+    let mut sources = 0;
+    let mut visit = |node: Node, defined: &Defined| {
+        let is_source = matches!(node, Node::Source(_) | Node::Expr(ast::Expr { kind: ExprKind::Subquery(_), .. }));
+        sources += usize::from(is_source || reference(node, defined).is_some());
+        Ok(Next::Descend)
+    };
+    Walk::new(&mut visit).query(&mut query.clone())?;
+    Ok(sources <= 1)
+}
+
+/// Whether a view's query has `{name:Type}` anywhere.
+pub fn has_parameters(query: &Query) -> Result<bool> {
+    let mut is_found = false;
+    let mut visit = |node: Node, _: &Defined| {
+        is_found |= matches!(node, Node::Expr(ast::Expr { kind: ExprKind::Parameter(_), .. }));
+        Ok(Next::Descend)
+    };
+    Walk::new(&mut visit).query(&mut query.clone())?;
+    Ok(is_found)
 }

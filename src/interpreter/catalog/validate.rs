@@ -1,6 +1,6 @@
 //! Refusing a definition before it is stored, so that every stored one can be compiled.
 
-use base::{Result, Settings, bail, error};
+use base::{Result, bail, error};
 use column::{DataType, Field};
 use expr::{ColumnId, Expr};
 use syntax::ast::{self, DefaultKind};
@@ -8,24 +8,6 @@ use syntax::ast::{self, DefaultKind};
 use super::{Definition, Engine, Stored, key_parts};
 use crate::execution::Execution;
 use crate::lookups;
-
-/// The settings that ClickHouse's MergeTree has. Nearly all only tune it, and change nothing here.
-const TABLE_SETTINGS: &str = include_str!("table_settings.txt");
-
-fn validate_settings(settings: &[ast::Setting]) -> Result<()> {
-    for ast::Setting { name: ast::Name { text: name, span }, value } in settings {
-        if !TABLE_SETTINGS.lines().any(|known| known == name) {
-            let unknown =
-                error!(UnknownSetting, "unknown table setting `{name}`").suggest(name, TABLE_SETTINGS.lines());
-            Settings::default().reset(name).map_err(|_| unknown.at(*span))?;
-        } else if name == "non_replicated_deduplication_window"
-            && value.iter().any(|value| planner::setting_text(value) != "0")
-        {
-            return Err(error!(NotImplemented, "dropping repeated inserts is not implemented").at(*span));
-        }
-    }
-    Ok(())
-}
 
 /// A name such as `point.x` cannot be both a column and a part of the column `point`.
 fn validate_names(fields: &[Field]) -> Result<()> {
@@ -54,7 +36,6 @@ impl Execution<'_> {
             validate_names(&definition.stored_fields())?;
             self.validate_keys(definition)?;
             self.validate_ttl(definition)?;
-            validate_settings(&definition.storage.settings)?;
         } else {
             let ast::Storage { partition_by, primary_key, order_by, sample_by, .. } = &definition.storage;
             let has_key = partition_by.is_some() || primary_key.is_some() || order_by.is_some() || sample_by.is_some();
@@ -68,6 +49,37 @@ impl Execution<'_> {
         }
         self.bind_over(definition, &definition.lookup_key()?.unwrap_or_default())?;
         if engine.has_parts() { self.schema(table).map(drop) } else { Ok(()) }
+    }
+
+    /// A merge of an AggregatingMergeTree keeps one value of a column that is neither a key nor aggregated, and so
+    /// adds up rows that queries would have told apart.
+    pub fn expect_dimensions_in_key(&self, table: &Stored) -> Result<()> {
+        let definition = &table.definition;
+        let is_allowed = ["allow_dimensions_outside_sorting_key", "allow_tuple_element_aggregation"];
+        if definition.family().0 != "Aggregating" || is_allowed.iter().any(|setting| definition.is_set(setting)) {
+            return Ok(());
+        }
+        let schema = self.schema(table)?;
+        let keys = [schema.partition_expressions(), schema.sorting_expressions()].concat();
+        let is_key = |position: usize| keys.iter().any(|key| key.columns().contains(&ColumnId(position as u32)));
+        let is_aggregated = |column: usize| {
+            let data_type = &definition.fields[column].data_type;
+            matches!(data_type, DataType::AggregateFunction(_) | DataType::SimpleAggregateFunction(_))
+        };
+        let (stored, ordinary) = (definition.stored(), definition.ordinary());
+        let is_dimension = |&(position, &column): &(usize, &usize)| {
+            !is_key(position) && !is_aggregated(column) && ordinary.contains(&column)
+        };
+        match stored.iter().enumerate().find(is_dimension) {
+            Some((_, &column)) if !definition.sorting_key().is_empty() && stored.iter().copied().any(is_aggregated) => {
+                let name = &definition.schema.columns[column].name;
+                let error = error!(BadArguments, "the column `{}` is neither aggregated nor part of a key", name.text);
+                Err(error.at(name.span).with_hint(
+                    "add it to ORDER BY; or, if the key decides its value, add SETTINGS allow_dimensions_outside_sorting_key = 1",
+                ))
+            }
+            _ => Ok(()),
+        }
     }
 
     fn validate_columns(&self, definition: &Definition) -> Result<()> {
@@ -94,7 +106,7 @@ impl Execution<'_> {
         };
         self.column_values(definition, &input, &all)?;
         for constraint in &definition.schema.constraints {
-            self.bind(&constraint.condition, &definition.stored_fields(), &definition.aliases())?.expect_condition()?;
+            self.bind_over(definition, std::slice::from_ref(&constraint.condition))?[0].expect_condition()?;
         }
         Ok(())
     }
@@ -146,10 +158,10 @@ impl Execution<'_> {
             }
         }
         let allows_nulls = definition.is_set("allow_nullable_key");
-        let (stored, fields, aliases) = (definition.stored(), definition.stored_fields(), definition.aliases());
+        let (stored, fields) = (definition.stored(), definition.stored_fields());
         let has_ttl = |id: &ColumnId| definition.schema.columns[stored[id.index()]].ttl.is_some();
         for key in definition.partition_key().iter().chain(sorted_by) {
-            let value = self.bind(key, &fields, &aliases)?;
+            let value = self.bind_over(definition, std::slice::from_ref(key))?.remove(0);
             let error = if value.data_type().holds(&|part| matches!(part, DataType::AggregateFunction(_))) {
                 error!(DataTypeCannotBeUsedInKey, "a key cannot hold the states of an aggregate function")
             } else if value.data_type().holds(&DataType::is_open) {

@@ -79,7 +79,8 @@ impl Keyed {
         for ((values, field), column) in rows.columns.iter().zip(&fields).zip(&definition.schema.columns) {
             let default = match column.default.as_ref().filter(|_| definition.is_dictionary()) {
                 Some(default) => {
-                    execution.bind(&default.value, &[], &[])?.cast(&field.data_type)?.evaluate()?.to_column(1)
+                    let _zone = definition.zone()?.pin();
+                    execution.bind(&default.value, &[])?.cast(&field.data_type)?.evaluate()?.to_column(1)
                 }
                 None => field.data_type.default_column(1),
             };

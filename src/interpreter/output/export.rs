@@ -1,8 +1,7 @@
 //! INSERT into a file, or into one file for each partition.
 
 use std::collections::HashMap;
-use std::fs::File;
-use std::io::ErrorKind;
+
 use std::path::Path;
 
 use base::{Code, Error, FormatSettings, Result, bail, error};
@@ -14,7 +13,8 @@ use pipeline::{Pipe, PullingExecutor};
 use storage::file::{Input, ReadOptions, file_arguments, is_pattern};
 use syntax::ast::{self, OutfileMode};
 
-use super::outfile::{Closed, Outfile};
+use super::destination;
+use super::outfile::{Closed, Content, Outfile};
 use super::{Rows, cannot_write, write};
 use crate::execution::Execution;
 
@@ -64,7 +64,7 @@ impl Export {
             (None, false) => {
                 let (mut file, writer) = self.create(&self.path, rows.header(), execution)?;
                 write(Rows::from(rows), writer, file.stream(), &format!("`{}`", self.path), &execution.options)?;
-                Ok(Staged(vec![file.close()?]))
+                Ok(Staged(vec![file.close(&self.path)?]))
             }
             _ => bail!(BadArguments, "PARTITION BY and a path with `{PLACEHOLDER}` in it need each other"),
         }
@@ -72,10 +72,9 @@ impl Export {
 
     /// Empties the file, if there is one.
     pub fn truncate(&self) -> Result<()> {
-        match File::options().write(true).truncate(true).open(&self.path) {
-            Err(cause) if cause.kind() != ErrorKind::NotFound => Err(cannot_write(&format!("`{}`", self.path), cause)),
-            _ => Ok(()),
-        }
+        let emptied =
+            destination::lock(Path::new(&self.path)).and_then(|file| file.map_or(Ok(()), |file| file.set_len(0)));
+        emptied.map_err(|cause| cannot_write(&format!("`{}`", self.path), cause))
     }
 
     fn create(&self, path: &str, header: &Header, execution: &Execution) -> Result<Output> {
@@ -93,16 +92,16 @@ impl Export {
         let clause = ast::Outfile { path: ast::Name::new(path), and_stdout: false, mode, compression, level: None };
         let folder = Path::new(path).parent().map_or(Ok(()), std::fs::create_dir_all);
         folder.map_err(|cause| Error::io(Code::CannotOpenFile, format_args!("cannot create `{path}`"), cause))?;
-        let (file, format) = Outfile::create(&clause, format, execution.files).map_err(|error| match error.code() {
+        let content = Content { format, header, is_declared: self.structure.is_some(), settings };
+        Outfile::create(&clause, content, execution.files).map_err(|error| match error.code() {
             Code::CannotAppendToFile => error.with_hint("SETTINGS engine_file_truncate_on_insert = 1 replaces it"),
             _ => error,
-        })?;
-        Ok((file, format.writer(header, settings)?))
+        })
     }
 
     fn write_partitions(&self, rows: Pipe, key: &ast::Expr, execution: &Execution) -> Result<Staged> {
         let header = rows.header().clone();
-        let key = execution.bind(&ast::Expr::call("toString", vec![key.clone()], key.span), &header, &[])?;
+        let key = execution.bind(&ast::Expr::call("toString", vec![key.clone()], key.span), &header)?;
         let key_type = key.data_type().clone();
         let (mut key, mut index) = (
             Evaluator::new(&[key], &ColumnId::positions(header.len()))?,
@@ -188,7 +187,7 @@ impl Partition {
     fn finish(mut self, create: impl Fn(&str) -> Result<Output>) -> Result<Closed> {
         let (mut file, mut writer) = self.write_gathered(create)?;
         writer.finish(&Summary::default(), file.stream()).map_err(|cause| self.failure(cause))?;
-        file.close()
+        file.close(&self.path)
     }
 
     fn write_gathered(&mut self, create: impl Fn(&str) -> Result<Output>) -> Result<Output> {

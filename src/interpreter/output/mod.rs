@@ -1,5 +1,7 @@
 //! Delivering a result: to the client, to a file, or to both.
 
+mod append;
+mod destination;
 mod export;
 mod extremes;
 mod held;
@@ -18,7 +20,7 @@ pub use export::{Export, Staged};
 use formats::{Encoder, Format, Summary, Writer};
 use held::Held;
 pub use last_result::LastResult;
-use outfile::Outfile;
+use outfile::{Content, Outfile};
 use pipeline::{Pipe, PullingExecutor, RunOptions, Transform};
 pub use rows::Rows;
 use syntax::ast;
@@ -40,6 +42,11 @@ pub trait Client {
         header: &Header,
         settings: &FormatSettings,
     ) -> Result<Box<dyn Writer>>;
+
+    /// Says in which format the next bytes for [`Client::output`] are, which a terminal may need guarding from.
+    fn expect_format(&mut self, _format: &Format, _settings: &FormatSettings) -> Result<()> {
+        Ok(())
+    }
 
     /// The width of the terminal, if a result that names no format is drawn on one.
     fn drawing_width(&self) -> Option<usize>;
@@ -68,14 +75,18 @@ pub fn deliver(rows: Rows, command: &ast::Command, execution: &Execution, client
         return out.release().map(|()| count).map_err(|cause| cannot_write("the result", cause));
     };
     let format = named.or_else(|| Format::by_path(&clause.path.text)).unwrap_or_else(|| client.file_format());
-    let (mut file, format) = Outfile::create(clause, format, files).map_err(|error| error.at(clause.path.span))?;
-    let (writer, name) = (format.writer(&header, settings)?, format!("`{}`", clause.path.text));
+    if clause.and_stdout {
+        client.expect_format(format, settings)?;
+    }
+    let content = Content { format, header: &header, is_declared: false, settings };
+    let (mut file, writer) = Outfile::create(clause, content, files).map_err(|error| error.at(clause.path.span))?;
+    let name = format!("`{}`", clause.path.text);
     let mut out = Held::new(client.output(), files.may_start_again(), &files.has_output_left);
     let count = match clause.and_stdout {
         true => write(rows, writer, &mut Both(file.stream(), &mut out), &name, options),
         false => write(rows, writer, file.stream(), &name, options),
     }?;
-    file.close()?.commit()?;
+    file.close(&clause.path.text)?.commit()?;
     out.release().map(|()| count).map_err(|cause| cannot_write("the result", cause))
 }
 

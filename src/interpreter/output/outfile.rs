@@ -1,65 +1,86 @@
 //! The file of INTO OUTFILE, which changes only if the whole result gets there.
 
-use std::fs::{self, File, Permissions};
+use std::fs::{File, Permissions};
 use std::io::{self, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
-use base::{Code, Error, Result, bail, error};
-use formats::{Compression, Compressor, Format};
+use base::{Code, Error, FormatSettings, Result, error};
+use column::Header;
+use formats::{Compression, Compressor, Format, Writer};
 use syntax::ast::{self, OutfileMode};
-use tempfile::{PathPersistError, TempPath};
+use tempfile::TempPath;
 
+use super::append::Append;
+use super::destination::{self, Destination, folder_of};
 use crate::input::Files;
 
+/// What is to be written.
+#[derive(Clone, Copy)]
+pub struct Content<'a> {
+    pub format: &'static Format,
+    pub header: &'a Header,
+    /// Whether the columns are those of a declared structure.
+    pub is_declared: bool,
+    pub settings: &'a FormatSettings,
+}
+
 pub struct Outfile {
-    path: PathBuf,
-    mode: OutfileMode,
-    /// Beside the file, so that it can be renamed. A device or pipe is written directly, and has none.
-    staged: Option<TempPath>,
     stream: Box<dyn Compressor>,
+    closed: Closed,
+}
+
+/// A file that is written in full, but not yet under its name. A stream has nothing left to do.
+pub struct Closed(Option<Staged>);
+
+struct Staged {
+    path: PathBuf,
+    /// Beside the file, so that it can be renamed.
+    copy: TempPath,
+    if_exists: IfExists,
+}
+
+enum IfExists {
+    Refuse,
+    Replace,
+    Append { append: Box<Append>, is_whole_file: bool },
 }
 
 impl Outfile {
-    /// Also gives the format to write, which lacks its heading if the file has one already.
-    pub fn create(
-        clause: &ast::Outfile,
-        mut format: &'static Format,
-        files: &Files,
-    ) -> Result<(Self, &'static Format)> {
+    pub fn create(clause: &ast::Outfile, content: Content, files: &Files) -> Result<(Self, Box<dyn Writer>)> {
+        let Content { format, header, is_declared, settings } = content;
         let name = &clause.path.text;
         let failed = |cause| Error::io(Code::CannotOpenFile, format_args!("cannot create `{name}`"), cause);
         let compression = Compression::choose(clause.compression.as_ref().map(|method| method.text.as_str()), name)?;
         let level = clause.level.map(|level| level.try_into().unwrap_or(u32::MAX));
         compression.zip(level).map(|(compression, level)| compression.check_level(level)).transpose()?;
 
-        // A link stays a link: it is the file behind it that is replaced.
-        let path = fs::canonicalize(name).unwrap_or_else(|_| name.into());
-        let existing = fs::metadata(&path).ok();
-        let (staged, file): (_, Box<dyn Write + Send>) = match (&existing, clause.mode) {
-            (Some(device), _) if !device.is_file() => {
-                (None, Box::new(File::options().write(true).open(&path).map_err(failed)?))
-            }
-            (Some(_), OutfileMode::Refuse) => return Err(already_exists(&path)),
-            _ => {
-                let mode = existing.as_ref().map_or(0o666, |file| file.permissions().mode());
-                let folder = path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
-                let mut builder = tempfile::Builder::new();
-                let staged = builder.prefix(".granula-").permissions(Permissions::from_mode(mode)).tempfile_in(folder);
-                let staged = staged.map_err(failed)?.into_temp_path();
-                let file = Box::new(Reopened(staged.to_path_buf()));
-                (Some(staged), file)
+        let path = match Destination::of(name).map_err(failed)? {
+            Destination::File(path) => path,
+            Destination::Stream(stream) => {
+                files.has_output_left.set(true);
+                let stream = Compression::writer(compression, level, stream).map_err(failed)?;
+                return Ok((Self { stream, closed: Closed(None) }, format.writer(header, settings)?));
             }
         };
-        files.has_output_left.set(files.has_output_left.get() || staged.is_none());
-        if clause.mode == OutfileMode::Append && existing.is_some_and(|file| file.len() > 0) {
-            if !format.can_append() {
-                bail!(CannotAppendToFile, "a file in the format {} cannot be appended to", format.name());
+        let (writer, if_exists) = match clause.mode {
+            OutfileMode::Refuse if path.exists() => return Err(already_exists(&path)),
+            OutfileMode::Refuse => (format.writer(header, settings)?, IfExists::Refuse),
+            OutfileMode::Truncate => (format.writer(header, settings)?, IfExists::Replace),
+            OutfileMode::Append => {
+                let (path, header, settings) = (path.clone(), header.clone(), settings.clone());
+                let append = Box::new(Append { path, compression, format, header, is_declared, settings });
+                let (writer, is_whole_file) = append.writer()?;
+                (writer, IfExists::Append { append, is_whole_file })
             }
-            format = format.without_heading();
-        }
-        let stream = Compression::writer(compression, level, file).map_err(failed)?;
-        Ok((Self { path, mode: clause.mode, staged, stream }, format))
+        };
+        // The copy is no more open to others than the file is.
+        let mode = path.metadata().map_or(0o666, |file| file.permissions().mode() | 0o600);
+        let mut builder = tempfile::Builder::new();
+        let copy = builder.prefix(".granula-").permissions(Permissions::from_mode(mode)).tempfile_in(folder_of(&path));
+        let copy = copy.map_err(failed)?.into_temp_path();
+        let stream = Compression::writer(compression, level, Reopened(copy.to_path_buf())).map_err(failed)?;
+        Ok((Self { stream, closed: Closed(Some(Staged { path, copy, if_exists })) }, writer))
     }
 
     pub fn stream(&mut self) -> &mut dyn Write {
@@ -67,36 +88,37 @@ impl Outfile {
     }
 
     /// Ends the stream, which frees its compressor.
-    pub fn close(self) -> Result<Closed> {
-        let Self { path, mode, staged, stream } = self;
-        stream.end().map_err(|cause| cannot_write(&path, cause))?;
-        Ok(Closed { path, mode, staged })
+    pub fn close(self, name: &str) -> Result<Closed> {
+        self.stream.end().map_err(|cause| cannot_write(Path::new(name), cause))?;
+        Ok(self.closed)
     }
-}
-
-/// A file that is written in full, but not yet under its name.
-pub struct Closed {
-    path: PathBuf,
-    mode: OutfileMode,
-    staged: Option<TempPath>,
 }
 
 impl Closed {
     pub fn commit(self) -> Result<()> {
-        let Self { path, mode, staged } = self;
-        let Some(Err(PathPersistError { error, path: staged })) = staged.map(|staged| staged.persist_noclobber(&path))
-        else {
-            return Ok(());
-        };
-        let moved = match mode {
-            OutfileMode::Refuse => Err(error),
-            // The old file must not be gone before the new one is on the disk.
-            OutfileMode::Truncate => {
-                File::open(&staged).and_then(|file| file.sync_data()).and_then(|()| Ok(staged.persist(&path)?))
+        let Some(Staged { path, mut copy, if_exists }) = self.0 else { return Ok(()) };
+        let failed = |cause| cannot_write(&path, cause);
+        // Rows that only go on from a file need one, which they then give its heading.
+        if let IfExists::Append { is_whole_file: false, .. } = if_exists {
+            File::options().append(true).create(true).open(&path).map_err(failed)?;
+        }
+        let old = loop {
+            match (copy.persist_noclobber(&path), &if_exists) {
+                (Ok(()), _) => return Ok(()),
+                (Err(refusal), IfExists::Refuse) => return Err(failed(refusal.error)),
+                (Err(refusal), _) if refusal.error.kind() != io::ErrorKind::AlreadyExists => {
+                    return Err(failed(refusal.error));
+                }
+                (Err(refusal), _) => copy = refusal.path,
             }
-            OutfileMode::Append => append(&staged, &path),
+            if let Some(old) = destination::lock(&path).map_err(failed)? {
+                break old;
+            }
         };
-        moved.map_err(|cause| cannot_write(&path, cause))
+        match if_exists {
+            IfExists::Append { append, is_whole_file } => append.commit(old, &copy, is_whole_file),
+            _ => destination::replace(old, &path, copy).map_err(failed),
+        }
     }
 }
 
@@ -118,12 +140,6 @@ impl Write for Reopened {
     fn flush(&mut self) -> io::Result<()> {
         Ok(())
     }
-}
-
-fn append(staged: &Path, path: &Path) -> io::Result<()> {
-    let mut file = File::options().append(true).create(true).open(path)?;
-    let length = file.metadata()?.len();
-    io::copy(&mut File::open(staged)?, &mut file).map(drop).or_else(|cause| file.set_len(length).and(Err(cause)))
 }
 
 fn already_exists(path: &Path) -> Error {

@@ -1,26 +1,32 @@
 //! CREATE TABLE and CREATE VIEW.
 
-use base::{Result, bail, error};
+use base::{Result, Settings, bail, error};
 use column::Field;
 use mergetree::{Manifest, Snapshot, TableEntry};
 use planner::QueryPlan;
-use syntax::ast::{self, IfExists, TableOrigin, TableSource};
+use syntax::ast::{self, DefaultKind, IfExists, TableOrigin, TableSource};
 
 use super::insert::Writes;
-use crate::catalog::{Definition, Engine, Key, Kind, References, SYSTEM_DATABASE, Stored, TableId, expect_database};
+use crate::catalog::{
+    Definition, Engine, Key, Kind, SYSTEM_DATABASE, Stored, TableId, expect_database, has_parameters, table_settings,
+};
 use crate::execution::Execution;
 
 pub fn table(execution: &Execution, create: &ast::CreateTable) -> Result<()> {
     let Some(key) = new_key(execution, &create.name, create.temporary, create.if_exists)? else { return Ok(()) };
     let (mut schema, mut storage) = (create.schema.clone(), create.storage.clone());
     schema.columns = execution.declare_columns(&schema.columns, &[])?;
-    let (mut kind, mut rows) = (Kind::Table, None);
+    let mut kind = Kind::Table;
+    let mut rows = FirstRows::None;
+    let mut zone_name = None;
     let header = match &create.origin {
         None => Vec::new(),
         Some(TableOrigin::Query { query, empty }) => {
             let plan = execution.planner().plan(query)?;
             let header = plan.header().to_vec();
-            rows = (!empty).then_some(plan);
+            if !empty {
+                rows = FirstRows::Query(plan);
+            }
             header
         }
         Some(TableOrigin::Function(function)) => {
@@ -28,13 +34,15 @@ pub fn table(execution: &Execution, create: &ast::CreateTable) -> Result<()> {
             execution.select_all(TableSource::Function(function.clone()))?.header().to_vec()
         }
         Some(TableOrigin::Table { name, clone }) => {
-            let plan = execution.select_all(TableSource::Table(name.clone()))?;
+            let plan = execution.without_reads().select_all(TableSource::Table(name.clone()))?;
             if let Some(model) = execution.find(&execution.key(name)?)? {
+                zone_name.clone_from(&model.definition.zone_name);
                 kind = inherit(model.definition, &mut schema, &mut storage, create.temporary);
             }
-            let header = plan.header().to_vec();
-            rows = clone.then_some(plan);
-            header
+            if *clone {
+                rows = FirstRows::Clone(name);
+            }
+            plan.header().to_vec()
         }
     };
     if schema.columns.is_empty() {
@@ -52,8 +60,16 @@ pub fn table(execution: &Execution, create: &ast::CreateTable) -> Result<()> {
     if matches!(kind, Kind::Table) {
         complete_storage(execution, &mut storage, create.temporary)?;
     }
-    let definition = Definition::new(kind, schema, storage, create.comment.clone())?;
+    let definition = Definition { zone_name, ..Definition::new(kind, schema, storage, create.comment.clone())? };
     add(execution, key, definition, create.if_exists, rows)
+}
+
+/// What a new table or view is filled with.
+enum FirstRows<'a> {
+    None,
+    Query(QueryPlan),
+    /// All that another table stores.
+    Clone(&'a ast::TableName),
 }
 
 /// Takes from another table what the statement does not say itself.
@@ -87,13 +103,16 @@ fn inherit(model: Definition, schema: &mut ast::Schema, storage: &mut ast::Stora
     if storage.engine.is_none() && matches!(model.kind, Kind::Function(_)) { model.kind } else { Kind::Table }
 }
 
-/// Spells out the engine and the sorting key, where they are left to be understood.
+/// Spells out the engine and the sorting key, where they are left to be understood, and checks the settings.
 fn complete_storage(execution: &Execution, storage: &mut ast::Storage, is_temporary: bool) -> Result<()> {
     let settings = &execution.settings;
     let default = if is_temporary { &settings.default_temporary_table_engine } else { &settings.default_table_engine };
     let engine =
         storage.engine.get_or_insert_with(|| ast::Method { name: ast::Name::new(default), arguments: Vec::new() });
-    if Engine::by_name(&engine.name)? == Engine::MergeTree {
+    let kind = Engine::by_name(&engine.name)?;
+    storage.settings.retain(|setting| !table_settings::is_for_statement(&engine.name.text, setting));
+    table_settings::validate(&engine.name.text, &storage.settings)?;
+    if kind == Engine::MergeTree {
         super::old_engine_syntax::modernize(storage);
         let primary_key = storage.primary_key.iter().flat_map(crate::catalog::key_parts);
         storage.order_by.get_or_insert_with(|| primary_key.map(ascending).collect());
@@ -108,48 +127,67 @@ pub fn ascending(expr: &ast::Expr) -> ast::OrderKey {
 pub fn view(execution: &Execution, create: &ast::CreateView) -> Result<()> {
     let Some(key) = new_key(execution, &create.name, create.temporary, create.if_exists)? else { return Ok(()) };
     let (mut query, mut schema) = (create.query.clone(), create.schema.clone());
-    // A temporary view may read temporary tables, which have no database.
-    let mut qualified = query.clone();
-    let has_parameters = References::qualify(&mut qualified, &execution.session.database).has_parameters;
-    if !create.temporary {
-        query = qualified;
-    }
+    execution.inline_functions_of_query(&mut query)?;
+    execution.qualifier(create.temporary).query(&mut query)?;
     if schema.columns.first().is_some_and(|column| column.data_type.is_none() && column.default.is_none()) {
         query = renamed(query, std::mem::take(&mut schema.columns));
     }
-    let plan =
-        (!has_parameters || create.materialized.is_some()).then(|| execution.planner().plan(&query)).transpose()?;
+    let is_populated = create.materialized.as_ref().is_some_and(|materialized| materialized.populate);
+    let planning = if is_populated { execution.clone() } else { execution.without_reads() };
+    let is_planned = create.materialized.is_some() || !has_parameters(&query)?;
+    let plan = is_planned.then(|| planning.planner().plan(&query)).transpose()?;
     if let (Some(plan), []) = (&plan, &schema.columns[..]) {
         schema.columns = Definition::columns_like(plan.header());
     }
     schema.columns = execution.declare_columns(&schema.columns, &[])?;
     let Some(ast::Materialization { to, mut storage, populate }) = create.materialized.clone() else {
         let definition = Definition::new(Kind::View(query), schema, ast::Storage::default(), create.comment.clone())?;
-        return add(execution, key, definition, create.if_exists, None);
+        return add(execution, key, definition, create.if_exists, FirstRows::None);
     };
     expect_source(&query)?;
+    if to.is_none() {
+        complete_storage(execution, &mut storage, false)?;
+    }
+    let target = to.as_ref().map(|target| execution.lasting_key(target).table_name());
+    let definition =
+        Definition::new(Kind::MaterializedView { query, to: target }, schema, storage, create.comment.clone())?;
+    let header = plan.as_ref().map_or(&[][..], |plan| plan.header());
     match &to {
         Some(target) => {
-            let (table, header) = (execution.table(target)?, plan.iter().flat_map(|plan| plan.header().iter()));
-            if !execution.settings.allow_materialized_view_with_bad_select {
-                expect_columns(&table, header).map_err(|error| error.at(target.span()))?;
-            }
+            let table = execution.table(target)?;
+            expect_columns(execution, &table.key, &table.definition, header)
+                .map_err(|error| error.at(target.span()))?;
         }
-        None => complete_storage(execution, &mut storage, false)?,
+        None => expect_columns(execution, &key, &definition, header).map_err(|error| error.at(create.name.span()))?,
     }
-    let kind = Kind::MaterializedView { query, to: to.map(|target| execution.lasting_key(&target).table_name()) };
-    let definition = Definition::new(kind, schema, storage, create.comment.clone())?;
-    add(execution, key, definition, create.if_exists, plan.filter(|_| populate))
+    add(
+        execution,
+        key,
+        definition,
+        create.if_exists,
+        plan.filter(|_| populate).map_or(FirstRows::None, FirstRows::Query),
+    )
 }
 
 pub fn dictionary(execution: &Execution, create: &ast::CreateDictionary) -> Result<()> {
     let Some(key) = new_key(execution, &create.name, false, create.if_exists)? else { return Ok(()) };
-    add(execution, key, execution.declare_dictionary(create)?, create.if_exists, None)
+    add(execution, key, execution.declare_dictionary(create)?, create.if_exists, FirstRows::None)
 }
 
 /// A materialized view's columns go by name, so the values of one that its table lacks would be lost.
-pub fn expect_columns<'a>(table: &Stored, columns: impl IntoIterator<Item = &'a Field>) -> Result<()> {
-    columns.into_iter().try_for_each(|field| super::insert::position(table, &ast::Name::new(&field.name)).map(drop))
+pub fn expect_columns(execution: &Execution, key: &Key, table: &Definition, selected: &[Field]) -> Result<()> {
+    let takes_values =
+        |column| !matches!(table.default_kind(column), Some(DefaultKind::Alias | DefaultKind::Materialized));
+    match selected.iter().find(|field| !table.position(&field.name).is_some_and(takes_values)) {
+        Some(Field { name, .. }) if !execution.settings.allow_materialized_view_with_bad_select => {
+            let error = error!(
+                ThereIsNoColumn,
+                "the query gives a column `{name}`, and `{key}` has none of that name to take it"
+            );
+            Err(error.with_hint("columns go by name, so give it that of its column with AS"))
+        }
+        _ => Ok(()),
+    }
 }
 
 pub fn expect_source(query: &ast::Query) -> Result<()> {
@@ -206,23 +244,65 @@ pub fn is_wanted(manifest: &Manifest, key: &Key, if_exists: IfExists) -> Result<
     }
 }
 
+/// OR REPLACE is for giving a thing another definition. It must not take the rows of a table for something that has
+/// none of its own, which is more likely a clash of names.
+fn expect_replaceable(execution: &Execution, new: &Stored) -> Result<()> {
+    let Some(old) = execution.find(&new.key)? else { return Ok(()) };
+    let is_table = matches!(old.definition.kind, Kind::Table | Kind::Function(_));
+    let is_clash = match new.definition.kind {
+        Kind::Dictionary(_) => !old.definition.is_dictionary(),
+        Kind::View(_) | Kind::MaterializedView { .. } => is_table && execution.has_rows(&old)?,
+        Kind::Table | Kind::Function(_) => false,
+    };
+    if is_clash {
+        let (key, old, new) = (&new.key, old.definition.engine_name(), new.definition.engine_name());
+        let error = error!(IncorrectQuery, "`{key}` is a {old}, which a {new} does not replace");
+        return Err(error.with_hint("choose another name, or DROP it first"));
+    }
+    execution.expect_small_table(&old.key, &old.entry.parts)
+}
+
+/// Adds every stored value of `source`, as it is and not as a default would now make it.
+fn add_clone(execution: &Execution, writes: &mut Writes, table: &Stored, source: &ast::TableName) -> Result<()> {
+    let names = match execution.find(&execution.key(source)?)? {
+        Some(source) => source.definition.stored_fields(),
+        None => table.definition.stored_fields(),
+    };
+    let (columns, fields): (Vec<_>, Vec<_>) =
+        names.into_iter().filter_map(|field| Some((table.definition.position(&field.name)?, field))).unzip();
+    let names = fields.into_iter().map(|field| ast::Expr::identifier(ast::Name::new(field.name)));
+    let select = ast::Select::of(names.collect(), TableSource::Table(source.clone()), source.span());
+    writes.add_query(table, &columns, execution.planner().plan(&select.into())?)
+}
+
 /// The table appears together with its first rows, or not at all.
 fn add(
     execution: &Execution,
     key: Key,
     mut definition: Definition,
     if_exists: IfExists,
-    rows: Option<QueryPlan>,
+    rows: FirstRows,
 ) -> Result<()> {
     execution.inline_functions(&mut definition)?;
-    let entry = TableEntry::new(definition.statement(&key).to_string(), definition.fields.len());
+    execution.qualifier(key.is_temporary()).definition(&mut definition)?;
+    definition.settle_zone();
+    let entry = TableEntry::new(definition.text(&key), definition.fields.len());
     let table = Stored { key, entry, definition, snapshot: Snapshot::default() };
-    execution.validate(&table)?;
+    execution.without_reads().validate(&table)?;
+    execution.expect_dimensions_in_key(&table)?;
+    expect_replaceable(execution, &table)?;
+    let mut settings = execution.settings.clone();
+    if let FirstRows::Clone(_) = rows {
+        settings =
+            Settings { r#final: false, optimize_on_insert: false, max_partitions_per_insert_block: 0, ..settings };
+    }
+    let execution = &Execution { settings, ..execution.clone() };
     let mut writes = Writes::new(execution, table.key.is_temporary());
     match (rows, &table.definition.kind) {
-        (None, _) => {}
-        (Some(plan), Kind::MaterializedView { .. }) => writes.add_to_view(&table, plan)?,
-        (Some(plan), _) => {
+        (FirstRows::None, _) => {}
+        (FirstRows::Clone(source), _) => add_clone(execution, &mut writes, &table, source)?,
+        (FirstRows::Query(plan), Kind::MaterializedView { .. }) => writes.add_to_view(&table, plan)?,
+        (FirstRows::Query(plan), _) => {
             // Declared columns are filled in order, or by name if the query gives only some of them.
             let by_name = plan.header().iter().map(|Field { name, .. }| table.definition.position(name));
             let ordinary = table.definition.ordinary();

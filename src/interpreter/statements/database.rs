@@ -4,7 +4,7 @@ use base::{Result, error};
 use mergetree::Manifest;
 use syntax::ast::{CreateDatabase, IfExists, Name};
 
-use crate::catalog::{DEFAULT_DATABASE, SYSTEM_DATABASE, TableId, expect_database, has_database};
+use crate::catalog::{DEFAULT_DATABASE, Key, SYSTEM_DATABASE, TableId, expect_database, has_database};
 use crate::execution::Execution;
 
 /// They all mean the same here.
@@ -23,7 +23,7 @@ pub fn create(execution: &Execution, create: &CreateDatabase) -> Result<()> {
     {
         return Err(error!(UnknownDatabaseEngine, "unknown database engine `{text}`").at(*span).suggest(text, ENGINES));
     }
-    execution.session.catalog.commit(false, |commit| match expect_unused(&commit.manifest, &create.name) {
+    execution.commit(false, |commit| match expect_unused(&commit.manifest, &create.name) {
         Err(_) if create.if_exists == IfExists::Keep => Ok(()),
         outcome => outcome.map(|()| {
             let definition = CreateDatabase { if_exists: IfExists::Fail, ..create.clone() };
@@ -40,8 +40,16 @@ pub fn drop(execution: &Execution, name: &Name, if_exists: bool) -> Result<()> {
         Ok(()) if name.text == SYSTEM_DATABASE => return Err(built_in(name)),
         Ok(()) => {}
     }
+    let mut keys = Vec::new();
+    for ((database, table), entry) in
+        execution.snapshot(false)?.manifest().tables.iter().filter(|(key, _)| key.0 == name.text)
+    {
+        keys.push(Key::new(database, table));
+        execution.expect_small_table(&Key::new(database, table), &entry.parts)?;
+    }
+    execution.expect_no_dependents(&keys)?;
     let mut dropped = Vec::new();
-    execution.session.catalog.commit(false, |commit| {
+    execution.commit(false, |commit| {
         commit.manifest.databases.remove(&name.text);
         dropped.extend(commit.manifest.tables.extract_if(.., |key, _| key.0 == name.text).map(|(_, entry)| entry.id));
         Ok(())
@@ -56,7 +64,7 @@ pub fn rename(execution: &Execution, from: &Name, to: &Name) -> Result<()> {
     if [DEFAULT_DATABASE, SYSTEM_DATABASE].contains(&&*from.text) {
         return Err(built_in(from));
     }
-    execution.session.catalog.commit(false, |commit| {
+    execution.commit(false, |commit| {
         let manifest = &mut commit.manifest;
         expect_database(manifest, &from.text).map_err(|error| error.at(from.span))?;
         expect_unused(manifest, to)?;

@@ -20,7 +20,7 @@ pub fn create(execution: &Execution, create: &CreateFunction) -> Result<()> {
     if let Some((_, twice)) = parameters.iter().enumerate().find(|(index, name)| parameters[..*index].contains(name)) {
         return Err(error!(BadArguments, "there is already a parameter `{}`", twice.text).at(twice.span));
     }
-    execution.session.catalog.commit(false, |commit| {
+    execution.commit(false, |commit| {
         let functions = &mut commit.manifest.functions;
         match (functions.contains_key(name), create.if_exists) {
             (true, IfExists::Keep) => {}
@@ -39,7 +39,7 @@ pub fn create(execution: &Execution, create: &CreateFunction) -> Result<()> {
 pub fn drop(execution: &Execution, Name { text: name, span }: &Name, if_exists: bool) -> Result<()> {
     let known = &execution.snapshot(false)?.manifest().functions;
     match known.contains_key(name) {
-        true => execution.session.catalog.commit(false, |commit| {
+        true => execution.commit(false, |commit| {
             commit.manifest.functions.remove(name);
             Ok(())
         }),

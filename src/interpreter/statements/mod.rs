@@ -36,11 +36,11 @@ pub fn interpret(execution: &Execution, statement: &Statement) -> Result<Option<
         Statement::Check { table, partition } => {
             return check::interpret(execution, table, partition.as_ref()).map(Some);
         }
-        Statement::Alter(alter) => alter::interpret(execution, alter)?,
+        Statement::Alter(alter) => alter::interpret(&execution.without_breaks(), alter)?,
         Statement::System(command) => system::interpret(execution, command)?,
         Statement::Insert(insert) => insert::interpret(execution, insert)?,
-        Statement::CreateTable(table) => create::table(execution, table)?,
-        Statement::CreateView(view) => create::view(execution, view)?,
+        Statement::CreateTable(table) => create::table(&execution.without_breaks(), table)?,
+        Statement::CreateView(view) => create::view(&execution.without_breaks(), view)?,
         Statement::CreateDictionary(dictionary) => create::dictionary(execution, dictionary)?,
         Statement::CreateDatabase(database) => database::create(execution, database)?,
         Statement::CreateFunction(function) => function::create(execution, function)?,
@@ -51,7 +51,7 @@ pub fn interpret(execution: &Execution, statement: &Statement) -> Result<Option<
         Statement::RenameTables { pairs, if_exists } => rename::rename(execution, pairs, *if_exists)?,
         Statement::RenameDatabase { from, to } => database::rename(execution, from, to)?,
         Statement::Exchange(pairs) => rename::exchange(execution, pairs)?,
-        Statement::Optimize(optimize) => optimize::interpret(execution, optimize)?,
+        Statement::Optimize(optimize) => optimize::interpret(&execution.without_breaks(), optimize)?,
         Statement::Use(_) | Statement::Set(_) => {
             bail!(IncorrectQuery, "USE and SET cannot stand inside another statement")
         }

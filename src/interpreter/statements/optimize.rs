@@ -7,19 +7,22 @@ use base::{Result, bail};
 use mergetree::{Goal, LastMerge, Mutation, Schema, Work, is_crowded, merge_parts, needs_merging};
 use syntax::ast;
 
-use super::alter::{expiry, partition_id};
+use super::alter::{Expired, expiry, partition_id};
 use super::insert::named_columns;
 use crate::catalog::{Job, Stored};
 use crate::execution::Execution;
 
-/// Unless OPTIMIZE asks, a part is rewritten for its TTL no more than once in this many seconds.
+/// The default of `merge_with_ttl_timeout`. Unless OPTIMIZE asks, a part is rewritten for its TTL no more than once in
+/// this many seconds.
 const TTL_INTERVAL: u64 = 4 * 3600;
 
 /// For a table whose entry has the parts that an INSERT has just left.
 pub fn plan_merges(execution: &Execution, table: &Stored, schema: Arc<Schema>) {
     let (catalog, parts) = (&execution.session.catalog, &table.entry.parts);
-    let written_before = SystemTime::UNIX_EPOCH.elapsed().map_or(0, |now| now.as_secs().saturating_sub(TTL_INTERVAL));
-    let expiry = parts.iter().any(|part| part.time < written_before).then(|| expiry(execution, table, None));
+    let interval = table.definition.number_setting("merge_with_ttl_timeout").unwrap_or(TTL_INTERVAL);
+    let written_before = SystemTime::UNIX_EPOCH.elapsed().map_or(0, |now| (now.as_secs() + 1).saturating_sub(interval));
+    let is_due = parts.iter().any(|part| part.time < written_before);
+    let expiry = is_due.then(|| expiry(execution, table, None, Expired::by_settings(&table.definition)));
     let expiry = expiry.and_then(Result::ok).flatten().map(|expiry| Mutation { written_before, ..expiry });
     if (expiry.is_some() || needs_merging(parts)) && !catalog.merges.is_stopped(table.id()) {
         let (key, directory) = (table.key.clone(), catalog.directory(table.key.is_temporary()).clone());
@@ -45,6 +48,7 @@ pub fn interpret(execution: &Execution, optimize: &ast::Optimize) -> Result<()> 
     } else if optimize.cleanup && !matches!(table.definition.family(), ("Replacing", [_, _])) {
         bail!(BadArguments, "CLEANUP needs a ReplacingMergeTree with a column that marks deleted rows");
     }
+    table.expect_writable()?;
     catalog.merges.wait();
     let (schema, work) = (execution.schema(&table)?, Work::new(&execution.options));
     let deduplicates =
@@ -52,12 +56,18 @@ pub fn interpret(execution: &Execution, optimize: &ast::Optimize) -> Result<()> 
     let is_forced = optimize.is_final || optimize.cleanup || deduplicates.is_some() || optimize.partition.is_some();
     let last_merge = LastMerge { is_forced, drops_deleted_rows: optimize.cleanup, deduplicates };
     let partition = partition_id(execution, &table, optimize.partition.as_ref())?;
+    let parts = table.entry.parts.iter().filter(|part| partition.as_ref().is_none_or(|id| *id == part.partition.id));
+    let has_neighbours = parts.clone().zip(parts.skip(1)).any(|(left, right)| left.partition.id == right.partition.id);
+    if execution.settings.optimize_throw_if_noop && !optimize.is_final && !has_neighbours {
+        bail!(CannotAssignOptimize, "`{}` has no parts to merge, and `optimize_throw_if_noop` is on", table.key);
+    }
     let goal = Goal::OnePart { partition: partition.clone(), last_merge };
     let directory = catalog.writable(table.key.is_temporary());
     merge_parts(directory, table.entry.id, &schema, &goal, &work)?;
     super::rollup::apply(execution, &table, partition.as_deref())?;
-    let expiry = expiry(execution, &table, optimize.partition.as_ref())?;
-    expiry.map_or(Ok(()), |expiry| expiry.apply(directory, table.entry.id, &work, &|_| Ok(())))
+    let expired = if optimize.is_final { Expired::Rows } else { Expired::by_settings(&table.definition) };
+    let expiry = expiry(execution, &table, optimize.partition.as_ref(), expired)?;
+    expiry.map_or(Ok(()), |expiry| expiry.apply(directory, table.entry.id, &work, &|_| Ok(()), &|_| Ok(())))
 }
 
 /// The stored columns that DEDUPLICATE BY names.

@@ -17,13 +17,16 @@ pub fn interpret(execution: &Execution, remove: &ast::Remove) -> Result<()> {
     {
         return truncate_elsewhere(execution, table).map_err(|error| error.at(remove.tables[0].span()));
     }
+    if remove.action == RemoveAction::Drop {
+        execution.expect_no_dependents(&Vec::from_iter(doomed.iter().map(|table| table.key.clone())))?;
+    }
     let catalog = &execution.session.catalog;
     for is_temporary in [false, true] {
         let tables = Vec::from_iter(doomed.iter().filter(|table| table.id().is_temporary == is_temporary));
         if tables.is_empty() {
             continue;
         }
-        catalog.commit(is_temporary, |commit| {
+        execution.commit(is_temporary, |commit| {
             let is_named = |id: u64| tables.iter().any(|table| table.entry.id == id);
             commit.manifest.tables.retain(|_, entry| {
                 match remove.action {
@@ -59,9 +62,14 @@ fn find(execution: &Execution, remove: &ast::Remove, name: &ast::TableName) -> R
     if remove.action == RemoveAction::Detach && key.is_temporary() {
         bail!(SyntaxError, "the temporary table `{key}` could not be attached again");
     }
-    if remove.if_empty && !(table.entry.parts.is_empty() && execution.session.catalog.memory.chunks(&table)?.is_empty())
-    {
+    if remove.if_empty && execution.has_rows(&table)? {
         return Err(error!(TableNotEmpty, "the table `{key}` has rows"));
+    }
+    if remove.action == RemoveAction::Truncate {
+        table.expect_writable()?;
+    }
+    if remove.action != RemoveAction::Detach {
+        execution.expect_small_table(&key, &table.entry.parts)?;
     }
     Ok(Some(table))
 }
@@ -85,7 +93,7 @@ fn truncate_elsewhere(execution: &Execution, table: &Stored) -> Result<()> {
 
 pub fn attach(execution: &Execution, name: &ast::TableName, if_not_exists: bool) -> Result<()> {
     let key = execution.lasting_key(name);
-    let outcome = execution.session.catalog.commit(false, |commit| match commit.manifest.tables.get_mut(&key.pair()) {
+    let outcome = execution.commit(false, |commit| match commit.manifest.tables.get_mut(&key.pair()) {
         Some(entry) if entry.is_detached || if_not_exists => {
             entry.is_detached = false;
             Ok(())

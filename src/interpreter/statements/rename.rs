@@ -16,7 +16,11 @@ fn take(manifest: &mut Manifest, key: &Key, name: &TableName) -> Result<TableEnt
 }
 
 pub fn rename(execution: &Execution, pairs: &[(TableName, TableName)], if_exists: bool) -> Result<()> {
-    execution.session.catalog.commit(false, |commit| {
+    // A name that another pair gives to another table is not gone.
+    let mut gone = Vec::from_iter(pairs.iter().map(|pair| execution.lasting_key(&pair.0)));
+    gone.retain(|old| pairs.iter().all(|pair| execution.lasting_key(&pair.1) != *old));
+    execution.expect_no_dependents(&gone)?;
+    execution.commit(false, |commit| {
         for (from, to) in pairs {
             let (old, new) = (execution.lasting_key(from), execution.lasting_key(to));
             if !if_exists || commit.manifest.tables.contains_key(&old.pair()) {
@@ -30,7 +34,7 @@ pub fn rename(execution: &Execution, pairs: &[(TableName, TableName)], if_exists
 }
 
 pub fn exchange(execution: &Execution, pairs: &[(TableName, TableName)]) -> Result<()> {
-    execution.session.catalog.commit(false, |commit| {
+    execution.commit(false, |commit| {
         for (left, right) in pairs {
             let (manifest, left_key, right_key) =
                 (&mut commit.manifest, execution.lasting_key(left), execution.lasting_key(right));

@@ -2,8 +2,14 @@
 //!
 //! Each partition that has expired rows is read by a query, written anew, and swapped in by one commit.
 
+use std::sync::Arc;
+
 use base::{Result, Settings, bail};
-use mergetree::{PartInfo, Work, write_parts};
+use column::{DataType, Field, Header};
+use expr::{ColumnId, Evaluator, Expr};
+use mergetree::{MergeTree, PartInfo, Work, write_parts};
+use pipeline::Pipe;
+use storage::{ScanRequest, Table};
 use syntax::{ast, backquote, quote_string};
 
 use super::insert::completed;
@@ -17,7 +23,7 @@ pub fn apply(execution: &Execution, table: &Stored, partition: Option<&str>) -> 
         let (settings, options) = (Settings::default(), Work::new(&execution.options).options().clone());
         let execution = &Execution { snapshots: &Snapshots::default(), settings, options, ..execution.clone() };
         let Some(now) = execution.find(&table.key)?.filter(|now| now.entry.definition == table.entry.definition) else {
-            bail!(Aborted, "another process dropped or changed `{}` while this statement ran", table.key)
+            bail!(SerializationError, "another process dropped or changed `{}`", table.key)
         };
         let rollup = Rollup { execution, table: &now, rule, keys, assignments };
         for parts in now.entry.parts.chunk_by(|left, right| left.partition.id == right.partition.id) {
@@ -40,15 +46,14 @@ struct Rollup<'a> {
 impl Rollup<'_> {
     fn rewrite(&self, parts: &[PartInfo]) -> Result<()> {
         let Self { execution, table, .. } = self;
-        let plan = |sql: String| execution.planner().plan(&syntax::parse_query(&sql)?);
-        let now = execution.planner().constant(&ast::Expr::call("now", Vec::new(), Default::default()))?;
-        let (expires, filter) = (&self.rule.expires, self.rule.filter.as_ref().map_or("1".into(), ToString::to_string));
-        let now = now.value.as_int().unwrap_or(0);
-        let is_expired =
-            format!("ifNull(({expires}) <= toDateTime({now}) AND toInt64({expires}) != 0 AND ({filter}), 0)");
-        let rows =
-            format!("FROM {} WHERE _partition_id = {}", table.key.table_name(), quote_string(&parts[0].partition.id));
-        if plan(format!("SELECT 1 {rows} AND {is_expired} LIMIT 1"))?.collect(1, &execution.options)?.is_empty() {
+        let schema = execution.schema(table)?;
+        let _zone = table.definition.zone()?.pin();
+        let marked =
+            Marked { rows: MergeTree::open(&table.snapshot, parts, schema.clone())?, mark: self.is_expired()? };
+        let reading = Execution { inserted: Some((table.key.clone(), Arc::new(marked))), ..(*execution).clone() };
+        let plan = |sql: String| reading.planner().plan(&syntax::parse_query(&sql)?);
+        let (rows, is_expired) = (format!("FROM {} WHERE", table.key.table_name()), backquote(Marked::NAME));
+        if plan(format!("SELECT 1 {rows} {is_expired} LIMIT 1"))?.collect(1, &execution.options)?.is_empty() {
             return Ok(());
         }
 
@@ -63,20 +68,60 @@ impl Rollup<'_> {
         let (kept, rolled_up) = (kept.join(", "), rolled_up.join(", "));
         let keys = Vec::from_iter(self.keys.iter().map(ToString::to_string)).join(", ");
         let sql = format!(
-            "SELECT {kept} {rows} AND NOT {is_expired} UNION ALL SELECT {rolled_up} {rows} AND {is_expired} GROUP BY {keys}"
+            "SELECT {kept} {rows} NOT {is_expired} UNION ALL SELECT {rolled_up} {rows} {is_expired} GROUP BY {keys}"
         );
         let places = Vec::from_iter(table.definition.stored().into_iter().map(Some));
         let rows = completed(execution, &table.definition, &places, plan(sql)?.into_pipe()?, false)?;
 
-        let (schema, directory) =
-            (execution.schema(table)?, execution.session.catalog.writable(table.key.is_temporary()));
+        let directory = execution.session.catalog.writable(table.key.is_temporary());
         let written = write_parts(directory.stage()?, &schema, rows, &execution.settings, &execution.options)?;
         directory.commit(|commit| {
             let standing = &mut commit.standing_table(table.entry.id, &schema)?.parts;
             if Vec::from_iter(standing.extract_if(.., |part| part.partition.id == parts[0].partition.id)) != parts {
-                bail!(Aborted, "another process changed the partition while its rows were being rolled up");
+                bail!(SerializationError, "another process changed the partition while its rows were being rolled up");
             }
             commit.add_parts(table.entry.id, &schema, written)
         })
+    }
+
+    /// Never NULL, so that each row is either kept or rolled up.
+    fn is_expired(&self) -> Result<Expr> {
+        let written = Vec::from_iter([&self.rule.expires].into_iter().chain(&self.rule.filter).cloned());
+        let mut conditions = self.execution.bind_over(&self.table.definition, &written)?;
+        conditions[0] = self.execution.has_expired(&conditions[0])?;
+        Expr::conditional(vec![(Expr::and(conditions), Expr::truth(true))], Expr::truth(false))
+    }
+}
+
+/// The rows of some parts, with one more column that says which have expired.
+struct Marked {
+    rows: MergeTree,
+    mark: Expr,
+}
+
+impl Marked {
+    const NAME: &str = "is expired";
+}
+
+impl Table for Marked {
+    fn engine(&self) -> &str {
+        self.rows.engine()
+    }
+
+    fn header(&self) -> Header {
+        self.rows.header().iter().cloned().chain([Field::new(Self::NAME, DataType::UINT8)]).collect()
+    }
+
+    fn read(&self, request: ScanRequest) -> Result<Pipe> {
+        let stored = self.rows.header();
+        let value = |&column: &usize| match stored.get(column) {
+            Some(field) => Expr::column(ColumnId(column as u32), field.data_type.clone()),
+            None => self.mark.clone(),
+        };
+        let values = Vec::from_iter(request.columns.iter().map(value));
+        let used = Vec::from_iter(std::collections::BTreeSet::from_iter(values.iter().flat_map(Expr::columns)));
+        let rows =
+            self.rows.read(ScanRequest::new(used.iter().map(|id| id.index()).collect(), &Settings::default()))?;
+        Ok(operators::project(rows, request.header(&self.header()), Evaluator::new(&values, &used)?))
     }
 }

@@ -2,28 +2,14 @@
 
 use std::path::Path;
 
-use mergetree::Disk;
-
 use super::fragile_disk::{FragileDisk, Image, restore};
-use super::run;
-
-const DISK: Disk = Disk { is_durable: false };
+use super::{DISK, contents, run};
 
 const TABLES: &str = "
     CREATE TABLE events (id UInt32, kind String, amount Int32) PARTITION BY kind ORDER BY id;
     CREATE MATERIALIZED VIEW totals ENGINE = SummingMergeTree ORDER BY kind AS SELECT kind, amount FROM events;
     INSERT INTO events VALUES (1, 'a', 10), (2, 'b', 20);
     INSERT INTO events VALUES (3, 'a', 30);";
-
-/// Every definition and row, however the rows are divided into parts.
-fn contents(path: &Path) -> String {
-    let mut text =
-        run(DISK, path, "SELECT name, create_table_query FROM system.tables WHERE database = 'default'").unwrap();
-    for name in run(DISK, path, "SHOW TABLES").unwrap().lines() {
-        text += &run(DISK, path, &format!("SELECT * FROM {name} ORDER BY ALL SETTINGS final = 1")).unwrap();
-    }
-    text
-}
 
 /// The next writer works, and leaves only the manifest and the parts that it lists.
 fn expect_tidy(path: &Path) {

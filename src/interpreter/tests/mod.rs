@@ -2,6 +2,7 @@
 
 mod durability;
 mod fragile_disk;
+mod writers;
 
 use std::io::Write;
 use std::path::Path;
@@ -9,11 +10,13 @@ use std::path::Path;
 use base::{FormatSettings, Result, Settings};
 use column::Header;
 use formats::{Format, Writer};
-use mergetree::{Directory, FileSystem};
+use mergetree::{Directory, Disk, FileSystem};
 use pipeline::Progress;
 
 use crate::catalog::Catalog;
 use crate::{Client, Session};
+
+const DISK: Disk = Disk { is_durable: false };
 
 struct Printed(Vec<u8>);
 
@@ -50,4 +53,14 @@ fn run(disk: impl FileSystem + 'static, path: &Path, script: &str) -> Result<Str
         session.execute(&statement, &Progress::default(), &mut printed)?;
     }
     Ok(String::from_utf8(printed.0).unwrap())
+}
+
+/// Every definition and row, however the rows are divided into parts.
+fn contents(path: &Path) -> String {
+    let mut text =
+        run(DISK, path, "SELECT name, create_table_query FROM system.tables WHERE database = 'default'").unwrap();
+    for name in run(DISK, path, "SHOW TABLES").unwrap().lines() {
+        text += &run(DISK, path, &format!("SELECT * FROM {name} ORDER BY ALL SETTINGS final = 1")).unwrap();
+    }
+    text
 }

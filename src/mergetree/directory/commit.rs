@@ -1,15 +1,13 @@
 //! Changing a data directory, all at once or not at all.
 
-use std::collections::{HashMap, HashSet};
-use std::fs::{self, File};
-use std::path::PathBuf;
+use std::collections::HashMap;
 use std::time::SystemTime;
 
 use base::Result;
 
 use super::{
-    Event, EventKind, Folder, MANIFEST, Manifest, NEXT_MANIFEST, PARTS, PartInfo, RETIRED, STAGING, StagedPart,
-    TableEntry, failed,
+    Event, EventKind, Folder, MANIFEST, Manifest, NEXT_MANIFEST, PARTS, PartInfo, RETIRED, StagedPart, TableEntry,
+    failed,
 };
 use crate::{Mutation, Schema};
 
@@ -114,6 +112,7 @@ impl Folder {
     pub(super) fn commit(&self, change: &mut dyn FnMut(&mut Commit) -> Result<()>) -> Result<()> {
         let _lock = self.lock()?;
         let before = self.read_manifest()?.map(|(manifest, _)| manifest).unwrap_or_default();
+        self.undo_unfinished_commit(&before, &self.numbered(PARTS, "part"))?;
         let mut commit = Commit { manifest: before.clone(), staged: Vec::new() };
         change(&mut commit)?;
         let outcome = if commit.manifest == before { Ok(()) } else { self.publish(commit) };
@@ -123,70 +122,35 @@ impl Folder {
     }
 
     fn publish(&self, Commit { mut manifest, staged }: Commit) -> Result<()> {
-        for part in &staged {
-            self.disk.rename(&part.path, &self.part_path(part.info.file)).map_err(failed("move", &part.path))?;
-        }
+        let retired = self.path.join(RETIRED).join(format!("{}.manifest", manifest.generation));
+        manifest.generation += 1;
+        manifest.events.drain(..manifest.events.len().saturating_sub(Event::KEPT));
+        self.write_next_manifest(&manifest)?;
         if !staged.is_empty() {
+            // Should the commit end here, the next manifest tells its parts from any that were committed.
+            self.sync(&self.path)?;
+            for part in &staged {
+                self.disk.rename(&part.path, &self.part_path(part.info.file)).map_err(failed("move", &part.path))?;
+            }
             self.sync(&self.path.join(PARTS))?;
         }
         // Readers hold their locks on the old manifest, so it keeps a name by which a sweep can ask for them.
-        let retired = self.path.join(RETIRED).join(format!("{}.manifest", manifest.generation));
         let _ = self.disk.remove(&retired);
         self.disk.link(&self.path.join(MANIFEST), &retired).map_err(failed("create", &retired))?;
-        manifest.generation += 1;
-        manifest.events.drain(..manifest.events.len().saturating_sub(Event::KEPT));
-        self.replace_manifest(&manifest)?;
+        self.install_next_manifest()?;
         self.sync(&self.path).map_err(|error| error.context("the change shows, but may not outlast a loss of power"))
     }
 
-    /// The directory is yet to be synced.
-    pub(super) fn replace_manifest(&self, manifest: &Manifest) -> Result<()> {
+    pub(super) fn write_next_manifest(&self, manifest: &Manifest) -> Result<()> {
         let next = self.path.join(NEXT_MANIFEST);
         let _ = self.disk.remove(&next);
         self.disk.write(&next, 0, &manifest.to_bytes()).map_err(failed("write", &next))?;
-        self.sync(&next)?;
+        self.sync(&next)
+    }
+
+    /// The directory is yet to be synced.
+    pub(super) fn install_next_manifest(&self) -> Result<()> {
+        let next = self.path.join(NEXT_MANIFEST);
         self.disk.rename(&next, &self.path.join(MANIFEST)).map_err(failed("move", &next))
-    }
-
-    /// Removes what nothing refers to or pins. The directory must be locked.
-    fn sweep(&self) -> Result<()> {
-        self.sweep_staging();
-        let _ = self.disk.remove(&self.path.join(NEXT_MANIFEST));
-        let Some((current, _)) = self.read_manifest()? else { return Ok(()) };
-        let mut needed: HashSet<u64> = current.files().collect();
-        for (_, path) in self.numbered(RETIRED, "manifest") {
-            let file = File::open(&path).map_err(failed("open", &path))?;
-            if file.try_lock().is_ok() {
-                self.disk.remove(&path).map_err(failed("remove", &path))?;
-            } else {
-                needed.extend(Manifest::from_bytes(fs::read(&path).map_err(failed("read", &path))?, &path)?.files());
-            }
-        }
-        let unneeded =
-            Vec::from_iter(self.numbered(PARTS, "part").into_iter().filter(|(file, _)| !needed.contains(file)));
-        if !unneeded.is_empty() {
-            // A writer that died may have left a manifest that is not yet durable, and the one before it needs these.
-            self.sync(&self.path)?;
-        }
-        unneeded.iter().try_for_each(|(_, path)| self.disk.remove(path).map_err(failed("remove", path)))
-    }
-
-    /// Removes the staging folders of writers that have died. The directory must be locked.
-    pub(super) fn sweep_staging(&self) {
-        for (_, path) in self.numbered(STAGING, "writing") {
-            if File::open(&path).is_ok_and(|folder| folder.try_lock().is_ok()) {
-                let _ = self.disk.remove(&path);
-            }
-        }
-    }
-
-    /// What is named `NUMBER.extension` in a subfolder. Nothing else there is ours.
-    pub(super) fn numbered(&self, subfolder: &str, extension: &str) -> Vec<(u64, PathBuf)> {
-        let ours = |entry: fs::DirEntry| {
-            let name = entry.file_name().into_string().ok()?;
-            let number = name.split_once('.')?.0.parse().ok()?;
-            (name == format!("{number}.{extension}")).then(|| (number, entry.path()))
-        };
-        fs::read_dir(self.path.join(subfolder)).into_iter().flatten().flatten().filter_map(ours).collect()
     }
 }

@@ -1,4 +1,5 @@
-//! Every change that is made to a data directory, behind a trait so that tests can make any one of them fail.
+//! Every change that is made to a data directory, behind a trait so that tests can make any one of them fail, and can
+//! choose the order in which writers take their turns.
 
 use std::fs::{self, File};
 use std::io;
@@ -6,6 +7,11 @@ use std::os::unix::fs::FileExt;
 use std::path::Path;
 
 pub trait FileSystem: Send + Sync {
+    /// Waits for the exclusive lock on a folder, which lasts as long as the file.
+    fn lock(&self, path: &Path) -> io::Result<File> {
+        File::open(path).and_then(|folder| folder.lock().map(|()| folder))
+    }
+
     /// Also makes its parents. One that exists is no error.
     fn create_folder(&self, path: &Path) -> io::Result<()>;
 

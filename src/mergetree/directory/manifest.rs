@@ -120,6 +120,22 @@ impl TableEntry {
         }
     }
 
+    /// Whether nothing but merges has happened to the parts since they were those of `earlier`.
+    pub fn is_merged_from(&self, earlier: &Self) -> bool {
+        // Inserts and mutations take a block number. What is left is a part that has gone, and is in no other.
+        let is_covered = |old: &PartInfo| {
+            let start = (&old.partition.id, old.first_block);
+            let after = self.parts.partition_point(|part| (&part.partition.id, part.first_block) <= start);
+            let cover = self.parts[..after].last();
+            cover.is_some_and(|part| part.partition.id == old.partition.id && part.last_block >= old.last_block)
+        };
+        self.id == earlier.id && self.last_block == earlier.last_block && earlier.parts.iter().all(is_covered)
+    }
+
+    pub fn rows(&self) -> u64 {
+        self.parts.iter().map(|part| part.rows).sum()
+    }
+
     /// Adds a part under the next block number, so that it is the newest of its partition.
     pub fn add_part(&mut self, info: PartInfo) -> &PartInfo {
         self.last_block += 1;
@@ -161,7 +177,7 @@ impl Manifest {
     /// The table with this id, unless it has been dropped or changed since `schema` was compiled.
     pub(crate) fn standing_table(&self, id: u64, schema: &Schema) -> Result<&TableEntry> {
         let entry = self.tables.values().find(|entry| entry.id == id && entry.definition == schema.definition);
-        entry.ok_or_else(|| error!(Aborted, "another process dropped or changed the table while this statement ran"))
+        entry.ok_or_else(|| error!(SerializationError, "another process dropped or changed the table"))
     }
 
     pub(super) fn files(&self) -> impl Iterator<Item = u64> {

@@ -8,19 +8,22 @@
 //! ```
 //!
 //! A statement takes effect at one instant, when its manifest is renamed into place. Writers take turns by a lock on
-//! the directory itself, which covers only that commit. Readers wait for nobody.
+//! the directory itself, which covers only that commit, unless a writer [takes a turn](Directory::take_turn) for
+//! longer. Readers wait for nobody.
 
 mod commit;
 mod disk;
 mod events;
 mod manifest;
 mod staging;
+mod sweep;
 
 use std::fs::{self, File};
 use std::io::{self, Read};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use base::{Code, Error, Result, bail, error};
 pub use commit::Commit;
@@ -43,7 +46,21 @@ pub struct Directory(Mutex<Option<Arc<Folder>>>);
 struct Folder {
     path: PathBuf,
     disk: Box<dyn FileSystem>,
+    /// Whether a [`Turn`] has the lock already.
+    is_held: AtomicBool,
     _temporary: Option<TempDir>,
+}
+
+/// Keeps other processes from writing until it is dropped.
+pub struct Turn {
+    folder: Arc<Folder>,
+    _lock: Option<File>,
+}
+
+impl Drop for Turn {
+    fn drop(&mut self) {
+        self.folder.is_held.store(false, Ordering::Relaxed);
+    }
 }
 
 /// The directory as it stood at one moment. While a clone of it lives, its parts are not removed.
@@ -73,7 +90,7 @@ impl Directory {
     }
 
     pub fn on(disk: Box<dyn FileSystem>, path: PathBuf) -> Self {
-        Self(Mutex::new(Some(Arc::new(Folder { path, disk, _temporary: None }))))
+        Self(Mutex::new(Some(Arc::new(Folder::new(path, disk, None)))))
     }
 
     /// A directory that is made on first need, never synced, and removed when it is dropped.
@@ -104,6 +121,15 @@ impl Directory {
         self.writable()?.commit(&mut |commit| change.take().map_or(Ok(()), |change| change(commit)))
     }
 
+    /// Locks the directory for a whole statement, whose commit then cannot lose a race. No other thread may write
+    /// through this value meanwhile.
+    pub fn take_turn(&self) -> Result<Turn> {
+        let folder = self.writable()?;
+        let lock = folder.lock()?;
+        folder.is_held.store(true, Ordering::Relaxed);
+        Ok(Turn { folder, _lock: lock })
+    }
+
     /// Removes the files that only a snapshot which is now gone had kept. What is left, a later writer removes.
     pub fn sweep(&self) {
         let _ = self.commit(|_| Ok(()));
@@ -122,11 +148,15 @@ impl Directory {
         let temporary =
             TempDir::with_prefix("granula-").map_err(failed("create a folder in", &std::env::temp_dir()))?;
         let (path, disk) = (temporary.path().to_owned(), Box::new(Disk { is_durable: false }));
-        Ok(slot.insert(Arc::new(Folder { path, disk, _temporary: Some(temporary) })).clone())
+        Ok(slot.insert(Arc::new(Folder::new(path, disk, Some(temporary)))).clone())
     }
 }
 
 impl Folder {
+    fn new(path: PathBuf, disk: Box<dyn FileSystem>, temporary: Option<TempDir>) -> Self {
+        Self { path, disk, is_held: AtomicBool::new(false), _temporary: temporary }
+    }
+
     fn part_path(&self, file: u64) -> PathBuf {
         self.path.join(PARTS).join(format!("{file}.part"))
     }
@@ -159,25 +189,29 @@ impl Folder {
         Ok(Some((Manifest::from_bytes(bytes, &path)?, file)))
     }
 
-    /// Waits for other writers, and lays out a directory that is new. The lock lasts as long as the file.
-    fn lock(&self) -> Result<File> {
+    /// Waits for other writers, and lays out a directory that is new. The lock lasts as long as the file, or else
+    /// as the [`Turn`] that has it already.
+    fn lock(&self) -> Result<Option<File>> {
+        if self.is_held.load(Ordering::Relaxed) {
+            return Ok(None);
+        }
         let create = |path: &Path| self.disk.create_folder(path).map_err(failed("create", path));
         let missing = Vec::from_iter(self.path.ancestors().take_while(|path| *path != Path::new("") && !path.exists()));
         if !missing.is_empty() {
             create(&self.path)?;
             missing.iter().try_for_each(|path| self.sync(&path.join("..")))?;
         }
-        let lock =
-            File::open(&self.path).and_then(|lock| lock.lock().map(|()| lock)).map_err(failed("lock", &self.path))?;
+        let lock = self.disk.lock(&self.path).map_err(failed("lock", &self.path))?;
         let is_new = self.read_manifest()?.is_none();
         // A copy of the directory may lack the folders that were empty.
         let subfolders = [PARTS, STAGING, RETIRED].map(|name| self.path.join(name));
         subfolders.iter().filter(|path| !path.exists()).try_for_each(|path| create(path))?;
         if is_new {
-            self.replace_manifest(&Manifest::default())?;
+            self.write_next_manifest(&Manifest::default())?;
+            self.install_next_manifest()?;
             self.sync(&self.path)?;
         }
-        Ok(lock)
+        Ok(Some(lock))
     }
 }
 

@@ -1,12 +1,14 @@
 //! Ruling out granules by a part's keys and skip indexes, beyond what the scan does with the bounds of its columns.
 
 mod bloom;
+mod rules;
 mod skip;
 
 use base::Result;
 use column::kernels::Comparison;
 use column::{Column, ColumnBuilder, Mask};
 use expr::{ColumnId, Expr};
+pub use rules::ReadRules;
 pub use skip::{IndexKind, SkipIndex};
 use storage::scan::possibility;
 use storage::{Bounds, Fragment};

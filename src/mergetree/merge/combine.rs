@@ -33,6 +33,8 @@ pub enum Combiner {
 pub struct Fold {
     /// The arguments of the aggregate, whose result takes their place. That of several is a tuple.
     pub columns: Vec<usize>,
+    /// The way from a column of tuples to the element that is aggregated; empty for the whole column.
+    pub path: Vec<usize>,
     pub aggregate: Aggregate,
     /// Whether it adds up plain numbers. A row that has only such folds goes once all are zero.
     pub is_sum: bool,
@@ -172,12 +174,14 @@ fn fold(
     let count = groups.last().map_or(0, |&last| last as usize + 1);
     let drops_zeros = occasion != Occasion::Final && !folds.is_empty() && folds.iter().all(|fold| fold.is_sum);
     let (mut folded, mut kept) = (HashMap::new(), Mask::filled(count, !drops_zeros));
-    for Fold { columns, aggregate, .. } in
+    for Fold { columns, path, aggregate, .. } in
         folds.iter().filter(|fold| drops_zeros || fold.columns.iter().any(|&column| wanted(column)))
     {
         let mut states = aggregate.new_states();
         states.resize(count);
-        let arguments = columns.iter().map(|&column| sorted(column)).collect::<Result<_>>()?;
+        let element =
+            |column: Column| path.iter().fold(column, |tuples, &at| tuples.flat().as_tuples().fields[at].clone());
+        let arguments = columns.iter().map(|&column| sorted(column).map(element)).collect::<Result<_>>()?;
         states.add(Groups::Each(groups), &Args::new(arguments, groups.len()))?;
         let result = states.finish(0..count)?.into_flat();
         for (index, &position) in columns.iter().enumerate() {
@@ -185,14 +189,30 @@ fn fold(
                 1 => (&result, &aggregate.result),
                 _ => (&result.as_tuples().fields[index], &aggregate.result.fields()[index]),
             };
-            let to = &schema.columns[position].field.data_type;
+            let to = path.iter().fold(&schema.columns[position].field.data_type, |tuple, &at| &tuple.fields()[at]);
             let values = cast(values, from, to, CastMode::Plain)?;
             if drops_zeros {
                 kept = kept.or(&compare(Comparison::NotEquals, &values, &to.default_column(count)));
             }
-            folded.insert(position, values);
+            let whole = match folded.remove(&position) {
+                _ if path.is_empty() => values,
+                Some(tuples) => with_element(&tuples, path, values),
+                None => {
+                    let is_first = Mask::from_fn(groups.len(), |row| row == 0 || groups[row] != groups[row - 1]);
+                    with_element(&sorted(position)?.filter(&is_first), path, values)
+                }
+            };
+            folded.insert(position, whole);
         }
     }
     folded.values_mut().for_each(|column| *column = column.filter(&kept));
     Ok((folded, kept))
+}
+
+/// The same tuples, with other values for the element at `path`.
+fn with_element(tuples: &Column, path: &[usize], values: Column) -> Column {
+    let Some((&at, rest)) = path.split_first() else { return values };
+    let mut fields = tuples.flat().as_tuples().fields.to_vec();
+    fields[at] = with_element(&fields[at], rest, values);
+    Column::tuples(fields, tuples.len())
 }

@@ -22,7 +22,7 @@ use parking_lot::Mutex;
 pub use policy::{is_crowded, needs_merging};
 
 use crate::lanes::Work;
-use crate::part::{Original, Part, PartWriter};
+use crate::part::{Original, Part, PartWriter, SEVERAL_ZONES};
 use crate::{Directory, PartInfo, Schema, StagedPart};
 
 /// How far to merge.
@@ -104,7 +104,7 @@ fn merge(
     work: &Work,
 ) -> Result<Option<StagedPart>> {
     let (schema, first) = (parts[0].schema.clone(), &parts[0]);
-    let zone = if parts.iter().all(|part| part.zone() == first.zone()) { first.zone() } else { "several" };
+    let zone = if parts.iter().all(|part| part.zone() == first.zone()) { first.zone() } else { SEVERAL_ZONES };
     let writer =
         Arc::new(PartWriter::new(schema.clone(), directory.stage()?, first.info.partition.clone(), zone.into()));
     let (rows, output) = (parts.iter().map(|part| part.info.rows).sum(), writer.clone());

@@ -102,6 +102,7 @@ impl Table for Final {
     }
 
     fn read(&self, request: ScanRequest) -> Result<Pipe> {
+        self.table.rules.check(&self.table, &request.filters)?;
         let batches = self.estimated_rows().unwrap_or(0).div_ceil(self.table.schema.segment_rows() as u64);
         let (header, lanes) = (request.header(&self.header()), request.lanes.min(batches as usize));
         let scan = Arc::new(Scan { table: self.clone(), request, cutter: Mutex::new((None, 0)) });

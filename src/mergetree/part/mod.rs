@@ -19,13 +19,16 @@ mod writer;
 
 use base::{Result, bail};
 use column::binary::{write_bytes, write_varint};
-pub use reader::Part;
+pub use reader::{Part, PartOrigin};
 pub use sketch::Sketch;
 pub use writer::{ColumnAt, Original, PartWriter};
 
 use crate::encoding::{Input, malformed, write_list};
 
 pub const MAX_SEGMENT_ROWS: usize = 1 << 16;
+
+/// Stands for the time zone of a part whose keys were not all computed in the same one.
+pub const SEVERAL_ZONES: &str = "several";
 
 /// The version of the form in which aggregate functions save their states.
 const STATE_VERSION: u64 = 1;

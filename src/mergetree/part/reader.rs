@@ -11,7 +11,7 @@ use column::{Column, DataType, Mask};
 use storage::{Bounds, ColumnCursor};
 
 use super::absent::AbsentCursor;
-use super::{ColumnEntry, Footer, MAGIC, Place, Sketch, bounds, checksum};
+use super::{ColumnEntry, Footer, MAGIC, Place, SEVERAL_ZONES, Sketch, bounds, checksum};
 use crate::directory::{PartInfo, Snapshot};
 use crate::encoding::{self, Decoder, Input, expect_room, malformed};
 use crate::{Schema, SkipIndex};
@@ -48,7 +48,33 @@ struct PartFile {
     _pin: Snapshot,
 }
 
+/// What a part says of the table as it was when the part was written.
+pub struct PartOrigin {
+    pub definition: String,
+    /// The id of each declared column that it stores, in the order of the definition.
+    pub column_ids: Vec<u32>,
+    /// The time zone in which its keys were computed, if one matters and there was just one.
+    pub zone: Option<String>,
+}
+
+impl PartOrigin {
+    pub fn read(snapshot: &Snapshot, info: &PartInfo) -> Result<Self> {
+        let file = PartFile::new(snapshot, info);
+        let footer = file.parse(info.footer, Footer::read)?;
+        let declared = footer.columns.into_iter().filter(|column| column.id < Schema::FIRST_COMPUTED_ID);
+        Ok(Self {
+            definition: String::from_utf8_lossy(&file.read(footer.definition)?).into_owned(),
+            column_ids: declared.map(|column| column.id).collect(),
+            zone: Some(footer.zone).filter(|zone| !zone.is_empty() && zone != SEVERAL_ZONES),
+        })
+    }
+}
+
 impl PartFile {
+    fn new(snapshot: &Snapshot, info: &PartInfo) -> Self {
+        Self { path: snapshot.part_path(info), name: info.name(), len: info.bytes, _pin: snapshot.clone() }
+    }
+
     fn damaged(&self, cause: Error) -> Error {
         if matches!(cause.code(), Code::UnknownFormatVersion | Code::MemoryLimitExceeded) {
             return cause.context(format!("in the part `{}`", self.path.display()));
@@ -94,12 +120,7 @@ fn cached<T>(cell: &OnceLock<Result<T>>, load: impl FnOnce() -> Result<T>) -> Re
 
 impl Part {
     pub fn open(snapshot: &Snapshot, info: &PartInfo, schema: Arc<Schema>) -> Result<Self> {
-        let file = Arc::new(PartFile {
-            path: snapshot.part_path(info),
-            name: info.name(),
-            len: info.bytes,
-            _pin: snapshot.clone(),
-        });
+        let file = Arc::new(PartFile::new(snapshot, info));
         let footer = file.parse(info.footer, Footer::read)?;
         expect_room(footer.segments.iter().map(|rows| rows.div_ceil(footer.granule_rows)).sum())
             .map_err(|cause| file.damaged(cause))?;

@@ -13,8 +13,8 @@ use syntax::ast::{self, ExprKind, FromStep, TableSource, dotted};
 use super::scope::NamedQuery;
 use super::tables::{From, Tables};
 use super::{Binder, Bound, Named, apply_settings};
-use crate::Relation;
 use crate::plan::{Plan, Scan, Step};
+use crate::{AliasColumns, Relation};
 
 /// The virtual columns that are computed by expressions, and not read from a table.
 const VIRTUAL_COLUMNS: [&str; 3] = ["_database", "_sample_factor", "_table"];
@@ -127,7 +127,8 @@ impl Binder<'_> {
                 self.add_alias_columns(&mut from.tables, &aliases, qualifiers)?;
                 Ok(from)
             }
-            Relation::View { query, columns, hidden } => {
+            Relation::View { query, columns, hidden, zone } => {
+                let _zone = zone.pin();
                 let outer = std::mem::replace(&mut self.view_parameters, parameters);
                 let bound = self.query_within(0, &query).and_then(|bound| declared(bound, &columns));
                 self.view_parameters = outer;
@@ -163,12 +164,13 @@ impl Binder<'_> {
     pub(super) fn add_alias_columns(
         &mut self,
         tables: &mut Tables,
-        aliases: &[(Field, ast::Expr)],
+        AliasColumns { columns: aliases, zone }: &AliasColumns,
         qualifiers: &[String],
     ) -> Result<()> {
         if aliases.is_empty() {
             return Ok(());
         }
+        let _zone = zone.pin();
         let definitions = Vec::from_iter(aliases.iter().map(|(field, definition)| {
             let typed = ast::Expr::call(
                 "_CAST",

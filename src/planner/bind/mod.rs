@@ -48,7 +48,7 @@ use totals::BoundTotals;
 
 use crate::optimize::optimize;
 use crate::plan::{Plan, Slot, Step, substitute};
-use crate::{Catalog, Planner, QueryPlan, TotalsRow};
+use crate::{AliasColumns, Catalog, Planner, QueryPlan, TotalsRow};
 
 pub struct Binder<'a> {
     catalog: &'a dyn Catalog,
@@ -202,7 +202,7 @@ impl<'a> Binder<'a> {
         &mut self,
         expressions: &[ast::Expr],
         columns: &[Field],
-        aliases: &[(Field, ast::Expr)],
+        aliases: &AliasColumns,
     ) -> Result<Vec<Expr>> {
         let slots = Vec::from_iter(columns.iter().map(|field| Slot::new(&*field.name, field.data_type.clone())));
         let mut tables = Tables::new(slots.iter().map(Named::from).collect(), &[]);

@@ -26,6 +26,9 @@ impl Stdin {
     /// Says that it may be read more than once, so that a long pipe must be spooled to a temporary file.
     pub fn expect_rereading(&self) {
         self.is_reread.store(true, Relaxed);
+        if let Some(Ok(Supply::Pipe(feed))) = self.supply.get() {
+            feed.keep_all();
+        }
     }
 
     /// Whether it is redirected from a file that is not empty.

@@ -59,6 +59,11 @@ impl Origin {
         let reader = ScalarReader::new(field.data_type.value_type(), held, settings);
         Self::Field(Box::new(Converter { position, field, reader }))
     }
+
+    pub fn has_decimal_commas(&self) -> bool {
+        let Self::Field(converter) = self else { return false };
+        converter.reader.held.is_some_and(|held| held != !0 && held & kinds::DECIMAL_COMMA != 0)
+    }
 }
 
 impl Delimited {

@@ -8,6 +8,7 @@ use super::fields::Grid;
 use super::heading::{Top, are_names, declared_heading, distinct_names, match_columns};
 use super::infer::infer;
 use super::{Dialect, sniff};
+use crate::DelimitedLayout;
 use crate::registry::{Escaping, Heading};
 use crate::text::TextSchema;
 use crate::text::cutter::Boundary;
@@ -52,7 +53,16 @@ pub(in crate::text) fn open(mut sample: Sample, escaping: Escaping, heading: Hea
         None => infer(&mut sample, &mut syntax, &top, heading, may_have_heading)?,
     };
     sample.start = top.below(heading).start;
-    Ok(sample.finish(header, syntax))
+    let layout = DelimitedLayout {
+        escaping: dialect.escaping,
+        delimiter: dialect.delimiter,
+        newline: dialect.newline,
+        width: (!syntax.allows_any_width).then_some(top.names().len()),
+        has_final_delimiters: options.sniffs && syntax.allows_final_delimiter,
+        names: if heading == Heading::None { Vec::new() } else { top.names().to_vec() },
+        has_decimal_commas: syntax.columns.iter().any(Origin::has_decimal_commas),
+    };
+    Ok(TextSchema { layout: Some(layout), ..sample.finish(header, syntax) })
 }
 
 fn find_dialect(sample: &mut Sample, escaping: Escaping) -> Result<Dialect> {

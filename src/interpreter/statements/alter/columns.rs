@@ -2,8 +2,8 @@
 
 use base::{Error, Result, error};
 use column::DataType;
-use expr::Expr;
-use expr::cast::keeps_order;
+use expr::cast::{self, cast_in_range, keeps_order};
+use expr::{Expr, Kernel};
 use syntax::ast::{self, ColumnDefinition, ColumnProperty, DefaultKind, ExprKind, Name, Position};
 
 use super::{Alteration, ColumnState, unknown_column};
@@ -153,9 +153,15 @@ impl Alteration<'_> {
         let (from, to) = (self.definition.fields[column].data_type.clone(), Definition::field(&changed)?.data_type);
         let value =
             stored.filter(|_| from != to).map(|position| Ok(self.values()?.swap_remove(position))).transpose()?;
+        let had_own_values = matches!(self.definition.default_kind(column), None | Some(DefaultKind::Default));
         let (_, state) = self.remove(column);
         self.insert(column, changed, state)?;
         if stored.is_some() != self.definition.stored().contains(&column) {
+            if had_own_values && self.execution.has_rows(self.old)? {
+                let error =
+                    error!(AlterOfColumnIsForbidden, "as an ALIAS or EPHEMERAL, `{}` would lose its values", name.text);
+                return Err(error.at(name.span).with_hint("if they are to go, DROP the column and ADD it again"));
+            }
             self.columns[column] = self.new_state();
             return if role == Role::None { Ok(()) } else { Err(forbidden(&name, "left unstored")) };
         }
@@ -179,7 +185,7 @@ impl Alteration<'_> {
             return Err(forbidden(&name, &format!("turned from {from} into {to}")));
         }
         self.changes_keys |= role != Role::None;
-        let mut converted = value.clone().cast(&to).map_err(|error| error.at(name.span))?;
+        let mut converted = converted_in_range(value.clone(), &to, &name.text).map_err(|error| error.at(name.span))?;
         if from.is_nullable() && !to.is_nullable() && self.definition.default_kind(column).is_some() {
             converted = Expr::conditional(vec![(value.is_null(), self.default_of(column)?)], converted)?.cast(&to)?;
         }
@@ -226,6 +232,20 @@ impl Alteration<'_> {
         self.definition.expressions_mut().into_iter().for_each(|expr| rename(expr, &from.text, to));
         Ok(())
     }
+}
+
+/// The values of a column in its new type. The old ones are gone afterwards, so none may wrap around.
+pub fn converted_in_range(value: Expr, to: &DataType, column: &str) -> Result<Expr> {
+    let (from, target, column) = (value.data_type().clone(), to.clone(), column.to_owned());
+    if from == target {
+        return Ok(value);
+    }
+    cast::check(&from, to)?;
+    let kernel = Kernel::new(to.clone(), move |args| {
+        cast_in_range(args.column(0), &from, &target)
+            .map_err(|error| error.context(format!("in the column `{column}`")))
+    });
+    Ok(kernel.taking_nulls().call("CAST", vec![value]))
 }
 
 /// Whether a column that changes its type leaves every row in its partition and its place.

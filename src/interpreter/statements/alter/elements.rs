@@ -5,7 +5,7 @@ use expr::Expr;
 use syntax::ast::{self, AlterAction, Element, Name, Position};
 
 use super::Alteration;
-use crate::catalog::{Definition, Kind, References, key_parts};
+use crate::catalog::{Definition, Kind, key_parts, table_settings};
 use crate::statements::create::{expect_columns, expect_source};
 
 impl Alteration<'_> {
@@ -56,10 +56,12 @@ impl Alteration<'_> {
                 self.definition.storage.ttl = rules;
                 if self.execution.settings.materialize_ttl_after_modify && self.definition.has_ttl() {
                     self.execution.validate(&self.altered())?;
-                    self.expire(None)?;
+                    self.materialize_ttl(None)?;
                 }
             }
             AlterAction::ModifySettings(changes) => {
+                let engine = self.definition.storage.engine.as_ref().map_or("", |engine| &engine.name.text);
+                table_settings::validate(engine, &changes)?;
                 let settings = &mut self.definition.storage.settings;
                 settings.retain(|old| changes.iter().all(|change| change.name != old.name));
                 settings.extend(changes.into_iter().filter(|change| change.value.is_some()));
@@ -126,16 +128,19 @@ impl Alteration<'_> {
         let Kind::MaterializedView { query, to } = &mut self.definition.kind else {
             bail!(NotImplemented, "`{}` is not a materialized view", self.old.key)
         };
-        References::qualify(&mut new, &self.execution.session.database);
+        self.execution.inline_functions_of_query(&mut new)?;
+        self.execution.qualifier(false).query(&mut new)?;
         expect_source(&new)?;
-        let header = self.execution.planner().plan(&new)?.header().clone();
+        let header = self.execution.without_reads().planner().plan(&new)?.header().clone();
         *query = new;
-        if to.is_some() {
+        if let Some(target) = to {
+            let table = self.execution.table(target)?;
+            expect_columns(self.execution, &table.key, &table.definition, &header)?;
             (self.definition.schema.columns, self.definition.fields) =
                 (Definition::columns_like(&header), header.to_vec());
             self.columns = header.iter().map(|_| self.new_state()).collect();
         } else {
-            expect_columns(self.old, header.iter())?;
+            expect_columns(self.execution, &self.old.key, &self.definition, &header)?;
         }
         Ok(())
     }

@@ -3,6 +3,7 @@
 //! The actions of a statement work on one [`Alteration`]: a new definition, and the new rows as expressions over the
 //! old. That becomes one mutation and one commit, so no part is rewritten twice and no action shows without the rest.
 
+mod attach;
 mod columns;
 mod elements;
 mod partitions;
@@ -16,8 +17,8 @@ use expr::{ColumnId, Evaluator, Expr};
 use mergetree::{Mutation, Schema, TableEntry, Work, virtual_columns};
 use partitions::PartChange;
 pub use partitions::{Selection, partition_id};
-pub use rows::expiry;
-use syntax::ast::{self, AlterAction, Element};
+pub use rows::{Expired, expiry};
+use syntax::ast::{self, AlterAction, Element, PartitionAction};
 
 use crate::catalog::{Definition, Engine, Kind, Stored};
 use crate::execution::Execution;
@@ -36,15 +37,31 @@ pub fn interpret(execution: &Execution, alter: &ast::Alter) -> Result<()> {
         let error = error!(NotImplemented, "only the comments of `{}` can be altered", table.key);
         return Err(error.at(alter.table.span()).with_hint("CREATE OR REPLACE gives it another definition"));
     }
-    execution.session.catalog.merges.wait();
-    if let [AlterAction::Partition { partition, action }] = &alter.actions[..]
-        && partitions::other_table(action).is_some()
+    if !alter
+        .actions
+        .iter()
+        .all(|action| matches!(action, AlterAction::ModifySettings(_) | AlterAction::ModifyComment(_)))
     {
-        return partitions::transfer(execution, &table, partition, action);
+        table.expect_writable()?;
+    }
+    execution.session.catalog.merges.wait();
+    match &alter.actions[..] {
+        [AlterAction::Partition { partition, action }] if partitions::other_table(action).is_some() => {
+            return partitions::transfer(execution, &table, partition, action);
+        }
+        [AlterAction::Partition { partition, action: PartitionAction::Attach }] => {
+            return attach::attach(execution, &table, partition);
+        }
+        _ => {}
     }
     let mut alteration = Alteration::new(execution, &table);
     alter.actions.iter().try_for_each(|action| alteration.act(action))?;
-    execution.inline_functions(&mut alteration.definition)?;
+    if !alter.actions.iter().all(is_of_rows) {
+        let definition = &mut alteration.definition;
+        execution.inline_functions(definition)?;
+        execution.qualifier(table.key.is_temporary()).definition(definition)?;
+        definition.settle_zone();
+    }
     alteration.commit()
 }
 
@@ -69,6 +86,8 @@ struct Alteration<'a> {
     /// Each holds of some rows that change or go.
     affected: Vec<Expr>,
     kept: Expr,
+    /// A part in which this is true of no row goes whole.
+    keeps_part: Expr,
     part_changes: Vec<PartChange>,
     /// Whether a key is meant to look different afterwards.
     changes_keys: bool,
@@ -96,6 +115,7 @@ impl<'a> Alteration<'a> {
             last_column_id: old.entry.last_column_id,
             affected: Vec::new(),
             kept: Expr::truth(true),
+            keeps_part: Expr::truth(true),
             part_changes: Vec::new(),
             changes_keys: false,
         }
@@ -129,7 +149,7 @@ impl<'a> Alteration<'a> {
             AlterAction::MaterializeTtl(_) if self.definition.rollups().next().is_some() => {
                 bail!(NotImplemented, "only OPTIMIZE TABLE applies a TTL with GROUP BY")
             }
-            AlterAction::MaterializeTtl(partition) => self.expire(partition.as_ref()),
+            AlterAction::MaterializeTtl(partition) => self.materialize_ttl(partition.as_ref()),
             AlterAction::Partition { partition, action } => self.change_parts(partition, action),
             // Deleted rows are gone at once, and leave no mask.
             AlterAction::ApplyDeletedMask(_) => Ok(()),
@@ -161,7 +181,9 @@ impl<'a> Alteration<'a> {
             values.push(Expr::column(ColumnId(position as u32), field.data_type.clone()));
             fields.push(field);
         }
-        let bound = self.execution.bind(&self.unqualified(expression), &fields, &self.definition.aliases())?;
+        let planner = self.execution.planner();
+        let bound =
+            planner.expressions(&[self.unqualified(expression)], &fields, &self.definition.aliases()?)?.remove(0);
         Ok(bound.replace(&mut |part| values.get(part.as_column()?.index()).cloned()))
     }
 
@@ -185,12 +207,8 @@ impl<'a> Alteration<'a> {
     fn altered(&self) -> Stored {
         let (definition, key) = (self.definition.clone(), self.old.key.clone());
         let (column_ids, last_column_id) = (self.columns.iter().map(|column| column.id).collect(), self.last_column_id);
-        let entry = TableEntry {
-            definition: definition.statement(&key).to_string(),
-            column_ids,
-            last_column_id,
-            ..self.old.entry.clone()
-        };
+        let entry =
+            TableEntry { definition: definition.text(&key), column_ids, last_column_id, ..self.old.entry.clone() };
         Stored { key, entry, definition, snapshot: self.old.snapshot.clone() }
     }
 
@@ -199,32 +217,40 @@ impl<'a> Alteration<'a> {
         if !self.changes_keys && keys_by_id(&from, self.old) != keys_by_id(&to, new) {
             bail!(AlterOfColumnIsForbidden, "this would change a key of `{}`", new.key);
         }
-        let (affected, kept) = (Expr::or(self.affected.clone()), self.kept.clone());
-        Ok(Mutation { from, to, affected, kept, values: self.values()?, written_before: u64::MAX })
+        Ok(Mutation {
+            affected: Expr::or(self.affected.clone()),
+            kept: self.kept.clone(),
+            keeps_part: self.keeps_part.clone(),
+            ..Mutation::new(from, to, self.values()?)
+        })
     }
 
     fn commit(self) -> Result<()> {
         let (Self { execution, old, .. }, new) = (&self, self.altered());
-        execution.validate(&new)?;
+        execution.without_reads().validate(&new)?;
         self.expect_views_to_stand(&new)?;
         let change = |entry: &mut TableEntry| {
             (entry.definition, entry.column_ids) = (new.entry.definition.clone(), new.entry.column_ids.clone());
             entry.last_column_id = entry.last_column_id.max(new.entry.last_column_id);
-            self.part_changes.iter().try_for_each(|change| change.apply(entry))
+            self.part_changes.iter().try_for_each(|change| change.apply(execution, entry))
         };
         let catalog = &execution.session.catalog;
         if new.definition.has_parts() {
             let directory = catalog.writable(old.key.is_temporary());
-            return self.mutation(&new)?.apply(directory, old.entry.id, &Work::new(&execution.options), &change);
+            let check = |now: &_| execution.check_reads(old.key.is_temporary(), now);
+            return self.mutation(&new)?.apply(
+                directory,
+                old.entry.id,
+                &Work::new(&execution.options),
+                &check,
+                &change,
+            );
         }
         let chunks = (new.definition.engine()? == Some(Engine::Memory)).then(|| self.rows_in_memory()).transpose()?;
-        catalog.commit(old.key.is_temporary(), |commit| {
-            let is_unchanged =
-                |entry: &&mut TableEntry| entry.id == old.entry.id && entry.definition == old.entry.definition;
-            let entry = commit.manifest.tables.values_mut().find(is_unchanged);
-            change(entry.ok_or_else(|| {
-                error!(Aborted, "another process dropped or changed `{}` while this statement ran", old.key)
-            })?)
+        execution.commit(old.key.is_temporary(), |commit| {
+            change(
+                commit.manifest.tables.get_mut(&old.key.pair()).expect("a table that the commit has found unchanged"),
+            )
         })?;
         catalog.memory.clear(old.id());
         if let Some(chunks) = chunks {
@@ -243,7 +269,7 @@ impl<'a> Alteration<'a> {
             let Kind::MaterializedView { query, .. } = &view.definition.kind else { continue };
             let can_read = |table: &Stored| {
                 let no_rows = table.definition.table_of("Values", Vec::new(), &execution.settings);
-                let execution = Execution { inserted: Some((table.key.clone(), no_rows)), ..(*execution).clone() };
+                let execution = Execution { inserted: Some((table.key.clone(), no_rows)), ..execution.without_reads() };
                 execution.planner().plan(query).is_ok()
             };
             if !can_read(new) && can_read(old) {

@@ -1,13 +1,15 @@
 //! The actions on whole parts and partitions.
 
 use base::{Result, bail, error};
-use column::{DataType, Scalar};
+use column::text::Reader;
+use column::{Column, ColumnBuilder, DataType, Scalar};
 use expr::Expr;
 use expr::cast::{CastMode, cast};
-use mergetree::{MergeTree, Mutation, PartInfo, TableEntry, Work};
+use mergetree::{Mutation, PartInfo, TableEntry, Work};
 use syntax::ast::{self, Partition, PartitionAction};
 
 use super::Alteration;
+use super::attach::earlier_table;
 use crate::catalog::Stored;
 use crate::execution::Execution;
 
@@ -52,7 +54,7 @@ impl Selection {
         }
     }
 
-    fn take_from(&self, parts: &mut Vec<PartInfo>) -> Result<Vec<PartInfo>> {
+    pub fn take_from(&self, parts: &mut Vec<PartInfo>) -> Result<Vec<PartInfo>> {
         self.expect_among(parts).map(|()| parts.extract_if(.., |part| self.has(part)).collect())
     }
 }
@@ -84,22 +86,40 @@ fn id_of_value(execution: &Execution, table: &Stored, written: &ast::Expr) -> Re
     if values.len() != types.len() {
         bail!(InvalidPartitionValue, "the partition key has {} parts, and this has {}", types.len(), values.len());
     }
-    let column = |(value, to): (&Scalar, &DataType)| {
-        if to.is_date()
-            && value.value.as_int().is_some_and(|days| value.data_type.is_integer() && days > u16::MAX.into())
-        {
-            return Err(error!(ArgumentOutOfBound, "{value} is not a date").with_hint("write the date in quotes"));
-        }
-        let mode = if value.data_type.is_integer() { CastMode::Accurate } else { CastMode::Plain };
-        cast(&value.to_column(1), &value.data_type, to, mode)
-    };
-    Ok(mergetree::Partition::of_row(&values.iter().zip(&types).map(column).collect::<Result<Vec<_>>>()?, &types, 0).id)
+    let _zone = table.definition.zone()?.pin();
+    let columns = values.iter().zip(&types).map(|(value, to)| exactly(value, to)).collect::<Result<Vec<_>>>()?;
+    Ok(mergetree::Partition::of_row(&columns, &types, 0).id)
+}
+
+/// A value in the type of a key. One that would have to be rounded names no partition, and certainly not its neighbour.
+fn exactly(value: &Scalar, to: &DataType) -> Result<Column> {
+    let (from, key) = (value.data_type.value_type(), to.value_type());
+    let inexact = || error!(InvalidPartitionValue, "the partition key is a {to}, which cannot be {value}");
+    if key.is_date() && from.is_integer() && value.value.as_int().is_some_and(|days| days > u16::MAX.into()) {
+        return Err(error!(ArgumentOutOfBound, "{value} is not a date").with_hint("write the date in quotes"));
+    }
+    // A float stands for its digits, which a decimal or a narrower float may hold though their bits differ.
+    if from.is_string() && !key.is_string() || from.is_float() && (key.is_decimal() || key.is_float()) {
+        let (text, mut read) = (value.to_text(), ColumnBuilder::new(to));
+        let fraction = text
+            .rsplit_once('.')
+            .map_or("", |(_, rest)| rest.split(|c: char| !c.is_ascii_digit()).next().unwrap_or(""));
+        let has_places = key.is_decimal() || matches!(key, DataType::DateTime64(..) | DataType::Time64(_));
+        let is_rounded = has_places && fraction.trim_end_matches('0').len() > key.scale().into();
+        let is_read = !is_rounded && Reader::lossless(to).read(text.as_bytes(), &mut read);
+        return is_read.then(|| read.finish()).ok_or_else(inexact);
+    }
+    let mode = if from.is_integer() { CastMode::Accurate } else { CastMode::Plain };
+    let converted = cast(&value.to_column(1), &value.data_type, to, mode)?;
+    let comes_back =
+        || cast(&converted, to, &value.data_type, CastMode::Plain).is_ok_and(|back| back.value(0) == value.value);
+    if from.is_string() || comes_back() { Ok(converted) } else { Err(inexact()) }
 }
 
 pub struct PartChange(Selection, PartitionAction);
 
 impl PartChange {
-    pub fn apply(&self, entry: &mut TableEntry) -> Result<()> {
+    pub fn apply(&self, execution: &Execution, entry: &mut TableEntry) -> Result<()> {
         let Self(parts, action) = self;
         match action {
             PartitionAction::Detach => entry.detached_parts.extend(parts.take_from(&mut entry.parts)?),
@@ -107,7 +127,7 @@ impl PartChange {
                 parts.take_from(&mut entry.detached_parts)?.into_iter().for_each(|part| _ = entry.add_part(part))
             }
             PartitionAction::DropDetached => drop(parts.take_from(&mut entry.detached_parts)?),
-            _ => drop(parts.take_from(&mut entry.parts)?),
+            _ => execution.expect_small_partition(&parts.take_from(&mut entry.parts)?)?,
         }
         Ok(())
     }
@@ -119,11 +139,19 @@ impl Alteration<'_> {
             bail!(NotImplemented, "an action that names another table must be the only one of its ALTER");
         }
         let (table, parts) = (self.old, Selection::of(self.execution, self.old, partition)?);
-        if *action == PartitionAction::Attach {
-            // The columns may have changed while the parts were away.
-            let detached = Vec::from_iter(table.entry.detached_parts.iter().filter(|part| parts.has(part)).cloned());
-            let outcome = MergeTree::open(&table.snapshot, &detached, self.execution.schema(table)?)?.check();
-            outcome.map_err(|error| error.context("while checking that it fits the table as that is now"))?;
+        if *action == PartitionAction::DropDetached && !self.execution.settings.allow_drop_detached {
+            bail!(SupportIsDisabled, "detached parts are not dropped while `allow_drop_detached` is off");
+        }
+        for part in
+            table.entry.detached_parts.iter().filter(|part| *action == PartitionAction::Attach && parts.has(part))
+        {
+            if earlier_table(self.execution, table, part)?.is_some() {
+                bail!(
+                    NotImplemented,
+                    "the part `{}` has to be converted, so ATTACH must be the only action",
+                    part.name()
+                );
+            }
         }
         self.part_changes.push(PartChange(parts, action.clone()));
         Ok(())
@@ -147,21 +175,37 @@ pub fn transfer(execution: &Execution, table: &Stored, partition: &Partition, ac
     let (parts, _) = (Selection::of(execution, source, partition)?, Selection::of(execution, target, partition)?);
     let (from, to) = (execution.schema(source)?, execution.schema(target)?);
     let values = values_by_name(source, target).map_err(|error| error.at(name.span()))?;
-    let copy =
-        Mutation { from, to, affected: Expr::truth(true), kept: Expr::truth(true), values, written_before: u64::MAX };
+    if !from.has_zone_of(&to) {
+        bail!(BadArguments, "the keys of `{}` and `{}` are computed in different time zones", source.key, target.key);
+    }
+    target.expect_writable()?;
+    execution.note_rows(source);
+    let copy = Mutation::new(from, to, values);
     let (catalog, is_temporary) = (&execution.session.catalog, target.key.is_temporary());
     let (staging, work) = (catalog.writable(is_temporary).stage()?, Work::new(&execution.options));
     let chosen = parts.take_from(&mut source.entry.parts.clone())?;
+    let is_replace = matches!(action, PartitionAction::ReplaceFrom(_));
+    if is_replace && chosen.is_empty() && !execution.settings.allow_replace_partition_from_empty_source {
+        let error = error!(
+            BadArguments,
+            "`{}` has no rows in this partition, so those of `{}` would only be dropped", source.key, target.key
+        );
+        return Err(error.with_hint("use DROP PARTITION, or set allow_replace_partition_from_empty_source = 1"));
+    }
     let copies =
         chosen.iter().filter_map(|part| copy.rewrite(&source.snapshot, part, staging.clone(), &work).transpose());
     let copies = copies.collect::<Result<Vec<_>>>()?;
-    catalog.commit(is_temporary, |commit| {
+    execution.commit(is_temporary, |commit| {
         if is_move && parts.take_from(&mut commit.standing_table(source.entry.id, &copy.from)?.parts)? != chosen {
-            bail!(Aborted, "another process changed the partition while it was being moved");
-        } else if matches!(action, PartitionAction::ReplaceFrom(_)) {
-            parts.take_from(&mut commit.standing_table(target.entry.id, &copy.to)?.parts)?;
+            bail!(SerializationError, "another process changed the partition while it was being moved");
+        } else if is_replace {
+            execution.expect_small_partition(
+                &parts.take_from(&mut commit.standing_table(target.entry.id, &copy.to)?.parts)?,
+            )?;
         }
-        commit.add_parts(target.entry.id, &copy.to, copies)
+        commit.add_parts(target.entry.id, &copy.to, copies)?;
+        let entry = commit.standing_table(target.entry.id, &copy.to)?.clone();
+        Stored { entry, ..target.clone() }.expect_within_limits()
     })
 }
 

@@ -1,23 +1,42 @@
 //! The actions that change rows: UPDATE, DELETE, clearing and materializing a column, and TTL.
 
 use base::{Result, bail, error};
-use column::Scalar;
+
 use expr::{ColumnId, Expr};
 use mergetree::Mutation;
 use syntax::ast::{self, DefaultKind, Name, Partition, TtlAction};
 
 use super::columns::Role;
 use super::{Alteration, Selection};
-use crate::catalog::{Engine, Stored};
+use crate::catalog::{Definition, Engine, Stored};
 use crate::execution::Execution;
 
+/// What a TTL removes.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Expired {
+    Rows,
+    /// Only the parts in which all rows have expired.
+    Parts,
+}
+
+impl Expired {
+    pub fn by_settings(definition: &Definition) -> Self {
+        if definition.is_set("ttl_only_drop_parts") { Self::Parts } else { Self::Rows }
+    }
+}
+
 /// What removes the rows and values that have outlived their TTL, if the table has one.
-pub fn expiry(execution: &Execution, table: &Stored, partition: Option<&Partition>) -> Result<Option<Mutation>> {
+pub fn expiry(
+    execution: &Execution,
+    table: &Stored,
+    partition: Option<&Partition>,
+    expired: Expired,
+) -> Result<Option<Mutation>> {
     if !table.definition.has_ttl() {
         return Ok(None);
     }
     let mut alteration = Alteration::new(execution, table);
-    alteration.expire(partition)?;
+    alteration.expire(partition, expired)?;
     alteration.mutation(table).map(Some)
 }
 
@@ -48,19 +67,19 @@ impl Alteration<'_> {
     }
 
     pub(super) fn delete(&mut self, rows: Expr) -> Result<()> {
-        // A row for which the condition is NULL stays.
-        let stays = Expr::conditional(vec![(rows.clone(), Expr::truth(false))], Expr::truth(true))?;
-        self.kept = Expr::and([self.kept.clone(), stays]);
+        self.kept = Expr::and([self.kept.clone(), is_not_among(rows.clone())?]);
         self.affected.push(rows);
         Ok(())
     }
 
-    /// Gives columns other values in some rows, all at once. MATERIALIZED columns that read them follow.
+    /// Gives columns other values in some rows, all at once. MATERIALIZED columns that read them follow, unless
+    /// they also read an EPHEMERAL one, whose values are gone.
     fn assign(&mut self, rows: Expr, assignments: Vec<(usize, Expr)>) -> Result<()> {
         let (stored, fields) = (self.definition.stored(), self.definition.fields.clone());
         let is_derived = |column: usize| {
             self.definition.default_kind(column) == Some(DefaultKind::Materialized)
                 && assignments.iter().all(|given| given.0 != column)
+                && self.definition.ephemeral_input(column).is_none()
         };
         let derived = Vec::from_iter(stored.iter().copied().filter(|&column| is_derived(column)));
         let itself = |column: usize| {
@@ -118,7 +137,7 @@ impl Alteration<'_> {
         let times = rules.iter().map(|rule| &rule.expires).chain(columns.iter().flat_map(|column| &column.ttl));
         let is_assigned = |name: &Name| assignments.iter().any(|assignment| assignment.column == *name);
         let changes_ttl = times.flat_map(ast::Expr::descendants).filter_map(ast::Expr::as_name).any(is_assigned);
-        if changes_ttl { self.expire(partition) } else { Ok(()) }
+        if changes_ttl { self.expire(partition, Expired::by_settings(&self.definition)) } else { Ok(()) }
     }
 
     pub(super) fn clear_column(&mut self, name: &Name, if_exists: bool, partition: Option<&Partition>) -> Result<()> {
@@ -139,6 +158,13 @@ impl Alteration<'_> {
     ) -> Result<()> {
         let Some(column) = self.find(name, if_exists)? else { return Ok(()) };
         let values = match self.definition.default_kind(column) {
+            Some(DefaultKind::Materialized) if let Some(input) = self.definition.ephemeral_input(column) => {
+                let error = error!(
+                    BadArguments,
+                    "`{}` is made from the EPHEMERAL column `{input}`, whose values are gone", name.text
+                );
+                return Err(error.at(name.span));
+            }
             Some(DefaultKind::Materialized) => vec![(column, self.default_of(column)?)],
             Some(DefaultKind::Default) => Vec::new(),
             _ => return Err(error!(BadArguments, "the column `{}` has no default to store", name.text).at(name.span)),
@@ -146,30 +172,49 @@ impl Alteration<'_> {
         self.assign(self.rows_where(partition, None)?, values)
     }
 
-    pub(super) fn expire(&mut self, partition: Option<&Partition>) -> Result<()> {
+    pub(super) fn materialize_ttl(&mut self, partition: Option<&Partition>) -> Result<()> {
         if !self.definition.has_ttl() {
             bail!(IncorrectQuery, "the table `{}` has no TTL", self.old.key);
         }
-        for rule in self.definition.storage.ttl.clone().iter().filter(|rule| rule.action == TtlAction::Delete) {
-            self.delete(Expr::and([self.rows_where(partition, rule.filter.as_ref())?, self.is_past(&rule.expires)?]))?;
+        // No time of expiry is stored, so there is none to calculate anew.
+        if self.definition.is_set("materialize_ttl_recalculate_only") {
+            return Ok(());
+        }
+        self.expire(partition, Expired::by_settings(&self.definition))
+    }
+
+    fn expire(&mut self, partition: Option<&Partition>, expired: Expired) -> Result<()> {
+        let within = self.rows_where(partition, None)?;
+        let _zone = self.definition.zone()?.pin();
+        let mut rules = Vec::new();
+        for rule in self.definition.storage.ttl.iter().filter(|rule| rule.action == TtlAction::Delete) {
+            rules.push(Expr::and([self.rows_where(None, rule.filter.as_ref())?, self.has_expired(&rule.expires)?]));
+        }
+        let rows = Expr::and([within.clone(), Expr::or(rules)]);
+        match expired {
+            Expired::Rows => self.delete(rows)?,
+            Expired::Parts => self.keeps_part = is_not_among(rows)?,
         }
         for (position, column) in self.definition.stored().into_iter().enumerate() {
             if let Some(expires) = self.definition.schema.columns[column].ttl.clone() {
                 let default = self.default_of(column)?;
                 let is_left = self.values()?.swap_remove(position).is_same_as(default.clone()).negated();
-                let rows = Expr::and([self.rows_where(partition, None)?, self.is_past(&expires)?, is_left]);
+                let rows = Expr::and([within.clone(), self.has_expired(&expires)?, is_left]);
                 self.assign(rows, vec![(column, default)])?;
             }
         }
         Ok(())
     }
 
-    /// The time zero stands for never.
-    fn is_past(&self, time: &ast::Expr) -> Result<Expr> {
-        let now = ast::Expr::call("now", Vec::new(), time.span);
-        let (is_past, time) =
-            (self.bind(&ast::Expr::call("lessOrEquals", vec![time.clone(), now], time.span))?, self.bind(time)?);
-        let zero = Scalar::new(time.data_type().value_type().default_value(), time.data_type().clone());
-        Ok(Expr::and([is_past, time.is_same_as(zero.into()).negated()]))
+    fn has_expired(&self, time: &ast::Expr) -> Result<Expr> {
+        // It is bound over plain columns first, so that the arithmetic of an UPDATE is not taken for the TTL's own.
+        let time = self.execution.bind_over(&self.definition, std::slice::from_ref(time))?.remove(0);
+        let values = self.values()?;
+        Ok(self.execution.has_expired(&time)?.replace(&mut |part| values.get(part.as_column()?.index()).cloned()))
     }
+}
+
+/// True also of a row for which the condition is NULL.
+fn is_not_among(rows: Expr) -> Result<Expr> {
+    Expr::conditional(vec![(rows, Expr::truth(false))], Expr::truth(true))
 }

@@ -1,17 +1,18 @@
 //! What the rows of a table must meet: its constraints, and equal lengths within a Nested column.
 
-use base::{Result, bail, error};
+use base::{Result, Span, bail, error};
 use column::{Chunk, Header};
 use expr::{ColumnId, Evaluator};
 use pipeline::{Pipe, Transform};
-use syntax::ast::Constraint;
+use syntax::ast::{self, Constraint};
 
-use crate::catalog::{Key, Stored, nested_name};
+use crate::catalog::{Definition, Key, Stored, nested_name};
 use crate::execution::Execution;
 
 pub fn checked(execution: &Execution, table: &Stored, rows: Pipe) -> Result<Pipe> {
     let (definition, header) = (&table.definition, rows.header().clone());
-    let constraints = Vec::from_iter(definition.schema.constraints.iter().filter(|rule| !rule.assumed).cloned());
+    let declared = definition.schema.constraints.iter().filter(|rule| !rule.assumed).cloned();
+    let constraints = Vec::from_iter(declared.chain(sign_constraint(definition)));
     let first_sibling = |column: usize| {
         let nested = nested_name(&header[column]).filter(|_| definition.has_parts())?;
         Some((header[..column].iter().position(|other| nested_name(other) == Some(nested))?, column))
@@ -21,10 +22,22 @@ pub fn checked(execution: &Execution, table: &Stored, rows: Pipe) -> Result<Pipe
         return Ok(rows);
     }
     let conditions = Vec::from_iter(constraints.iter().map(|constraint| constraint.condition.clone()));
-    let conditions = execution.planner().expressions(&conditions, &header, &definition.aliases())?;
+    let conditions = execution.bind_over(definition, &conditions)?;
     let conditions = Evaluator::new(&conditions, &ColumnId::positions(header.len()))?;
     let check = Check { table: table.key.clone(), header: header.clone(), constraints, conditions, siblings };
     Ok(rows.add_transform(header, |_| Box::new(check.clone())))
+}
+
+/// That the sign of a collapsing table is 1 or -1, if its setting asks.
+fn sign_constraint(definition: &Definition) -> Option<Constraint> {
+    let ("Collapsing" | "VersionedCollapsing", [sign, ..]) = definition.family() else { return None };
+    let one = ast::Expr::literal(ast::Literal::Integer(1), Span::default());
+    let size = ast::Expr::call("abs", vec![sign.clone()], Span::default());
+    definition.is_set("add_implicit_sign_column_constraint_for_collapsing_engine").then(|| Constraint {
+        name: ast::Name::new("_valid_sign_column"),
+        condition: ast::Expr::call("equals", vec![size, one], Span::default()),
+        assumed: false,
+    })
 }
 
 /// Fails on a row that the table must not hold.

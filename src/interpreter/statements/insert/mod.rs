@@ -9,10 +9,12 @@ use base::{Result, bail, error};
 use syntax::ast::{self, DefaultKind, ExprKind, InsertSource, InsertTarget, TableSource};
 pub use writes::{Writes, completed};
 
-use crate::catalog::Stored;
+use crate::catalog::{Stored, reads_one_source};
 use crate::execution::Execution;
 
 pub fn interpret(execution: &Execution, insert: &ast::Insert) -> Result<()> {
+    let execution =
+        &if may_be_cut_short(execution, &insert.source)? { execution.clone() } else { execution.without_breaks() };
     let name = match &insert.target {
         InsertTarget::Table(name) => name,
         InsertTarget::Function { function, partition_by } => {
@@ -35,6 +37,24 @@ pub fn interpret(execution: &Execution, insert: &ast::Insert) -> Result<()> {
     writes.commit()
 }
 
+/// A `break` limit may end a query of one table or generator, which then inserts fewer rows. Were it to end a subquery
+/// or a join, the rows would be wrong.
+fn may_be_cut_short(execution: &Execution, source: &InsertSource) -> Result<bool> {
+    let InsertSource::Query { query: query @ ast::Query::Select(select), .. } = source else { return Ok(false) };
+    let is_view = match select.from.as_ref().map(|from| &from.first.source) {
+        Some(TableSource::Table(name)) => {
+            execution.find(&execution.key(name)?)?.is_some_and(|table| table.definition.is_view())
+        }
+        Some(TableSource::Function(function)) => function.name.database.is_some() || has_assignments(function),
+        _ => false,
+    };
+    Ok(!is_view && reads_one_source(query)?)
+}
+
+fn has_assignments(function: &ast::TableFunction) -> bool {
+    function.arguments.iter().any(|argument| argument.arguments_of("equals").is_some())
+}
+
 pub fn position(table: &Stored, name: &ast::Name) -> Result<usize> {
     table.definition.position(&name.text).ok_or_else(|| {
         let error = error!(NoSuchColumnInTable, "the table `{}` has no column `{}`", table.key, name.text);
@@ -50,7 +70,8 @@ pub fn named_columns(execution: &Execution, table: &Stored, list: &[ast::Expr]) 
             ExprKind::Identifier(parts) => vec![ast::dotted(parts)],
             _ => {
                 let select = ast::Select::of(vec![item.clone()], TableSource::Table(table.key.table_name()), item.span);
-                execution.planner().plan(&select.into())?.header().iter().map(|field| field.name.clone()).collect()
+                let plan = execution.without_reads().planner().plan(&select.into())?;
+                plan.header().iter().map(|field| field.name.clone()).collect()
             }
         };
         for text in names {

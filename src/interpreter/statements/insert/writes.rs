@@ -5,13 +5,14 @@ use std::sync::Arc;
 use base::{Result, bail};
 use column::Chunk;
 use expr::{ColumnId, Evaluator, Expr};
-use mergetree::{Commit, Schema, StagedPart, Staging, is_full_block, write_parts};
+use mergetree::{Commit, Schema, StagedPart, Staging, Work, is_full_block, write_parts};
 use pipeline::{Pipe, PullingExecutor};
 use planner::QueryPlan;
 use storage::ScanRequest;
+use syntax::ast;
 
 use super::checks::checked;
-use crate::catalog::{Definition, Engine, Key, Kind, Stored};
+use crate::catalog::{Definition, Engine, Key, Kind, Stored, query_for_insert, reads_one_source};
 use crate::execution::Execution;
 use crate::output::{Export, Staged};
 use crate::statements::optimize::plan_merges;
@@ -20,7 +21,7 @@ use crate::statements::optimize::plan_merges;
 const BLOCK_ROWS: usize = 1 << 20;
 
 pub struct Writes<'a> {
-    execution: &'a Execution<'a>,
+    execution: Execution<'a>,
     is_temporary: bool,
     staging: Option<Arc<Staging>>,
     targets: Vec<Target>,
@@ -39,7 +40,8 @@ struct Target {
 }
 
 impl<'a> Writes<'a> {
-    pub fn new(execution: &'a Execution<'a>, is_temporary: bool) -> Self {
+    pub fn new(execution: &Execution<'a>, is_temporary: bool) -> Self {
+        let execution = execution.clone();
         Self { execution, is_temporary, staging: None, targets: Vec::new(), files: Vec::new(), sources: Vec::new() }
     }
 
@@ -60,34 +62,47 @@ impl<'a> Writes<'a> {
             _ => view,
         };
         let places = Vec::from_iter(plan.header().iter().map(|field| table.definition.position(&field.name)));
+        // A value that changes its type on the way does so in the view's zone.
+        let _zone = view.definition.zone()?.pin();
         self.add(table, &places, plan)
     }
 
     fn add(&mut self, table: &Stored, places: &[Option<usize>], plan: QueryPlan) -> Result<()> {
         let (rows, nulls_are_defaults) = (plan.into_pipe()?, self.execution.settings.insert_null_as_default);
-        self.add_completed(table, completed(self.execution, &table.definition, places, rows, nulls_are_defaults)?)
+        self.add_completed(table, completed(&self.execution, &table.definition, places, rows, nulls_are_defaults)?)
     }
 
     /// Adds rows that have just the stored columns of the table.
     pub fn add_completed(&mut self, table: &Stored, rows: Pipe) -> Result<()> {
-        let (rows, views) = (checked(self.execution, table, rows)?, self.execution.views_of(table)?);
+        let (rows, views) = (checked(&self.execution, table, rows)?, self.execution.views_of(table)?);
         if views.is_empty() {
-            return self.store(table, rows);
+            return self.store(table, rows, &self.execution.clone());
         }
         if self.sources.contains(&table.key) {
             bail!(TooDeepRecursion, "materialized views lead from `{}` back to it", table.key);
         }
         self.sources.push(table.key.clone());
+        let query_of = |view: &Stored| match &view.definition.kind {
+            Kind::MaterializedView { query, .. } => query_for_insert(query, &table.key),
+            _ => None,
+        };
+        let views = Vec::from_iter(views.iter().filter_map(|view| Some((view, query_of(view)?))));
+        for (_, query) in &views {
+            if !reads_one_source(query)? {
+                self.execution.expect_to_run_again();
+            }
+        }
         let mut executor = PullingExecutor::new(rows, &self.execution.options);
+        // Whatever has been read reaches the table and its views whole.
+        let options = Work::new(&self.execution.options).options().clone();
+        let unlimited = Execution { options, ..self.execution.without_breaks() };
         while let Some(block) = next_block(&mut executor)? {
             let block = table.definition.table_of("Values", block, &self.execution.settings);
             let request = ScanRequest::new((0..block.header().len()).collect(), &self.execution.settings);
-            self.store(table, block.read(request)?)?;
-            let execution = Execution { inserted: Some((table.key.clone(), block)), ..self.execution.clone() };
-            for view in &views {
-                let Kind::MaterializedView { query, .. } = &view.definition.kind else { continue };
-                let outcome = execution.planner().plan(query).and_then(|plan| self.add_to_view(view, plan));
-                outcome.map_err(|error| {
+            self.store(table, block.read(request)?, &unlimited)?;
+            let execution = Execution { inserted: Some((table.key.clone(), block)), ..unlimited.clone() };
+            for (view, query) in &views {
+                self.run_view(view, query, &execution).map_err(|error| {
                     error.without_span().context(format!("in the materialized view `{}`", view.key))
                 })?;
             }
@@ -96,15 +111,31 @@ impl<'a> Writes<'a> {
         Ok(())
     }
 
-    fn store(&mut self, table: &Stored, rows: Pipe) -> Result<()> {
-        let Execution { session, settings, options, .. } = self.execution;
+    /// `execution` has the new rows of the view's source.
+    fn run_view(&mut self, view: &Stored, query: &ast::Query, execution: &Execution<'a>) -> Result<()> {
+        let plan = {
+            let _zone = view.definition.zone()?.pin();
+            execution.planner().plan(query)?
+        };
+        let outer = std::mem::replace(&mut self.execution, Execution { inserted: None, ..execution.clone() });
+        let outcome = self.add_to_view(view, plan);
+        self.execution = outer;
+        outcome
+    }
+
+    fn store(&mut self, table: &Stored, rows: Pipe, execution: &Execution) -> Result<()> {
+        let Execution { session, settings, options, .. } = execution;
+        // A table that is being created gets its first rows before it is closed to more.
+        if table.entry.id != 0 {
+            table.expect_writable()?;
+        }
         if let Kind::Function(function) = &table.definition.kind
-            && let Some(export) = Export::of(function, self.execution)?
+            && let Some(export) = Export::of(function, execution)?
         {
             if self.files.iter().any(|file| file.0 == table.key) {
                 bail!(NotImplemented, "`{}` is a file, which one statement can write only once", table.key);
             }
-            self.files.push((table.key.clone(), export.write(rows, None, self.execution)?));
+            self.files.push((table.key.clone(), export.write(rows, None, execution)?));
             return Ok(());
         }
         let Some(engine) = table.definition.engine()?.filter(|engine| engine.takes_rows()) else {
@@ -143,7 +174,7 @@ impl<'a> Writes<'a> {
 
     /// `create` comes first in the commit. It gives the id of the table that it has made, or `None` to call it all off.
     pub fn commit_with(mut self, create: impl FnOnce(&mut Commit) -> Result<Option<u64>>) -> Result<()> {
-        self.execution.session.catalog.commit(self.is_temporary, |commit| {
+        self.execution.commit(self.is_temporary, |commit| {
             let Some(created) = create(commit)? else {
                 self.targets.clear();
                 self.files.clear();
@@ -154,7 +185,7 @@ impl<'a> Writes<'a> {
                 if let Some(schema) = schema {
                     commit.add_parts(table.entry.id, schema, std::mem::take(parts))?;
                     table.entry.parts.clone_from(&commit.standing_table(table.entry.id, schema)?.parts);
-                    expect_few_parts(table)?;
+                    table.expect_within_limits()?;
                 }
             }
             Ok(())
@@ -166,7 +197,7 @@ impl<'a> Writes<'a> {
         self.files.into_iter().try_for_each(|file| file.1.commit())?;
         for Target { table, schema, chunks, .. } in self.targets {
             match schema {
-                Some(schema) => plan_merges(self.execution, &table, schema),
+                Some(schema) => plan_merges(&self.execution, &table, schema),
                 None => self.execution.session.catalog.memory.append(&table, chunks),
             }
         }
@@ -192,16 +223,6 @@ pub fn completed(
     });
     let values = Evaluator::new(&execution.complete_columns(definition, input.collect())?, &ids)?;
     Ok(operators::project(rows, definition.stored_fields().into(), values))
-}
-
-/// A table has no limit of its own accord.
-fn expect_few_parts(table: &Stored) -> Result<()> {
-    match table.definition.number_setting("max_parts_in_total") {
-        Some(limit @ 1..) if table.entry.parts.len() > limit => {
-            bail!(TooManyParts, "`{}` would have more than {limit} parts, which is its `max_parts_in_total`", table.key)
-        }
-        _ => Ok(()),
-    }
 }
 
 fn next_block(executor: &mut PullingExecutor) -> Result<Option<Vec<Chunk>>> {

@@ -1,0 +1,216 @@
+//! Adding rows to a file that has some: they follow its layout, or are refused.
+
+use std::io::{self, Cursor, Read, Write};
+use std::sync::Arc;
+
+use base::{FormatSettings, Result, bail};
+use column::{Chunk, Field, Header};
+
+use crate::read::Input;
+use crate::registry::{Escaping, Family, Heading};
+use crate::write::csv_columns;
+use crate::{Compression, Encoder, Format, OpenOptions, Summary, Writer, in_declared_case, read_failure};
+
+/// How much of a file tells its kind and its line ends, and how many rows tell its layout.
+const HEAD_BYTES: u64 = 64 << 10;
+const SAMPLED_ROWS: u64 = 1000;
+
+/// How the rows of a CSV or TSV input are laid out.
+#[derive(Clone)]
+pub struct DelimitedLayout {
+    pub(crate) escaping: Escaping,
+    pub(crate) delimiter: u8,
+    pub(crate) newline: u8,
+    /// The fields in its first row, unless rows may have any number.
+    pub(crate) width: Option<usize>,
+    pub(crate) has_final_delimiters: bool,
+    /// Empty without a header.
+    pub(crate) names: Vec<String>,
+    pub(crate) has_decimal_commas: bool,
+}
+
+/// How to write rows that go on from those of a file.
+#[derive(PartialEq, Eq)]
+pub struct Continuation {
+    format: &'static Format,
+    delimiter: u8,
+    pub is_crlf: bool,
+    /// For each column of the file, the position of the new rows' column.
+    order: Vec<usize>,
+}
+
+impl Continuation {
+    /// For a file that was written just as these rows would be.
+    pub fn plain(format: &'static Format, header: &Header, settings: &FormatSettings) -> Self {
+        let is_crlf = match format.is_tab_separated() {
+            true => settings.output_format_tsv_crlf_end_of_line,
+            false => settings.output_format_csv_crlf_end_of_line,
+        };
+        let delimiter = settings.format_csv_delimiter.unwrap_or(b',');
+        Self { format: format.without_heading(), delimiter, is_crlf, order: (0..header.len()).collect() }
+    }
+
+    /// Looks at the start of `existing`, which is decompressed. `is_declared` says that whoever reads the file is told
+    /// the columns of `header`, and does not infer them.
+    pub fn of(
+        mut existing: Input,
+        name: &str,
+        format: &'static Format,
+        header: &Header,
+        is_declared: bool,
+        settings: &FormatSettings,
+    ) -> Result<Self> {
+        if !format.can_append() {
+            bail!(CannotAppendToFile, "a file in the format {} cannot be appended to", format.name());
+        }
+        let mut head = Vec::new();
+        existing.by_ref().take(HEAD_BYTES).read_to_end(&mut head).map_err(|cause| read_failure(name, cause))?;
+        if let Some(what) = format.is_lines().then(|| obstacle(format, &head)).flatten() {
+            bail!(CannotAppendToFile, "{name} is {what}, so {} cannot be appended to it", format.name());
+        }
+        let mut continuation = Self::plain(format, header, settings);
+        let is_positional = matches!(
+            format.family,
+            Family::Delimited(..) | Family::JsonArrays(..) | Family::Native | Family::RowBinary(Heading::NamesAndTypes)
+        );
+        if !is_positional || head.trim_ascii().is_empty() {
+            return Ok(continuation);
+        }
+        let sampling =
+            FormatSettings { input_format_max_rows_to_read_for_schema_inference: SAMPLED_ROWS, ..settings.clone() };
+        let is_delimited = matches!(format.family, Family::Delimited(..));
+        let options = OpenOptions {
+            name,
+            structure: (is_declared && is_delimited).then_some(header),
+            as_text: &[],
+            settings: &sampling,
+            sniffs: true,
+            guesses_header: true,
+            reports_late_keys: false,
+        };
+        let is_crlf = head.split(|&byte| byte == b'\n').rev().nth(1).is_some_and(|line| line.ends_with(b"\r"));
+        let schema = format.open(Box::new(Cursor::new(head).chain(existing)), options);
+        let schema = schema.map_err(|error| error.context("nothing is appended to a file that cannot be read"))?;
+        match schema.delimited_layout() {
+            Some(layout) => continuation.follow(layout, name, header, is_crlf)?,
+            None if schema.header().len() != header.len() => {
+                return Err(other_width(name, schema.header().len(), header.len()));
+            }
+            None if format.is_binary() && schema.header() != header => {
+                bail!(CannotAppendToFile, "the columns of {name} have other names or types than the new rows")
+            }
+            None => {}
+        }
+        Ok(continuation)
+    }
+
+    fn follow(&mut self, layout: &DelimitedLayout, name: &str, header: &Header, is_crlf: bool) -> Result<()> {
+        let has_fractions =
+            header.iter().any(|field| field.data_type.holds(&|part| part.is_float() || part.is_decimal()));
+        let unwritable = match layout {
+            DelimitedLayout { newline: b'\r', .. } => Some("ends its lines with CR alone"),
+            DelimitedLayout { has_final_delimiters: true, .. } => Some("ends its rows with a delimiter"),
+            DelimitedLayout { has_decimal_commas: true, .. } if has_fractions => Some("has decimal commas"),
+            DelimitedLayout { escaping: Escaping::None, .. }
+                if self.format.family != Family::Delimited(Escaping::None, Heading::None) =>
+            {
+                Some("has backslashes that are no escapes")
+            }
+            _ => None,
+        };
+        if let Some(trait_of_file) = unwritable {
+            bail!(CannotAppendToFile, "{name} {trait_of_file}, and the new rows would not");
+        }
+        if layout.escaping == Escaping::Quotes {
+            self.format = Format::by_name("CSV")?;
+            self.delimiter = layout.delimiter;
+        }
+        self.is_crlf = is_crlf;
+
+        let is_split = layout.escaping == Escaping::Quotes;
+        let fields = Vec::from_iter(
+            header.iter().flat_map(|field| if is_split { csv_columns(field) } else { vec![field.clone()] }),
+        );
+        if let Some(width) = layout.width.filter(|&width| width != fields.len()) {
+            return Err(other_width(name, width, fields.len()));
+        }
+        // Columns go by position, unless their names say otherwise.
+        let named = |name: &String| fields.iter().position(|field| field.name == *name);
+        let places = Vec::from_iter(in_declared_case(&layout.names, &fields).iter().map(named));
+        if places.iter().enumerate().all(|(column, place)| place.is_none_or(|place| place == column)) {
+            return Ok(());
+        }
+        let is_permutation =
+            (0..header.len()).all(|column| places.contains(&Some(column))) && places.len() == header.len();
+        if !is_permutation {
+            bail!(
+                CannotAppendToFile,
+                "{name} has the columns {}, and the new rows have some of them in other places",
+                layout.names.join(", ")
+            );
+        }
+        self.order = places.into_iter().flatten().collect();
+        Ok(())
+    }
+
+    pub fn writer(&self, header: &Header, settings: &FormatSettings) -> Result<Box<dyn Writer>> {
+        let settings = FormatSettings {
+            format_csv_delimiter: Some(self.delimiter),
+            output_format_csv_crlf_end_of_line: self.is_crlf,
+            output_format_tsv_crlf_end_of_line: self.is_crlf,
+            ..settings.clone()
+        };
+        let fields = self.order.iter().map(|&column| Field::clone(&header[column]));
+        let writer = self.format.writer(&fields.collect(), &settings)?;
+        Ok(if self.order.is_sorted() { writer } else { Box::new(Reordered(writer, self.order.clone())) })
+    }
+}
+
+fn other_width(name: &str, found: usize, given: usize) -> base::Error {
+    base::error!(CannotAppendToFile, "{name} has {found} columns, and the new rows have {given}")
+}
+
+/// What a file is, if lines of text in this format cannot follow its bytes.
+fn obstacle(format: &Format, head: &[u8]) -> Option<&'static str> {
+    let is_json_objects = matches!(format.family, Family::JsonObjects(_) | Family::PrettyJsonObjects);
+    let text = head.strip_prefix("\u{feff}".as_bytes()).unwrap_or(head).trim_ascii_start();
+    match Format::by_content(head) {
+        _ if Compression::by_content(head).is_some() => Some("compressed"),
+        _ if head.starts_with(b"\xff\xfe") || head.starts_with(b"\xfe\xff") => Some("in UTF-16"),
+        _ if is_json_objects && text.starts_with(b"[") => Some("one JSON array"),
+        found if found.is_binary() || matches!(found.family, Family::Workbook { .. }) => Some(found.name()),
+        _ => None,
+    }
+}
+
+/// Gives a writer or an encoder the columns in another order.
+struct Reordered<T>(T, Vec<usize>);
+
+impl<T> Reordered<T> {
+    fn reorder(&self, chunk: &Chunk) -> Chunk {
+        Chunk::new(chunk.select(&self.1), chunk.rows)
+    }
+}
+
+impl Encoder for Reordered<Arc<dyn Encoder>> {
+    fn append(&self, chunk: &Chunk, out: &mut Vec<u8>) -> Result<()> {
+        self.0.append(&self.reorder(chunk), out)
+    }
+}
+
+/// The writers of CSV and TSV all have an encoder, so their own chunks are bytes already.
+impl Writer for Reordered<Box<dyn Writer>> {
+    fn encoder(&self) -> Option<Arc<dyn Encoder>> {
+        Some(Arc::new(Reordered(self.0.encoder()?, self.1.clone())))
+    }
+
+    fn write(&mut self, chunk: &Chunk, out: &mut dyn Write) -> io::Result<()> {
+        self.0.write(chunk, out)
+    }
+
+    fn finish(&mut self, summary: &Summary, out: &mut dyn Write) -> io::Result<()> {
+        let [totals, extremes] =
+            [&summary.totals, &summary.extremes].map(|rows| rows.as_ref().map(|rows| self.reorder(rows)));
+        self.0.finish(&Summary { totals, extremes, ..summary.clone() }, out)
+    }
+}
