@@ -57,7 +57,11 @@ impl Iterator for Lexemes<'_> {
             // The curly quotes that word processors put in.
             [0xE2, 0x80, 0x98, ..] => (Lexeme::String, enclosed(rest, 3, "’".as_bytes())),
             [0xE2, 0x80, 0x9C, ..] => (Lexeme::QuotedName, enclosed(rest, 3, "”".as_bytes())),
-            _ if let Some(tag) = heredoc_tag(rest) => (Lexeme::String, enclosed(rest, tag.len(), tag)),
+            _ if let Some(tag) = heredoc_tag(rest) => match (enclosed(rest, tag.len(), tag), run(rest, is_word_byte)) {
+                // A name such as `$a$b$` only looks like the start of a string.
+                (None, length) if length > tag.len() && rest[length - 1] == b'$' => (Lexeme::Word, Some(length)),
+                (length, _) => (Lexeme::String, length),
+            },
             [byte, ..] if is_word_byte(*byte) => (Lexeme::Word, Some(run(rest, is_word_byte))),
             [byte, ..] => (Lexeme::Byte(*byte), Some(1)),
         };

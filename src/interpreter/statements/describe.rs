@@ -20,7 +20,10 @@ pub fn interpret(execution: &Execution, source: &TableSource) -> Result<Rows> {
             (header.clone(), Definition::columns_like(&header))
         }
     };
-    let rows = Vec::from_iter(fields.iter().zip(&columns).map(|(field, column)| describe(field, column)));
+    let mut rows = Vec::from_iter(fields.iter().zip(&columns).map(|(field, column)| describe(field, column)));
+    if !execution.settings.print_pretty_type_names {
+        rows.iter_mut().zip(&fields).for_each(|(row, field)| row[1] = field.data_type.to_string());
+    }
     let names = &COLUMNS[..if execution.settings.describe_compact_output { 2 } else { COLUMNS.len() }];
     let columns = (0..names.len()).map(|index| Strings::from_iter(rows.iter().map(|row| &row[index])).into());
     let header = names.iter().map(|name| Field::new(*name, DataType::String)).collect();

@@ -159,13 +159,14 @@ impl Grid {
 
     /// The keys before `first` are now those of `target`, so a later one without FROM starts at the target's value.
     fn enter(&mut self, first: usize, target: &[Value]) -> bool {
-        let mut is_before = false;
+        let mut ordering = Ordering::Equal;
         for ((key, value), wanted) in self.keys.iter().zip(&mut self.point).zip(target).skip(first) {
             if value.is_null() {
                 value.clone_from(wanted);
             }
-            is_before |= key.is_before(value, wanted);
+            ordering = ordering.then(key.compare(value, wanted).unwrap_or(Ordering::Equal));
         }
-        is_before
+        self.is_ahead = ordering.is_gt();
+        ordering.is_lt()
     }
 }

@@ -44,11 +44,12 @@ impl Binder<'_> {
     fn result_name(&self, item: &ast::Expr) -> String {
         let scope = self.scope();
         item.column_name_with(&mut |part| match &part.kind {
-            ExprKind::Identifier(parts)
-                if parts.len() > 1 || !scope.aliases.definitions.contains_key(&parts[0].text) =>
-            {
+            ExprKind::Identifier(parts) if parts.len() > 1 => {
                 let (index, used) = scope.tables.resolve(parts).ok()??;
-                let column = scope.tables.result_name(index);
+                let column = match scope.tables.keeps_qualifier(index) {
+                    true => dotted(&parts[..used]),
+                    false => scope.tables.columns()[index].name.clone(),
+                };
                 Some(if used == parts.len() { column } else { format!("{column}.{}", dotted(&parts[used..])) })
             }
             _ => None,
@@ -71,7 +72,7 @@ impl Binder<'_> {
     }
 
     fn elements(&self, tuple: Expr, name_of: impl Fn(&str) -> String) -> Result<Vec<Named>> {
-        let DataType::Tuple(tuple_type) = tuple.data_type().value_type() else {
+        let DataType::Tuple(tuple_type) = tuple.data_type().innermost().value_type() else {
             bail!(IllegalTypeOfArgument, "expected a tuple, not {}", tuple.data_type())
         };
         let element = |position: usize| {
@@ -150,7 +151,14 @@ impl Binder<'_> {
             Matcher::All => None,
             Matcher::Pattern(pattern) => Some(compile(pattern)?),
             Matcher::List(list) => {
-                let columns = list.iter().map(|item| self.result_columns(item)).collect::<Result<Vec<_>>>()?;
+                let qualified = |item: &ast::Expr| match &item.kind {
+                    ExprKind::Identifier(parts) => {
+                        ast::Expr::new(ExprKind::Identifier([&asterisk.qualifier[..], parts].concat()), item.span)
+                    }
+                    _ => item.clone(),
+                };
+                let columns =
+                    list.iter().map(|item| self.result_columns(&qualified(item))).collect::<Result<Vec<_>>>()?;
                 return Ok(columns
                     .into_iter()
                     .flatten()

@@ -9,10 +9,17 @@ use syntax::ast::{self, ExprKind, Literal};
 use super::Binder;
 use super::deferred::Kind;
 
+/// Aliases that name each other are bound anew along every path between them, of which there can be very many.
+const MOST_CYCLES: usize = 100_000;
+
 impl Binder<'_> {
     pub(super) fn expression(&mut self, expr: &ast::Expr) -> Result<Expr> {
         match &expr.alias {
-            Some(alias) => self.aliased(&alias.text, expr),
+            Some(alias) => {
+                // Any further definition is checked against the first one later.
+                let first = self.aliases().available(&alias.text);
+                self.aliased(&alias.text, first.as_deref().unwrap_or(expr))
+            }
             None => self.unaliased(expr),
         }
     }
@@ -26,6 +33,10 @@ impl Binder<'_> {
         if let Some(bound) = self.aliases().bound.get(name) {
             return Ok(bound.clone());
         }
+        let cycles_cut = self.aliases().cycles_cut.get();
+        if cycles_cut > MOST_CYCLES {
+            bail!(CyclicAliases, "too many aliases are defined in terms of each other");
+        }
         self.aliases().being_bound.push(name.to_owned());
         let bound = self.unaliased(definition);
         self.aliases().being_bound.pop();
@@ -34,7 +45,10 @@ impl Binder<'_> {
         if bound.is_volatile() && self.scope().lambdas.is_empty() {
             bound = self.defer(name, bound.data_type().clone(), Kind::Value(bound), definition.span);
         }
-        self.aliases().bound.insert(name.to_owned(), bound.clone());
+        // In `b AS a, a AS b`, what each means depends on which of them was asked for first.
+        if self.aliases().cycles_cut.get() == cycles_cut {
+            self.aliases().bound.insert(name.to_owned(), bound.clone());
+        }
         Ok(bound)
     }
 
@@ -44,10 +58,13 @@ impl Binder<'_> {
     }
 
     pub(super) fn unaliased(&mut self, expr: &ast::Expr) -> Result<Expr> {
-        if self.scope().binds_to_keys {
+        // A name finds its key as a column, or through the definition of its alias.
+        if self.scope().binds_to_keys && expr.as_name().is_none() {
             let plain = self.before_aggregation(|binder| binder.unaliased(expr))?;
-            if let Some(key) = self.scope().group_keys.get(&plain) {
-                return Ok(key.clone());
+            if let Some(key) = self.scope().group_keys.get(&plain).cloned()
+                && !self.only_looks_like_key(expr, &plain)
+            {
+                return Ok(key);
             }
         }
         let bound = self.deeper(|binder| match &expr.kind {
@@ -69,6 +86,15 @@ impl Binder<'_> {
             return Err(error!(TooDeepAst, "with its aliases spelled out, the expression is too deep").at(expr.span));
         }
         Ok(bound.at(expr.span))
+    }
+
+    /// Whether a call was simplified to a key that it holds, as `coalesce(key, 0)` is while the key cannot be NULL.
+    fn only_looks_like_key(&mut self, expr: &ast::Expr, plain: &Expr) -> bool {
+        let is_unlisted = self.scope().written_keys.as_ref().is_some_and(|keys| !keys.contains(&expr.kind));
+        let arguments = expr.as_call().filter(|_| is_unlisted).map_or(&[][..], |call| &call.arguments);
+        arguments.iter().any(|argument| {
+            self.before_aggregation(|binder| binder.expression(argument)).is_ok_and(|bound| bound == *plain)
+        })
     }
 
     /// Binds over the rows of FROM, in a clause that otherwise sees the keys of the groups in their place.

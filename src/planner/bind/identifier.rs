@@ -3,12 +3,12 @@
 //! In each query from the innermost out, a name is tried as a lambda's parameter, an alias, and a column. Last come
 //! the aliases that a named query borrows, and the functions that need no brackets.
 
-use base::{Error, Result, Span, error};
+use base::{Code, Error, Result, Span, error};
 use column::{DataType, Scalar};
-use expr::Expr;
+use expr::{Expr, Lambda};
 use syntax::ast::{self, Name, dotted};
 
-use super::Binder;
+use super::{Binder, Named};
 
 /// The functions that may be called without brackets, as `CURRENT_DATE` is in standard SQL.
 #[rustfmt::skip]
@@ -65,12 +65,28 @@ impl Binder<'_> {
         if !prefers_column && let Some(value) = self.alias(level, parts)? {
             return Ok(Some(value));
         }
-        let Some((index, used)) = column? else { return Ok(None) };
+        let Some((index, used)) = column? else { return self.whole_nested(level, parts, span) };
         let scope = &mut self.scopes[level];
         let value = scope.tables.columns()[index].expr.clone();
         scope.mentions.extend(value.columns().into_iter().map(|id| (id, (dotted(parts), span))));
         let key = scope.group_keys.get(&value).filter(|_| scope.binds_to_keys).cloned();
         self.subcolumn(key.unwrap_or(value), &parts[used..]).map(Some)
+    }
+
+    /// The name of a Nested column stands for its arrays, zipped into one of named tuples.
+    fn whole_nested(&mut self, level: usize, parts: &[Name], span: Span) -> Result<Option<Expr>> {
+        let (scope, name) = (&mut self.scopes[level], &parts[0].text);
+        let arrays = scope.tables.nested(name);
+        if arrays.is_empty() {
+            return Ok(None);
+        }
+        scope
+            .mentions
+            .extend(arrays.iter().flat_map(|array| array.expr.columns()).map(|id| (id, (name.clone(), span))));
+        let field = |array: &Named| Some((array.name.clone(), array.expr.data_type().element()?.clone()));
+        let whole = DataType::array(DataType::named_tuple(Vec::from_iter(arrays.iter().filter_map(field))));
+        let zipped = self.invoke("arrayZip", arrays.into_iter().map(|array| array.expr))?;
+        self.subcolumn(zipped.cast(&whole)?, &parts[1..]).map(Some)
     }
 
     /// A parameter of an enclosing lambda, or an alias in its body.
@@ -106,7 +122,13 @@ impl Binder<'_> {
                 self.scopes[level].aliases.being_bound.pop();
                 value
             };
-            return self.subcolumn(value?, &parts[used..]).map(Some);
+            // An alias of a name that is not in view yet, as that of an ARRAY JOIN's element is not, hides no column.
+            let is_premature = value
+                .as_ref()
+                .is_err_and(|error| matches!(error.code(), Code::UnknownIdentifier | Code::CyclicAliases))
+                && definition.as_dotted_name().is_some()
+                && matches!(self.scopes[level].tables.resolve(parts), Ok(Some(_)));
+            return if is_premature { Ok(None) } else { self.subcolumn(value?, &parts[used..]).map(Some) };
         }
         Ok(None)
     }
@@ -152,11 +174,23 @@ impl Binder<'_> {
             (position, DataType::Tuple(_)) if let Ok(position) = position.parse() => {
                 self.invoke("tupleElement", [value, Scalar::integer(position).into()])
             }
+            (_, DataType::Array(_)) if let Some(part) = self.part_of_elements(&value, name) => Ok(part),
             _ => Err(error!(UnknownIdentifier, "a value of type {whole} has no part `{}`", name.text)
                 .at(name.span)
                 .suggest(&name.text, elements)),
         };
         self.subcolumn(part?, &path[used.unwrap_or(1)..])
+    }
+
+    /// A part of each element of an array: `null`, or `size1`, which is the `size0` of each.
+    fn part_of_elements(&self, array: &Expr, name: &Name) -> Option<Expr> {
+        let inner = match name.text.strip_prefix("size").and_then(|level| level.parse::<usize>().ok()) {
+            Some(level) => Name::new(format!("size{}", level.checked_sub(1)?)),
+            None => name.clone(),
+        };
+        let body = |mut parameters: Vec<Expr>| self.subcolumn(parameters.remove(0), std::slice::from_ref(&inner));
+        let lambda = Lambda::new(1, Lambda::depth_of(std::slice::from_ref(array)), &body);
+        self.registry.call_with_lambda("arrayMap", Some(&lambda), vec![array.clone()], &self.settings).ok()
     }
 
     fn unknown(&self, name: &str) -> Error {

@@ -39,7 +39,7 @@ impl Binder<'_> {
         let mut conditions = self.join_conditions(&mut sides, &shared, written)?;
         let nearest = is_asof.then(|| take_nearest(&mut conditions, &sides[0].plan, &sides[1].plan)).transpose()?;
 
-        let uses_nulls = self.settings.join_use_nulls && kind.gives_matches;
+        let uses_nulls = self.settings.join_use_nulls;
         for (index, side) in sides.iter_mut().enumerate().filter(|(index, _)| may_be_missing[*index]) {
             let own = side.tables.columns_mut().iter_mut().map(|column| &mut column.expr);
             let mut values = Vec::from_iter(own.chain(shared.iter_mut().map(|column| &mut column.values[index])));
@@ -54,7 +54,8 @@ impl Binder<'_> {
             let step = Step::distinct(keys.map(|key| key.right).collect());
             right.plan.push(step);
         }
-        let mut tables = left.tables.joined(right.tables, merged(shared, kind, &mut left.plan)?);
+        let merged = merged(shared, kind, &mut left.plan)?;
+        let mut tables = left.tables.joined(right.tables, merged, written.kind == ast::JoinKind::Right);
         tables.is_strict = !self.settings.single_join_prefer_left_table;
         let row_number = (written.kind == ast::JoinKind::Paste).then(|| conditions[0].arguments()[0].clone());
         let mut plan = Join { nearest, ..Join::new(kind, conditions) }.of(left.plan, right.plan);
@@ -71,13 +72,18 @@ impl Binder<'_> {
                 vec![self.invoke("equals", sides.each_mut().map(|side| side.plan.number_rows(Vec::new())))?]
             }
             JoinConstraint::On(condition) => {
-                let both = sides[0].tables.clone().joined(sides[1].tables.clone(), Vec::new());
-                self.over_tables(&both, |binder| binder.condition(condition))?.conjuncts()
+                let both = sides[0].tables.clone().joined(sides[1].tables.clone(), Vec::new(), false);
+                self.over_tables(&both, |binder| binder.on_conditions(condition, sides))?
             }
             _ => {
                 let compare = |(index, column): (usize, &Shared)| {
                     let is_nearest = written.strictness == Some(JoinStrictness::Asof) && index + 1 == shared.len();
-                    self.invoke(if is_nearest { "greaterOrEquals" } else { "equals" }, column.values.clone())
+                    match same_tuples(column.values.clone(), sides) {
+                        Some(same) => Ok(same),
+                        None => {
+                            self.invoke(if is_nearest { "greaterOrEquals" } else { "equals" }, column.values.clone())
+                        }
+                    }
                 };
                 shared.iter().enumerate().map(compare).collect::<Result<_>>()?
             }
@@ -87,6 +93,18 @@ impl Binder<'_> {
             self.provide(&mut sides[side].plan, [&mut deferred.slot.expr()], Clause::early("ON"))?;
         }
         Ok(conditions)
+    }
+
+    fn on_conditions(&mut self, written: &ast::Expr, sides: &[From; 2]) -> Result<Vec<Expr>> {
+        if let Some(parts @ [_, _, ..]) = written.arguments_of("and") {
+            return Ok(parts.iter().map(|part| self.on_conditions(part, sides)).collect::<Result<Vec<_>>>()?.concat());
+        }
+        if let Some([first, second]) = written.arguments_of("equals")
+            && let Some(same) = same_tuples([self.expression(first)?, self.expression(second)?], sides)
+        {
+            return Ok(vec![same]);
+        }
+        Ok(self.condition(written)?.conjuncts())
     }
 
     fn strictness(&self, join: &ast::Join) -> JoinStrictness {
@@ -158,13 +176,24 @@ impl Binder<'_> {
             let values = [left.cast(&common)?, right.cast(&common)?];
             for ((side, index), value) in sides.iter_mut().zip(indexes).zip(&values) {
                 if let Some(column) = index.map(|index| &mut side.tables.columns_mut()[index]) {
-                    (column.expr, column.needs_qualifier) = (value.clone(), column.name == name);
+                    column.expr = value.clone();
                 }
+                side.tables.give_up_name(index, &name);
             }
             shared.push(Shared { name, values });
         }
         Ok(shared)
     }
+}
+
+/// Tuples that are keys match as whole values, in which a NULL is an element like any other.
+fn same_tuples([first, second]: [Expr; 2], [left, right]: &[From; 2]) -> Option<Expr> {
+    let is_tuple = |value: &Expr| matches!(value.data_type(), DataType::Tuple(_));
+    let common =
+        common_type([first.data_type(), second.data_type()]).ok().filter(|_| is_tuple(&first) && is_tuple(&second))?;
+    let same = first.cast(&common).ok()?.is_same_as(second.cast(&common).ok()?);
+    let may_be_null = common.holds(&DataType::is_nullable);
+    (may_be_null && JoinKey::find(&same, &left.plan, &right.plan).is_some()).then_some(same)
 }
 
 /// What the plain names of USING stand for: in each row, the value of a side that is there.

@@ -58,7 +58,8 @@ impl Binder<'_> {
             ast::Query::Select(select) => return self.select(select),
             ast::Query::SetOperation(operation) => operation,
         };
-        self.declare_with(query.first_select());
+        self.declare_with(query.first_select())?;
+        self.scope_mut().is_set_operation = true;
         let last = operation.operands.len() - 1;
         let mut operands =
             operation.operands[..last].iter().map(|operand| self.query(operand)).collect::<Result<Vec<_>>>()?;

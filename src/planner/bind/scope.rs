@@ -41,7 +41,11 @@ pub struct Scope {
     pub group_keys: HashMap<Expr, Expr>,
     /// Whether keys are to be replaced while binding, because they change type.
     pub binds_to_keys: bool,
+    /// The calls that GROUP BY has as its keys, if it lists them.
+    pub written_keys: Option<HashSet<ast::ExprKind>>,
     pub is_aggregated: bool,
+    /// Whether it is a UNION or the like, whose operands all take its aliases as their own.
+    pub is_set_operation: bool,
     /// Where each column was last named, for errors about it.
     pub mentions: HashMap<ColumnId, (String, Span)>,
     /// The columns of FROM that an aggregation has used up.
@@ -56,6 +60,8 @@ pub struct Aliases {
     pub bound: HashMap<String, Expr>,
     /// Within its own definition, an alias does not hide the column of its name.
     pub being_bound: Vec<String>,
+    /// How often one of those was named through another alias, and so stood for its column.
+    pub cycles_cut: Cell<usize>,
 }
 
 #[derive(Default)]
@@ -94,7 +100,11 @@ impl Aliases {
     }
 
     pub fn available(&self, name: &str) -> Option<Rc<ast::Expr>> {
-        self.definitions.get(name).filter(|_| !self.being_bound.iter().any(|busy| busy == name)).cloned()
+        let Some(position) = self.being_bound.iter().position(|busy| busy == name) else {
+            return self.definitions.get(name).cloned();
+        };
+        self.cycles_cut.update(|count| count + usize::from(position + 1 < self.being_bound.len()));
+        None
     }
 }
 

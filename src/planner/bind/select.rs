@@ -20,8 +20,9 @@ impl Binder<'_> {
     pub(super) fn select(&mut self, select: &ast::Select) -> Result<Bound> {
         let spelled_out = replacements::spell_out(select);
         let select = spelled_out.as_ref().unwrap_or(select);
-        self.declare_with(select);
+        self.declare_with(select)?;
         self.scope_mut().collect_aliases(clauses(select));
+        self.inherit_aliases();
         self.scope_mut().windows.clone_from(&select.windows);
 
         let mut prewhere = select.prewhere.as_ref();
@@ -69,6 +70,9 @@ impl Binder<'_> {
         }
 
         self.provide_windows(&mut plan, &used)?;
+        if let Some(totals) = &mut totals {
+            self.define_windows(totals, &mut plan, &used)?;
+        }
         // What numbers the rows does so in the order of the result, so `order_and_limit` provides it.
         let is_ready = |value: &&mut Expr| select.distinct || !depends_on_row_order(&self.scope().inline_values(value));
         let later = columns.iter_mut().map(|column| &mut column.expr).filter(is_ready);
@@ -97,7 +101,17 @@ impl Binder<'_> {
         self.provide(plan, &mut Vec::from_iter(windows.map(|window| window.slot.expr())), Clause::late("SELECT"))
     }
 
-    pub(super) fn declare_with(&mut self, select: &ast::Select) {
+    /// The WITH of the first operand of a UNION counts as written in each, so its aliases hide their columns too.
+    fn inherit_aliases(&mut self) {
+        let Some((own, outer)) = self.scopes.split_last_mut() else { return };
+        for scope in outer.iter().rev().take_while(|scope| scope.is_set_operation) {
+            for (name, definition) in &scope.aliases.definitions {
+                own.aliases.definitions.entry(name.clone()).or_insert_with(|| definition.clone());
+            }
+        }
+    }
+
+    pub(super) fn declare_with(&mut self, select: &ast::Select) -> Result<()> {
         for item in &select.with {
             match item {
                 WithItem::Expr(expr) => self.scope_mut().collect_aliases([expr]),
@@ -107,10 +121,14 @@ impl Binder<'_> {
                         columns: columns.clone(),
                         is_recursive: select.recursive,
                     };
-                    self.scope_mut().queries.insert(name.text.clone(), query);
+                    if self.scope_mut().queries.insert(name.text.clone(), query).is_some() {
+                        let error = error!(MultipleExpressionsForAlias, "WITH names two queries `{}`", name.text);
+                        return Err(error.at(name.span));
+                    }
                 }
             }
         }
+        Ok(())
     }
 
     pub(super) fn select_list(&mut self, items: &[ast::Expr]) -> Result<Vec<Named>> {
@@ -212,9 +230,11 @@ fn clauses(select: &ast::Select) -> Vec<&ast::Expr> {
     }
     clauses.extend(select.order_by.iter().flat_map(|order_by| &order_by.keys).map(|key| &key.expr));
     clauses.extend(select.limit_by.iter().flat_map(|limit_by| &limit_by.keys));
+    clauses.extend(select.from.iter().flat_map(|from| function_arguments(&from.first)));
     for step in select.from.iter().flat_map(|from| &from.steps) {
         match step {
             FromStep::Join(join) => {
+                clauses.extend(function_arguments(&join.table));
                 if let JoinConstraint::On(condition) = &join.constraint {
                     clauses.push(condition);
                 }
@@ -226,4 +246,8 @@ fn clauses(select: &ast::Select) -> Vec<&ast::Expr> {
         }
     }
     clauses
+}
+
+fn function_arguments(table: &ast::TableExpr) -> &[ast::Expr] {
+    if let ast::TableSource::Function(function) = &table.source { &function.arguments } else { &[] }
 }

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 use base::{Result, error};
+use column::DataType;
 use expr::Expr;
 use syntax::ast::{Name, dotted};
 
@@ -37,6 +38,8 @@ pub struct Visible {
     is_shadowed: bool,
     /// Whether another column of its table has a better claim to its name.
     is_redefined: bool,
+    /// True of a column that USING shares in a RIGHT JOIN.
+    is_from_right: bool,
     /// True of both sides' columns in USING, whose plain name means the two together.
     pub needs_qualifier: bool,
 }
@@ -58,6 +61,7 @@ impl Tables {
             is_in_patterns: is_in_asterisk,
             is_shadowed: false,
             is_redefined: false,
+            is_from_right: false,
             needs_qualifier: false,
         });
     }
@@ -68,6 +72,14 @@ impl Tables {
             self.columns[index].is_shadowed = true;
         }
         self.add(element, Rc::default(), false);
+    }
+
+    /// Gives the plain name to USING: that of the column at `index`, and of any that ARRAY JOIN has hidden behind it.
+    pub fn give_up_name(&mut self, index: Option<usize>, name: &str) {
+        for &position in self.by_name.get(name).into_iter().flatten() {
+            let column = &mut self.columns[position];
+            column.needs_qualifier |= index == Some(position) || column.is_shadowed;
+        }
     }
 
     fn push(&mut self, column: Visible) {
@@ -85,9 +97,10 @@ impl Tables {
     }
 
     /// The columns of a join: `shared` ones from USING, then those of each side.
-    pub fn joined(self, right: Self, shared: Vec<Named>) -> Self {
+    pub fn joined(self, right: Self, shared: Vec<Named>, is_right_join: bool) -> Self {
         let mut joined = Self { count: self.count + right.count, ..Self::default() };
         shared.into_iter().for_each(|column| joined.add(column, Rc::default(), true));
+        joined.columns.iter_mut().for_each(|column| column.is_from_right = is_right_join);
         self.columns.into_iter().for_each(|column| joined.push(column));
         right
             .columns
@@ -101,9 +114,21 @@ impl Tables {
         all.filter(|(_, column)| !column.is_redefined)
     }
 
-    /// The position of a column. Of two tables the left one wins; among more, a name must be in only one. Within a
-    /// table, the first column of a name wins.
+    /// The position of a column. Of two tables the left one wins, and so it does among uses of one table; otherwise a
+    /// name must be in only one. Within a table, the first column of a name wins.
     pub fn find(&self, qualifier: Option<&str>, name: &str) -> Result<Option<usize>> {
+        self.find_with(qualifier, name, |first, other| {
+            !first.qualifiers.is_empty() && first.qualifiers.last() != other.qualifiers.last()
+        })
+    }
+
+    /// `are_rivals` tells whether columns of two tables make their name ambiguous.
+    fn find_with(
+        &self,
+        qualifier: Option<&str>,
+        name: &str,
+        are_rivals: fn(&Visible, &Visible) -> bool,
+    ) -> Result<Option<usize>> {
         let mut matches = Vec::from_iter(self.named(name).filter(|(_, column)| match qualifier {
             Some(qualifier) => column.qualifiers.iter().any(|known| known == qualifier),
             None => !column.needs_qualifier && !column.is_shadowed,
@@ -114,8 +139,9 @@ impl Tables {
             matches.retain(is_own_name);
         }
         let Some(&(index, first)) = matches.first() else { return Ok(None) };
-        match matches.iter().find(|(_, other)| (self.count > 2 || self.is_strict) && other.table != first.table) {
-            Some((_, other)) if !first.qualifiers.is_empty() => {
+        let is_rival = |other: &Visible| other.table != first.table && are_rivals(first, other);
+        match matches.iter().find(|(_, other)| (self.count > 2 || self.is_strict) && is_rival(other)) {
+            Some((_, other)) => {
                 let error = error!(AmbiguousIdentifier, "more than one table has a column `{name}`");
                 Err(error.with_hint(format!("write `{}` or `{}`", first.qualified(), other.qualified())))
             }
@@ -125,6 +151,14 @@ impl Tables {
 
     /// The column that the first parts name, and how many those are. The rest name a part of its value.
     pub fn resolve(&self, parts: &[Name]) -> Result<Option<(usize, usize)>> {
+        // `b.id` is an element of the tuple `b` before it is a column of the table `b`.
+        if let [column, element, ..] = parts
+            && let Ok(Some(index)) = self.find(None, &column.text)
+            && matches!(self.columns[index].expr.data_type(), DataType::Tuple(tuple) if tuple.names.contains(&element.text))
+            && !self.by_name.contains_key(&dotted(parts))
+        {
+            return Ok(Some((index, 1)));
+        }
         for used in (1..=parts.len()).rev() {
             for qualifying in 0..used.min(3) {
                 let qualifier = (qualifying > 0).then(|| dotted(&parts[..qualifying]));
@@ -136,15 +170,34 @@ impl Tables {
         Ok(None)
     }
 
-    /// The name of a column in a result, which has its table's if the plain name would not find it.
+    /// The arrays of the Nested column `name`, each under the name of its part.
+    pub fn nested(&self, name: &str) -> Vec<Named> {
+        let part = |column: &Visible| {
+            let part = column.name.strip_prefix(name)?.strip_prefix('.')?;
+            let is_array = matches!(column.expr.data_type(), DataType::Array(_));
+            is_array.then(|| (column.table, Named { name: part.to_owned(), expr: column.expr.clone() }))
+        };
+        let parts = Vec::from_iter(self.columns.iter().filter_map(part));
+        let table = parts.first().map(|part| part.0);
+        parts.into_iter().filter(|part| Some(part.0) == table).map(|part| part.1).collect()
+    }
+
+    /// The name that `*` gives a column, which has its table's if the plain name would not find it.
     pub fn result_name(&self, index: usize) -> String {
         let column = &self.columns[index];
         let finds = |found: usize| self.columns[found].table == column.table;
-        if !column.is_shadowed && self.find(None, &column.name).is_ok_and(|found| found.is_none_or(finds)) {
-            column.name.clone()
-        } else {
-            column.qualified()
-        }
+        let is_found = self.find_with(None, &column.name, |_, _| true).is_ok_and(|found| found.is_none_or(finds));
+        let looks_qualified = column.name.split_once('.').is_some_and(|(table, _)| {
+            let mut others = self.columns.iter().filter(|other| other.table != column.table);
+            others.any(|other| other.qualifiers.iter().any(|qualifier| qualifier == table))
+        });
+        if is_found && !column.is_shadowed && !looks_qualified { column.name.clone() } else { column.qualified() }
+    }
+
+    /// Whether a result's column that was written with its table's name keeps that.
+    pub fn keeps_qualifier(&self, index: usize) -> bool {
+        let name = &self.columns[index].name;
+        self.result_name(index) != *name || self.named(name).any(|(_, other)| other.is_from_right)
     }
 }
 

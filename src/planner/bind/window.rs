@@ -2,13 +2,14 @@
 
 use base::{Result, bail, error};
 use column::kernels::SortOrder;
-use column::{DataType, Scalar, Value, common_type};
+use column::{AggregateSignature, DataType, Scalar, Value, common_type};
 use expr::Expr;
 use operators::window::{Bound, Frame, FrameUnit, WindowFunction};
 use syntax::ast::{self, FrameBound};
 
 use super::Binder;
-use super::deferred::{Clause, Kind};
+use super::deferred::{Clause, Deferred, Kind};
+use super::totals::BoundTotals;
 use crate::plan::{Plan, SortKey, Step, WindowCall, default_of};
 
 #[rustfmt::skip]
@@ -185,6 +186,42 @@ impl Binder<'_> {
             ),
         };
         Ok((WindowCall { function, arguments, frame }, result))
+    }
+
+    /// The row of totals is a partition of its own. The windows among `used` must be in `plan` already.
+    pub(super) fn define_windows(&self, totals: &mut BoundTotals, plan: &mut Plan, used: &[Deferred]) -> Result<()> {
+        for Deferred { slot, kind, .. } in used {
+            let Kind::Window(window) = kind else { continue };
+            let mut call = window.call.clone();
+            self.provide(plan, &mut call.arguments, Clause::late("SELECT"))?;
+            // A function that cannot be computed outside an aggregation leaves the default.
+            if let Ok(value) = self.over_one_row(call).and_then(|value| value.cast(&slot.data_type)) {
+                totals.define([(&slot.expr(), &value)]);
+            }
+        }
+        Ok(())
+    }
+
+    fn over_one_row(&self, WindowCall { function, arguments, frame }: WindowCall) -> Result<Expr> {
+        let offset = |bound: &Bound| if let Bound::Offset(offset) = bound { offset.as_float() } else { Some(0.0) };
+        let is_in_frame = offset(&frame.start) <= Some(0.0) && offset(&frame.end) >= Some(0.0);
+        let picked = |wanted: i128| {
+            let is_own = self.invoke("equals", [arguments[1].clone(), Scalar::integer(wanted).into()])?;
+            let is_own = Expr::and([is_own, Expr::truth(is_in_frame)]);
+            Expr::conditional(vec![(is_own, arguments[0].clone())], arguments[2].clone())
+        };
+        match function {
+            WindowFunction::PercentRank => Ok(Scalar::integer(0).into()),
+            WindowFunction::Shift { .. } => picked(0),
+            WindowFunction::NthValue => picked(1),
+            WindowFunction::Aggregate(function) if !is_in_frame => Ok(default_of(&function.result)),
+            WindowFunction::Aggregate(function) => {
+                let name = AggregateSignature { arguments: Vec::new(), ..(*function.signature).clone() }.to_string();
+                let arguments = if arguments.is_empty() { vec![Expr::truth(true)] } else { arguments };
+                self.invoke("initializeAggregation", [vec![Scalar::string(name).into()], arguments].concat())
+            }
+            _ => Ok(Scalar::integer(1).into()),
+        }
     }
 
     /// Adds the step for `wanted`, and for all other calls that share its order.
