@@ -35,23 +35,31 @@ fn a_directory_of_format_1_is_read_whole() {
     assert_eq!(check(&sandbox, &fixture.join("read.sql")), [""; 0]);
 }
 
-fn sql_files(folder: &Path) -> Vec<PathBuf> {
+pub fn sql_files(folder: &Path) -> Vec<PathBuf> {
     let entries = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
     entries.flat_map(|path| if path.is_dir() { sql_files(&path) } else { vec![path] }).collect()
 }
 
 #[derive(Default)]
-struct Case {
+pub struct Case {
     /// With the comments and empty lines before it.
-    statement: String,
-    answer: String,
+    pub statement: String,
+    pub answer: String,
+}
+
+/// What the statements print, as a golden file holds it.
+pub fn answers(sandbox: &Sandbox, statements: &[impl AsRef<str>]) -> Vec<String> {
+    sandbox
+        .each(&["--path", "data", "--max_threads=3"], statements)
+        .iter()
+        .map(|printed| as_comments(printed))
+        .collect()
 }
 
 fn check(sandbox: &Sandbox, path: &Path) -> Vec<String> {
     let cases = cases(&fs::read_to_string(path).unwrap());
     let statements = Vec::from_iter(cases.iter().map(|case| &case.statement));
-    let printed = sandbox.each(&["--path", "data", "--max_threads=3"], &statements);
-    let answered = cases.iter().zip(printed.iter().map(|printed| as_comments(printed)));
+    let answered = cases.iter().zip(answers(sandbox, &statements));
     if std::env::var_os("UPDATE").is_some() {
         fs::write(path, answered.map(|(case, answer)| case.statement.clone() + &answer).collect::<String>()).unwrap();
         return Vec::new();
@@ -62,7 +70,7 @@ fn check(sandbox: &Sandbox, path: &Path) -> Vec<String> {
     answered.filter(|(case, answer)| case.answer != *answer).map(failure).collect()
 }
 
-fn cases(text: &str) -> Vec<Case> {
+pub fn cases(text: &str) -> Vec<Case> {
     let (mut cases, mut is_open) = (Vec::<Case>::new(), false);
     for line in text.split_inclusive('\n') {
         if line.starts_with("-->") || line.starts_with("--!") {

@@ -13,6 +13,7 @@ mod pipes;
 mod program;
 mod range_joins;
 mod saved;
+mod settings;
 mod shell;
 mod spilling;
 mod terminal;

@@ -1,8 +1,8 @@
 //! The small traits that most operators implement instead of [`Processor`](crate::Processor).
 //!
 //! For all of them: no operator is given an empty chunk; calls come one at a time, though from any thread; and a call
-//! should return within about 50 ms, since a query can only be stopped between calls. `name` is what
-//! `EXPLAIN PIPELINE` and error messages show.
+//! should return within about 50 ms, since a query is stopped between calls, or else call [`base::watch::check`] as it
+//! goes. `name` is what `EXPLAIN PIPELINE` and error messages show.
 
 use std::task::Waker;
 

@@ -71,6 +71,12 @@ impl Progress {
         add(&self.counters.total_bytes, read.total_bytes);
     }
 
+    /// Forgets what was read, for a statement that starts again. The clock goes on.
+    pub fn restart(&self) {
+        let Counters { rows, bytes, total_rows, total_bytes, .. } = &*self.counters;
+        [rows, bytes, total_rows, total_bytes].iter().for_each(|counter| counter.store(0, Relaxed));
+    }
+
     /// What the processors of the latest pipelines did, in the order in which those ended.
     pub fn runs(&self) -> Vec<Vec<ProcessorProfile>> {
         self.counters.runs.lock().clone().into()

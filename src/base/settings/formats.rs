@@ -8,6 +8,11 @@ choices! {
 }
 
 choices! {
+    /// How the batches of an Arrow file are compressed.
+    pub enum ArrowCodec { None = "none", Lz4 = "lz4_frame", Zstd = "zstd" }
+}
+
+choices! {
     /// Which spellings of a time are inferred to be one.
     pub enum DateTimeInput { Basic = "basic", BestEffort = "best_effort", MonthFirst = "best_effort_us" }
 }
@@ -87,6 +92,10 @@ settings! {
         input_format_json_try_infer_named_tuples_from_objects: bool = true,
         /// Whether a JSON object that is not inferred to be a tuple is a string, and not a map.
         input_format_json_read_objects_as_strings: bool = true,
+        /// Whether a JSON array of unlike items holds `Dynamic` values, or is a tuple; `auto` means text in a file.
+        input_format_json_infer_array_of_dynamic_from_array_of_different_types: Option<bool> = None,
+        /// Whether a key that a named tuple lacks is passed over, and not an error.
+        input_format_json_ignore_unknown_keys_in_named_tuple: bool = true,
         /// Whether an empty JSON string stands for its column's default.
         input_format_json_empty_as_default: bool = false,
         /// Whether half of a surrogate pair in JSON is an error, and not U+FFFD.
@@ -99,6 +108,18 @@ settings! {
         input_format_column_name_matching_mode: NameMatching = NameMatching::Auto,
         /// Whether the names in Parquet may differ in case from the declared columns.
         input_format_parquet_case_insensitive_column_matching: bool = false,
+        /// Whether a declared column that a Parquet file lacks gets its default, and is not an error.
+        input_format_parquet_allow_missing_columns: bool = true,
+        /// Whether a declared column that an Arrow file lacks gets its default, and is not an error.
+        input_format_arrow_allow_missing_columns: bool = true,
+        /// Whether a declared column that an Avro file lacks gets its default, and is not an error.
+        input_format_avro_allow_missing_fields: bool = true,
+        /// Whether the columns of CSV can be inferred to be anything but text.
+        input_format_csv_use_best_effort_in_schema_inference: bool = true,
+        /// Whether the columns of TSV can be inferred to be anything but text.
+        input_format_tsv_use_best_effort_in_schema_inference: bool = true,
+        /// Whether a declared tuple takes a CSV field for each of its elements, and not one in all.
+        input_format_csv_deserialize_separate_columns_into_tuple: bool = true,
         /// Whether an INSERT into a file that cannot be appended to makes another, as `a.1.parquet`.
         engine_file_allow_create_multiple_files: bool = false,
         /// Whether the first row of CSV can be taken for its header.
@@ -137,6 +158,12 @@ settings! {
         bool_false_representation: String = "false".into(),
         /// Whether CSV rows end in CR LF.
         output_format_csv_crlf_end_of_line: bool = false,
+        /// Whether a tuple takes a CSV field for each of its elements, and not one in all.
+        output_format_csv_serialize_tuple_into_separate_columns: bool = true,
+        /// Whether the header of CSV names each element of a tuple that takes several fields.
+        output_format_csv_header_serialize_tuple_into_separate_columns: bool = true,
+        /// Whether Values doubles a quote and escapes nothing else, as standard SQL does.
+        output_format_values_escape_quote_with_quote: bool = false,
         /// Whether TSV rows end in CR LF.
         output_format_tsv_crlf_end_of_line: bool = false,
         /// Whether JSON puts integers of 64 bits or more in quotes, so that JavaScript does not round them.
@@ -155,6 +182,8 @@ settings! {
         output_format_json_escape_forward_slashes: bool = true,
         /// Whether JSON gives a named tuple as an object, not an array.
         output_format_json_named_tuples_as_objects: bool = true,
+        /// Whether the JSON format spreads tuples, maps and nested arrays over lines.
+        output_format_json_pretty_print: bool = true,
         /// Whether JSONEachRow puts all rows in one array.
         output_format_json_array_of_rows: bool = false,
         /// Whether a JSON document ends with the time taken and the amount read.
@@ -171,6 +200,14 @@ settings! {
         output_format_pretty_max_column_name_width_min_chars_to_cut: u64 = 4,
         /// A value that is wider than this does not widen its column further.
         output_format_pretty_max_column_pad_width: u64 = 250,
+        /// A line of a value in a table is cut short at this width; 0 means never.
+        output_format_pretty_max_value_width: u64 = 10_000,
+        /// Whether `output_format_pretty_max_value_width` holds for a table of one value too.
+        output_format_pretty_max_value_width_apply_for_single_value: bool = false,
+        /// Whether a table gives each element of a named tuple a column of its own.
+        output_format_pretty_named_tuples_as_subcolumns: bool = true,
+        /// Whether a named tuple within one cell of a table is shown as JSON.
+        output_format_pretty_named_tuples_as_json: bool = true,
         /// Whether colour underlines the thousands of long numbers.
         output_format_pretty_highlight_digit_groups: bool = true,
         /// Whether colour marks the blanks at the end of text.
@@ -187,6 +224,12 @@ settings! {
         output_format_pretty_display_footer_column_names: bool = true,
         /// Whether a Pretty format gives way to Vertical for a few very wide rows.
         output_format_pretty_fallback_to_vertical: bool = true,
+        /// The most rows for which a Pretty format gives way to Vertical.
+        output_format_pretty_fallback_to_vertical_max_rows_per_chunk: u64 = 10,
+        /// The fewest columns for which a Pretty format gives way to Vertical.
+        output_format_pretty_fallback_to_vertical_min_columns: u64 = 5,
+        /// The least width of a table that gives way to Vertical, unless a value has several lines.
+        output_format_pretty_fallback_to_vertical_min_table_width: u64 = 250,
         /// A lone number above this is also spelled in words; 0 means never.
         output_format_pretty_single_large_number_tip_threshold: u64 = 1_000_000,
         /// The table that SQLInsert names.
@@ -207,6 +250,10 @@ settings! {
         output_format_parquet_row_group_size: u64 = 1_000_000,
         /// Whether Arrow marks strings as UTF-8 text, and not as bytes.
         output_format_arrow_string_as_string: bool = true,
+        /// The codec of Arrow batches.
+        output_format_arrow_compression_method: ArrowCodec = ArrowCodec::None,
+        /// Whether Parquet marks strings as UTF-8 text, and not as bytes.
+        output_format_parquet_string_as_string: bool = true,
         /// The codec of Parquet pages.
         output_format_parquet_compression_method: ParquetCodec = ParquetCodec::Zstd,
     }

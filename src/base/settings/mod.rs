@@ -11,7 +11,8 @@ pub use value::{Seconds, Threads};
 
 use crate::{Result, error};
 
-/// Names that only tune ClickHouse's own machinery. They are accepted, and change nothing.
+/// Names that only tune or limit ClickHouse's own machinery, or serve a feature that is refused here. They are accepted,
+/// and change nothing.
 const TUNING_ONLY: &str = include_str!("tuning_only.txt");
 
 /// Lines of `name=value`, for choices where only one of ClickHouse's behaviours exists here. Any other is refused.
@@ -115,7 +116,7 @@ impl Settings {
             None if TUNING_ONLY.lines().any(|known| known == name) => Ok(()),
             None if let Some(only) = fixed_value(name) => {
                 match bool::parse(value).map_or(value.into(), |flag| flag.show()) {
-                    given if given == only => Ok(()),
+                    given if given.eq_ignore_ascii_case(only) => Ok(()),
                     _ => Err(error!(NotImplemented, "setting `{name}` can only be {only}")),
                 }
             }
@@ -155,6 +156,16 @@ mod tests {
         for setting in Settings::default().describe() {
             Settings::default().reset(setting.name).unwrap();
             assert!(!TUNING_ONLY.lines().any(|name| name == setting.name), "{}", setting.name);
+            assert_eq!(fixed_value(setting.name), None, "{}", setting.name);
+        }
+    }
+
+    #[test]
+    fn a_fixed_setting_takes_its_value_and_no_other() {
+        for (name, value) in FIXED.lines().map(|line| line.split_once('=').unwrap()) {
+            Settings::default().set(name, value).unwrap();
+            let refusal = Settings::default().set(name, "7777").unwrap_err();
+            assert_eq!(refusal.code(), crate::Code::NotImplemented, "{name}");
         }
     }
 }

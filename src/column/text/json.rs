@@ -122,7 +122,10 @@ impl JsonSpelling {
             }
             (DataType::Array(element), Column::Lists(lists)) => {
                 let spreads = self.indent.is_some()
-                    && matches!(**element, DataType::Tuple(_) | DataType::Map(_) | DataType::Json(_));
+                    && matches!(
+                        element.value_type(),
+                        DataType::Array(_) | DataType::Tuple(_) | DataType::Map(_) | DataType::Json(_)
+                    );
                 let (outer, inner) = if spreads { (self, inner) } else { (Self { indent: None, ..self }, self) };
                 let elements = inner.value(element, &lists.values);
                 Printer::from_fn(move |row, out| {

@@ -28,7 +28,9 @@ pub(crate) fn data_type(
         },
         Arrow::Struct(fields) => {
             let tuple = DataType::named_tuple(fields.iter().map(|field| (field.name().clone(), of(field))));
-            return if has_null_tuples && field.is_nullable() { tuple.nullable() } else { tuple };
+            // Where every element can be NULL, a tuple of NULLs may stand for a missing one. Else it would be zeros.
+            let needs_null = has_null_tuples || fields.iter().any(|field| !field.is_nullable());
+            return if needs_null && field.is_nullable() { tuple.nullable() } else { tuple };
         }
         Arrow::Dictionary(_, values) => of(&field.clone().with_data_type((**values).clone())).low_cardinality(),
         Arrow::FixedSizeBinary(16) if field.extension_type_name() == Some("arrow.uuid") => refine(DataType::Uuid),
@@ -91,7 +93,8 @@ pub(crate) fn adopt_declared(field: Field, structure: &[Field]) -> Field {
             }
             _ => return stored.clone(),
         };
-        if stored.is_nullable() { data_type.nullable() } else { data_type }
+        let is_null_tuple = matches!(data_type, DataType::Tuple(_)) && declared.is_nullable();
+        if stored.is_nullable() || is_null_tuple { data_type.nullable() } else { data_type }
     }
     match structure.iter().find(|declared| declared.name == field.name) {
         Some(declared) => Field { data_type: adopt(&field.data_type, &declared.data_type), ..field },

@@ -5,9 +5,11 @@ use std::sync::Arc;
 use std::task::Poll;
 
 use arrow_array::RecordBatch;
+use arrow_ipc::CompressionType;
 use arrow_ipc::reader::StreamReader;
-use arrow_ipc::writer::{FileWriter, StreamWriter};
+use arrow_ipc::writer::{FileWriter, IpcWriteOptions, StreamWriter};
 use arrow_schema::{ArrowError, SchemaRef};
+use base::settings::ArrowCodec;
 use base::{Error, FormatSettings, Result, error};
 use column::{Chunk, Field, Header};
 
@@ -130,11 +132,17 @@ enum IpcWriter {
 impl ArrowWriter {
     pub fn new(is_stream: bool, header: &Header, settings: &FormatSettings) -> Result<Self> {
         let target = if settings.output_format_arrow_string_as_string { Target::IpcText } else { Target::IpcBytes };
+        let compression = match settings.output_format_arrow_compression_method {
+            ArrowCodec::None => None,
+            ArrowCodec::Lz4 => Some(CompressionType::LZ4_FRAME),
+            ArrowCodec::Zstd => Some(CompressionType::ZSTD),
+        };
         let create = || {
             let schema = super::schema(header, target)?;
+            let options = IpcWriteOptions::default().try_with_compression(compression)?;
             let ipc = match is_stream {
-                true => IpcWriter::Stream(StreamWriter::try_new(Vec::new(), &schema)?),
-                false => IpcWriter::File(FileWriter::try_new(Vec::new(), &schema)?),
+                true => IpcWriter::Stream(StreamWriter::try_new_with_options(Vec::new(), &schema, options)?),
+                false => IpcWriter::File(FileWriter::try_new_with_options(Vec::new(), &schema, options)?),
             };
             Ok(Self { header: header.clone(), schema, target, ipc })
         };

@@ -8,15 +8,28 @@ mod row_binary;
 use std::io::{self, BufRead, BufReader, Read};
 use std::task::Poll;
 
-use base::{Error, Result, bail, error};
+use base::{Error, FormatSettings, Result, bail, error};
 use column::{Chunk, DataType};
 pub(crate) use native::{NativeWriter, looks_native, open as open_native};
 pub(crate) use row_binary::open as open_row_binary;
 
 use crate::read::Input;
-use crate::{Piece, Pieces, read_failure};
+use crate::registry::Family;
+use crate::{Format, Piece, Pieces, read_failure};
 
 const BUFFER_BYTES: usize = 256 << 10;
+
+impl Format {
+    /// Whether a declared column that the input lacks gets its default.
+    pub fn allows_missing_columns(&self, settings: &FormatSettings) -> bool {
+        match self.family {
+            Family::Arrow { .. } => settings.input_format_arrow_allow_missing_columns,
+            Family::Avro => settings.input_format_avro_allow_missing_fields,
+            Family::Parquet => settings.input_format_parquet_allow_missing_columns,
+            _ => true,
+        }
+    }
+}
 
 /// No length is believed before its bytes have come.
 struct Decoder {

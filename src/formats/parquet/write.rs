@@ -37,7 +37,9 @@ impl GroupEncoder {
     fn new(header: &Header, settings: &FormatSettings) -> Result<Self, ParquetError> {
         let arrow_schema = arrow::schema(header, Target::Parquet)?;
         let plain = ArrowSchemaConverter::new().schema_root("schema").convert(&arrow_schema)?;
-        let mut leaves = header.iter().flat_map(|field| leaf_types(&field.data_type));
+        let is_text = settings.output_format_parquet_string_as_string;
+        let leaves = header.iter().flat_map(|field| leaf_types(&field.data_type));
+        let mut leaves = leaves.map(|leaf| logical_type(leaf, is_text));
         let schema = SchemaDescriptor::new(annotate(&plain.root_schema_ptr(), &mut leaves)?);
         let compression = match settings.output_format_parquet_compression_method {
             ParquetCodec::None => Compression::UNCOMPRESSED,
@@ -95,19 +97,28 @@ fn leaf_types(data_type: &DataType) -> Vec<&DataType> {
     }
 }
 
+/// What a column of bytes holds, and its fixed length or -1.
+fn logical_type(leaf: &DataType, strings_are_text: bool) -> Option<(LogicalType, i32)> {
+    match leaf {
+        DataType::String => strings_are_text.then_some((LogicalType::String, -1)),
+        DataType::Enum(_) => Some((LogicalType::String, -1)),
+        DataType::Json(_) => Some((LogicalType::Json, -1)),
+        DataType::Uuid => Some((LogicalType::Uuid, 16)),
+        _ => None,
+    }
+}
+
 /// Says which of the columns of bytes hold text or UUIDs.
-fn annotate(node: &TypePtr, leaves: &mut dyn Iterator<Item = &DataType>) -> Result<TypePtr, ParquetError> {
+fn annotate(
+    node: &TypePtr,
+    leaves: &mut dyn Iterator<Item = Option<(LogicalType, i32)>>,
+) -> Result<TypePtr, ParquetError> {
     let info = node.get_basic_info();
     if node.is_group() {
         let fields = node.get_fields().iter().map(|field| annotate(field, leaves)).collect::<Result<_, _>>()?;
         return Ok(Arc::new(Type::GroupType { basic_info: info.clone(), fields }));
     }
-    let (logical_type, length) = match leaves.next() {
-        Some(DataType::String | DataType::Enum(_)) => (LogicalType::String, -1),
-        Some(DataType::Json(_)) => (LogicalType::Json, -1),
-        Some(DataType::Uuid) => (LogicalType::Uuid, 16),
-        _ => return Ok(node.clone()),
-    };
+    let Some((logical_type, length)) = leaves.next().flatten() else { return Ok(node.clone()) };
     let leaf = Type::primitive_type_builder(info.name(), node.get_physical_type()).with_repetition(info.repetition());
     Ok(Arc::new(leaf.with_logical_type(Some(logical_type)).with_length(length).build()?))
 }

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use column::DataType;
 use column::text::Cursor;
+use column::{DataType, Mixed};
 
 use super::kinds::{self, Kinds, Rules, TEXT};
 use super::local;
@@ -15,6 +15,8 @@ pub(super) const MOST_DEPTH: usize = 64;
 pub(super) struct Guess {
     pub kinds: Kinds,
     pub has_null: bool,
+    /// Whether each value is to keep a type of its own.
+    pub is_dynamic: bool,
     /// How many fields looked like a number or date, and how many did not.
     counts: [u32; 2],
     first_text: Option<Vec<u8>>,
@@ -88,6 +90,20 @@ impl Guess {
     pub fn array(&mut self) -> Option<&mut Guess> {
         let nested = self.nested.get_or_insert_with(|| Box::new(Nested::Array(Guess::default())));
         if let Nested::Array(element) = &mut **nested { Some(element) } else { None }
+    }
+
+    /// The guesses for the items of an array that is read as a tuple, unless the column has shown another shape.
+    pub fn tuple(&mut self, len: usize) -> Option<&mut [Guess]> {
+        let nested =
+            self.nested.get_or_insert_with(|| Box::new(Nested::Tuple((0..len).map(|_| Self::default()).collect())));
+        match &mut **nested {
+            Nested::Tuple(fields) if fields.len() == len => Some(fields),
+            _ => None,
+        }
+    }
+
+    pub fn is_tuple(&self) -> bool {
+        matches!(self.nested.as_deref(), Some(Nested::Tuple(_)))
     }
 
     /// The guesses for the members, unless the column has shown another nested shape.
@@ -174,6 +190,7 @@ impl Guess {
 
     pub fn data_type(&self, rules: Rules) -> DataType {
         let data_type = match self.nested.as_deref() {
+            _ if self.is_dynamic => return DataType::dynamic(Mixed::MAX_TYPES),
             None => rules.settle(self.kinds).0,
             Some(_) if self.kinds != 0 => DataType::String,
             Some(Nested::Array(element)) => DataType::array(element.data_type(rules)),

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use base::{Result, bail, error};
 use column::text::unescape;
-use column::{Chunk, ColumnBuilder, Field};
+use column::{Chunk, ColumnBuilder, Field, MaskBuilder};
 
 use super::cutter::Boundary;
 use super::delimited::Dialect;
@@ -19,6 +19,7 @@ struct Tskv {
     columns: Vec<(Field, ScalarReader)>,
     positions: HashMap<Vec<u8>, usize>,
     null: Vec<u8>,
+    null_is_default: bool,
     refuses_unknown: bool,
 }
 
@@ -58,10 +59,14 @@ pub(super) fn open(mut sample: Sample) -> Result<TextSchema> {
         columns.into_iter().map(with_reader).collect(),
         header.iter().map(|field| field.name.clone().into()).zip(0..).collect(),
     );
-    Ok(sample.finish(
-        header,
-        Tskv { columns, positions, null: null.into(), refuses_unknown: !settings.input_format_skip_unknown_fields },
-    ))
+    let syntax = Tskv {
+        columns,
+        positions,
+        null: null.into(),
+        null_is_default: settings.input_format_null_as_default,
+        refuses_unknown: !settings.input_format_skip_unknown_fields,
+    };
+    Ok(sample.finish(header, syntax))
 }
 
 /// Each with its offset.
@@ -93,7 +98,14 @@ fn decoded(text: &[u8]) -> Vec<u8> {
 }
 
 impl Tskv {
-    fn read_row(&self, line: &[u8], builders: &mut [ColumnBuilder], row: usize) -> Result<()> {
+    /// `omitted` has, for each column, the rows that leave it to its default.
+    fn read_row(
+        &self,
+        line: &[u8],
+        builders: &mut [ColumnBuilder],
+        omitted: &mut [MaskBuilder],
+        row: usize,
+    ) -> Result<()> {
         for field in fields(line) {
             let (name, value) = field?;
             match self.positions.get(&name).map(|&position| (&self.columns[position], &mut builders[position])) {
@@ -107,11 +119,19 @@ impl Tskv {
                         return Err(misfit(field, reader.held.is_some(), value));
                     }
                 }
+                Some(((field, reader), builder)) if field.data_type.is_nullable() => reader.read_default(builder),
+                Some(((field, reader), _)) if !self.null_is_default && reader.held.is_none() => {
+                    return Err(misfit(field, false, value));
+                }
                 _ => {}
             }
         }
-        let unfilled = self.columns.iter().zip(builders).filter(|(_, builder)| builder.len() == row);
-        unfilled.for_each(|((_, reader), builder)| reader.read_default(builder));
+        for (((_, reader), builder), omitted) in self.columns.iter().zip(builders).zip(omitted) {
+            omitted.push(builder.len() == row);
+            if builder.len() == row {
+                reader.read_default(builder);
+            }
+        }
         Ok(())
     }
 }
@@ -119,9 +139,10 @@ impl Tskv {
 impl Syntax for Tskv {
     fn parse(&self, block: &Block, columns: &[usize], faults: &Faults) -> Result<Chunk> {
         let mut builders = Vec::from_iter(self.columns.iter().map(|(field, _)| ColumnBuilder::new(&field.data_type)));
+        let mut omitted = Vec::from_iter(self.columns.iter().map(|_| MaskBuilder::default()));
         let mut rows = 0;
         for (offset, line) in lines(block).filter(|(_, line)| !line.is_empty()) {
-            match self.read_row(line, &mut builders, rows) {
+            match self.read_row(line, &mut builders, &mut omitted, rows) {
                 Ok(()) => rows += 1,
                 Err(error) => {
                     faults.report(block.locate(error, offset))?;
@@ -129,8 +150,13 @@ impl Syntax for Tskv {
                 }
             }
         }
-        let whole = Chunk::new(builders.into_iter().map(ColumnBuilder::finish).collect(), rows);
+        let marks = omitted.into_iter().map(|omitted| omitted.finish().into());
+        let whole = Chunk::new(builders.into_iter().map(ColumnBuilder::finish).chain(marks).collect(), rows);
         Ok(Chunk::new(whole.select(columns), rows))
+    }
+
+    fn marks_omissions(&self) -> bool {
+        true
     }
 
     fn names_each_value(&self) -> bool {

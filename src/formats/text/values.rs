@@ -2,7 +2,7 @@
 
 use base::{Result, error};
 use column::text::{Cursor, Reader};
-use column::{Chunk, ColumnBuilder, Field};
+use column::{Chunk, ColumnBuilder, Field, MaskBuilder};
 
 use super::cutter::{Boundary, Enclosure};
 use super::guess::Guess;
@@ -14,6 +14,7 @@ use super::{Block, Faults, Syntax, TextSchema, excerpt};
 struct Values {
     /// Each with whether its type was inferred.
     columns: Vec<(Field, bool, Reader)>,
+    null_is_default: bool,
 }
 
 pub(super) fn open(mut sample: Sample) -> Result<TextSchema> {
@@ -27,7 +28,8 @@ pub(super) fn open(mut sample: Sample) -> Result<TextSchema> {
         let reader = if is_inferred { Reader::lossless(&field.data_type) } else { Reader::new(&field.data_type) };
         (field, is_inferred, reader)
     };
-    Ok(sample.finish(header, Values { columns: columns.into_iter().map(with_reader).collect() }))
+    let null_is_default = sample.options.settings.input_format_null_as_default;
+    Ok(sample.finish(header, Values { columns: columns.into_iter().map(with_reader).collect(), null_is_default }))
 }
 
 fn infer(sample: &mut Sample) -> Result<Vec<(Field, bool)>> {
@@ -81,15 +83,25 @@ fn for_each_value(
 impl Syntax for Values {
     fn parse(&self, block: &Block, columns: &[usize], _: &Faults) -> Result<Chunk> {
         let mut builders = Vec::from_iter(self.columns.iter().map(|(field, ..)| ColumnBuilder::new(&field.data_type)));
+        let mut omitted = Vec::from_iter(self.columns.iter().map(|_| MaskBuilder::default()));
         let rows = for_each_value(block, Some(builders.len()), |position, cursor| {
             let ((field, is_inferred, reader), text) = (&self.columns[position], cursor.rest());
-            if reader.read_quoted(cursor, &mut builders[position]) {
+            let is_null = text.trim_ascii_start().get(..4).is_some_and(|word| word.eq_ignore_ascii_case(b"NULL"));
+            let is_omitted = is_null && !field.data_type.is_nullable();
+            omitted[position].push(is_omitted);
+            let is_refused = is_omitted && !self.null_is_default && !is_inferred;
+            if !is_refused && reader.read_quoted(cursor, &mut builders[position]) {
                 Ok(())
             } else {
                 Err(misfit(field, *is_inferred, text))
             }
         })?;
-        let whole = Chunk::new(builders.into_iter().map(ColumnBuilder::finish).collect(), rows);
+        let marks = omitted.into_iter().map(|omitted| omitted.finish().into());
+        let whole = Chunk::new(builders.into_iter().map(ColumnBuilder::finish).chain(marks).collect(), rows);
         Ok(Chunk::new(whole.select(columns), rows))
+    }
+
+    fn marks_omissions(&self) -> bool {
+        true
     }
 }

@@ -61,7 +61,8 @@ impl JsonDocument {
         let object = |depth: usize, before: &str| {
             let tabs = "\t".repeat(depth);
             let punctuation = [format!("{before}{tabs}{{\n{tabs}\t"), format!(",\n{tabs}\t"), format!("\n{tabs}}}")];
-            let spelling = spelling.indented(depth + 1);
+            let spelling =
+                if settings.output_format_json_pretty_print { spelling.indented(depth + 1) } else { spelling };
             let layout = layout(spelling, values, header, punctuation.each_ref().map(|text| text.as_bytes()));
             layout.with_names(|name, out| spelling.write_key(name, ": ", out))
         };

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use base::FormatSettings;
-use column::text::{Printer, Style, write_escaped, write_quoted};
+use column::text::{Printer, Style, unescape, write_escaped, write_quoted};
 use column::{Column, DataType, Field, Header};
 
 use super::rows::Layout;
@@ -84,10 +84,16 @@ pub(super) fn csv(heading: Heading, header: &Header, settings: &FormatSettings) 
     let delimiter = settings.format_csv_delimiter.unwrap_or(b',');
     let null = settings.format_csv_null_representation.as_bytes().into();
     let end = line_end(settings.output_format_csv_crlf_end_of_line);
-    let mut layout = Layout::new(header, [b"", &[delimiter], end], move |data_type, column| {
-        csv_cell(data_type, column, delimiter, &null)
+    let splits_tuples = settings.output_format_csv_serialize_tuple_into_separate_columns;
+    let mut layout = Layout::new(header, [b"", &[delimiter], end], move |data_type, column| match data_type {
+        DataType::Tuple(_) if !splits_tuples => csv_text(Printer::new(data_type, column, Style::Raw)),
+        _ => csv_cell(data_type, column, delimiter, &null),
     });
-    for row in heading_rows(heading, &Vec::from_iter(header.iter().flat_map(csv_columns))) {
+    let named = match splits_tuples && settings.output_format_csv_header_serialize_tuple_into_separate_columns {
+        true => header.iter().flat_map(csv_columns).collect(),
+        false => header.to_vec(),
+    };
+    for row in heading_rows(heading, &named) {
         layout.prefix.extend(join(&row, &[delimiter], write_csv_string).iter().chain(end));
     }
     layout.before_totals = Some("\n");
@@ -167,8 +173,30 @@ fn literal<'a>(data_type: &'a DataType, column: &'a Column) -> Printer<'a> {
     Printer::new(data_type, column, Style::Quoted)
 }
 
-pub(super) fn values(header: &Header) -> Layout {
-    let mut layout = Layout::new(header, [b"(", b",", b")"], literal);
+/// Spells a literal as standard SQL does, where a quote is doubled and a backslash is no escape.
+fn with_doubled_quotes(literal: Printer<'_>) -> Printer<'_> {
+    Printer::from_fn(move |row, out| {
+        let text = literal.text(row);
+        let mut rest = &text[..];
+        while let Some(backslash) = memchr::memchr(b'\\', rest) {
+            let (escape, after) = rest[backslash..].split_at(2);
+            out.extend_from_slice(&rest[..backslash]);
+            if escape == br"\'" {
+                out.extend(b"''")
+            } else {
+                unescape(escape, out)
+            }
+            rest = after;
+        }
+        out.extend_from_slice(rest);
+    })
+}
+
+pub(super) fn values(header: &Header, settings: &FormatSettings) -> Layout {
+    let doubles_quotes = settings.output_format_values_escape_quote_with_quote;
+    let mut layout = Layout::new(header, [b"(", b",", b")"], move |data_type, column| {
+        if doubles_quotes { with_doubled_quotes(literal(data_type, column)) } else { literal(data_type, column) }
+    });
     layout.between_rows = ",";
     layout
 }

@@ -55,7 +55,7 @@ impl Format {
             Family::JsonObjects(values) => json::json_objects(values, header, settings),
             Family::PrettyJsonObjects => json::pretty_json_objects(header, settings),
             Family::JsonArrays(values, heading) => json::json_arrays(values, heading, header, settings),
-            Family::Values => layouts::values(header),
+            Family::Values => layouts::values(header, settings),
             Family::Tskv => layouts::tskv(header, settings),
             Family::Lines => layouts::tsv(Escaping::None, Heading::None, header, settings),
             Family::Blob => row_binary::blob(header),

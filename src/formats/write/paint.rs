@@ -3,8 +3,9 @@
 use base::FormatSettings;
 use column::DataType;
 
-const UNITS: &str =
-    "thousand million billion trillion quadrillion quintillion sextillion septillion octillion nonillion";
+const UNITS: &str = "thousand million billion trillion quadrillion quintillion sextillion septillion octillion \
+    nonillion decillion undecillion duodecillion tredecillion quattuordecillion quindecillion sexdecillion \
+    septendecillion octodecillion novemdecillion vigintillion";
 
 #[derive(Clone, Copy)]
 pub(super) struct Paint {

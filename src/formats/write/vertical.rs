@@ -54,7 +54,7 @@ impl Vertical {
 
 impl Writer for Vertical {
     fn write(&mut self, chunk: &Chunk, out: &mut dyn Write) -> io::Result<()> {
-        let cells = Cells::new(&self.header, chunk);
+        let cells = Cells::in_list(&self.header, chunk);
         let shown = chunk.rows.min(self.most_rows.saturating_sub(self.rows));
         let text = String::from_iter((0..shown).map(|row| self.numbered_row(self.rows + row + 1, &cells.row(row))));
         self.rows += chunk.rows;
@@ -72,7 +72,7 @@ impl Writer for Vertical {
             ("\n", "Max:", extreme(1)),
         ];
         for (gap, title, (rows, row)) in parts.into_iter().filter_map(|(gap, title, row)| Some((gap, title, row?))) {
-            out.write_all(self.row(gap, title, title.len(), &Cells::new(&self.header, rows).row(row)).as_bytes())?;
+            out.write_all(self.row(gap, title, title.len(), &Cells::in_list(&self.header, rows).row(row)).as_bytes())?;
         }
         Ok(())
     }

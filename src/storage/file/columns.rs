@@ -6,7 +6,7 @@ use std::time::UNIX_EPOCH;
 
 use base::Result;
 use column::time::Zone;
-use column::{Column, DataType, Field, Header, Scalar, Value, common_type};
+use column::{Column, DataType, Field, Header, Mask, Scalar, TupleType, Value, common_type};
 use expr::cast::{CastMode, cast};
 
 use super::origin::Origin;
@@ -26,11 +26,27 @@ pub(super) struct Stored {
     path: Vec<usize>,
     from: DataType,
     to: Field,
+    pub nulls: Nulls,
+}
+
+/// What becomes of a NULL that the table's column cannot hold.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Nulls {
+    Defaults,
+    Errors,
+    /// The place gives no values, but marks where such NULLs are.
+    Marks,
 }
 
 impl Place {
     pub fn stored(position: usize, from: &Field, to: &Field) -> Self {
-        Self::Stored(Stored { position, path: Vec::new(), from: from.data_type.clone(), to: to.clone() })
+        Self::Stored(Stored {
+            position,
+            path: Vec::new(),
+            from: from.data_type.clone(),
+            to: to.clone(),
+            nulls: Nulls::Defaults,
+        })
     }
 }
 
@@ -53,30 +69,71 @@ impl Stored {
         }
         let mut path = Vec::new();
         let from = find(&column.data_type, &to.name[column.name.len() + 1..], &mut path)?;
-        Some(Self { position, path, from, to: to.clone() })
+        Some(Self { position, path, from, to: to.clone(), nulls: Nulls::Defaults })
     }
 
     pub fn keeps_values(&self) -> bool {
         self.path.is_empty()
+            && self.nulls != Nulls::Marks
             && self.from.value_type().plain() == self.to.data_type.value_type().plain()
             && (self.to.data_type.is_nullable() || !self.from.is_nullable())
     }
 
-    /// NULL becomes the default of a type that cannot hold it.
+    /// The place of the marks of those rows whose NULL stands for the column's default. `None` if no row's can.
+    pub fn omissions(&self) -> Option<Place> {
+        let has_stray_nulls =
+            self.from.is_nullable() && !self.to.data_type.is_nullable() && !self.to.data_type.is_mixed();
+        has_stray_nulls.then(|| Place::Stored(Self { nulls: Nulls::Marks, ..self.clone() }))
+    }
+
     pub fn convert(&self, column: Column) -> Result<Column> {
-        let (from, to, column) = (&self.from, &self.to.data_type, pick(column, &self.path));
-        let converted = match column.validity() {
-            Some(valid) if !to.is_nullable() => {
-                let (values, defaults) = (column.filter(&valid).without_nulls(), valid.len() - valid.count());
-                cast(&values, from.value_type(), to, CastMode::Plain).map(|values| match defaults {
-                    0 => values,
-                    _ => column::kernels::interleave(&valid, &values, &to.default_column(defaults)),
-                })
-            }
-            _ => cast(&column, from, to, CastMode::Plain),
+        let column = pick(column, &self.path);
+        let converted = match self.nulls {
+            Nulls::Defaults => cast_with_defaults(&column, &self.from, &self.to.data_type),
+            Nulls::Errors => cast(&column, &self.from, &self.to.data_type, CastMode::Plain),
+            Nulls::Marks => Ok(column.validity().map_or(Mask::filled(column.len(), false), |valid| valid.not()).into()),
         };
         converted.map_err(|error| error.context(format_args!("in column `{}`", self.to.name)))
     }
+}
+
+/// NULL becomes the default of a type that cannot hold it, within arrays and tuples too.
+fn cast_with_defaults(column: &Column, from: &DataType, to: &DataType) -> Result<Column> {
+    let holds_nulls = |data_type: &DataType| data_type.holds(&DataType::is_nullable);
+    let is_nested = from.value_type() != to.value_type() && holds_nulls(from.value_type());
+    if let Some(valid) = column.validity().filter(|_| !to.is_nullable() || is_nested) {
+        let values = cast_with_defaults(&column.filter(&valid).without_nulls(), from.value_type(), to)?;
+        return Ok(match valid.len() - valid.count() {
+            0 => values,
+            defaults => column::kernels::interleave(&valid, &values, &to.default_column(defaults)),
+        });
+    }
+    let nested = match (from, to.value_type()) {
+        (DataType::Array(from), DataType::Array(to)) | (DataType::Map(from), DataType::Map(to)) if is_nested => {
+            let column = column.flat();
+            column.as_lists().with_values(cast_with_defaults(&column.as_lists().values, from, to)?.into_flat())
+        }
+        (DataType::Tuple(from), DataType::Tuple(to)) if is_nested && let Some(sources) = sources(from, to) => {
+            let column = column.flat();
+            let element = |(source, to): (Option<usize>, &DataType)| match source {
+                Some(source) => cast_with_defaults(&column.as_tuples().fields[source], &from.types[source], to),
+                None => Ok(to.default_column(column.len())),
+            };
+            let elements = sources.into_iter().zip(&to.types).map(|pair| element(pair).map(Column::into_flat));
+            Column::tuples(elements.collect::<Result<Vec<_>>>()?, column.len())
+        }
+        _ => return cast(column, from, to, CastMode::Plain),
+    };
+    Ok(if to.is_nullable() { nested.to_nullable() } else { nested })
+}
+
+/// For each element of `to`, the one of `from` that it takes: by name if any names agree, and else by position.
+fn sources(from: &TupleType, to: &TupleType) -> Option<Vec<Option<usize>>> {
+    let by_name = Vec::from_iter(to.names.iter().map(|name| from.names.iter().position(|known| known == name)));
+    if by_name.iter().any(Option::is_some) {
+        return Some(by_name);
+    }
+    (from.types.len() == to.types.len()).then(|| (0..to.types.len()).map(Some).collect())
 }
 
 fn pick(column: Column, path: &[usize]) -> Column {

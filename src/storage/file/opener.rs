@@ -9,7 +9,7 @@ use column::{DataType, Field, Header, Scalar, Value};
 use formats::{Compression, Format, OpenOptions, ParquetFile, RowSchema, in_declared_case};
 use rayon::prelude::*;
 
-use super::columns::{self, Place};
+use super::columns::{self, Nulls, Place};
 use super::origin::Origin;
 use super::parquet::ParquetFragment;
 use super::rows::RowFile;
@@ -89,6 +89,9 @@ impl Opener<'_> {
                 stored.iter_mut().zip(names).for_each(|(field, name)| field.name = name);
             }
             let mut places = columns::places(&header, stored.iter().enumerate(), origin)?;
+            if !self.settings.input_format_parquet_allow_missing_columns {
+                self.refuse_missing_columns(&places, origin)?;
+            }
             self.mark_omissions(&header, &mut places, None, origin)?;
             fragments.push(Arc::new(ParquetFragment::new(file, places, row_number)));
         }
@@ -166,6 +169,9 @@ impl Opener<'_> {
             let is_provided =
                 |(position, _): &(usize, _)| schema.as_ref().is_ok_and(|schema| schema.provides(*position));
             let mut places = columns::places(&header, stored.iter().enumerate().filter(is_provided), &origin)?;
+            if schema.is_ok() && !format.allows_missing_columns(self.settings) {
+                self.refuse_missing_columns(&places, &origin)?;
+            }
             match &schema {
                 Ok(schema) => self.mark_omissions(&header, &mut places, Some(&**schema), &origin)?,
                 Err(_) => {
@@ -176,6 +182,16 @@ impl Opener<'_> {
         });
         let content = Content::Rows(files.into_iter().collect::<Result<_>>()?);
         Ok(FileTable { header, visible, content, cancellation: self.options.cancellation.clone() })
+    }
+
+    fn refuse_missing_columns(&self, places: &[Place], origin: &Origin) -> Result<()> {
+        let keys = columns::partition_columns([origin.path.as_path()].into_iter());
+        for (field, place) in self.options.structure.iter().flatten().zip(places) {
+            if matches!(place, Place::Constant(_)) && keys.iter().all(|key| key.name != field.name) {
+                bail!(ThereIsNoColumn, "{} has no column `{}`", origin.name, field.name);
+            }
+        }
+        Ok(())
     }
 
     /// Refuses a file that has none of the declared columns, and finds places for the marks of omitted values.
@@ -192,6 +208,11 @@ impl Opener<'_> {
         if has_own_columns && places[..count].iter().all(|place| matches!(place, Place::Constant(_))) {
             bail!(ThereIsNoColumn, "{} has none of the columns, not even `{}`", origin.name, structure[0].name);
         }
+        for place in places.iter_mut().filter(|_| !self.settings.input_format_null_as_default) {
+            if let Place::Stored(stored) = place {
+                stored.nulls = Nulls::Errors;
+            }
+        }
         let keys = columns::partition_columns([origin.path.as_path()].into_iter());
         for column in (0..count).filter(|_| self.options.marks_omissions) {
             let mark = &header[count + column];
@@ -201,7 +222,7 @@ impl Opener<'_> {
                 Place::Stored(_) if schema.is_some_and(|schema| schema.marks_omissions()) => {
                     Place::stored(count + column, mark, mark)
                 }
-                Place::Stored(_) => constant(false),
+                Place::Stored(stored) => stored.omissions().unwrap_or_else(|| constant(false)),
                 Place::Constant(_) => constant(keys.iter().all(|key| key.name != structure[column].name)),
             };
         }

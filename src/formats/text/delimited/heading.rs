@@ -65,7 +65,8 @@ impl Top {
 
 /// Under a declared structure, a first row is a header if it names all the columns, or nothing but columns.
 pub(super) fn declared_heading(top: &Top, structure: &[Field], is_csv: bool, options: OpenOptions) -> Heading {
-    let fields = structure.iter().flat_map(|field| if is_csv { csv_columns(field) } else { vec![field.clone()] });
+    let splits = is_csv && options.settings.input_format_csv_deserialize_separate_columns_into_tuple;
+    let fields = structure.iter().flat_map(|field| if splits { csv_columns(field) } else { vec![field.clone()] });
     let fields = Vec::from_iter(fields);
     let ignores_case = options.sniffs && ignores_case(options.settings);
     let found = HashSet::from_iter(in_declared_case(top.names(), if ignores_case { &fields } else { &[] }));
@@ -116,7 +117,8 @@ pub(super) fn match_columns(
         matched += usize::from(position.is_some());
         position
     };
-    let splits = syntax.dialect.escaping == Escaping::Quotes;
+    let splits = syntax.dialect.escaping == Escaping::Quotes
+        && settings.input_format_csv_deserialize_separate_columns_into_tuple;
     syntax.columns = structure.iter().map(|field| origin(field, splits, settings, &mut find)).collect();
     syntax.width = names.map_or(matched, <[String]>::len);
     match unused.iter().min_by_key(|(_, position)| **position) {

@@ -27,7 +27,14 @@ pub(super) fn infer(
     let rules = Rules::delimited(options.settings, options.sniffs, syntax.dialect.escaping == Escaping::Quotes);
     let grid = Grid::of_block(&top.block, syntax.dialect)?;
     let quotes_all = options.sniffs && sniff::quotes_all(&grid);
-    let guesses = Vec::from_iter((0..syntax.width).map(|_| Guess::default()));
+    let mut guesses = Vec::from_iter((0..syntax.width).map(|_| Guess::default()));
+    let infers_types = match syntax.dialect.delimiter {
+        b'\t' => options.settings.input_format_tsv_use_best_effort_in_schema_inference,
+        _ => options.settings.input_format_csv_use_best_effort_in_schema_inference,
+    };
+    if !infers_types {
+        guesses.iter_mut().for_each(|guess| guess.kinds = kinds::TEXT);
+    }
     let mut survey = Survey { guesses, rules, quotes_all, has_recurring_name: false, has_repeated_header: false };
     if options.sniffs && are_names(top.names()) {
         syntax.repeated_header = grid.rows().find(|row| !grid.is_blank(row)).map(|row| grid.line(&row).to_vec());

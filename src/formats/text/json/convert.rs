@@ -60,6 +60,7 @@ impl Node {
                 };
                 let mut record = Record::new(tuple.types.iter().enumerate().map(member));
                 record.reports_late_keys = rules.is_some_and(|rules| rules.reports_late_keys);
+                record.refuses_unknown = !settings.input_format_json_ignore_unknown_keys_in_named_tuple;
                 Inner::Tuple(record)
             }
             open if open.is_open()
@@ -187,7 +188,7 @@ impl Node {
                 true
             }
             (Inner::Tuple(record), b'{' | b'[', ColumnBuilder::Tuples(fields, rows))
-                if first == b'{' || !self.is_inferred =>
+                if !self.is_inferred || (first == b'{') == self.has_named_members() =>
             {
                 record.read(tokens, fields, *rows, Some, |_| {})?;
                 *rows += 1;
@@ -225,6 +226,10 @@ impl Node {
         let text = &tokens.data[start..tokens.at];
         tokens.at = start;
         Err(misfit(&self.field, self.is_inferred, text))
+    }
+
+    fn has_named_members(&self) -> bool {
+        matches!(self.field.data_type.value_type(), DataType::Tuple(tuple) if !tuple.names.is_empty())
     }
 
     fn counts_seconds(&self) -> bool {

@@ -18,9 +18,13 @@ pub(super) fn infer(sample: &mut Sample, names: &[String], values: JsonValues) -
     let names =
         &if names.is_empty() { Vec::from_iter(given.map(|name| name.trim().to_owned())) } else { names.to_vec() };
     names.iter().for_each(|name| _ = members.member(name.as_bytes()));
-    let settings = sample.options.settings;
+    let mut settings = sample.options.settings.clone();
+    // In a file, items that differ stay JSON text, which every format can hold.
+    if !sample.options.sniffs {
+        settings.input_format_json_infer_array_of_dynamic_from_array_of_different_types.get_or_insert(true);
+    }
     while let Some(block) = sample.next_block()? {
-        let rows = add_block(&mut members, &block, names, sample.rows_left(), settings)?;
+        let rows = add_block(&mut members, &block, names, sample.rows_left(), &settings)?;
         if members.count() > MOST_COLUMNS && rows > 1 {
             let error =
                 error!(TooManyColumns, "the rows of {} have more than {MOST_COLUMNS} keys", sample.options.name);
@@ -76,13 +80,45 @@ fn add_members(members: &mut Members, tokens: &mut Tokens, depth: usize, setting
     })
 }
 
+/// Takes in the array that comes next, unless the column has shown another shape.
+fn add_array(guess: &mut Guess, tokens: &mut Tokens, depth: usize, settings: &FormatSettings) -> Result<bool> {
+    let as_dynamic = settings.input_format_json_infer_array_of_dynamic_from_array_of_different_types;
+    let items = if as_dynamic.is_some() { first_bytes(tokens)? } else { Vec::new() };
+    let has = |test: fn(&u8) -> bool| items.iter().any(test);
+    let has_scalar = has(|first| !b"[{n".contains(first));
+    let shapes = [has(|first| *first == b'['), has(|first| *first == b'{'), has_scalar];
+    let shapes_differ = shapes.into_iter().filter(|&has| has).count() > 1;
+    if as_dynamic == Some(false) && (shapes_differ || guess.is_tuple()) {
+        let Some(fields) = guess.tuple(items.len()) else { return Ok(false) };
+        let mut fields = fields.iter_mut();
+        let add =
+            |tokens: &mut Tokens| add_value(fields.next().expect("a field for each item"), tokens, depth + 1, settings);
+        return tokens.items(*b"[]", add).map(|()| true);
+    }
+    let Some(element) = guess.array() else { return Ok(false) };
+    tokens.items(*b"[]", |tokens| add_value(element, tokens, depth + 1, settings))?;
+    let has_text_and_number =
+        has(|first| *first == b'"') && has(|first| matches!(first, b'-' | b'0'..=b'9')) && element.is_text();
+    element.is_dynamic |= as_dynamic == Some(true) && (shapes_differ || has_text_and_number);
+    Ok(true)
+}
+
+/// The first byte of each item of the array that comes next, which stays unread.
+fn first_bytes(tokens: &mut Tokens) -> Result<Vec<u8>> {
+    let (start, mut bytes) = (tokens.at, Vec::new());
+    tokens.items(*b"[]", |tokens| {
+        bytes.push(tokens.peek());
+        tokens.skip_value().map(drop)
+    })?;
+    tokens.at = start;
+    Ok(bytes)
+}
+
 fn add_value(guess: &mut Guess, tokens: &mut Tokens, depth: usize, settings: &FormatSettings) -> Result<()> {
     let first = tokens.peek();
     if depth < MOST_DEPTH && !guess.is_text() {
-        if first == b'['
-            && let Some(element) = guess.array()
-        {
-            return tokens.items(*b"[]", |tokens| add_value(element, tokens, depth + 1, settings));
+        if first == b'[' && add_array(guess, tokens, depth, settings)? {
+            return Ok(());
         }
         let are_tuples = settings.input_format_json_try_infer_named_tuples_from_objects;
         if first == b'{'
