@@ -5,8 +5,8 @@ use std::io::{self, Read};
 use std::sync::Arc;
 use std::task::Poll;
 
-use base::{Code, Error, FormatSettings, Result};
-use column::{Chunk, Field, Header, Usage};
+use base::{Code, Error, FormatSettings, Result, bail};
+use column::{Chunk, DataType, Field, Header, Usage};
 
 use crate::registry::{Family, Heading};
 use crate::{DelimitedLayout, Format, arrow, binary, text};
@@ -125,6 +125,20 @@ pub fn in_declared_case(names: &[String], structure: &[Field]) -> Vec<String> {
         _ => name.clone(),
     };
     names.iter().map(respell).collect()
+}
+
+/// Refuses a column to which the input's header gives another type than it is declared with.
+pub(crate) fn check_stated_types(names: &[String], types: &[DataType], structure: &[Field]) -> Result<()> {
+    for (name, stated) in names.iter().zip(types) {
+        if let Some(declared) = structure.iter().find(|field| field.name == *name && field.data_type != *stated) {
+            bail!(
+                IncorrectData,
+                "the header says that `{name}` is {stated}, but it is declared {}",
+                declared.data_type
+            );
+        }
+    }
+    Ok(())
 }
 
 /// The error for an input that fails. `name` is what to call it.

@@ -1,6 +1,6 @@
 //! What lasts from one statement to the next.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -37,6 +37,8 @@ pub struct Session {
     pub next_query_id: String,
     pub(crate) catalog: Catalog,
     pub(crate) log: Log,
+    /// The running statement's `log_queries`.
+    is_logged: Cell<bool>,
     pub(crate) last_result: RefCell<Option<LastResult>>,
     /// The time zone of the last statement.
     zone: RefCell<String>,
@@ -64,6 +66,7 @@ impl Session {
             next_query_id: new_query_id(),
             catalog,
             log: Log::default(),
+            is_logged: Cell::new(true),
             last_result: RefCell::default(),
             zone: RefCell::default(),
         }
@@ -73,8 +76,11 @@ impl Session {
     pub fn execute(&mut self, text: &StatementText, progress: &Progress, client: &mut dyn Client) -> Result<Report> {
         base::memory::begin_statement(self.settings.max_memory_usage);
         let id = std::mem::replace(&mut self.next_query_id, new_query_id());
+        self.is_logged.set(self.settings.log_queries);
         let outcome = self.dispatch(text, progress, client);
-        self.log.add(&id, text.bytes, &self.database, progress, &outcome);
+        if self.is_logged.get() {
+            self.log.add(&id, text.bytes, &self.database, progress, &outcome);
+        }
         Ok(Report { rows: outcome? })
     }
 
@@ -113,6 +119,7 @@ impl Session {
         client: &mut dyn Client,
     ) -> Result<Option<u64>> {
         let settings = self.settings_of(command)?;
+        self.is_logged.set(settings.log_queries);
         self.set_zone(&settings)?;
         column::json::set_session(&settings.formats);
         if settings.max_memory_usage > 0 {
@@ -127,6 +134,7 @@ impl Session {
         }
         let drawing_width = client.drawing_width().filter(|_| command.format.is_none() && command.outfile.is_none());
         run_with_retries(self, command, client, |command, files, client| {
+            progress.restart();
             let seen = Seen::default();
             let mut execution = Execution::new(self, text, settings.clone(), options.clone(), &seen, files);
             execution.drawing_width = drawing_width;

@@ -164,10 +164,17 @@ impl RunOptions {
             return Ok(true);
         }
         self.progress.add(read);
-        match self.check_amounts() {
-            Err(_) if self.limits.read_overflow_mode == OverflowMode::Break => Ok(false),
-            outcome => outcome.map(|()| self.has_time_left()),
-        }
+        let may_read_more = match self.limits.read_overflow_mode {
+            OverflowMode::Break => self.has_amounts_left(),
+            OverflowMode::Throw => self.check_amounts().map(|()| true)?,
+        };
+        Ok(may_read_more && self.has_time_left())
+    }
+
+    fn has_amounts_left(&self) -> bool {
+        let ReadProgress { rows, bytes, .. } = self.progress.snapshot();
+        self.limits.max_rows_to_read.is_none_or(|limit| rows < limit)
+            && self.limits.max_bytes_to_read.is_none_or(|limit| bytes < limit)
     }
 
     fn has_time_left(&self) -> bool {

@@ -134,6 +134,10 @@ settings! {
         input_format_csv_allow_variable_number_of_columns: bool = false,
         /// Whether a TSV row may have too many fields, which are dropped, or too few, which get defaults.
         input_format_tsv_allow_variable_number_of_columns: bool = false,
+        /// Whether empty lines at the end of CSV are dropped even where they could be rows, as with a single column.
+        input_format_csv_skip_trailing_empty_lines: bool = false,
+        /// Whether empty lines at the end of TSV are dropped even where they could be rows, as with a single column.
+        input_format_tsv_skip_trailing_empty_lines: bool = false,
         /// Whether spaces around a CSV string that has no quotes are dropped.
         input_format_csv_trim_whitespaces: bool = true,
         /// Whether an empty CSV field stands for its column's default.
@@ -142,6 +146,12 @@ settings! {
         input_format_tsv_empty_as_default: bool = false,
         /// Whether a header's names say which column each field belongs to; otherwise their order does.
         input_format_with_names_use_header: bool = true,
+        /// Whether the types in a header must be those of the declared columns.
+        input_format_with_types_use_header: bool = false,
+        /// Whether the types in the `meta` of a JSON document must be those of the declared columns.
+        input_format_json_validate_types_from_metadata: bool = false,
+        /// Whether the rows after VALUES may hold expressions, and not only literals.
+        input_format_values_interpret_expressions: bool = true,
         /// Whether a named field that the structure lacks is passed over, and not an error.
         input_format_skip_unknown_fields: bool = true,
         /// How many broken rows of text may be skipped.
@@ -244,6 +254,8 @@ settings! {
         output_format_sql_insert_use_replace: bool = false,
         /// Whether Markdown puts a backslash before all punctuation in text, and not only before bars.
         output_format_markdown_escape_special_characters: bool = false,
+        /// The level at which a file is compressed, unless its statement names one.
+        output_format_compression_level: u64 = 3,
         /// The codec of Avro blocks.
         output_format_avro_codec: AvroCodec = AvroCodec::Snappy,
         /// The rows in a Parquet row group, unless they take too much memory first.

@@ -48,6 +48,8 @@ settings! {
         min_count_to_compile_expression: u64 = 3,
         /// Above 0, statements that change tables are refused, and this setting cannot be turned off again.
         readonly: u64 = 0,
+        /// Whether a statement is kept in `system.query_log`.
+        log_queries: bool = true,
         /// The time zone of values whose type names none; empty means the machine's.
         session_timezone: String = String::new(),
         /// Whether the optimizer rewrites plans. The rows of a result are the same either way.

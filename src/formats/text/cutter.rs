@@ -16,12 +16,13 @@ const MOST_ROW_BYTES: usize = 256 << 20;
 /// How to tell where a row ends.
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Boundary {
-    Delimited(Dialect),
-    /// Where all brackets are closed, outside strings in the given quotes.
-    Brackets {
-        quotes: &'static [u8],
-        enclosure: Enclosure,
+    Delimited {
+        dialect: Dialect,
+        /// Whether empty lines at the end of the input are dropped.
+        skips_final_lines: bool,
     },
+    /// Where all brackets are closed, outside strings in the given quotes.
+    Brackets { quotes: &'static [u8], enclosure: Enclosure },
     /// The input is one row.
     Never,
 }
@@ -172,13 +173,20 @@ impl Cutter {
 
     fn find_end(&mut self) -> Result<usize> {
         match self.boundary {
-            Boundary::Delimited(dialect) if self.is_exhausted => {
+            Boundary::Delimited { dialect, skips_final_lines } if self.is_exhausted => {
+                if skips_final_lines {
+                    self.pending.truncate(before_line_ends(&self.pending));
+                }
                 if self.pending.last().is_some_and(|&last| last != dialect.newline) {
                     self.pending.push(dialect.newline);
                 }
                 Ok(self.pending.len())
             }
-            Boundary::Delimited(dialect) => Ok(dialect.last_row_end(&self.pending)),
+            // The last row that is not empty waits too, since only what follows shows whether the empty ones are rows.
+            Boundary::Delimited { dialect, skips_final_lines: true } => {
+                Ok(dialect.last_row_end(&self.pending[..before_line_ends(&self.pending)]))
+            }
+            Boundary::Delimited { dialect, .. } => Ok(dialect.last_row_end(&self.pending)),
             Boundary::Brackets { enclosure: Enclosure::None, .. } | Boundary::Never if self.is_exhausted => {
                 Ok(self.pending.len())
             }
@@ -217,7 +225,7 @@ impl Cutter {
         if end < BLOCK_BYTES / 2 {
             data.shrink_to_fit();
         }
-        let newline = if let Boundary::Delimited(dialect) = self.boundary { dialect.newline } else { b'\n' };
+        let newline = if let Boundary::Delimited { dialect, .. } = self.boundary { dialect.newline } else { b'\n' };
         let (start, lines, number) = (self.position, count(newline, &data), self.blocks);
         self.position = Position { offset: start.offset + end, line: start.line + lines };
         (self.blocks, self.searched) = (number + 1, 0);
@@ -227,6 +235,11 @@ impl Cutter {
     fn failure(&self, message: String) -> Error {
         Error::new(Code::IncorrectData, format!("{message}: in {}, line {}", self.name, self.position.line))
     }
+}
+
+/// The length of `data` without the line ends that it closes with.
+fn before_line_ends(data: &[u8]) -> usize {
+    data.iter().rposition(|byte| !b"\r\n".contains(byte)).map_or(0, |last| last + 1)
 }
 
 /// A shortcut for JSON Lines: no string holds a line break, so `}`, a line break and `{` can only part two rows.

@@ -27,7 +27,8 @@ impl Syntax for OneColumn {
 }
 
 pub(super) fn open_lines(mut sample: Sample) -> Result<TextSchema> {
-    sample.begin(Boundary::Delimited(Dialect { escaping: Escaping::None, delimiter: b'\n', newline: b'\n' }), 0);
+    let dialect = Dialect { escaping: Escaping::None, delimiter: b'\n', newline: b'\n' };
+    sample.begin(Boundary::Delimited { dialect, skips_final_lines: false }, 0);
     let field = sample.only_column("line")?;
     let split: Split = |block| {
         let mut start = 0;

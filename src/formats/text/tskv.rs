@@ -24,7 +24,8 @@ struct Tskv {
 }
 
 pub(super) fn open(mut sample: Sample) -> Result<TextSchema> {
-    sample.begin(Boundary::Delimited(Dialect { escaping: Escaping::None, delimiter: b'\t', newline: b'\n' }), 0);
+    let dialect = Dialect { escaping: Escaping::None, delimiter: b'\t', newline: b'\n' };
+    sample.begin(Boundary::Delimited { dialect, skips_final_lines: false }, 0);
     let settings = sample.options.settings;
     let (rules, null) = (Rules::delimited(settings, false, false), settings.format_tsv_null_representation.as_bytes());
     let columns = match sample.options.structure {

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use base::FormatSettings;
 use base::readable::with_control_pictures;
+use base::settings::GridCharset;
 use column::text::{JsonSpelling, Printer, Style};
 use column::{Chunk, Column, DataType, Field};
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
@@ -18,22 +19,28 @@ impl<'a> Cells<'a> {
     pub fn in_table(header: &'a [Field], chunk: &'a Chunk, settings: &FormatSettings) -> Self {
         let as_json =
             settings.output_format_pretty_named_tuples_as_json.then(|| JsonSpelling::new(settings).indented(0));
-        Self::new(header, chunk, |data_type, column| match as_json {
+        Self::new(header, chunk, settings, |data_type, column| match as_json {
             Some(spelling) => with_tuples_as_json(data_type, column, Style::Raw, spelling),
             None => Printer::new(data_type, column, Style::Raw),
         })
     }
 
     /// For Vertical, which spreads a value of the JSON type over lines.
-    pub fn in_list(header: &'a [Field], chunk: &'a Chunk) -> Self {
-        Self::new(header, chunk, |data_type, column| match data_type {
+    pub fn in_list(header: &'a [Field], chunk: &'a Chunk, settings: &FormatSettings) -> Self {
+        Self::new(header, chunk, settings, |data_type, column| match data_type {
             DataType::Json(_) => JsonSpelling::of_objects().indented(0).with_spaces().value(data_type, column),
             _ => Printer::new(data_type, column, Style::Raw),
         })
     }
 
-    fn new(header: &'a [Field], chunk: &'a Chunk, value: impl Fn(&'a DataType, &'a Column) -> Printer<'a>) -> Self {
-        let cell = |(field, column): (&'a Field, _)| Printer::peel(&field.data_type, column, &NULL.into(), &value);
+    fn new(
+        header: &'a [Field],
+        chunk: &'a Chunk,
+        settings: &FormatSettings,
+        value: impl Fn(&'a DataType, &'a Column) -> Printer<'a>,
+    ) -> Self {
+        let null = if settings.output_format_pretty_grid_charset == GridCharset::Ascii { b"NULL" } else { NULL }.into();
+        let cell = |(field, column): (&'a Field, _)| Printer::peel(&field.data_type, column, &null, &value);
         Self(header.iter().zip(&chunk.columns).map(cell).collect())
     }
 

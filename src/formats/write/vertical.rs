@@ -14,6 +14,7 @@ pub(super) struct Vertical {
     /// The names, padded so that the values line up.
     labels: Vec<String>,
     paint: Paint,
+    settings: FormatSettings,
     most_rows: usize,
     rows: usize,
 }
@@ -29,7 +30,7 @@ impl Vertical {
             .collect();
         let most_rows =
             Some(settings.output_format_pretty_max_rows as usize).filter(|&rows| rows > 0).unwrap_or(usize::MAX);
-        Self { header: header.clone(), labels, paint, most_rows, rows: 0 }
+        Self { header: header.clone(), labels, paint, settings: settings.clone(), most_rows, rows: 0 }
     }
 
     pub fn numbered_row(&self, number: usize, cells: &[String]) -> String {
@@ -54,7 +55,7 @@ impl Vertical {
 
 impl Writer for Vertical {
     fn write(&mut self, chunk: &Chunk, out: &mut dyn Write) -> io::Result<()> {
-        let cells = Cells::in_list(&self.header, chunk);
+        let cells = Cells::in_list(&self.header, chunk, &self.settings);
         let shown = chunk.rows.min(self.most_rows.saturating_sub(self.rows));
         let text = String::from_iter((0..shown).map(|row| self.numbered_row(self.rows + row + 1, &cells.row(row))));
         self.rows += chunk.rows;
@@ -72,7 +73,10 @@ impl Writer for Vertical {
             ("\n", "Max:", extreme(1)),
         ];
         for (gap, title, (rows, row)) in parts.into_iter().filter_map(|(gap, title, row)| Some((gap, title, row?))) {
-            out.write_all(self.row(gap, title, title.len(), &Cells::in_list(&self.header, rows).row(row)).as_bytes())?;
+            out.write_all(
+                self.row(gap, title, title.len(), &Cells::in_list(&self.header, rows, &self.settings).row(row))
+                    .as_bytes(),
+            )?;
         }
         Ok(())
     }

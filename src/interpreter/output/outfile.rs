@@ -52,14 +52,14 @@ impl Outfile {
         let name = &clause.path.text;
         let failed = |cause| Error::io(Code::CannotOpenFile, format_args!("cannot create `{name}`"), cause);
         let compression = Compression::choose(clause.compression.as_ref().map(|method| method.text.as_str()), name)?;
-        let level = clause.level.map(|level| level.try_into().unwrap_or(u32::MAX));
-        compression.zip(level).map(|(compression, level)| compression.check_level(level)).transpose()?;
+        let level = clause.level.unwrap_or(settings.output_format_compression_level).try_into().unwrap_or(u32::MAX);
+        compression.map(|compression| compression.check_level(level)).transpose()?;
 
         let path = match Destination::of(name).map_err(failed)? {
             Destination::File(path) => path,
             Destination::Stream(stream) => {
                 files.has_output_left.set(true);
-                let stream = Compression::writer(compression, level, stream).map_err(failed)?;
+                let stream = Compression::writer(compression, Some(level), stream).map_err(failed)?;
                 return Ok((Self { stream, closed: Closed(None) }, format.writer(header, settings)?));
             }
         };
@@ -79,7 +79,7 @@ impl Outfile {
         let mut builder = tempfile::Builder::new();
         let copy = builder.prefix(".granula-").permissions(Permissions::from_mode(mode)).tempfile_in(folder_of(&path));
         let copy = copy.map_err(failed)?.into_temp_path();
-        let stream = Compression::writer(compression, level, Reopened(copy.to_path_buf())).map_err(failed)?;
+        let stream = Compression::writer(compression, Some(level), Reopened(copy.to_path_buf())).map_err(failed)?;
         Ok((Self { stream, closed: Closed(Some(Staged { path, copy, if_exists })) }, writer))
     }
 

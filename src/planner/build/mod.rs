@@ -6,6 +6,7 @@ mod fill;
 mod join;
 mod stream;
 
+use base::settings::OverflowMode;
 use base::{Result, Settings, error};
 use column::{Field, Header};
 use expr::Expr;
@@ -115,13 +116,18 @@ impl<'a> Builder<'a> {
             slots.extend(scan.columns.iter().filter(|slot| read.contains(&slot.id)).cloned());
         }
         let runtime_filters = scan.runtime_filters.iter().map(|(id, filter)| (scan.position(*id), filter.clone()));
-        let request = ScanRequest {
+        let mut request = ScanRequest {
             filters: scan.table_filters(),
             runtime_filters: runtime_filters.collect(),
             limit: scan.limit,
             usages: scan.usages.clone(),
             ..ScanRequest::new(ids(&slots).map(|id| scan.position(id)).collect(), self.settings)
         };
+        let Settings { max_rows_to_read, max_bytes_to_read, read_overflow_mode, .. } = *self.settings;
+        if read_overflow_mode == OverflowMode::Break && max_rows_to_read.max(max_bytes_to_read) > 0 {
+            // The reading then ends at the same row each time, and leaves no gaps before it.
+            request.lanes = 1;
+        }
         let stream = Stream { pipe: scan.table.read(request)?, slots, settings: self.settings }.end_step(name);
         if scan.is_columnar() || scan.filters.is_empty() {
             return Ok(stream);

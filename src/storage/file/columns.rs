@@ -7,7 +7,7 @@ use std::time::UNIX_EPOCH;
 use base::Result;
 use column::time::Zone;
 use column::{Column, DataType, Field, Header, Mask, Scalar, TupleType, Value, common_type};
-use expr::cast::{CastMode, cast};
+use expr::cast::{CastMode, cast, cast_in_range};
 
 use super::origin::Origin;
 
@@ -90,7 +90,7 @@ impl Stored {
         let column = pick(column, &self.path);
         let converted = match self.nulls {
             Nulls::Defaults => cast_with_defaults(&column, &self.from, &self.to.data_type),
-            Nulls::Errors => cast(&column, &self.from, &self.to.data_type, CastMode::Plain),
+            Nulls::Errors => cast_in_range(&column, &self.from, &self.to.data_type),
             Nulls::Marks => Ok(column.validity().map_or(Mask::filled(column.len(), false), |valid| valid.not()).into()),
         };
         converted.map_err(|error| error.context(format_args!("in column `{}`", self.to.name)))
@@ -122,7 +122,7 @@ fn cast_with_defaults(column: &Column, from: &DataType, to: &DataType) -> Result
             let elements = sources.into_iter().zip(&to.types).map(|pair| element(pair).map(Column::into_flat));
             Column::tuples(elements.collect::<Result<Vec<_>>>()?, column.len())
         }
-        _ => return cast(column, from, to, CastMode::Plain),
+        _ => return cast_in_range(column, from, to),
     };
     Ok(if to.is_nullable() { nested.to_nullable() } else { nested })
 }

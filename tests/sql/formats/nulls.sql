@@ -67,3 +67,9 @@ SELECT pair, pair.a, pair IS NULL FROM file('c.parquet');
 SELECT * FROM file('c.parquet', Parquet, 'pair Nullable(Tuple(a UInt8, b String))');
 --> \N
 --> (1,'x')
+
+-- Unlike ClickHouse, a value that its declared type cannot hold is an error, and does not wrap around.
+INSERT INTO FUNCTION file('d.parquet') SELECT 300 AS n, [nullIf(300, 0)] AS list, toDate32('1950-01-01') AS day;
+SELECT * FROM file('d.parquet', Parquet, 'n UInt8');
+SELECT * FROM file('d.parquet', Parquet, 'list Array(UInt8)');
+SELECT * FROM file('d.parquet', Parquet, 'day Date');

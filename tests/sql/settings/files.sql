@@ -77,3 +77,12 @@ SELECT (SELECT _size FROM file('bytes.parquet')) < (SELECT _size FROM file('text
 INSERT INTO FUNCTION file('bytes.arrow') SELECT unhex('FF') AS s SETTINGS output_format_arrow_string_as_string = 0;
 SELECT hex(s) FROM file('bytes.arrow');
 --> FF
+
+-- A higher level of compression makes a smaller file.
+INSERT INTO FUNCTION file('low.csv.gz') SELECT number * number FROM numbers(3000) SETTINGS output_format_compression_level = 1;
+INSERT INTO FUNCTION file('usual.csv.gz') SELECT number * number FROM numbers(3000);
+SELECT (SELECT max(_size) FROM file('low.csv.gz')) > (SELECT max(_size) FROM file('usual.csv.gz'));
+
+-- Unlike ClickHouse, a late row has the types inferred again, and the rows that were read until then do not count twice.
+INSERT INTO FUNCTION file('late.tsv') SELECT if(number = 199999, '1.5', '1234567') FROM numbers(200000);
+SELECT count() FROM file('late.tsv') WHERE c1 > 0 SETTINGS max_rows_to_read = 200000, max_threads = 1;

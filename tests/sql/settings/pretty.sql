@@ -14,13 +14,16 @@ SELECT number AS n FROM numbers(9) SETTINGS output_format_pretty_max_rows = 1 FO
 --> n: 0
 -->
 --> Showed first 1.
+SELECT number AS n FROM numbers(10)
+SETTINGS output_format_pretty_max_rows = 6, output_format_pretty_squash_consecutive_ms = 0, max_block_size = 5 FORMAT PrettyCompact;
 
 -- A table can do without its numbers, and be drawn in ASCII.
 SELECT 1 AS n SETTINGS output_format_pretty_row_numbers = 0 FORMAT PrettyCompact;
 --> ┌─n─┐
 --> │ 1 │
 --> └───┘
-SELECT 1 AS n, 'a' AS s SETTINGS output_format_pretty_grid_charset = 'ASCII' FORMAT Pretty;
+SELECT NULL AS n SETTINGS output_format_pretty_grid_charset = 'ASCII' FORMAT Vertical;
+SELECT 1 AS n, NULL AS s SETTINGS output_format_pretty_grid_charset = 'ASCII' FORMAT Pretty;
 -->    +---+---+
 -->    | n | s |
 -->    +---+---+

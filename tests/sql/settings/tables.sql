@@ -110,3 +110,15 @@ SELECT count() FROM aged;
 ALTER TABLE aged MODIFY TTL day + INTERVAL 2 DAY SETTINGS mutations_sync = 1;
 SELECT count() FROM aged;
 --> 1
+
+-- VALUES can be kept to literals, so that data never runs as SQL.
+SET input_format_values_interpret_expressions = 0, input_format_values_deduce_templates_of_expressions = 0;
+INSERT INTO target VALUES (1 + 1);
+INSERT INTO target VALUES (5), (NULL);
+SELECT n FROM target ORDER BY n;
+SET input_format_values_interpret_expressions = DEFAULT;
+
+-- Unlike ClickHouse, whose local form keeps no log, a statement is in the log unless it asks not to be.
+SELECT 'kept';
+SELECT 'not kept' SETTINGS log_queries = 0;
+SELECT count() FROM system.query_log WHERE query LIKE '%kep' || 't''%';

@@ -9,6 +9,7 @@ use super::heading::{Top, are_names, declared_heading, distinct_names, match_col
 use super::infer::infer;
 use super::{Dialect, sniff};
 use crate::DelimitedLayout;
+use crate::read::check_stated_types;
 use crate::registry::{Escaping, Heading};
 use crate::text::TextSchema;
 use crate::text::cutter::Boundary;
@@ -38,6 +39,10 @@ pub(in crate::text) fn open(mut sample: Sample, escaping: Escaping, heading: Hea
         Some(structure) => {
             let heading = if may_have_heading { declared_heading(&top, structure, is_csv, options) } else { heading };
             let names = (heading != Heading::None && settings.input_format_with_names_use_header).then(|| top.names());
+            if heading == Heading::NamesAndTypes && settings.input_format_with_types_use_header {
+                let checked = top.types().and_then(|types| check_stated_types(top.names(), &types, structure));
+                checked.map_err(|error| top.block.locate(error, top.rows[0].1))?;
+            }
             match_columns(&mut syntax, structure, names, settings).map_err(|error| top.block.locate(error, 0))?;
             syntax.allows_final_delimiter = allows_final_delimiter(syntax.width);
             (heading, structure.to_vec())
@@ -103,7 +108,11 @@ fn find_dialect(sample: &mut Sample, escaping: Escaping) -> Result<Dialect> {
         }
     }
     sample.notices.extend(notice.filter(|_| options.guesses_header));
-    sample.begin(Boundary::Delimited(dialect), skipped);
+    let skips_final_lines = match is_csv {
+        true => settings.input_format_csv_skip_trailing_empty_lines,
+        false => settings.input_format_tsv_skip_trailing_empty_lines,
+    };
+    sample.begin(Boundary::Delimited { dialect, skips_final_lines }, skipped);
     Ok(dialect)
 }
 

@@ -89,7 +89,9 @@ fn add_array(guess: &mut Guess, tokens: &mut Tokens, depth: usize, settings: &Fo
     let shapes = [has(|first| *first == b'['), has(|first| *first == b'{'), has_scalar];
     let shapes_differ = shapes.into_iter().filter(|&has| has).count() > 1;
     if as_dynamic == Some(false) && (shapes_differ || guess.is_tuple()) {
-        let Some(fields) = guess.tuple(items.len()) else { return Ok(false) };
+        let Some(fields) = guess.tuple(items.len()) else {
+            bail!(NotImplemented, "an array of unlike items is a tuple only where all in its column are alike");
+        };
         let mut fields = fields.iter_mut();
         let add =
             |tokens: &mut Tokens| add_value(fields.next().expect("a field for each item"), tokens, depth + 1, settings);

@@ -26,6 +26,7 @@ use super::cutter::{Boundary, Enclosure};
 use super::kinds::{self, Rules};
 use super::lines::{OneColumn, Split};
 use super::sample::Sample;
+use crate::read::check_stated_types;
 use crate::registry::{Heading, JsonValues};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -48,6 +49,14 @@ struct Preamble {
 pub(super) fn open(mut sample: Sample, shape: Shape, values: JsonValues) -> Result<TextSchema> {
     let options = sample.options;
     let Preamble { names, types } = find_rows(&mut sample, shape)?;
+    let checks_types = match shape {
+        Shape::Document => options.settings.input_format_json_validate_types_from_metadata,
+        _ => options.settings.input_format_with_types_use_header,
+    };
+    if let Some(structure) = options.structure.filter(|_| checks_types) {
+        check_stated_types(&names, &types, structure)
+            .map_err(|error| error.context(format_args!("in {}", options.name)))?;
+    }
     let strict = Rules::strict(options.settings);
     let rules = Rules {
         numeric: strict.numeric | kinds::BOOL,

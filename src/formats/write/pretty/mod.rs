@@ -83,11 +83,13 @@ impl Pretty {
 
     fn draw_waiting(&mut self, out: &mut dyn Write) -> io::Result<()> {
         let rows = std::mem::take(&mut self.waiting);
-        if rows.is_empty() { Ok(()) } else { out.write_all(self.draw(&rows).as_bytes()) }
+        let Some(last) = rows.last() else { return Ok(()) };
+        let widest_number = if self.patience.is_zero() { self.rows_seen } else { last.number };
+        out.write_all(self.draw(&rows, widest_number).as_bytes())
     }
 
-    fn draw(&self, rows: &[Row]) -> String {
-        let mut table = self.measure(rows);
+    fn draw(&self, rows: &[Row], widest_number: usize) -> String {
+        let mut table = self.measure(rows, widest_number);
         if self.is_better_vertical(rows, &table.widths) {
             let vertical = Vertical::new(&self.header, &self.settings);
             let row = |row: &Row| vertical.numbered_row(row.number, row.whole_cells.as_ref().unwrap_or(&row.cells));
@@ -108,10 +110,9 @@ impl Pretty {
     }
 
     /// An empty table with room for the rows.
-    fn measure(&self, rows: &[Row]) -> Table<'_> {
+    fn measure(&self, rows: &[Row], widest_number: usize) -> Table<'_> {
         let settings = &self.settings;
-        let last_number = rows.last().map_or(0, |row| row.number);
-        let margin = if settings.output_format_pretty_row_numbers { last_number.to_string().len() + 2 } else { 0 };
+        let margin = if settings.output_format_pretty_row_numbers { widest_number.to_string().len() + 2 } else { 0 };
         let is_one_value = rows.len() == 1 && self.columns.leaves.len() == 1;
         let most_width = match settings.output_format_pretty_max_value_width {
             _ if is_one_value && !settings.output_format_pretty_max_value_width_apply_for_single_value => usize::MAX,
@@ -163,8 +164,10 @@ impl Writer for Pretty {
         let first = self.rows_seen;
         self.rows_seen += chunk.rows;
         let limit = self.settings.output_format_pretty_max_rows as usize;
-        if limit == 0 {
-            self.waiting.extend(self.rows(chunk, first, 0..chunk.rows));
+        // Rows that may not wait cannot be kept for the end, so a limit then shows only the first.
+        if limit == 0 || self.patience.is_zero() {
+            let shown = if limit == 0 { chunk.rows } else { chunk.rows.min(limit.saturating_sub(first)) };
+            self.waiting.extend(self.rows(chunk, first, 0..shown));
             let is_due = self.waiting.len() >= TABLE_ROWS || self.waiting_since.elapsed() >= self.patience;
             return if is_due { self.draw_waiting(out) } else { Ok(()) };
         }
@@ -183,7 +186,7 @@ impl Writer for Pretty {
             writeln!(out, "{gap}Showed {limit} out of {} rows.", self.rows_seen)?;
         }
         for (title, rows) in summary.further_rows() {
-            write!(out, "\n{title}:\n{}", self.draw(&self.rows(rows, 0, 0..rows.rows)))?;
+            write!(out, "\n{title}:\n{}", self.draw(&self.rows(rows, 0, 0..rows.rows), rows.rows))?;
         }
         Ok(())
     }

@@ -79,6 +79,13 @@ impl<'a> Cells<'a> {
             return Ok(());
         }
         self.values.truncate(self.is_default.len());
+        let is_literal = is_keyword || is_null(cell);
+        if !is_literal && !execution.settings.formats.input_format_values_interpret_expressions {
+            bail!(
+                SupportIsDisabled,
+                "this is no literal of {to}, and input_format_values_interpret_expressions is off"
+            );
+        }
         let given = (!is_keyword).then(|| execution.planner().constant(cell)).transpose()?;
         let is_stray_null = given.as_ref().is_some_and(|given| given.value.is_null()) && !to.is_nullable();
         if is_stray_null && !nulls_are_defaults && !to.is_mixed() {
