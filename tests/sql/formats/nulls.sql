@@ -71,5 +71,8 @@ SELECT * FROM file('c.parquet', Parquet, 'pair Nullable(Tuple(a UInt8, b String)
 -- Unlike ClickHouse, a value that its declared type cannot hold is an error, and does not wrap around.
 INSERT INTO FUNCTION file('d.parquet') SELECT 300 AS n, [nullIf(300, 0)] AS list, toDate32('1950-01-01') AS day;
 SELECT * FROM file('d.parquet', Parquet, 'n UInt8');
+--! VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE
 SELECT * FROM file('d.parquet', Parquet, 'list Array(UInt8)');
+--! VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE
 SELECT * FROM file('d.parquet', Parquet, 'day Date');
+--! VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE

@@ -82,7 +82,9 @@ SELECT hex(s) FROM file('bytes.arrow');
 INSERT INTO FUNCTION file('low.csv.gz') SELECT number * number FROM numbers(3000) SETTINGS output_format_compression_level = 1;
 INSERT INTO FUNCTION file('usual.csv.gz') SELECT number * number FROM numbers(3000);
 SELECT (SELECT max(_size) FROM file('low.csv.gz')) > (SELECT max(_size) FROM file('usual.csv.gz'));
+--> 1
 
 -- Unlike ClickHouse, a late row has the types inferred again, and the rows that were read until then do not count twice.
 INSERT INTO FUNCTION file('late.tsv') SELECT if(number = 199999, '1.5', '1234567') FROM numbers(200000);
 SELECT count() FROM file('late.tsv') WHERE c1 > 0 SETTINGS max_rows_to_read = 200000, max_threads = 1;
+--> 200000

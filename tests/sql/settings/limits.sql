@@ -14,8 +14,11 @@ SELECT sum(number) FROM (SELECT number FROM numbers(60) UNION ALL SELECT number 
 
 -- With `break`, the reading ends and the query answers from what it has.
 SELECT count() FROM numbers(1000) SETTINGS max_rows_to_read = 100, read_overflow_mode = 'break', max_block_size = 10;
+--> 100
 SELECT max(number) FROM numbers(1000) SETTINGS max_rows_to_read = 100, read_overflow_mode = 'break', max_block_size = 30;
+--> 119
 SELECT max(number) FROM numbers(1000) SETTINGS max_bytes_to_read = 160, read_overflow_mode = 'break', max_block_size = 10;
+--> 19
 
 -- A result may have just as many rows or bytes as allowed. Those of a subquery do not count.
 SELECT number FROM numbers(2) SETTINGS max_result_rows = 2;

@@ -16,6 +16,17 @@ SELECT number AS n FROM numbers(9) SETTINGS output_format_pretty_max_rows = 1 FO
 --> Showed first 1.
 SELECT number AS n FROM numbers(10)
 SETTINGS output_format_pretty_max_rows = 6, output_format_pretty_squash_consecutive_ms = 0, max_block_size = 5 FORMAT PrettyCompact;
+-->    ┌─n─┐
+--> 1. │ 0 │
+--> 2. │ 1 │
+--> 3. │ 2 │
+--> 4. │ 3 │
+--> 5. │ 4 │
+-->    └───┘
+-->     ┌─n─┐
+-->  6. │ 5 │
+-->     └───┘
+--> Showed 6 out of 10 rows.
 
 -- A table can do without its numbers, and be drawn in ASCII.
 SELECT 1 AS n SETTINGS output_format_pretty_row_numbers = 0 FORMAT PrettyCompact;
@@ -23,12 +34,15 @@ SELECT 1 AS n SETTINGS output_format_pretty_row_numbers = 0 FORMAT PrettyCompact
 --> │ 1 │
 --> └───┘
 SELECT NULL AS n SETTINGS output_format_pretty_grid_charset = 'ASCII' FORMAT Vertical;
+--> Row 1:
+--> ──────
+--> n: NULL
 SELECT 1 AS n, NULL AS s SETTINGS output_format_pretty_grid_charset = 'ASCII' FORMAT Pretty;
--->    +---+---+
--->    | n | s |
--->    +---+---+
---> 1. | 1 | a |
--->    +---+---+
+-->    +---+------+
+-->    | n | s    |
+-->    +---+------+
+--> 1. | 1 | NULL |
+-->    +---+------+
 
 -- Colour marks names, thousands and blanks at the end.
 SELECT 123456 AS n, 'a ' AS s SETTINGS output_format_pretty_color = 1 FORMAT PrettyCompact;

@@ -207,14 +207,25 @@ SELECT * FROM format(JSONAsObject, '{"a": {"b": 1}, "a.b": 2}') SETTINGS type_js
 
 -- The types that a header states can be held against the declared ones.
 SELECT * FROM format(CSVWithNamesAndTypes, 'a String', 'a\nUInt8\n1') SETTINGS input_format_with_types_use_header = 0;
+--> 1
 SELECT * FROM format(CSVWithNamesAndTypes, 'a String', 'a\nUInt8\n1') SETTINGS input_format_with_types_use_header = 1;
+--! INCORRECT_DATA at `format(CSVWithNamesAndTypes, 'a String', 'a\nUInt8\n1')`
 SELECT * FROM format(TSVWithNamesAndTypes, 'a UInt8', 'a\nUInt8\n1') SETTINGS input_format_with_types_use_header = 1;
+--> 1
 SELECT * FROM format(JSONCompactEachRowWithNamesAndTypes, 'a String', '["a"]\n["UInt8"]\n[1]') SETTINGS input_format_with_types_use_header = 1;
+--! INCORRECT_DATA at `format(JSONCompactEachRowWithNamesAndTypes, 'a String', '["a…`
 SELECT * FROM format(JSON, 'a String', '{"meta": [{"name": "a", "type": "UInt8"}], "data": [{"a": 1}]}')
 SETTINGS input_format_json_validate_types_from_metadata = 1;
+--! INCORRECT_DATA at `format(JSON, 'a String', '{"meta": [{"name": "a", "type": "U…`
 
 -- Empty lines at the end are rows of a single column, unless they are to be skipped. Those before a row always are.
 SELECT groupArray(a) FROM format(CSV, 'a UInt8', '1\n\n3\n\n');
+--> [1,0,3,0]
 SELECT groupArray(a) FROM format(CSV, 'a UInt8', '1\n\n3\n\n\r\n') SETTINGS input_format_csv_skip_trailing_empty_lines = 1;
+--> [1,0,3]
 SELECT groupArray(a) FROM format(TSV, 'a String', 'x\n\ny\n\n\n') SETTINGS input_format_tsv_skip_trailing_empty_lines = 1;
+--> ['x','','y']
+
+-- Unlike ClickHouse, which also drops those at the end of each block, that holds in a long input too.
 SELECT count() FROM format(TSV, 'a String', concat(repeat('x\n\n\n', 300000), repeat('\n', 600000))) SETTINGS input_format_tsv_skip_trailing_empty_lines = 1;
+--> 899998

@@ -34,7 +34,7 @@ SET flatten_nested = DEFAULT;
 -- A view may select a column that its table lacks only on request.
 CREATE TABLE target (n UInt8) ENGINE = Memory;
 CREATE MATERIALIZED VIEW strict TO target AS SELECT n, 1 AS extra FROM plain;
---! NO_SUCH_COLUMN_IN_TABLE at `target`
+--! THERE_IS_NO_COLUMN at `target`
 SET allow_materialized_view_with_bad_select = 1;
 CREATE MATERIALIZED VIEW lenient TO target AS SELECT n, 1 AS extra FROM plain;
 INSERT INTO plain VALUES (4);
@@ -114,11 +114,18 @@ SELECT count() FROM aged;
 -- VALUES can be kept to literals, so that data never runs as SQL.
 SET input_format_values_interpret_expressions = 0, input_format_values_deduce_templates_of_expressions = 0;
 INSERT INTO target VALUES (1 + 1);
+--! SUPPORT_IS_DISABLED at `1 + 1`
 INSERT INTO target VALUES (5), (NULL);
 SELECT n FROM target ORDER BY n;
+--> 0
+--> 4
+--> 5
 SET input_format_values_interpret_expressions = DEFAULT;
 
 -- Unlike ClickHouse, whose local form keeps no log, a statement is in the log unless it asks not to be.
 SELECT 'kept';
+--> kept
 SELECT 'not kept' SETTINGS log_queries = 0;
+--> not kept
 SELECT count() FROM system.query_log WHERE query LIKE '%kep' || 't''%';
+--> 1
