@@ -1,6 +1,7 @@
 //! A data directory from one process to the next.
 
 use std::fs;
+use std::io::Write;
 
 use crate::program::{Run, Sandbox};
 
@@ -88,4 +89,48 @@ fn a_deadline_that_cuts_queries_short_never_cuts_a_table_short() {
         run(&sandbox, &format!("SET max_execution_time = 0.000001, timeout_overflow_mode = 'break'; {statement}"));
         assert_eq!(query(&sandbox, "SELECT count(), uniqExact(y) FROM t"), "200001\t1\n");
     }
+}
+
+#[test]
+fn parts_that_are_newer_than_the_manifest_stop_every_write() {
+    let sandbox = Sandbox::new();
+    let manifest = sandbox.path("data/manifest");
+    query(&sandbox, "CREATE TABLE t AS SELECT 1 AS x");
+    let older = fs::read(&manifest).unwrap();
+    query(&sandbox, "INSERT INTO t VALUES (2)");
+    let newer = fs::read(&manifest).unwrap();
+    fs::write(&manifest, older).unwrap();
+    for sql in ["INSERT INTO t VALUES (3)", "CREATE DATABASE other", "DROP TABLE t"] {
+        assert!(run(&sandbox, sql).stderr.contains("is newer than the manifest"), "{sql}");
+    }
+    assert_eq!(query(&sandbox, "SELECT sum(x) FROM t"), "1\n");
+    fs::write(&manifest, newer).unwrap();
+    assert_eq!(query(&sandbox, "INSERT INTO t VALUES (4); SELECT sum(x) FROM t"), "7\n");
+}
+
+#[test]
+fn a_table_keeps_the_zone_of_the_machine_that_made_it() {
+    // 20:00 on the third of July in UTC, and the fourth in Tokyo. The second zone has rules but no name.
+    for zone in ["Asia/Tokyo", "JST-9"] {
+        let sandbox = Sandbox::new();
+        let create = "CREATE TABLE t (t DateTime, day Date DEFAULT toDate(t)) PARTITION BY toDate(t) ORDER BY t; \
+                      INSERT INTO t (t) VALUES (1720036800); SELECT timezone()";
+        let created = sandbox.command(&["--path", "data", "-q", create]).env("TZ", zone).output().unwrap();
+        assert_eq!(String::from_utf8_lossy(&created.stdout).trim_end(), zone);
+        let rows =
+            "INSERT INTO t (t) VALUES (1720036800); SELECT day, _partition_id FROM t WHERE toDate(t) = '2024-07-03'";
+        assert_eq!(query(&sandbox, rows), "2024-07-04\t20240704\n".repeat(2));
+    }
+}
+
+#[test]
+fn an_insert_from_a_pipe_feeds_a_view_that_is_made_meanwhile() {
+    let sandbox = Sandbox::new();
+    query(&sandbox, "CREATE TABLE t (x UInt8) ORDER BY x");
+    let mut insert = sandbox.command(&["--path", "data", "-q", "INSERT INTO t FORMAT TSV"]).spawn().unwrap();
+    insert.stdin.as_mut().unwrap().write_all(b"1\n2\n").unwrap();
+    query(&sandbox, "CREATE MATERIALIZED VIEW v ORDER BY x POPULATE AS SELECT x FROM t");
+    drop(insert.stdin.take());
+    assert!(insert.wait().unwrap().success());
+    assert_eq!(query(&sandbox, "SELECT (SELECT sum(x) FROM t), (SELECT sum(x) FROM v)"), "3\t3\n");
 }

@@ -17,3 +17,4 @@ mod settings;
 mod shell;
 mod spilling;
 mod terminal;
+mod writing;

@@ -31,6 +31,8 @@ fn draws_a_table_with_types_and_a_footer() {
     shell.enter("SELECT NULL AS nothing");
     assert!(shell.cell_of("NULL").dim() && shell.cell_of("nothing").bold());
     assert_has(&shell.enter(r"SELECT '\e[2J' AS text\G"), "text: ␛[2J");
+    assert_has(&shell.enter(r"SELECT 'copy \e[2J' INTO OUTFILE 'a.csv' AND STDOUT"), "copy ␛[2J");
+    assert_has(&shell.enter(r"SELECT 'device \e[2J' INTO OUTFILE '/dev/stdout' FORMAT CSV"), "device ␛[2J");
 
     let screen = shell.enter("FROM numbers(100000)");
     assert_has(&screen, "│     19 │\n│      ⋮ │\n│  99980 │");

@@ -15,7 +15,8 @@ use storage::{Fragment, ScanRequest, Table};
 
 use crate::part::{Original, Part, PartWriter, SEVERAL_ZONES};
 use crate::{
-    Directory, Manifest, MergeTree, PartInfo, Schema, Snapshot, StagedPart, Staging, TableEntry, Work, schema,
+    Directory, Manifest, MergeTree, PartInfo, Schema, Snapshot, StagedPart, Staging, StoredColumn, TableEntry, Work,
+    schema,
 };
 
 /// Its expressions read the columns of `from` as a query does, virtual ones too.
@@ -28,6 +29,9 @@ pub struct Mutation {
     pub kept: Expr,
     /// One for each declared column of `to`.
     pub values: Vec<Expr>,
+    /// The ids of the columns that only change their type. A part that is older than one has no values to convert, and
+    /// gets the new default.
+    pub retyped: Vec<u32>,
     /// A part in which this is true of no row is dropped whole.
     pub keeps_part: Expr,
     /// Parts that were committed from this Unix time on are left alone.
@@ -38,7 +42,16 @@ impl Mutation {
     /// One that gives every row these values.
     pub fn new(from: Arc<Schema>, to: Arc<Schema>, values: Vec<Expr>) -> Self {
         let all = || Expr::truth(true);
-        Self { from, to, affected: all(), kept: all(), values, keeps_part: all(), written_before: u64::MAX }
+        Self {
+            from,
+            to,
+            affected: all(),
+            kept: all(),
+            values,
+            retyped: Vec::new(),
+            keeps_part: all(),
+            written_before: u64::MAX,
+        }
     }
 
     /// Rewrites the parts of the table with this id, and commits them together with what `change` does to its entry.
@@ -94,6 +107,20 @@ impl Mutation {
         Ok(condition.is_volatile() || PullingExecutor::new(table.read(request)?, work.options()).pull()?.is_some())
     }
 
+    fn values_for(&self, part: &Part) -> Result<Vec<Expr>> {
+        let is_absent =
+            |id: u32| self.from.columns.iter().position(|old| old.id == id).is_some_and(|old| !part.has_column(old));
+        let value = |(column, value): (&StoredColumn, &Expr)| match self.retyped.contains(&column.id)
+            && is_absent(column.id)
+        {
+            true => {
+                Ok(column.default.clone()?.replace(&mut |input| self.values.get(input.as_column()?.index()).cloned()))
+            }
+            false => Ok(value.clone()),
+        };
+        self.to.declared().iter().zip(&self.values).map(value).collect()
+    }
+
     /// `None` if no row is left.
     pub fn rewrite(
         &self,
@@ -103,7 +130,8 @@ impl Mutation {
         work: &Work,
     ) -> Result<Option<StagedPart>> {
         let part = Part::open(snapshot, info, self.from.clone())?;
-        let over_old = |expr: &Expr| expr.replace(&mut |part| self.values.get(part.as_column()?.index()).cloned());
+        let declared = self.values_for(&part)?;
+        let over_old = |expr: &Expr| expr.replace(&mut |part| declared.get(part.as_column()?.index()).cloned());
         let values = Vec::from_iter((0..self.to.columns.len()).map(|column| over_old(&self.to.expression(column))));
         let stored: HashMap<_, _> =
             (0..self.from.columns.len()).map(|column| (self.from.expression(column), column)).collect();

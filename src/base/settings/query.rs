@@ -144,6 +144,8 @@ settings! {
         max_partition_size_to_drop: u64 = 50_000_000_000,
         /// Whether REPLACE PARTITION may take a partition that has no rows, and so only drop.
         allow_replace_partition_from_empty_source: bool = false,
+        /// Whether a TTL may be the same for all rows, or read the clock.
+        allow_suspicious_ttl_expressions: bool = false,
         /// Whether detached parts may be dropped.
         allow_drop_detached: bool = true,
         /// Whether a table is kept from being dropped or renamed while a dictionary or another table reads it.

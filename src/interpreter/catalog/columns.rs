@@ -95,7 +95,9 @@ impl Execution<'_> {
         if column.nullable.is_some_and(|nullable| data_type.is_nullable() || nullable && !data_type.can_be_nullable()) {
             return Err(error!(IllegalTypeOfArgument, "NULL and NOT NULL do not go with {data_type}").at(written.span));
         }
-        let is_nullable = column.nullable.unwrap_or(self.settings.data_type_default_nullable);
+        let defaults_to_null =
+            column.default.as_ref().is_some_and(|default| default.value.as_literal() == Some(&ast::Literal::Null));
+        let is_nullable = column.nullable.unwrap_or(self.settings.data_type_default_nullable || defaults_to_null);
         Ok(vec![Field::new(name, if is_nullable { data_type.nullable() } else { data_type })])
     }
 

@@ -104,7 +104,9 @@ impl Execution<'_> {
         });
         for (position, path, data_type) in leaves {
             let is_listed = listed.is_empty() || listed.iter().any(|name| is_named(name, &fields[position]));
-            let (mut columns, is_summed) = (vec![position], family == "Summing" && is_listed);
+            let is_summed = family == "Summing" && is_listed;
+            let mut columns = vec![position];
+            let mut key_columns = 1;
             let (name, parameters, is_sum) = match data_type {
                 DataType::AggregateFunction(signature) => {
                     (format!("{}MergeState", signature.name), &signature.parameters[..], false)
@@ -115,18 +117,23 @@ impl Execution<'_> {
                 }
                 number if is_summed && is_summable(number) => ("sumWithOverflow".into(), &[][..], true),
                 _ if is_summed && let Some(map) = summed_map(fields, position, &keys) => {
-                    columns = map;
+                    (columns, key_columns) = map;
                     ("sumMapWithOverflow".into(), &[][..], false)
                 }
                 _ if family == "Coalescing" && is_listed => ("anyLast".into(), &[][..], false),
                 _ => continue,
             };
-            let types = match &columns[..] {
+            let mut types: Vec<DataType> = match &columns[..] {
                 [_] => vec![data_type.clone()],
                 several => several.iter().map(|&column| fields[column].data_type.clone()).collect(),
             };
+            if key_columns > 1 {
+                let elements: Vec<_> =
+                    types.drain(..key_columns).filter_map(|array| array.element().cloned()).collect();
+                types.insert(0, DataType::array(DataType::tuple(elements)));
+            }
             let aggregate = functions::registry().bind_aggregate(&name, parameters.to_vec(), types, &self.settings)?;
-            folds.push(Fold { columns, path, aggregate, is_sum });
+            folds.push(Fold { columns, key_columns, path, aggregate, is_sum });
         }
         Ok(folds)
     }
@@ -144,12 +151,17 @@ fn leaves(data_type: &DataType, splits_tuples: bool) -> Vec<(Vec<usize>, &DataTy
     tuple.types.iter().enumerate().flat_map(within).collect()
 }
 
-/// The arrays of a Nested column whose name ends in `Map`, if `first` has its keys and the others numbers to add.
-fn summed_map(fields: &[Field], first: usize, keys: &[usize]) -> Option<Vec<usize>> {
+/// The arrays of a Nested column whose name ends in `Map`, if it starts at `first` and has numbers to add. Those of its
+/// key come first, and are counted: the first array, and each whose name ends in `ID`, `Key` or `Type`.
+fn summed_map(fields: &[Field], first: usize, keys: &[usize]) -> Option<(Vec<usize>, usize)> {
     let name = nested_name(&fields[first]).filter(|name| name.ends_with("Map"))?;
     let columns = Vec::from_iter((0..fields.len()).filter(|&column| nested_name(&fields[column]) == Some(name)));
     let element = |column: usize| fields[column].data_type.element().filter(|_| !keys.contains(&column));
-    let has_keys = columns[0] == first && !element(first)?.is_float();
-    let has_values = columns.len() > 1 && columns[1..].iter().all(|&column| element(column).is_some_and(is_summable));
-    (has_keys && has_values).then_some(columns)
+    let is_key =
+        |&column: &usize| column == first || ["ID", "Key", "Type"].iter().any(|end| fields[column].name.ends_with(end));
+    let (of_key, summed): (Vec<_>, Vec<_>) = columns.iter().copied().partition(is_key);
+    let has_keys =
+        columns[0] == first && of_key.iter().all(|&column| element(column).is_some_and(|key| !key.is_float()));
+    let has_values = !summed.is_empty() && summed.iter().all(|&column| element(column).is_some_and(is_summable));
+    (has_keys && has_values).then(|| ([&of_key[..], &summed].concat(), of_key.len()))
 }

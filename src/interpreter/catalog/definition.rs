@@ -161,7 +161,13 @@ impl Definition {
     }
 
     pub fn has_ttl(&self) -> bool {
-        !self.storage.ttl.is_empty() || self.schema.columns.iter().any(|column| column.ttl.is_some())
+        self.ttl_times().next().is_some()
+    }
+
+    /// When rows expire, and when the values of columns do.
+    pub fn ttl_times(&self) -> impl Iterator<Item = &ast::Expr> {
+        let of_columns = self.schema.columns.iter().filter_map(|column| column.ttl.as_ref());
+        self.storage.ttl.iter().map(|rule| &rule.expires).chain(of_columns)
     }
 
     /// The TTL rules that have GROUP BY.

@@ -15,14 +15,15 @@ impl Stored {
         Ok(())
     }
 
-    /// The limits that the table's settings put on its size. It has none of its own accord.
-    pub fn expect_within_limits(&self) -> Result<()> {
+    /// Whether the limits in the table's settings let it take another part. It has none of its own accord. As in
+    /// ClickHouse, the rows that pass a limit on its size are still taken, and the next are not.
+    pub fn expect_room(&self) -> Result<()> {
         let parts = &self.entry.parts;
         let total = |size: fn(&PartInfo) -> u64| parts.iter().map(size).sum::<u64>();
         let partitions = parts.chunk_by(|left, right| left.partition.id == right.partition.id);
         let sizes = [
-            ("max_parts_in_total", total(|_| 1), "parts"),
-            ("parts_to_throw_insert", partitions.map(<[_]>::len).max().unwrap_or(0) as u64, "parts in a partition"),
+            ("max_parts_in_total", total(|_| 1) + 1, "parts"),
+            ("parts_to_throw_insert", partitions.map(<[_]>::len).max().unwrap_or(0) as u64 + 1, "parts in a partition"),
             ("max_table_size_rows", total(|part| part.rows), "rows"),
             ("max_table_size_bytes_compressed", total(|part| part.bytes), "bytes"),
             ("max_table_size_bytes_uncompressed", total(|part| part.plain_bytes), "bytes before encoding"),

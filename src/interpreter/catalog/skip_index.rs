@@ -32,6 +32,21 @@ impl Execution<'_> {
     }
 }
 
+/// In ClickHouse, the functions that search for tokens cut a column's text as its index does. Here they know one way.
+pub fn expect_plain_tokens(index: &ast::IndexDefinition) -> Result<()> {
+    for argument in index.method.arguments.iter().filter(|_| index.method.name.text.eq_ignore_ascii_case("text")) {
+        let Some([option, value]) = argument.arguments_of("equals") else { continue };
+        let is_plain = match &*option.to_string() {
+            "tokenizer" => ["splitByNonAlpha", "default"].contains(&value.to_string().trim_matches(['\'', '(', ')'])),
+            option => !option.ends_with("processor"),
+        };
+        if !is_plain {
+            return Err(error!(NotImplemented, "a text index with {argument} is not implemented").at(argument.span));
+        }
+    }
+    Ok(())
+}
+
 /// A filter is sized by what its granule holds, so the size, hash count and seed that ClickHouse asks for go unused.
 fn kind(ast::Method { name: ast::Name { text: name, .. }, arguments }: &ast::Method) -> Result<IndexKind> {
     use Literal::{Float, Integer};

@@ -59,7 +59,7 @@ const OF_JOIN: &[(&str, Takes)] = &[
     ("join_use_nulls", Takes::Flag),
     ("max_bytes_in_join", Takes::Only("0")),
     ("max_rows_in_join", Takes::Only("0")),
-    ("persistent", Takes::Flag),
+    ("persistent", Takes::Only("1")),
 ];
 
 /// A flag as 0 or 1, and anything else as it is written.

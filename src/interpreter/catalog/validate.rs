@@ -5,6 +5,7 @@ use column::{DataType, Field};
 use expr::{ColumnId, Expr};
 use syntax::ast::{self, DefaultKind};
 
+use super::skip_index::expect_plain_tokens;
 use super::{Definition, Engine, Stored, key_parts};
 use crate::execution::Execution;
 use crate::lookups;
@@ -36,6 +37,7 @@ impl Execution<'_> {
             validate_names(&definition.stored_fields())?;
             self.validate_keys(definition)?;
             self.validate_ttl(definition)?;
+            definition.schema.indexes.iter().try_for_each(expect_plain_tokens)?;
         } else {
             let ast::Storage { partition_by, primary_key, order_by, sample_by, .. } = &definition.storage;
             let has_key = partition_by.is_some() || primary_key.is_some() || order_by.is_some() || sample_by.is_some();
@@ -49,6 +51,23 @@ impl Execution<'_> {
         }
         self.bind_over(definition, &definition.lookup_key()?.unwrap_or_default())?;
         if engine.has_parts() { self.schema(table).map(drop) } else { Ok(()) }
+    }
+
+    /// A TTL such as `now() - INTERVAL 30 DAY` reads as if it kept a month, and deletes every row. Those that the
+    /// `earlier` definition had already are left alone.
+    pub fn expect_ttl_of_row(&self, definition: &Definition, earlier: Option<&Definition>) -> Result<()> {
+        const CLOCKS: [&str; 6] = ["now", "now64", "today", "yesterday", "current_timestamp", "current_date"];
+        let is_new = |time: &&ast::Expr| earlier.is_none_or(|earlier| earlier.ttl_times().all(|old| old != *time));
+        for time in definition.ttl_times().filter(is_new).filter(|_| !self.settings.allow_suspicious_ttl_expressions) {
+            let mut calls = time.descendants().filter_map(ast::Expr::as_call);
+            let reads_clock = calls.any(|call| CLOCKS.iter().any(|clock| clock.eq_ignore_ascii_case(&call.name.text)));
+            if reads_clock || self.bind_over(definition, std::slice::from_ref(time))?[0].columns().is_empty() {
+                let error =
+                    error!(BadArguments, "a TTL is the time at which a row expires, computed from its columns alone");
+                return Err(error.at(time.span).with_hint("write it as in `TTL created + INTERVAL 30 DAY`"));
+            }
+        }
+        Ok(())
     }
 
     /// A merge of an AggregatingMergeTree keeps one value of a column that is neither a key nor aggregated, and so
@@ -112,7 +131,7 @@ impl Execution<'_> {
     }
 
     fn validate_ttl(&self, definition: &Definition) -> Result<()> {
-        let (rules, columns) = (&definition.storage.ttl, &definition.schema.columns);
+        let rules = &definition.storage.ttl;
         for (rule, keys, assignments) in definition.rollups() {
             let stored = definition.stored_fields();
             if !keys.iter().eq(definition.sorting_key().iter().map(|key| &key.expr).take(keys.len())) {
@@ -125,9 +144,7 @@ impl Execution<'_> {
                 return Err(error!(BadTtlExpression, "there is no stored column `{}`", column.text).at(column.span));
             }
         }
-        for time in
-            rules.iter().map(|rule| &rule.expires).chain(columns.iter().filter_map(|column| column.ttl.as_ref()))
-        {
+        for time in definition.ttl_times() {
             let value = self.bind_over(definition, std::slice::from_ref(time))?.remove(0);
             if !value.data_type().unwrapped().is_date_or_time() || value.is_volatile() {
                 return Err(error!(BadTtlExpression, "a TTL must be a date or time that depends on its row alone")

@@ -289,6 +289,7 @@ fn add(
     let entry = TableEntry::new(definition.text(&key), definition.fields.len());
     let table = Stored { key, entry, definition, snapshot: Snapshot::default() };
     execution.without_reads().validate(&table)?;
+    execution.expect_ttl_of_row(&table.definition, None)?;
     execution.expect_dimensions_in_key(&table)?;
     expect_replaceable(execution, &table)?;
     let mut settings = execution.settings.clone();

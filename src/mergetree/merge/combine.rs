@@ -6,7 +6,7 @@ use std::ops::Range;
 use base::{Result, bail};
 use column::kernels::{Comparison, RowComparator, SortOrder, compare, equal_runs};
 use column::keys::KeyIndex;
-use column::{Chunk, Column, Mask};
+use column::{Chunk, Column, DataType, Mask};
 use expr::aggregate::Groups;
 use expr::cast::{CastMode, cast};
 use expr::{Aggregate, Args};
@@ -33,6 +33,8 @@ pub enum Combiner {
 pub struct Fold {
     /// The arguments of the aggregate, whose result takes their place. That of several is a tuple.
     pub columns: Vec<usize>,
+    /// Where this is more than 1, so many of the columns are arrays that are one argument, as an array of tuples.
+    pub key_columns: usize,
     /// The way from a column of tuples to the element that is aggregated; empty for the whole column.
     pub path: Vec<usize>,
     pub aggregate: Aggregate,
@@ -174,21 +176,29 @@ fn fold(
     let count = groups.last().map_or(0, |&last| last as usize + 1);
     let drops_zeros = occasion != Occasion::Final && !folds.is_empty() && folds.iter().all(|fold| fold.is_sum);
     let (mut folded, mut kept) = (HashMap::new(), Mask::filled(count, !drops_zeros));
-    for Fold { columns, path, aggregate, .. } in
+    for Fold { columns, key_columns, path, aggregate, .. } in
         folds.iter().filter(|fold| drops_zeros || fold.columns.iter().any(|&column| wanted(column)))
     {
         let mut states = aggregate.new_states();
         states.resize(count);
         let element =
             |column: Column| path.iter().fold(column, |tuples, &at| tuples.flat().as_tuples().fields[at].clone());
-        let arguments = columns.iter().map(|&column| sorted(column).map(element)).collect::<Result<_>>()?;
+        let mut arguments = columns.iter().map(|&column| sorted(column).map(element)).collect::<Result<Vec<_>>>()?;
+        if *key_columns > 1 {
+            let key = zip(&Vec::from_iter(arguments.drain(..*key_columns)));
+            arguments.insert(0, key);
+        }
         states.add(Groups::Each(groups), &Args::new(arguments, groups.len()))?;
         let result = states.finish(0..count)?.into_flat();
-        for (index, &position) in columns.iter().enumerate() {
-            let (values, from) = match columns.len() {
-                1 => (&result, &aggregate.result),
-                _ => (&result.as_tuples().fields[index], &aggregate.result.fields()[index]),
-            };
+        let mut results = match columns.len() {
+            1 => vec![(result, aggregate.result.clone())],
+            _ => result.as_tuples().fields.iter().cloned().zip(aggregate.result.fields().iter().cloned()).collect(),
+        };
+        if *key_columns > 1 {
+            let (key, key_type) = results.remove(0);
+            results.splice(..0, unzip(&key, &key_type));
+        }
+        for ((values, from), &position) in results.iter().zip(columns) {
             let to = path.iter().fold(&schema.columns[position].field.data_type, |tuple, &at| &tuple.fields()[at]);
             let values = cast(values, from, to, CastMode::Plain)?;
             if drops_zeros {
@@ -207,6 +217,23 @@ fn fold(
     }
     folded.values_mut().for_each(|column| *column = column.filter(&kept));
     Ok((folded, kept))
+}
+
+/// Arrays of equal lengths as one array of tuples.
+fn zip(arrays: &[Column]) -> Column {
+    let first = arrays[0].as_lists();
+    let fields = arrays.iter().map(|array| Column::clone(&array.as_lists().values));
+    first.with_values(Column::tuples(fields, first.values.len()))
+}
+
+/// Undoes [`zip`], and gives the type of each array too.
+fn unzip(arrays: &Column, data_type: &DataType) -> Vec<(Column, DataType)> {
+    let arrays = arrays.flat();
+    let (lists, types) = (arrays.as_lists(), data_type.element().map_or(&[][..], DataType::fields));
+    let tuples = lists.values.flat();
+    let array =
+        |(field, element): (&Column, &DataType)| (lists.with_values(field.clone()), DataType::array(element.clone()));
+    tuples.as_tuples().fields.iter().zip(types).map(array).collect()
 }
 
 /// The same tuples, with other values for the element at `path`.

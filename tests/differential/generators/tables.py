@@ -102,6 +102,7 @@ class Column:
     type: Type
     # DEFAULT, MATERIALIZED, ALIAS or EPHEMERAL, if it has one.
     kind: str = ""
+    has_ttl: bool = False
 
 
 class Episode:
@@ -119,8 +120,9 @@ class Episode:
         self.others: list[str] = []
 
     def statements(self) -> Iterator[Statement]:
-        steps: list[Callable[[], list[str]]] = [self.insert] * 4 + [self.update, self.delete, self.change_table]
-        steps += [self.add_column, self.change_column, self.change_column]
+        steps: list[Callable[[], list[str]]] = [self.insert] * 4 + [self.change_table]
+        if "Log" not in self.engine:
+            steps += [self.update, self.delete, self.add_column, self.change_column, self.change_column]
         if self.is_merge_tree:
             steps += [self.insert, self.optimize, self.optimize, self.change_partition, self.change_partition]
             steps += [self.change_ttl, self.change_element]
@@ -137,7 +139,9 @@ class Episode:
         queries = [f"SELECT * FROM {table} {everything}" for table in [self.name, *self.others]]
         source = self.name + (" FINAL" if self.engine != "MergeTree" and self.is_merge_tree else "")
         extras = [f"SELECT * FROM {source} WHERE {self.condition()}", f"SELECT count(), min(k), max(d) FROM {source}"]
-        return [*queries, self.random.choice(extras)]
+        # Partitions come in the order of their ids, and the two engines hash a string to different ids.
+        apart = " SETTINGS do_not_merge_across_partitions_select_final = 1" * ("toString" in self.partition_key)
+        return [*queries, self.random.choice(extras) + apart]
 
     def condition(self) -> str:
         column = self.random.choice(self.columns) if self.columns else None
@@ -181,7 +185,8 @@ class Episode:
         return [f"INSERT INTO {table or self.name} ({names}){settings} VALUES {rows}"]
 
     def assignments(self) -> str:
-        plain = [column for column in self.columns if column.kind in ("", "DEFAULT")]
+        # ClickHouse does not apply a column's TTL again to a part where it has done so.
+        plain = [column for column in self.columns if column.kind in ("", "DEFAULT") and not column.has_ttl]
         chosen = self.random.sample(plain, min(len(plain), self.random.randint(1, 2)))
         values = (f"{column.name} = {self.random.choice(column.type.values + column.type.formulas)}" for column in chosen)
         return ", ".join(values) or "g = 1"
@@ -202,7 +207,8 @@ class Episode:
         return [f"ALTER TABLE {self.name} DELETE{self.in_partition()} WHERE {condition}"]
 
     def add_column(self) -> list[str]:
-        _, text = self.new_column(["", "", "DEFAULT", "MATERIALIZED", "ALIAS"])
+        # The rows that a Memory table of ClickHouse has already get zeros, and not the column's default.
+        _, text = self.new_column(["", "", "DEFAULT", "MATERIALIZED", "ALIAS"] if self.is_merge_tree else ["", "ALIAS"])
         return [f"ALTER TABLE {self.name} ADD COLUMN {text}{self.random.choice(['', ' FIRST', ' AFTER g'])}"]
 
     def change_column(self) -> list[str]:
@@ -223,7 +229,9 @@ class Episode:
             change = f"DROP COLUMN {column.name}"
             self.columns.remove(column)
         elif action == "clear":
-            change = f"CLEAR COLUMN {column.name}{self.in_partition()}"
+            # ClickHouse computes the default whenever it reads the column, until a merge stores it.
+            store = [f"OPTIMIZE TABLE {self.name} FINAL"]
+            return [f"ALTER TABLE {self.name} CLEAR COLUMN {column.name}{self.in_partition()}", *store]
         elif action == "materialize":
             change = f"MATERIALIZE COLUMN {column.name}"
         elif action == "remove" and column.kind in ("DEFAULT", "MATERIALIZED"):
@@ -253,6 +261,7 @@ class Episode:
         self.has_ttl = True
         if self.columns and self.random.random() < 0.3:
             column = self.random.choice(self.columns)
+            column.has_ttl = True
             return [f"ALTER TABLE {self.name} MODIFY COLUMN {column.name} {column.type.name} TTL d + INTERVAL 1 DAY"]
         return [f"ALTER TABLE {self.name} MODIFY TTL {self.random.choice(TTLS)}"]
 

@@ -8,7 +8,7 @@ from random import Random
 
 from . import clickhouse, granula
 from .compare import same_answer
-from .model import Difference, Statement
+from .model import Answer, Difference, Statement
 
 LONGEST_SHOWN = 1200
 
@@ -46,7 +46,7 @@ def hunt(name: str, arguments: list[str], binary: Path, seed: int, count: int, s
 
 def differences(binary: Path, script: Sequence[Statement]) -> Iterator[Difference | None]:
     """One item for each statement that ClickHouse accepts: `None` if granula agrees."""
-    pending = [pair for pair in zip(script, clickhouse.answers(script)) if not pair[1].error]
+    pending = list(accepted(script))
     setup: list[Statement] = []
     # The episodes in which the engines hold different tables by now.
     diverged: set[str] = set()
@@ -67,6 +67,16 @@ def differences(binary: Path, script: Sequence[Statement]) -> Iterator[Differenc
                 setup.append(statement)
         # A crash leaves some for another process.
         pending = pending[len(answers) :]
+
+
+def accepted(script: Sequence[Statement]) -> Iterator[tuple[Statement, Answer]]:
+    """A mutation that fails in ClickHouse is left half done and holds up later ones, which ends its episode."""
+    broken: set[str] = set()
+    for statement, answer in zip(script, clickhouse.answers(script)):
+        if "Exception happened during execution of mutation" in answer.error:
+            broken.add(statement.episode)
+        if not answer.error and statement.episode not in broken:
+            yield statement, answer
 
 
 def show(difference: Difference) -> None:

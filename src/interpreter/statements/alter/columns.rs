@@ -61,7 +61,7 @@ impl Alteration<'_> {
 
     pub(super) fn new_state(&mut self) -> ColumnState {
         self.last_column_id += 1;
-        ColumnState { id: self.last_column_id, value: None }
+        ColumnState { id: self.last_column_id, value: None, has_own_values: true }
     }
 
     fn insert(&mut self, position: usize, column: ColumnDefinition, state: ColumnState) -> Result<()> {
@@ -185,6 +185,9 @@ impl Alteration<'_> {
             return Err(forbidden(&name, &format!("turned from {from} into {to}")));
         }
         self.changes_keys |= role != Role::None;
+        if self.columns[column].value.is_none() {
+            return Ok(());
+        }
         let mut converted = converted_in_range(value.clone(), &to, &name.text).map_err(|error| error.at(name.span))?;
         if from.is_nullable() && !to.is_nullable() && self.definition.default_kind(column).is_some() {
             converted = Expr::conditional(vec![(value.is_null(), self.default_of(column)?)], converted)?.cast(&to)?;

@@ -133,9 +133,7 @@ impl Alteration<'_> {
         expect_source(&new)?;
         let header = self.execution.without_reads().planner().plan(&new)?.header().clone();
         *query = new;
-        if let Some(target) = to {
-            let table = self.execution.table(target)?;
-            expect_columns(self.execution, &table.key, &table.definition, &header)?;
+        if to.is_some() {
             (self.definition.schema.columns, self.definition.fields) =
                 (Definition::columns_like(&header), header.to_vec());
             self.columns = header.iter().map(|_| self.new_state()).collect();

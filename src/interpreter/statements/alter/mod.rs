@@ -56,6 +56,9 @@ pub fn interpret(execution: &Execution, alter: &ast::Alter) -> Result<()> {
     }
     let mut alteration = Alteration::new(execution, &table);
     alter.actions.iter().try_for_each(|action| alteration.act(action))?;
+    if !alter.actions.iter().any(|action| matches!(action, AlterAction::RenameColumn { .. })) {
+        execution.expect_ttl_of_row(&alteration.definition, Some(&table.definition))?;
+    }
     if !alter.actions.iter().all(is_of_rows) {
         let definition = &mut alteration.definition;
         execution.inline_functions(definition)?;
@@ -98,11 +101,17 @@ struct ColumnState {
     id: u32,
     /// `None` stands for the default.
     value: Option<Expr>,
+    /// Whether no action has given it other values, whatever its type has become.
+    has_own_values: bool,
 }
 
 impl<'a> Alteration<'a> {
     fn new(execution: &'a Execution<'a>, old: &'a Stored) -> Self {
-        let mut columns = Vec::from_iter(old.entry.column_ids.iter().map(|&id| ColumnState { id, value: None }));
+        let mut columns = Vec::from_iter(old.entry.column_ids.iter().map(|&id| ColumnState {
+            id,
+            value: None,
+            has_own_values: true,
+        }));
         for (column, position) in old.definition.stored().into_iter().zip(0..) {
             columns[column].value =
                 Some(Expr::column(ColumnId(position), old.definition.fields[column].data_type.clone()));
@@ -221,8 +230,21 @@ impl<'a> Alteration<'a> {
             affected: Expr::or(self.affected.clone()),
             kept: self.kept.clone(),
             keeps_part: self.keeps_part.clone(),
+            retyped: self.retyped(),
             ..Mutation::new(from, to, self.values()?)
         })
+    }
+
+    /// See [`Mutation::retyped`].
+    fn retyped(&self) -> Vec<u32> {
+        let old_type = |id: u32| {
+            let position = self.old.entry.column_ids.iter().position(|old| *old == id)?;
+            Some(&self.old.definition.fields[position].data_type)
+        };
+        let columns = self.columns.iter().zip(&self.definition.fields);
+        let retyped =
+            columns.filter(|(state, field)| state.has_own_values && old_type(state.id) != Some(&field.data_type));
+        retyped.map(|(state, _)| state.id).collect()
     }
 
     fn commit(self) -> Result<()> {

@@ -203,9 +203,9 @@ pub fn transfer(execution: &Execution, table: &Stored, partition: &Partition, ac
                 &parts.take_from(&mut commit.standing_table(target.entry.id, &copy.to)?.parts)?,
             )?;
         }
-        commit.add_parts(target.entry.id, &copy.to, copies)?;
         let entry = commit.standing_table(target.entry.id, &copy.to)?.clone();
-        Stored { entry, ..target.clone() }.expect_within_limits()
+        Stored { entry, ..target.clone() }.expect_room()?;
+        commit.add_parts(target.entry.id, &copy.to, copies)
     })
 }
 

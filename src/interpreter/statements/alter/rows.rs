@@ -2,13 +2,13 @@
 
 use base::{Result, bail, error};
 
-use expr::{ColumnId, Expr};
+use expr::{ColumnId, Expr, Kernel};
 use mergetree::Mutation;
 use syntax::ast::{self, DefaultKind, Name, Partition, TtlAction};
 
 use super::columns::Role;
 use super::{Alteration, Selection};
-use crate::catalog::{Definition, Engine, Stored};
+use crate::catalog::{Definition, Engine, Stored, nested_name};
 use crate::execution::Execution;
 
 /// What a TTL removes.
@@ -99,8 +99,25 @@ impl Alteration<'_> {
                 self.set(column, &rows, value)?;
             }
         }
+        assigned.into_iter().for_each(|column| self.keep_length_of_siblings(column));
         self.affected.push(rows);
         Ok(())
+    }
+
+    /// Makes the statement fail if an array of a Nested column comes to differ in length from the others.
+    fn keep_length_of_siblings(&mut self, column: usize) {
+        let fields = &self.definition.fields;
+        let Some(nested) = nested_name(&fields[column]).filter(|_| self.definition.has_parts()) else { return };
+        let siblings =
+            (0..fields.len()).filter(|&other| other != column && nested_name(&fields[other]) == Some(nested));
+        let arrays =
+            Vec::from_iter([column].into_iter().chain(siblings).filter_map(|array| self.columns[array].value.clone()));
+        let nested = nested.to_owned();
+        let kernel = Kernel::new(fields[column].data_type.clone(), move |args| {
+            args.aligned_elements(0).map_err(|error| error.context(format!("in the Nested column `{nested}`")))?;
+            Ok(args.column(0).clone())
+        });
+        self.columns[column].value = Some(kernel.call("checkNestedSizes", arrays));
     }
 
     fn set(&mut self, column: usize, rows: &Expr, value: Expr) -> Result<()> {
@@ -113,6 +130,7 @@ impl Alteration<'_> {
         }
         let value = Expr::conditional(vec![(rows.clone(), value.cast(&field.data_type)?)], old)?;
         self.columns[column].value = Some(value.cast(&field.data_type)?);
+        self.columns[column].has_own_values = false;
         Ok(())
     }
 
@@ -133,15 +151,16 @@ impl Alteration<'_> {
             values.push((column, self.bind(value)?));
         }
         self.assign(self.rows_where(partition, Some(filter))?, values)?;
-        let (rules, columns) = (&self.definition.storage.ttl, &self.definition.schema.columns);
-        let times = rules.iter().map(|rule| &rule.expires).chain(columns.iter().flat_map(|column| &column.ttl));
+        let times = self.definition.ttl_times();
         let is_assigned = |name: &Name| assignments.iter().any(|assignment| assignment.column == *name);
         let changes_ttl = times.flat_map(ast::Expr::descendants).filter_map(ast::Expr::as_name).any(is_assigned);
         if changes_ttl { self.expire(partition, Expired::by_settings(&self.definition)) } else { Ok(()) }
     }
 
     pub(super) fn clear_column(&mut self, name: &Name, if_exists: bool, partition: Option<&Partition>) -> Result<()> {
-        let columns = self.columns_named(&name.text);
+        let stored = self.definition.stored();
+        let columns =
+            Vec::from_iter(self.columns_named(&name.text).into_iter().filter(|column| stored.contains(column)));
         if columns.is_empty() {
             return self.find(name, if_exists).map(drop);
         }

@@ -183,9 +183,10 @@ impl<'a> Writes<'a> {
             for Target { table, schema, parts, .. } in &mut self.targets {
                 table.entry.id = if table.entry.id == 0 { created } else { table.entry.id };
                 if let Some(schema) = schema {
+                    table.entry.parts.clone_from(&commit.standing_table(table.entry.id, schema)?.parts);
+                    table.expect_room()?;
                     commit.add_parts(table.entry.id, schema, std::mem::take(parts))?;
                     table.entry.parts.clone_from(&commit.standing_table(table.entry.id, schema)?.parts);
-                    table.expect_within_limits()?;
                 }
             }
             Ok(())
