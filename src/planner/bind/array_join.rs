@@ -13,9 +13,12 @@ impl Binder<'_> {
     pub(super) fn array_join(&mut self, mut from: From, array_join: &ast::ArrayJoin) -> Result<From> {
         let mut arrays = Vec::new();
         for item in &array_join.arrays {
-            arrays.extend(
-                self.over_tables(&from.tables, |binder| binder.arrays(item)).map_err(|error| error.at(item.span))?,
-            );
+            // Within the item, its own alias is the column of that name, whatever else the query calls so.
+            let busy = self.aliases().being_bound.len();
+            self.aliases().being_bound.extend(item.alias.iter().map(|alias| alias.text.clone()));
+            let bound = self.over_tables(&from.tables, |binder| binder.arrays(item));
+            self.aliases().being_bound.truncate(busy);
+            arrays.extend(bound.map_err(|error| error.at(item.span))?);
         }
         self.provide(&mut from.plan, arrays.iter_mut().map(|(array, _)| &mut array.expr), Clause::early("ARRAY JOIN"))?;
         if arrays.is_empty() {

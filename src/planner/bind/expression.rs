@@ -43,13 +43,23 @@ impl Binder<'_> {
         let mut bound = bound?;
         // An alias of `rand()` is one number, in however many clauses it is used.
         if bound.is_volatile() && self.scope().lambdas.is_empty() {
-            bound = self.defer(name, bound.data_type().clone(), Kind::Value(bound), definition.span);
+            bound = match self.volatile_key(name, definition) {
+                Some(key) => key,
+                None => self.defer(name, bound.data_type().clone(), Kind::Value(bound), definition.span),
+            };
         }
         // In `b AS a, a AS b`, what each means depends on which of them was asked for first.
         if self.aliases().cycles_cut.get() == cycles_cut {
             self.aliases().bound.insert(name.to_owned(), bound.clone());
         }
         Ok(bound)
+    }
+
+    /// The key that a volatile alias has become, in a clause that sees keys in the place of their values.
+    fn volatile_key(&mut self, name: &str, definition: &ast::Expr) -> Option<Expr> {
+        self.scope().binds_to_keys.then_some(())?;
+        let column = self.before_aggregation(|binder| binder.aliased(name, definition)).ok()?;
+        self.scope().group_keys.get(&column).cloned()
     }
 
     pub(super) fn aliases(&mut self) -> &mut super::scope::Aliases {

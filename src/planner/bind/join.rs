@@ -188,12 +188,13 @@ impl Binder<'_> {
 
 /// Tuples that are keys match as whole values, in which a NULL is an element like any other.
 fn same_tuples([first, second]: [Expr; 2], [left, right]: &[From; 2]) -> Option<Expr> {
-    let is_tuple = |value: &Expr| matches!(value.data_type(), DataType::Tuple(_));
-    let common =
-        common_type([first.data_type(), second.data_type()]).ok().filter(|_| is_tuple(&first) && is_tuple(&second))?;
-    let same = first.cast(&common).ok()?.is_same_as(second.cast(&common).ok()?);
-    let may_be_null = common.holds(&DataType::is_nullable);
-    (may_be_null && JoinKey::find(&same, &left.plan, &right.plan).is_some()).then_some(same)
+    let is_tuple_of = |side: &From, value: &Expr| {
+        matches!(value.data_type(), DataType::Tuple(_)) && !value.columns().is_empty() && side.plan.can_compute(value)
+    };
+    let are_keys = |first, second| is_tuple_of(left, first) && is_tuple_of(right, second);
+    let common = common_type([first.data_type(), second.data_type()]).ok()?;
+    (common.holds(&DataType::is_nullable) && (are_keys(&first, &second) || are_keys(&second, &first))).then_some(())?;
+    Some(first.clone().cast(&common).ok()?.is_same_as(second.clone().cast(&common).ok()?))
 }
 
 /// What the plain names of USING stand for: in each row, the value of a side that is there.

@@ -88,7 +88,7 @@ impl Binder<'_> {
     fn set_operation(&self, operation: &ast::SetOperation, mut operands: Vec<Bound>) -> Result<Bound> {
         let is_distinct = self.is_distinct(operation)?;
         let is_union = operation.operator == SetOperator::Union;
-        let types = common_types(&operands, is_union && self.settings.use_variant_as_common_type)?;
+        let types = common_types(&operands, self.settings.use_variant_as_common_type)?;
         operands.iter_mut().try_for_each(|operand| operand.cast_to(&types))?;
         if is_union {
             let mut all = union(operands);

@@ -115,6 +115,8 @@ impl Binder<'_> {
         for item in &select.with {
             match item {
                 WithItem::Expr(expr) => self.scope_mut().collect_aliases([expr]),
+                // The UNION that this query begins has declared it already.
+                WithItem::Query { name, query, .. } if self.is_declared_for_all_operands(name, query) => {}
                 WithItem::Query { name, columns, query } => {
                     let query = NamedQuery::Written {
                         query: Rc::new(query.clone()),
@@ -129,6 +131,12 @@ impl Binder<'_> {
             }
         }
         Ok(())
+    }
+
+    fn is_declared_for_all_operands(&self, name: &ast::Name, written: &ast::Query) -> bool {
+        let operations = self.scopes.iter().rev().skip(1).take_while(|scope| scope.is_set_operation);
+        let mut declared = operations.filter_map(|scope| scope.queries.get(&name.text));
+        declared.any(|named| matches!(named, NamedQuery::Written { query, .. } if **query == *written))
     }
 
     pub(super) fn select_list(&mut self, items: &[ast::Expr]) -> Result<Vec<Named>> {

@@ -167,7 +167,8 @@ impl Binder<'_> {
                 Some(&Value::Int(count @ 1..)) if buckets.data_type().is_integer() => {
                     (WindowFunction::Ntile(count as u64), DataType::UINT64)
                 }
-                _ => bail!(BadArguments, "ntile needs a constant number of buckets above 0"),
+                None => bail!(NotImplemented, "ntile with a number of buckets that is not constant is not implemented"),
+                Some(_) => bail!(BadArguments, "ntile needs a whole number of buckets above 0"),
             },
             ("nthvalue", [_, _]) => (WindowFunction::NthValue, picking(&mut arguments)?),
             (shift @ ("lag" | "lead" | "laginframe" | "leadinframe"), [_] | [_, _] | [_, _, _]) => {

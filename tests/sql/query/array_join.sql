@@ -64,6 +64,10 @@ SELECT vote + 1 AS vote FROM posts ARRAY JOIN votes AS vote ORDER BY vote;
 --> 6
 --> 7
 --> 8
+SELECT id * 10 AS id FROM posts ARRAY JOIN [id + 1] AS id ORDER BY 1;
+--> 20
+--> 30
+--> 40
 SELECT element AS id FROM posts ARRAY JOIN [id * 2] AS element ORDER BY 1;
 --> 2
 --> 4

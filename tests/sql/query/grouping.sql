@@ -227,6 +227,10 @@ SELECT count() FROM sales GROUP BY GROUPING SETS ((shop), ()) HAVING shop IS NUL
 --> 4
 SELECT DISTINCT toTypeName(shop) FROM sales GROUP BY shop;
 --> String
+SELECT materialize(year) AS copy, count() FROM sales GROUP BY ROLLUP(copy) ORDER BY copy;
+--> 2023	1
+--> 2024	3
+--> \N	4
 SELECT [year] AS years FROM sales GROUP BY ROLLUP(years) ORDER BY years;
 --> []
 --> [2023]

@@ -35,6 +35,9 @@ SELECT a, b FROM l JOIN r ON tuple(l.k) = tuple(r.k) ORDER BY ALL;
 --> two	II
 SELECT a, b FROM l JOIN r ON (l.k, 1) = (r.k, 1) AND a != 'two';
 --> null	none
+SELECT a, b FROM l JOIN r ON (r.k, materialize(1)) = (l.k, 1) ORDER BY ALL;
+--> null	none
+--> two	II
 SELECT a, b FROM l, r WHERE tuple(l.k) = tuple(r.k);
 --> two	II
 SELECT a, b FROM l FULL JOIN r ON l.k = r.k WHERE l.k IS NULL AND r.k IS NULL ORDER BY ALL;

@@ -115,7 +115,7 @@ SELECT countIf(n IN wanted), sum(n IN (SELECT 1)) FROM codes;
 --> 1	1
 SELECT word FROM codes ORDER BY n IN wanted DESC LIMIT 1;
 --> two
-SELECT arrayFilter(n -> n IN (SELECT n FROM wanted), [1, 2, 9]);
+SELECT arrayFilter(code -> code IN (SELECT n FROM wanted), [1, 2, 9]);
 --> [2,9]
 SELECT word FROM codes WHERE n IN (SELECT n - 1 FROM wanted WHERE n IN (SELECT n FROM codes));
 --> one
