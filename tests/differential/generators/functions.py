@@ -18,6 +18,7 @@ from .functions_values import Type
 __all__ = ["on_purpose", "scripts"]
 
 STATEMENTS_IN_A_SCRIPT = 1000
+SHARE_OF_ODD_TYPES = 0.0
 # Their rows come in an order that SQL leaves open.
 UNORDERED = re.compile(r"groupUniqArray|groupArrayIntersect|topK.*|approx_top.*|array(Intersect|Union|SymmetricDifference)")
 
@@ -62,6 +63,11 @@ def perhaps_nullable(random: Random, drawn: Type) -> Type:
     return values.nullable(drawn) if random.random() < 0.12 else drawn
 
 
+def perhaps_odd(random: Random, drawn: Type) -> Type:
+    """Now and then a type that no signature names, in case the function takes it."""
+    return random.choice(values.ODD) if random.random() < SHARE_OF_ODD_TYPES else drawn
+
+
 def spelling(random: Random, signature: Signature) -> str:
     return random.choice(signature.aliases) if signature.aliases and random.random() < 0.1 else signature.function
 
@@ -87,7 +93,7 @@ def scalar(random: Random, signature: Signature) -> str:
             arguments.append(constant(random, drawn))
             continue
         if not pattern.startswith("^"):
-            drawn = perhaps_nullable(random, drawn)
+            drawn = perhaps_nullable(random, perhaps_odd(random, drawn))
         is_column = random.random() < share_of_columns
         arguments.append(column(random, drawn, rows) if is_column else constant(random, drawn))
     call = f"{spelling(random, signature)}({', '.join(arguments)})"
@@ -99,22 +105,23 @@ def aggregate(random: Random, signature: Signature) -> str:
     drawing = Drawing(random)
     rows = random.choice([1, 2, 4, 6, 6])
     parameters = [constant(random, drawing.argument(pattern)) for pattern in given(random, signature.parameters)]
-    drawn = [drawing.argument(pattern) for pattern in given(random, signature.arguments)]
+    drawn = [(drawing.argument(pattern), pattern[0] == "^") for pattern in given(random, signature.arguments)]
     suffix = random.choice([""] * 8 + ["If", "If", "OrNull", "OrDefault", "Distinct", "Array", "ForEach", "State"])
     suffix = random.choice(["Map", "Resample", "ArgMax", "ArgMin", "OrNullIf"]) if random.random() < 0.1 else suffix
     if (signature.function, suffix) == ("studentTTestOneSample", "State"):
         suffix = ""  # ClickHouse forgets the expected mean when it merges states.
     arguments = []
-    for kind in drawn:
+    for kind, is_plain in drawn:
         if isinstance(kind, str):
             arguments.append(kind)
             continue
-        kind = perhaps_nullable(random, kind)
+        if not is_plain:
+            kind = perhaps_nullable(random, perhaps_odd(random, kind))
         if suffix in ("Array", "ForEach"):
             kind = values.array(kind, drawing.length)
         if suffix == "Map":
             kind = values.map_of(values.of("UInt8", [1, 2, 3]), kind)
-        arguments.append(column(random, kind, rows) if random.random() < 0.9 else constant(random, kind))
+        arguments.append(column(random, kind, rows) if is_plain or random.random() < 0.9 else constant(random, kind))
     if suffix.endswith("If"):
         arguments.append(random.choice(["number % 2 = 0", "number > 9", "nullIf(number, 1) < 4"]))
     if suffix in ("Resample", "ArgMax", "ArgMin"):

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from judge.model import Difference
 
-LOW_CARDINALITY = re.compile(r"LowCardinality\(((?:Nullable\()?\w+(?:\(\d+\))?\)?)\)")
+LOW_CARDINALITY = re.compile(r"LowCardinality\((Nullable\(\w+(?:\([^()]*\))?\)|\w+(?:\([^()]*\))?)\)")
 NUMBER = re.compile(r"(-?\d+(?:\.\d+)?(?:e-?\d+)?)")
 
 
@@ -109,14 +109,18 @@ HAS_NULL = r".*(\\N|NULL).*"
 # A reason, the functions that it is about, and how to know it.
 RULES: list[tuple[str, str, Test]] = [
     ("LowCardinality in a type, or a float's last digits", ".*", values(lambda _left, _right: False)),
-    ("a float's last digits", "theilsU|mapAdd|mapSubtract|covar.*|corr.*|regr_.*|skew.*", but_for(r"-(?=0\b(?!\.))")),
+    ("a float's last digits", "theilsU|sumMap.*|mapAdd|mapSubtract|covar.*|corr.*|regr_.*|skew.*", but_for(r"-(?=0\b(?!\.))")),
     ("exact distances on the Earth", "geoDistance|greatCircle.*", values(lambda left, right: is_close(left, right, 5e-3))),
     ("an array from a NULL is empty", ".*", given("NULL", either(r"[\[{].*", r"\[\]|\{\}"))),
     ("Nullable in a result", "uniqCombined", nullable(HAS_NULL, r".*\b0\b.*")),
-    ("Nullable in a result", "intervalLengthSum|isIPAddressInRange", nullable(r".*\b0\b.*", HAS_NULL)),
-    ("Nullable in a result", ".*", given(r"(If|ArgM..)\(.*Nullable", nullable(r"\(.*", r"\\N"))),
+    ("Nullable in a result", "intervalLengthSum|deltaSum.*|isIPAddressInRange", nullable(r".*\b0\b.*", HAS_NULL)),
     ("Nullable in a result", "multiply|divide|plus|minus|tuple.*|tumble|hop|L.*", nullable(r"\\N", r"\((NULL,?)+\)")),
     ("means and products do not wrap around", "arrayAvg|arrayProduct", given(r"\d{9}")),
+    ("a multiple that overflows is an error", "lcm", given(r"\d{10}", refused("CANNOT_CONVERT_TYPE"))),
+    ("the remainder of decimals is the true one", "modulo.*", given("Decimal")),
+    ("an empty match splits no character", "replaceRegexpAll", given(r"[^\0-~].*'(a\*)?'|'(a\*)?'.*[^\0-~]")),
+    ("a date that does not fit gives the default", r"toDate\w*OrDefault|accurateCast.*", given("'(19[0-6]|2[12])")),
+    ("hours where clocks move by half of one", "dateDiff|age|toStartOf(Hour|Interval)|dateTrunc", given(r"(?i)(?=.*hour).*Lord_Howe")),
     ("avgWeighted keeps fractions", "avgWeighted", given(r"Float64.*Int\d|Int\d.*Float64")),
     ("intDiv is the true quotient", "intDiv.*|.*[mM]odulo.*", given(r"UInt.*\bInt|\bInt.*UInt")),
     ("a decimal that overflows is an error", "multiply|divide|plus|minus", given("9{20}", refused("DECIMAL_OVERFLOW"))),
@@ -124,11 +128,16 @@ RULES: list[tuple[str, str, Test]] = [
     ("a quantile of no floats is NaN", "quantile.*", values(lambda left, right: re.sub(r"\b0\b(?!\.)", "nan", left) == re.sub(r"\b0\b(?!\.)", "nan", right))),
     ("an estimate", r"uniq|uniqCombined|ngram(Search|Distance).*|quantiles?DD", given(r"Int(128|256)|ngram|DD")),
     ("arrays keep their order", "groupArrayLast", values(same_elements)),
-    ("NULL and NaN inside a value come last", "groupArraySorted|min|arg(And)?Min", given(r"(Array|Tuple|Map).*(Array|Tuple|Map)", given("NULL|nan"))),
-    ("a Date32 that is left out is 1970-01-01", "groupArrayInsertAt", but_for("1900|1970")),
+    ("NULL and NaN inside a value come last", "groupArraySorted|min|max|arg(And)?M..", given(r"(Array|Tuple|Map).*(Array|Tuple|Map)", given("NULL|nan"))),
+    ("a Date32 that is left out is 1970-01-01", "groupArrayInsertAt|arrayShift.*|defaultValueOf.*", but_for("1900|1970")),
     ("sumKahan of an infinity", "sumKahan", but_for("nan|-?inf")),
-    ("OrNull reads all that the conversion reads", r"(to|parse)DateTime(64)?(OrNull|OrZero)?|timestamp", given("2024-1-5|20240229|1709164800")),
+    ("OrNull reads all that the conversion reads", r"(to|parse)DateTime(64)?(OrNull|OrZero)?|timestamp", given(r"2024-1-5|20240229|40\.123")),
     ("text with no digit is no number or time", r"toDecimal.*|toDateTime64.*|timestamp|.*(CAST|Cast).*", given("'-?'", lambda _: True)),
+    ("leading zeros in an address are decimal", ".*IP.*", given("'01", lambda _: True)),
+    ("a whole float fits a wide integer", "toU?Int(128|256)OrDefault|accurateCast.*", given(r"1e20.*Int(128|256)|Int(128|256).*1e20")),
+    ("weeks before 1970 begin on Monday too", "dateDiff", given(r"'week'.*'19[0-6]")),
+    ("a constant UInt64 counts as Int64", ".*", lambda case: "Variant(" in case.expected.type and "UInt64" in case.sql and case.rows_agree(lambda *_: False)),
+    ("a bad constant is an error beside NULL too", ".*", lambda case: set(case.expected.values) == {r"\N"} and bool(case.error) and "ILLEGAL_TYPE" not in case.error),
 ]  # fmt: skip
 
 

@@ -27,7 +27,7 @@ def documented() -> dict[str, tuple[str, ...]]:
     scalars, aggregates = REFERENCE.read_text().split("\n## Aggregates\n")
     entry = re.compile(r"^- \*\*`(\w+)`\*\*(?: \(also (.*?)\))?", re.M)
     return {
-        mark + name: tuple(re.findall(r"\w+", aliases))
+        mark + name: tuple(alias for alias in re.findall(r"\w+", aliases) if not alias.endswith("ByNumber"))
         for mark, text in (("", scalars), ("@", aggregates))
         for name, aliases in entry.findall(text)
     }

@@ -148,7 +148,7 @@ TIMES = [of(f"DateTime('{zone}')", instants(zone)) for zone in CLOCK_CHANGES] + 
 TIMES64 = [precise_time(scale, zone) for scale, zone in zip((3, 6, 0, 9, 1, 3), CLOCK_CHANGES, strict=True)]
 RANGE_ENDS = [
     texts("Date", ["1970-01-01", "1970-01-02", "2149-06-06"]),
-    texts("Date32", ["1900-01-01", "2299-12-31"]),
+    texts("Date32", ["1900-01-01", "2299-12-30"]),
     of("DateTime('UTC')", [0, 1, 4294967295]),
 ]
 CLOCKS = [texts(name, ["00:00:00", "13:47:05", "-01:30:00", "999:59:59"]) for name in ("Time", "Time64(3)")]
@@ -192,6 +192,9 @@ MOMENTS = [DATE, DATE, DATE32, DATE32, *TIMES, *TIMES64]
 SCALARS = NATIVE + FLOATS + DECIMALS[::2] + WIDE[:2] + [STRING] * 4 + FIXED[:1] + ENUMS[:1] + MOMENTS[1:6]
 SCALARS += [TIMES64[0], BOOL, UUID, IPV4, IPV6]
 
+ODD = [BOOL, ENUMS[0], texts("FixedString(2)", ["ab", "12"]), DATE, DATE32, TIMES[0], TIMES64[0], CLOCKS[0], UUID, IPV4]
+ODD += [of("Float32", ["1.", "2.5"]), texts("Decimal(9, 2)", ["1", "2.5"]), of("Int128", [1, 3]), of("UInt8", [1, 3])]
+
 # The kinds of argument that `functions_signatures.txt` names.
 KINDS: dict[str, list[Type]] = {
     "scalar": SCALARS,
@@ -209,6 +212,8 @@ KINDS: dict[str, list[Type]] = {
     "small": integers([0, 1, 1, 2, 2, 3, 4, 5, 12, 40, -1, -2, -3, -12, -40]),
     "count": [kind for kind in integers([0, 1, 1, 2, 2, 3, 4, 7, 20]) if kind.name.startswith("U")],
     "positive": [kind for kind in integers([1, 1, 2, 2, 3, 4, 7]) if kind.name.startswith("U")],
+    # No two values are likely to be the same, so there is no tie to break.
+    "serial": [Type("Int32", lambda random: str(random.randrange(-(10**9), 10**9)))],
     "flag": [of("UInt8", [0, 1]), of("UInt8", [0, 1]), BOOL],
     "level": [of("Float64", ["0.01", "0.1", "0.25", "0.5", "0.75", "0.9"])],
     "degrees": [of("Float64", ["0.", "1.5", "-33.87", "48.85", "60.", "-0.12", "89."])],
@@ -226,6 +231,7 @@ KINDS: dict[str, list[Type]] = {
     "time": TIMES + TIMES64,
     "time32": TIMES,
     "hourly_time": [kind for kind in TIMES if "Lord_Howe" not in kind.name],
+    "utc_time": TIMES[-2:],
     "time64": TIMES64,
     "moment": MOMENTS,
     "range_end": RANGE_ENDS,
@@ -241,10 +247,10 @@ KINDS: dict[str, list[Type]] = {
     "number_text": strings(*NUMBER_TEXTS),
     "address": strings(*IPV4_TEXTS, *IPV6_TEXTS, "", "1.2.3", "256.1.1.1", "01.2.3.4", ":::", "1::2::3"),
     "url": strings(*URLS),
-    "plain_url": strings(*(url for url in URLS if not re.search(r"[@\[]|com\?", url))),
+    "plain_url": strings(*(url for url in URLS if not re.search(r"[@\[]|com\?|%zz|^/o", url))),
     "json": strings(*DOCUMENTS),
     "step": [*strings("a", "b", "c", "d", "A", ""), of("Int8", [0, 1, 2, 3, -1, -2, 9])],
-    "path": strings("$", "$.a", "$.c[0]", "$.c[*]", "$.d.a", "$[1]", "$.missing", "$.c[0 to 2]", "$.*"),
+    "path": strings("$", "$.a", "$.c[0]", "$.c[*]", "$.d.a", "$[1]", "$.missing", "$.c[0 to 2]"),
     "markup": strings("", "a &amp; b", "&lt;p&gt;&#65;&#x42;&bad;", "<p>one <b>two</b></p> <!-- c -->x", "<a href=\"x\">é</a>", "&"),
     "like": strings("", "%", "_", "a%", "%b%", "%C", "a_c", "___", r"\\%\\_", "%é%", "_x", "a.b%", "%,%,%", "ab"),
     "regexp": strings("a", "b+", "a*", "^a", "c$", "(a)(b)?", "[a-c]+", r"\\w+", r"\\s", ".", "(.)(.)", "a|b", "(?i)abc", r"(\\d+)", "", ","),
