@@ -78,7 +78,7 @@ impl Expr {
 
     /// The opposite of a condition; NULL stays NULL.
     pub fn negated(self) -> Self {
-        let result = logical_type([&self]).value_type().clone();
+        let result = if *self.data_type().value_type() == DataType::Bool { DataType::Bool } else { DataType::UINT8 };
         let kernel = Kernel::new(result, |args| Ok(args.column(0).truth().not().into()));
         kernel.can_fail(false).compiled_as(Instruction::IsZero).call("not", vec![self])
     }
@@ -176,7 +176,7 @@ impl Expr {
 
     /// The values as they are if they have a common type, and otherwise in their [`general_type`].
     pub fn generalized(values: Vec<Self>, settings: &Settings) -> Result<Vec<Self>> {
-        if Self::common_type(&values).is_ok() {
+        if Self::common_type(&values).is_ok_and(|common| *common.value_type() != DataType::Ipv6) {
             return Ok(values);
         }
         let general =
@@ -209,10 +209,10 @@ impl Expr {
     }
 }
 
-/// `Bool` is catching, and so is `Nullable`.
+/// `Nullable` is catching, and so is a `Bool` that is not nullable.
 fn logical_type<'a>(conditions: impl IntoIterator<Item = &'a Expr> + Clone) -> DataType {
     let any = |test: fn(&DataType) -> bool| conditions.clone().into_iter().any(|condition| test(condition.data_type()));
     let plain =
-        if any(|data_type| *data_type.value_type() == DataType::Bool) { DataType::Bool } else { DataType::UINT8 };
+        if any(|data_type| *data_type.unwrapped() == DataType::Bool) { DataType::Bool } else { DataType::UINT8 };
     if any(DataType::is_nullable) { plain.nullable() } else { plain }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use base::Result;
 use column::{AggregateSignature, Column, DataType, Primitive, Scalar};
 use expr::aggregate::{Accumulator, AggregateCall, Groups, ValueList, ValueSet};
-use expr::{Aggregate, AggregateFunction, Args, Call, Expr, Function, aggregate, scalar};
+use expr::{Aggregate, AggregateFunction, Args, Call, Expr, Function, Lambda, aggregate, scalar};
 
 use crate::arrays::lambdas::keep;
 use crate::arrays::map_each;
@@ -180,12 +180,17 @@ fn bitmap_to_array(call: &Call) -> Result<Expr> {
 #[scalar]
 fn bitmap_transform(call: &Call) -> Result<Expr> {
     let members = members(call, 3)?;
-    let replace = |member: Vec<Expr>| {
-        let position = call.invoke("indexOf", [call.argument(1)?, member[0].clone()])?;
-        let new = call.invoke("arrayElement", [call.argument(2)?, position.clone()])?;
-        Expr::conditional(vec![(position, new.cast(member[0].data_type())?)], member[0].clone())
+    let depth = Lambda::depth_of(call.arguments());
+    // The replacements are made one after another, so a later one may replace what an earlier one put in.
+    let step = |parameters: Vec<Expr>| {
+        let [members, old, new] = &parameters[..] else { unreachable!("the lambda has three parameters") };
+        let replace = |member: Vec<Expr>| {
+            let is_old = call.invoke("equals", [member[0].clone(), old.clone()])?;
+            Expr::conditional(vec![(is_old, new.clone().cast(member[0].data_type())?)], member[0].clone())
+        };
+        call.map_with(&Lambda::new(1, depth + 3, &replace), std::slice::from_ref(members))
     };
-    call.invoke("bitmapBuild", [map_each(call, &[members], &replace)?])
+    call.invoke("bitmapBuild", [call.fold_with(&Lambda::new(3, depth, &step), members, &call.arguments()[1..])?])
 }
 
 /// The first of `count` arguments as an array.

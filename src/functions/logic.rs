@@ -1,7 +1,7 @@
 //! Logical operators and conditionals. None raises an error from a branch that is not taken.
 
 use base::{Result, bail};
-use column::DataType;
+use column::{DataType, Scalar};
 use expr::{Call, Expr, Function, Kernel, scalar};
 
 pub const FUNCTIONS: &[Function] = &[AND, OR, NOT, XOR, IF, MULTI_IF, CASE_WITH_EXPRESSION];
@@ -52,7 +52,16 @@ fn xor(call: &Call) -> Result<Kernel> {
 #[scalar(takes_nulls, any_case)]
 fn r#if(call: &Call) -> Result<Expr> {
     call.expect_count(3..=3)?;
-    multi_if(call)
+    let [then, otherwise] = [1, 2].map(|index| call.types()[index].value_type());
+    if then == otherwise || !then.is_string() || !otherwise.is_string() {
+        return multi_if(call);
+    }
+    // Unlike a cast, this keeps the zero bytes that a FixedString ends in.
+    let whole = |index: usize| match call.types()[index].value_type() {
+        DataType::FixedString(_) => call.invoke("concat", [call.argument(index)?, Scalar::string("").into()]),
+        _ => call.argument(index),
+    };
+    call.invoke("multiIf", [call.argument(0)?, whole(1)?, whole(2)?])
 }
 
 /// Takes conditions and their values in turn, and gives the value of the first that holds, or else the last argument.

@@ -245,7 +245,12 @@ impl<'a> Json<'a> {
                 out.push(closing(source[0]));
             }
             (Kind::Number, source) if !self.is_integer() => {
-                write_number(parse_float::<f64>(source).unwrap_or(0.0), out)
+                let start = out.len();
+                write_number(parse_float::<f64>(source).unwrap_or(0.0), out);
+                // For people to read, a float stays one.
+                if indent.is_some() && !out[start..].iter().any(|byte| b".e".contains(byte)) {
+                    out.extend_from_slice(b".0");
+                }
             }
             (Kind::String, source) if source.contains(&b'\\') => {
                 JsonSpelling::default().write_string(&self.text(), out)

@@ -21,16 +21,23 @@ struct Rules {
     infers_dates: bool,
     infers_times: bool,
     skips_duplicates: bool,
+    finds_numbers_in_strings: bool,
 }
 
 /// Like the session's time zone these are the process's, since they bear on every cast and reader.
-static SESSION: Mutex<Rules> = Mutex::new(Rules { infers_dates: true, infers_times: true, skips_duplicates: false });
+static SESSION: Mutex<Rules> = Mutex::new(Rules {
+    infers_dates: true,
+    infers_times: true,
+    skips_duplicates: false,
+    finds_numbers_in_strings: false,
+});
 
 pub fn set_session(settings: &FormatSettings) {
     *SESSION.lock().unwrap_or_else(PoisonError::into_inner) = Rules {
         infers_dates: settings.input_format_try_infer_dates,
         infers_times: settings.input_format_try_infer_datetimes,
         skips_duplicates: settings.type_json_skip_duplicated_paths,
+        finds_numbers_in_strings: settings.input_format_json_try_infer_numbers_from_strings,
     };
 }
 
@@ -92,12 +99,20 @@ impl Inference {
         Ok(match json.kind() {
             Kind::Null => DataType::Nothing.nullable(),
             Kind::Bool | Kind::Number => Self::of_word(json.source()).unwrap_or(DataType::String),
-            Kind::String => self.of_text(&json.text()),
+            Kind::String => {
+                let number = self.rules.finds_numbers_in_strings.then(|| Self::of_word(&json.text())).flatten();
+                number.filter(|number| *number != DataType::Bool).unwrap_or_else(|| self.of_text(&json.text()))
+            }
             Kind::Array => {
                 let mut all = Some(DataType::Nothing);
                 for element in json.values() {
                     let Some(so_far) = &all else { break };
                     all = merge(so_far, &self.of_json(element, depth + 1)?);
+                }
+                if all.is_none() && self.rules.finds_numbers_in_strings {
+                    // Beside other strings, those that look like numbers stay strings.
+                    let rules = Rules { finds_numbers_in_strings: false, ..self.rules };
+                    return Self { rules, ..self.clone() }.of_json(json, depth);
                 }
                 DataType::array(all.unwrap_or_else(|| DataType::dynamic(Mixed::MAX_TYPES)))
             }
@@ -156,12 +171,13 @@ impl Inference {
     }
 
     fn number(&self, json: Json, data_type: &DataType) -> Option<Value> {
-        let word = match json.source() {
+        let text = if json.kind() == Kind::String { json.text() } else { json.source().into() };
+        let word = match &*text {
             b"true" => b"1",
             b"false" => b"0",
             word => word,
         };
-        let time = || DateTimeText::parse(&json.text());
+        let time = || DateTimeText::parse(&text);
         Some(match *data_type {
             DataType::FLOAT64 => Value::Float(parse_float(word)?),
             DataType::Date => Value::Int(time()?.civil.to_seconds().div_euclid(SECONDS_PER_DAY).into()),

@@ -57,6 +57,7 @@ impl Extractor {
                 let readable = |held: &DataType| Some((held.clone(), Self::strict(held).ok()?));
                 Way::Variant(in_reading_order(data_type.alternatives()).filter_map(readable).collect())
             }
+            time if time.zone().is_some() && !time.is_nullable() && !is_strict => Way::Plain(Reader::wrapping(time)),
             // Only what has no parts needs a reader.
             _ => Way::Plain(Reader::new(if parts.is_empty() { &data_type } else { &DataType::Nothing })),
         };

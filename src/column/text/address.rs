@@ -25,9 +25,14 @@ pub fn write_ipv4(address: u32, out: &mut Vec<u8>) {
     write!(out, "{}", Ipv4Addr::from_bits(address)).expect(INFALLIBLE);
 }
 
-/// Refuses leading zeros, which some programs take to be octal.
+/// Unlike the standard library, takes leading zeros to be decimal.
 pub fn parse_ipv4(text: &[u8]) -> Option<u32> {
-    str::from_utf8(text).ok()?.parse().ok().map(Ipv4Addr::to_bits)
+    let mut parts = text.split(|&byte| byte == b'.');
+    let mut octet = || {
+        super::parse_exact::<u8>(parts.next().filter(|part| part.len() <= 3 && part.iter().all(u8::is_ascii_digit))?)
+    };
+    let address = u32::from_be_bytes([octet()?, octet()?, octet()?, octet()?]);
+    parts.next().is_none().then_some(address)
 }
 
 pub fn write_ipv6(address: u128, out: &mut Vec<u8>) {

@@ -37,7 +37,7 @@ pub fn parse_best_effort(text: &[u8], month_first: bool) -> Option<DateTimeText>
     reading.finish()
 }
 
-/// The parts that have been met so far. None may be met twice.
+/// The parts that have been met so far. None may be met twice, but that a month's name overrules its number.
 #[derive(Default)]
 struct Reading<'a> {
     rest: &'a [u8],
@@ -183,7 +183,7 @@ impl<'a> Reading<'a> {
             b"MSD" => fill(&mut self.offset, 4 * 3600),
             half @ (b"AM" | b"PM") => fill(&mut self.is_afternoon, half == b"PM"),
             _ if named(&WEEKDAY_NAMES, word).is_some() => Some(()),
-            _ => fill(&mut self.month, named(&MONTH_NAMES, word)?),
+            _ => named(&MONTH_NAMES, word).map(|month| self.month = Some(month)),
         }
     }
 

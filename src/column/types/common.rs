@@ -20,7 +20,12 @@ pub fn common_type<'a>(types: impl IntoIterator<Item = &'a DataType>) -> Result<
 /// Like [`common_type`], for values that are only put side by side: it goes on to 256 bits, to `Dynamic` if one of
 /// them is, and at last to a `Variant` if that is allowed.
 pub fn general_type(types: &[&DataType], allows_variant: bool) -> Result<DataType> {
+    let has = |address: DataType| types.iter().any(|data_type| *data_type.value_type() == address);
     let refusal = match common_type(types.iter().copied()) {
+        // Side by side, each address stays of its own kind.
+        Ok(_) if allows_variant && has(DataType::Ipv4) && has(DataType::Ipv6) => {
+            return DataType::variant([DataType::Ipv4, DataType::Ipv6]);
+        }
         Ok(common) => return Ok(common),
         Err(refusal) => refusal,
     };
@@ -77,6 +82,11 @@ fn find(types: &[&DataType]) -> Option<DataType> {
         all(|data_type| data_type.is_string() || matches!(data_type, DataType::Enum(_))).then_some(DataType::String)
     } else if all(DataType::is_date_or_time) {
         Some(dates_and_times(&types))
+    } else if any(|data_type| data_type.zone().is_some())
+        && all(|data_type| data_type.is_clock() || data_type.zone().is_some())
+    {
+        let zone = types.iter().find_map(|data_type| data_type.zone())?;
+        types.iter().map(|data_type| data_type.scale()).max().map(|scale| DataType::DateTime64(scale, zone))
     } else if all(DataType::is_clock) {
         types.iter().map(|data_type| data_type.scale()).max().map(DataType::Time64)
     } else if all(|data_type| matches!(data_type, DataType::Ipv4 | DataType::Ipv6)) {
@@ -142,6 +152,8 @@ fn decimals(types: &[&DataType]) -> Option<DataType> {
         let digits = match primitive {
             _ if data_type.is_decimal() => 0,
             Primitive::Int128 | Primitive::UInt128 => return None,
+            // With no places, a decimal holds all that an integer of its width does.
+            Primitive::Int32 | Primitive::Int64 if scale == 0 => primitive.range().1.ilog10() as u8,
             _ => primitive.range().1.ilog10() as u8 + 1,
         };
         let needed = [(9, 4), (18, 8), (38, 16)].into_iter().find(|(precision, _)| digits + scale <= *precision)?.1;

@@ -166,7 +166,7 @@ impl DataType {
         let allowed = value.is_string()
             || value.is_integer()
             || value.is_float()
-            || matches!(value, Self::Wide(Wide::Int | Wide::UInt))
+            || matches!(value, Self::Wide(Wide::Int | Wide::UInt) | Self::Interval(_))
             || matches!(value, Self::Date | Self::Date32 | Self::DateTime(_) | Self::Uuid | Self::Ipv4 | Self::Ipv6);
         if allowed { Self::LowCardinality(Arc::new(self.unwrapped().clone())) } else { self.clone() }
     }

@@ -9,7 +9,7 @@ use column::{AggregateSignature, Column, DataType, Primitive, Scalar, StringsBui
 use super::composite::resampled;
 use super::deferred::{AtExtreme, Distinct};
 use super::keyed::keyed;
-use super::wrappers::{add_some, has_skipped_nulls};
+use super::wrappers::{add_some, has_skipped_nulls, present_rows};
 use super::{Accumulator, Aggregate, AggregateCall, AggregateFunction, Groups};
 use crate::{Args, Registry};
 
@@ -116,6 +116,11 @@ impl AggregateCall<'_> {
         Self { signature: Arc::new(signature), ..*self }
     }
 
+    /// Whether the function under the combinators sees NULLs itself.
+    fn takes_nulls(&self) -> bool {
+        self.registry.base(self.name()).is_some_and(|function| function.takes_nulls)
+    }
+
     pub fn without_parameters(&self) -> Self {
         self.with_parameters(&[])
     }
@@ -192,7 +197,13 @@ fn conditional(call: &AggregateCall, name: &str) -> Result<Aggregate> {
     expect_arguments(call, usize::MAX)?;
     let last = call.types().len() - 1;
     call.expect(last, "a condition", |given| given.value_type().is_integer() || given.is_nothing())?;
-    let inner = call.invoke(name, call.types()[..last].to_vec())?;
+    let mut inner = call.invoke(name, call.types()[..last].to_vec())?;
+    // In ClickHouse a tuple under -If is NULL only if it is so by itself.
+    let is_nullable_tuple = |given: &DataType| given.is_nullable() && matches!(given.value_type(), DataType::Tuple(_));
+    if is_nullable_tuple(&inner.result) && !call.types().iter().any(is_nullable_tuple) && !name.contains("OrNull") {
+        let tuple = inner.result.value_type().clone();
+        inner = inner.mapped(tuple, |results| Ok(results.without_nulls()));
+    }
     Ok(inner.feeding(move |states, groups, args| add_some(states, groups, &args.columns()[..last], &args.truth(last))))
 }
 
@@ -234,7 +245,16 @@ fn or_else(call: &AggregateCall, name: &str, suffix: &str) -> Result<Aggregate> 
     }
     let inner = call.invoke(name, call.types().to_vec())?;
     let result = if suffix == "OrNull" { inner.result.nullable() } else { inner.result.clone() };
-    Ok(inner.defaulting(result))
+    Ok(seeing_no_nulls(call, inner.defaulting(result)))
+}
+
+/// Keeps from a combinator the rows that its function is going to skip for a NULL.
+fn seeing_no_nulls(call: &AggregateCall, aggregate: Aggregate) -> Aggregate {
+    if call.takes_nulls() || !call.types().iter().any(has_skipped_nulls) {
+        return aggregate;
+    }
+    let skips = Vec::from_iter(call.types().iter().map(has_skipped_nulls));
+    aggregate.feeding(move |states, groups, args| add_some(states, groups, args.columns(), &present_rows(args, &skips)))
 }
 
 /// `-SimpleState` gives the result under the type name `SimpleAggregateFunction`.
@@ -274,12 +294,20 @@ fn merge(call: &AggregateCall, name: &str) -> Result<Aggregate> {
         name
     };
     let stored = if let DataType::AggregateFunction(stored) = &call.types()[0] { Some(stored) } else { None };
-    let stored = stored
-        .filter(|stored| call.registry.own_name(&stored.name).map(essence) == Some(essence(name.to_owned())))
+    // One quantile and several have the same state, but that only the first tells whether all rows were NULL.
+    let stored_name = stored.and_then(|stored| {
+        let own = call.registry.own_name(&stored.name)?;
+        let method = own.strip_prefix("quantiles").or(own.strip_prefix("quantile"));
+        let number = if name.starts_with("quantiles") { "quantiles" } else { "quantile" };
+        let method = method.filter(|_| !stored.arguments.iter().any(has_skipped_nulls));
+        Some(method.map_or(own.clone(), |method| format!("{number}{method}")))
+    });
+    let (stored, stored_name) = stored
+        .zip(stored_name.filter(|own| essence(own.clone()) == essence(name.to_owned())))
         .ok_or_else(|| call.wrong_type(0, format_args!("a state of {name}")))?;
     let parameters = if call.parameters().is_empty() { &stored.parameters } else { call.parameters() };
     let arguments = stored.arguments.iter().map(DataType::plain).collect();
-    let signature = AggregateSignature { name: stored.name.clone(), parameters: parameters.to_vec(), arguments };
+    let signature = AggregateSignature { name: stored_name, parameters: parameters.to_vec(), arguments };
     let inner = bind(&AggregateCall { signature: Arc::new(signature), ..*call })?;
     Ok(inner.feeding(|states, groups, args| {
         // The type's default value is empty, and stands for no rows.
@@ -312,10 +340,11 @@ fn at_extreme(call: &AggregateCall, name: &str, better: Ordering) -> Result<Aggr
     let last = call.types().len() - 1;
     call.expect(last, "comparable", |key| !matches!(key, DataType::AggregateFunction(_)))?;
     let inner = call.invoke(name, call.types()[..last].to_vec())?;
-    Ok(Aggregate {
+    let aggregate = Aggregate {
         is_order_sensitive: inner.is_order_sensitive,
         ..call.aggregate(inner.result.clone(), AtExtreme(inner, better))
-    })
+    };
+    Ok(seeing_no_nulls(call, aggregate))
 }
 
 /// `-Resample` gives an array, with a result for each step of its last argument. Its last three parameters are the
@@ -340,8 +369,10 @@ fn resample(call: &AggregateCall, name: &str) -> Result<Aggregate> {
     // A step with no rows gives what it would if the arguments could not be NULL.
     let plain =
         call.with_parameters(own).invoke(name, arguments.iter().map(|given| given.value_type().clone()).collect());
-    if let Some(plain) =
-        plain.ok().filter(|plain| !plain.result.is_nullable() && plain.result.nullable() == inner.result)
+    if let Some(plain) = plain
+        .ok()
+        .filter(|_| !call.takes_nulls())
+        .filter(|plain| !plain.result.is_nullable() && plain.result.nullable() == inner.result)
     {
         inner = inner.mapped(plain.result, |results| Ok(results.without_nulls()));
     }

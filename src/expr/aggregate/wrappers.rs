@@ -84,12 +84,10 @@ impl Aggregate {
         let skips = Vec::from_iter(arguments.iter().map(has_skipped_nulls));
         self.feeding(move |states, groups, args| {
             let columns = args.columns().iter().zip(&skips);
-            let valid = columns.clone().filter_map(|(column, skips)| skips.then(|| column.validity()).flatten());
-            let valid = valid.reduce(|all, valid| all.and(&valid));
             let values = Vec::from_iter(
                 columns.map(|(column, &skips)| if skips { column.without_nulls() } else { column.clone() }),
             );
-            add_some(states, groups, &values, &valid.unwrap_or_else(|| Mask::filled(args.rows(), true)))
+            add_some(states, groups, &values, &present_rows(args, &skips))
         })
     }
 
@@ -105,6 +103,13 @@ impl Aggregate {
 /// As in ClickHouse, the NULL of a `Variant` or `Dynamic` is a value like any other to an aggregate.
 pub(super) fn has_skipped_nulls(given: &DataType) -> bool {
     given.is_nullable() && !given.is_mixed()
+}
+
+/// The rows with no NULL in the arguments that `skips` marks.
+pub(super) fn present_rows(args: &Args, skips: &[bool]) -> Mask {
+    let skipping = args.columns().iter().zip(skips).filter(|(_, skips)| **skips);
+    let valid = skipping.filter_map(|(column, _)| column.validity()).reduce(|all, valid| all.and(&valid));
+    valid.unwrap_or_else(|| Mask::filled(args.rows(), true))
 }
 
 /// Adds the rows that `kept` selects.
@@ -178,7 +183,18 @@ impl States for Defaulting {
     }
 
     fn finish(&self, groups: Range<usize>) -> Result<Column> {
-        let (values, has_rows) = (self.inner.finish(groups.clone())?, self.has_rows[groups].iter().copied().collect());
+        let has_rows = Mask::from_iter(self.has_rows[groups.clone()].iter().copied());
+        let values = match self.inner.finish(groups.clone()) {
+            // A function may refuse to answer for no rows, where its answer is not wanted.
+            Err(_) if !has_rows.all() => {
+                let finish = |group: usize| match self.has_rows[group] {
+                    true => self.inner.finish(group..group + 1),
+                    false => Ok(self.result.value_type().default_column(1)),
+                };
+                Column::concat(&groups.map(|group| Ok(finish(group)?.without_nulls())).collect::<Result<Vec<_>>>()?)
+            }
+            values => values?,
+        };
         Ok(match self.result.is_nullable() {
             true => Column::nullable(values, has_rows),
             false => choose(&has_rows, &values, &self.result.default_column(values.len())).into_flat(),

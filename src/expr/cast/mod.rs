@@ -130,6 +130,8 @@ pub fn keeps_order(from: &DataType, to: &DataType) -> bool {
 
 /// Converts a flat column between plain types. If `exact`, a value that would change counts as failed.
 fn convert(column: &Column, from: &DataType, to: &DataType, exact: bool) -> Result<Converted> {
+    // Where NULL can say so, the text of an integer that is too large does not wrap around.
+    let exact = exact || from.value_type().is_string() && to.is_nullable() && to.value_type().is_integer();
     Ok(match (from, to) {
         _ if from == to => column.clone().into(),
         (DataType::Nothing, _) => to.default_column(column.len()).into_flat().into(),
@@ -160,7 +162,7 @@ fn convert(column: &Column, from: &DataType, to: &DataType, exact: bool) -> Resu
         }
         (DataType::Array(from) | DataType::Map(from), DataType::Array(to) | DataType::Map(to)) => {
             let lists = column.as_lists();
-            let Converted { values, failed } = convert(&lists.values, from, to, exact)?;
+            let Converted { values, failed } = convert_part(&lists.values, from, to, exact)?;
             let owners = failed.as_ref().map_or_else(Vec::new, |_| lists.owners());
             let failed_rows = failed.iter().flat_map(Mask::ones).map(|element| owners[element] as usize);
             Converted::partly(lists.with_values(values), Mask::from_positions(lists.len(), failed_rows))
@@ -193,6 +195,16 @@ fn convert(column: &Column, from: &DataType, to: &DataType, exact: bool) -> Resu
     })
 }
 
+/// Converts the elements of arrays or a field of tuples. As at the top, text that cannot be read becomes NULL if it can.
+fn convert_part(column: &Column, from: &DataType, to: &DataType, exact: bool) -> Result<Converted> {
+    Ok(match convert(column, from, to, exact)? {
+        Converted { values, failed: Some(failed) } if !exact && to.is_nullable() && is_reading(from, to) => {
+            Column::nullable(values, failed.not()).into()
+        }
+        converted => converted,
+    })
+}
+
 /// Elements are matched by name if both tuples have names and share one, and otherwise by position.
 fn tuples(column: &Column, from: &DataType, to: &DataType, exact: bool) -> Result<Converted> {
     let (DataType::Tuple(source), DataType::Tuple(target)) = (from, to) else { return Err(impossible(from, to)) };
@@ -205,7 +217,9 @@ fn tuples(column: &Column, from: &DataType, to: &DataType, exact: bool) -> Resul
         let position =
             if by_name { source.names.iter().position(|name| *name == target.names[index]) } else { Some(index) };
         let field = match position {
-            Some(position) => convert(&column.as_tuples().fields[position], &source.types[position], data_type, exact)?,
+            Some(position) => {
+                convert_part(&column.as_tuples().fields[position], &source.types[position], data_type, exact)?
+            }
             None => data_type.default_column(column.len()).into(),
         };
         failed = field.failed.iter().fold(failed, |all, failed| all.or(failed));

@@ -55,8 +55,13 @@ impl Call<'_> {
 
     /// What the lambda makes of `initial` and the first elements, then of that and the second elements, and so on.
     pub fn fold(&self, initial: Expr, arrays: &[Expr]) -> Result<Expr> {
+        self.fold_with(self.expect_lambda()?, initial, arrays)
+    }
+
+    /// Like [`Call::fold`], with a lambda of the function's own making.
+    pub fn fold_with(&self, lambda: &Lambda, initial: Expr, arrays: &[Expr]) -> Result<Expr> {
         let data_type = initial.data_type().plain();
-        let (parameters, body) = self.bind_lambda(self.expect_lambda()?, Some(&data_type), arrays)?;
+        let (parameters, body) = self.bind_lambda(lambda, Some(&data_type), arrays)?;
         if body.data_type().plain() != data_type {
             bail!(TypeMismatch, "the lambda of {} must give {data_type}, not {}", self.name(), body.data_type());
         }

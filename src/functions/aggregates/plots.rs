@@ -105,14 +105,14 @@ fn sparkbar(call: &AggregateCall) -> Result<Aggregate> {
     }
     let round = if call.types()[1].is_integer() { f64::floor } else { std::convert::identity };
     summarize(call, move |points: &Vec<[f64; 2]>| {
-        let is_shown =
-            |[x, y]: &[f64; 2]| *y > 0.0 && range.is_none_or(|(least, greatest)| (least..=greatest).contains(x));
+        let is_shown = |[x, _]: &[f64; 2]| range.is_none_or(|(least, greatest)| (least..=greatest).contains(x));
         let mut points = Vec::from_iter(points.iter().copied().filter(is_shown));
         points.sort_by(|left, right| left[0].total_cmp(&right[0]));
         let (Some(first), Some(last)) = (points.first(), points.last()) else { return String::new() };
         let (least, greatest) = range.unwrap_or((first[0], last[0]));
         let width = if least == greatest { 1 } else { width };
         let mut buckets = vec![(0.0, 0.0); width];
+        points.retain(|[_, y]| *y > 0.0);
         for same_x in points.chunk_by(|left, right| left[0] == right[0]) {
             let bucket = &mut buckets
                 [((width as f64 / (greatest - least + 1.0) * (same_x[0][0] - least)) as usize).min(width - 1)];
@@ -120,6 +120,9 @@ fn sparkbar(call: &AggregateCall) -> Result<Aggregate> {
         }
         let heights = buckets.iter().map(|&(sum, count)| if count > 0.0 { round(sum / count) } else { 0.0 });
         let highest = heights.clone().fold(0.0, f64::max);
+        if highest == 0.0 {
+            return String::new();
+        }
         heights
             .map(|height| BARS[if height > 0.0 { 1 + (height * 7.0 / highest) as usize } else { 0 }.min(8)])
             .collect()

@@ -334,7 +334,10 @@ impl<T: Native, S: Total> Accumulator for Mean<T, S> {
     fn finish(&self, states: &[(S, u64)]) -> Result<Column> {
         if !self.0.is_number() {
             let nearest = |&(sum, count): &(S, u64)| {
-                sum.to_i128().wrapping_add((count / 2).into()).checked_div_euclid(count.into()).unwrap_or(0) as i64
+                let (sum, count) = (sum.to_i128(), i128::from(count.max(1)));
+                let (floor, twice_the_rest) = (sum.div_euclid(count), 2 * sum.rem_euclid(count));
+                // A half goes to the even neighbour.
+                (floor + i128::from(twice_the_rest + (floor & 1) > count)) as i64
             };
             return Ok(narrow(states.iter().map(nearest).collect(), T::PRIMITIVE));
         }

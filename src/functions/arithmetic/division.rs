@@ -7,6 +7,7 @@ use expr::{Args, Call, Expr, Instruction, Kernel, scalar};
 use num_traits::{CheckedRem, PrimInt};
 
 use super::{decimal, elementwise, next_width, operands};
+use crate::conversion::convert;
 use crate::loops::{map, zip};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -32,9 +33,21 @@ fn int_div_or_zero(call: &Call) -> Result<Expr> {
 
 /// The `%` operator. The remainder has the sign of the dividend.
 /// Example: `modulo(-7, 3)` gives `-1`.
-#[scalar(aliases = "mod moduloLegacy tupleModuloByNumber")]
+#[scalar(aliases = "mod tupleModuloByNumber")]
 fn modulo(call: &Call) -> Result<Expr> {
     divide(call, Part::Remainder, false)
+}
+
+/// Like `modulo`, but a remainder of integers is no wider than the divisor, and so may wrap around.
+/// Example: `moduloLegacy(-150, 200)` gives `106`.
+#[scalar]
+fn modulo_legacy(call: &Call) -> Result<Expr> {
+    let remainder = call.forward("modulo")?;
+    if !call.types().iter().all(DataType::is_integer) {
+        return Ok(remainder);
+    }
+    let (left, right) = operands(call)?;
+    convert(remainder, &DataType::Number(Primitive::integer(left.is_signed() || right.is_signed(), right.bytes())))
 }
 
 /// Like `modulo`, but gives 0 where that fails.

@@ -23,6 +23,7 @@ pub const FUNCTIONS: &[Function] = &[
     division::INT_DIV,
     division::INT_DIV_OR_ZERO,
     division::MODULO,
+    division::MODULO_LEGACY,
     division::MODULO_OR_ZERO,
     division::POSITIVE_MODULO,
 ];
@@ -57,12 +58,15 @@ fn minus(call: &Call) -> Result<Expr> {
     apply(call, Operator::Minus)
 }
 
-/// The `*` operator.
+/// The `*` operator. Of two tuples it gives the dot product.
 /// Example: `multiply(toDecimal32(1.5, 1), 3)` gives `4.5`.
 /// Example: `(1, 2) * 3` gives `(3,6)`.
 #[scalar(aliases = "tupleMultiplyByNumber")]
 fn multiply(call: &Call) -> Result<Expr> {
-    apply(call, Operator::Multiply)
+    match call.types() {
+        [DataType::Tuple(_), DataType::Tuple(_)] => call.forward("dotProduct"),
+        _ => apply(call, Operator::Multiply),
+    }
 }
 
 /// The `/` operator, which gives a float unless it divides decimals.

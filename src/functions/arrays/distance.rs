@@ -87,9 +87,16 @@ fn measure(call: &Call, metric: Metric, count: usize) -> Result<Expr> {
     let Some(power @ 1.0..f64::INFINITY) = power else {
         bail!(ArgumentOutOfBound, "the last argument of {} must be a number of at least 1", call.name());
     };
-    if let (Metric::Manhattan, [DataType::Tuple(_)]) = (metric, call.types()) {
-        let magnitudes = elements(call, &call.argument(0)?)?.into_iter().map(|field| call.invoke("abs", [field]));
-        return add_up(call, magnitudes.collect::<Result<_>>()?);
+    // These keep to integers, if tuples have them.
+    if matches!(metric, Metric::Manhattan | Metric::Squared)
+        && call.types().iter().all(|given| !given.fields().is_empty())
+    {
+        let vector = if count == 1 { call.argument(0)? } else { call.forward("tupleMinus")? };
+        let term = |field: Expr| match metric {
+            Metric::Manhattan => call.invoke("abs", [field]),
+            _ => call.invoke("multiply", [field.clone(), field]),
+        };
+        return add_up(call, elements(call, &vector)?.into_iter().map(term).collect::<Result<_>>()?);
     }
     let (mut arguments, mut coordinates) = (call.arguments().to_vec(), Vec::new());
     for (index, vector) in arguments[..count].iter_mut().enumerate() {
@@ -143,7 +150,7 @@ fn cosine_distance(call: &Call) -> Result<Expr> {
 fn dot_product(call: &Call) -> Result<Expr> {
     call.expect_count(2..=2)?;
     if call.types().iter().all(|given| matches!(given, DataType::Tuple(_))) {
-        return add_up(call, elements(call, &call.forward("multiply")?)?);
+        return add_up(call, elements(call, &call.forward("tupleMultiply")?)?);
     }
     if element_types(call)?.iter().any(DataType::is_float) {
         return measure(call, Metric::Product, 2);

@@ -79,28 +79,40 @@ fn thresholds(scores: &[f64], labels: &[f64]) -> Result<Vec<(f64, f64)>> {
     Ok(ranked(scores, labels)?.chunk_by(|left, right| left.0 == right.0).map(counts).collect())
 }
 
-/// The area under the ROC curve of scores and their labels. A third argument of 0 leaves it unscaled.
+/// The area under the ROC curve of scores and their labels. A third argument of 0 leaves it unscaled. A fourth
+/// makes it that of a part: it counts the positives and negatives with higher scores, and then those in all.
 /// Example: `arrayROCAUC([0.2, 0.9, 0.5], [0, 1, 1])` gives `1`.
 #[scalar(name = "arrayROCAUC", aliases = "arrayAUC")]
-fn array_roc_auc(scores: &[f64], labels: &[f64], is_scaled: Option<u8>) -> Result<f64> {
-    let (mut area, mut positives, mut negatives) = (0.0, 0.0, 0.0);
+fn array_roc_auc(scores: &[f64], labels: &[f64], is_scaled: Option<u8>, offsets: Option<&[f64]>) -> Result<f64> {
+    let [mut positives, mut negatives, all_positives, all_negatives] = partial_offsets(offsets)?;
+    let mut area = if scores.is_empty() { f64::NAN } else { 0.0 };
     for (hits, misses) in thresholds(scores, labels)? {
         area += misses * (positives + hits / 2.0);
         (positives, negatives) = (positives + hits, negatives + misses);
     }
-    Ok(if is_scaled == Some(0) { area } else { area / positives / negatives })
+    Ok(if is_scaled == Some(0) { area } else { area / positives.max(all_positives) / negatives.max(all_negatives) })
 }
 
-/// The area under the precision-recall curve of scores and their labels.
+/// For a part of a curve: the positives and the negatives with higher scores, and then the totals.
+fn partial_offsets<const COUNT: usize>(given: Option<&[f64]>) -> Result<[f64; COUNT]> {
+    match given.map_or(Ok([0.0; COUNT]), <[f64; COUNT]>::try_from) {
+        Ok(offsets) if offsets.iter().all(|&offset| offset >= 0.0) => Ok(offsets),
+        _ => bail!(BadArguments, "the offsets of a partial curve are {COUNT} numbers that are not negative"),
+    }
+}
+
+/// The area under the precision-recall curve of scores and their labels. A third argument makes it that of a part: it
+/// counts the positives and negatives with higher scores, and then all positives.
 /// Example: `arrayAUCPR([0.9, 0.2], [0, 1])` gives `0.5`.
 #[scalar(name = "arrayAUCPR", aliases = "arrayPRAUC")]
-fn array_auc_pr(scores: &[f64], labels: &[f64]) -> Result<f64> {
-    let (mut area, mut positives, mut seen) = (0.0, 0.0, 0.0);
+fn array_auc_pr(scores: &[f64], labels: &[f64], offsets: Option<&[f64]>) -> Result<f64> {
+    let [mut positives, negatives, all_positives] = partial_offsets(offsets)?;
+    let (mut area, mut seen) = (0.0, positives + negatives);
     for (hits, misses) in thresholds(scores, labels)? {
         (positives, seen) = (positives + hits, seen + hits + misses);
         area += hits * positives / seen;
     }
-    Ok(if positives == 0.0 { 0.0 } else { area / positives })
+    Ok(if positives == 0.0 { 0.0 } else { area / positives.max(all_positives) })
 }
 
 /// The Gini coefficients of labels in the order of their predictions and in their own, and the ratio of the two.

@@ -134,7 +134,14 @@ impl Known {
 fn array_remove(call: &Call) -> Result<Expr> {
     call.expect_count(2..=2)?;
     let (array, unwanted) = (call.argument(0)?, call.argument(1)?);
-    let is_kept = |element: Vec<Expr>| call.invoke("isDistinctFrom", [element[0].clone(), unwanted.clone()]);
+    let is_kept = |element: Vec<Expr>| {
+        let sides = [element[0].clone(), unwanted.clone()];
+        if !element[0].data_type().value_type().is_float() {
+            return call.invoke("isDistinctFrom", sides);
+        }
+        let one_is_null = call.invoke("xor", sides.clone().map(Expr::is_null))?;
+        call.invoke("ifNull", [call.invoke("notEquals", sides)?, one_is_null])
+    };
     call.expect_array(0)?;
     keep(array.clone(), map_each(call, &[array], &is_kept)?)
 }

@@ -160,12 +160,12 @@ fn combine(call: &Call, is_kept: fn(u32, u32) -> bool) -> Result<Kernel> {
     let (types, count) = (element_types(call)?, call.count());
     let element = lookup_type(&types)?;
     // What all arrays hold fits into the narrowest of their types.
-    let narrowest =
-        types.iter().min_by_key(|given| (given.is_nullable(), given.value_type().primitive().map(Primitive::bytes)));
-    let shares_all = !is_kept(1, 2) && element.value_type().is_integer() && !types.iter().any(DataType::is_nothing);
+    let narrowest = types.iter().min_by_key(|given| given.value_type().primitive().map_or(32, Primitive::bytes));
+    let is_whole = element.value_type().narrow_kin().as_ref().unwrap_or(element.value_type()).is_integer();
+    let shares_all = !is_kept(1, 2) && is_whole && !types.iter().any(DataType::is_nothing);
     let result = match narrowest {
-        Some(narrowest) if shares_all => narrowest.clone(),
-        Some(narrowest) if !is_kept(1, 2) && !narrowest.is_nullable() => element.value_type().clone(),
+        Some(narrowest) if shares_all => nullable_where_all_are(narrowest, &Vec::from_iter(&types)),
+        Some(_) if !is_kept(1, 2) => nullable_where_all_are(&element, &Vec::from_iter(&types)),
         _ => element.clone(),
     };
     let (from, to) = (DataType::array(element.clone()), DataType::array(result));
@@ -190,6 +190,21 @@ fn combine(call: &Call, is_kept: fn(u32, u32) -> bool) -> Result<Kernel> {
         cast(&kept, &from, &to, CastMode::Plain)
     });
     Ok(kernel.casting(casts))
+}
+
+/// The common type of several, with `Nullable` only in the places where each of them has it.
+fn nullable_where_all_are(common: &DataType, types: &[&DataType]) -> DataType {
+    let inside = |part: &DataType, pick: &dyn Fn(&DataType) -> Option<&DataType>| {
+        nullable_where_all_are(part, &Vec::from_iter(types.iter().filter_map(|given| pick(given.value_type()))))
+    };
+    let value = match common.value_type() {
+        DataType::Array(element) => DataType::array(inside(element, &DataType::element)),
+        DataType::Tuple(tuple) => tuple.with_types(
+            tuple.types.iter().enumerate().map(|(index, field)| inside(field, &|given| given.fields().get(index))),
+        ),
+        other => other.clone(),
+    };
+    if common.is_nullable() && types.iter().all(|given| given.is_nullable()) { value.nullable() } else { value }
 }
 
 /// The distinct elements that are not NULL, as they first occur.

@@ -1,6 +1,6 @@
 //! Tuples as wholes, and the parts of nested values.
 
-use base::Result;
+use base::{Result, bail};
 use column::{DataType, Scalar, Value};
 use expr::{Call, Expr, Function, scalar};
 
@@ -36,7 +36,14 @@ pub const FUNCTIONS: &[Function] = table! {
 fn chain(call: &Call, operator: &str) -> Result<Expr> {
     call.expect_count(2..)?;
     expect_tuples(call)?;
-    call.arguments()[1..].iter().try_fold(call.argument(0)?, |left, right| call.invoke(operator, [left, right.clone()]))
+    call.arguments()[1..].iter().try_fold(call.argument(0)?, |left, right| {
+        let (lefts, rights) = (elements(call, &left)?, elements(call, right)?);
+        if lefts.len() != rights.len() {
+            bail!(IllegalTypeOfArgument, "the tuples of {} differ in length", call.name());
+        }
+        let each = lefts.into_iter().zip(rights).map(|pair| call.invoke(operator, <[_; 2]>::from(pair)));
+        call.invoke("tuple", each.collect::<Result<Vec<_>>>()?)
+    })
 }
 
 fn expect_tuples(call: &Call) -> Result<()> {

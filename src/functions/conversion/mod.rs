@@ -46,7 +46,17 @@ fn cast_in_mode(call: &Call, mode: CastMode, keeps_nullable: bool) -> Result<Exp
     if mode == CastMode::AccurateOrNull && !to.is_nullable() {
         base::bail!(IllegalTypeOfArgument, "function {} cannot give {to}, which cannot be Nullable", call.name());
     }
-    call.argument(0)?.cast_with(&to, mode)
+    without_finer_places(call.argument(0)?, &to, mode)?.cast_with(&to, mode)
+}
+
+/// Even an accurate cast may drop the places of a second that its type lacks.
+fn without_finer_places(value: Expr, to: &DataType, mode: CastMode) -> Result<Expr> {
+    match (value.data_type().value_type(), to.value_type()) {
+        (&DataType::DateTime64(scale, zone), to) if mode != CastMode::Plain && to.zone().is_some() => {
+            convert(value, &DataType::DateTime64(scale.min(to.scale()), zone))
+        }
+        _ => Ok(value),
+    }
 }
 
 /// Converts a value to the named type. Integers wrap around, and fractions are cut off.
@@ -96,11 +106,16 @@ fn zero(data_type: &DataType) -> Expr {
 
 /// The first argument converted exactly, or else `fallback`.
 fn or_default(call: &Call, to: &DataType, fallback: Option<&Expr>) -> Result<Expr> {
+    let value = without_finer_places(call.argument(0)?, to, CastMode::AccurateOrNull)?;
+    let converted = value.cast_with(&to.nullable(), CastMode::AccurateOrNull)?;
+    if call.settings.cast_keep_nullable && call.types()[0].is_nullable() && fallback.is_none() {
+        return Ok(converted);
+    }
     let fallback = match fallback {
         Some(fallback) => fallback.clone().cast_with(to, CastMode::Accurate)?,
         None => zero(to),
     };
-    call.invoke("ifNull", [call.argument(0)?.cast_with(&to.nullable(), CastMode::AccurateOrNull)?, fallback])
+    call.invoke("ifNull", [converted, fallback])
 }
 
 /// The text of any value. A time is shown in the zone that a second argument names.

@@ -208,7 +208,7 @@ impl Hash {
 
     /// A value is hashed as if it could not be NULL, and a NULL has a hash of its own.
     fn add_nullable(&self, column: &Nullable, value_type: &DataType, hashes: &mut Option<Vec<u128>>) {
-        let of_null = 0xc58a_d2da_03d9_a871 & if self.width == 4 { 0xffff_ffff } else { u128::MAX };
+        let of_null = 0x5715_f196_cbea_7a40_c58a_d2da_03d9_a871 & u128::MAX >> (128 - 8 * self.width);
         let earlier = hashes.clone();
         self.add(&column.values, value_type, hashes);
         for (row, hash) in hashes.iter_mut().flatten().enumerate().filter(|(row, _)| !column.valid.get(*row)) {
@@ -219,7 +219,10 @@ impl Hash {
     /// Joins the hashes of a flat column to those so far.
     fn add(&self, column: &Column, data_type: &DataType, hashes: &mut Option<Vec<u128>>) {
         let own: Vec<u128> = match column {
-            Column::Tuples(tuples) if tuples.fields.is_empty() => vec![self.of_nothing(); tuples.rows],
+            // An empty tuple counts only where nothing stands before it.
+            Column::Tuples(tuples) if tuples.fields.is_empty() && hashes.is_none() => {
+                vec![self.of_nothing(); tuples.rows]
+            }
             Column::Tuples(tuples) => {
                 return tuples
                     .fields

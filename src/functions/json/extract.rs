@@ -143,11 +143,12 @@ fn valued(call: &Call, result: DataType, value: fn(Json) -> Value) -> Result<Ker
 fn keys_and_values(call: &Call) -> Result<Kernel> {
     let value_type = last_type(call)?;
     let extractor = Extractor::new(&value_type)?;
+    let takes_null = value_type.is_nullable();
     following(call, 1, pairs(value_type), move |json, _, _, builder| {
         let ColumnBuilder::Lists(entries, offsets) = builder else { return };
         let ColumnBuilder::Tuples(fields, rows) = &mut **entries else { return };
         for (key, value) in json.into_iter().flat_map(Json::members) {
-            if extractor.append(Some(value), &mut fields[1]) {
+            if (takes_null || value.kind() != Kind::Null) && extractor.append(Some(value), &mut fields[1]) {
                 fields[0].push(&Value::Bytes(key.text().into()));
                 *rows += 1;
             }

@@ -1,11 +1,12 @@
 //! Operations on the bits of integers.
 
 use base::{Result, bail};
-use column::{DataType, Native, Primitive, Scalar, common_type, with_integer, with_width};
+use column::{Column, DataType, Native, Primitive, Scalar, common_type, with_integer, with_width};
 use expr::function::row::{Output, write_texts};
 use expr::{Args, Call, Expr, Function, Instruction, Kernel, scalar};
 
 use crate::arrays::map_each;
+use crate::conversion::convert;
 use crate::encoding::reinterpret::stored_bytes;
 use crate::loops::{map, reinterpret, zip};
 use crate::table::table;
@@ -127,9 +128,17 @@ fn bit_not(call: &Call) -> Result<Kernel> {
             write_texts(args.rows(), |row, out| out.extend(args.strings(0).get(row).iter().map(|byte| !byte)))
         }));
     }
-    let primitive = integer(call, 0)?;
+    let primitive = match call.types()[0].primitive() {
+        Some(float) if float.is_float() => Primitive::integer(true, float.bytes()),
+        _ => integer(call, 0)?,
+    };
     let kernel = Kernel::new(DataType::Number(primitive), move |args| {
-        Ok(with_width!(primitive, T => reinterpret(map(args.flat(0).as_numbers().bits(), |bits: T| !bits), primitive)))
+        let integers: &Column = match args.flat(0).primitive() {
+            Some(Primitive::Float32) => &map(args.numbers(0), |float: f32| float as i32).into(),
+            Some(Primitive::Float64) => &map(args.numbers(0), |float: f64| float as i64).into(),
+            _ => args.flat(0),
+        };
+        Ok(with_width!(primitive, T => reinterpret(map(integers.as_numbers().bits(), |bits: T| !bits), primitive)))
     });
     Ok(kernel.can_fail(false))
 }
@@ -199,7 +208,14 @@ fn bit_test_any(call: &Call) -> Result<Expr> {
 /// Example: `bitHammingDistance(5, 6)` gives `2`.
 #[scalar]
 fn bit_hamming_distance(call: &Call) -> Result<Expr> {
-    call.invoke("bitCount", [call.forward("bitXor")?])
+    call.expect_count(2..=2)?;
+    // A negative number has the bits that it would have in an Int64.
+    let widened = |(side, given): (&Expr, &DataType)| match given.primitive() {
+        Some(narrow) if given.is_integer() && narrow.bytes() < 8 => convert(side.clone(), &DataType::INT64),
+        _ => Ok(side.clone()),
+    };
+    let sides = call.arguments().iter().zip(call.types()).map(widened).collect::<Result<Vec<_>>>()?;
+    call.invoke("bitCount", [call.invoke("bitXor", sides)?])
 }
 
 /// Reverses the bytes of an integer.

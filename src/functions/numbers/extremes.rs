@@ -42,7 +42,14 @@ fn extreme(call: &Call, comparison: Comparison) -> Result<Kernel> {
     // A decimal beside an integer keeps its type.
     let (result, can_fail) = match call.types() {
         [decimal, other] | [other, decimal] if decimal.is_decimal() && other.is_integer() => (decimal.clone(), true),
+        [DataType::Bool, DataType::Bool] => (DataType::UINT8, false),
         _ => (result, false),
+    };
+    // Of two zeros, ClickHouse gives the second, and of more the first.
+    let beats = match comparison {
+        Comparison::Less if call.count() == 2 && common.is_float() => Comparison::LessOrEquals,
+        Comparison::Greater if call.count() == 2 && common.is_float() => Comparison::GreaterOrEquals,
+        strict => strict,
     };
     let is_nested = common.element().is_some() || !common.value_type().fields().is_empty();
     let casts = vec![common.clone(); call.count()];
@@ -54,7 +61,7 @@ fn extreme(call: &Call, comparison: Comparison) -> Result<Kernel> {
                 let rows = RowComparator::new([(&new, &held, order)]);
                 Mask::from_fn(new.len(), |row| rows.compare(row, row).is_lt())
             } else {
-                compare(comparison, &new, &held).or(&compare(Comparison::NotEquals, &held, &held))
+                compare(beats, &new, &held).or(&compare(Comparison::NotEquals, &held, &held))
             };
             let wins = best.validity().iter().fold(wins, |wins, valid| wins.or(&valid.not()));
             choose(&next.validity().iter().fold(wins, |wins, valid| wins.and(valid)), next, &best)
@@ -68,14 +75,14 @@ fn extreme(call: &Call, comparison: Comparison) -> Result<Kernel> {
 /// Example: `min2(1, 2.5)` gives `1`.
 #[scalar(any_case)]
 fn min2(left: f64, right: f64) -> f64 {
-    left.min(right)
+    if left < right { left } else { right }
 }
 
 /// The greater of two numbers, as a float.
 /// Example: `max2(1, 2.5)` gives `2.5`.
 #[scalar(any_case)]
 fn max2(left: f64, right: f64) -> f64 {
-    left.max(right)
+    if left > right { left } else { right }
 }
 
 /// A value, held between two bounds.

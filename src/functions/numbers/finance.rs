@@ -21,6 +21,9 @@ fn present_value(rate: f64, payments: &[Payment]) -> f64 {
 
 /// Widens a range around `guess` until the present value changes its sign within it, and then halves that.
 fn rate_of_return(payments: &[Payment], guess: f64) -> f64 {
+    if !payments.is_sorted_by(|earlier, later| earlier.1 <= later.1) {
+        return f64::NAN;
+    }
     let is_gain = |rate| present_value(rate, payments) > 0.0;
     let widened = |step: i32| (1.0 + guess) * 1.5f64.powi(step) - 1.0;
     let mut steps =

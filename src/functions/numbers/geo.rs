@@ -139,7 +139,7 @@ fn point_in_ellipses(call: &Call) -> Result<Kernel> {
     }))
 }
 
-/// Tells whether a point lies in a polygon: a ring of points, and any further rings as its holes.
+/// Tells whether a point lies in or on a polygon: a ring of points, and any further rings as its holes.
 /// Example: `pointInPolygon((1, 1), [(0, 0), (3, 0), (0, 3)])` gives `1`.
 #[scalar]
 fn point_in_polygon(call: &Call) -> Result<Expr> {
@@ -169,7 +169,11 @@ fn point_in_polygon(call: &Call) -> Result<Expr> {
             let crosses = |&([x1, y1], [x2, y2]): &([f64; 2], [f64; 2])| {
                 (y1 > y) != (y2 > y) && x < x1 + (y - y1) / (y2 - y1) * (x2 - x1)
             };
-            ring.clone().zip(ring.cycle().skip(1)).filter(crosses).count() % 2 == 1
+            let touches = |([x1, y1], [x2, y2]): ([f64; 2], [f64; 2])| {
+                (x - x1) * (y2 - y1) == (y - y1) * (x2 - x1) && (x - x1) * (x - x2) <= 0.0 && (y - y1) * (y - y2) <= 0.0
+            };
+            let mut edges = ring.clone().zip(ring.cycle().skip(1));
+            edges.clone().filter(crosses).count() % 2 == 1 || edges.any(touches)
         })
     });
     call.bind(kernel.casting([<(f64, f64)>::data_type(), Vec::<(f64, f64)>::data_type()]).can_fail(false))

@@ -80,7 +80,10 @@ fn round(call: &Call, direction: Direction) -> Result<Kernel> {
             integer => with_integer!(integer, T => {
                 // Past the end of its type a signed number wraps, and an unsigned one goes down instead.
                 let stands = |rounded: i128| integer.is_signed() || T::from_i128(rounded).to_i128() == rounded;
+                // Zero is the only multiple of a greater power of ten that the type holds.
+                let most_digits = i64::from(integer.range().1.ilog10());
                 let round = |(&number, places): (&T, i64)| match scale - places {
+                    digits if digits > most_digits => T::default(),
                     digits @ 1.. => T::from_i128(match direction.integer(number.to_i128(), digits) {
                         rounded if stands(rounded) => rounded,
                         _ => Direction::Down.integer(number.to_i128(), digits),
@@ -152,7 +155,10 @@ fn round_duration(seconds: f64) -> u16 {
 /// Example: `roundAge(30)` gives `25`.
 #[scalar]
 fn round_age(years: f64) -> u8 {
-    [18, 25, 35, 45, 55].into_iter().rfind(|&step| f64::from(step) <= years).unwrap_or(if years < 1.0 { 0 } else { 17 })
+    [18, 25, 35, 45, 55]
+        .into_iter()
+        .rfind(|&step| f64::from(step) <= years || years.is_nan())
+        .unwrap_or(if years < 1.0 { 0 } else { 17 })
 }
 
 /// Rounds down to a power of two, or to 0.

@@ -176,6 +176,9 @@ fn initcap_utf8(text: &[u8]) -> String {
     for letter in String::from_utf8_lossy(text).chars() {
         if is_in_word {
             result.extend(letter.to_lowercase())
+        } else if letter.to_uppercase().len() > 1 {
+            // Such a letter as `ß` has no capital of its own.
+            result.push(letter)
         } else {
             result.extend(letter.to_uppercase())
         }

@@ -64,8 +64,9 @@ fn all_groups(call: &Call, is_by_group: bool) -> Result<Kernel> {
     let regex = with_groups(call)?;
     Ok(Kernel::new(Vec::<Vec<&[u8]>>::data_type(), move |args| {
         Vec::<Vec<&[u8]>>::collect(args.rows(), |row| {
-            let matches =
-                Vec::from_iter(regex.captures_iter(args.strings(0).get(row)).map(|found| group_texts(&found)));
+            let text = args.strings(0).get(row);
+            let within = regex.captures_iter(text).filter(|found| found.get_match().start() < text.len());
+            let matches = Vec::from_iter(within.map(|found| group_texts(&found)));
             let of_group = |group: usize| matches.iter().map(|groups| groups[group]).collect();
             if is_by_group { (0..regex.captures_len() - 1).map(of_group).collect() } else { matches }
         })

@@ -35,23 +35,28 @@ fn multi_search_any(call: &Call) -> Result<Expr> {
         return call.invoke("greater", [first, integer(0)]);
     };
     let kernel = Kernel::new(DataType::UINT8, move |args| {
-        Ok(Mask::from_iter(args.strings(0).iter().map(|text| automaton.is_match(text))).into())
+        Ok(Mask::from_iter(args.strings(0).iter().map(|text| !text.is_empty() && automaton.is_match(text))).into())
     });
     call.bind(kernel.can_fail(false))
+}
+
+/// To these functions an empty string holds nothing, not even itself.
+fn find(text: &[u8], needle: &[u8]) -> Option<usize> {
+    memmem::find(text, needle).filter(|_| !text.is_empty())
 }
 
 /// The number of the first of several strings that a string has in it.
 /// Example: `multiSearchFirstIndex('granula', ['x', 'nul', 'g'])` gives `2`.
 #[scalar(aliases = "multiSearchFirstIndexUTF8")]
 fn multi_search_first_index(text: &[u8], mut needles: Texts) -> u64 {
-    needles.position(|needle| memmem::find(text, needle).is_some()).map_or(0, |index| index as u64 + 1)
+    needles.position(|needle| find(text, needle).is_some()).map_or(0, |index| index as u64 + 1)
 }
 
 /// The first position at which any of several strings occurs.
 /// Example: `multiSearchFirstPosition('granula', ['nul', 'r'])` gives `2`.
 #[scalar]
 fn multi_search_first_position(text: &[u8], needles: Texts) -> u64 {
-    needles.filter_map(|needle| memmem::find(text, needle)).min().map_or(0, |found| found as u64 + 1)
+    needles.filter_map(|needle| find(text, needle)).min().map_or(0, |found| found as u64 + 1)
 }
 
 /// Like `multiSearchFirstPosition`, in code points.
@@ -65,7 +70,7 @@ fn multi_search_first_position_utf8(text: &[u8], needles: Texts) -> u64 {
 /// Example: `multiSearchAllPositions('granula', ['nul', 'x'])` gives `[4,0]`.
 #[scalar]
 fn multi_search_all_positions(text: &[u8], needles: Texts) -> Vec<u64> {
-    needles.map(|needle| memmem::find(text, needle).map_or(0, |found| found as u64 + 1)).collect()
+    needles.map(|needle| find(text, needle).map_or(0, |found| found as u64 + 1)).collect()
 }
 
 /// Like `multiSearchAllPositions`, in code points.

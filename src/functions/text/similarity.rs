@@ -56,10 +56,10 @@ pub const FUNCTIONS: &[Function] = table! {
     "ngramSearchCaseInsensitiveUTF8" => rewrite(in_any_case);
     /// The Jaro similarity, from 0 to 1.
     /// Example: `jaroSimilarity('ab', 'ab')` gives `1`.
-    "jaroSimilarity" => kernel(|call| of_pairs(call, |left, right| strsim::generic_jaro::<Vec<char>, Vec<char>, _, _>(&left, &right)));
+    "jaroSimilarity" => kernel(|call| of_pairs(call, |left, right| jaro(&left, &right)));
     /// The Jaro-Winkler similarity, which favours a common start.
     /// Example: `jaroWinklerSimilarity('ab', 'xy')` gives `0`.
-    "jaroWinklerSimilarity" => kernel(|call| of_pairs(call, |left, right| strsim::generic_jaro_winkler::<Vec<char>, Vec<char>, _, _>(&left, &right)));
+    "jaroWinklerSimilarity" => kernel(|call| of_pairs(call, |left, right| jaro_winkler(&left, &right)));
     /// The share of the distinct bytes of two strings that both have.
     /// Example: `stringJaccardIndex('ab', 'bcd')` gives `0.25`.
     "stringJaccardIndex" => kernel(|call| of_pairs(call, jaccard_index));
@@ -179,4 +179,32 @@ fn string_bytes_uniq(text: &[u8]) -> u16 {
 #[scalar]
 fn string_bytes_entropy(text: &[u8]) -> f64 {
     byte_counts(text).map(|count| count / text.len() as f64).fold(0.0, |sum, share| sum - share * share.log2())
+}
+
+/// Unlike the textbook's, ClickHouse's measure counts half a transposition too, and finds two empty strings unlike.
+fn jaro(left: &[char], right: &[char]) -> f64 {
+    let reach = (left.len().max(right.len()) / 2).saturating_sub(1);
+    let mut is_taken = vec![false; right.len()];
+    let mut matched = Vec::new();
+    for (position, letter) in left.iter().enumerate() {
+        let mut near = position.saturating_sub(reach)..right.len().min(position + reach + 1);
+        if let Some(found) = near.find(|&other| !is_taken[other] && right[other] == *letter) {
+            is_taken[found] = true;
+            matched.push(letter);
+        }
+    }
+    if matched.is_empty() {
+        return 0.0;
+    }
+    let taken = right.iter().zip(is_taken).filter(|(_, is_taken)| *is_taken);
+    let misplaced = taken.zip(&matched).filter(|((taken, _), letter)| taken != *letter).count() as f64;
+    let count = matched.len() as f64;
+    (count / left.len() as f64 + count / right.len() as f64 + (count - misplaced / 2.0) / count) / 3.0
+}
+
+/// Favours strings that are already alike for each of up to four letters that they begin with.
+fn jaro_winkler(left: &[char], right: &[char]) -> f64 {
+    let likeness = jaro(left, right);
+    let prefix = left.iter().zip(right).take(4).take_while(|(left, right)| left == right).count();
+    if likeness > 0.7 { likeness + prefix as f64 * 0.1 * (1.0 - likeness) } else { likeness }
 }

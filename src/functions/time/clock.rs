@@ -31,6 +31,12 @@ impl Clock {
         Ok(Self { rules, per_second: given.zone().map(|_| power_of_ten(given.scale()) as i64) })
     }
 
+    /// Whether the zone has been whole hours off UTC since 1970, as far as a look every few weeks can tell.
+    pub fn keeps_whole_hours(self) -> bool {
+        let mut offsets = (0..1 << 32).step_by(1 << 22).map(|instant| self.rules.offset_at(instant));
+        self.rules.fixed_offset().map_or_else(|| offsets.all(|offset| offset % 3600 == 0), |offset| offset % 3600 == 0)
+    }
+
     /// Unix times in whole seconds.
     pub fn instants(self, column: &Column) -> Vec<i64> {
         let mut values = widen(column);

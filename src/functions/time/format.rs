@@ -32,7 +32,10 @@ pub const FUNCTIONS: &[Function] = table! {
 
 fn from_unix(call: &Call, format: &str) -> Result<Expr> {
     let given = call.expect(0, "an integer, date or time", |given| given.is_integer() || given.is_date_or_time())?;
-    let time = if given.is_integer() || call.count() == 1 {
+    let is_long = given.is_integer() && given.primitive().is_some_and(|stored| stored.bytes() == 8);
+    let time = if is_long && call.count() > 1 {
+        call.invoke("fromUnixTimestamp64Second", [call.argument(0)?])?
+    } else if given.is_integer() || call.count() == 1 {
         call.invoke("toDateTime", [call.argument(0)?])?
     } else {
         call.argument(0)?

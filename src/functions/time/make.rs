@@ -5,12 +5,14 @@ use std::time::{SystemTime, UNIX_EPOCH};
 use base::Result;
 use column::text::power_of_ten;
 use column::time::Zone;
+use column::time::{Date, SECONDS_PER_DAY};
 use column::{DataType, Scalar, Value};
 use expr::{Call, Expr, Function, Kernel, scalar};
 
 use super::{in_zone, zone_argument};
 use crate::binding::integer;
 use crate::conversion::convert;
+use crate::loops::map;
 use crate::table::table;
 
 pub const FUNCTIONS: &[Function] = table! {
@@ -102,10 +104,10 @@ fn timezone(call: &Call) -> Result<Expr> {
 
 /// The name of a time's zone.
 /// Example: `timezoneOf(now('Asia/Tokyo'))` gives `Asia/Tokyo`.
-#[scalar(aliases = "timeZoneOf")]
+#[scalar(takes_nulls, aliases = "timeZoneOf")]
 fn timezone_of(call: &Call) -> Result<Expr> {
     call.expect_count(1..=1)?;
-    let zone = call.types()[0].zone().ok_or_else(|| call.wrong_type(0, "a time"))?;
+    let zone = call.types()[0].value_type().zone().ok_or_else(|| call.wrong_type(0, "a time"))?;
     Ok(Scalar::string(zone.rules().name()).into())
 }
 
@@ -142,5 +144,11 @@ fn from_ticks(call: &Call, scale: u8) -> Result<Kernel> {
     call.expect_count(1..=2)?;
     call.expect(0, "an integer", DataType::is_integer)?;
     let result = DataType::DateTime64(scale, zone_argument(call, 1)?.unwrap_or_default());
-    Ok(Kernel::new(result, |args| Ok(args.column(0).clone())).casting([DataType::INT64]).can_fail(false))
+    let per_day = SECONDS_PER_DAY * 10i64.pow(scale.into());
+    let (first, end) = (Date::RANGE.0.saturating_mul(per_day), (Date::RANGE.1 + 1).saturating_mul(per_day));
+    let last = if end == i64::MAX { end } else { end - 1 };
+    let held = move |ticks: i64| ticks.max(first).min(last);
+    Ok(Kernel::new(result, move |args| Ok(map(args.numbers(0), held).into()))
+        .casting([DataType::INT64])
+        .can_fail(false))
 }

@@ -28,6 +28,7 @@ pub fn overload(call: &Call) -> Result<Option<Expr>> {
         ("minus", _) if right.is_clock() => {
             moved(&DataType::decimal_of_width(8, left.scale().max(right.scale())), other)?
         }
+        (_, _) if right.is_float() => moved(left, call.invoke("trunc", [other])?)?,
         (_, _) if right.is_number() => moved(left, other)?,
         (_, &DataType::Interval(unit)) if (IntervalUnit::Second..=IntervalUnit::Hour).contains(&unit) => {
             moved(left, convert(other, &DataType::Interval(IntervalUnit::Second))?)?

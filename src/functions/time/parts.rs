@@ -185,9 +185,8 @@ fn elapsed(call: &Call, unit: i64) -> Result<Kernel> {
 
 /// In a zone that is ever a fraction of an hour off UTC, ClickHouse counts from the day before 1970 on its clock.
 fn relative_hours(call: &Call) -> Result<Kernel> {
-    let rules = Clock::of(call, 0, 1)?.rules;
-    let mut offsets = (0..1 << 32).step_by(1 << 22).map(|instant| rules.offset_at(instant));
-    let lead = if offsets.all(|offset| offset % 3600 == 0) { 0 } else { SECONDS_PER_DAY - rules.offset_at(0) };
+    let clock = Clock::of(call, 0, 1)?;
+    let lead = if clock.keeps_whole_hours() { 0 } else { SECONDS_PER_DAY - clock.rules.offset_at(0) };
     reading(call, DataType::UINT32, 1, move |clock, column| {
         let hours = |instant: i64| (instant.saturating_add(lead) / 3600).clamp(0, u32::MAX.into());
         clock.instants(column).into_iter().map(hours).collect()

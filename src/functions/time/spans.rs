@@ -38,7 +38,7 @@ fn by_interval(call: &Call, operator: &str) -> Result<Expr> {
 
 fn join_intervals(call: &Call, operator: &str) -> Result<Expr> {
     let joined = by_interval(call, operator)?;
-    if joined.data_type().fields().is_empty() { call.invoke("tuple", [joined]) } else { Ok(joined) }
+    if let DataType::Tuple(_) = joined.data_type().value_type() { Ok(joined) } else { call.invoke("tuple", [joined]) }
 }
 
 /// An interval of a number of the named unit.
@@ -133,7 +133,12 @@ fn from_utc_timestamp(call: &Call) -> Result<Expr> {
 }
 
 fn by_offset(call: &Call, operator: &str) -> Result<Expr> {
-    call.invoke(operator, [call.argument(0)?, call.invoke("timezoneOffset", [call.forward("toTimezone")?])?])
+    let (time, offset) = (call.argument(0)?, call.invoke("timezoneOffset", [call.forward("toTimezone")?])?);
+    match &call.types()[0] {
+        // By way of a number, a result beyond the type's range is held at its end.
+        own @ DataType::DateTime(_) => convert(call.invoke(operator, [convert(time, &DataType::INT64)?, offset])?, own),
+        _ => call.invoke(operator, [time, offset]),
+    }
 }
 
 /// Converts a value to a time with six places, and adds a time of day if one is given.

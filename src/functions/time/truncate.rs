@@ -183,6 +183,14 @@ fn within_days(clock: Clock, mut instants: Vec<i64>, unit: IntervalUnit, count: 
     let (rules, rows) = (clock.rules, instants.iter_mut());
     match count * (unit.length() / Second.length()) {
         60 => rows.for_each(|instant| *instant = instant.saturating_sub(rules.to_local(*instant).rem_euclid(60))),
+        // Where the clocks move by half an hour, an hour may be cut short or drawn out.
+        3600 if unit == Hour && !clock.keeps_whole_hours() => rows.for_each(|instant| {
+            let local = rules.to_local(*instant);
+            let start = instant.saturating_sub(local.rem_euclid(3600));
+            let has_moved = rules.offset_at(start) != rules.offset_at(*instant);
+            *instant =
+                if has_moved { rules.first_instant(local.saturating_sub(local.rem_euclid(3600))) } else { start };
+        }),
         3600 if unit == Hour => {
             rows.for_each(|instant| *instant = instant.saturating_sub(rules.to_local(*instant).rem_euclid(3600)))
         }
@@ -190,6 +198,9 @@ fn within_days(clock: Clock, mut instants: Vec<i64>, unit: IntervalUnit, count: 
             let local = rules.to_local(*instant);
             *instant = rules.first_instant(local.saturating_sub(local.rem_euclid(SECONDS_PER_DAY) % step));
         }),
+        step if unit == Minute && rules.offset_at(0) % 60 != 0 => {
+            rows.for_each(|instant| *instant = instant.saturating_sub(rules.to_local(*instant).rem_euclid(step)))
+        }
         step => rows.for_each(|instant| *instant = instant.saturating_sub(instant.rem_euclid(step))),
     }
     instants

@@ -63,7 +63,14 @@ fn extract_text_from_html(mut page: &[u8], out: &mut Vec<u8>) {
     fn after<'a>(text: &'a [u8], end: &[u8]) -> &'a [u8] {
         memmem::find(text, end).map_or(&[], |found| &text[found + end.len()..])
     }
-    let (start, mut owes_space) = (out.len(), false);
+    /// An end tag within character data ends nothing.
+    fn after_element<'a>(mut text: &'a [u8], end_tag: &[u8]) -> &'a [u8] {
+        while !text.is_empty() && !text.starts_with(end_tag) {
+            text = if text.starts_with(b"<![CDATA[") { after(text, b"]]>") } else { &text[1..] };
+        }
+        after(text, b">")
+    }
+    let (mut start, mut owes_space) = (out.len(), false);
     while let Some(&byte) = page.split_off_first() {
         let opens = |name: &[u8]| {
             page.strip_prefix(name).and_then(<[u8]>::first).is_some_and(|&next| next == b'>' || is_space(next))
@@ -73,13 +80,14 @@ fn extract_text_from_html(mut page: &[u8], out: &mut Vec<u8>) {
             owes_space = false;
         } else if let Some(data) = page.strip_prefix(b"![CDATA[").filter(|_| byte == b'<') {
             out.extend_from_slice(&data[..memmem::find(data, b"]]>").unwrap_or(data.len())]);
-            (page, owes_space) = (after(data, b"]]>"), false);
+            // Character data keeps its own spaces, and none is added beside it.
+            (page, start) = (after(data, b"]]>"), out.len());
         } else if let Some(comment) = page.strip_prefix(b"!--").filter(|_| byte == b'<') {
             page = after(comment, b"-->");
         } else {
             page = match byte {
-                b'<' if opens(b"script") => after(after(page, b"</script"), b">"),
-                b'<' if opens(b"style") => after(after(page, b"</style"), b">"),
+                b'<' if opens(b"script") => after_element(page, b"</script"),
+                b'<' if opens(b"style") => after_element(page, b"</style"),
                 b'<' => after(page, b">"),
                 _ => page,
             };

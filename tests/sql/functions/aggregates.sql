@@ -41,7 +41,7 @@ SELECT finalizeAggregation(s + s), finalizeAggregation(s * 3) FROM (SELECT sumSt
 SELECT arraySort(bitmapToArray(groupBitmapAndState(b))), arraySort(bitmapToArray(groupBitmapXorState(b))), bitmapCardinality(groupBitmapOrState(b))
 FROM (SELECT bitmapBuild([number, number + 1, 1]) AS b FROM numbers(2));
 --> [1]	[0,2]	3
-SELECT bitmapToArray(CAST(groupBitmapOrState(b), 'AggregateFunction(groupBitmap, UInt64)')) FROM (SELECT bitmapBuild([number, 5]) AS b FROM numbers(2));
+SELECT arraySort(bitmapToArray(CAST(groupBitmapOrState(b), 'AggregateFunction(groupBitmap, UInt64)'))) FROM (SELECT bitmapBuild([number, 5]) AS b FROM numbers(2));
 --> [0,1,5]
 -- A state of an unknown version is refused.
 SELECT finalizeAggregation(CAST(unhex('090000000000000000'), 'AggregateFunction(sum, UInt8)'));
@@ -72,8 +72,11 @@ SELECT CAST(maxState(toNullable(5)), 'AggregateFunction(max, UInt8)');
 --! CANNOT_CONVERT_TYPE at `CAST(maxState(toNullable(5)), 'AggregateFunction(max, UInt8)…`
 SELECT CAST(topKState(2)(1), 'AggregateFunction(topK(3), UInt8)');
 --! CANNOT_CONVERT_TYPE at `CAST(topKState(2)(1), 'AggregateFunction(topK(3), UInt8)')`
+
+-- Unlike ClickHouse, a state is not taken for one of another accuracy.
 SELECT CAST(quantileDDState(0.1, 0.5)(1), 'AggregateFunction(quantileDD(0.2, 0.5), UInt8)');
 --! CANNOT_CONVERT_TYPE at `CAST(quantileDDState(0.1, 0.5)(1), 'AggregateFunction(quanti…`
+
 SELECT finalizeAggregation(CAST(sumArrayIfState([5, 6], 1), 'AggregateFunction(SUM, UInt8)')), finalizeAggregation(CAST(countState(5), 'AggregateFunction(count)')), finalizeAggregation(CAST(quantilesState(0.1, 1.)(5), 'AggregateFunction(median, UInt8)')), finalizeAggregation(CAST(maxState(toDateTime(1, 'Asia/Tokyo')), 'AggregateFunction(max, DateTime(\'UTC\'))'));
 --> 11	1	5	1970-01-01 00:00:01
 SELECT finalizeAggregation(CAST(sumState(toDecimal256(1.5, 10)), 'AggregateFunction(sum, Decimal(50, 10))'));

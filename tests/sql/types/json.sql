@@ -27,6 +27,8 @@ SELECT '{"a": 1, "a": 2}'::JSON;
 --! INCORRECT_DATA at `'{"a": 1, "a": 2}'::JSON`
 SELECT '{"a": 1, "a": 2}'::JSON, accurateCastOrNull('{', 'JSON') SETTINGS type_json_skip_duplicated_paths = 1;
 --> {"a":1}	\N
+
+-- Unlike ClickHouse, arrays in JSON are nested at most 30 deep.
 SELECT ('{"a":' || repeat('[', 500) || repeat(']', 500) || '}')::JSON FORMAT Null;
 --! TOO_DEEP_RECURSION at `('{"a":' || repeat('[', 500) || repeat(']', 500) || '}')::JS…`
 
@@ -58,8 +60,11 @@ SELECT item.price FROM events ARRAY JOIN data.items[] AS item;
 SELECT data.id FROM events WHERE data.user.age > 35 OR data.user.name LIKE 'A%';
 --> 1
 --> 2
+
+-- Unlike ClickHouse, which mixes up subcolumns in this query.
 SELECT sum(data.user.age::Float64), distinctJSONPaths(data), distinctJSONPathsAndTypes(data)['user.age'] FROM events;
 --> 71.5	['id','items','tags','user','user.age','user.name']	['Float64','Int64']
+
 SELECT data.^user AS user, count() FROM events GROUP BY user ORDER BY user;
 --> {}	1
 --> {"age":41.5,"name":"Bo"}	1

@@ -90,6 +90,8 @@ SELECT upper(d) FROM things SETTINGS dynamic_throw_on_type_mismatch = 0;
 --> \N
 --> \N
 --> \N
+
+-- Unlike ClickHouse, an accurate cast does not let a date wrap around.
 SELECT accurateCastOrNull(d, 'UInt8') FROM things;
 --> \N
 --> \N
@@ -97,6 +99,7 @@ SELECT accurateCastOrNull(d, 'UInt8') FROM things;
 --> \N
 --> \N
 --> 4
+
 SELECT id FROM things WHERE d IN (4);
 --! ILLEGAL_TYPE_OF_ARGUMENT at `d IN (4)`
 

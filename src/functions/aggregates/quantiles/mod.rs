@@ -93,7 +93,7 @@ impl Keys {
         match self.value(low) {
             // A float cannot hold such an integer, as the nanoseconds of a time are, but can hold the step from it.
             Value::Int(start) if start.unsigned_abs() > 1 << f64::MANTISSA_DIGITS => {
-                Value::Int(start.saturating_add((high.abs_diff(low) as f64 * share) as i128))
+                Value::Int(start.saturating_add_unsigned((high.abs_diff(low) as f64 * share) as u128))
             }
             _ => Value::Float(interpolate(self.float(low), self.float(high), share)),
         }
