@@ -1,0 +1,79 @@
+-- Integers of 128 bits wrap around, and do not grow to 256.
+SELECT toUInt128('340282366920938463463374607431768211455') + number FROM numbers(2);
+--> 340282366920938463463374607431768211455
+--> 0
+SELECT toInt128('-170141183460469231731687303715884105728') - 1;
+--> 170141183460469231731687303715884105727
+SELECT toUInt128('18446744073709551616') * toUInt128('18446744073709551615') AS r, toTypeName(r);
+--> 340282366920938463444927863358058659840	UInt128
+SELECT toTypeName(toUInt128(1) + toInt8(1)), toTypeName(toUInt128(1) - 1), toTypeName(toInt128(1) * toUInt256(1)), toTypeName(toInt256(1) / 2);
+--> Int128	Int128	Int256	Float64
+SELECT intDiv(toUInt128('340282366920938463463374607431768211455'), 10), toUInt128('340282366920938463463374607431768211455') % 10;
+--> 34028236692093846346337460743176821145	5
+SELECT intDiv(toInt128('-100000000000000000001'), 7), toInt128('-100000000000000000001') % 7;
+--> -14285714285714285714	-3
+SELECT abs(toInt128('-170141183460469231731687303715884105728')), -toInt128(5), sign(toInt128(-5));
+--> 170141183460469231731687303715884105728	-5	-1
+SELECT intDiv(toInt128(1), materialize(0));
+--! ILLEGAL_DIVISION at `intDiv(toInt128(1), materialize(0))`
+
+-- So do those of 256.
+SELECT toUInt256(0) - toUInt256(1) AS r, toTypeName(r);
+--> -1	Int256
+SELECT toUInt256('100000000000000000000000000000000000000') * toUInt256('100000000000000000000000000000000000000');
+--> 10000000000000000000000000000000000000000000000000000000000000000000000000000
+SELECT intDiv(toInt256('-10000000000000000000000000000000000000000001'), 3), toInt256('-10000000000000000000000000000000000000000001') % 3;
+--> -3333333333333333333333333333333333333333333	-2
+SELECT bitShiftLeft(toUInt256(1), 200), bitShiftRight(toInt256(-256), 4), bitCount(toInt256(-1));
+--> 1606938044258990275541962092341162602522202993782792835301376	-16	256
+SELECT bitAnd(toUInt256(12), 10), bitOr(toUInt128(12), 10), bitXor(toInt256(-1), 1), bitNot(toUInt128(0));
+--> 8	14	-2	340282366920938463463374607431768211455
+SELECT gcd(toUInt128('36893488147419103232'), toUInt128(48)), round(toInt256(1250), -2), floor(toInt128(-1), -1);
+--> 16	1300	-10
+
+-- They compare exactly with every other number.
+SELECT toUInt128('18446744073709551616') > 18446744073709551615, toInt256(-1) < toUInt256(0), toUInt128(-1) > toInt128(-1);
+--> 1	1	1
+SELECT toInt256(5) = 5., toInt128(5) < 5.5, toUInt256(5) = toDecimal32(5, 2), toInt256(5) IN (4, 5);
+--> 1	1	1	1
+SELECT arraySort([toInt256(2), toInt256(-3), toInt256('100000000000000000000000000000000000000000')]);
+--> [-3,2,100000000000000000000000000000000000000000]
+SELECT least(toInt256(-1), toInt256(1)), greatest(toUInt128(1), 2);
+--> -1	2
+
+-- Conversions keep the low bits.
+SELECT toUInt8(toUInt256(257)), toInt64(toUInt128(-1)), toUInt256(toInt8(-1)), toInt256(toUInt128(-1));
+--> 1	-1	115792089237316195423570985008687907853269984665640564039457584007913129639935	340282366920938463463374607431768211455
+SELECT toFloat64(toUInt256('1606938044258990275541962092341162602522202993782792835301376')), toInt128(1e18), toString(toInt256(-7));
+--> 1.6069380442589903e60	1000000000000000000	-7
+SELECT accurateCastOrNull(toInt256(-1), 'UInt256'), accurateCastOrNull(toUInt256(300), 'UInt8'), toUInt256OrNull('-1'), toInt256OrZero('x');
+--> \N	\N	\N	0
+SELECT hex(toUInt128(255)), reinterpretAsUInt128('a'), toUInt128(toIPv6('::1:0')), toIPv6(toUInt128(1));
+--> FF	97	65536	::1
+
+-- Aggregates keep all digits.
+SELECT sum(toUInt128('18446744073709551616') + number), min(toInt256(number) - 5), max(toUInt256(number)), uniqExact(toInt256(number % 2)) FROM numbers(3);
+--> 55340232221128654851	-5	2	2
+SELECT avg(toInt256(number)), arraySum([toInt256(1), toInt256(2)]), arrayCumSum([toUInt128(1), toUInt128(2)]) FROM numbers(4);
+--> 1.5	3	[1,3]
+SELECT toInt256(number % 2) AS k, count() FROM numbers(5) GROUP BY k ORDER BY k DESC;
+--> 1	2
+--> 0	3
+
+-- Decimals of up to 76 digits.
+SELECT toDecimal256('0.1', 40) + toDecimal32('0.2', 1) AS r, toTypeName(r);
+--> 0.3	Decimal(76, 40)
+SELECT toDecimal256('1', 50) / 3, toDecimal256('1.5', 1) * toDecimal256('-1.5', 1);
+--> 0.33333333333333333333333333333333333333333333333333	-2.25
+SELECT round(toDecimal256('2.345', 3), 2), floor(toDecimal256('-2.5', 1)), toInt8(toDecimal256('-2.9', 1)), toFloat64(toDecimal256('0.25', 30));
+--> 2.35	-3	-2	0.25
+SELECT sum(toDecimal256('0.1', 45)), max(toDecimal256(number, 45)) FROM numbers(3);
+--> 0.3	2
+SELECT toDecimal256('1', 1) / 0;
+--! ILLEGAL_DIVISION at `toDecimal256('1', 1) / 0`
+
+-- Unlike ClickHouse, which has them, what is not built for 256 bits says so.
+SELECT groupBitOr(toUInt256(number)) FROM numbers(2);
+--! NOT_IMPLEMENTED at `groupBitOr(toUInt256(number))`
+SELECT bitPositionsToArray(toUInt256(5));
+--! NOT_IMPLEMENTED at `bitPositionsToArray(toUInt256(5))`
