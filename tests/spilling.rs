@@ -133,9 +133,10 @@ fn every_kind_of_window_frame() {
 }
 
 #[test]
-fn a_wide_moving_median_stays_within_the_limit() {
+fn a_wide_moving_state_stays_within_the_limit() {
     let query = "SELECT sum(m) FROM (SELECT medianExact(number) OVER (ORDER BY number ROWS 2000 PRECEDING) AS m FROM numbers(4000))";
-    assert_eq!(Sandbox::new().each(&["--max_memory_usage=8M"], &[query]), ["4999000\n"]);
+    let queries = [query, &query.replace("medianExact", "uniqExact")];
+    assert_eq!(Sandbox::new().each(&["--max_memory_usage=12M"], &queries), ["4999000\n", "6003000\n"]);
 }
 
 #[test]
@@ -148,6 +149,19 @@ fn a_long_array_is_not_copied_for_each_row() {
 }
 
 #[test]
+fn a_long_string_is_repeated_a_few_rows_at_a_time() {
+    let long = "(SELECT number AS n, concat(repeat('x', 50000), toString(n)) AS text FROM numbers(2))";
+    let queries = [
+        format!("SELECT sum(length(text || toString(x % 10))) FROM {long} ARRAY JOIN range(1000) AS x"),
+        format!("SELECT sum(length(text || toString(number % 10))) FROM {long} AS a, numbers(1000) AS b"),
+        format!(
+            "SELECT sum(length(text) + 1) FROM (SELECT n, text FROM {long} ORDER BY n WITH FILL TO 2000 INTERPOLATE (text))"
+        ),
+    ];
+    assert_eq!(Sandbox::new().each(&["--max_threads=2", "--max_memory_usage=20M"], &queries), ["100004000\n"; 3]);
+}
+
+#[test]
 fn a_long_chain_of_filtered_subqueries_is_planned_in_little_memory() {
     let steps = (1..300).map(|step| format!(", c{step} AS (SELECT x + 1 AS x FROM c{} WHERE x != 302)", step - 1));
     let query =
@@ -157,14 +171,17 @@ fn a_long_chain_of_filtered_subqueries_is_planned_in_little_memory() {
 }
 
 #[test]
-fn parquet_is_written_in_smaller_groups() {
+fn files_are_written_in_smaller_groups() {
     let statements = [
         format!(
             "SELECT * FROM {ROWS} INTO OUTFILE 'rows.parquet' SETTINGS max_block_size = 2000, max_memory_usage = 20000000"
         ),
         "SELECT count(), sum(key) FROM 'rows.parquet'".into(),
+        format!(
+            "INSERT INTO FUNCTION file('{{_partition_id}}.csv') PARTITION BY n % 9 SELECT * FROM {ROWS} SETTINGS max_block_size = 2000, max_memory_usage = 20000000"
+        ),
     ];
-    assert_eq!(Sandbox::new().each(&["--max_threads=2"], &statements), ["", "300000\t22499850000\n"]);
+    assert_eq!(Sandbox::new().each(&["--max_threads=2"], &statements), ["", "300000\t22499850000\n", ""]);
 }
 
 #[test]

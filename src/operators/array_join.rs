@@ -5,7 +5,7 @@ use column::kernels::interleave;
 use column::{Chunk, Column, Header, Mask};
 use pipeline::{Expand, Pipe};
 
-use crate::{CHUNK_ELEMENTS, CHUNK_ROWS};
+use crate::{CHUNK_ELEMENTS, repeated_rows};
 
 /// The last `arrays` columns, which must be equally long in each row, give way to their elements. With
 /// `keeps_empty`, an empty array counts as one default element.
@@ -97,7 +97,7 @@ impl Expand for ArrayJoin {
                 self.unfold(waiting.slice(0..self.step))?;
             }
         }
-        let range = self.next..self.owners.len().min(self.next + CHUNK_ROWS);
+        let range = self.next..self.owners.len().min(self.next + repeated_rows(&self.rows.columns));
         self.next = range.end;
         Ok((!range.is_empty()).then(|| {
             // Copying a long array for each of its own elements would take quadratic memory.

@@ -28,12 +28,33 @@ pub use limit_by::limit_by;
 pub use regroup::regroup;
 pub use set::fill_set;
 
-use column::{DataType, Field};
+use base::memory;
+use column::{Column, DataType, Field};
 
 /// The most rows in a chunk that an operator makes.
 const CHUNK_ROWS: usize = 65_536;
 /// The most elements of arrays that an operator makes at once by repeating rows.
 const CHUNK_ELEMENTS: usize = 8 * CHUNK_ROWS;
+
+/// How many rows to put in a chunk that repeats those of `columns`. The copies of a string share its bytes, but what
+/// comes next may give each its own.
+fn repeated_rows<'a>(columns: impl IntoIterator<Item = &'a Column>) -> usize {
+    const CHUNK_TEXT_BYTES: usize = 64 << 20;
+    const SAMPLED_ROWS: usize = 32;
+    fn text_bytes(column: &Column) -> usize {
+        match column {
+            Column::Strings(strings) => {
+                let sample = (0..strings.len()).step_by(strings.len().div_ceil(SAMPLED_ROWS).max(1));
+                sample.clone().map(|row| strings.get(row).len()).sum::<usize>() / sample.len().max(1)
+            }
+            Column::Nullable(nullable) => text_bytes(&nullable.values),
+            Column::Dictionary(dictionary) => text_bytes(&dictionary.entries),
+            _ => 0,
+        }
+    }
+    let row_bytes = columns.into_iter().map(text_bytes).sum::<usize>().max(1);
+    (memory::within_share(CHUNK_TEXT_BYTES.min(CHUNK_ROWS * row_bytes), 8) / row_bytes).max(1)
+}
 
 fn types_at(header: &[Field], positions: &[usize]) -> Vec<DataType> {
     positions.iter().map(|&position| header[position].data_type.clone()).collect()

@@ -44,6 +44,8 @@ settings! {
         output_format_chart_width: u64 = 0,
         /// The character between CSV fields; `auto` reads it off the file, and writes a comma.
         format_csv_delimiter: Option<u8> = None,
+        /// Whether double quotes enclose a field of CSV that is read, or are text like any other.
+        format_csv_allow_double_quotes: bool = true,
         /// How NULL is spelled in CSV.
         format_csv_null_representation: String = r"\N".into(),
         /// How NULL is spelled in TSV.
@@ -70,6 +72,8 @@ settings! {
         use_hive_partitioning: bool = true,
         /// Whether an INSERT into a file replaces it, and does not add to its end.
         engine_file_truncate_on_insert: bool = false,
+        /// Whether INTO OUTFILE makes the folders of its path that are missing.
+        into_outfile_create_parent_directories: bool = false,
         /// Whether a missing file with a declared structure has no rows, and is not an error.
         engine_file_empty_if_not_exists: bool = false,
         /// Whether text can be inferred to be an integer, and not only a float.
@@ -108,6 +112,8 @@ settings! {
         input_format_column_name_matching_mode: NameMatching = NameMatching::Auto,
         /// Whether the names in Parquet may differ in case from the declared columns.
         input_format_parquet_case_insensitive_column_matching: bool = false,
+        /// Whether the names in Arrow may differ in case from the declared columns.
+        input_format_arrow_case_insensitive_column_matching: bool = false,
         /// Whether a declared column that a Parquet file lacks gets its default, and is not an error.
         input_format_parquet_allow_missing_columns: bool = true,
         /// Whether a declared column that an Arrow file lacks gets its default, and is not an error.

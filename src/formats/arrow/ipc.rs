@@ -73,8 +73,14 @@ struct Ipc {
 
 pub(crate) fn open(input: Input, options: OpenOptions) -> Result<Arc<dyn RowSchema>> {
     let schema = stream_reader(input, options.name, None)?.schema();
-    let fields = schema.fields().iter().map(|field| Field::new(field.name(), data_type(field, true, &mut |leaf| leaf)));
-    let header = fields.map(|field| adopt_declared(field, options.structure.unwrap_or_default())).collect();
+    let structure = options.structure.unwrap_or_default();
+    let mut names = Vec::from_iter(schema.fields().iter().map(|field| field.name().clone()));
+    if options.settings.input_format_arrow_case_insensitive_column_matching {
+        names = crate::in_declared_case(&names, structure);
+    }
+    let types = schema.fields().iter().map(|field| data_type(field, true, &mut |leaf| leaf));
+    let header =
+        names.into_iter().zip(types).map(|(name, typed)| adopt_declared(Field::new(name, typed), structure)).collect();
     Ok(Arc::new(Ipc { name: options.name.into(), header }))
 }
 

@@ -49,10 +49,8 @@ pub(super) fn tsv(escaping: Escaping, heading: Heading, header: &Header, setting
 
 pub(super) fn tskv(header: &Header, settings: &FormatSettings) -> Layout {
     tsv_layout(Style::Escaped, header, [b"", b"\t", b"\n"], settings).with_names(|name, out| {
-        for byte in written(|out| write_escaped(name, out)) {
-            out.extend((byte == b'=').then_some(b'\\').into_iter().chain([byte]));
-        }
-        out.push(b'=');
+        // The name is escaped as if `=` were its quote, and so is closed by one.
+        out.extend_from_slice(&written(|quoted| write_quoted(name, b'=', quoted))[1..]);
     })
 }
 

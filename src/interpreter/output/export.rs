@@ -126,7 +126,9 @@ impl Export {
                     partition.flush(create)?;
                 }
             }
-            while partitions.iter().map(|partition| partition.bytes).sum::<usize>() > GATHERED_BYTES {
+            while partitions.iter().map(|partition| partition.bytes).sum::<usize>()
+                > base::memory::within_share(GATHERED_BYTES, 8)
+            {
                 let largest = partitions.iter_mut().max_by_key(|partition| partition.bytes);
                 largest.map_or(Ok(()), |partition| partition.flush(create))?;
             }

@@ -55,6 +55,9 @@ impl Outfile {
         let level = clause.level.unwrap_or(settings.output_format_compression_level).try_into().unwrap_or(u32::MAX);
         compression.map(|compression| compression.check_level(level)).transpose()?;
 
+        if settings.into_outfile_create_parent_directories {
+            std::fs::create_dir_all(folder_of(Path::new(name))).map_err(failed)?;
+        }
         let path = match Destination::of(name).map_err(failed)? {
             Destination::File(path) => path,
             Destination::Stream(stream) => {

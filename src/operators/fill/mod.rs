@@ -41,6 +41,9 @@ pub fn fill(pipe: Pipe, fill: Fill) -> Pipe {
 
 type Row = Vec<Value>;
 
+/// A chunk of wide rows ends early, at this size.
+const CHUNK_BYTES: usize = 4 << 20;
+
 struct Filling {
     header: Header,
     fill: Fill,
@@ -113,6 +116,15 @@ impl Filling {
     }
 }
 
+fn heap_bytes(values: &[Value]) -> usize {
+    let held = |value: &Value| match value {
+        Value::Bytes(bytes) => bytes.len(),
+        Value::List(values) | Value::Tuple(values) => heap_bytes(values),
+        _ => 0,
+    };
+    size_of_val(values) + values.iter().map(held).sum::<usize>()
+}
+
 fn to_chunk(header: &Header, rows: &[Row]) -> Chunk {
     let column =
         |index: usize| ColumnBuilder::from_values(&header[index].data_type, rows.iter().map(|row| &row[index]));
@@ -130,8 +142,14 @@ impl Expand for Filling {
     }
 
     fn produce(&mut self) -> Result<Option<Chunk>> {
-        let rows =
-            std::iter::from_fn(|| self.next_row().transpose()).take(CHUNK_ROWS / 8).collect::<Result<Vec<_>>>()?;
+        let (mut rows, mut bytes) = (Vec::new(), 0);
+        while rows.len() < CHUNK_ROWS / 8
+            && bytes < CHUNK_BYTES
+            && let Some(row) = self.next_row()?
+        {
+            bytes += heap_bytes(&row);
+            rows.push(row);
+        }
         Ok((!rows.is_empty()).then(|| to_chunk(&self.header, &rows)))
     }
 

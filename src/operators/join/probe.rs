@@ -13,7 +13,7 @@ use super::candidates::{MatchedRuns, Untried};
 use super::pairs::Pairs;
 use super::table::{Candidates, JoinTable};
 use super::{JoinKind, Matches, Picks, Spec};
-use crate::CHUNK_ROWS;
+use crate::{CHUNK_ROWS, repeated_rows};
 
 pub(super) struct Probe {
     spec: Arc<Spec>,
@@ -178,8 +178,11 @@ impl Probe {
             Pending::Many(untried, paired) => (untried, paired),
         };
         let mut pairs = Pairs::with_capacity(untried.rows.len());
-        while *paired < untried.rows.len() && pairs.len() < CHUNK_ROWS {
-            untried.take(*paired, CHUNK_ROWS - pairs.len(), &self.table, self.matched_runs.as_mut(), &mut pairs);
+        let Picks { left, right } = &self.spec.join.output;
+        let lefts = left.iter().map(|&column| &self.left.columns[column]);
+        let most = repeated_rows(lefts.chain(right.iter().map(|&column| self.table.column(column))));
+        while *paired < untried.rows.len() && pairs.len() < most {
+            untried.take(*paired, most - pairs.len(), &self.table, self.matched_runs.as_mut(), &mut pairs);
             *paired += usize::from(untried.ranges[*paired].is_empty());
         }
         self.meeting_condition(pairs)

@@ -60,7 +60,7 @@ impl<'a> SegmentTree<'a> {
         let positions = Vec::from_iter(0..args.rows() as u32);
         let parents = Vec::from_iter(positions.iter().map(|position| position / 2));
         let mut levels = vec![new_states(aggregate, args.rows())];
-        let fixed_bytes = levels[0].byte_size();
+        let fixed_bytes = levels[0].byte_size() / args.rows().max(1);
         levels[0].add(Groups::Each(&positions), args)?;
         while 1 << levels.len() <= widest {
             let count = args.rows() >> levels.len();
@@ -69,8 +69,12 @@ impl<'a> SegmentTree<'a> {
             levels.push(level);
             watch::check()?;
         }
-        // A state that grows, as a median's does, is no larger than those of its rows, or than that of all rows.
-        let mut frame_bytes = levels[0].byte_size().saturating_sub(fixed_bytes).div_ceil(args.rows().max(1)) * widest;
+        // A state that grows, as a median's does, is no larger than those of its runs, or than that of all rows.
+        let row_bytes = |height: usize| {
+            let count = args.rows() >> height;
+            levels[height].byte_size().saturating_sub(count * fixed_bytes) / (count << height).max(1)
+        };
+        let mut frame_bytes = (0..levels.len()).map(row_bytes).max().unwrap_or(0) * widest;
         if frame_bytes > BATCH_BYTES / BATCH_FRAMES {
             let mut all_rows = new_states(aggregate, 1);
             all_rows.add(Groups::One(0), args)?;

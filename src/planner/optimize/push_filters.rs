@@ -41,15 +41,20 @@ fn push(mut plan: Plan, mut conditions: Vec<Expr>) -> Plan {
         }
         Step::Join(join) => return push_into_join(join.clone(), plan.inputs, conditions),
         Step::Union { columns, values } => {
-            let branch = |(input, values): (Plan, &Vec<Expr>)| {
-                let definition = definitions(&Vec::from_iter(columns.iter().cloned().zip(values.clone())));
-                push(input, conditions.iter().map(|condition| substitute(condition, &definition)).collect())
-            };
             if values.iter().flatten().any(Expr::is_volatile) {
                 return plan.map_inputs(apply).filtered(conditions);
             }
+            let mut has_given_up = false;
+            let branch = |(input, values): (Plan, &Vec<Expr>)| {
+                has_given_up |= watch::check().is_err();
+                if has_given_up {
+                    return input;
+                }
+                let definition = definitions(&Vec::from_iter(columns.iter().cloned().zip(values.clone())));
+                push(input, conditions.iter().map(|condition| substitute(condition, &definition)).collect())
+            };
             let inputs = plan.inputs.into_iter().zip(values.iter()).map(branch).collect();
-            return Plan::new(plan.step, inputs);
+            return Plan::new(plan.step, inputs).filtered(if has_given_up { conditions } else { Vec::new() });
         }
         // Functions such as `rowNumberInAllBlocks` depend on which rows they see.
         Step::Compute(columns) if columns.iter().all(|column| !column.1.is_volatile()) => {

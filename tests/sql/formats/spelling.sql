@@ -238,3 +238,7 @@ SELECT * FROM nested FORMAT Markdown;
 --> | [[1],[]] | (1,'p,q') | {1:['1970-01-01']} | [(1,'x')] |
 SELECT * FROM nested FORMAT SQLInsert;
 --> INSERT INTO table (`a`, `b`, `c`, `d`) VALUES ([[1],[]], (1,'p,q'), {1:['1970-01-01']}, [(1,'x')]);
+
+-- A name in TSKV escapes `=`, and not a quote.
+SELECT 'a', 1 AS `b=c\td` FORMAT TSKV;
+--> 'a'=a	b\=c\td=1

@@ -88,3 +88,14 @@ SELECT (SELECT max(_size) FROM file('low.csv.gz')) > (SELECT max(_size) FROM fil
 INSERT INTO FUNCTION file('late.tsv') SELECT if(number = 199999, '1.5', '1234567') FROM numbers(200000);
 SELECT count() FROM file('late.tsv') WHERE c1 > 0 SETTINGS max_rows_to_read = 200000, max_threads = 1;
 --> 200000
+
+-- The names in Arrow may differ in case on request.
+SELECT * FROM file('d.arrow', Arrow, 'num UInt8') SETTINGS input_format_arrow_case_insensitive_column_matching = 1;
+--> 1
+
+-- Unlike ClickHouse as a library, INTO OUTFILE makes missing folders on request.
+SELECT 1 INTO OUTFILE 'new/folder/a.csv';
+--! FILE_DOESNT_EXIST at `'new/folder/a.csv'`
+SELECT 2 INTO OUTFILE 'new/folder/a.csv' SETTINGS into_outfile_create_parent_directories = 1;
+SELECT * FROM file('new/folder/a.csv');
+--> 2

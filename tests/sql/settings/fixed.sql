@@ -12,6 +12,10 @@ SET max_rows_in_set = 10;
 --! NOT_IMPLEMENTED at `max_rows_in_set`
 
 -- Names, clauses and statements.
+WITH a AS (SELECT 1), a AS (SELECT 2) SELECT * FROM a SETTINGS analyzer_compatibility_allow_cte_redefinition = 0;
+--! MULTIPLE_EXPRESSIONS_FOR_ALIAS at `a`
+SELECT b.id FROM (SELECT 1 AS id, CAST(tuple(2), 'Tuple(id UInt8)') AS b) AS b SETTINGS analyzer_compatibility_prefer_alias_over_subcolumn = 0;
+--> 2
 SELECT count() FROM numbers(4) GROUP BY number % 2 HAVING number > 1 SETTINGS analyzer_compatibility_allow_non_aggregate_in_having = 0;
 --! NOT_AN_AGGREGATE at `number`
 SELECT a + 1 AS b FROM (SELECT 1 AS a, 5 AS b) AS l JOIN (SELECT 2 AS b) AS r USING b SETTINGS analyzer_compatibility_join_using_top_level_identifier = 0;
@@ -72,8 +76,6 @@ SELECT 1::Dynamic AS d, count() GROUP BY ALL SETTINGS validate_group_by_all_key_
 --> 1	1
 
 -- Reading CSV and TSV.
-SELECT * FROM format(CSV, 'a String', '"x,y"') SETTINGS format_csv_allow_double_quotes = 1;
---> x,y
 SELECT * FROM format(CSV, 'a String', '''x''') SETTINGS format_csv_allow_single_quotes = 0;
 --> \'x\'
 SELECT * FROM format(CSV, 'a UInt8', '1\r2\r') SETTINGS input_format_csv_allow_cr_end_of_line = 0;
@@ -231,3 +233,15 @@ SELECT least(1, NULL), greatest(NULL, 2) SETTINGS least_greatest_legacy_null_beh
 --> 1	2
 SELECT splitByChar(',', 'a,b,c', 2) SETTINGS splitby_max_substrings_includes_remaining_string = 0;
 --> ['a','b']
+
+-- Values that are not ClickHouse's defaults.
+SELECT rank(number) OVER (ORDER BY number) FROM numbers(1) SETTINGS allow_rank_dense_rank_arguments = 1;
+--> 1
+SET compatibility_ignore_collation_in_create_table = 0, ignore_format_null_for_explain = 0, explain_syntax_single_record = 0;
+CREATE TABLE collated (name String COLLATE utf8_bin) ENGINE = Memory;
+--! NOT_IMPLEMENTED at `COLLATE`
+EXPLAIN SYNTAX SELECT 1 FORMAT Null;
+SELECT count() > 1 FROM (EXPLAIN SYNTAX SELECT 1 FROM numbers(1) WHERE 1);
+--> 1
+SELECT JSONExtract('"9 Mar 2024 10:00:00"', 'DateTime') SETTINGS json_extract_use_cast_string_to_date_time_mode = 0, date_time_input_format = 'basic';
+--> 1970-01-01 00:00:00

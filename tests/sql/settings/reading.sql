@@ -229,3 +229,8 @@ SELECT groupArray(a) FROM format(TSV, 'a String', 'x\n\ny\n\n\n') SETTINGS input
 -- Unlike ClickHouse, which also drops those at the end of each block, that holds in a long input too.
 SELECT count() FROM format(TSV, 'a String', concat(repeat('x\n\n\n', 300000), repeat('\n', 600000))) SETTINGS input_format_tsv_skip_trailing_empty_lines = 1;
 --> 899998
+
+-- Double quotes can be plain text, for a file that never closes them.
+SELECT * FROM format(CSV, 'a String, b String', '"x,y"\n5" disk,\\N') SETTINGS format_csv_allow_double_quotes = 0;
+--> "x	y"
+--> 5" disk	

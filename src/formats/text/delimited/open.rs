@@ -19,7 +19,7 @@ pub(in crate::text) fn open(mut sample: Sample, escaping: Escaping, heading: Hea
     let (options, is_csv) = (sample.options, escaping == Escaping::Quotes);
     let settings = options.settings;
     let dialect = find_dialect(&mut sample, escaping)?;
-    let mut syntax = Delimited { keeps_blank_rows: !options.sniffs, ..new_syntax(dialect, settings) };
+    let mut syntax = Delimited { keeps_blank_rows: !options.sniffs, ..new_syntax(dialect, is_csv, settings) };
     let Some(top) = Top::read(&mut sample, dialect, heading)? else {
         let Some(structure) = options.structure else {
             bail!(CannotExtractTableStructure, "cannot infer the columns of {}: it is empty", options.name);
@@ -79,6 +79,9 @@ fn find_dialect(sample: &mut Sample, escaping: Escaping) -> Result<Dialect> {
     let newline = if options.sniffs { sniff::newline(head) } else { b'\n' };
     let mut skipped = head.split_inclusive(|&byte| byte == newline).take(lines as usize).map(<[u8]>::len).sum();
     let mut dialect = Dialect { escaping, delimiter: if is_csv { b',' } else { b'\t' }, newline };
+    if is_csv && !settings.format_csv_allow_double_quotes {
+        dialect.escaping = Escaping::None;
+    }
     let mut notice = None;
     let is_one_column = options.structure.is_some_and(|structure| structure.len() == 1);
     match settings.format_csv_delimiter {
@@ -116,14 +119,16 @@ fn find_dialect(sample: &mut Sample, escaping: Escaping) -> Result<Dialect> {
     Ok(dialect)
 }
 
-fn new_syntax(dialect: Dialect, settings: &FormatSettings) -> Delimited {
-    let (null, empty_is_default, allows_any_width) = match dialect.escaping {
-        Escaping::Quotes => (
+fn new_syntax(dialect: Dialect, is_csv: bool, settings: &FormatSettings) -> Delimited {
+    // A spreadsheet that quotes the fields of TSV spells the rest as in CSV too.
+    let is_like_csv = is_csv || dialect.escaping == Escaping::Quotes;
+    let (null, empty_is_default, allows_any_width) = match is_like_csv {
+        true => (
             &settings.format_csv_null_representation,
             settings.input_format_csv_empty_as_default,
             settings.input_format_csv_allow_variable_number_of_columns,
         ),
-        _ => (
+        false => (
             &settings.format_tsv_null_representation,
             settings.input_format_tsv_empty_as_default,
             settings.input_format_tsv_allow_variable_number_of_columns,
@@ -142,8 +147,7 @@ fn new_syntax(dialect: Dialect, settings: &FormatSettings) -> Delimited {
         allows_any_width,
         keeps_blank_rows: false,
         allows_final_delimiter: false,
-        forgives_bad_values: dialect.escaping == Escaping::Quotes
-            && settings.input_format_csv_use_default_on_bad_values,
+        forgives_bad_values: is_like_csv && settings.input_format_csv_use_default_on_bad_values,
         repeated_header: None,
         skips_empty_rows: false,
         unused_fields: 0,

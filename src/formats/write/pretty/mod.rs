@@ -6,8 +6,8 @@ mod table;
 use std::io::{self, Write};
 use std::time::{Duration, Instant};
 
-use base::FormatSettings;
 use base::settings::GridCharset;
+use base::{FormatSettings, memory};
 use column::{Chunk, Header};
 use columns::Columns;
 use table::Table;
@@ -17,7 +17,7 @@ use super::paint::Paint;
 use super::vertical::Vertical;
 use super::{Summary, Writer};
 
-/// A table is drawn once it has this many rows or has waited long enough. Later rows make another table.
+/// A table is drawn once it has this many rows, is large or has waited long enough. Later rows make another table.
 const TABLE_ROWS: usize = 65536;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,6 +36,7 @@ pub(super) struct Pretty {
     settings: FormatSettings,
     /// The rows that wait to be drawn.
     waiting: Vec<Row>,
+    waiting_bytes: usize,
     waiting_since: Instant,
     rows_seen: usize,
 }
@@ -62,6 +63,7 @@ impl Pretty {
             patience,
             settings: settings.clone(),
             waiting: Vec::new(),
+            waiting_bytes: 0,
             waiting_since: Instant::now(),
             rows_seen: 0,
         }
@@ -83,6 +85,7 @@ impl Pretty {
 
     fn draw_waiting(&mut self, out: &mut dyn Write) -> io::Result<()> {
         let rows = std::mem::take(&mut self.waiting);
+        self.waiting_bytes = 0;
         let Some(last) = rows.last() else { return Ok(()) };
         let widest_number = if self.patience.is_zero() { self.rows_seen } else { last.number };
         out.write_all(self.draw(&rows, widest_number).as_bytes())
@@ -167,8 +170,12 @@ impl Writer for Pretty {
         // Rows that may not wait cannot be kept for the end, so a limit then shows only the first.
         if limit == 0 || self.patience.is_zero() {
             let shown = if limit == 0 { chunk.rows } else { chunk.rows.min(limit.saturating_sub(first)) };
-            self.waiting.extend(self.rows(chunk, first, 0..shown));
-            let is_due = self.waiting.len() >= TABLE_ROWS || self.waiting_since.elapsed() >= self.patience;
+            let rows = self.rows(chunk, first, 0..shown);
+            self.waiting_bytes +=
+                rows.iter().flat_map(|row| &row.cells).map(|cell| size_of::<String>() + cell.len()).sum::<usize>();
+            self.waiting.extend(rows);
+            let is_large = self.waiting.len() >= TABLE_ROWS || memory::exceeds_share(self.waiting_bytes, 16);
+            let is_due = is_large || self.waiting_since.elapsed() >= self.patience;
             return if is_due { self.draw_waiting(out) } else { Ok(()) };
         }
         let (head, tail) = (limit.div_ceil(2), limit / 2);
