@@ -134,3 +134,13 @@ fn an_insert_from_a_pipe_feeds_a_view_that_is_made_meanwhile() {
     assert!(insert.wait().unwrap().success());
     assert_eq!(query(&sandbox, "SELECT (SELECT sum(x) FROM t), (SELECT sum(x) FROM v)"), "3\t3\n");
 }
+
+#[test]
+fn an_insert_has_the_ttl_applied_to_parts_that_are_old_enough() {
+    let sandbox = Sandbox::new();
+    for (table, settings) in [("patient", ""), ("eager", "SETTINGS merge_with_ttl_timeout = 0")] {
+        query(&sandbox, &format!("CREATE TABLE {table} (day Date) ORDER BY day TTL day + 1 {settings}"));
+        query(&sandbox, &format!("INSERT INTO {table} VALUES ('2001-01-01'), ('2100-01-01')"));
+    }
+    assert_eq!(query(&sandbox, "SELECT (SELECT count() FROM patient), (SELECT count() FROM eager)"), "2\t1\n");
+}

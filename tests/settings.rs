@@ -9,7 +9,11 @@ use crate::golden::{Case, answers, cases, sql_files};
 use crate::program::{Sandbox, project_path};
 
 /// Those whose effect no answer shows, and the files that test them in another way.
-const TESTED_ELSEWHERE: &[(&str, &str)] = &[("min_count_to_compile_expression", "tests/jit.rs")];
+const TESTED_ELSEWHERE: &[(&str, &str)] = &[
+    ("min_count_to_compile_expression", "tests/jit.rs"),
+    ("index_granularity", "tests/indexes.rs"),
+    ("merge_with_ttl_timeout", "tests/directory.rs"),
+];
 
 #[test]
 fn each_changes_the_answer_of_some_golden_statement() {
@@ -22,8 +26,18 @@ fn each_changes_the_answer_of_some_golden_statement() {
     };
     let names = Sandbox::new().query("SELECT name FROM system.settings");
     assert!(names.lines().count() > 100);
-    let untested = Vec::from_iter(names.lines().filter(|name| !is_tested(name)));
+    let of_tables = table_settings();
+    let all = names.lines().chain(of_tables.iter().map(String::as_str));
+    let untested = Vec::from_iter(all.filter(|name| !is_tested(name)));
     assert!(untested.is_empty(), "no golden statement shows the effect of {untested:#?}");
+}
+
+/// Those that the manual says a table has.
+fn table_settings() -> Vec<String> {
+    let manual = fs::read_to_string(project_path("docs/storage.md")).unwrap();
+    let section = manual.split("\n## ").find(|section| section.starts_with("The settings of a table")).unwrap();
+    let first_cells = section.lines().filter_map(|line| line.strip_prefix("| `")?.split(" | ").next());
+    first_cells.flat_map(|cell| cell.split(", ")).map(|name| name.trim_matches('`').to_owned()).collect()
 }
 
 fn shows_effect(cases: &[Case], name: &str) -> bool {

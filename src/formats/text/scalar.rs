@@ -138,6 +138,7 @@ impl ScalarReader {
 
 /// The error for a value that its column cannot hold.
 pub(super) fn misfit(field: &Field, is_inferred: bool, text: &[u8]) -> Error {
+    let is_moment = DateTimeText::parse(text).is_some();
     let (Field { name, data_type }, text) = (field, excerpt(text));
     if is_inferred {
         let message = format!("{text} does not fit column `{name}`, which the first rows showed to be {data_type}");
@@ -158,7 +159,14 @@ pub(super) fn misfit(field: &Field, is_inferred: bool, text: &[u8]) -> Error {
         DataType::FixedString(_) => Code::TooLargeStringSize,
         _ => Code::CannotParseInputAssertionFailed,
     };
-    Error::new(code, format!("cannot read {text} as {data_type} for column `{name}`"))
+    let error = Error::new(code, format!("cannot read {text} as {data_type} for column `{name}`"));
+    match data_type.value_type() {
+        DataType::Date if is_moment => error.with_hint("a Date is in the range from 1970 to 2149; declare it Date32"),
+        DataType::DateTime(_) if is_moment => {
+            error.with_hint("a DateTime is in the range from 1970 to 2106; declare it DateTime64")
+        }
+        _ => error,
+    }
 }
 
 /// An integer with no plus and no leading zero. The bytes before it are loaded too, and masked off.

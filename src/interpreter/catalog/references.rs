@@ -4,7 +4,7 @@ use base::Result;
 use syntax::ast::{self, ExprKind, Literal, Name, Query, TableName, TableSource};
 
 use super::walk::{Defined, Next, Node, Walk};
-use super::{Definition, Key};
+use super::{Definition, Key, Kind};
 use crate::execution::Execution;
 use crate::lookups;
 
@@ -126,6 +126,47 @@ impl Execution<'_> {
 }
 
 impl Definition {
+    /// Makes all that it says of the database `from` be said of `to`.
+    pub fn rename_database(&mut self, from: &str, to: &str) -> Result<()> {
+        let rename = |name: &mut Name| {
+            if name.text == from {
+                name.text = to.into();
+            }
+        };
+        let rename_text = |value: &mut ast::Expr| {
+            if value.as_literal() == Some(&Literal::String(from.into())) {
+                value.kind = ExprKind::Literal(Literal::String(to.into()));
+            }
+        };
+        match &mut self.kind {
+            Kind::MaterializedView { to: Some(target), .. } => target.database.iter_mut().for_each(rename),
+            Kind::Dictionary(dictionary) => {
+                let options = dictionary.source.options.iter_mut();
+                options.filter(|option| option.0.text == "DB").for_each(|option| rename_text(&mut option.1));
+            }
+            _ => {}
+        }
+        let merge_engine = self.storage.engine.iter_mut().filter(|engine| engine.name.text == "Merge");
+        merge_engine.filter_map(|engine| engine.arguments.first_mut()).for_each(rename_text);
+        let mut visit = |mut node: Node, defined: &Defined| {
+            if let Node::Source(TableSource::Function(function)) = &mut node
+                && let ("merge", [database, _]) = (&*function.name.table.text, &mut function.arguments[..])
+            {
+                rename_text(database);
+            }
+            match reference(node, defined) {
+                Some(Reference::Table(name) | Reference::ViewCall(name)) => name.database.iter_mut().for_each(rename),
+                Some(Reference::Identifier(parts)) if parts.len() == 2 => rename(&mut parts[0]),
+                Some(Reference::Text(text)) if text.starts_with(format!("{from}.").as_bytes()) => {
+                    text.splice(..from.len(), to.bytes());
+                }
+                _ => {}
+            }
+            Ok(Next::Descend)
+        };
+        Walk::new(&mut visit).definition(self)
+    }
+
     /// The lasting tables that it names, as often as it does.
     pub fn tables_named(&self) -> Result<Vec<Key>> {
         let mut keys = Vec::new();

@@ -143,4 +143,13 @@ mod tests {
     fn no_setting_with_an_effect_is_also_ignored() {
         assert!(OF_MERGE_TREE.iter().all(|setting| TUNING_ONLY.lines().all(|name| name != setting.0)));
     }
+
+    /// `tests/settings.rs` then asks for a test of each.
+    #[test]
+    fn the_manual_has_each_setting_with_an_effect() {
+        let manual = include_str!("../../../docs/storage.md");
+        for (name, _) in OF_MERGE_TREE.iter().filter(|setting| !matches!(setting.1, Takes::Only(_))) {
+            assert!(manual.lines().any(|line| line.starts_with("| `") && line.contains(name)), "{name}");
+        }
+    }
 }

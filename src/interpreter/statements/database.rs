@@ -4,7 +4,7 @@ use base::{Result, error};
 use mergetree::Manifest;
 use syntax::ast::{CreateDatabase, IfExists, Name};
 
-use crate::catalog::{DEFAULT_DATABASE, Key, SYSTEM_DATABASE, TableId, expect_database, has_database};
+use crate::catalog::{DEFAULT_DATABASE, Definition, Key, SYSTEM_DATABASE, TableId, expect_database, has_database};
 use crate::execution::Execution;
 
 /// They all mean the same here.
@@ -71,7 +71,14 @@ pub fn rename(execution: &Execution, from: &Name, to: &Name) -> Result<()> {
         let definition = manifest.databases.remove(&from.text).unwrap_or_default();
         manifest.databases.insert(to.text.clone(), definition);
         let tables = Vec::from_iter(manifest.tables.extract_if(.., |key, _| key.0 == from.text));
-        manifest.tables.extend(tables.into_iter().map(|((_, name), entry)| ((to.text.clone(), name), entry)));
+        for ((_, name), mut entry) in tables {
+            // Its views would otherwise miss the rows of their tables, and take those of a new database of the old name.
+            let key = Key::new(&to.text, &name);
+            let mut definition = Definition::of_entry(&entry, &key)?;
+            definition.rename_database(&from.text, &to.text)?;
+            entry.definition = definition.text(&key);
+            manifest.tables.insert(key.pair(), entry);
+        }
         Ok(())
     })
 }

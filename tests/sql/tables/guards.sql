@@ -224,3 +224,15 @@ CREATE TABLE unbuilt_set (id UInt8) ENGINE = Set SETTINGS persistent = 0;
 --! NOT_IMPLEMENTED at `persistent`
 CREATE TABLE unbuilt_index (text String, INDEX grams text TYPE text(tokenizer = ngrams(3))) ENGINE = MergeTree ORDER BY tuple();
 --! NOT_IMPLEMENTED at `tokenizer = ngrams(3)`
+
+-- A table may limit its parts, keep an indexed column in its type, and allow NULL in its key.
+CREATE TABLE two_parts (id UInt8) ENGINE = MergeTree PARTITION BY id ORDER BY id SETTINGS max_parts_in_total = 2;
+INSERT INTO two_parts VALUES (1), (2);
+INSERT INTO two_parts VALUES (3);
+--! TOO_MANY_PARTS
+CREATE TABLE indexed (id UInt8, size UInt8, INDEX by_size size TYPE set(9) GRANULARITY 1) ENGINE = MergeTree ORDER BY id SETTINGS alter_column_secondary_index_mode = 'throw';
+ALTER TABLE indexed MODIFY COLUMN size String;
+--! ALTER_OF_COLUMN_IS_FORBIDDEN at `size`
+CREATE TABLE null_key (id Nullable(UInt8)) ENGINE = MergeTree ORDER BY id;
+--! ILLEGAL_COLUMN at `id`
+CREATE TABLE null_key (id Nullable(UInt8)) ENGINE = MergeTree ORDER BY id SETTINGS allow_nullable_key = 1;

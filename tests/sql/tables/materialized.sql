@@ -135,3 +135,18 @@ INSERT INTO north VALUES (6);
 SELECT * FROM twice ORDER BY id;
 --> 6
 --> 106
+
+-- Unlike ClickHouse, the views of a database follow it to a new name, and leave alone one that takes the old.
+CREATE DATABASE live;
+CREATE TABLE live.events (id UInt8) ENGINE = MergeTree ORDER BY id;
+CREATE TABLE live.copy AS live.events;
+CREATE MATERIALIZED VIEW live.feed TO live.copy AS SELECT id FROM live.events;
+CREATE VIEW live.total AS SELECT sum(id) FROM merge('live', '^events$') WHERE id IN live.copy;
+RENAME DATABASE live TO old;
+CREATE DATABASE live;
+CREATE TABLE live.events AS old.events;
+CREATE TABLE live.copy AS old.events;
+INSERT INTO old.events VALUES (1);
+INSERT INTO live.events VALUES (2);
+SELECT (SELECT groupArray(id) FROM old.copy), (SELECT count() FROM live.copy), (SELECT * FROM old.total);
+--> [1]	0	1

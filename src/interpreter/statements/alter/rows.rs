@@ -187,7 +187,9 @@ impl Alteration<'_> {
             Some(DefaultKind::Materialized) => vec![(column, self.default_of(column)?)],
             Some(DefaultKind::Default) => Vec::new(),
             Some(DefaultKind::Alias | DefaultKind::Ephemeral) => return Ok(()),
-            None => return Err(error!(BadArguments, "the column `{}` has no default to store", name.text).at(name.span)),
+            None => {
+                return Err(error!(BadArguments, "the column `{}` has no default to store", name.text).at(name.span));
+            }
         };
         self.assign(self.rows_where(partition, None)?, values)
     }
