@@ -58,12 +58,13 @@ fn large_sides_with_few_matches() {
     let queries = [
         "JOIN ON a.n BETWEEN b.n AND b.n + 1",
         "JOIN ON a.key = b.key AND b.n BETWEEN a.n AND a.n + 1",
+        "JOIN ON a.key <= b.key AND b.n BETWEEN a.n AND a.n + 1",
         "LEFT SEMI JOIN ON a.key = b.key AND a.n != b.n",
         "RIGHT SEMI JOIN ON a.key = b.key AND a.n != b.n",
         "RIGHT SEMI JOIN ON a.key = b.key",
         "LEFT ANTI JOIN ON a.n < b.n",
         "RIGHT ANTI JOIN ON a.n < b.n",
     ];
-    let expected = ["199999\n", "100000\n", "100000\n", "100000\n", "100000\n", "1\n", "1\n"];
+    let expected = ["199999\n", "100000\n", "150000\n", "100000\n", "100000\n", "100000\n", "1\n", "1\n"];
     assert_eq!(Sandbox::new().each(&[], &queries.map(join)), expected);
 }

@@ -175,7 +175,44 @@ unsafe impl<A: GlobalAlloc> GlobalAlloc for Allocator<A> {
 
 #[cfg(test)]
 mod tests {
+    use std::alloc::System;
+    use std::sync::atomic::{AtomicIsize, Ordering::Relaxed};
+
     use super::*;
+
+    /// A size that no other test asks for, and how many such blocks the system has given out.
+    const WATCHED_BYTES: usize = 1 << 20;
+    static WATCHED_BLOCKS: AtomicIsize = AtomicIsize::new(0);
+
+    struct Watched;
+
+    // SAFETY: the system's allocator does all the work.
+    unsafe impl GlobalAlloc for Watched {
+        unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+            WATCHED_BLOCKS.fetch_add((layout.size() == WATCHED_BYTES).into(), Relaxed);
+            // SAFETY: the caller's promises are passed on.
+            unsafe { System.alloc(layout) }
+        }
+
+        unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
+            WATCHED_BLOCKS.fetch_sub((layout.size() == WATCHED_BYTES).into(), Relaxed);
+            // SAFETY: the caller's promises are passed on.
+            unsafe { System.dealloc(block, layout) }
+        }
+    }
+
+    #[global_allocator]
+    static ALLOCATOR: Allocator<Watched> = Allocator(Watched);
+
+    #[test]
+    fn a_thread_that_ends_gives_its_cached_blocks_back() {
+        let while_it_lives = std::thread::spawn(|| {
+            drop(std::hint::black_box(vec![1u8; WATCHED_BYTES]));
+            WATCHED_BLOCKS.load(Relaxed)
+        });
+        assert_eq!(while_it_lives.join().unwrap(), 1);
+        assert_eq!(WATCHED_BLOCKS.load(Relaxed), 0);
+    }
 
     #[test]
     fn a_class_has_room_for_each_of_its_sizes_and_little_more() {

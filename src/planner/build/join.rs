@@ -13,8 +13,7 @@ impl<'a> Builder<'a> {
         let (keys, rest) = join.keys(&inputs[0], &inputs[1]);
         let alternatives = if keys.is_empty() { join.alternative_keys(&inputs[0], &inputs[1]) } else { Vec::new() };
         let all_keys = || keys.iter().chain(alternatives.iter().flatten());
-        let searchable = rest.iter().filter(|_| alternatives.is_empty());
-        let inequalities = Vec::from_iter(searchable.filter_map(|part| Inequality::find(part, &inputs[0], &inputs[1])));
+        let inequalities = if alternatives.is_empty() { join.inequalities(&inputs[0], &inputs[1]) } else { Vec::new() };
         let (has_condition, condition) = (!rest.is_empty(), Expr::and(rest));
         let nearest = join.nearest.as_ref().and_then(Expr::as_comparison);
         // Each side gives the positions of its keys, then of the alternative keys, and last of the ASOF column.

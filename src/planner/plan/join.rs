@@ -62,6 +62,17 @@ impl Join {
         (keys, rest)
     }
 
+    /// The comparisons that a search can answer. A lower and an upper bound on one value come first, since together they
+    /// are likely to leave few rows.
+    pub fn inequalities(&self, left: &Plan, right: &Plan) -> Vec<Inequality> {
+        let all = Vec::from_iter(self.conditions.iter().filter_map(|part| Inequality::find(part, left, right)));
+        let mut pairs = (0..all.len()).flat_map(|first| (first + 1..all.len()).map(move |second| [first, second]));
+        let pair = pairs.find(|&[first, second]| all[first].encloses_with(&all[second]));
+        let mut numbered = Vec::from_iter(all.into_iter().enumerate());
+        numbered.sort_by_key(|(index, _)| !pair.is_some_and(|pair| pair.contains(index)));
+        numbered.into_iter().map(|(_, inequality)| inequality).collect()
+    }
+
     /// The keys of each branch of a condition that is an OR, if all its branches have some.
     pub fn alternative_keys(&self, left: &Plan, right: &Plan) -> Vec<Vec<JoinKey>> {
         let keys = |branch: &Expr| {
@@ -103,7 +114,13 @@ impl JoinKey {
 }
 
 impl Inequality {
-    pub fn find(condition: &Expr, left: &Plan, right: &Plan) -> Option<Self> {
+    fn encloses_with(&self, other: &Self) -> bool {
+        let is_less = |inequality: &Self| matches!(inequality.comparison, Comparison::Less | Comparison::LessOrEquals);
+        let shares_columns = self.left.columns() == other.left.columns() || self.right.columns() == other.right.columns();
+        shares_columns && is_less(self) != is_less(other)
+    }
+
+    fn find(condition: &Expr, left: &Plan, right: &Plan) -> Option<Self> {
         let (mut comparison, first, second) = condition.as_comparison().filter(|_| !condition.is_volatile())?;
         let mut values = [first.clone(), second.clone()];
         if let ("exactDifference", [first, second]) = (first.name(), first.arguments()) {

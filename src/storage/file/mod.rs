@@ -4,6 +4,7 @@
 //! files become fragments for the shared [scan](crate::scan); all other formats are read from start to end.
 
 mod columns;
+mod defaults;
 mod feed;
 mod function;
 mod glob;
