@@ -116,7 +116,8 @@ impl JoinKey {
 impl Inequality {
     fn encloses_with(&self, other: &Self) -> bool {
         let is_less = |inequality: &Self| matches!(inequality.comparison, Comparison::Less | Comparison::LessOrEquals);
-        let shares_columns = self.left.columns() == other.left.columns() || self.right.columns() == other.right.columns();
+        let shares_columns =
+            self.left.columns() == other.left.columns() || self.right.columns() == other.right.columns();
         shares_columns && is_less(self) != is_less(other)
     }
 

@@ -96,6 +96,8 @@ SELECT hex(a) FROM format(TSV, 'a String', 'x\r\n') SETTINGS input_format_tsv_cr
 --> 78
 
 -- Reading JSON, and the JSON type.
+SELECT JSONExtract('"9 Mar 2024 10:00:00"', 'DateTime') SETTINGS json_extract_use_cast_string_to_date_time_mode = 1;
+--> 2024-03-09 10:00:00
 SELECT * FROM format(JSONEachRow, 'a UInt8, b UInt8', '{"a": 1}') SETTINGS input_format_force_null_for_omitted_fields = 0;
 --> 1	0
 SELECT * FROM format(JSONEachRow, '`n.a` Array(UInt8), b UInt8', '{"n": {"a": [1]}, "b": 2}') SETTINGS input_format_import_nested_json = 0;
@@ -243,5 +245,3 @@ CREATE TABLE collated (name String COLLATE utf8_bin) ENGINE = Memory;
 EXPLAIN SYNTAX SELECT 1 FORMAT Null;
 SELECT count() > 1 FROM (EXPLAIN SYNTAX SELECT 1 FROM numbers(1) WHERE 1);
 --> 1
-SELECT JSONExtract('"9 Mar 2024 10:00:00"', 'DateTime') SETTINGS json_extract_use_cast_string_to_date_time_mode = 0, date_time_input_format = 'basic';
---> 1970-01-01 00:00:00
