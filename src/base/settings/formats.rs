@@ -158,6 +158,8 @@ settings! {
         input_format_json_validate_types_from_metadata: bool = false,
         /// Whether the rows after VALUES may hold expressions, and not only literals.
         input_format_values_interpret_expressions: bool = true,
+        /// Whether the rows after VALUES may hold expressions although `input_format_values_interpret_expressions` is off.
+        input_format_values_deduce_templates_of_expressions: bool = true,
         /// Whether a named field that the structure lacks is passed over, and not an error.
         input_format_skip_unknown_fields: bool = true,
         /// How many broken rows of text may be skipped.

@@ -120,7 +120,7 @@ SELECT n FROM target ORDER BY n;
 --> 0
 --> 4
 --> 5
-SET input_format_values_interpret_expressions = DEFAULT;
+SET input_format_values_interpret_expressions = DEFAULT, input_format_values_deduce_templates_of_expressions = DEFAULT;
 
 -- Unlike ClickHouse, whose local form keeps no log, a statement is in the log unless it asks not to be.
 SELECT 'kept';

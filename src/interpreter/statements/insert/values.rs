@@ -80,11 +80,11 @@ impl<'a> Cells<'a> {
         }
         self.values.truncate(self.is_default.len());
         let is_literal = is_keyword || is_null(cell);
-        if !is_literal && !execution.settings.formats.input_format_values_interpret_expressions {
-            bail!(
-                SupportIsDisabled,
-                "this is no literal of {to}, and input_format_values_interpret_expressions is off"
-            );
+        let formats = &execution.settings.formats;
+        let allows_expressions = formats.input_format_values_interpret_expressions
+            || formats.input_format_values_deduce_templates_of_expressions;
+        if !is_literal && !allows_expressions {
+            bail!(SupportIsDisabled, "this is no literal of {to}, and the settings allow no expressions here");
         }
         let given = (!is_keyword).then(|| execution.planner().constant(cell)).transpose()?;
         let is_stray_null = given.as_ref().is_some_and(|given| given.value.is_null()) && !to.is_nullable();
