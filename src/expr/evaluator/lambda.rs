@@ -70,7 +70,7 @@ impl Body {
         let (rows, elements) = (lists[0].len(), lists[0].values.len());
         let inputs = Vec::from_iter(self.row_inputs(captured, rows)?.iter().map(shared));
         let owners = if inputs.is_empty() { Vec::new() } else { lists[0].owners() };
-        let copied = self.may_copy_inputs.then(|| copied_bytes(&inputs, rows));
+        let copied = (self.may_copy_inputs && !inputs.is_empty()).then(|| copied_bytes(&inputs, rows));
         let mut results = Vec::new();
         let mut start = 0;
         while start < elements || results.is_empty() {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use base::Result;
-use column::{Chunk, ColumnBuilder, Header, Value};
+use column::{Chunk, ColumnBuilder, Field, Header, Value};
 use parking_lot::Mutex;
 use pipeline::{Pipe, Transform};
 
@@ -19,9 +19,12 @@ impl Extremes {
 
     pub fn rows(&self, header: &Header) -> Option<Chunk> {
         let columns = self.0.lock();
-        let columns = Vec::from_iter(
-            header.iter().zip(&*columns).map(|(field, pair)| ColumnBuilder::from_values(&field.data_type, pair)),
-        );
+        let column = |(field, pair): (&Field, &[Value; 2])| match field.data_type.is_mixed() {
+            // Values of different types have no order.
+            true => field.data_type.default_column(2),
+            false => ColumnBuilder::from_values(&field.data_type, pair),
+        };
+        let columns = Vec::from_iter(header.iter().zip(&*columns).map(column));
         (!columns.is_empty()).then(|| Chunk::new(columns, 2))
     }
 }

@@ -71,7 +71,9 @@ impl Binder<'_> {
         for keys in written {
             // `GROUP BY (a, b)` has two keys.
             let keys = keys.iter().flat_map(|key| {
-                key.arguments_of("tuple").filter(|_| key.alias.is_none()).unwrap_or(std::slice::from_ref(key))
+                key.arguments_of("tuple")
+                    .filter(|parts| key.alias.is_none() && !parts.is_empty())
+                    .unwrap_or(std::slice::from_ref(key))
             });
             let keys = keys.map(|key| self.keys(key, &columns)).collect::<Result<Vec<_>>>()?;
             sets.push(grouping.add_keys(keys.into_iter().flatten()));
@@ -93,9 +95,7 @@ impl Binder<'_> {
                 Slot::new("key", if uses_nulls { key.data_type().nullable() } else { key.data_type().clone() })
             };
             grouping.slots = grouping.keys.iter().map(slot).collect();
-            let written_keys = written.iter().flatten().map(|key| self.written_key(key, select)).collect();
             let scope = self.scope_mut();
-            scope.written_keys = (group_by.keys != GroupKeys::All).then_some(written_keys);
             for (key, slot) in grouping.keys.iter().zip(&grouping.slots) {
                 // A constant keeps its value in the groupings that leave it out.
                 let value = if key.as_constant().is_some() { key.clone().cast(&slot.data_type)? } else { slot.expr() };
@@ -105,21 +105,6 @@ impl Binder<'_> {
             scope.aliases.bound.retain(|_, _| !uses_nulls);
         }
         Ok(grouping)
-    }
-
-    /// What a key is written as, in the place that its position or alias points to.
-    fn written_key(&self, key: &ast::Expr, select: &ast::Select) -> ExprKind {
-        match &key.kind {
-            ExprKind::Literal(ast::Literal::Integer(position))
-                if let Some(item) = usize::try_from(position - 1).ok().and_then(|index| select.columns.get(index)) =>
-            {
-                item.kind.clone()
-            }
-            _ if let Some(definition) = key.as_name().and_then(|name| self.scope().aliases.available(&name.text)) => {
-                definition.kind.clone()
-            }
-            other => other.clone(),
-        }
     }
 
     /// The keys that one item of GROUP BY, ORDER BY or LIMIT BY stands for. A number is a position in `columns`.

@@ -1,10 +1,13 @@
 //! The ARRAY JOIN clause.
 
+use std::collections::{BTreeSet, HashSet};
+
 use base::{Result, bail};
 use syntax::ast::{self, ExprKind, dotted};
 
 use super::call::element_type;
 use super::deferred::Clause;
+use super::scope::Scope;
 use super::tables::From;
 use super::{Binder, Named};
 use crate::plan::{Slot, Step};
@@ -76,6 +79,26 @@ impl Binder<'_> {
                 .collect();
         }
         Ok(vec![(Named { expr: self.unaliased(item)?, name: item.column_name() }, replaced)])
+    }
+
+    /// The positions of the constant columns that an expression names, itself or through aliases.
+    pub(super) fn constant_columns_in(&self, written: &ast::Expr) -> BTreeSet<usize> {
+        let Scope { tables, aliases, .. } = self.scope();
+        let (mut pending, mut followed, mut found) = (vec![written], HashSet::new(), BTreeSet::new());
+        while let Some(expr) = pending.pop() {
+            let ExprKind::Identifier(parts) = &expr.kind else {
+                pending.extend(expr.children());
+                continue;
+            };
+            match expr.as_name().and_then(|name| aliases.definitions.get_key_value(&name.text)) {
+                Some((name, definition)) if !aliases.being_bound.contains(name) && followed.insert(name) => {
+                    pending.push(definition)
+                }
+                _ => found.extend(tables.resolve(parts).ok().flatten().map(|(index, _)| index)),
+            }
+        }
+        found.retain(|&index| tables.columns()[index].expr.as_constant().is_some());
+        found
     }
 
     /// The name that an item stands for, if it is an alias of a name, as `tag` is in `SELECT tags AS tag`.

@@ -52,7 +52,12 @@ impl Binder<'_> {
                 };
                 Some(if used == parts.len() { column } else { format!("{column}.{}", dotted(&parts[used..])) })
             }
-            _ => None,
+            ExprKind::Subquery(_) => {
+                scope.named_subqueries.update(|count| count + 1);
+                Some(format!("_subquery_{}", scope.named_subqueries.get()))
+            }
+            ExprKind::Asterisk(_) => scope.expansions.get(part).cloned(),
+            _ => part.arguments_of("untuple").and_then(|_| scope.expansions.get(part).cloned()),
         })
     }
 

@@ -35,7 +35,7 @@ impl Binder<'_> {
         let otherwise = self.branch(otherwise, is_settled)?;
         // Without it, any other value will do, since it is never given.
         arguments.extend(otherwise.or_else(|| arguments.last().cloned()));
-        if arguments.len() == 1 { Ok(arguments.remove(0)) } else { self.invoke(name, arguments) }
+        if arguments.len() == 1 { Ok(arguments.remove(0)) } else { self.written_call(name, arguments) }
     }
 
     /// `None` for a branch that is never taken and names an unknown column.

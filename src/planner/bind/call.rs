@@ -48,12 +48,13 @@ impl Binder<'_> {
             ("exists", [ast::Expr { kind: ExprKind::Subquery(query), .. }]) => {
                 self.once(whole, |binder| binder.exists(query, whole))
             }
-            ("arrayjoin" | "unnest", [array]) => {
-                let Ok([array]) = <[Expr; 1]>::try_from(self.arguments(std::slice::from_ref(array))?) else {
+            ("arrayjoin" | "unnest", [written]) => {
+                let Ok([array]) = <[Expr; 1]>::try_from(self.arguments(std::slice::from_ref(written))?) else {
                     bail!(NumberOfArgumentsDoesntMatch, "function {name} takes one array");
                 };
                 let element = element_type(&array)?;
-                let element = self.defer(&whole.column_name(), element, Kind::Element(array), whole.span);
+                let kind = Kind::Element(array, self.constant_columns_in(written));
+                let element = self.defer(&whole.column_name(), element, kind, whole.span);
                 self.scope_mut().elements.push(element.clone());
                 Ok(element)
             }
@@ -88,7 +89,11 @@ impl Binder<'_> {
         let mut arguments = Vec::with_capacity(list.len());
         for argument in list {
             match self.several_columns(argument)? {
-                Some(columns) => arguments.extend(columns.into_iter().map(|column| column.expr)),
+                Some(columns) => {
+                    let names = Vec::from_iter(columns.iter().map(|column| &*column.name)).join(", ");
+                    self.scope_mut().expansions.insert(argument.clone(), names);
+                    arguments.extend(columns.into_iter().map(|column| column.expr));
+                }
                 None => arguments.push(self.expression(argument)?),
             }
         }
@@ -115,7 +120,16 @@ impl Binder<'_> {
             }
         }
         let arguments = self.arguments(&call.arguments)?;
-        self.invoke(name, arguments)
+        self.written_call(name, arguments)
+    }
+
+    /// Binds a call of a scalar function that the query has.
+    pub(super) fn written_call(&self, name: &str, arguments: Vec<Expr>) -> Result<Expr> {
+        if !self.scope().keeps_calls {
+            return self.invoke(name, arguments);
+        }
+        let bound = self.invoke(name, arguments.clone())?;
+        if arguments.contains(&bound) { self.invoke("identity", [bound]) } else { Ok(bound) }
     }
 
     fn call_with_lambda(&mut self, call: &ast::Call, lambda: &ast::Lambda, is_applied: &Cell<bool>) -> Result<Expr> {

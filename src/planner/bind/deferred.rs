@@ -23,8 +23,8 @@ pub struct Deferred {
 pub enum Kind {
     /// A volatile expression, which must be computed only once.
     Value(Expr),
-    /// `arrayJoin` of an array.
-    Element(Expr),
+    /// `arrayJoin` of an array. The constant columns that it was made of tell it from an equal array of others.
+    Element(Expr, BTreeSet<usize>),
     Subquery(Correlated),
     Aggregate(AggregateCall),
     /// `grouping` of some keys.
@@ -35,7 +35,10 @@ pub enum Kind {
 impl Kind {
     fn is_same(&self, other: &Self) -> bool {
         match (self, other) {
-            (Self::Value(left), Self::Value(right)) | (Self::Element(left), Self::Element(right)) => left == right,
+            (Self::Value(left), Self::Value(right)) => left == right,
+            (Self::Element(left, left_columns), Self::Element(right, right_columns)) => {
+                left == right && left_columns == right_columns
+            }
             (Self::Aggregate(left), Self::Aggregate(right)) => {
                 left.function.signature == right.function.signature && left.arguments == right.arguments
             }
@@ -48,7 +51,7 @@ impl Kind {
     /// What its step reads.
     pub fn inputs(&self) -> Vec<Expr> {
         match self {
-            Self::Value(input) | Self::Element(input) => vec![input.clone()],
+            Self::Value(input) | Self::Element(input, _) => vec![input.clone()],
             Self::Subquery(subquery) => subquery.outer.clone(),
             Self::Aggregate(call) => call.arguments.clone(),
             Self::Grouping(_) => Vec::new(),
@@ -140,7 +143,7 @@ impl Binder<'_> {
                 self.provide(plan, [&mut value], clause)?;
                 plan.push(Step::Compute(vec![(slot, value)]));
             }
-            Kind::Element(mut array) => {
+            Kind::Element(mut array, _) => {
                 self.provide(plan, [&mut array], clause)?;
                 plan.push(Step::ArrayJoin { arrays: vec![(slot, array)], keeps_empty: false });
             }

@@ -71,9 +71,7 @@ impl Binder<'_> {
         // A name finds its key as a column, or through the definition of its alias.
         if self.scope().binds_to_keys && expr.as_name().is_none() {
             let plain = self.before_aggregation(|binder| binder.unaliased(expr))?;
-            if let Some(key) = self.scope().group_keys.get(&plain).cloned()
-                && !self.only_looks_like_key(expr, &plain)
-            {
+            if let Some(key) = self.scope().group_keys.get(&plain).cloned() {
                 return Ok(key);
             }
         }
@@ -96,15 +94,6 @@ impl Binder<'_> {
             return Err(error!(TooDeepAst, "with its aliases spelled out, the expression is too deep").at(expr.span));
         }
         Ok(bound.at(expr.span))
-    }
-
-    /// Whether a call was simplified to a key that it holds, as `coalesce(key, 0)` is while the key cannot be NULL.
-    fn only_looks_like_key(&mut self, expr: &ast::Expr, plain: &Expr) -> bool {
-        let is_unlisted = self.scope().written_keys.as_ref().is_some_and(|keys| !keys.contains(&expr.kind));
-        let arguments = expr.as_call().filter(|_| is_unlisted).map_or(&[][..], |call| &call.arguments);
-        arguments.iter().any(|argument| {
-            self.before_aggregation(|binder| binder.expression(argument)).is_ok_and(|bound| bound == *plain)
-        })
     }
 
     /// Binds over the rows of FROM, in a clause that otherwise sees the keys of the groups in their place.

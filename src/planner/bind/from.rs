@@ -314,12 +314,20 @@ fn rename(columns: &mut [Named], names: &[ast::Name]) -> Result<()> {
 
 /// A view's result, as its declaration has it.
 fn declared(mut bound: Bound, columns: &[Field]) -> Result<Bound> {
-    let column = |field: &Field| match bound.columns.iter().find(|column| column.name == field.name) {
+    // A name that was made from an expression need not be spelled today as it was when the view was stored.
+    let is_made_up = |name: &str| name.contains(['(', '.']);
+    let in_place = |position: usize, name: &str| {
+        let column = bound.columns.get(position).filter(|_| bound.columns.len() == columns.len())?;
+        (is_made_up(name) || is_made_up(&column.name)).then_some(column)
+    };
+    let find =
+        |position, name: &str| bound.columns.iter().find(|column| column.name == name).or(in_place(position, name));
+    let column = |(position, field): (usize, &Field)| match find(position, &field.name) {
         Some(column) => Ok(Named { name: field.name.clone(), expr: column.expr.clone().cast(&field.data_type)? }),
         None => bail!(ThereIsNoColumn, "the query has no column `{}`", field.name),
     };
     if !columns.is_empty() {
-        bound.columns = columns.iter().map(column).collect::<Result<_>>()?;
+        bound.columns = columns.iter().enumerate().map(column).collect::<Result<_>>()?;
         bound.redefined.clear();
     }
     Ok(bound)

@@ -104,7 +104,9 @@ impl Binder<'_> {
         {
             return Ok(vec![same]);
         }
-        Ok(self.condition(written)?.conjuncts())
+        // A volatile alias is computed for each pair, since no step before the join sees both sides.
+        let condition = self.condition(written)?;
+        Ok(self.scope().inline_values(&condition).conjuncts())
     }
 
     fn strictness(&self, join: &ast::Join) -> JoinStrictness {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use base::{Code, Result, bail};
+use base::{Result, bail};
 use column::{Chunk, ColumnBuilder, DataType, Mixed, Primitive, Scalar, Value, common_type};
 use expr::cast::{CastMode, cast};
 use expr::{Expr, Set};
@@ -45,10 +45,13 @@ impl Binder<'_> {
         if let Some(constants) = members.iter().map(Expr::as_constant).collect() {
             return self.in_constants(&value, constants, matches_nulls);
         }
-        let matches = members.into_iter().map(|member| self.equality(value.clone(), member, matches_nulls));
-        // The members need no common type, and one that cannot be compared is not the value.
-        let matches =
-            matches.filter(|equality| !equality.as_ref().is_err_and(|error| error.code() == Code::TypeMismatch));
+        // The members need no common type. One that cannot be compared is converted, and otherwise is not the value.
+        let matches = members.into_iter().map(|member| {
+            self.equality(value.clone(), member.clone(), matches_nulls).or_else(|error| {
+                let converted = member.cast_with(&value.data_type().plain().nullable(), CastMode::AccurateOrNull);
+                self.equality(value.clone(), converted.map_err(|_| error)?, false)
+            })
+        });
         let is_in = self.invoke("ifNull", [Expr::or(matches.collect::<Result<Vec<_>>>()?), Expr::truth(false)])?;
         keeping_null(&value, is_in, matches_nulls)
     }

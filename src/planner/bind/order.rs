@@ -51,6 +51,10 @@ impl Binder<'_> {
         let mut ordering = Ordering::default();
         let all = || columns.iter().map(|column| column.expr.clone());
         if let Some(order_by) = &select.order_by {
+            if order_by.all && columns.iter().any(|column| column.name.eq_ignore_ascii_case("all")) {
+                let error = error!(BadArguments, "ORDER BY ALL could mean every column, or the one that is called so");
+                return Err(error.at(order_by.keys[0].expr.span).with_hint("order by its position, or quote its name"));
+            }
             for key in &order_by.keys {
                 for value in if order_by.all { all().collect() } else { self.keys(&key.expr, columns)? } {
                     ordering.keys.push(self.sort_key(value, key)?);

@@ -41,8 +41,12 @@ pub struct Scope {
     pub group_keys: HashMap<Expr, Expr>,
     /// Whether keys are to be replaced while binding, because they change type.
     pub binds_to_keys: bool,
-    /// The calls that GROUP BY has as its keys, if it lists them.
-    pub written_keys: Option<HashSet<ast::ExprKind>>,
+    /// Whether a call must not be simplified to its argument, since a subtotal may leave out one and not the other.
+    pub keeps_calls: bool,
+    /// The names of the columns that each asterisk among a call's arguments stood for.
+    pub expansions: HashMap<ast::Expr, String>,
+    /// How many subqueries have been numbered in the names of the result's columns.
+    pub named_subqueries: Cell<usize>,
     pub is_aggregated: bool,
     /// Whether it is a UNION or the like, whose operands all take its aliases as their own.
     pub is_set_operation: bool,

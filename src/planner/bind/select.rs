@@ -42,6 +42,10 @@ impl Binder<'_> {
             self.provide(&mut plan, &mut self.aggregates_named(), Clause::early(clause))?;
         }
 
+        if has_subtotals(select) {
+            self.scope_mut().keeps_calls = true;
+            self.scope_mut().aliases.bound.retain(|_, bound| bound.as_constant().is_some());
+        }
         let grouping = select.group_by.as_ref().map(|group_by| self.grouping(group_by, select)).transpose()?;
         self.scope_mut().elements.clear();
         let mut columns = self.select_list(&select.columns)?;
@@ -140,6 +144,7 @@ impl Binder<'_> {
     }
 
     pub(super) fn select_list(&mut self, items: &[ast::Expr]) -> Result<Vec<Named>> {
+        self.scope().named_subqueries.set(0);
         let columns = items.iter().map(|item| self.result_columns(item)).collect::<Result<Vec<_>>>()?.concat();
         if columns.is_empty() {
             bail!(EmptyListOfColumnsQueried, "the query selects no columns");

@@ -19,6 +19,8 @@ pub struct Tables {
     by_name: HashMap<String, Vec<usize>>,
     /// How many tables they come from.
     count: usize,
+    /// How many of the first columns the last join shares.
+    shared: usize,
     /// Whether a name must be in only one table even where there are just two.
     pub is_strict: bool,
 }
@@ -98,7 +100,7 @@ impl Tables {
 
     /// The columns of a join: `shared` ones from USING, then those of each side.
     pub fn joined(self, right: Self, shared: Vec<Named>, is_right_join: bool) -> Self {
-        let mut joined = Self { count: self.count + right.count, ..Self::default() };
+        let mut joined = Self { count: self.count + right.count, shared: shared.len(), ..Self::default() };
         shared.into_iter().for_each(|column| joined.add(column, Rc::default(), true));
         joined.columns.iter_mut().for_each(|column| column.is_from_right = is_right_join);
         self.columns.into_iter().for_each(|column| joined.push(column));
@@ -155,7 +157,7 @@ impl Tables {
         if let [column, element, ..] = parts
             && let Ok(Some(index)) = self.find(None, &column.text)
             && matches!(self.columns[index].expr.data_type(), DataType::Tuple(tuple) if tuple.names.contains(&element.text))
-            && !self.by_name.contains_key(&dotted(parts))
+            && (2..=parts.len()).all(|used| !self.by_name.contains_key(&dotted(&parts[..used])))
         {
             return Ok(Some((index, 1)));
         }
@@ -191,7 +193,9 @@ impl Tables {
             let mut others = self.columns.iter().filter(|other| other.table != column.table);
             others.any(|other| other.qualifiers.iter().any(|qualifier| qualifier == table))
         });
-        if is_found && !column.is_shadowed && !looks_qualified { column.name.clone() } else { column.qualified() }
+        let is_shared = self.columns[..self.shared].iter().any(|shared| shared.name == column.name);
+        let is_hidden = column.is_shadowed || column.needs_qualifier && !is_shared;
+        if is_found && !is_hidden && !looks_qualified { column.name.clone() } else { column.qualified() }
     }
 
     /// Whether a result's column that was written with its table's name keeps that.

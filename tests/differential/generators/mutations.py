@@ -65,7 +65,7 @@ def mutated_file(random: Random, written: list[str], subject: str, database: str
             texts.append(swap_types(random, sql, share=0.4))
         else:
             texts.append(sql)
-            settings += re.findall(r"(?:^SET|,) (\w+) ?=", sql, re.I) if sql.upper().startswith("SET ") else []
+            settings += re.findall(r"(?:^SET|,) (\w+) ?=", sql, re.IGNORECASE) if sql.upper().startswith("SET ") else []
     texts += [f"SET {name} = DEFAULT" for name in dict.fromkeys(settings) if not name.startswith("param_")]
     return [Statement(sql, subject=subject) for sql in texts]
 
@@ -79,9 +79,9 @@ def mutated(random: Random, sql: str) -> str:
 
 def wrap_query(random: Random, sql: str) -> str:
     # A format belongs to the statement. In ClickHouse, the totals and interpolations of a subquery depend on the plan.
-    if re.search(r"\b(FORMAT|TOTALS|INTERPOLATE)\b", sql, re.I) or may_repeat_a_name(sql):
+    if re.search(r"\b(FORMAT|TOTALS|INTERPOLATE)\b", sql, re.IGNORECASE) or may_repeat_a_name(sql):
         return sql
-    query, settings = re.split(r"(?=(?: SETTINGS [^()]*)?\Z)", sql, maxsplit=1, flags=re.I)
+    query, settings = re.split(r"(?=(?: SETTINGS [^()]*)?\Z)", sql, maxsplit=1, flags=re.IGNORECASE)
     return random.choice(WRAPPERS).format(query) + settings
 
 
@@ -96,7 +96,7 @@ def may_repeat_a_name(sql: str) -> bool:
             is_listed = token.upper() == "SELECT"
         elif is_listed:
             items[-1:] = [items[-1], ""] if token == "," and not depth else [items[-1] + token]
-    names = [re.sub(r".* AS |^\w+\.| (RESPECT|IGNORE) NULLS", "", item.strip(), flags=re.I) for item in items]
+    names = [re.sub(r".* AS |^\w+\.| (RESPECT|IGNORE) NULLS", "", item.strip(), flags=re.IGNORECASE) for item in items]
     has_asterisk = any(name.startswith(("*", "COLUMNS")) for name in names)
     return len(set(names)) < len(names) or has_asterisk and len(names) > 1 or not is_listed
 

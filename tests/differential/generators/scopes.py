@@ -19,6 +19,8 @@ TABLES = {
     "x Int32 MATERIALIZED b * 2, a Int64 ALIAS b + 1) ORDER BY b",
 }
 COLUMNS = {"t": ["a", "b", "c", "s", "xs"], "u": ["a", "c", "x", "w", "ys"], "v": ["b", "y", "s", "p"]}
+# A view costs as much as a subquery, and is the same one each time.
+WEIGHTS = {"first_view": 1, "second_view": 1}
 SETTINGS = ("join_use_nulls", "group_by_use_nulls", "prefer_column_name_to_alias", "transform_null_in")
 JOINS = ("JOIN", "LEFT JOIN", "RIGHT JOIN", "FULL JOIN", "LEFT ANTI JOIN", "RIGHT ANTI JOIN", "CROSS JOIN")
 
@@ -69,7 +71,7 @@ class Queries:
         return self.random.random() < share * 0.6 ** max(self.nesting, 0)
 
     def statement(self) -> Statement:
-        depth = self.random.choice((0, 0, 0, 0, 0, 1, 1, 1, 1, 2))
+        depth = self.random.choices(range(3), (70, 28, 2))[0]
         query = self.set_operation(depth) if self.chance(0.1) else self.select(depth, is_result=True)
         settings = [f"{name} = 1" for name in SETTINGS if self.chance(0.08)]
         sql = query.sql + (f" SETTINGS {', '.join(settings)}" if settings else "")
@@ -93,14 +95,14 @@ class Queries:
             query = self.named_query(depth - 1)
             sql, names = f"({query.sql}) AS {alias}", query.names
         else:
-            name = self.random.choice(list(self.tables))
+            name = self.random.choices(list(self.tables), [WEIGHTS.get(name, 6) for name in self.tables])[0]
             sql, names = f"{name} AS {alias}", self.tables[name] + (["x", "a"] if name == "v" else [])
         terms = [Term(f"{prefix}{name}", KINDS[name]) for name in names for prefix in ("", "", f"{alias}.")]
         return Source(sql, list(names), terms, [alias])
 
     def from_clause(self, depth: int, aliases: str) -> Source:
         source = self.table(depth, aliases[0])
-        for alias, share in zip(aliases[1:], (0.45, 0.1)):
+        for alias, share in zip(aliases[1:], (0.35, 0.06)):
             if self.chance(share):
                 source = self.join(source, self.table(0, alias))
         if len(source.qualifiers) > 2:
@@ -120,7 +122,9 @@ class Queries:
         if kind == "CROSS JOIN":
             constraint = ""
         elif shared and self.chance(0.5):
-            constraint = f" USING ({', '.join(self.random.sample(shared, min(len(shared), self.random.choice((1, 1, 2)))))})"
+            constraint = (
+                f" USING ({', '.join(self.random.sample(shared, min(len(shared), self.random.choice((1, 1, 2)))))})"
+            )
         else:
             sides = [Expressions(self.random, tuple(side.terms)).qualified() for side in (left, right)]
             constraint = f" ON {sides[0].of('int', 1)} = {sides[1].of('int', 1)}"
@@ -142,15 +146,17 @@ class Queries:
         columns = Expressions(self.random, tuple(source.terms))
         if self.chance(0.15):
             name = self.random.choice(NAMES["int"])
-            with_items.append(f"{self.scalar(depth) if self.chance(0.3) else columns.qualified().of('int', 1)} AS {name}")
+            with_items.append(
+                f"{self.scalar(depth) if self.chance(0.3) else columns.qualified().of('int', 1)} AS {name}"
+            )
             columns = columns.seeing(Term(name, "int"))
         grouping, later = self.grouping(columns, is_result) if self.chance(0.3) else ("", columns)
-        items, given = self.select_list(later, source, names, may_have_asterisk=later is columns)
+        items, given = self.select_list(later, source, names, later is columns, is_result)
         later = later.seeing(*(Term(name, KINDS[name]) for name in given))
         sql = f"WITH {', '.join(with_items)} " if with_items else ""
         sql += f"SELECT {'DISTINCT ' if self.chance(0.1) else ''}{', '.join(items)} FROM {source.sql}"
         if self.chance(0.4):
-            sql += f" WHERE {self.filter(columns if grouping else later, depth)}"
+            sql += f" WHERE {self.filter(columns.without(given) if grouping else later, depth)}"
         sql += grouping
         if grouping and "TOTALS" not in grouping and self.chance(0.3):
             sql += f" HAVING {later.condition()}"
@@ -163,7 +169,7 @@ class Queries:
         return Source(sql, given)
 
     def select_list(
-        self, values: Expressions, source: Source, names: list[str] | None, may_have_asterisk: bool
+        self, values: Expressions, source: Source, names: list[str] | None, may_have_asterisk: bool, is_result: bool
     ) -> tuple[list[str], list[str]]:
         """The items, and the names that they give."""
         is_free = names is None
@@ -188,7 +194,8 @@ class Queries:
                 items.append(f"{values.of(kind)} AS {name}")
                 if may_have_asterisk or name not in source.names:
                     visible = visible.seeing(Term(name, kind))
-        if is_free and may_have_asterisk and self.chance(0.3):
+        # The columns of a join may have one name twice, which only a result keeps apart in ClickHouse.
+        if is_free and may_have_asterisk and (is_result or len(source.qualifiers) == 1) and self.chance(0.3):
             asterisk, matched = self.asterisk(values, source)
             kept = [item for item, name in zip(items, names) if name not in source.names]
             # After a REPLACE, ClickHouse loses the alias of a replaced name.

@@ -119,6 +119,8 @@ SELECT goal FROM visits ORDER BY id;
 --> []
 SELECT goal.* FROM visits WHERE id = 1;
 --> ['buy','call']	[9,2]
+SELECT box.sides, box.sides.values FROM (SELECT CAST(tuple(map('a', 1)) AS Tuple(sides Map(String, UInt8))) AS box) ARRAY JOIN box.sides;
+--> ('a',1)	1
 SELECT spot.x FROM (SELECT CAST([(1, 2)] AS Array(Tuple(x UInt8, y UInt8))) AS spots) ARRAY JOIN spots AS spot;
 --> 1
 
@@ -153,6 +155,12 @@ SELECT arrayJoin([1, 2]), arrayJoin([3, 4]) ORDER BY ALL;
 --> 1	4
 --> 2	3
 --> 2	4
+SELECT count() FROM (SELECT arrayJoin(range(wide)), arrayJoin(range(high)) FROM (SELECT 2 AS wide, toNullable(2) AS high));
+--> 4
+SELECT count() FROM (SELECT arrayJoin(pair), arrayJoin([1, 2]) FROM (SELECT [1, 2] AS pair));
+--> 4
+SELECT count() FROM (SELECT pair AS same, arrayJoin(pair), arrayJoin(same) FROM (SELECT [1, 2] AS pair));
+--> 2
 SELECT arrayJoin(arrayJoin([[1], [2, 3]]));
 --> 1
 --> 2

@@ -79,6 +79,7 @@ SELECT count(), sum(units), max(shop), max(kind), avg(units) FROM sales WHERE 0;
 --> 0	0		\N	nan
 SELECT count() FROM sales WHERE units > 99 GROUP BY shop;
 SELECT count() FROM sales WHERE units > 99 GROUP BY 'constant';
+SELECT count() FROM sales WHERE units > 99 GROUP BY ();
 SELECT count() FROM sales WHERE units > 99 GROUP BY ROLLUP(shop);
 SELECT count() FROM sales WHERE units > 99 GROUP BY GROUPING SETS ((shop), ());
 --> 0
@@ -173,6 +174,10 @@ SELECT shop, count() FROM sales GROUP BY ROLLUP(shop) HAVING shop = '';
 SELECT * FROM (SELECT shop, count() FROM sales GROUP BY ROLLUP(shop)) WHERE shop != 'east' ORDER BY ALL;
 --> 	4
 --> west	1
+SELECT year + toUInt16(year) FROM sales WHERE units = 1 GROUP BY ROLLUP(year, toUInt16(year)) ORDER BY ALL;
+--> 0
+--> 2023
+--> 4046
 SELECT a, b FROM (SELECT year AS a, year AS b FROM sales WHERE units = 1) GROUP BY ROLLUP(a, b) ORDER BY ALL;
 --> 0	0
 --> 2023	0

@@ -81,6 +81,8 @@ SELECT a, c FROM l JOIN m ON l.k = m.k - (SELECT 1);
 SELECT a, c FROM l JOIN m ON arrayJoin([l.k, l.k + 1]) = m.k ORDER BY ALL;
 --> one	uno
 --> two	tres
+SELECT a, same FROM l JOIN m ON (l.k = m.k + materialize(0) AS same);
+--> one	1
 SELECT count() FROM l JOIN m ON 1;
 --> 8
 SELECT count() FROM l JOIN m ON NULL;
@@ -169,6 +171,9 @@ SELECT k FROM l, r, m;
 --! AMBIGUOUS_IDENTIFIER at `k`
 SELECT * FROM l, r, m LIMIT 0 FORMAT TSVWithNames;
 --> l.k	a	r.k	b	m.k	c
+SELECT l.* FROM l JOIN m USING (k), numbers(1) AS once FORMAT TSVWithNames;
+--> l.k	a
+--> 1	one
 SELECT c FROM l JOIN m AS first ON l.k = first.k JOIN m AS second ON second.k = 3;
 --> uno
 

@@ -102,6 +102,10 @@ SELECT 2 IN (n, 5), n IN (length(word) - 2, 7) FROM codes;
 --> 0	1
 --> 1	0
 --> 0	\N
+SELECT toDate('2024-05-01') IN (materialize('2024-05-01'), 'x' || word), 'one' IN (n, word) FROM codes;
+--> 1	1
+--> 1	0
+--> 1	0
 SELECT 1 IN [number, number + 1] FROM numbers(3);
 --> 1
 --> 1

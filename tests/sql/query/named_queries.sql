@@ -83,6 +83,7 @@ SELECT child FROM leaves;
 --! UNKNOWN_IDENTIFIER at `child`
 SELECT * FROM view(SELECT max(child) FROM links);
 --> 5
+CREATE VIEW typed (`toTypeName(*)` String) AS SELECT toTypeName(*) FROM numbers(1);
 CREATE VIEW children AS SELECT child FROM links WHERE parent = {parent:UInt8};
 SELECT sum(child) FROM children(parent = 1);
 --> 5
@@ -103,3 +104,7 @@ SELECT max({column:Identifier}) FROM links;
 --> 4
 SELECT {unset:UInt8};
 --! UNKNOWN_QUERY_PARAMETER at `{unset:UInt8}`
+
+-- Unlike ClickHouse, a view still finds a column whose name was made from its expression in another spelling.
+SELECT * FROM typed;
+--> UInt64

@@ -83,6 +83,8 @@ SELECT id FROM marks ORDER BY id DESC, id LIMIT 1;
 --> 5
 SELECT id FROM marks ORDER BY 2;
 --! BAD_ARGUMENTS at `2`
+SELECT name, id AS all FROM marks ORDER BY all;
+--! BAD_ARGUMENTS at `all`
 SELECT id FROM marks ORDER BY 0;
 --! BAD_ARGUMENTS at `0`
 
@@ -191,6 +193,14 @@ SELECT * FROM (SELECT id FROM marks ORDER BY id DESC LIMIT 3) ORDER BY id LIMIT 
 --> 3
 SELECT id FROM marks ORDER BY id LIMIT 3 SETTINGS limit = 5, offset = 2;
 --> 3
+
+-- Values of several types have no extremes.
+SELECT arrayJoin([materialize(1.5), toInt64(2)]) SETTINGS extremes = 1;
+--> 1.5
+--> 2
+-->
+--> \N
+--> \N
 
 -- Row numbers follow the order of the result, or of a sorted subquery, on any number of threads.
 SELECT rowNumberInAllBlocks() AS place, id FROM marks ORDER BY id DESC LIMIT 2;

@@ -20,6 +20,10 @@ SELECT arrayMap(n -> n + id, [1]) FROM shapes FORMAT JSONEachRow;
 --> {"arrayMap(lambda(tuple(n), plus(n, id)), [1])":[2]}
 SELECT sum(id) OVER (PARTITION BY note ORDER BY id DESC ROWS 1 PRECEDING), rank() OVER w FROM shapes WINDOW w AS (ORDER BY id) FORMAT JSONEachRow;
 --> {"sum(id) OVER (PARTITION BY note ORDER BY id DESC ROWS BETWEEN 1 PRECEDING AND CURRENT ROW)":1,"rank() OVER w":1}
+SELECT toTypeName(*), plus(untuple((number, 1))), negate(COLUMNS('^n')) FROM numbers(1) FORMAT JSONEachRow;
+--> {"toTypeName(number)":"UInt64","plus(tupleElement((number, 1), '1'), tupleElement((number, 1), '2'))":1,"negate(number)":0}
+SELECT (SELECT 1), (SELECT 2), 1 IN (SELECT 3) FORMAT JSONEachRow;
+--> {"_subquery_1":1,"_subquery_2":2,"in(1, _subquery_3)":0}
 SELECT (id AS key) + 1, key * 2, shapes.id + 3 FROM shapes FORMAT JSONEachRow;
 --> {"plus(key, 1)":2,"multiply(key, 2)":2,"plus(id, 3)":4}
 
@@ -36,6 +40,8 @@ SELECT spot AS place, place.y FROM shapes;
 --> (3,4)	4
 SELECT spot.x FROM (SELECT * FROM shapes);
 --> 3
+SELECT [[(1, 'a')], [(2, 'b')]].1;
+--> [[1],[2]]
 SELECT spot.z FROM shapes;
 --! UNKNOWN_IDENTIFIER at `z`
 SELECT id.size0 FROM shapes;
@@ -71,5 +77,7 @@ SELECT NULL AND 0, NULL OR 1, NULL AND 1, NULL IS DISTINCT FROM 1;
 -- FROM may come first, AS may be left out, and a list may end in a comma.
 FROM shapes SELECT id;
 --> 1
-SELECT s.id key, FROM shapes AS s FORMAT JSONEachRow;
+SELECT id, FROM shapes;
+--> 1
+SELECT s.id key FROM shapes s FORMAT JSONEachRow;
 --> {"key":1}
