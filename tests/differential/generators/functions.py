@@ -11,16 +11,18 @@ from random import Random
 from judge.model import Statement
 
 from . import functions_values as values
-from .functions_differences import on_purpose
+from .functions_differences import ODD_TYPE, on_purpose
 from .functions_signatures import Drawing, Signature, signatures
 from .functions_values import Type
 
 __all__ = ["on_purpose", "scripts"]
 
 STATEMENTS_IN_A_SCRIPT = 1000
-SHARE_OF_ODD_TYPES = 0.0
+SHARE_OF_ODD_TYPES = 0.02
 # Their rows come in an order that SQL leaves open.
-UNORDERED = re.compile(r"groupUniqArray|groupArrayIntersect|topK.*|approx_top.*|array(Intersect|Union|SymmetricDifference)")
+UNORDERED = re.compile(
+    r"groupUniqArray|groupArrayIntersect|topK.*|approx_top.*|array(Intersect|Union|SymmetricDifference)"
+)
 
 
 def scripts(random: Random, arguments: list[str]) -> Iterator[list[Statement]]:
@@ -29,7 +31,9 @@ def scripts(random: Random, arguments: list[str]) -> Iterator[list[Statement]]:
     # A function that can be called in more ways is called more often, and so is an aggregate, for its combinators.
     choices = [signature for found in by_function for signature in found * (2 if found[0].is_aggregate else 1)]
     while True:
-        yield [statement(random, random.choice(choices)) for _ in range(STATEMENTS_IN_A_SCRIPT)]
+        # With a seed for each statement, a change to one signature leaves the other statements as they are.
+        seeds = [random.getrandbits(64) for _ in range(STATEMENTS_IN_A_SCRIPT)]
+        yield [statement(Random(seed), choices[seed % len(choices)]) for seed in seeds]
 
 
 def statement(random: Random, signature: Signature) -> Statement:
@@ -65,7 +69,10 @@ def perhaps_nullable(random: Random, drawn: Type) -> Type:
 
 def perhaps_odd(random: Random, drawn: Type) -> Type:
     """Now and then a type that no signature names, in case the function takes it."""
-    return random.choice(values.ODD) if random.random() < SHARE_OF_ODD_TYPES else drawn
+    if random.random() >= SHARE_OF_ODD_TYPES:
+        return drawn
+    odd = random.choice(values.ODD)
+    return Type(odd.name, lambda random: f"{odd.draw(random)} {ODD_TYPE}")
 
 
 def spelling(random: Random, signature: Signature) -> str:

@@ -8,6 +8,8 @@ from dataclasses import dataclass
 from judge.model import Difference
 
 LOW_CARDINALITY = re.compile(r"LowCardinality\((Nullable\(\w+(?:\([^()]*\))?\)|\w+(?:\([^()]*\))?)\)")
+# Marks a value of a type that the function's signatures do not name.
+ODD_TYPE = "/* odd */"
 NUMBER = re.compile(r"(-?\d+(?:\.\d+)?(?:e-?\d+)?)")
 
 
@@ -65,9 +67,12 @@ def values(agree: Callable[[str, str], bool]) -> Test:
     return lambda case: case.expected.type == case.got.type and case.rows_agree(agree)
 
 
-def either(expected: str, got: str) -> Test:
-    """Where the values differ, they match these patterns."""
-    return values(lambda left, right: bool(re.fullmatch(expected, left) and re.fullmatch(got, right)))
+def never(_left: str, _right: str) -> bool:
+    return False
+
+
+def matching(expected: str, got: str) -> Callable[[str, str], bool]:
+    return lambda left, right: bool(re.fullmatch(expected, left) and re.fullmatch(got, right))
 
 
 def given(pattern: str, then: Test | None = None) -> Test:
@@ -81,64 +86,104 @@ def but_for(pattern: str) -> Test:
 
     def test(case: Case) -> bool:
         same_type = re.sub(pattern, "", case.expected.type) == re.sub(pattern, "", case.got.type)
-        return same_type and case.rows_agree(lambda left, right: re.sub(pattern, "", left) == re.sub(pattern, "", right))
+        return same_type and case.rows_agree(
+            lambda left, right: re.sub(pattern, "", left) == re.sub(pattern, "", right)
+        )
 
     return test
 
 
-def nullable(expected: str = "", got: str = "") -> Test:
+def nullable(expected: str, got: str) -> Test:
     """The types differ only by `Nullable`, and the values as the patterns allow."""
 
     def test(case: Case) -> bool:
         names = {re.sub(r"Nullable\(|\)", "", result.type) for result in (case.expected, case.got)}
-        agree = lambda left, right: bool(re.fullmatch(expected, left) and re.fullmatch(got, right))  # noqa: E731
-        return len(names) == 1 and case.expected.type != case.got.type and case.rows_agree(agree)
+        return len(names) == 1 and case.expected.type != case.got.type and case.rows_agree(matching(expected, got))
 
     return test
 
 
-def refused(code: str) -> Test:
-    return lambda case: code in case.error
+def refused(message: str) -> Test:
+    return lambda case: re.search(message, case.error) is not None
 
 
-def same_elements(left: str, right: str) -> bool:
-    return sorted(left) == sorted(right)
+def within(tolerance: float) -> Test:
+    return values(lambda left, right: is_close(left, right, tolerance))
 
 
+def anything(_case: Case) -> bool:
+    return True
+
+
+def zero_for_nan(left: str, right: str) -> bool:
+    return re.sub(ZERO, "nan", left) == re.sub(ZERO, "nan", right)
+
+
+def has_two_scales(case: Case) -> bool:
+    operands = set(re.findall(r"Decimal\(\d+, \d+\)|U?Int\d+", case.sql))
+    return "Decimal" in case.sql and len(operands) > 1 and case.expected.type == case.got.type
+
+
+def lacks_zone(case: Case) -> bool:
+    without_zone = re.sub(r"(, )?\\'[\w/]+\\'", "", case.got.type).replace("()", "")
+    return case.got.type != case.expected.type == without_zone
+
+
+def is_variant_of_integers(case: Case) -> bool:
+    return "Variant(" in case.expected.type and "UInt64" in case.sql and case.rows_agree(never)
+
+
+def fails_beside_nulls(case: Case) -> bool:
+    return set(case.expected.values) == {r"\N"} and bool(case.error) and "ILLEGAL_TYPE" not in case.error
+
+
+ZERO = r"\b0\b(?!\.)"
 HAS_NULL = r".*(\\N|NULL).*"
+HAS_ZERO = r".*\b0\b.*"
+NESTED = r"(Array|Tuple|Map).*(Array|Tuple|Map)"
+WIDE = "Int(128|256)"
+ODD = re.escape(ODD_TYPE)
 # A reason, the functions that it is about, and how to know it.
 RULES: list[tuple[str, str, Test]] = [
-    ("LowCardinality in a type, or a float's last digits", ".*", values(lambda _left, _right: False)),
-    ("a float's last digits", "theilsU|sumMap.*|mapAdd|mapSubtract|covar.*|corr.*|regr_.*|skew.*", but_for(r"-(?=0\b(?!\.))")),
-    ("exact distances on the Earth", "geoDistance|greatCircle.*", values(lambda left, right: is_close(left, right, 5e-3))),
-    ("an array from a NULL is empty", ".*", given("NULL", either(r"[\[{].*", r"\[\]|\{\}"))),
-    ("Nullable in a result", "uniqCombined", nullable(HAS_NULL, r".*\b0\b.*")),
-    ("Nullable in a result", "intervalLengthSum|deltaSum.*|isIPAddressInRange", nullable(r".*\b0\b.*", HAS_NULL)),
+    ("LowCardinality in a type, or a float's last digits", ".*", values(never)),
+    ("the sign of a zero", "theilsU|arrayProduct|sumMap.*|map(Add|Subtract)", but_for(f"-(?={ZERO})")),
+    ("the sign of a zero", "covar.*|corr.*|regr_.*|skew.*", but_for(f"-(?={ZERO})")),
+    ("sumKahan of an infinity", "sumKahan", but_for("nan|-?inf")),
+    ("exact distances on the Earth", "geoDistance|greatCircle.*", within(5e-3)),
+    ("an estimate", "uniq|uniqCombined", given(WIDE)),
+    ("an estimate", "ngram(Search|Distance).*", within(0.1)),
+    ("an estimate", "ngram.*CaseInsensitive.*", given("[^ -~]")),
+    ("an estimate", "quantiles?DD", within(0.03)),
+    ("an estimate", "quantiles?(TDigest|Timing|BFloat16|DD).*", given(ODD, anything)),
+    ("an array from a NULL is empty", ".*", given("NULL", values(matching(r"[\[{].*", r"\[\]|\{\}")))),
+    ("Nullable in a result", "uniqCombined", nullable(HAS_NULL, HAS_ZERO)),
+    ("Nullable in a result", "intervalLengthSum|deltaSum.*|isIPAddressInRange", nullable(HAS_ZERO, HAS_NULL)),
     ("Nullable in a result", "multiply|divide|plus|minus|tuple.*|tumble|hop|L.*", nullable(r"\\N", r"\((NULL,?)+\)")),
     ("means and products do not wrap around", "arrayAvg|arrayProduct", given(r"\d{9}")),
-    ("a multiple that overflows is an error", "lcm", given(r"\d{10}", refused("CANNOT_CONVERT_TYPE"))),
-    ("the remainder of decimals is the true one", "modulo.*", given("Decimal")),
-    ("an empty match splits no character", "replaceRegexpAll", given(r"[^\0-~].*'(a\*)?'|'(a\*)?'.*[^\0-~]")),
-    ("a date that does not fit gives the default", r"toDate\w*OrDefault|accurateCast.*", given("'(19[0-6]|2[12])")),
-    ("hours where clocks move by half of one", "dateDiff|age|toStartOf(Hour|Interval)|dateTrunc", given(r"(?i)(?=.*hour).*Lord_Howe")),
-    ("avgWeighted keeps fractions", "avgWeighted", given(r"Float64.*Int\d|Int\d.*Float64")),
-    ("intDiv is the true quotient", "intDiv.*|.*[mM]odulo.*", given(r"UInt.*\bInt|\bInt.*UInt")),
-    ("a decimal that overflows is an error", "multiply|divide|plus|minus", given("9{20}", refused("DECIMAL_OVERFLOW"))),
-    ("groupBitmap counts in a UInt64", "groupBitmap.*", but_for(r"Nullable\(|\)|(?<=UInt)\d+|\\N|NULL|\b0\b")),
-    ("a quantile of no floats is NaN", "quantile.*", values(lambda left, right: re.sub(r"\b0\b(?!\.)", "nan", left) == re.sub(r"\b0\b(?!\.)", "nan", right))),
-    ("an estimate", r"uniq|uniqCombined|ngram(Search|Distance).*|quantiles?DD", given(r"Int(128|256)|ngram|DD")),
-    ("arrays keep their order", "groupArrayLast", values(same_elements)),
-    ("NULL and NaN inside a value come last", "groupArraySorted|min|max|arg(And)?M..", given(r"(Array|Tuple|Map).*(Array|Tuple|Map)", given("NULL|nan"))),
-    ("a Date32 that is left out is 1970-01-01", "groupArrayInsertAt|arrayShift.*|defaultValueOf.*", but_for("1900|1970")),
-    ("sumKahan of an infinity", "sumKahan", but_for("nan|-?inf")),
-    ("OrNull reads all that the conversion reads", r"(to|parse)DateTime(64)?(OrNull|OrZero)?|timestamp", given(r"2024-1-5|20240229|40\.123")),
-    ("text with no digit is no number or time", r"toDecimal.*|toDateTime64.*|timestamp|.*(CAST|Cast).*", given("'-?'", lambda _: True)),
-    ("leading zeros in an address are decimal", ".*IP.*", given("'01", lambda _: True)),
-    ("a whole float fits a wide integer", "toU?Int(128|256)OrDefault|accurateCast.*", given(r"1e20.*Int(128|256)|Int(128|256).*1e20")),
+    ("avgWeighted keeps fractions", "avgWeighted", given(r"Float\d.*Int\d|Int\d.*Float\d")),
+    ("intDiv is the true quotient", "intDiv.*|.*[mM]odulo.*", given(r"(?=.*\d{3})(?=.*UInt).*\bInt")),
+    ("the remainder of decimals is the true one", "modulo.*", has_two_scales),
+    ("an overflow is an error", "multiply|divide|plus|minus", given("9{20}", refused("DECIMAL_OVERFLOW"))),
+    ("an overflow is an error", "lcm", given(r"\d{10}", refused("CANNOT_CONVERT_TYPE"))),
+    ("groupBitmap counts in a UInt64", "groupBitmap.*", but_for(rf"Nullable\(|\)|(?<=UInt)\d+|\\N|NULL|{ZERO}")),
+    ("a constant UInt64 counts as Int64", ".*", is_variant_of_integers),
+    ("a quantile of no floats is NaN", "quantile.*", values(zero_for_nan)),
+    ("groupArrayLast keeps the order", "groupArrayLast", values(lambda left, right: sorted(left) == sorted(right))),
+    ("NULL and NaN inside a value", "groupArraySorted|min|max|arg(And)?M..", given(NESTED, given("NULL|nan"))),
+    ("a time keeps its zone", "groupUniqArray|largestTriangle.*|topK.*|approx_top.*|groupArrayIntersect", lacks_zone),
+    ("the default Date32 is 1970-01-01", "groupArrayInsertAt|arrayShift.*|defaultValueOf.*", but_for("1900|1970")),
+    ("a cast keeps what fits", ".*OrDefault|accurateCast.*", given(f"(?=.*{WIDE}).*(1e20|Decimal)")),
+    ("a date does not wrap around", r"toDate\w*OrDefault|accurateCast.*", given("'(19[0-6]|2[12])")),
+    ("a date does not wrap around", ".*OrDefault|accurateCast.*", given(rf"{ODD}.* AS \S*(Date|Time|Enum|IPv4)")),
     ("weeks before 1970 begin on Monday too", "dateDiff", given(r"'week'.*'19[0-6]")),
-    ("a constant UInt64 counts as Int64", ".*", lambda case: "Variant(" in case.expected.type and "UInt64" in case.sql and case.rows_agree(lambda *_: False)),
-    ("a bad constant is an error beside NULL too", ".*", lambda case: set(case.expected.values) == {r"\N"} and bool(case.error) and "ILLEGAL_TYPE" not in case.error),
-]  # fmt: skip
+    ("clocks that move by half an hour", "dateDiff|age|toStartOf.*|dateTrunc", given(r"(?i)(?=.*hour).*Lord_Howe")),
+    ("reading times", r"(to|parse)DateTime(64)?(OrNull|OrZero)?|timestamp", given(r"2024-1-5|20240229|40\.123")),
+    ("text with no digit", "toDecimal.*|toDateTime64.*|timestamp|.*(CAST|Cast).*", given("'-?'", anything)),
+    ("leading zeros in an address are decimal", ".*IP.*", given("'01", anything)),
+    ("an empty match splits no character", "replaceRegexpAll", given(r"(?=.*[^ -~]).*'(a\*)?'")),
+    ("a bad constant is an error beside NULL too", ".*", fails_beside_nulls),
+    ("a date, enum or address is no number", ".*", given(ODD, refused("ILLEGAL_TYPE|NO_COMMON|cannot be converted"))),
+]
 
 
 def on_purpose(difference: Difference) -> str | None:

@@ -99,8 +99,13 @@ STRING = texts(
     + ["-1.5", "é", "Ünïcödé", "привет Мир", "日本語", "😀x", r"a\tb\nc", r"it\'s", r"back\\slash", "%_", r"a\0b"]
     + ["a string that is longer than twelve bytes"],
 )
-BYTES = texts("String", ["", "a", r"\xff", r"a\xc3", r"\xe2\x82z", r"\0", r"\x80\x81abc", r"ab\0\0", "é", "0123456789abcdef0"])
-FIXED = [texts("FixedString(3)", ["", "a", "ab", "abc", "ABC", "é", "12"]), texts("FixedString(16)", ["", "abc", "0123456789abcdef"])]
+BYTES = texts(
+    "String", ["", "a", r"\xff", r"a\xc3", r"\xe2\x82z", r"\0", r"\x80\x81abc", r"ab\0\0", "é", "0123456789abcdef0"]
+)
+FIXED = [
+    texts("FixedString(3)", ["", "a", "ab", "abc", "ABC", "é", "12"]),
+    texts("FixedString(16)", ["", "abc", "0123456789abcdef"]),
+]
 ENUMS = [
     texts("Enum8('b' = -1, 'a' = 1, 'abc' = 5)", ["a", "b", "abc"]),
     texts("Enum16('zero' = 0, 'big' = 1000)", ["zero", "big"]),
@@ -152,9 +157,31 @@ RANGE_ENDS = [
     of("DateTime('UTC')", [0, 1, 4294967295]),
 ]
 CLOCKS = [texts(name, ["00:00:00", "13:47:05", "-01:30:00", "999:59:59"]) for name in ("Time", "Time64(3)")]
-DATE_TEXTS = ["2024-02-29", "2024-03-31 02:30:00", "2024-10-27 02:30:00", "2024-01-05T07:08:09", "2001-09-09 01:46:40.123"]
+DATE_TEXTS = [
+    "2024-02-29",
+    "2024-03-31 02:30:00",
+    "2024-10-27 02:30:00",
+    "2024-01-05T07:08:09",
+    "2001-09-09 01:46:40.123",
+]
 DATE_TEXTS += ["1709164800", "20240229", "2024/02/29", "2024-1-5", "", "soon"]
-NUMBER_TEXTS = ["0", "1", "-1", "+7", "127", "128", "255", "256", "-129", "65536", "007", "4294967296", "1.5", "-0.5", ".5"]
+NUMBER_TEXTS = [
+    "0",
+    "1",
+    "-1",
+    "+7",
+    "127",
+    "128",
+    "255",
+    "256",
+    "-129",
+    "65536",
+    "007",
+    "4294967296",
+    "1.5",
+    "-0.5",
+    ".5",
+]
 NUMBER_TEXTS += ["5.", "1e3", "1e-2", "", " 1", "1 ", "1x", "-", "nan", "inf", "0x1F", "19.999", "9223372036854775807"]
 URLS = [
     "https://user:pw@www.example.com:8443/a/b.html?x=1&y=%20z&x=2#top",
@@ -202,7 +229,8 @@ KINDS: dict[str, list[Type]] = {
     "number": NUMBERS,
     "native": NATIVE + FLOATS,
     "finite": NATIVE + FINITE_FLOATS + FINITE_FLOATS,
-    "modest": integers([0, 1, 2, 3, 5, 8, 13, 100, -1, -4, -20]) + [of("Float64", ["0.5", "1.25", "-2.75", "3.", "10.5"])] * 4,
+    "modest": integers([0, 1, 2, 3, 5, 8, 13, 100, -1, -4, -20])
+    + [of("Float64", ["0.5", "1.25", "-2.75", "3.", "10.5"])] * 4,
     "int": NATIVE,
     "integer": NATIVE + NATIVE + WIDE,
     "unsigned": UNSIGNED,
@@ -241,8 +269,17 @@ KINDS: dict[str, list[Type]] = {
     "unit": strings("second", "minute", "hour", "day", "week", "month", "quarter", "year", "millisecond"),
     "date_text": strings(*DATE_TEXTS),
     "loose_date_text": strings(
-        *DATE_TEXTS, "5 Jan 2024", "Fri, 05 Jan 2024 07:08:09 GMT", "01/02/2024", "2024-01-05 07:08:09+05:30",
-        "2024-01-05T07:08:09Z", "Jan 5 2024 7:08 PM", "20240105070809", "2024-02-30", "13.01.2024 10:00", "2024-01",
+        *DATE_TEXTS,
+        "5 Jan 2024",
+        "Fri, 05 Jan 2024 07:08:09 GMT",
+        "01/02/2024",
+        "2024-01-05 07:08:09+05:30",
+        "2024-01-05T07:08:09Z",
+        "Jan 5 2024 7:08 PM",
+        "20240105070809",
+        "2024-02-30",
+        "13.01.2024 10:00",
+        "2024-01",
     ),
     "number_text": strings(*NUMBER_TEXTS),
     "address": strings(*IPV4_TEXTS, *IPV6_TEXTS, "", "1.2.3", "256.1.1.1", "01.2.3.4", ":::", "1::2::3"),
@@ -251,10 +288,31 @@ KINDS: dict[str, list[Type]] = {
     "json": strings(*DOCUMENTS),
     "step": [*strings("a", "b", "c", "d", "A", ""), of("Int8", [0, 1, 2, 3, -1, -2, 9])],
     "path": strings("$", "$.a", "$.c[0]", "$.c[*]", "$.d.a", "$[1]", "$.missing", "$.c[0 to 2]"),
-    "markup": strings("", "a &amp; b", "&lt;p&gt;&#65;&#x42;&bad;", "<p>one <b>two</b></p> <!-- c -->x", "<a href=\"x\">é</a>", "&"),
+    "markup": strings(
+        "", "a &amp; b", "&lt;p&gt;&#65;&#x42;&bad;", "<p>one <b>two</b></p> <!-- c -->x", '<a href="x">é</a>', "&"
+    ),
     "like": strings("", "%", "_", "a%", "%b%", "%C", "a_c", "___", r"\\%\\_", "%é%", "_x", "a.b%", "%,%,%", "ab"),
-    "regexp": strings("a", "b+", "a*", "^a", "c$", "(a)(b)?", "[a-c]+", r"\\w+", r"\\s", ".", "(.)(.)", "a|b", "(?i)abc", r"(\\d+)", "", ","),
-    "encoded": strings("", "YQ==", "YWJj", "YQ", "MFRGG===", "ME======", "2g", "ZiCa", "616263", "abc", "0110", "!", "=C3=A9"),
+    "regexp": strings(
+        "a",
+        "b+",
+        "a*",
+        "^a",
+        "c$",
+        "(a)(b)?",
+        "[a-c]+",
+        r"\\w+",
+        r"\\s",
+        ".",
+        "(.)(.)",
+        "a|b",
+        "(?i)abc",
+        r"(\\d+)",
+        "",
+        ",",
+    ),
+    "encoded": strings(
+        "", "YQ==", "YWJj", "YQ", "MFRGG===", "ME======", "2g", "ZiCa", "616263", "abc", "0110", "!", "=C3=A9"
+    ),
 }
 
 
@@ -291,14 +349,58 @@ SPELLED: dict[str, Callable[[Random], str]] = {
     "row": one_of("toUInt32(number)"),
     "interval": intervals(0, 1, -1, 13),
     "period": intervals(1, 1, 2, 5, 7),
-    "number_type": quoted("UInt8", "Int8", "Int32", "UInt64", "Int64", "Int128", "Float32", "Float64", "Decimal(9, 2)", "Nullable(Int16)"),
-    "moment_type": quoted("Date", "Date32", "DateTime", "DateTime64(3)", r"DateTime(\'Europe/Paris\')", "Nullable(Date)"),
+    "number_type": quoted(
+        "UInt8", "Int8", "Int32", "UInt64", "Int64", "Int128", "Float32", "Float64", "Decimal(9, 2)", "Nullable(Int16)"
+    ),
+    "moment_type": quoted(
+        "Date", "Date32", "DateTime", "DateTime64(3)", r"DateTime(\'Europe/Paris\')", "Nullable(Date)"
+    ),
     "json_type": quoted(
-        "Int8", "UInt64", "Float64", "String", "Bool", "Nullable(Int64)", "Nullable(String)", "Array(String)",
-        "Array(Nullable(Float64))", "Tuple(a Int64, b String)", "Map(String, String)", "Decimal(9, 2)",
+        "Int8",
+        "UInt64",
+        "Float64",
+        "String",
+        "Bool",
+        "Nullable(Int64)",
+        "Nullable(String)",
+        "Array(String)",
+        "Array(Nullable(Float64))",
+        "Tuple(a Int64, b String)",
+        "Map(String, String)",
+        "Decimal(9, 2)",
     ),
     "time_format": formats([f"%{field}" for field in "abcCdDefFgGhHiIjklmMnpQrRsStTuVwWyYz%"]),
-    "joda_format": formats("G C yyyy yy YYYY x w ww e E EEEE D M MM MMM MMMM d dd a K h H k m ss S SSS".split()),
+    "joda_format": formats(
+        [
+            "G",
+            "C",
+            "yyyy",
+            "yy",
+            "YYYY",
+            "x",
+            "w",
+            "ww",
+            "e",
+            "E",
+            "EEEE",
+            "D",
+            "M",
+            "MM",
+            "MMM",
+            "MMMM",
+            "d",
+            "dd",
+            "a",
+            "K",
+            "h",
+            "H",
+            "k",
+            "m",
+            "ss",
+            "S",
+            "SSS",
+        ]
+    ),
     "bitmap": bitmap,
     "dynamic": dynamic,
     "variant": one_of(*(f"CAST({held} AS Variant(String, Int64, Array(UInt8)))" for held in VARIANTS)),
