@@ -22,6 +22,8 @@ struct Rules {
     infers_times: bool,
     skips_duplicates: bool,
     finds_numbers_in_strings: bool,
+    /// Whether an array whose elements share no type is a tuple, and not an array of `Dynamic`.
+    infers_tuples: bool,
 }
 
 /// Like the session's time zone these are the process's, since they bear on every cast and reader.
@@ -30,6 +32,7 @@ static SESSION: Mutex<Rules> = Mutex::new(Rules {
     infers_times: true,
     skips_duplicates: false,
     finds_numbers_in_strings: false,
+    infers_tuples: false,
 });
 
 pub fn set_session(settings: &FormatSettings) {
@@ -38,6 +41,7 @@ pub fn set_session(settings: &FormatSettings) {
         infers_times: settings.input_format_try_infer_datetimes,
         skips_duplicates: settings.type_json_skip_duplicated_paths,
         finds_numbers_in_strings: settings.input_format_json_try_infer_numbers_from_strings,
+        infers_tuples: settings.input_format_json_infer_array_of_dynamic_from_array_of_different_types == Some(false),
     };
 }
 
@@ -114,6 +118,10 @@ impl Inference {
                     let rules = Rules { finds_numbers_in_strings: false, ..self.rules };
                     return Self { rules, ..self.clone() }.of_json(json, depth);
                 }
+                if all.is_none() && self.rules.infers_tuples {
+                    let fields = json.values().map(|element| self.of_json(element, depth + 1));
+                    return Ok(DataType::tuple(fields.collect::<Result<Vec<_>>>()?));
+                }
                 DataType::array(all.unwrap_or_else(|| DataType::dynamic(Mixed::MAX_TYPES)))
             }
             Kind::Object if let Some(objects) = &self.objects => objects.clone(),
@@ -148,6 +156,12 @@ impl Inference {
                 out.push(ordered::END);
             }
             (_, Kind::Null) => out.push(ordered::NULL),
+            (DataType::Tuple(tuple), Kind::Array) => {
+                out.push(ordered::LIST);
+                let mut fields = json.values().zip(&tuple.types);
+                fields.try_for_each(|(value, field)| self.write(value, field, depth + 1, out))?;
+                out.push(ordered::END);
+            }
             (DataType::Tuple(tuple), _) => {
                 let mut members = Vec::from_iter(json.members());
                 members.sort_by_cached_key(|(key, _)| String::from_utf8_lossy(&key.text()).into_owned());
@@ -227,6 +241,9 @@ pub(crate) fn settle(inferred: &DataType, has_nullable_elements: bool) -> DataTy
         }
         DataType::Array(element) => DataType::array(inner(element)),
         DataType::Map(entry) => DataType::Map(inner(entry).into()),
+        DataType::Tuple(tuple) if has_nullable_elements && tuple.names.is_empty() => tuple.with_types(
+            tuple.types.iter().map(|field| if field.is_open() { inner(field) } else { inner(field).nullable() }),
+        ),
         DataType::Tuple(tuple) => tuple.with_types(tuple.types.iter().map(inner)),
         other => other.clone(),
     }

@@ -74,7 +74,7 @@ fn from_number(column: &Column, from: &DataType, to: &DataType, exact: bool) -> 
         }
         _ => greatest,
     };
-    to_scaled(column, from.scale(), 0, Primitive::Int128, false).then(|numbers| {
+    to_scaled(column, from.scale(), 0, Primitive::Int128, exact && from.is_float()).then(|numbers| {
         let numbers = numbers.values::<i128>().iter();
         let out_of_range = numbers
             .clone()

@@ -48,5 +48,6 @@ fn fold_bits(
 ) -> Result<Aggregate> {
     call.expect_counts(0..=0, 1..=1)?;
     let (given, wide) = (call.expect(0, "an integer", DataType::is_integer)?, DataType::Number(Primitive::Int128));
-    call.aggregate(wide.clone(), Folding(start, fold)).converted(given.clone()).casting([wide])
+    let result = if *given == DataType::Bool { DataType::UINT8 } else { given.clone() };
+    call.aggregate(wide.clone(), Folding(start, fold)).converted(result).casting([wide])
 }

@@ -29,7 +29,7 @@ pub const FUNCTIONS: &[Function] = &[
     unary!("cbrt", "The cube root.", "8", "2", f64::cbrt),
     unary!("exp", "e to a power.", "0", "1", f64::exp),
     unary!("exp2", "2 to a power.", "3", "8", f64::exp2),
-    unary!("exp10", "10 to a power.", "2", "100", |power| 10f64.powf(power)),
+    unary!("exp10", "10 to a power.", "2", "100", power_of_ten),
     unary!("log", "The natural logarithm.", "1", "0", f64::ln).aliases("ln"),
     unary!("log2", "The binary logarithm.", "8", "3", f64::log2),
     unary!("log10", "The decimal logarithm.", "100", "2", f64::log10),
@@ -171,4 +171,11 @@ fn width_bucket(call: &Call) -> Result<Expr> {
     });
     let result = call.invoke("plus", [call.argument(3)?, integer(1)])?.data_type().value_type().clone();
     convert(call.bind(kernel.casting(vec![DataType::FLOAT64; 4]))?, &result)
+}
+
+/// A whole power is the float that its literal is, which the maths library misses beyond the 22nd.
+fn power_of_ten(exponent: f64) -> f64 {
+    let is_large_and_whole = exponent.abs() > 15.0 && exponent.fract() == 0.0;
+    let literal = is_large_and_whole.then(|| format!("1e{exponent}").parse().ok()).flatten();
+    literal.unwrap_or_else(|| 10f64.powf(exponent))
 }

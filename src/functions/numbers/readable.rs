@@ -101,7 +101,8 @@ fn to_decimal_string(call: &Call) -> Result<Expr> {
     let (number, given) = if is_float {
         (convert(call.argument(0)?, &DataType::FLOAT64)?, DataType::FLOAT64)
     } else {
-        (call.forward("round")?, call.types()[0].clone())
+        let given = if call.types()[0] == DataType::Bool { DataType::UINT8 } else { call.types()[0].clone() };
+        (call.forward("round")?, given)
     };
     let kernel = Kernel::new(DataType::String, move |args| {
         let printer = Printer::new(&given, args.flat(0), Style::Raw);

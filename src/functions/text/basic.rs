@@ -12,6 +12,7 @@ use crate::conversion::convert;
 
 pub const FUNCTIONS: &[Function] = &[
     CONCAT,
+    CONCAT_ASSUME_INJECTIVE,
     EMPTY,
     NOT_EMPTY,
     LENGTH_UTF8,
@@ -28,7 +29,7 @@ pub const FUNCTIONS: &[Function] = &[
 
 /// Joins values as text, or arrays into one; the `||` operator.
 /// Example: `concat('a', 1, [2])` gives `a1[2]`.
-#[scalar(any_case, aliases = "concatAssumeInjective")]
+#[scalar(any_case)]
 fn concat(call: &Call) -> Result<Expr> {
     if call.count() > 0 && call.types().iter().all(|given| matches!(given, DataType::Array(_))) {
         return call.invoke("arrayConcat", call.arguments().to_vec());
@@ -39,6 +40,13 @@ fn concat(call: &Call) -> Result<Expr> {
     if call.count() > 0 && call.types().iter().all(|given| matches!(given, DataType::Tuple(_))) {
         return call.forward("tupleConcat");
     }
+    concat_assume_injective(call)
+}
+
+/// Like `concat`, but joins the text of arrays, maps and tuples too.
+/// Example: `concatAssumeInjective([1], [2])` gives `[1][2]`.
+#[scalar(any_case)]
+fn concat_assume_injective(call: &Call) -> Result<Expr> {
     let as_text = |piece: &Expr| {
         if piece.data_type().value_type().is_string() {
             Ok(piece.clone())

@@ -178,7 +178,7 @@ fn truncate(
     Ok(kernel.can_fail(false).monotonic(unit != Hour || count == 1))
 }
 
-/// Hours count from midnight on the clock, and minutes and seconds from 1970.
+/// Hours count from midnight on the clock, and minutes and seconds from 1970 unless the zone's offset is odd.
 fn within_days(clock: Clock, mut instants: Vec<i64>, unit: IntervalUnit, count: i64) -> Vec<i64> {
     let (rules, rows) = (clock.rules, instants.iter_mut());
     match count * (unit.length() / Second.length()) {
@@ -197,6 +197,10 @@ fn within_days(clock: Clock, mut instants: Vec<i64>, unit: IntervalUnit, count: 
         step if unit == Hour => rows.for_each(|instant| {
             let local = rules.to_local(*instant);
             *instant = rules.first_instant(local.saturating_sub(local.rem_euclid(SECONDS_PER_DAY) % step));
+        }),
+        step if step % 60 != 0 && step > 1 && !clock.keeps_whole_hours() => rows.for_each(|instant| {
+            let midnight = rules.start_of_day(rules.to_local(*instant).div_euclid(SECONDS_PER_DAY));
+            *instant = instant.saturating_sub(instant.saturating_sub(midnight).rem_euclid(step));
         }),
         step if unit == Minute && rules.offset_at(0) % 60 != 0 => {
             rows.for_each(|instant| *instant = instant.saturating_sub(rules.to_local(*instant).rem_euclid(step)))

@@ -210,3 +210,9 @@ SELECT round(financialNetPresentValue(0.1, [-100, 220]), 6), round(financialInte
 --> 100	0.1
 SELECT financialInternalRateOfReturnExtended([-100, 60, 60], [toDate('2031-01-01'), toDate('2030-01-01'), toDate('2032-01-01')]);
 --> nan
+
+-- A whole power of ten is the float that its literal is.
+SELECT exp10(23) = 1e23, exp10(-30) = 1e-30, exp10(2), exp10(400);
+--> 1	1	100	inf
+SELECT toDecimalString(true, 1), groupBitOr(true);
+--> 1.0	1

@@ -81,3 +81,7 @@ SELECT toDaysSinceYearZero(toDateTime('2025-06-01 01:00:00', 'Asia/Tokyo')) = to
 -- Unlike ClickHouse, hours begin on the clock also after it has moved by half of one, as on Lord Howe Island.
 SELECT toStartOfHour(toDateTime('2025-10-05 02:45:00', 'Australia/Lord_Howe')), toStartOfHour(toDateTime('2025-10-05 03:45:00', 'Australia/Lord_Howe'));
 --> 2025-10-05 02:30:00	2025-10-05 03:00:00
+
+-- In a zone that is not whole hours off UTC, seconds are counted from midnight.
+SELECT toStartOfInterval(toDateTime('2025-06-01 00:00:10', 'Asia/Kolkata'), INTERVAL 7 SECOND);
+--> 2025-06-01 00:00:07

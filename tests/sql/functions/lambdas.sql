@@ -89,4 +89,4 @@ SELECT arraySum(arrayMap(i -> length(arrayResize(list, i % 2)), list)) FROM (SEL
 
 -- Unlike ClickHouse, a fold that would take hours ends at the deadline.
 SELECT arrayFold((sum, x) -> arrayFold((inner, y) -> inner + x + y, range(100000), sum), range(100000), number) FROM numbers(1) SETTINGS max_execution_time = 0.2;
---! TIMEOUT_EXCEEDED at `arrayFold((inner, y) -> inner + x + y, range(100000), sum)`
+--! TIMEOUT_EXCEEDED

@@ -184,3 +184,10 @@ SELECT JSONExtract(arrayJoin(['"12"', '"1.5"', '["1", "2"]', '["1", "a"]']), 'Dy
 --> 1.5	Float64
 --> [1,2]	Array(Nullable(Int64))
 --> ['1','a']	Array(Nullable(String))
+
+-- Under another, a JSON array of several types is a tuple.
+SELECT JSONExtract('[1, "a", [2]]', 'Dynamic') AS d, dynamicType(d);
+--> [1,'a',[2]]	Array(Dynamic)
+SET input_format_json_infer_array_of_dynamic_from_array_of_different_types = 0;
+SELECT JSONExtract('[1, "a", [2]]', 'Dynamic') AS d, dynamicType(d);
+--> (1,'a',[2])	Tuple(Nullable(Int64), Nullable(String), Array(Nullable(Int64)))
