@@ -148,6 +148,7 @@ RULES: list[tuple[str, str, Test]] = [
     ("LowCardinality in a type, or a float's last digits", ".*", values(never)),
     ("the sign of a zero", "theilsU|arrayProduct|sumMap.*|map(Add|Subtract)", but_for(f"-(?={ZERO})")),
     ("the sign of a zero", "covar.*|corr.*|regr_.*|skew.*", but_for(f"-(?={ZERO})")),
+    ("an order that SQL leaves open: that of the two zeros", ".*Sort.*|array(Top|Bottom)K", but_for(f"-(?={ZERO})")),
     ("sumKahan of an infinity", "sumKahan", but_for("nan|-?inf")),
     ("exact distances on the Earth", "geoDistance|greatCircle.*", within(5e-3)),
     ("an estimate", "uniq|uniqCombined", given(WIDE)),

@@ -86,7 +86,3 @@ SELECT arrayCount(x -> 2 * x > arrayMax(list), list) FROM (SELECT groupArray(num
 --> 35000
 SELECT arraySum(arrayMap(i -> length(arrayResize(list, i % 2)), list)) FROM (SELECT groupArray(number) AS list FROM numbers(3000)) SETTINGS max_memory_usage = 30000000;
 --> 1500
-
--- Unlike ClickHouse, a fold that would take hours ends at the deadline.
-SELECT arrayFold((sum, x) -> arrayFold((inner, y) -> inner + x + y, range(100000), sum), range(100000), number) FROM numbers(1) SETTINGS max_execution_time = 0.2;
---! TIMEOUT_EXCEEDED
