@@ -200,9 +200,14 @@ impl Probe {
     /// tries many more than it needs, and the condition still sees whole columns.
     fn first_matches(&mut self, mut untried: Untried) -> Result<Pairs> {
         const NONE: u32 = u32::MAX;
+        if self.condition.is_none() {
+            let mut pairs = Pairs::with_capacity(untried.rows.len());
+            (0..untried.rows.len()).for_each(|index| untried.take(index, 1, &self.table, None, &mut pairs));
+            return Ok(pairs);
+        }
         let mut first = vec![NONE; self.left.rows];
         let mut searching = Vec::from_iter(0..untried.rows.len());
-        let mut quota = if self.condition.is_some() { 2 } else { 1 };
+        let mut quota = 2;
         while !searching.is_empty() {
             let mut waiting = searching.iter().peekable();
             while waiting.peek().is_some() {
