@@ -124,12 +124,18 @@ impl<'a> Defaults<'a> {
 impl Definition {
     /// The name of an EPHEMERAL column that the default of a column reads, by way of ALIAS columns or not.
     pub fn ephemeral_input(&self, column: usize) -> Option<&str> {
-        let mut inputs = named_columns(self, &self.schema.columns[column].default.as_ref()?.value).into_iter();
-        inputs.find_map(|input| match self.default_kind(input) {
-            Some(DefaultKind::Ephemeral) => Some(&*self.fields[input].name),
-            Some(DefaultKind::Alias) if input != column => self.ephemeral_input(input),
-            _ => None,
-        })
+        // A definition that is yet to be validated may have aliases that read each other.
+        let (mut pending, mut seen) = (vec![column], BTreeSet::from([column]));
+        while let Some(reader) = pending.pop() {
+            for input in named_columns(self, &self.schema.columns[reader].default.as_ref()?.value) {
+                match self.default_kind(input) {
+                    Some(DefaultKind::Ephemeral) => return Some(&self.fields[input].name),
+                    Some(DefaultKind::Alias) if seen.insert(input) => pending.push(input),
+                    _ => {}
+                }
+            }
+        }
+        None
     }
 }
 

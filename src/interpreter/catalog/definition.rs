@@ -230,11 +230,13 @@ impl Definition {
     }
 
     pub fn aliases(&self) -> Result<AliasColumns> {
-        let alias = |(field, column): (&Field, &ast::ColumnDefinition)| {
-            let default = column.default.as_ref().filter(|default| default.kind == DefaultKind::Alias)?;
-            Some((field.clone(), default.value.clone()))
+        // One that reads an EPHEMERAL column has a value only during an INSERT.
+        let alias = |column: usize| {
+            let default = self.schema.columns[column].default.as_ref()?;
+            let can_be_read = default.kind == DefaultKind::Alias && self.ephemeral_input(column).is_none();
+            can_be_read.then(|| (self.fields[column].clone(), default.value.clone()))
         };
-        let columns = Vec::from_iter(self.fields.iter().zip(&self.schema.columns).filter_map(alias));
+        let columns = Vec::from_iter((0..self.fields.len()).filter_map(alias));
         Ok(AliasColumns { zone: if columns.is_empty() { Zone::SESSION } else { self.zone()? }, columns })
     }
 }

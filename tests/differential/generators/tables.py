@@ -5,6 +5,7 @@ rows are known even where merges would combine them.
 """
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from random import Random
@@ -319,4 +320,21 @@ def scripts(random: Random, arguments: list[str]) -> Iterator[list[Statement]]:
 
 
 def on_purpose(difference: Difference) -> str | None:
+    expected, got = difference.expected.output.splitlines(), difference.got.output.splitlines()
+    if "has no rows in this partition" in difference.got.error:
+        return "REPLACE PARTITION from a partition whose parts are empty"
+    if difference.got.error:
+        return None
+    if sorted(row.replace("1900-01-01", "1970-01-01") for row in expected) == sorted(got):
+        return "the default of Date32"
+    history = "\n".join(statement.sql for statement in difference.setup)
+    if difference.statement.subject.endswith("Memory") and "RENAME COLUMN" in history:
+        return "a column of a Memory table keeps its values when it is renamed"
+    added_enums = re.findall(r"ADD COLUMN (\w+) Enum8", history)
+    if any(re.search(rf"ADD COLUMN .*toString\({name}r*\)", history) for name in added_enums):
+        return "a default sees an added Enum column as an Enum"
+    theirs_alone, ours_alone = Counter(expected) - Counter(got), Counter(got) - Counter(expected)
+    is_collapsing = ", CollapsingMergeTree" in difference.statement.subject
+    if is_collapsing and not ours_alone and all("-1" in row.split("\t") for row in theirs_alone):
+        return "a cancel row that leads a merged part of a CollapsingMergeTree"
     return None

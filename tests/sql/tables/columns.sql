@@ -202,3 +202,10 @@ INSERT INTO checked VALUES (0), (9);
 SELECT * FROM checked ORDER BY id;
 --> 0
 --> 9
+
+-- An ALIAS of an EPHEMERAL column serves the defaults of an INSERT, and leaves the table readable.
+CREATE TABLE shouted (id UInt8, word String EPHEMERAL '', loud String ALIAS upper(word), text String DEFAULT concat(loud, '!')) ENGINE = MergeTree ORDER BY id;
+INSERT INTO shouted (id, word) VALUES (1, 'hey');
+ALTER TABLE shouted MATERIALIZE COLUMN loud;
+SELECT * FROM shouted;
+SELECT loud FROM shouted;
