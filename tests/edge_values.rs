@@ -185,3 +185,15 @@ fn giant_arrays_and_strings_are_refused_before_they_are_made() {
         assert!(printed.contains("TOO_LARGE"), "{query}: {printed:.200}");
     }
 }
+
+#[test]
+fn a_lambda_that_would_run_for_hours_ends_at_the_deadline() {
+    let inner = "arrayFold((inner, y) -> inner + x + y, range(100000), sum)";
+    let queries = [
+        format!("SELECT arrayFold((sum, x) -> {inner}, range(100000), number) FROM numbers(1)"),
+        format!("SELECT arrayFold((sum, x) -> {inner}, range(100000), toUInt64(0))"),
+    ];
+    for (query, printed) in queries.iter().zip(Sandbox::new().each(&["--max_execution_time=0.2"], &queries)) {
+        assert!(printed.contains("TIMEOUT_EXCEEDED"), "{query}: {printed:.200}");
+    }
+}
