@@ -235,6 +235,7 @@ pub(crate) fn settle(inferred: &DataType, has_nullable_elements: bool) -> DataTy
     match inferred {
         &NATURAL => DataType::INT64,
         DataType::Nothing => DataType::String,
+        DataType::Nullable(value) if !value.fields().is_empty() => settle(value, false).nullable(),
         DataType::Nullable(value) => inner(value).nullable(),
         DataType::Array(element) if has_nullable_elements && !element.is_open() => {
             DataType::array(inner(element).nullable())

@@ -164,11 +164,12 @@ impl Extractor {
             return true;
         }
         let number = parse_float::<f64>(&text).filter(|number| number.is_finite());
+        let is_whole = self.data_type.narrow_kin().as_ref().unwrap_or(&self.data_type).is_integer();
         match number {
             Some(number) if self.data_type == DataType::Bool && is_number => {
                 reader.read(if number == 0.0 { b"0" } else { b"1" }, builder)
             }
-            Some(number) if self.data_type.is_integer() && (!self.is_strict || number.fract() == 0.0) => {
+            Some(number) if is_whole && (!self.is_strict || number.fract() == 0.0) => {
                 reader.read(format!("{:.0}", number.trunc() + 0.0).as_bytes(), builder)
             }
             _ => false,

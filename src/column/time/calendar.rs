@@ -71,6 +71,7 @@ impl Civil {
     /// From *local seconds*: those since that clock showed 1970-01-01 00:00:00.
     #[inline]
     pub fn from_seconds(local: i64) -> Self {
+        let local = local.clamp(Date::RANGE.0 * SECONDS_PER_DAY, (Date::RANGE.1 + 1) * SECONDS_PER_DAY - 1);
         let time = local.rem_euclid(SECONDS_PER_DAY) as u32;
         let date = Date::from_days(local.div_euclid(SECONDS_PER_DAY));
         Self { date, hour: (time / 3600) as u8, minute: (time / 60 % 60) as u8, second: (time % 60) as u8 }

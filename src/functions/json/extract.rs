@@ -35,9 +35,9 @@ extractors! {
     "JSONExtract" "The value as the type that the last argument names, or its default." "[1, 2]" ", 'Array(Int8)'" "[1,2]"
         |call| typed(call, 1, last_type(call)?);
     "JSONExtractString" "The value as a string." "\"x\"" "" "x" |call| typed(call, 0, DataType::String);
-    "JSONExtractInt" "The value as an Int64, or 0." "-5" "" "-5" |call| typed(call, 0, DataType::INT64);
-    "JSONExtractUInt" "The value as a UInt64, or 0." "5" "" "5" |call| typed(call, 0, DataType::UINT64);
-    "JSONExtractFloat" "The value as a Float64, or 0." "1.5" "" "1.5" |call| typed(call, 0, DataType::FLOAT64);
+    "JSONExtractInt" "The value as an Int64, or 0." "-5" "" "-5" |call| number(call, DataType::INT64);
+    "JSONExtractUInt" "The value as a UInt64, or 0." "5" "" "5" |call| number(call, DataType::UINT64);
+    "JSONExtractFloat" "The value as a Float64, or 0." "1.5" "" "1.5" |call| number(call, DataType::FLOAT64);
     "JSONExtractBool" "Tells whether the value is true." "true" "" "1" |call| valued(call, DataType::UINT8, |json| {
         Value::Int((json.source() == b"true" || json.is_integer() && json.source() != b"0").into())
     });
@@ -134,6 +134,14 @@ fn following(
 fn typed(call: &Call, trailing: usize, result: DataType) -> Result<Kernel> {
     let extractor = Extractor::new(&result)?;
     following(call, trailing, result, move |json, _, _, builder| _ = extractor.append(json, builder))
+}
+
+/// Unlike `JSONExtract`, the functions that are named after a number take `true` for none.
+fn number(call: &Call, result: DataType) -> Result<Kernel> {
+    let extractor = Extractor::new(&result)?;
+    following(call, 0, result, move |json, _, _, builder| {
+        extractor.append(json.filter(|json| json.kind() != Kind::Bool), builder);
+    })
 }
 
 fn valued(call: &Call, result: DataType, value: fn(Json) -> Value) -> Result<Kernel> {

@@ -121,7 +121,7 @@ def zero_for_nan(left: str, right: str) -> bool:
 
 def has_two_scales(case: Case) -> bool:
     operands = set(re.findall(r"Decimal\(\d+, \d+\)|U?Int\d+", case.sql))
-    return "Decimal" in case.sql and len(operands) > 1 and case.expected.type == case.got.type
+    return "Decimal" in case.sql and len(operands) > 1 and not case.error
 
 
 def lacks_zone(case: Case) -> bool:
@@ -131,6 +131,10 @@ def lacks_zone(case: Case) -> bool:
 
 def is_variant_of_integers(case: Case) -> bool:
     return "Variant(" in case.expected.type and "UInt64" in case.sql and case.rows_agree(never)
+
+
+def has_only_nulls(case: Case) -> bool:
+    return set(case.expected.values) == set(case.got.values) == {r"\N"}
 
 
 def fails_beside_nulls(case: Case) -> bool:
@@ -182,6 +186,7 @@ RULES: list[tuple[str, str, Test]] = [
     ("text with no digit", "toDecimal.*|toDateTime64.*|timestamp|.*(CAST|Cast).*", given("'-?'", anything)),
     ("leading zeros in an address are decimal", ".*IP.*", given("'01", anything)),
     ("an empty match splits no character", "replaceRegexpAll", given(r"(?=.*[^ -~]).*'(a\*)?'")),
+    ("a FixedString that ClickHouse takes only if it is NULL", "basename", given("FixedString", has_only_nulls)),
     ("a bad constant is an error beside NULL too", ".*", fails_beside_nulls),
     ("a date, enum or address is no number", ".*", given(ODD, refused("ILLEGAL_TYPE|NO_COMMON|cannot be converted"))),
 ]

@@ -85,3 +85,7 @@ SELECT toStartOfHour(toDateTime('2025-10-05 02:45:00', 'Australia/Lord_Howe')), 
 -- In a zone that is not whole hours off UTC, seconds are counted from midnight.
 SELECT toStartOfInterval(toDateTime('2025-06-01 00:00:10', 'Asia/Kolkata'), INTERVAL 7 SECOND);
 --> 2025-06-01 00:00:07
+
+-- No clock shows a time after the year 9999.
+SELECT fromUnixTimestamp64Second(999999999999, 'Asia/Tokyo');
+--> 9999-12-31 23:59:59

@@ -129,3 +129,5 @@ SELECT domainRFC('http://[2001:db8::1]:80/'), domainRFC('http://[2001db8]:80/'),
 --> 2001:db8::1		80
 SELECT domain('http://[2001:db8::1]:80/'), domainRFC('http://me:pw@example.org/');
 --> 	example.org
+SELECT domainRFC('http://[2001:db8::1'), domainRFC('http://[2001:db8::1/x]');
+--> 	

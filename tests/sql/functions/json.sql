@@ -91,3 +91,11 @@ SELECT prettyPrintJSON('{"a":[2.0,1]}');
 -- A member that is null is listed only if the type can say so.
 SELECT JSONExtractKeysAndValues('{"a":null,"b":1}', 'Int8'), JSONExtractKeysAndValues('{"a":null,"b":1}', 'Nullable(Int8)'), JSONExtractKeysAndValues('{"a":null}', 'String');
 --> [('b',1)]	[('a',NULL),('b',1)]	[]
+
+-- A fraction is cut off for an integer of any width.
+SELECT JSONExtract('-7.9', 'Int8'), JSONExtract('-7.9', 'Int256');
+--> -7	-7
+
+-- `true` is 1 only to the function that is given a type.
+SELECT JSONExtractInt('true'), JSONExtractUInt('true'), JSONExtractFloat('true'), JSONExtract('true', 'Int64');
+--> 0	0	0	1

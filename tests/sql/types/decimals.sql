@@ -75,3 +75,13 @@ SELECT if(number = 0, toDecimal32(1, 0), toInt32(2147483647)) FROM numbers(2);
 --> 2147483647
 SELECT countDigits(toDecimal32('1.50', 2)), isDecimalOverflow(toDecimal32('100', 0), 2), isDecimalOverflow(toDecimal32('99', 0), 2);
 --> 3	1	0
+
+-- A number after VALUES must fit the digits that its column declares.
+CREATE TABLE prices (price Decimal(4, 2)) ENGINE = Memory;
+INSERT INTO prices VALUES (99.999), (-1e1), (0x10);
+INSERT INTO prices VALUES (100);
+--! ARGUMENT_OUT_OF_BOUND at `100`
+SELECT price FROM prices ORDER BY price;
+--> -10
+--> 16
+--> 99.99

@@ -79,6 +79,11 @@ impl<'a> Cells<'a> {
             return Ok(());
         }
         self.values.truncate(self.is_default.len());
+        let is_number = matches!(cell.as_literal(), Some(ast::Literal::Integer(_) | ast::Literal::Float(_)));
+        let is_plain = text.iter().all(|byte| byte.is_ascii_digit() || b"-.eE".contains(byte));
+        if is_number && is_plain && to.value_type().is_decimal() {
+            bail!(ArgumentOutOfBound, "the number has too many digits for {to}");
+        }
         let is_literal = is_keyword || is_null(cell);
         let formats = &execution.settings.formats;
         let allows_expressions = formats.input_format_values_interpret_expressions
