@@ -5,6 +5,7 @@ use base::{Result, bail, error};
 use column::kernels::{Comparison, SortOrder};
 use column::{DataType, Value, common_type};
 use expr::Expr;
+use expr::cast::CastMode;
 use operators::join::{JoinKind, Matches, Side};
 use syntax::ast::{self, JoinConstraint, JoinStrictness};
 
@@ -35,7 +36,7 @@ impl Binder<'_> {
         let is_asof = written.strictness == Some(JoinStrictness::Asof);
         sides.iter_mut().zip(may_be_missing).filter(|side| side.1 || is_asof).for_each(|(side, _)| side.materialize());
 
-        let mut shared = self.shared_columns(&mut sides, &written.constraint)?;
+        let mut shared = self.shared_columns(&mut sides, written)?;
         let mut conditions = self.join_conditions(&mut sides, &shared, written)?;
         let nearest = is_asof.then(|| take_nearest(&mut conditions, &sides[0].plan, &sides[1].plan)).transpose()?;
 
@@ -147,8 +148,9 @@ impl Binder<'_> {
     }
 
     /// The columns of USING, which on both sides take their common type and give up their plain names.
-    fn shared_columns(&mut self, sides: &mut [From; 2], constraint: &JoinConstraint) -> Result<Vec<Shared>> {
-        let written = match constraint {
+    fn shared_columns(&mut self, sides: &mut [From; 2], join: &ast::Join) -> Result<Vec<Shared>> {
+        let is_inner = join.kind == ast::JoinKind::Inner && join.strictness != Some(JoinStrictness::Asof);
+        let written = match &join.constraint {
             JoinConstraint::Using(columns) => columns.clone(),
             JoinConstraint::Natural => {
                 let columns = sides[0].tables.columns().iter();
@@ -174,7 +176,12 @@ impl Binder<'_> {
                     self.over_tables(&sides[0].tables, |binder| binder.unaliased(item)).map_err(|_| missing("left"))?
                 }
             };
-            let common = common_type([left.data_type(), right.data_type()]).map_err(|error| error.at(item.span))?;
+            let common = match common_type([left.data_type(), right.data_type()]) {
+                Err(_) if is_inner && [&left, &right].iter().all(|key| is_narrow_integer(key.data_type())) => {
+                    narrowed_keys(sides, [&left, &right])?
+                }
+                common => common.map_err(|error| error.at(item.span))?,
+            };
             let values = [left.cast(&common)?, right.cast(&common)?];
             for ((side, index), value) in sides.iter_mut().zip(indexes).zip(&values) {
                 if let Some(column) = index.map(|index| &mut side.tables.columns_mut()[index]) {
@@ -239,4 +246,20 @@ fn take_nearest(conditions: &mut Vec<Expr>, left: &Plan, right: &Plan) -> Result
             "an ASOF join needs equalities and one inequality of numbers or times, each between its two sides"
         )
     })
+}
+
+fn is_narrow_integer(data_type: &DataType) -> bool {
+    let data_type = data_type.value_type();
+    data_type.is_integer() && data_type.primitive().is_some()
+}
+
+/// No type holds both a signed and a large unsigned key. So an inner join has the narrower type, which this gives,
+/// and drops the rows whose keys that cannot hold, since they match nothing.
+fn narrowed_keys(sides: &mut [From; 2], keys: [&Expr; 2]) -> Result<DataType> {
+    let width = |key: &Expr| key.data_type().value_type().primitive().map(|kind| (kind.bytes(), kind.is_signed()));
+    let wider = usize::from(width(keys[0]) < width(keys[1]));
+    let narrow = keys[1 - wider].data_type().plain();
+    let fitted = keys[wider].clone().cast_with(&narrow.nullable(), CastMode::AccurateOrNull)?;
+    sides[wider].plan.push(Step::Filter(vec![fitted.is_null().negated()]));
+    Ok(if keys[wider].data_type().is_nullable() { narrow.nullable() } else { narrow })
 }

@@ -193,7 +193,8 @@ impl Tables {
             let mut others = self.columns.iter().filter(|other| other.table != column.table);
             others.any(|other| other.qualifiers.iter().any(|qualifier| qualifier == table))
         });
-        let is_shared = self.columns[..self.shared].iter().any(|shared| shared.name == column.name);
+        let is_in_last_join = self.count == 2 || column.table + 1 == self.count;
+        let is_shared = is_in_last_join && self.columns[..self.shared].iter().any(|shared| shared.name == column.name);
         let is_hidden = column.is_shadowed || column.needs_qualifier && !is_shared;
         if is_found && !is_hidden && !looks_qualified { column.name.clone() } else { column.qualified() }
     }

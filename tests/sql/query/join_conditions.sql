@@ -119,6 +119,8 @@ SELECT a, c FROM l FULL JOIN m ON l.k = m.k WHERE a = 'two' OR c = 'tres' ORDER 
 -- The plain name of a USING column has the common type, and the value of whichever side is there.
 SELECT k, toTypeName(k) FROM l JOIN r USING (k);
 --> 2	Nullable(Int64)
+SELECT k, toTypeName(k) FROM l JOIN (SELECT arrayJoin([1, 18446744073709551615]) AS k) AS large USING (k);
+--> 1	Nullable(Int16)
 SELECT k, l.k, m.k FROM l FULL JOIN m USING (k) ORDER BY ALL;
 --> -1	-1	\N
 --> 1	1	1
@@ -172,6 +174,9 @@ SELECT k FROM l, r, m;
 SELECT * FROM l, r, m LIMIT 0 FORMAT TSVWithNames;
 --> l.k	a	r.k	b	m.k	c
 SELECT l.* FROM l JOIN m USING (k), numbers(1) AS once FORMAT TSVWithNames;
+--> l.k	a
+--> 1	one
+SELECT l.* FROM l, numbers(1) AS once JOIN m USING (k) FORMAT TSVWithNames;
 --> l.k	a
 --> 1	one
 SELECT c FROM l JOIN m AS first ON l.k = first.k JOIN m AS second ON second.k = 3;
