@@ -146,6 +146,8 @@ settings! {
         allow_replace_partition_from_empty_source: bool = false,
         /// Whether a TTL may be the same for all rows, or read the clock.
         allow_suspicious_ttl_expressions: bool = false,
+        /// A table with so many parts in one partition takes no INSERT; 0 leaves it to the table's setting.
+        parts_to_throw_insert: u64 = 0,
         /// Whether detached parts may be dropped.
         allow_drop_detached: bool = true,
         /// Whether a table is kept from being dropped or renamed while a dictionary or another table reads it.

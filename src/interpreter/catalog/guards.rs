@@ -1,6 +1,6 @@
 //! What keeps a statement from changing or removing a table.
 
-use base::{Result, bail, error};
+use base::{Result, Settings, bail, error};
 use mergetree::PartInfo;
 
 use super::{Definition, Key, Kind, Read, Stored};
@@ -17,7 +17,7 @@ impl Stored {
 
     /// Whether the limits in the table's settings let it take another part. It has none of its own accord. As in
     /// ClickHouse, the rows that pass a limit on its size are still taken, and the next are not.
-    pub fn expect_room(&self) -> Result<()> {
+    pub fn expect_room(&self, settings: &Settings) -> Result<()> {
         let parts = &self.entry.parts;
         let total = |size: fn(&PartInfo) -> u64| parts.iter().map(size).sum::<u64>();
         let partitions = parts.chunk_by(|left, right| left.partition.id == right.partition.id);
@@ -29,7 +29,8 @@ impl Stored {
             ("max_table_size_bytes_uncompressed", total(|part| part.plain_bytes), "bytes before encoding"),
         ];
         for (setting, size, unit) in sizes {
-            if let Some(limit) = self.definition.number_setting(setting).filter(|&limit| 0 < limit && limit < size) {
+            let of_query = Some(settings.parts_to_throw_insert).filter(|&limit| limit > 0 && setting == "parts_to_throw_insert");
+            if let Some(limit) = of_query.or_else(|| self.definition.number_setting(setting)).filter(|&limit| 0 < limit && limit < size) {
                 let error = error!(
                     TableSizeLimitExceeded,
                     "`{}` would have more than {limit} {unit}, its `{setting}`", self.key

@@ -86,6 +86,7 @@ INSERT INTO few VALUES (1);
 INSERT INTO few VALUES (2);
 INSERT INTO few VALUES (3);
 --! TOO_MANY_PARTS
+INSERT INTO few SETTINGS parts_to_throw_insert = 3 VALUES (4);
 SELECT count() FROM few;
 --> 2
 CREATE TABLE signed (id UInt8, sign Int8) ENGINE = CollapsingMergeTree(sign) ORDER BY id SETTINGS add_implicit_sign_column_constraint_for_collapsing_engine = 1;

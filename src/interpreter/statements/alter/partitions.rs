@@ -204,7 +204,7 @@ pub fn transfer(execution: &Execution, table: &Stored, partition: &Partition, ac
             )?;
         }
         let entry = commit.standing_table(target.entry.id, &copy.to)?.clone();
-        Stored { entry, ..target.clone() }.expect_room()?;
+        Stored { entry, ..target.clone() }.expect_room(&execution.settings)?;
         commit.add_parts(target.entry.id, &copy.to, copies)
     })
 }

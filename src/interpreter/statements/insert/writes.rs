@@ -184,7 +184,7 @@ impl<'a> Writes<'a> {
                 table.entry.id = if table.entry.id == 0 { created } else { table.entry.id };
                 if let Some(schema) = schema {
                     table.entry.parts.clone_from(&commit.standing_table(table.entry.id, schema)?.parts);
-                    table.expect_room()?;
+                    table.expect_room(&self.execution.settings)?;
                     commit.add_parts(table.entry.id, schema, std::mem::take(parts))?;
                     table.entry.parts.clone_from(&commit.standing_table(table.entry.id, schema)?.parts);
                 }
