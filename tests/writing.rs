@@ -29,6 +29,7 @@ fn new_rows_follow_the_layout_of_the_file() {
         ("a.csv", "id;price\n1;2,5\n", "2, 3", "2;3\n"),
         ("a.tsv", "1\t\"a\"\"b\"\n2\t\"c\"\n", "3, 'd\"'", "3\t\"d\"\"\"\n"),
         ("a.jsonl", "{\"a\":1}", "2 AS a", "\n{\"a\":2}\n"),
+        ("a.csv", "\"value\",\"x\"\n", "'a' AS name, 'b' AS value", "\"a\",\"b\"\n"),
         ("a.csv", "", "1", "1\n"),
     ] {
         assert_eq!(appended(name, before, select), Ok(format!("{before}{added}")), "{before:?}");
@@ -48,6 +49,11 @@ fn rows_that_could_not_be_read_back_are_refused() {
         ("a.csv", b"PAR1....PAR1", "2", "Parquet"),
         ("a.tsv", b"1\tC:\\Users\n", "2, 'a'", "backslashes"),
         ("a.jsonl", b"[{\"a\":1}]", "2 AS a", "one JSON array"),
+        ("a.jsonl", b"{\n\t\"meta\":\n\t[\n\t\t{\"name\": \"a\"}]}\n", "2 AS a", "one JSON document"),
+        ("a.jsonl", b"1,2\n", "2 AS a", "no JSON"),
+        ("a.jsonl", b"{\"a\":1}\n{\"a\":", "2 AS a", "middle of a row"),
+        ("a.csv", b"{\"a\":1}\n", "2", "is JSON"),
+        ("a.csv", b"b,a\nx,y\n", "'1' AS a, '2' AS b", "either data or a header"),
         ("a.csv.gz", b"1\n2\n", "3", "cannot read"),
         ("a.csv.br", b"\x0b\x00\x80\x31\x03", "3", "Brotli"),
     ] {
@@ -58,6 +64,18 @@ fn rows_that_could_not_be_read_back_are_refused() {
     sandbox.query("INSERT INTO FUNCTION file('a.native') SELECT 1 AS a");
     let run = sandbox.run(&["-q", "INSERT INTO FUNCTION file('a.native') SELECT 'x' AS a"]);
     assert!(run.stderr.contains("other names or types"), "{run:?}");
+    for (first, second, cause) in [
+        ("Parquet", "RowBinary", "is Parquet"),
+        ("TSVWithNamesAndTypes", "TSVWithNamesAndTypes", "says that `a` is UInt8"),
+    ] {
+        sandbox.query(&format!("SELECT 1 AS a INTO OUTFILE 'b' TRUNCATE FORMAT {first}"));
+        let run = sandbox.run(&["-q", &format!("SELECT 'x' AS a INTO OUTFILE 'b' APPEND FORMAT {second}")]);
+        assert!(run.stderr.contains(cause), "{run:?}");
+    }
+    let file = "file('c', JSONCompactEachRowWithNames)";
+    let swapped =
+        format!("INSERT INTO FUNCTION {file} SELECT 1 AS a, 2 AS b; INSERT INTO FUNCTION {file} SELECT 4 AS b, 3 AS a");
+    assert_eq!(sandbox.query(&format!("{swapped}; FROM {file}")), "1\t2\n3\t4\n");
 }
 
 #[test]

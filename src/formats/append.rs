@@ -4,7 +4,7 @@ use std::io::{self, Cursor, Read, Write};
 use std::sync::Arc;
 
 use base::{FormatSettings, Result, bail};
-use column::{Chunk, Field, Header};
+use column::{Chunk, Field, Header, common_type};
 
 use crate::read::Input;
 use crate::registry::{Escaping, Family, Heading};
@@ -26,6 +26,8 @@ pub struct DelimitedLayout {
     pub(crate) has_final_delimiters: bool,
     /// Empty without a header.
     pub(crate) names: Vec<String>,
+    /// Whether nothing shows that the names are no data, since all rows are text.
+    pub(crate) are_names_guessed: bool,
     pub(crate) has_decimal_commas: bool,
 }
 
@@ -65,7 +67,7 @@ impl Continuation {
         }
         let mut head = Vec::new();
         existing.by_ref().take(HEAD_BYTES).read_to_end(&mut head).map_err(|cause| read_failure(name, cause))?;
-        if let Some(what) = format.is_lines().then(|| obstacle(format, &head)).flatten() {
+        if let Some(what) = obstacle(format, &head) {
             bail!(CannotAppendToFile, "{name} is {what}, so {} cannot be appended to it", format.name());
         }
         let mut continuation = Self::plain(format, header, settings);
@@ -99,7 +101,25 @@ impl Continuation {
             None if format.is_binary() && schema.header() != header => {
                 bail!(CannotAppendToFile, "the columns of {name} have other names or types than the new rows")
             }
+            None if matches!(format.family, Family::JsonArrays(_, Heading::Names | Heading::NamesAndTypes)) => {
+                let names = Vec::from_iter(schema.header().iter().map(|field| field.name.clone()));
+                continuation.match_names(&names, false, name, header, header)?;
+            }
             None => {}
+        }
+        if let Family::Delimited(_, Heading::NamesAndTypes) | Family::JsonArrays(_, Heading::NamesAndTypes) =
+            format.family
+        {
+            for (Field { name: column, data_type }, &given) in schema.header().iter().zip(&continuation.order) {
+                let given = &header[given].data_type;
+                let holds = common_type([data_type, given]).is_ok_and(|common| common.plain() == data_type.plain());
+                if !holds && options.structure.is_none() && !data_type.is_string() {
+                    bail!(
+                        CannotAppendToFile,
+                        "{name} says that `{column}` is {data_type}, and the new rows have {given}"
+                    );
+                }
+            }
         }
         Ok(continuation)
     }
@@ -134,19 +154,37 @@ impl Continuation {
         if let Some(width) = layout.width.filter(|&width| width != fields.len()) {
             return Err(other_width(name, width, fields.len()));
         }
-        // Columns go by position, unless their names say otherwise.
+        self.match_names(&layout.names, layout.are_names_guessed, name, header, &fields)
+    }
+
+    /// Columns go by position, unless the `names` of the file say otherwise. `fields` are what `header` is written as.
+    fn match_names(
+        &mut self,
+        names: &[String],
+        are_guessed: bool,
+        name: &str,
+        header: &Header,
+        fields: &[Field],
+    ) -> Result<()> {
         let named = |name: &String| fields.iter().position(|field| field.name == *name);
-        let places = Vec::from_iter(in_declared_case(&layout.names, &fields).iter().map(named));
+        let places = Vec::from_iter(in_declared_case(names, fields).iter().map(named));
         if places.iter().enumerate().all(|(column, place)| place.is_none_or(|place| place == column)) {
             return Ok(());
         }
         let is_permutation =
             (0..header.len()).all(|column| places.contains(&Some(column))) && places.len() == header.len();
-        if !is_permutation {
+        if are_guessed && !is_permutation {
+            return Ok(());
+        } else if are_guessed {
+            bail!(
+                CannotAppendToFile,
+                "the first row of {name} is either data or a header with the columns in another order"
+            );
+        } else if !is_permutation {
             bail!(
                 CannotAppendToFile,
                 "{name} has the columns {}, and the new rows have some of them in other places",
-                layout.names.join(", ")
+                names.join(", ")
             );
         }
         self.order = places.into_iter().flatten().collect();
@@ -170,17 +208,33 @@ fn other_width(name: &str, found: usize, given: usize) -> base::Error {
     base::error!(CannotAppendToFile, "{name} has {found} columns, and the new rows have {given}")
 }
 
-/// What a file is, if lines of text in this format cannot follow its bytes.
+/// What a file is, if rows in this format cannot follow its bytes.
 fn obstacle(format: &Format, head: &[u8]) -> Option<&'static str> {
     let is_json_objects = matches!(format.family, Family::JsonObjects(_) | Family::PrettyJsonObjects);
     let text = head.strip_prefix("\u{feff}".as_bytes()).unwrap_or(head).trim_ascii_start();
     match Format::by_content(head) {
+        // Binary rows may begin with any bytes, but hardly with the long mark of a format that has an end.
+        found if !format.is_lines() => {
+            let has_end = matches!(found.family, Family::Parquet | Family::Avro | Family::Arrow { is_stream: false });
+            (has_end && format.is_binary()).then(|| found.name())
+        }
         _ if Compression::by_content(head).is_some() => Some("compressed"),
         _ if head.starts_with(b"\xff\xfe") || head.starts_with(b"\xfe\xff") => Some("in UTF-16"),
         _ if is_json_objects && text.starts_with(b"[") => Some("one JSON array"),
+        _ if is_json_objects && is_json_document(text) => Some("one JSON document"),
+        _ if is_json_objects && text.first().is_some_and(|&first| first != b'{') => Some("no JSON"),
+        _ if matches!(format.family, Family::Delimited(Escaping::Quotes, _)) && text.starts_with(b"{\"") => {
+            Some("JSON")
+        }
         found if found.is_binary() || matches!(found.family, Family::Workbook { .. }) => Some(found.name()),
         _ => None,
     }
+}
+
+/// Whether it begins as the JSON format does, whose reader stops at the end of its `data`.
+fn is_json_document(text: &[u8]) -> bool {
+    let squeezed = Vec::from_iter(text.iter().copied().filter(|byte| !byte.is_ascii_whitespace()).take(16));
+    squeezed.starts_with(br#"{"meta":[{"name""#)
 }
 
 /// Gives a writer or an encoder the columns in another order.
@@ -198,7 +252,7 @@ impl Encoder for Reordered<Arc<dyn Encoder>> {
     }
 }
 
-/// The writers of CSV and TSV all have an encoder, so their own chunks are bytes already.
+/// The writers of rows of text all have an encoder, so their own chunks are bytes already.
 impl Writer for Reordered<Box<dyn Writer>> {
     fn encoder(&self) -> Option<Arc<dyn Encoder>> {
         Some(Arc::new(Reordered(self.0.encoder()?, self.1.clone())))

@@ -220,6 +220,13 @@ impl Format {
         !self.is_binary() && !matches!(self.family, Family::Blob | Family::Null)
     }
 
+    /// Whether a whole row can end in this byte. A file that ends otherwise was cut short.
+    pub fn may_end_in(&self, byte: u8) -> bool {
+        let is_json =
+            matches!(self.family, Family::JsonObjects(_) | Family::PrettyJsonObjects | Family::JsonArrays(..));
+        !is_json || byte.is_ascii_whitespace() || b"}]".contains(&byte)
+    }
+
     /// Whether it can use colours, and then lets no other escape sequence through.
     pub fn may_paint(&self) -> bool {
         matches!(self.family, Family::Pretty { may_paint: true, .. } | Family::Vertical)

@@ -3,11 +3,11 @@
 use std::collections::{BTreeSet, HashMap};
 
 use base::{Result, bail};
-use column::{Field, Scalar};
+use column::{DataType, Field, Scalar};
 use expr::{Expr, Kernel};
 use syntax::ast::{self, DefaultKind, ExprKind};
 
-use super::{Definition, nested_name};
+use super::{Definition, converted_in_range, nested_name};
 use crate::execution::Execution;
 
 /// The value of the column at a position in a definition, if it is given.
@@ -33,7 +33,8 @@ impl Execution<'_> {
             if value.data_type().is_nothing() && is_default.is_some() {
                 continue;
             }
-            let value = value.cast(data_type).map_err(|error| error.context(format!("for the column `{name}`")))?;
+            let value =
+                stored_as(value, data_type, name).map_err(|error| error.context(format!("for the column `{name}`")))?;
             match is_default {
                 Some(is_default) => partly_given[column] = Some((is_default, value)),
                 None => given[column] = Some(value),
@@ -95,6 +96,7 @@ impl<'a> Defaults<'a> {
             shown = (0..definition.fields.len()).collect();
             execution.bind(written, &definition.fields)
         })?;
+        let value = if definition.is_read_by_ttl(column) { execution.saturated(&value)? } else { value };
         let inputs = value.columns().into_iter().map(|id| Ok((id, self.value(shown[id.index()])?)));
         let inputs = inputs.collect::<Result<HashMap<_, _>>>()?;
         let value = value.replace(&mut |part| inputs.get(&part.as_column()?).cloned());
@@ -121,7 +123,19 @@ impl<'a> Defaults<'a> {
     }
 }
 
+/// Casts a value that is inserted. A day or time beyond the range of its column is an error, since it would turn into
+/// one that looks just as good, and perhaps has expired.
+fn stored_as(value: Expr, to: &DataType, column: &str) -> Result<Expr> {
+    let may_wrap = matches!(value.data_type().value_type(), DataType::Date32 | DataType::DateTime64(..))
+        && matches!(to.value_type(), DataType::Date | DataType::DateTime(_));
+    if may_wrap { converted_in_range(value, to, column) } else { value.cast(to) }
+}
+
 impl Definition {
+    fn is_read_by_ttl(&self, column: usize) -> bool {
+        self.ttl_times().any(|time| named_columns(self, time).contains(&column))
+    }
+
     /// The name of an EPHEMERAL column that the default of a column reads, by way of ALIAS columns or not.
     pub fn ephemeral_input(&self, column: usize) -> Option<&str> {
         // A definition that is yet to be validated may have aliases that read each other.

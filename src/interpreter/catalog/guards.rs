@@ -29,8 +29,11 @@ impl Stored {
             ("max_table_size_bytes_uncompressed", total(|part| part.plain_bytes), "bytes before encoding"),
         ];
         for (setting, size, unit) in sizes {
-            let of_query = Some(settings.parts_to_throw_insert).filter(|&limit| limit > 0 && setting == "parts_to_throw_insert");
-            if let Some(limit) = of_query.or_else(|| self.definition.number_setting(setting)).filter(|&limit| 0 < limit && limit < size) {
+            let of_query =
+                Some(settings.parts_to_throw_insert).filter(|&limit| limit > 0 && setting == "parts_to_throw_insert");
+            if let Some(limit) =
+                of_query.or_else(|| self.definition.number_setting(setting)).filter(|&limit| 0 < limit && limit < size)
+            {
                 let error = error!(
                     TableSizeLimitExceeded,
                     "`{}` would have more than {limit} {unit}, its `{setting}`", self.key

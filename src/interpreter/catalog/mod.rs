@@ -6,6 +6,7 @@
 mod codecs;
 mod columns;
 mod combiner;
+mod convert;
 mod defaults;
 mod definition;
 mod dictionary;
@@ -32,6 +33,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 pub use columns::{nested_name, structure};
+pub use convert::converted_in_range;
 pub use definition::{Definition, Kind};
 pub use dictionary::attribute_names;
 pub use engine::Engine;
@@ -43,6 +45,7 @@ use merges::Merges;
 use mergetree::Directory;
 pub use reads::{Read, Reads};
 pub use references::{has_parameters, reads_one_source};
+pub use skip_index::expect_plain_tokens;
 use syntax::ast;
 pub use triggers::query_for_insert;
 use triggers::views_of;

@@ -23,7 +23,7 @@ impl Execution<'_> {
 
     /// The same time, but that each step which would take it beyond the horizon gives the horizon. In a query such a
     /// step wraps around, which here would put a row that is to be kept for a century long past its time.
-    fn saturated(&self, time: &Expr) -> Result<Expr> {
+    pub(super) fn saturated(&self, time: &Expr) -> Result<Expr> {
         let is_moment = |value: &&Expr| value.data_type().value_type().is_date_or_time();
         if !is_moment(&time) || time.operation().is_none_or(|operation| !operation.lambda_parameters().is_empty()) {
             return Ok(time.clone());
@@ -41,7 +41,9 @@ impl Execution<'_> {
             let moment = Scalar::new(Value::Int(seconds.into()), DataType::DateTime(Zone::SESSION));
             Expr::from(moment).cast(time.data_type())
         };
-        let too_late = self.call("greater", [estimate.clone(), float(HORIZON as f64)])?;
+        // A time that has been held at the horizon is not known, so no step leads back from there.
+        let was_held = self.call("greater", [self.seconds(start)?, float((HORIZON - 2 * SECONDS_PER_DAY) as f64)])?;
+        let too_late = Expr::or([was_held, self.call("greater", [estimate.clone(), float(HORIZON as f64)])?]);
         // Far enough before 1970 to be sure of it, in spite of months that differ in length.
         let too_early = self.call("less", [estimate, float(-366.0 * SECONDS_PER_DAY as f64)])?;
         let branches = vec![(too_late, at(HORIZON)?), (too_early, at(2 * SECONDS_PER_DAY)?)];

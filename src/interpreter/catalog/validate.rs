@@ -5,7 +5,6 @@ use column::{DataType, Field};
 use expr::{ColumnId, Expr};
 use syntax::ast::{self, DefaultKind};
 
-use super::skip_index::expect_plain_tokens;
 use super::{Definition, Engine, Stored, key_parts};
 use crate::execution::Execution;
 use crate::lookups;
@@ -37,7 +36,6 @@ impl Execution<'_> {
             validate_names(&definition.stored_fields())?;
             self.validate_keys(definition)?;
             self.validate_ttl(definition)?;
-            definition.schema.indexes.iter().try_for_each(expect_plain_tokens)?;
         } else {
             let ast::Storage { partition_by, primary_key, order_by, sample_by, .. } = &definition.storage;
             let has_key = partition_by.is_some() || primary_key.is_some() || order_by.is_some() || sample_by.is_some();

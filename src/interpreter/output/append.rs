@@ -89,6 +89,9 @@ impl Append {
                 .and_then(|file| file.read_exact_at(std::slice::from_mut(&mut last.0), length - 1)),
         };
         read.map_err(|cause| read_failure(&self.name(), cause))?;
+        if !self.format.may_end_in(last.0) {
+            bail!(CannotAppendToFile, "{} ends in the middle of a row", self.name());
+        }
         Ok(self.format.is_lines() && last.0 != b'\n')
     }
 

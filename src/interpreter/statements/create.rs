@@ -8,7 +8,8 @@ use syntax::ast::{self, DefaultKind, IfExists, TableOrigin, TableSource};
 
 use super::insert::Writes;
 use crate::catalog::{
-    Definition, Engine, Key, Kind, SYSTEM_DATABASE, Stored, TableId, expect_database, has_parameters, table_settings,
+    Definition, Engine, Key, Kind, SYSTEM_DATABASE, Stored, TableId, expect_database, expect_plain_tokens,
+    has_parameters, table_settings,
 };
 use crate::execution::Execution;
 
@@ -251,7 +252,10 @@ fn expect_replaceable(execution: &Execution, new: &Stored) -> Result<()> {
     let is_table = matches!(old.definition.kind, Kind::Table | Kind::Function(_));
     let is_clash = match new.definition.kind {
         Kind::Dictionary(_) => !old.definition.is_dictionary(),
-        Kind::View(_) | Kind::MaterializedView { .. } => is_table && execution.has_rows(&old)?,
+        Kind::MaterializedView { to: None, .. } if !is_table => false,
+        Kind::View(_) | Kind::MaterializedView { .. } => {
+            execution.has_rows(&old)? || !old.entry.detached_parts.is_empty()
+        }
         Kind::Table | Kind::Function(_) => false,
     };
     if is_clash {
@@ -290,12 +294,18 @@ fn add(
     let table = Stored { key, entry, definition, snapshot: Snapshot::default() };
     execution.without_reads().validate(&table)?;
     execution.expect_ttl_of_row(&table.definition, None)?;
+    table.definition.schema.indexes.iter().try_for_each(expect_plain_tokens)?;
     execution.expect_dimensions_in_key(&table)?;
     expect_replaceable(execution, &table)?;
     let mut settings = execution.settings.clone();
     if let FirstRows::Clone(_) = rows {
-        settings =
-            Settings { r#final: false, optimize_on_insert: false, max_partitions_per_insert_block: 0, ..settings };
+        settings = Settings {
+            max_threads: settings.max_threads,
+            optimize_on_insert: false,
+            max_partitions_per_insert_block: 0,
+            max_partitions_to_read: 0,
+            ..Settings::default()
+        };
     }
     let execution = &Execution { settings, ..execution.clone() };
     let mut writes = Writes::new(execution, table.key.is_temporary());

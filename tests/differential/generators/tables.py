@@ -328,8 +328,10 @@ def on_purpose(difference: Difference) -> str | None:
     if sorted(row.replace("1900-01-01", "1970-01-01") for row in expected) == sorted(got):
         return "the default of Date32"
     history = "\n".join(statement.sql for statement in difference.setup)
-    if difference.statement.subject.endswith("Memory") and "RENAME COLUMN" in history:
-        return "a column of a Memory table keeps its values when it is renamed"
+    if difference.statement.subject.endswith("Memory") and re.search("(RENAME|CLEAR) COLUMN", history):
+        return "the columns of a Memory table are renamed and cleared as any others"
+    if re.search(r"CLEAR COLUMN (c\d+)[\s\S]*MODIFY COLUMN \1r* .*(DEFAULT|MATERIALIZED)", history):
+        return "CLEAR COLUMN stores the default that the column has then"
     added_enums = re.findall(r"ADD COLUMN (\w+) Enum8", history)
     if any(re.search(rf"ADD COLUMN .*toString\({name}r*\)", history) for name in added_enums):
         return "a default sees an added Enum column as an Enum"

@@ -201,3 +201,9 @@ SELECT * FROM ring ORDER BY id;
 --> 3
 --> 4
 --> 5
+
+-- A Bool is no number to add up.
+CREATE TABLE flags (id UInt8, count UInt8, is_new Bool) ENGINE = SummingMergeTree ORDER BY id;
+INSERT INTO flags VALUES (1, 1, false);
+INSERT INTO flags VALUES (1, 1, true);
+SELECT * FROM flags FINAL;

@@ -237,3 +237,8 @@ ALTER TABLE indexed MODIFY COLUMN size String;
 CREATE TABLE null_key (id Nullable(UInt8)) ENGINE = MergeTree ORDER BY id;
 --! ILLEGAL_COLUMN at `id`
 CREATE TABLE null_key (id Nullable(UInt8)) ENGINE = MergeTree ORDER BY id SETTINGS allow_nullable_key = 1;
+
+-- Unlike ClickHouse, a view does not take the place of a materialized view's rows, or of detached parts.
+CREATE OR REPLACE VIEW part_copy AS SELECT 1;
+ALTER TABLE two_parts DETACH PARTITION ALL;
+CREATE OR REPLACE VIEW two_parts AS SELECT 1;

@@ -68,6 +68,8 @@ SELECT count() FROM kept;
 ALTER TABLE kept MODIFY TTL moment + INTERVAL 36500 DAY - INTERVAL 1 DAY;
 SELECT count() FROM kept;
 --> 1
+ALTER TABLE kept MODIFY TTL moment + INTERVAL 100 YEAR - INTERVAL 90 YEAR;
+SELECT count() FROM kept;
 ALTER TABLE kept MODIFY TTL least(moment + INTERVAL 36500 DAY, moment + INTERVAL 1 DAY);
 SELECT count() FROM kept;
 --> 0
@@ -155,3 +157,9 @@ SELECT count() FROM later;
 ALTER TABLE later MODIFY TTL toDate('2001-01-01') SETTINGS allow_suspicious_ttl_expressions = 1;
 SELECT count() FROM later;
 --> 0
+
+-- Unlike ClickHouse, nor does the default of a column that a TTL reads wrap around.
+CREATE TABLE planned (made DateTime, ends DateTime DEFAULT made + INTERVAL 36500 DAY, until DateTime MATERIALIZED made + 36500 * 86400) ENGINE = MergeTree ORDER BY made TTL least(ends, until);
+INSERT INTO planned (made) VALUES ('2020-05-05 10:00:00');
+OPTIMIZE TABLE planned FINAL;
+SELECT ends, until FROM planned;

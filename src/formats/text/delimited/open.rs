@@ -65,6 +65,9 @@ pub(in crate::text) fn open(mut sample: Sample, escaping: Escaping, heading: Hea
         width: (!syntax.allows_any_width).then_some(top.names().len()),
         has_final_delimiters: options.sniffs && syntax.allows_final_delimiter,
         names: if heading == Heading::None { Vec::new() } else { top.names().to_vec() },
+        are_names_guessed: may_have_heading
+            && options.structure.is_none()
+            && header.iter().all(|field| field.data_type.value_type().is_string()),
         has_decimal_commas: syntax.columns.iter().any(Origin::has_decimal_commas),
     };
     Ok(TextSchema { layout: Some(layout), ..sample.finish(header, syntax) })

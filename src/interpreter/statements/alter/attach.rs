@@ -9,9 +9,8 @@ use mergetree::{MergeTree, PartInfo, PartOrigin, Schema, StagedPart, TableEntry,
 use storage::{ScanRequest, Table};
 use syntax::ast::Partition;
 
-use super::columns::converted_in_range;
 use super::{Selection, keys_by_id};
-use crate::catalog::{Definition, Stored};
+use crate::catalog::{Definition, Stored, converted_in_range};
 use crate::execution::Execution;
 
 pub fn attach(execution: &Execution, table: &Stored, partition: &Partition) -> Result<()> {

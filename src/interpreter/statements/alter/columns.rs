@@ -2,12 +2,12 @@
 
 use base::{Error, Result, error};
 use column::DataType;
-use expr::cast::{self, cast_in_range, keeps_order};
-use expr::{Expr, Kernel};
+use expr::Expr;
+use expr::cast::keeps_order;
 use syntax::ast::{self, ColumnDefinition, ColumnProperty, DefaultKind, ExprKind, Name, Position};
 
 use super::{Alteration, ColumnState, unknown_column};
-use crate::catalog::{Definition, nested_name};
+use crate::catalog::{Definition, converted_in_range, nested_name};
 
 /// How a column takes part in the keys, from the least to the most binding.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -235,20 +235,6 @@ impl Alteration<'_> {
         self.definition.expressions_mut().into_iter().for_each(|expr| rename(expr, &from.text, to));
         Ok(())
     }
-}
-
-/// The values of a column in its new type. The old ones are gone afterwards, so none may wrap around.
-pub fn converted_in_range(value: Expr, to: &DataType, column: &str) -> Result<Expr> {
-    let (from, target, column) = (value.data_type().clone(), to.clone(), column.to_owned());
-    if from == target {
-        return Ok(value);
-    }
-    cast::check(&from, to)?;
-    let kernel = Kernel::new(to.clone(), move |args| {
-        cast_in_range(args.column(0), &from, &target)
-            .map_err(|error| error.context(format!("in the column `{column}`")))
-    });
-    Ok(kernel.taking_nulls().call("CAST", vec![value]))
 }
 
 /// Whether a column that changes its type leaves every row in its partition and its place.

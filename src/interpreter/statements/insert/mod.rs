@@ -13,8 +13,7 @@ use crate::catalog::{Stored, reads_one_source};
 use crate::execution::Execution;
 
 pub fn interpret(execution: &Execution, insert: &ast::Insert) -> Result<()> {
-    let execution =
-        &if may_be_cut_short(execution, &insert.source)? { execution.clone() } else { execution.without_breaks() };
+    let execution = &if may_be_cut_short(execution, insert)? { execution.clone() } else { execution.without_breaks() };
     let name = match &insert.target {
         InsertTarget::Table(name) => name,
         InsertTarget::Function { function, partition_by } => {
@@ -39,8 +38,16 @@ pub fn interpret(execution: &Execution, insert: &ast::Insert) -> Result<()> {
 
 /// A `break` limit may end a query of one table or generator, which then inserts fewer rows. Were it to end a subquery
 /// or a join, the rows would be wrong.
-fn may_be_cut_short(execution: &Execution, source: &InsertSource) -> Result<bool> {
-    let InsertSource::Query { query: query @ ast::Query::Select(select), .. } = source else { return Ok(false) };
+fn may_be_cut_short(execution: &Execution, insert: &ast::Insert) -> Result<bool> {
+    let InsertSource::Query { query: query @ ast::Query::Select(select), .. } = &insert.source else {
+        return Ok(false);
+    };
+    // The rows would take the place of a whole file, which may be the very one that they are from.
+    let of_function =
+        if let InsertTarget::Function { function, .. } = &insert.target { &function.settings[..] } else { &[] };
+    if execution.settings.formats.engine_file_truncate_on_insert || !of_function.is_empty() {
+        return Ok(false);
+    }
     let is_view = match select.from.as_ref().map(|from| &from.first.source) {
         Some(TableSource::Table(name)) => {
             execution.find(&execution.key(name)?)?.is_some_and(|table| table.definition.is_view())
