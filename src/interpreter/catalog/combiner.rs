@@ -31,7 +31,7 @@ fn column(fields: &[Field], argument: &ast::Expr, wanted: &str, test: fn(&DataTy
 }
 
 fn is_summable(data_type: &DataType) -> bool {
-    data_type.value_type().is_any_number() && *data_type.value_type() != DataType::Bool
+    data_type.value_type().is_any_number()
 }
 
 impl Execution<'_> {

@@ -26,7 +26,7 @@ pub fn table(execution: &Execution, create: &ast::CreateTable) -> Result<()> {
             let plan = execution.planner().plan(query)?;
             let header = plan.header().to_vec();
             if !empty {
-                rows = FirstRows::Query(plan);
+                rows = FirstRows::Query(Box::new(plan));
             }
             header
         }
@@ -68,7 +68,7 @@ pub fn table(execution: &Execution, create: &ast::CreateTable) -> Result<()> {
 /// What a new table or view is filled with.
 enum FirstRows<'a> {
     None,
-    Query(QueryPlan),
+    Query(Box<QueryPlan>),
     /// All that another table stores.
     Clone(&'a ast::TableName),
 }
@@ -166,7 +166,7 @@ pub fn view(execution: &Execution, create: &ast::CreateView) -> Result<()> {
         key,
         definition,
         create.if_exists,
-        plan.filter(|_| populate).map_or(FirstRows::None, FirstRows::Query),
+        plan.filter(|_| populate).map(Box::new).map_or(FirstRows::None, FirstRows::Query),
     )
 }
 
@@ -312,13 +312,13 @@ fn add(
     match (rows, &table.definition.kind) {
         (FirstRows::None, _) => {}
         (FirstRows::Clone(source), _) => add_clone(execution, &mut writes, &table, source)?,
-        (FirstRows::Query(plan), Kind::MaterializedView { .. }) => writes.add_to_view(&table, plan)?,
+        (FirstRows::Query(plan), Kind::MaterializedView { .. }) => writes.add_to_view(&table, *plan)?,
         (FirstRows::Query(plan), _) => {
             // Declared columns are filled in order, or by name if the query gives only some of them.
             let by_name = plan.header().iter().map(|Field { name, .. }| table.definition.position(name));
             let ordinary = table.definition.ordinary();
             let columns = by_name.collect::<Option<Vec<_>>>().filter(|columns| columns.len() != ordinary.len());
-            writes.add_query(&table, &columns.unwrap_or(ordinary), plan)?;
+            writes.add_query(&table, &columns.unwrap_or(ordinary), *plan)?;
         }
     }
     let mut replaced = None;

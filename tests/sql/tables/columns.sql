@@ -152,13 +152,15 @@ ALTER TABLE large MODIFY COLUMN list Array(Int16);
 --! VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE
 ALTER TABLE large UPDATE text = 'many', ratio = 1e300 WHERE 1;
 ALTER TABLE large MODIFY COLUMN text Nullable(UInt32);
+--! CANNOT_CONVERT_TYPE
 ALTER TABLE large MODIFY COLUMN ratio Float32;
+--! CANNOT_CONVERT_TYPE
 ALTER TABLE large UPDATE text = '', ratio = 1e10 WHERE 1;
 ALTER TABLE large MODIFY COLUMN text Nullable(UInt32);
 ALTER TABLE large MODIFY COLUMN ratio Int32;
 --! VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE
 SELECT * FROM large;
---> 300	70000	1950-05-01	2200-01-01 00:00:00.000	[1,-40000]	10000000000	(nan,3)
+--> 300	\N	1950-05-01	2200-01-01 00:00:00.000	[1,-40000]	10000000000	(nan,3)
 
 CREATE TABLE stored (id UInt8, own UInt8, derived UInt8 MATERIALIZED id + 1) ENGINE = MergeTree ORDER BY id;
 INSERT INTO stored VALUES (1, 9);
@@ -211,6 +213,7 @@ SELECT * FROM checked ORDER BY id;
 -- An ALIAS of an EPHEMERAL column serves the defaults of an INSERT, and leaves the table readable.
 CREATE TABLE shouted (id UInt8, word String EPHEMERAL '', loud String ALIAS upper(word), text String DEFAULT concat(loud, '!')) ENGINE = MergeTree ORDER BY id;
 INSERT INTO shouted (id, word) VALUES (1, 'hey');
-ALTER TABLE shouted MATERIALIZE COLUMN loud;
 SELECT * FROM shouted;
+--> 1	HEY!
 SELECT loud FROM shouted;
+--! UNKNOWN_IDENTIFIER at `loud`

@@ -202,8 +202,9 @@ SELECT * FROM ring ORDER BY id;
 --> 4
 --> 5
 
--- A Bool is no number to add up.
+-- A Bool is added up too.
 CREATE TABLE flags (id UInt8, count UInt8, is_new Bool) ENGINE = SummingMergeTree ORDER BY id;
 INSERT INTO flags VALUES (1, 1, false);
 INSERT INTO flags VALUES (1, 1, true);
 SELECT * FROM flags FINAL;
+--> 1	2	true

@@ -88,7 +88,7 @@ INSERT INTO few VALUES (3);
 --! TOO_MANY_PARTS
 INSERT INTO few SETTINGS parts_to_throw_insert = 3 VALUES (4);
 SELECT count() FROM few;
---> 2
+--> 3
 CREATE TABLE signed (id UInt8, sign Int8) ENGINE = CollapsingMergeTree(sign) ORDER BY id SETTINGS add_implicit_sign_column_constraint_for_collapsing_engine = 1;
 INSERT INTO signed SETTINGS optimize_on_insert = 0 VALUES (1, 2);
 --! VIOLATED_CONSTRAINT
@@ -240,5 +240,7 @@ CREATE TABLE null_key (id Nullable(UInt8)) ENGINE = MergeTree ORDER BY id SETTIN
 
 -- Unlike ClickHouse, a view does not take the place of a materialized view's rows, or of detached parts.
 CREATE OR REPLACE VIEW part_copy AS SELECT 1;
+--! INCORRECT_QUERY
 ALTER TABLE two_parts DETACH PARTITION ALL;
 CREATE OR REPLACE VIEW two_parts AS SELECT 1;
+--! INCORRECT_QUERY

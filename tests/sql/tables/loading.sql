@@ -35,12 +35,18 @@ SELECT toUnixTimestamp(moment) FROM format(CSV, 'moment DateTime(\'Asia/Tokyo\')
 --> 0
 
 -- Unlike ClickHouse, so is such a day or time that a query gives.
-INSERT INTO people (born) SELECT born FROM file('early.csv');
+INSERT INTO people (born) SELECT c1 FROM file('early.csv');
+--! VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE
 INSERT INTO people (seen) SELECT toDateTime64('2150-01-01 00:00:00', 0, 'UTC');
+--! VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE
 INSERT INTO people (born, seen) SELECT if(number = 0, NULL, toDate32('2001-02-03')), toDateTime64('2001-02-03 04:05:06.7', 1, 'UTC') FROM numbers(2);
 SELECT born, seen FROM people ORDER BY born;
+--> 1970-01-01	2001-02-03 04:05:06
+--> 2001-02-03	2001-02-03 04:05:06
 
 -- Unlike ClickHouse, a limit does not cut short a file that is rewritten from itself.
 INSERT INTO FUNCTION file('long.tsv') SELECT * FROM numbers(200000);
 INSERT INTO FUNCTION file('long.tsv') SELECT * FROM file('long.tsv') SETTINGS max_rows_to_read = 10, read_overflow_mode = 'break', engine_file_truncate_on_insert = 1;
+--! TOO_MANY_ROWS
 SELECT count() FROM file('long.tsv');
+--> 200000

@@ -70,6 +70,7 @@ SELECT count() FROM kept;
 --> 1
 ALTER TABLE kept MODIFY TTL moment + INTERVAL 100 YEAR - INTERVAL 90 YEAR;
 SELECT count() FROM kept;
+--> 1
 ALTER TABLE kept MODIFY TTL least(moment + INTERVAL 36500 DAY, moment + INTERVAL 1 DAY);
 SELECT count() FROM kept;
 --> 0
@@ -163,3 +164,4 @@ CREATE TABLE planned (made DateTime, ends DateTime DEFAULT made + INTERVAL 36500
 INSERT INTO planned (made) VALUES ('2020-05-05 10:00:00');
 OPTIMIZE TABLE planned FINAL;
 SELECT ends, until FROM planned;
+--> 2105-01-01 00:00:00	2105-01-01 00:00:00
