@@ -36,13 +36,16 @@ impl Binder<'_> {
         }
         match (name.to_ascii_lowercase().as_str(), &call.arguments[..]) {
             (lower @ ("in" | "notin" | "globalin" | "globalnotin" | "nullin" | "notnullin"), [value, members]) => {
-                let matches_nulls = lower.contains("null") || self.settings.transform_null_in;
+                let matches_nulls = self.settings.transform_null_in;
                 let is_in = |binder: &mut Self| binder.membership(value, members, matches_nulls, whole);
                 let is_in = if matches!(members.kind, ExprKind::Call(_) | ExprKind::Literal(_)) {
                     is_in(self)
                 } else {
                     self.once(whole, is_in)
                 }?;
+                // `nullIn` is never NULL, but its list holds a NULL only under `transform_null_in`.
+                let is_in =
+                    if lower.contains("null") { self.invoke("ifNull", [is_in, Expr::truth(false)])? } else { is_in };
                 Ok(if lower.contains("not") { is_in.negated() } else { is_in })
             }
             ("exists", [ast::Expr { kind: ExprKind::Subquery(query), .. }]) => {

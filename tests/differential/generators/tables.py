@@ -332,6 +332,8 @@ def on_purpose(difference: Difference) -> str | None:
         return "the columns of a Memory table are renamed and cleared as any others"
     if re.search(r"CLEAR COLUMN (c\d+)[\s\S]*MODIFY COLUMN \1r* .*(DEFAULT|MATERIALIZED)", history):
         return "CLEAR COLUMN stores the default that the column has then"
+    if re.search(r"MODIFY COLUMN (c\d+)r* .* TTL [\s\S]*MODIFY COLUMN \1r* (?!.* TTL )", history):
+        return "an expired value is its column's default, also after the default has changed"
     added_enums = re.findall(r"ADD COLUMN (\w+) Enum8", history)
     if any(re.search(rf"ADD COLUMN .*toString\({name}r*\)", history) for name in added_enums):
         return "a default sees an added Enum column as an Enum"

@@ -165,3 +165,11 @@ INSERT INTO planned (made) VALUES ('2020-05-05 10:00:00');
 OPTIMIZE TABLE planned FINAL;
 SELECT ends, until FROM planned;
 --> 2105-01-01 00:00:00	2105-01-01 00:00:00
+
+-- A column's new TTL is applied at once, as a table's is.
+CREATE TABLE visits_kept (day Date, address String) ENGINE = MergeTree ORDER BY day;
+INSERT INTO visits_kept VALUES ('2001-01-01', 'old'), ('2090-01-01', 'new');
+ALTER TABLE visits_kept MODIFY COLUMN address String TTL day + INTERVAL 1 DAY;
+SELECT * FROM visits_kept ORDER BY day;
+--> 2001-01-01	
+--> 2090-01-01	new

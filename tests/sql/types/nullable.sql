@@ -141,3 +141,10 @@ SELECT min(s), max(s), uniqExact(s), count(s) FROM (SELECT toLowCardinality(arra
 --> a	b	2	3
 SELECT toTypeName([toLowCardinality('a'), 'b']), toTypeName(toLowCardinality(toNullable('a'))), toTypeName(CAST('a' AS LowCardinality(String)));
 --> Array(String)	LowCardinality(Nullable(String))	LowCardinality(String)
+
+-- nullIn never gives NULL, and its list holds a NULL only under transform_null_in.
+SELECT nullIn(x, (1, NULL)), notNullIn(x, (1, NULL)) FROM (SELECT arrayJoin([1, NULL]) AS x) SETTINGS transform_null_in = 0;
+--> 1	0
+--> 0	1
+SELECT nullIn(NULL, (1, NULL)) SETTINGS transform_null_in = 1;
+--> 1

@@ -127,6 +127,7 @@ impl Alteration<'_> {
         // A type that stays must not become Nullable by the setting.
         let keeps_type = written.data_type.is_none() && self.execution.settings.data_type_default_nullable;
         let is_nullable = self.definition.fields[column].data_type.is_nullable();
+        let sets_ttl = written.ttl.is_some();
         let changed = ColumnDefinition {
             nullable: written.nullable.or((keeps_type && !is_nullable).then_some(false)),
             data_type: written.data_type.or(old.data_type),
@@ -144,7 +145,7 @@ impl Alteration<'_> {
             let (definition, state) = self.remove(column);
             self.insert(self.place(position)?, definition, state)?;
         }
-        Ok(())
+        if sets_ttl { self.apply_new_ttl() } else { Ok(()) }
     }
 
     fn replace(&mut self, column: usize, changed: ColumnDefinition) -> Result<()> {

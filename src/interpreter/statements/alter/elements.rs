@@ -55,10 +55,7 @@ impl Alteration<'_> {
             AlterAction::ModifySampleBy(key) => self.definition.storage.sample_by = key,
             AlterAction::ModifyTtl(rules) => {
                 self.definition.storage.ttl = rules;
-                if self.execution.settings.materialize_ttl_after_modify && self.definition.has_ttl() {
-                    self.execution.validate(&self.altered())?;
-                    self.materialize_ttl(None)?;
-                }
+                self.apply_new_ttl()?;
             }
             AlterAction::ModifySettings(changes) => {
                 let engine = self.definition.storage.engine.as_ref().map_or("", |engine| &engine.name.text);

@@ -194,6 +194,14 @@ impl Alteration<'_> {
         self.assign(self.rows_where(partition, None)?, values)
     }
 
+    pub(super) fn apply_new_ttl(&mut self) -> Result<()> {
+        if !(self.execution.settings.materialize_ttl_after_modify && self.definition.has_ttl()) {
+            return Ok(());
+        }
+        self.execution.validate(&self.altered())?;
+        self.materialize_ttl(None)
+    }
+
     pub(super) fn materialize_ttl(&mut self, partition: Option<&Partition>) -> Result<()> {
         if !self.definition.has_ttl() {
             bail!(IncorrectQuery, "the table `{}` has no TTL", self.old.key);
