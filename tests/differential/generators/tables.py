@@ -38,7 +38,12 @@ TYPES = {
         Type("Float64", ["0", "0.5", "-0.5", "8.25"], ["String", "Int64", "Decimal(12, 2)"], ["k / 4", "1.5"]),
         Type("Decimal(12, 2)", ["0", "19.99", "-19.99", "0.01"], ["String", "Int64"], ["k", "toDecimal32(g, 1)"]),
         Type("Nullable(Int32)", ["NULL", "0", "3", "-3"], ["Nullable(String)"], ["nullIf(k, 2)", "NULL", "g"]),
-        Type("String", ["''", "'a'", "'b'", "'é'"], ["LowCardinality(String)", "Nullable(String)"], ["toString(k)", "'z'"]),
+        Type(
+            "String",
+            ["''", "'a'", "'b'", "'é'"],
+            ["LowCardinality(String)", "Nullable(String)"],
+            ["toString(k)", "'z'"],
+        ),
         Type("LowCardinality(String)", ["''", "'a'", "'b'"], ["String"], ["concat('g', toString(g))", "'z'"]),
         Type("Nullable(String)", ["NULL", "''", "'a'"], [], ["nullIf(toString(k), '1')", "'z'"]),
         Type("Date", DAYS, ["DateTime", "Date32", "String"], ["d + 1", "toStartOfMonth(d)"]),
@@ -172,12 +177,16 @@ class Episode:
             partition = f" PARTITION BY {self.partition_key}" if self.partition_key else ""
             granularity = self.random.choice([1, 3, 8192])
             settings = f"{NO_MERGES}, index_granularity = {granularity}, allow_dimensions_outside_sorting_key = 1"
-            keys = f"{partition} ORDER BY {order} SETTINGS {settings}, allow_experimental_replacing_merge_with_cleanup = 1"
+            keys = (
+                f"{partition} ORDER BY {order} SETTINGS {settings}, allow_experimental_replacing_merge_with_cleanup = 1"
+            )
         return [f"CREATE TABLE {self.name} ({', '.join(columns)}) ENGINE = {self.engine}{keys}"]
 
     def insert(self, table: str = "") -> list[str]:
         random = self.random
-        given = [column for column in self.columns if column.kind not in ("MATERIALIZED", "ALIAS") and random.random() < 0.75]
+        given = [
+            column for column in self.columns if column.kind not in ("MATERIALIZED", "ALIAS") and random.random() < 0.75
+        ]
         choices = [["1", "2", "3", "4"], ["0", "1", "2"], DAYS]
         choices += [CONTROLS[name][1] for name in self.controls] + [column.type.values for column in given]
         names = ", ".join(["k", "g", "d", *self.controls, *(column.name for column in given)])
@@ -189,7 +198,9 @@ class Episode:
         # ClickHouse does not apply a column's TTL again to a part where it has done so.
         plain = [column for column in self.columns if column.kind in ("", "DEFAULT") and not column.has_ttl]
         chosen = self.random.sample(plain, min(len(plain), self.random.randint(1, 2)))
-        values = (f"{column.name} = {self.random.choice(column.type.values + column.type.formulas)}" for column in chosen)
+        values = (
+            f"{column.name} = {self.random.choice(column.type.values + column.type.formulas)}" for column in chosen
+        )
         return ", ".join(values) or "g = 1"
 
     def in_partition(self) -> str:
@@ -240,7 +251,9 @@ class Episode:
             column.kind = ""
         else:
             column.kind = column.kind or random.choice(["DEFAULT", "MATERIALIZED"])
-            change = f"MODIFY COLUMN {column.name} {column.type.name} {column.kind} {random.choice(column.type.formulas)}"
+            change = (
+                f"MODIFY COLUMN {column.name} {column.type.name} {column.kind} {random.choice(column.type.formulas)}"
+            )
         return [f"ALTER TABLE {self.name} {change}"]
 
     def change_element(self) -> list[str]:
@@ -275,7 +288,8 @@ class Episode:
         partition = self.partition()
         action = self.random.choice(["DROP", "DETACH", "DETACH", "ATTACH", "copy", "copy"])
         if action == "DETACH":
-            between = self.random.choice([self.insert, self.add_column, self.update, list])()
+            steps: list[Callable[[], list[str]]] = [self.insert, self.add_column, self.update, list]
+            between = self.random.choice(steps)()
             detach, attach = (f"ALTER TABLE {self.name} {verb} PARTITION {partition}" for verb in ("DETACH", "ATTACH"))
             return [detach, *between, attach]
         if action != "copy":
@@ -304,7 +318,9 @@ class Episode:
             columns = "SETTINGS asterisk_include_materialized_columns = 1"
             return [f"CREATE OR REPLACE TABLE {self.twin} CLONE AS {name}", f"SELECT * FROM {self.twin} {columns}"]
         if action == "copy":
-            create = f"CREATE OR REPLACE TABLE {self.twin} ENGINE = Memory AS SELECT * FROM {name} WHERE {self.condition()}"
+            create = (
+                f"CREATE OR REPLACE TABLE {self.twin} ENGINE = Memory AS SELECT * FROM {name} WHERE {self.condition()}"
+            )
             return [create, f"SELECT * FROM {self.twin}", f"DESCRIBE {self.twin}"]
         if action == "reattach" and not self.others:
             return [f"DETACH TABLE {name}", f"ATTACH TABLE {name}"]

@@ -21,7 +21,8 @@ def main() -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     if options.generator == "golden":
-        is_clean = all([golden.check(Path(path)) for path in options.arguments])
+        verdicts = [golden.check(Path(path)) for path in options.arguments]
+        is_clean = all(verdicts)
     else:
         binary = options.bin.resolve()
         is_clean = hunt(options.generator, options.arguments, binary, options.seed, options.count, options.show)

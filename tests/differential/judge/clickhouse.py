@@ -66,6 +66,6 @@ def serve(texts: list[str], folder: str, sender: Connection) -> None:
     for sql in texts:
         try:
             sender.send(Answer(output=decode(engine.query(sql, "TSV").bytes())))
-        except Exception as error:
+        except Exception as error:  # noqa: BLE001 (chDB raises several kinds, and each is a refusal)
             sender.send(Answer(error=str(error).split("\n")[0] or "failed"))
     os._exit(0)

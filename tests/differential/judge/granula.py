@@ -12,7 +12,7 @@ from .model import Answer, Statement, decode, encode
 MARK = "=-=-=-="
 SECONDS_FOR_A_SCRIPT = 180
 MOST_BYTES = 4 << 30
-ERROR = re.compile(r"(^Code: \d+|panicked at).*", re.M)
+ERROR = re.compile(r"(^Code: \d+|panicked at).*", re.MULTILINE)
 LOST = Answer(error="granula crashed or did not answer")
 
 
@@ -22,9 +22,9 @@ def answers(binary: Path, script: Sequence[Statement]) -> list[Answer]:
     with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryFile() as output:
         Path(folder, "script.sql").write_bytes(encode(marked))
         command = [str(binary), "--ignore-error", "--queries-file", "script.sql"]
-        process = subprocess.Popen(
-            command, cwd=folder, stdin=subprocess.DEVNULL, stdout=output, stderr=output, preexec_fn=cap_resources
-        )
+        process = subprocess.Popen(command, cwd=folder, stdin=subprocess.DEVNULL, stdout=output, stderr=output)
+        for limit in (resource.RLIMIT_DATA, resource.RLIMIT_FSIZE):
+            resource.prlimit(process.pid, limit, (MOST_BYTES, MOST_BYTES))
         try:
             process.wait(SECONDS_FOR_A_SCRIPT)
         except subprocess.TimeoutExpired:
@@ -34,8 +34,3 @@ def answers(binary: Path, script: Sequence[Statement]) -> list[Answer]:
         *printed, _ = decode(output.read()).split(f"{MARK}\n")
     found = [Answer(error=error.group()) if (error := ERROR.search(text)) else Answer(text) for text in printed]
     return found if len(found) == len(script) else [*found, LOST]
-
-
-def cap_resources() -> None:
-    resource.setrlimit(resource.RLIMIT_DATA, (MOST_BYTES, MOST_BYTES))
-    resource.setrlimit(resource.RLIMIT_FSIZE, (MOST_BYTES, MOST_BYTES))
