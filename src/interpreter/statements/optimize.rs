@@ -74,7 +74,7 @@ pub fn interpret(execution: &Execution, optimize: &ast::Optimize) -> Result<()> 
 fn compared_columns(execution: &Execution, table: &Stored, schema: &Schema, list: &[ast::Expr]) -> Result<Vec<usize>> {
     let stored = table.definition.stored();
     let mut columns = Vec::new();
-    for column in if list.is_empty() { stored.clone() } else { named_columns(execution, table, list)? } {
+    for column in named_columns(execution, table, list, &stored)? {
         match stored.binary_search(&column) {
             Ok(position) => columns.push(position),
             Err(_) => bail!(NoSuchColumnInTable, "the column `{}` is not stored", table.definition.fields[column].name),

@@ -217,3 +217,10 @@ SELECT * FROM shouted;
 --> 1	HEY!
 SELECT loud FROM shouted;
 --! UNKNOWN_IDENTIFIER at `loud`
+
+-- A pattern passes over the columns that an INSERT or DEDUPLICATE BY cannot take.
+CREATE TABLE sizes (size UInt8, size_twice UInt8 MATERIALIZED size * 2, size_next UInt8 ALIAS size + 1) ENGINE = MergeTree ORDER BY size;
+INSERT INTO sizes (COLUMNS('size')) VALUES (1), (1);
+OPTIMIZE TABLE sizes FINAL DEDUPLICATE BY COLUMNS('size');
+SELECT COLUMNS('size') FROM sizes;
+--> 1	2	2

@@ -69,20 +69,18 @@ pub fn position(table: &Stored, name: &ast::Name) -> Result<usize> {
     })
 }
 
-/// The columns that some names and asterisks stand for.
-pub fn named_columns(execution: &Execution, table: &Stored, list: &[ast::Expr]) -> Result<Vec<usize>> {
-    let mut columns = Vec::new();
+/// The columns that some names and patterns stand for. A pattern picks among `usual`, and an empty list means them all.
+pub fn named_columns(execution: &Execution, table: &Stored, list: &[ast::Expr], usual: &[usize]) -> Result<Vec<usize>> {
+    let mut columns = if list.is_empty() { usual.to_vec() } else { Vec::new() };
     for item in list {
-        let names = match &item.kind {
-            ExprKind::Identifier(parts) => vec![ast::dotted(parts)],
-            _ => {
-                let select = ast::Select::of(vec![item.clone()], TableSource::Table(table.key.table_name()), item.span);
-                let plan = execution.without_reads().planner().plan(&select.into())?;
-                plan.header().iter().map(|field| field.name.clone()).collect()
-            }
-        };
-        for text in names {
-            columns.push(position(table, &ast::Name { text, span: item.span })?);
+        let find = |text: String| position(table, &ast::Name { text, span: item.span });
+        if let ExprKind::Identifier(parts) = &item.kind {
+            columns.push(find(ast::dotted(parts))?);
+            continue;
+        }
+        let select = ast::Select::of(vec![item.clone()], TableSource::Table(table.key.table_name()), item.span);
+        for field in execution.without_reads().planner().plan(&select.into())?.header().iter() {
+            columns.extend(Some(find(field.name.clone())?).filter(|column| usual.contains(column)));
         }
     }
     Ok(columns)
@@ -91,7 +89,7 @@ pub fn named_columns(execution: &Execution, table: &Stored, list: &[ast::Expr]) 
 /// The columns that the rows of an INSERT have.
 fn listed_columns(execution: &Execution, table: &Stored, list: &[ast::Expr]) -> Result<Vec<usize>> {
     let definition = &table.definition;
-    let columns = if list.is_empty() { definition.ordinary() } else { named_columns(execution, table, list)? };
+    let columns = named_columns(execution, table, list, &definition.ordinary())?;
     let mut is_listed = vec![false; definition.fields.len()];
     for &column in &columns {
         let name = &definition.fields[column].name;
