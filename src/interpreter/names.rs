@@ -30,7 +30,11 @@ impl Catalog for Execution<'_> {
         }
         let table = self.table(name)?;
         match self.inserted.as_ref().filter(|(source, _)| *source == key) {
-            Some((_, rows)) => Ok(Relation::Table { table: rows.clone(), aliases: table.definition.aliases()? }),
+            Some((_, rows)) => Ok(Relation::Table {
+                table: rows.clone(),
+                aliases: table.definition.aliases()?,
+                text_indexes: Vec::new(),
+            }),
             None => self.open(&table, is_final, settings).map_err(|error| error.without_span()),
         }
     }

@@ -40,6 +40,7 @@ pub enum Relation {
     Table {
         table: Arc<dyn Table>,
         aliases: AliasColumns,
+        text_indexes: Vec<TextIndex>,
     },
     View {
         query: ast::Query,
@@ -60,8 +61,16 @@ pub struct AliasColumns {
     pub zone: Zone,
 }
 
+pub struct TextIndex {
+    pub key: ast::Expr,
+    /// As the function `tokens` takes it.
+    pub tokenizer: Option<String>,
+    /// Whether it changes the text before cutting it, or the tokens afterwards.
+    pub has_processor: bool,
+}
+
 impl From<Arc<dyn Table>> for Relation {
     fn from(table: Arc<dyn Table>) -> Self {
-        Self::Table { table, aliases: AliasColumns::default() }
+        Self::Table { table, aliases: AliasColumns::default(), text_indexes: Vec::new() }
     }
 }

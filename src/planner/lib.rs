@@ -15,7 +15,7 @@ mod row_order;
 use base::{Result, Settings};
 use bind::Binder;
 pub use bind::{apply_settings, setting_text};
-pub use catalog::{AliasColumns, Catalog, Relation};
+pub use catalog::{AliasColumns, Catalog, Relation, TextIndex};
 use column::{Field, Scalar};
 use expr::{Expr, Registry};
 use pipeline::RunOptions;

@@ -45,7 +45,6 @@ use merges::Merges;
 use mergetree::Directory;
 pub use reads::{Read, Reads};
 pub use references::{has_parameters, reads_one_source};
-pub use skip_index::expect_plain_tokens;
 use syntax::ast;
 pub use triggers::query_for_insert;
 use triggers::views_of;

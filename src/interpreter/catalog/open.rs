@@ -72,7 +72,8 @@ impl Execution<'_> {
             _ => {
                 let mut aliases = definition.aliases()?;
                 aliases.columns.extend(definition.storage.sample_by.is_some().then(sample_factor));
-                Ok(Relation::Table { table: self.rows(table, is_final, settings)?, aliases })
+                let text_indexes = definition.text_indexes();
+                Ok(Relation::Table { table: self.rows(table, is_final, settings)?, aliases, text_indexes })
             }
         }
     }

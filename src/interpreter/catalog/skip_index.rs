@@ -2,6 +2,7 @@
 
 use base::{Result, bail, error};
 use mergetree::{IndexKind, Schema, SkipIndex};
+use planner::TextIndex;
 use syntax::ast::{self, Literal};
 
 use super::{Definition, key_parts};
@@ -32,19 +33,25 @@ impl Execution<'_> {
     }
 }
 
-/// In ClickHouse, the functions that search for tokens cut a column's text as its index does. Here they know one way.
-pub fn expect_plain_tokens(index: &ast::IndexDefinition) -> Result<()> {
-    for argument in index.method.arguments.iter().filter(|_| index.method.name.text.eq_ignore_ascii_case("text")) {
+impl Definition {
+    pub(super) fn text_indexes(&self) -> Vec<TextIndex> {
+        let indexes = self.schema.indexes.iter().filter(|index| index.method.name.text.eq_ignore_ascii_case("text"));
+        indexes.map(text_index).collect()
+    }
+}
+
+fn text_index(written: &ast::IndexDefinition) -> TextIndex {
+    let mut index = TextIndex { key: written.key.clone(), tokenizer: None, has_processor: false };
+    for argument in &written.method.arguments {
         let Some([option, value]) = argument.arguments_of("equals") else { continue };
-        let is_plain = match &*option.to_string() {
-            "tokenizer" => ["splitByNonAlpha", "default"].contains(&value.to_string().trim_matches(['\'', '(', ')'])),
-            option => !option.ends_with("processor"),
-        };
-        if !is_plain {
-            return Err(error!(NotImplemented, "a text index with {argument} is not implemented").at(argument.span));
+        let (option, value) = (option.to_string(), value.to_string());
+        let name = value.trim_matches('\'').trim_end_matches("()");
+        index.has_processor |= option.ends_with("processor");
+        if option == "tokenizer" && name != "default" {
+            index.tokenizer = Some(name.to_owned());
         }
     }
-    Ok(())
+    index
 }
 
 /// A filter is sized by what its granule holds, so the size, hash count and seed that ClickHouse asks for go unused.

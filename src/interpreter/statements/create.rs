@@ -8,8 +8,7 @@ use syntax::ast::{self, DefaultKind, IfExists, TableOrigin, TableSource};
 
 use super::insert::Writes;
 use crate::catalog::{
-    Definition, Engine, Key, Kind, SYSTEM_DATABASE, Stored, TableId, expect_database, expect_plain_tokens,
-    has_parameters, table_settings,
+    Definition, Engine, Key, Kind, SYSTEM_DATABASE, Stored, TableId, expect_database, has_parameters, table_settings,
 };
 use crate::execution::Execution;
 
@@ -294,7 +293,6 @@ fn add(
     let table = Stored { key, entry, definition, snapshot: Snapshot::default() };
     execution.without_reads().validate(&table)?;
     execution.expect_ttl_of_row(&table.definition, None)?;
-    table.definition.schema.indexes.iter().try_for_each(expect_plain_tokens)?;
     execution.expect_dimensions_in_key(&table)?;
     expect_replaceable(execution, &table)?;
     let mut settings = execution.settings.clone();

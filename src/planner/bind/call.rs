@@ -122,7 +122,8 @@ impl Binder<'_> {
                 return bound;
             }
         }
-        let arguments = self.arguments(&call.arguments)?;
+        let mut arguments = self.arguments(&call.arguments)?;
+        arguments.extend(self.implied_tokenizer(name, &arguments)?);
         self.written_call(name, arguments)
     }
 

@@ -117,7 +117,7 @@ impl Binder<'_> {
         qualifiers: &[String],
     ) -> Result<From> {
         match relation {
-            Relation::Table { table, aliases } => {
+            Relation::Table { table, aliases, text_indexes } => {
                 let mut from = From::of_query(scan(table.clone(), name), qualifiers);
                 for (position, column) in from.tables.columns_mut().iter_mut().enumerate() {
                     if table.is_hidden(position) {
@@ -125,6 +125,7 @@ impl Binder<'_> {
                     }
                 }
                 self.add_alias_columns(&mut from.tables, &aliases, qualifiers)?;
+                self.note_text_indexes(&from.tables, text_indexes)?;
                 Ok(from)
             }
             Relation::View { query, columns, hidden, zone } => {

@@ -30,6 +30,7 @@ mod scope;
 mod select;
 mod subquery;
 mod tables;
+mod text_index;
 mod totals;
 mod window;
 
@@ -61,6 +62,8 @@ pub struct Binder<'a> {
     view_parameters: HashMap<String, Scalar>,
     /// The IN subqueries so far, each after those that it uses itself.
     sets: Vec<(Arc<Set>, Bound)>,
+    /// The text indexes of the tables so far, each with its bound key.
+    text_indexes: Vec<(Expr, crate::TextIndex)>,
     /// How deep binding has recursed, and how many queries it has bound; aliases and CTEs multiply both.
     depth: usize,
     queries: usize,
@@ -142,6 +145,7 @@ impl<'a> Binder<'a> {
             scopes: vec![Scope::default()],
             view_parameters: HashMap::new(),
             sets: Vec::new(),
+            text_indexes: Vec::new(),
             depth: 0,
             queries: 0,
         }

@@ -223,8 +223,9 @@ ALTER TABLE part MODIFY SETTING min_free_disk_bytes_to_perform_insert = 1;
 --! NOT_IMPLEMENTED at `min_free_disk_bytes_to_perform_insert`
 CREATE TABLE unbuilt_set (id UInt8) ENGINE = Set SETTINGS persistent = 0;
 --! NOT_IMPLEMENTED at `persistent`
-CREATE TABLE unbuilt_index (text String, INDEX grams text TYPE text(tokenizer = ngrams(3))) ENGINE = MergeTree ORDER BY tuple();
---! NOT_IMPLEMENTED at `tokenizer = ngrams(3)`
+CREATE TABLE unbuilt_index (text String, INDEX words text TYPE text(tokenizer = splitByNonAlpha, preprocessor = lower(text))) ENGINE = MergeTree ORDER BY tuple();
+SELECT count() FROM unbuilt_index WHERE hasAllTokens(text, 'A');
+--! NOT_IMPLEMENTED at `hasAllTokens(text, 'A')`
 
 -- A table may limit its parts, keep an indexed column in its type, and allow NULL in its key.
 CREATE TABLE two_parts (id UInt8) ENGINE = MergeTree PARTITION BY id ORDER BY id SETTINGS max_parts_in_total = 2;

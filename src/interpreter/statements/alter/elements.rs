@@ -5,7 +5,7 @@ use expr::Expr;
 use syntax::ast::{self, AlterAction, Element, Name, Position};
 
 use super::Alteration;
-use crate::catalog::{Definition, Kind, expect_plain_tokens, key_parts, table_settings};
+use crate::catalog::{Definition, Kind, key_parts, table_settings};
 use crate::statements::create::{expect_columns, expect_source};
 
 impl Alteration<'_> {
@@ -14,7 +14,6 @@ impl Alteration<'_> {
             AlterAction::AddIndex { index, if_not_exists, position }
                 if self.is_new(Element::Index, &index.name, if_not_exists)? =>
             {
-                expect_plain_tokens(&index)?;
                 let place = match position {
                     None => self.definition.schema.indexes.len(),
                     Some(Position::First) => 0,
