@@ -98,8 +98,7 @@ fn without(json: Json, dropped: &BTreeSet<*const u8>) -> Vec<u8> {
             b"{}",
             json.members().filter(|own| is_kept(&own.1)).map(|(key, value)| member(key, without(value, dropped))),
         ),
-        Kind::Number => json.source().to_vec(),
-        _ => json.compact(),
+        _ => json.source().to_vec(),
     }
 }
 

@@ -94,6 +94,8 @@ fn clamp(call: &Call) -> Result<Expr> {
     let refusal =
         call.invoke("throwIf", [is_reversed, Scalar::string("the lower bound of clamp is above the upper").into()])?;
     let held = call.invoke("least", [call.invoke("greatest", call.arguments()[..2].to_vec())?, call.argument(2)?])?;
+    let is_truth = call.types().iter().all(|own| *own.value_type() == DataType::Bool);
+    let held = if is_truth { call.invoke("toBool", [held])? } else { held };
     let is_known = Expr::and(call.arguments().iter().map(|argument| argument.clone().is_null().negated()));
     let otherwise = if call.arguments().iter().any(|own| own.data_type().is_nullable()) {
         Scalar::null().into()

@@ -119,6 +119,12 @@ def zero_for_nan(left: str, right: str) -> bool:
     return re.sub(ZERO, "nan", left) == re.sub(ZERO, "nan", right)
 
 
+def keeps_zero_sums(expected: str, got: str) -> bool:
+    """Both are `([keys],[sums])`."""
+    theirs, ours = (row.rsplit("],[", 1)[-1].removesuffix("])").split(",") for row in (expected, got))
+    return "0" in theirs and [total for total in theirs if total != "0"] == ours
+
+
 def has_two_scales(case: Case) -> bool:
     operands = set(re.findall(r"Decimal\(\d+, \d+\)|U?Int\d+", case.sql))
     return "Decimal" in case.sql and len(operands) > 1 and not case.error
@@ -167,6 +173,8 @@ RULES: list[tuple[str, str, Test]] = [
     ("means and products do not wrap around", "arrayAvg|arrayProduct", given(r"\d{9}")),
     ("avgWeighted keeps fractions", "avgWeighted", given(r"Float\d.*Int\d|Int\d.*Float\d")),
     ("intDiv is the true quotient", "intDiv.*|.*[mM]odulo.*", given(r"(?=.*\d{3})(?=.*UInt).*\bInt")),
+    ("gcd is the true divisor", "gcd", given(r"(?=.*\d{20})(?=.*UInt).*\bInt")),
+    ("a sum that wraps to zero drops its key", "sumMap.*WithOverflow", values(keeps_zero_sums)),
     ("the remainder of decimals is the true one", "modulo.*", has_two_scales),
     ("an overflow is an error", "multiply|divide|plus|minus", given("9{20}", refused("DECIMAL_OVERFLOW"))),
     ("an overflow is an error", "lcm", given(r"\d{10}", refused("CANNOT_CONVERT_TYPE"))),
@@ -182,11 +190,17 @@ RULES: list[tuple[str, str, Test]] = [
     ("a date does not wrap around", ".*OrDefault|accurateCast.*", given(rf"{ODD}.* AS \S*(Date|Time|Enum|IPv4)")),
     ("weeks before 1970 begin on Monday too", "dateDiff", given(r"'week'.*'19[0-6]")),
     ("clocks that move by half an hour", "dateDiff|age|toStartOf.*|dateTrunc", given(r"(?i)(?=.*hour).*Lord_Howe")),
+    ("age goes by the true order of a repeated hour", "age", given("17299", values(matching("-?1", "0")))),
+    ("the first midnight of 1970 is on that day", "toDateTime64", values(matching("1970-01-02.*", "1970-01-01.*"))),
     ("reading times", r"(to|parse)DateTime(64)?(OrNull|OrZero)?|timestamp", given(r"2024-1-5|20240229|40\.123")),
     ("text with no digit", "toDecimal.*|toDateTime64.*|timestamp|.*(CAST|Cast).*", given("'-?'", anything)),
     ("leading zeros in an address are decimal", ".*IP.*", given("'01", anything)),
     ("an empty match splits no character", "replaceRegexpAll", given(r"(?=.*[^ -~]).*'(a\*)?'")),
-    ("a FixedString that ClickHouse takes only if it is NULL", "basename", given("FixedString", has_only_nulls)),
+    (
+        "a FixedString that ClickHouse takes only if it is NULL",
+        "basename|(upper|lower)UTF8",
+        given("FixedString", has_only_nulls),
+    ),
     ("a bad constant is an error beside NULL too", ".*", fails_beside_nulls),
     ("a date, enum or address is no number", ".*", given(ODD, refused("ILLEGAL_TYPE|NO_COMMON|cannot be converted"))),
 ]

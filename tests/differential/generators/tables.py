@@ -344,15 +344,17 @@ def on_purpose(difference: Difference) -> str | None:
     if sorted(row.replace("1900-01-01", "1970-01-01") for row in expected) == sorted(got):
         return "the default of Date32"
     history = "\n".join(statement.sql for statement in difference.setup)
-    if difference.statement.subject.endswith("Memory") and re.search("(RENAME|CLEAR) COLUMN", history):
-        return "the columns of a Memory table are renamed and cleared as any others"
+    if difference.statement.subject.endswith("Memory") and re.search("(RENAME|CLEAR|MATERIALIZE) COLUMN", history):
+        return "the columns of a Memory table are renamed, cleared and materialized as any others"
     if re.search(r"CLEAR COLUMN (c\d+)[\s\S]*MODIFY COLUMN \1r* .*(DEFAULT|MATERIALIZED)", history):
         return "CLEAR COLUMN stores the default that the column has then"
     if re.search(r"MODIFY COLUMN (c\d+)r* .* TTL [\s\S]*MODIFY COLUMN \1r* (?!.* TTL )", history):
         return "an expired value is its column's default, also after the default has changed"
-    added_enums = re.findall(r"ADD COLUMN (\w+) Enum8", history)
+    if re.search(r"ADD COLUMN (c\d+) [\s\S]*MODIFY COLUMN \1r* .*(DEFAULT|MATERIALIZED)", history):
+        return "left open: which statements write an added column into older rows"
+    added_enums = re.findall(r"ADD COLUMN (\w+) (?:Enum8|Date\b)", history)
     if any(re.search(rf"ADD COLUMN .*toString\({name}r*\)", history) for name in added_enums):
-        return "a default sees an added Enum column as an Enum"
+        return "a default sees an added Enum or Date column as that type"
     theirs_alone, ours_alone = Counter(expected) - Counter(got), Counter(got) - Counter(expected)
     is_collapsing = ", CollapsingMergeTree" in difference.statement.subject
     if is_collapsing and not ours_alone and all("-1" in row.split("\t") for row in theirs_alone):

@@ -162,3 +162,7 @@ SELECT clamp(1, 5, 2);
 --! FUNCTION_THROW_IF_VALUE_IS_NON_ZERO at `clamp(1, 5, 2)`
 SELECT least(true, false), max2(1, nan), max2(nan, 1), min2(1, 2);
 --> 0	nan	1	1
+
+SELECT clamp(number = 1 ? true : false, false, true) AS held, toTypeName(held) FROM numbers(2);
+--> false	Bool
+--> true	Bool

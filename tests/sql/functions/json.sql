@@ -99,3 +99,7 @@ SELECT JSONExtract('-7.9', 'Int8'), JSONExtract('-7.9', 'Int256');
 -- `true` is 1 only to the function that is given a type.
 SELECT JSONExtractInt('true'), JSONExtractUInt('true'), JSONExtractFloat('true'), JSONExtract('true', 'Int64');
 --> 0	0	0	1
+
+-- What is kept stays as it was written.
+SELECT JSONRemove('{"a":"\\u00e9","b":[true,null],"c":0}', '$.c');
+--> {"a":"\\u00e9","b":[true,null]}
