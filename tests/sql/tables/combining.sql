@@ -208,3 +208,13 @@ INSERT INTO flags VALUES (1, 1, false);
 INSERT INTO flags VALUES (1, 1, true);
 SELECT * FROM flags FINAL;
 --> 1	2	true
+
+-- A row that lost to another of its key does not come back when that one is deleted.
+CREATE TABLE first_names (id UInt8, name String) ENGINE = Join(ANY, LEFT, id);
+INSERT INTO first_names SETTINGS optimize_on_insert = 0 VALUES (1, 'first'), (1, 'second'), (2, 'kept');
+ALTER TABLE first_names DELETE WHERE name = 'first';
+INSERT INTO first_names VALUES (3, 'first');
+INSERT INTO first_names VALUES (3, 'second');
+ALTER TABLE first_names DELETE WHERE name = 'first';
+SELECT * FROM first_names;
+--> 2	kept

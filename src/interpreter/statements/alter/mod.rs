@@ -14,7 +14,7 @@ use std::sync::Arc;
 use base::{Result, bail, error};
 use column::{Chunk, Field};
 use expr::{ColumnId, Evaluator, Expr};
-use mergetree::{Mutation, Schema, TableEntry, Work, virtual_columns};
+use mergetree::{Goal, LastMerge, Mutation, Schema, TableEntry, Work, merge_parts, virtual_columns};
 use partitions::PartChange;
 pub use partitions::{Selection, partition_id};
 pub use rows::{Expired, expiry};
@@ -65,7 +65,17 @@ pub fn interpret(execution: &Execution, alter: &ast::Alter) -> Result<()> {
         execution.qualifier(table.key.is_temporary()).definition(definition)?;
         definition.settle_zone();
     }
+    if table.definition.has_unique_keys() && !alteration.affected.is_empty() {
+        drop_hidden_rows(execution, &table)?;
+    }
     alteration.commit()
+}
+
+/// Until a merge, a Join or Set stores the rows that lost to another of their key. They would show if that one went.
+fn drop_hidden_rows(execution: &Execution, table: &Stored) -> Result<()> {
+    let goal = Goal::OnePart { partition: None, last_merge: LastMerge { is_forced: true, ..LastMerge::default() } };
+    let directory = execution.session.catalog.writable(table.key.is_temporary());
+    merge_parts(directory, table.entry.id, &execution.schema(table)?, &goal, &Work::new(&execution.options))
 }
 
 fn changes_only_comment(action: &AlterAction, definition: &Definition) -> bool {
