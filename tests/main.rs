@@ -19,6 +19,7 @@ mod program;
 mod range_joins;
 mod recovery;
 mod saved;
+mod server;
 mod settings;
 mod shell;
 mod spilling;

@@ -61,13 +61,24 @@ struct Details {
     hint: Option<String>,
     io_kind: Option<io::ErrorKind>,
     unknown_name: Option<String>,
+    /// The code that another server gave, which need not be one of ours.
+    remote_number: Option<i32>,
 }
 
 impl Error {
     #[cold]
     pub fn new(code: Code, message: impl Into<String>) -> Self {
         let message = message.into();
-        Self(Box::new(Details { code, message, span: None, hint: None, io_kind: None, unknown_name: None }))
+        let details =
+            Details { code, message, span: None, hint: None, io_kind: None, unknown_name: None, remote_number: None };
+        Self(Box::new(details))
+    }
+
+    /// What another server has failed with. Its code is passed on to the user, and decides nothing here.
+    pub fn remote(number: i32, message: impl Into<String>) -> Self {
+        let mut error = Self::new(Code::ReceivedErrorFromRemoteIoServer, message);
+        error.0.remote_number = Some(number);
+        error
     }
 
     /// A failure of the operating system. `action` reads like "cannot open `a.csv`".
@@ -147,6 +158,15 @@ impl Error {
         self.0.code
     }
 
+    /// The code as the user is shown it.
+    pub fn number(&self) -> i32 {
+        self.0.remote_number.unwrap_or(self.code().number().into())
+    }
+
+    pub fn is_remote(&self) -> bool {
+        self.0.remote_number.is_some()
+    }
+
     pub fn message(&self) -> &str {
         &self.0.message
     }
@@ -168,7 +188,8 @@ impl Error {
 /// The first line of a report. The command line adds the caret and the hint.
 impl Display for Error {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(out, "Code: {}. {} ({})", self.code().number(), self.message(), self.code().name())
+        write!(out, "Code: {}. {}", self.number(), self.message())?;
+        if self.is_remote() { Ok(()) } else { write!(out, " ({})", self.code().name()) }
     }
 }
 

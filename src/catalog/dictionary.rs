@@ -73,7 +73,7 @@ pub fn declare(compiler: &Compiler, written: &ast::CreateDictionary) -> Result<D
             text = with_functions_inlined(compiler, text, name.text == "WHERE")
                 .map_err(|error| error.without_span().at(value.span))?;
         } else if name.text == "PATH" {
-            text = std::path::absolute(&text).map_or(text, |path| path.display().to_string());
+            text = base::access::absolute(text.as_ref()).display().to_string();
         }
         *value = ast::Expr::string(text, value.span);
     }

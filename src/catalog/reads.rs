@@ -41,6 +41,11 @@ impl Reads {
         Self { noted: RefCell::default(), on_conflict_likely: Some(Box::new(listener)) }
     }
 
+    /// Whether the rows of any table are among them.
+    pub fn has_rows(&self) -> bool {
+        self.noted.borrow().iter().any(|read| matches!(read, Read::Rows { .. }))
+    }
+
     pub fn into_noted(self) -> HashSet<Read> {
         self.noted.into_inner()
     }

@@ -6,8 +6,10 @@ use std::path::PathBuf;
 use base::{Code, Result, Settings, bail, error};
 use clap::{CommandFactory, Parser, ValueEnum};
 
+use crate::network::{ClientFlags, ServerFlags};
+
 /// Runs ClickHouse SQL over files and MergeTree tables, or opens a shell.
-#[derive(Parser, Debug)]
+#[derive(Parser)]
 #[command(name = "granula", version, after_help = MORE_HELP, disable_help_flag = true)]
 pub struct Flags {
     /// A query, a file of queries, or a folder of tables
@@ -92,6 +94,12 @@ pub struct Flags {
     /// Accepted for clickhouse-local's scripts; has no effect
     #[arg(long, hide = true)]
     no_system_tables: bool,
+    #[command(flatten)]
+    pub server: ServerFlags,
+    #[command(flatten)]
+    pub client: ClientFlags,
+    #[arg(skip)]
+    pub role: Role,
     /// The names and values of the flags that are not declared.
     #[arg(skip)]
     others: Vec<(String, String)>,
@@ -124,6 +132,15 @@ pub struct ShellFlags {
     pub disable_suggestion: bool,
 }
 
+/// What the first argument makes of the program.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Role {
+    #[default]
+    Local,
+    Server,
+    Client,
+}
+
 /// When the progress line is shown.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum ProgressMode {
@@ -151,14 +168,29 @@ Examples:
   granula -q \"SELECT city, count() FROM 'orders.csv' GROUP BY city\"
   tail -f log.jsonl | granula -q 'FROM table WHERE status >= 500'
   granula --copy < orders.csv > orders.parquet
-  granula --path my-tables";
+  granula --path my-tables
+  granula server --path my-tables
+  granula client --host db.example --secure";
 
 impl Flags {
     /// Exits after `--help` and `--version`.
     pub fn from_arguments(arguments: impl Iterator<Item = OsString>) -> Result<Self> {
-        let (declared, others) = separate(arguments)?;
+        let mut arguments = Vec::from_iter(arguments);
+        let role = match arguments.get(1).and_then(|word| word.to_str()) {
+            Some("server") => Role::Server,
+            Some("client") => Role::Client,
+            _ => Role::Local,
+        };
+        if role != Role::Local {
+            arguments.remove(1);
+        }
+        if role == Role::Client {
+            // As in clickhouse-client.
+            arguments.iter_mut().filter(|argument| *argument == "-h").for_each(|argument| *argument = "--host".into());
+        }
+        let (declared, others) = separate(arguments.into_iter())?;
         match Self::try_parse_from(declared) {
-            Ok(flags) => Ok(Self { others, ..flags }),
+            Ok(flags) => Self { others, role, ..flags }.fitting_role(),
             Err(help) if !help.use_stderr() => help.exit(),
             Err(mistake) => {
                 let text = mistake.to_string();
@@ -168,9 +200,36 @@ impl Flags {
         }
     }
 
+    fn fitting_role(self) -> Result<Self> {
+        let has_statements = !self.query.is_empty()
+            || !self.queries_file.is_empty()
+            || self.positional.is_some() && self.folder().is_none();
+        match self.role {
+            Role::Local | Role::Server if self.client != ClientFlags::default() => {
+                bail!(BadArguments, "--host, --port, --user, --password and --secure are flags of `granula client`")
+            }
+            Role::Client if self.folder().is_some() => {
+                bail!(BadArguments, "`granula client` uses the server's tables, and takes no --path")
+            }
+            Role::Server if has_statements || self.database.is_some() => {
+                bail!(BadArguments, "`granula server` takes its statements and databases from its clients")
+            }
+            _ => Ok(self),
+        }
+    }
+
+    /// The settings as they were given, for a server to judge.
+    pub fn named_settings(&self) -> Vec<(String, String)> {
+        let given = self.others.iter().filter(|(name, _)| !name.starts_with("param_"));
+        given.map(|(name, value)| (name.replace('-', "_"), value.clone())).collect()
+    }
+
+    /// Those of this process. A client leaves them to its server.
     pub fn settings(&self) -> Result<Settings> {
         let mut settings = Settings::default();
-        for (name, value) in self.others.iter().filter(|(name, _)| !name.starts_with("param_")) {
+        for (name, value) in
+            self.others.iter().filter(|(name, _)| !name.starts_with("param_") && self.role != Role::Client)
+        {
             settings.set(&name.replace('-', "_"), value).map_err(|error| match error.code() {
                 Code::UnknownSetting => unknown_flag(name, error.hint()),
                 _ => error,

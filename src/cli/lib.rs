@@ -5,6 +5,7 @@ mod flags;
 mod input;
 #[cfg(test)]
 mod manual;
+mod network;
 mod progress;
 mod report;
 mod script;
@@ -15,14 +16,16 @@ mod table;
 
 use std::io::{self, IsTerminal};
 use std::process::ExitCode;
+use std::sync::Arc;
 
 use base::{Error, Result};
 use console::Console;
 use engine::{Directory, Engine};
-use flags::Flags;
+use flags::{Flags, Role};
 use interpreter::{Refresher, SESSION_STACK_BYTES, Session};
 use nix::sys::resource::{Resource, getrlimit, setrlimit};
 use script::Script;
+use server::Server;
 use signals::Signals;
 
 const MAX_OPEN_FILES: u64 = 1 << 20;
@@ -47,10 +50,22 @@ fn run() -> Result<ExitCode> {
     let shutdown = engine.shutdown.clone();
     let settings = flags.settings()?;
     let refresher = (settings.readonly == 0).then(|| Refresher::start(engine.clone(), &settings));
-    let session = Session::new(engine, settings);
-    let signals = Signals::watch(session.cancellation.clone(), shutdown)?;
-    let status = run_session(session, &flags, &signals);
-    // The engine ends with the last of the two, once its merges are done.
+    let server = Arc::new(Server::new(engine.clone(), flags.server.config(flags.folder(), &settings)));
+    let mut session = Session::new(engine, settings);
+    session.ports = Some(server.clone());
+    let stop = session.cancellation.clone();
+    let signals = Signals::watch(stop.clone(), shutdown)?;
+    // A glob of Parquet files, or a partitioned export, has all its files open at once. So has a server its connections.
+    if let Ok((_, hard_limit)) = getrlimit(Resource::RLIMIT_NOFILE) {
+        let _ = setrlimit(Resource::RLIMIT_NOFILE, hard_limit.min(MAX_OPEN_FILES), hard_limit);
+    }
+    let status = match flags.role {
+        Role::Server => network::serve(session, &server, &signals),
+        Role::Local | Role::Client => run_session(session, &flags, &signals),
+    };
+    server.drain(&stop);
+    // The engine ends with the last of its owners, once its merges are done.
+    drop(server);
     drop(refresher);
     signals.end_if_asked();
     status
@@ -62,12 +77,16 @@ fn run_session(mut session: Session, flags: &Flags, signals: &Signals) -> Result
 
     let mut scripts = Script::named_by(flags)?;
     input::attach(&mut session, flags, &scripts)?;
-    flags.database.iter().try_for_each(|name| session.use_database(name))?;
-    // A glob of Parquet files, or a partitioned export, has all its files open at once.
-    if let Ok((_, hard_limit)) = getrlimit(Resource::RLIMIT_NOFILE) {
-        let _ = setrlimit(Resource::RLIMIT_NOFILE, hard_limit.min(MAX_OPEN_FILES), hard_limit);
-    }
     let is_interactive = flags.interactive || scripts.is_empty() && io::stdin().is_terminal();
+    if flags.role == Role::Client {
+        let endpoint = flags.client.endpoint(flags.database.as_deref())?;
+        let server = session.connect(endpoint.clone(), flags.named_settings())?;
+        if is_interactive {
+            console.print_line(base::readable::harmless(&format!("Connected to {server} at {endpoint}.")))?;
+        }
+    } else if let Some(name) = &flags.database {
+        session.use_database(name)?;
+    }
     if scripts.is_empty() && !is_interactive {
         scripts.push(Script::from_stdin()?);
     }
@@ -83,5 +102,5 @@ fn run_session(mut session: Session, flags: &Flags, signals: &Signals) -> Result
 }
 
 fn exit_status(error: &Error) -> ExitCode {
-    if error.is_broken_pipe() { ExitCode::SUCCESS } else { (error.code().number() as u8).max(1).into() }
+    if error.is_broken_pipe() { ExitCode::SUCCESS } else { (error.number() as u8).max(1).into() }
 }

@@ -1,7 +1,7 @@
 //! Ctrl-C and requests to end. Both first cancel the statement, so that temporary tables are cleared away.
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicI32, Ordering::Relaxed};
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use base::{Cancellation, Code, Error, Result};
@@ -15,6 +15,9 @@ const GRACE_PERIOD: Duration = Duration::from_millis(500);
 pub struct Signals {
     /// Whether Ctrl-C ends only the statement. A second one, before that has stopped, still ends the process.
     pub is_in_shell: AtomicBool,
+    /// Whether the next signal only asks the server to drain.
+    pub is_serving: AtomicBool,
+    drain: OnceLock<()>,
     /// The signal that ends the process, or 0.
     fatal: AtomicI32,
 }
@@ -28,6 +31,9 @@ impl Signals {
         let shared = signals.clone();
         std::thread::spawn(move || {
             for signal in &mut caught {
+                if shared.is_serving.load(Relaxed) && shared.drain.set(()).is_ok() {
+                    continue;
+                }
                 let is_fatal = signal != SIGINT || !shared.is_in_shell.load(Relaxed) || cancellation.is_cancelled();
                 shared.fatal.store(if is_fatal { signal } else { 0 }, Relaxed);
                 cancellation.cancel();
@@ -39,6 +45,10 @@ impl Signals {
             }
         });
         Ok(signals)
+    }
+
+    pub fn wait_for_drain(&self) {
+        self.drain.wait();
     }
 
     pub fn is_ending(&self) -> bool {

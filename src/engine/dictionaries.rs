@@ -7,7 +7,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Instant;
 
-use base::Settings;
+use base::{Access, Settings};
 use catalog::lookups::LookupTable;
 use catalog::{CatalogSnapshot, Key, Read};
 use parking_lot::Mutex;
@@ -33,6 +33,7 @@ pub struct Reader {
     pub settings: Settings,
     pub parameters: HashMap<String, String>,
     pub database: String,
+    pub access: Access,
 }
 
 impl Loaded {

@@ -4,19 +4,23 @@
 //! and a [`QueryContext`] what belongs to one statement or merge.
 
 mod backups;
+mod batches;
 mod dictionaries;
 mod merges;
 mod processes;
 mod refreshes;
 
 use std::sync::Arc;
+use std::time::Instant;
 
 pub use backups::{BackupRecord, Backups, FileCount};
-use base::Cancellation;
+use base::{Access, Cancellation};
+pub use batches::{Batch, InsertBatches, Terms, Turn};
 use catalog::Catalog;
 pub use dictionaries::{Dictionaries, Loaded, Reader};
 pub use merges::{MergeJob, MergePool};
 pub use mergetree::Directory;
+use parking_lot::Mutex;
 use pipeline::{CpuSlots, Limits, Progress, QueryContext};
 pub use processes::{Finished, Process, ProcessList, new_query_id};
 pub use refreshes::{RefreshAttempt, RefreshStatus, Refreshes};
@@ -31,6 +35,10 @@ pub struct Engine {
     pub processes: ProcessList,
     pub refreshes: Refreshes,
     pub backups: Backups,
+    pub inserts: InsertBatches,
+    /// What the refreshes that nobody asks for may reach. A server confines it, since its clients can define views.
+    pub background_access: Mutex<Access>,
+    pub started: Instant,
     /// Stops every statement and merge, for good.
     pub shutdown: Cancellation,
 }
@@ -46,11 +54,14 @@ impl Engine {
             processes: ProcessList::default(),
             refreshes: Refreshes::default(),
             backups: Backups::default(),
+            inserts: InsertBatches::default(),
+            background_access: Mutex::default(),
+            started: Instant::now(),
             shutdown: Cancellation::default(),
         })
     }
 
-    /// For work that a `statement` leaves behind. It keeps the statement's locale and its limits on threads and memory,
+    /// For work that a `statement` leaves behind. It keeps the statement's locale, access and limits on threads and memory,
     /// but has an account of its own and no deadline, and outlasts the statement's cancellation.
     pub fn background_context(&self, statement: &QueryContext) -> QueryContext {
         QueryContext {
@@ -58,6 +69,7 @@ impl Engine {
             cancellation: self.shutdown.child(),
             progress: Progress::charging(statement.progress.memory.sibling()),
             locale: statement.locale,
+            access: statement.access.clone(),
             cpu: self.cpu.for_background(),
         }
     }

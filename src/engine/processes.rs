@@ -18,15 +18,16 @@ pub struct Process {
     pub id: String,
     pub text: String,
     pub database: String,
+    pub user: String,
     pub progress: Progress,
     /// Stops this statement alone.
     pub cancellation: Cancellation,
 }
 
 impl Process {
-    pub fn new(id: String, text: &[u8], database: &str, progress: &Progress, cancellation: Cancellation) -> Self {
-        let text = String::from_utf8_lossy(&text[..text.len().min(MAX_TEXT_BYTES)]).into_owned();
-        Self { id, text, database: database.into(), progress: progress.clone(), cancellation }
+    /// As much of a statement as is kept.
+    pub fn text_of(statement: &[u8]) -> String {
+        String::from_utf8_lossy(&statement[..statement.len().min(MAX_TEXT_BYTES)]).into_owned()
     }
 }
 

@@ -26,6 +26,7 @@ mod text;
 mod write;
 
 pub use append::Continuation;
+pub use binary::{BlockLayout, read_block, write_block};
 pub use granula_io::{Blob, Compression, Compressor, Effort, read_failure};
 pub use layout::DelimitedLayout;
 pub use notice::{Concern, Notice, Use};
@@ -33,4 +34,4 @@ pub use parquet::{FieldId, GranuleBounds, ParquetCursor, ParquetFile};
 pub use read::{FormatChoice, OpenOptions, Piece, Pieces, RejectedRow, RowSchema, in_declared_case};
 pub use registry::Format;
 pub use text::{Evidence, column_keys};
-pub use write::{Encoder, Summary, Writer};
+pub use write::{Encoder, Summary, Writer, unpack};

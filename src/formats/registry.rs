@@ -307,6 +307,23 @@ impl Format {
         !is_json || byte.is_ascii_whitespace() || b"}]".contains(&byte)
     }
 
+    /// The value of HTTP's `Content-Type`.
+    pub fn media_type(&self) -> &'static str {
+        match self.family {
+            Family::Delimited(Escaping::Quotes, Heading::None) => "text/csv; charset=UTF-8; header=absent",
+            Family::Delimited(Escaping::Quotes, _) => "text/csv; charset=UTF-8; header=present",
+            Family::Delimited(..) => "text/tab-separated-values; charset=UTF-8",
+            Family::JsonDocument { .. } | Family::JsonColumns(_) => "application/json; charset=UTF-8",
+            Family::JsonObjects(_) | Family::JsonArrays(..) | Family::JsonEvents { .. } => {
+                "application/x-ndjson; charset=UTF-8"
+            }
+            Family::Xml => "application/xml; charset=UTF-8",
+            Family::Markdown => "text/markdown; charset=UTF-8",
+            _ if self.is_binary() => "application/octet-stream",
+            _ => "text/plain; charset=UTF-8",
+        }
+    }
+
     /// Whether it can use colours, and then lets no other escape sequence through.
     pub fn may_paint(&self) -> bool {
         matches!(self.family, Family::Pretty { may_paint: true, .. } | Family::Vertical)

@@ -61,8 +61,8 @@ impl Template {
             ("", "") => return Ok(None),
             ("", _) => {}
             (_, "") => {
-                let read =
-                    std::fs::File::open(path).and_then(|file| file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes));
+                let read = std::fs::File::open(base::access::locate(path.as_ref())?)
+                    .and_then(|file| file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes));
                 let failed =
                     |cause| Error::io(Code::CannotOpenFile, format_args!("cannot read the template `{path}`"), cause);
                 if read.map_err(failed)? as u64 > MAX_FILE_BYTES {

@@ -1,6 +1,7 @@
 //! Functions that tell of a value's type or of the session, or that serve to test queries.
 
 use std::io::Read;
+use std::path::Path;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use base::{Code, Error, Result, bail, error};
@@ -25,7 +26,9 @@ pub const FUNCTIONS: &[Function] = &[
     BYTE_SIZE,
     GET_SETTING,
     VERSION,
+    GRANULA_VERSION,
     CURRENT_USER,
+    HOST_NAME,
     BLOCK_SIZE,
     ROW_NUMBER_IN_BLOCK,
     ROW_NUMBER_IN_ALL_BLOCKS,
@@ -165,18 +168,36 @@ fn get_setting(call: &Call) -> Result<Expr> {
     }
 }
 
-/// The version of granula.
-/// Example: `version() LIKE '%.%.%'` gives `1`.
+/// The version of ClickHouse whose SQL granula runs.
+/// Example: `version() LIKE '26.%'` gives `1`.
 #[scalar(any_case)]
-fn version() -> &'static [u8] {
+fn version(call: &Call) -> Result<Expr> {
+    call.expect_count(0..=0)?;
+    let [major, minor, patch] = base::CLICKHOUSE_VERSION;
+    Ok(Scalar::string(format!("{major}.{minor}.{patch}.0")).into())
+}
+
+/// The version of granula.
+/// Example: `granulaVersion() LIKE '%.%.%'` gives `1`.
+#[scalar]
+fn granula_version() -> &'static [u8] {
     env!("CARGO_PKG_VERSION").as_bytes()
 }
 
-/// The name of the user, of whom there is one.
+/// The name of the user.
 /// Example: `currentUser()` gives `default`.
 #[scalar(aliases = "user current_user session_user")]
-fn current_user() -> &'static [u8] {
-    b"default"
+fn current_user(call: &Call) -> Result<Expr> {
+    call.expect_count(0..=0)?;
+    Ok(Scalar::string(base::Access::current().user()).into())
+}
+
+/// The name of the machine.
+/// Example: `hostName() != ''` gives `1`.
+#[scalar(aliases = "hostname displayName FQDN fullHostName")]
+fn host_name(call: &Call) -> Result<Expr> {
+    call.expect_count(0..=0)?;
+    Ok(Scalar::string(base::host_name()).into())
 }
 
 /// The number of rows in the chunk that is being computed.
@@ -240,7 +261,8 @@ fn sleep_each_row(call: &Call) -> Result<Kernel> {
 fn file(path: &[u8], fallback: Option<&[u8]>, out: &mut Vec<u8>) -> Result<()> {
     let path = String::from_utf8_lossy(path);
     let start = out.len();
-    let read = std::fs::File::open(&*path).and_then(|file| file.take(MAX_BYTES as u64 + 1).read_to_end(out));
+    let read = std::fs::File::open(base::access::locate(Path::new(&*path))?)
+        .and_then(|file| file.take(MAX_BYTES as u64 + 1).read_to_end(out));
     match (read, fallback) {
         (Ok(_), _) => {}
         (Err(_), Some(fallback)) => drop(out.splice(start.., fallback.iter().copied())),

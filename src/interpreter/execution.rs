@@ -47,10 +47,14 @@ impl Attempt {
         Self { snapshots: Snapshots::default(), lookups: Lookups::default(), reads: None }
     }
 
-    /// Its reads are noted for the commit to check. If it is likely to run again, standard input is kept for that.
+    /// Its reads are noted for the commit to check. If it is likely to run again, its data is kept for that.
     pub fn writing(session: &Session) -> Self {
         let stdin = session.stdin.clone();
-        let reads = Reads::telling(move || stdin.iter().for_each(|stdin| stdin.expect_rereading()));
+        let upload = session.request.upload.clone();
+        let reads = Reads::telling(move || {
+            stdin.iter().for_each(|stdin| stdin.expect_rereading());
+            upload.iter().for_each(|upload| upload.expect_rereading());
+        });
         Self { reads: Some(reads), ..Self::reading() }
     }
 }
@@ -106,7 +110,8 @@ impl<'a> Execution<'a> {
     pub fn file_opener(&self) -> FileOpener<'_> {
         let data = self.running.text.data;
         let stdin = self.session.stdin.as_ref();
-        FileOpener { files: self.files, compiler: self.compiler(), data, stdin }
+        let upload = self.session.request.upload.as_deref();
+        FileOpener { files: self.files, compiler: self.compiler(), data, upload, stdin }
     }
 
     /// See [`Settings::without_breaks`].

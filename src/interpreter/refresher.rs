@@ -1,6 +1,6 @@
 //! The thread that refreshes views when they are due, in a session of its own.
 
-use std::io::{self, Write};
+use std::io;
 use std::sync::Arc;
 use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::thread::{self, JoinHandle};
@@ -63,6 +63,7 @@ impl Drop for Refresher {
 fn refresh_due_views(session: &mut Session) {
     let due = with_transaction(session, |transaction| due_views(&session.engine, transaction));
     for view in due.unwrap_or_default() {
+        session.access = session.engine.background_access.lock().clone();
         let sql = format!("SYSTEM REFRESH VIEW {} IF DUE", view.table_name());
         // `system.view_refreshes` tells of a failure.
         let _ = session.execute(&sql.as_str().into(), &Progress::new(), &mut Nobody(io::sink()));
@@ -91,18 +92,6 @@ impl Client for Nobody {
         settings: &FormatSettings,
     ) -> Result<Box<dyn ResultSink + '_>> {
         Ok(Box::new(FormatSink::new(self.file_format().writer(header, settings)?, &mut self.0, "the result")))
-    }
-
-    fn copy_of_file(&mut self, _: &Format, _: &FormatSettings) -> Result<&mut dyn Write> {
-        Ok(&mut self.0)
-    }
-
-    fn drawing_width(&self) -> Option<usize> {
-        None
-    }
-
-    fn file_format(&self) -> &'static Format {
-        &Format::all()[0]
     }
 
     fn notify(&mut self, _: &str) {}

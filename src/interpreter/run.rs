@@ -9,7 +9,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use base::{Cancellation, Result, Settings, bail};
+use base::{Result, Settings, bail};
 use column::Locale;
 use engine::{Process, new_query_id};
 use pipeline::{Limits, Progress, QueryContext};
@@ -33,9 +33,12 @@ pub struct Report {
 impl Session {
     /// Runs one statement. It reports to `progress`, which another thread may watch.
     pub fn execute(&mut self, text: &StatementText, progress: &Progress, client: &mut dyn Client) -> Result<Report> {
-        let engine = self.engine.clone();
         let id = std::mem::replace(&mut self.next_query_id, new_query_id());
-        let process = Arc::new(Process::new(id, text.bytes, &self.database, progress, self.cancellation.child()));
+        let process = self.process(id, text, progress);
+        if self.is_for_upstream(text) {
+            return self.forward(text, process, client).map(|rows| Report { rows });
+        }
+        let engine = self.engine.clone();
         let _listed = engine.processes.enter(process.clone());
 
         let mut is_logged = self.settings.log_queries;
@@ -45,7 +48,7 @@ impl Session {
                 self.use_database(&name.text).map(|()| None).map_err(|error| error.at(name.span))
             }
             _ => {
-                let settings = statement_settings::of_command(&command, &self.settings)?;
+                let settings = statement_settings::of_command(&command, self.request.settings_over(&self.settings)?)?;
                 is_logged = settings.log_queries;
                 self.run(&command, &self.start(*text, settings, process.clone())?, client)
             }
@@ -58,11 +61,14 @@ impl Session {
 
     /// The first column of a quick query that the program itself asks, as text. It leaves no trace in the session.
     pub fn ask(&self, sql: &str) -> Result<Vec<String>> {
-        let command = syntax::parse_statement(sql)?;
-        let process = Process::new(new_query_id(), &[], &self.database, &Progress::new(), Cancellation::default());
-        let mut running = self.start(sql.into(), self.settings.clone(), Arc::new(process))?;
+        let process = self.process(new_query_id(), &"".into(), &Progress::new());
+        let mut running = self.start(sql.into(), self.settings.clone(), process)?;
         running.context.limits.max_execution_time = Some(ASKING_TIME);
         let _attached = running.context.attach();
+        if let Some(upstream) = &self.upstream {
+            return upstream.borrow_mut().first_column(sql);
+        }
+        let command = syntax::parse_statement(sql)?;
         let attempt = Attempt::reading();
         let files = Files::default();
         let execution = Execution::new(self, &running, &attempt, &files);
@@ -70,21 +76,39 @@ impl Session {
         rows.first_column(&running.context)
     }
 
-    fn parse(&self, text: &StatementText) -> Result<ast::Command> {
+    fn process(&self, id: String, text: &StatementText, progress: &Progress) -> Arc<Process> {
+        Arc::new(Process {
+            id,
+            text: Process::text_of(text.bytes),
+            database: self.database.clone(),
+            user: self.access.user().into(),
+            progress: progress.clone(),
+            cancellation: self.cancellation.child(),
+        })
+    }
+
+    pub(crate) fn parse(&self, text: &StatementText) -> Result<ast::Command> {
         let mut command = syntax::parse_statement_with(text.sql()?, &|name| self.parameters.get(name).cloned())?;
         if text.vertical && command.format.replace(ast::Name::new("Vertical")).is_some() {
             bail!(BadArguments, "a statement that ends in \\G cannot also have a FORMAT clause");
         }
-        Ok(command)
+        self.request.adapt(&mut command).map(|()| command)
     }
 
-    fn start<'a>(&self, text: StatementText<'a>, settings: Settings, process: Arc<Process>) -> Result<Running<'a>> {
+    pub(crate) fn start<'a>(
+        &self,
+        text: StatementText<'a>,
+        settings: Settings,
+        process: Arc<Process>,
+    ) -> Result<Running<'a>> {
+        self.expect_within_ceiling(&settings)?;
         process.progress.memory.set_limit(settings.max_memory_usage);
         let context = QueryContext {
             limits: Limits::new(&settings),
             cancellation: process.cancellation.clone(),
             progress: process.progress.clone(),
             locale: Locale::new(&settings)?,
+            access: self.access.clone(),
             cpu: self.engine.cpu.for_statement(),
         };
         Ok(Running { text, settings, context, process, due_merges: Default::default(), notices: Default::default() })
@@ -137,7 +161,8 @@ impl Session {
         };
         let Some(rows) = statements::interpret(&execution, &command.statement)? else { return Ok(None) };
         let delivery = output::Delivery {
-            command,
+            format: command.format.as_ref(),
+            outfile: command.outfile.as_ref(),
             settings: &running.settings,
             context: &running.context,
             may_start_again: files.may_start_again(),

@@ -5,9 +5,8 @@ use catalog::table_settings;
 use planner::apply_settings;
 use syntax::ast;
 
-/// The session's, with the statement's own on top. Those at the end of its outermost query count as its own.
-pub fn of_command(command: &ast::Command, session: &Settings) -> Result<Settings> {
-    let mut settings = session.clone();
+/// The session's `settings`, with the statement's own on top. Those at the end of its outermost query count as its own.
+pub fn of_command(command: &ast::Command, mut settings: Settings) -> Result<Settings> {
     apply_settings(&mut settings, &command.settings)?;
     if let Some(storage) = created_storage(&command.statement) {
         let engine = storage.engine.as_ref().map_or("MergeTree", |engine| &engine.name.text);
@@ -28,7 +27,7 @@ fn created_storage(statement: &ast::Statement) -> Option<&ast::Storage> {
     }
 }
 
-fn outermost_query(statement: &ast::Statement) -> Option<&ast::Query> {
+pub fn outermost_query(statement: &ast::Statement) -> Option<&ast::Query> {
     match statement {
         ast::Statement::Query(query) => Some(query),
         ast::Statement::Explain(explain) => outermost_query(&explain.statement),

@@ -1,4 +1,4 @@
-//! A pipe, read by a thread of its own so that no worker ever waits for it.
+//! A pipe or a connection, read by a thread of its own so that no worker ever waits for it.
 
 use std::any::Any;
 use std::collections::VecDeque;
@@ -18,6 +18,8 @@ const PIECE_BYTES: usize = 256 << 10;
 /// How far the thread reads ahead of the foremost reader.
 const READ_AHEAD_BYTES: u64 = 4 << 20;
 const CANCELLATION_CHECK: Duration = Duration::from_millis(20);
+
+const ABANDONMENT_CHECK: Duration = Duration::from_millis(500);
 
 #[derive(Default)]
 pub struct Feed {
@@ -48,7 +50,7 @@ impl Feed {
         (source.clone() as Arc<dyn Any + Send + Sync>).downcast().ok()
     }
 
-    pub(crate) fn start(pipe: File) -> Arc<Self> {
+    pub(crate) fn start(pipe: impl Read + Send + 'static) -> Arc<Self> {
         let feed = Arc::new(Self::default());
         let shared = feed.clone();
         std::thread::spawn(move || {
@@ -74,11 +76,17 @@ impl Feed {
         is_ready
     }
 
-    fn pump(&self, mut pipe: File) -> io::Result<()> {
+    fn pump(self: &Arc<Self>, mut pipe: impl Read) -> io::Result<()> {
         let mut buffer = vec![0; PIECE_BYTES];
         loop {
             let mut state = self.state.lock();
-            self.changed.wait_while(&mut state, |state| state.end - state.furthest >= READ_AHEAD_BYTES);
+            while state.end - state.furthest >= READ_AHEAD_BYTES {
+                // All who could read the rest are gone.
+                if Arc::strong_count(self) == 1 {
+                    return Ok(());
+                }
+                self.changed.wait_for(&mut state, ABANDONMENT_CHECK);
+            }
             state.evict()?;
             drop(state);
             match pipe.read(&mut buffer) {
@@ -151,7 +159,10 @@ impl State {
         match &self.outcome {
             None => Err(ErrorKind::WouldBlock.into()),
             Some(Ok(())) => Ok(0),
-            Some(Err(cause)) => Err(io::Error::new(cause.kind(), cause.clone())),
+            Some(Err(cause)) => Err(match cause.get_ref().and_then(|inner| inner.downcast_ref::<base::Error>()) {
+                Some(error) => io::Error::other(error.clone()),
+                None => io::Error::new(cause.kind(), cause.clone()),
+            }),
         }
     }
 }

@@ -8,20 +8,22 @@ use std::os::unix::fs::{FileExt, FileTypeExt, MetadataExt};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use base::access::locate;
 use base::{Code, Error, Result};
 use parking_lot::Mutex;
 
 use crate::{Blob, ByteSource, Entry, Feed, Kind, Origin, Reader, Store, WaitPolicy};
 
+/// It has only the files that the statement [may reach](base::access).
 pub struct LocalStore;
 
 impl Store for LocalStore {
     fn kind(&self, path: &Path) -> Option<Kind> {
-        path.metadata().ok().map(|metadata| kind_of(metadata.file_type()))
+        locate(path).ok()?.metadata().ok().map(|metadata| kind_of(metadata.file_type()))
     }
 
     fn list(&self, path: &Path) -> Result<Vec<Entry>> {
-        let folder = Path::new(".").join(path);
+        let folder = Path::new(".").join(locate(path)?);
         if !folder.is_dir() {
             return Ok(Vec::new());
         }
@@ -39,8 +41,9 @@ impl Store for LocalStore {
     }
 
     fn open(&self, path: &Path) -> Result<Origin> {
-        let metadata = path.metadata().map_err(|cause| cannot_open(path, cause))?;
-        origin_of(path, &metadata, open_source(path, &metadata))
+        let located = locate(path)?;
+        let metadata = located.metadata().map_err(|cause| cannot_open(path, cause))?;
+        origin_of(path, &metadata, open_source(&located, &metadata))
     }
 }
 
@@ -95,10 +98,11 @@ pub struct NamedPipes(Mutex<BTreeMap<(u64, u64), Arc<dyn ByteSource>>>);
 impl NamedPipes {
     /// Opens any local file, and a pipe only the first time.
     pub fn open(&self, path: &Path) -> Result<Origin> {
-        let metadata = path.metadata().map_err(|cause| cannot_open(path, cause))?;
+        let located = locate(path)?;
+        let metadata = located.metadata().map_err(|cause| cannot_open(path, cause))?;
         let source = match metadata.file_type().is_fifo() {
-            true => self.pipe(path, &metadata),
-            false => open_source(path, &metadata),
+            true => self.pipe(&located, &metadata),
+            false => open_source(&located, &metadata),
         };
         origin_of(path, &metadata, source)
     }

@@ -57,10 +57,15 @@ impl Origin {
         Self::new("the inline data".into(), PathBuf::new(), Arc::new(bytes))
     }
 
+    /// What arrives over a connection. A thread reads ahead in it, for as long as the origin has a clone.
+    pub fn arriving(bytes: impl Read + Send + 'static) -> Self {
+        Self::new("the data that was sent".into(), PathBuf::new(), Feed::start(bytes))
+    }
+
     /// The value of `_path`.
     pub fn full_path(&self) -> Option<OsString> {
         let path = self.membership.as_ref().map_or(&self.path, |member| &member.archive);
-        let mut full = std::path::absolute(path).ok()?.into_os_string();
+        let mut full = (*path != PathBuf::new()).then(|| base::access::absolute(path))?.into_os_string();
         if let Some(member) = &self.membership {
             full.push(format!("::{}", member.name));
         }

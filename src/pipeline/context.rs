@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use base::settings::OverflowMode;
 use base::watch::{self, Watch};
-use base::{Cancellation, Result, Settings, bail};
+use base::{Access, Cancellation, Result, Settings, access, bail};
 use column::{Locale, locale};
 
 use crate::{CpuShare, Progress, ReadProgress};
@@ -52,6 +52,7 @@ pub struct QueryContext {
     /// Also holds the statement's clock and memory account.
     pub progress: Progress,
     pub locale: Locale,
+    pub access: Access,
     pub cpu: CpuShare,
 }
 
@@ -74,7 +75,7 @@ impl QueryContext {
 
     /// Makes this thread work for the statement, until the guard is dropped.
     pub fn attach(&self) -> Attached {
-        ThreadContext { watch: Some(self.watch()), locale: self.locale }.attach()
+        ThreadContext { watch: Some(self.watch()), locale: self.locale, access: self.access.clone() }.attach()
     }
 
     /// With `timeout_overflow_mode = 'break'`, the deadline only ends the reading, so the watch has no time limit.
@@ -123,22 +124,27 @@ impl QueryContext {
     }
 }
 
-/// The part of a [`QueryContext`] that code finds through its thread: the memory account, the reasons to stop, and the
-/// locale. Whoever hands a statement's work to another thread, other than through a pipeline, must hand this over too.
+/// The part of a [`QueryContext`] that code finds through its thread: the memory account, the reasons to stop, the locale
+/// and the access. Whoever hands a statement's work to another thread, other than through a pipeline, must hand this over.
 #[derive(Clone)]
 pub struct ThreadContext {
     watch: Option<Watch>,
     locale: Locale,
+    access: Access,
 }
 
 impl ThreadContext {
     pub fn current() -> Self {
-        Self { watch: Watch::current(), locale: Locale::current() }
+        Self { watch: Watch::current(), locale: Locale::current(), access: Access::current() }
     }
 
     /// Installs it on this thread, until the guard is dropped.
     pub fn attach(self) -> Attached {
-        Attached { _watch: self.watch.map(Watch::install), _locale: self.locale.install() }
+        Attached {
+            _watch: self.watch.map(Watch::install),
+            _locale: self.locale.install(),
+            _access: self.access.install(),
+        }
     }
 }
 
@@ -146,4 +152,5 @@ impl ThreadContext {
 pub struct Attached {
     _watch: Option<watch::Installed>,
     _locale: locale::Installed,
+    _access: access::Installed,
 }

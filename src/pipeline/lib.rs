@@ -53,5 +53,5 @@ pub use pipe::Pipe;
 pub use port::{Input, Output, Ports};
 pub use processor::{Processor, Status};
 pub use profile::{Figures, ProcessorProfile};
-pub use progress::{Progress, ReadProgress};
+pub use progress::{Progress, ReadProgress, WriteProgress};
 pub use slots::{CpuShare, CpuSlots, WORKER_STACK_BYTES};

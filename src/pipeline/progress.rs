@@ -37,6 +37,13 @@ impl ReadProgress {
     }
 }
 
+/// What an INSERT has given its table.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct WriteProgress {
+    pub rows: u64,
+    pub bytes: u64,
+}
+
 /// What all the pipelines of one statement have read and hold. Its clones share the figures, and any thread may poll them.
 #[derive(Clone, Debug)]
 pub struct Progress {
@@ -51,6 +58,8 @@ struct Counters {
     bytes: AtomicU64,
     total_rows: AtomicU64,
     total_bytes: AtomicU64,
+    written_rows: AtomicU64,
+    written_bytes: AtomicU64,
     has_sent_output: AtomicBool,
     runs: Mutex<VecDeque<Vec<ProcessorProfile>>>,
 }
@@ -88,6 +97,18 @@ impl Progress {
         add(&self.counters.total_bytes, read.total_bytes);
     }
 
+    pub fn written(&self) -> WriteProgress {
+        WriteProgress {
+            rows: self.counters.written_rows.load(Relaxed),
+            bytes: self.counters.written_bytes.load(Relaxed),
+        }
+    }
+
+    pub fn add_written(&self, written: WriteProgress) {
+        self.counters.written_rows.fetch_add(written.rows, Relaxed);
+        self.counters.written_bytes.fetch_add(written.bytes, Relaxed);
+    }
+
     /// Notes that output has gone where it cannot be taken back, so that the statement cannot start again.
     pub fn note_sent_output(&self) {
         self.counters.has_sent_output.store(true, Relaxed);
@@ -97,10 +118,12 @@ impl Progress {
         self.counters.has_sent_output.load(Relaxed)
     }
 
-    /// Forgets what was read, for a statement that starts again. The clock goes on.
+    /// Forgets what was read and written, for a statement that starts again. The clock goes on.
     pub fn restart(&self) {
-        let Counters { rows, bytes, total_rows, total_bytes, .. } = &*self.counters;
-        [rows, bytes, total_rows, total_bytes].iter().for_each(|counter| counter.store(0, Relaxed));
+        let Counters { rows, bytes, total_rows, total_bytes, written_rows, written_bytes, .. } = &*self.counters;
+        [rows, bytes, total_rows, total_bytes, written_rows, written_bytes]
+            .iter()
+            .for_each(|counter| counter.store(0, Relaxed));
     }
 
     /// What the processors of the latest pipelines did, in the order in which those ended.

@@ -34,6 +34,12 @@ pub trait Catalog {
     fn parameter(&self, name: &str) -> Option<String>;
 
     fn current_database(&self) -> String;
+
+    /// The value of `queryID()`.
+    fn query_id(&self) -> String;
+
+    /// The seconds since the process began.
+    fn uptime(&self) -> u32;
 }
 
 pub enum Relation {

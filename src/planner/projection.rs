@@ -175,4 +175,12 @@ impl Catalog for OnlyParent<'_> {
     fn current_database(&self) -> String {
         self.outer.current_database()
     }
+
+    fn query_id(&self) -> String {
+        self.outer.query_id()
+    }
+
+    fn uptime(&self) -> u32 {
+        self.outer.uptime()
+    }
 }

@@ -24,4 +24,4 @@ pub use parser::{
     parse_statement_with, parse_values,
 };
 pub use quote::{backquote, quote_identifier, quote_string};
-pub use script::{InlineData, StatementText, Statements, is_complete, split};
+pub use script::{InlineData, StatementText, Statements, as_whole, closing_format, data_start, is_complete, split};

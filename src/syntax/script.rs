@@ -31,6 +31,11 @@ impl<'a> From<&'a str> for StatementText<'a> {
 }
 
 impl<'a> StatementText<'a> {
+    /// Whether its data, if it has any, is in the format Values.
+    pub fn takes_values(&self) -> bool {
+        self.bytes.last_chunk::<6>().is_some_and(|word| word.eq_ignore_ascii_case(b"VALUES"))
+    }
+
     /// The text to parse.
     pub fn sql(&self) -> Result<&'a str> {
         str::from_utf8(self.bytes).map_err(|cause| {
@@ -48,6 +53,39 @@ pub fn split(script: &[u8]) -> Statements<'_> {
     Statements { script, position: 0 }
 }
 
+/// If the first statement is an INSERT that takes data, where that data begins. Unlike in a script, all that follows is
+/// data, empty lines too.
+pub fn data_start(request: &[u8]) -> Option<usize> {
+    let mut lexemes = Lexemes::new(request, 0);
+    let mut watcher = InsertWatcher::default();
+    let end = loop {
+        let (lexeme, range) = lexemes.next_significant().filter(|(lexeme, _)| *lexeme != Lexeme::Byte(b';'))?;
+        if watcher.data_after(lexeme, &request[range.clone()]).is_some() {
+            break range.end;
+        } else if matches!(watcher.place, Place::Elsewhere) {
+            return None;
+        }
+    };
+    let line_end = end + run(&request[end..], |byte| matches!(byte, b' ' | b'\t' | b'\r'));
+    Some(line_end + usize::from(request.get(line_end) == Some(&b'\n')))
+}
+
+/// All that follows an INSERT in a request, as its data. VALUES are SQL, and may end in a `;`.
+pub fn as_whole<'a>(statement: &StatementText, data: InlineData<'a>) -> InlineData<'a> {
+    match data.bytes.trim_ascii_end().strip_suffix(b";") {
+        Some(bytes) if statement.takes_values() => InlineData { bytes, ..data },
+        _ => data,
+    }
+}
+
+/// The name in a closing `FORMAT name`, for a statement that cannot be parsed.
+pub fn closing_format(statement: &[u8]) -> Option<&str> {
+    let mut lexemes = Lexemes::new(statement, 0);
+    let words = std::iter::from_fn(|| lexemes.next_significant()).map(|(_, range)| &statement[range]);
+    let [keyword, name] = words.fold([&b""[..]; 2], |[_, last], word| [last, word]);
+    str::from_utf8(name).ok().filter(|_| keyword.eq_ignore_ascii_case(b"FORMAT"))
+}
+
 /// Whether no bracket, quote or comment is left open, so that a shell need not ask for another line.
 pub fn is_complete(script: &[u8]) -> bool {
     let is_closed = |text: &[u8]| {
@@ -61,8 +99,7 @@ pub fn is_complete(script: &[u8]) -> bool {
         depth == 0
     };
     split(script).last().is_none_or(|last| {
-        let is_values = last.bytes.last_chunk::<6>().is_some_and(|word| word.eq_ignore_ascii_case(b"VALUES"));
-        is_closed(last.bytes) && last.data.filter(|_| is_values).is_none_or(|data| is_closed(data.bytes))
+        is_closed(last.bytes) && last.data.filter(|_| last.takes_values()).is_none_or(|data| is_closed(data.bytes))
     })
 }
 

@@ -116,6 +116,10 @@ fn with_installed<T>(read: impl FnOnce(&Account) -> T) -> Option<T> {
     INSTALLED.with(|installed| installed.borrow().as_ref().map(read))
 }
 
+pub fn cap() -> usize {
+    *CAP
+}
+
 fn total() -> usize {
     TOTAL.load(Relaxed).max(0) as usize
 }

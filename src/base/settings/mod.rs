@@ -4,6 +4,9 @@ mod formats;
 mod query;
 mod value;
 
+use std::collections::{HashMap, HashSet};
+use std::sync::LazyLock;
+
 pub use formats::*;
 pub use query::*;
 use value::SettingValue;
@@ -98,7 +101,14 @@ fn name_of(field: &'static str) -> &'static str {
 }
 
 fn fixed_value(name: &str) -> Option<&'static str> {
-    FIXED.lines().find_map(|line| line.strip_prefix(name)?.strip_prefix('='))
+    static VALUES: LazyLock<HashMap<&str, &str>> = LazyLock::new(|| Settings::fixed().collect());
+    VALUES.get(name).copied()
+}
+
+/// Drivers send such settings with every query.
+fn is_without_effect(name: &str) -> bool {
+    static NAMES: LazyLock<HashSet<&str>> = LazyLock::new(|| Settings::without_effect().collect());
+    NAMES.contains(name)
 }
 
 impl Settings {
@@ -113,7 +123,7 @@ impl Settings {
             Some(outcome) => {
                 outcome.map_err(|expected| error!(BadArguments, "setting `{name}` takes {expected}, not `{value}`"))
             }
-            None if TUNING_ONLY.lines().any(|known| known == name) => Ok(()),
+            None if is_without_effect(name) => Ok(()),
             None if let Some(only) = fixed_value(name) => {
                 match bool::parse(value).map_or(value.into(), |flag| flag.show()) {
                     given if given.eq_ignore_ascii_case(only) => Ok(()),
@@ -125,6 +135,21 @@ impl Settings {
                 Err(error!(UnknownSetting, "unknown setting `{name}`").suggest(name, known))
             }
         }
+    }
+
+    /// The names that are accepted, and have no effect.
+    pub fn without_effect() -> impl Iterator<Item = &'static str> {
+        TUNING_ONLY.lines()
+    }
+
+    /// The names that take only one value, each with that value.
+    pub fn fixed() -> impl Iterator<Item = (&'static str, &'static str)> {
+        FIXED.lines().filter_map(|line| line.split_once('='))
+    }
+
+    /// Whether a setting only says how rows are read from bytes or written as bytes.
+    pub fn is_of_formats(name: &str) -> bool {
+        FormatSettings::default().assign(name, "").is_some()
     }
 
     /// Puts a setting back to its default.

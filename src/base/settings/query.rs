@@ -65,6 +65,8 @@ settings! {
         readonly: u64 = 0,
         /// Whether a statement is kept in `system.query_log`.
         log_queries: bool = true,
+        /// Whether the server compresses an HTTP response, if the request accepts that.
+        enable_http_compression: bool = false,
         /// The time zone of values whose type names none; empty means the machine's.
         session_timezone: String = String::new(),
         /// Whether the optimizer rewrites plans. The rows of a result are the same either way.
@@ -201,6 +203,29 @@ settings! {
 }
 
 impl Settings {
+    /// Fails if one of the limits is looser than in `ceiling`.
+    pub fn expect_limits_within(&self, ceiling: &Self) -> crate::Result<()> {
+        let limits = |settings: &Self| {
+            let nanoseconds = settings.max_execution_time.0.map_or(0, |time| time.as_nanos() as u64);
+            // A chosen limit may raise the cap of the process, so no limit counts as the cap.
+            let memory = Some(settings.max_memory_usage).filter(|&bytes| bytes > 0);
+            [
+                ("max_threads", settings.max_threads.get() as u64),
+                ("max_rows_to_read", settings.max_rows_to_read),
+                ("max_bytes_to_read", settings.max_bytes_to_read),
+                ("max_execution_time", nanoseconds),
+                ("max_result_rows", settings.max_result_rows),
+                ("max_result_bytes", settings.max_result_bytes),
+                ("max_memory_usage", memory.unwrap_or_else(|| crate::memory::cap() as u64)),
+            ]
+        };
+        let is_lifted = |own: u64, most: u64| most > 0 && !(1..=most).contains(&own);
+        match limits(self).into_iter().zip(limits(ceiling)).find(|(own, most)| is_lifted(own.1, most.1)) {
+            Some(((name, _), _)) => crate::bail!(Readonly, "a read-only user can lower `{name}`, but not raise it"),
+            None => Ok(()),
+        }
+    }
+
     /// The same settings, except that passing a limit is always an error. A write must not act on truncated input.
     pub fn without_breaks(&self) -> Self {
         Self { read_overflow_mode: OverflowMode::Throw, timeout_overflow_mode: OverflowMode::Throw, ..self.clone() }

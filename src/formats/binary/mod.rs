@@ -17,6 +17,7 @@ use std::task::Poll;
 use base::{Error, FormatSettings, Result, bail, error};
 use column::{Chunk, DataType};
 pub(crate) use dynamic::{DYNAMIC, check_values, declared_values, undeclared};
+pub use native::{BlockLayout, read_block, write_block};
 pub(crate) use native::{NativeWriter, looks_native, open as open_native};
 pub(crate) use row_binary::open as open_row_binary;
 pub(crate) use type_codes::write_type;
@@ -43,8 +44,8 @@ impl Format {
 }
 
 /// Reads values from a stream. A stored length is never trusted for an allocation: the buffer grows as bytes arrive.
-struct Decoder {
-    input: Input,
+struct Decoder<'a> {
+    input: Box<dyn Read + Send + 'a>,
     name: String,
     buffer: Vec<u8>,
     /// The part of the buffer that has arrived and has not been read.
@@ -53,9 +54,13 @@ struct Decoder {
     position: u64,
 }
 
-impl Decoder {
+impl<'a> Decoder<'a> {
     fn new(input: Input, name: &str) -> Self {
-        Self { input, name: name.into(), buffer: vec![0; BUFFER_BYTES], unread: 0..0, position: 0 }
+        Self::with_buffer(input, name, BUFFER_BYTES)
+    }
+
+    fn with_buffer(input: Box<dyn Read + Send + 'a>, name: &str, bytes: usize) -> Self {
+        Self { input, name: name.into(), buffer: vec![0; bytes], unread: 0..0, position: 0 }
     }
 
     fn is_at_end(&mut self) -> Result<bool> {

@@ -137,7 +137,7 @@ fn write_json(json: &JsonType, out: &mut Vec<u8>) {
     }
 }
 
-impl Decoder {
+impl Decoder<'_> {
     /// All but the simple types go by way of their name, so that the one parser of types checks them.
     pub(super) fn binary_type(&mut self) -> Result<DataType> {
         let code = self.byte()?;

@@ -78,7 +78,7 @@ impl dyn Encoder {
 }
 
 /// The bytes in an encoded chunk, and the number of rows that they stand for.
-pub(crate) fn unpack(encoded: &Chunk) -> (&[u8], u64) {
+pub fn unpack(encoded: &Chunk) -> (&[u8], u64) {
     (encoded.columns[0].as_strings().get(0), encoded.columns[1].values()[0])
 }
 

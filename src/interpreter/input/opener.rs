@@ -6,11 +6,12 @@ use base::{Result, Settings, bail};
 use catalog::{Compiler, Definition};
 use column::{Field, parse_structure};
 use sources::FileCall;
-use sources::file::{FileTable, Input, ReadOptions, Stdin};
+use sources::file::{FileTable, Input, Origin, ReadOptions, Stdin};
 use syntax::InlineData;
 use table::Table;
 
 use super::files::Files;
+use super::upload::Upload;
 use super::with_defaults::WithDefaults;
 use crate::output::RejectedFile;
 
@@ -19,6 +20,7 @@ pub struct FileOpener<'a> {
     pub compiler: Compiler<'a>,
     /// What follows an INSERT in the script.
     pub data: Option<InlineData<'a>>,
+    pub upload: Option<&'a Upload>,
     pub stdin: Option<&'a Arc<Stdin>>,
 }
 
@@ -56,15 +58,19 @@ impl FileOpener<'_> {
         };
         self.files.has_read_input.set(true);
         let options = ReadOptions { format, ..ReadOptions::default() };
-        self.open_call(FileCall { input: self.data_of_insert()?, options, structure }, settings)
+        let definition =
+            structure.as_deref().map_or_else(|| Definition::of_columns(Vec::new()), |text| self.structure(text))?;
+        let input = self.data_of_insert(&definition, &definition.ordinary())?;
+        self.open_call(FileCall { input, options, structure }, settings)
     }
 
-    /// What follows an INSERT in the script, or else standard input.
-    pub fn data_of_insert(&self) -> Result<Input> {
-        match (self.data, self.stdin) {
-            (Some(data), _) => Ok(Input::Bytes(data.bytes.to_vec().into())),
-            (None, Some(stdin)) => Ok(Input::Stdin(stdin.clone())),
-            (None, None) => bail!(NoDataToInsert, "no data follows the INSERT, and there is none on standard input"),
+    /// What follows an INSERT in the script or the request, or else standard input. It is to have the `listed` columns.
+    pub fn data_of_insert(&self, definition: &Definition, listed: &[usize]) -> Result<Input> {
+        match (self.data, self.upload, self.stdin) {
+            (Some(data), ..) => Ok(Input::Data(Origin::bytes(data.bytes.to_vec().into()))),
+            (_, Some(upload), _) => upload.origin(definition, listed).map(Input::Data),
+            (.., Some(stdin)) => Ok(Input::Stdin(stdin.clone())),
+            _ => bail!(NoDataToInsert, "no data follows the INSERT, and there is none on standard input"),
         }
     }
 
@@ -97,7 +103,7 @@ impl FileOpener<'_> {
         }
         let table = Arc::new(table?);
         if files.rejected.borrow().is_none() {
-            files.rejected.replace(RejectedFile::create(&settings.formats)?);
+            files.rejected.replace(RejectedFile::create(settings)?);
         }
         files.opened.borrow_mut().push(table.clone());
         Ok(table)

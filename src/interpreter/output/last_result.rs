@@ -16,14 +16,30 @@ pub struct LastResult {
     header: Header,
     /// `None` once they have proved too large.
     chunks: Arc<Mutex<Option<Vec<Chunk>>>>,
+    /// What has been kept through this clone.
+    bytes: usize,
 }
 
 impl LastResult {
+    pub fn new(header: Header) -> Self {
+        Self { header, chunks: Arc::new(Mutex::new(Some(Vec::new()))), bytes: 0 }
+    }
+
     /// The result is complete once the pipe has run.
     pub fn of(pipe: Pipe) -> (Pipe, Self) {
-        let result = Self { header: pipe.header().clone(), chunks: Arc::new(Mutex::new(Some(Vec::new()))) };
-        let keeping = |_| Box::new(Keeping { result: result.clone(), bytes: 0 }) as _;
-        (pipe.into_single_lane().add_transform(result.header.clone(), keeping), result)
+        let result = Self::new(pipe.header().clone());
+        (pipe.into_single_lane().add_transform(result.header.clone(), |_| Box::new(result.clone())), result)
+    }
+
+    pub fn keep(&mut self, chunk: &Chunk) {
+        let mut chunks = self.chunks.lock();
+        if let Some(chunks) = &mut *chunks {
+            let kept = chunk.compact();
+            self.bytes += kept.byte_size();
+            chunks.push(kept);
+        }
+        // Keeping the result must never be what makes a query run out of memory.
+        chunks.take_if(|_| self.bytes > MAX_BYTES || Share::LAST_RESULT.is_exceeded_by(self.bytes));
     }
 
     pub fn table(&self) -> Result<Arc<dyn Table>> {
@@ -35,25 +51,13 @@ impl LastResult {
     }
 }
 
-struct Keeping {
-    result: LastResult,
-    bytes: usize,
-}
-
-impl Transform for Keeping {
+impl Transform for LastResult {
     fn name(&self) -> String {
         "KeepingLastResult".into()
     }
 
     fn transform(&mut self, chunk: Chunk) -> Result<Chunk> {
-        let mut chunks = self.result.chunks.lock();
-        if let Some(chunks) = &mut *chunks {
-            let kept = chunk.compact();
-            self.bytes += kept.byte_size();
-            chunks.push(kept);
-        }
-        // Keeping the result must never be what makes a query run out of memory.
-        chunks.take_if(|_| self.bytes > MAX_BYTES || Share::LAST_RESULT.is_exceeded_by(self.bytes));
+        self.keep(&chunk);
         Ok(chunk)
     }
 }

@@ -12,6 +12,7 @@ use std::io::{self, Write};
 
 use base::{Result, Settings};
 pub use client::Client;
+use column::Header;
 use formats::{Format, Summary};
 use held::Held;
 pub use last_result::LastResult;
@@ -29,12 +30,18 @@ pub fn tells_rows_before_limit(command: &ast::Command, client: &dyn Client) -> b
 }
 
 pub struct Delivery<'a> {
-    pub command: &'a ast::Command,
+    pub format: Option<&'a ast::Name>,
+    pub outfile: Option<&'a ast::Outfile>,
     pub settings: &'a Settings,
     pub context: &'a QueryContext,
     /// Whether the first blocks for the client are to be held back.
     pub may_start_again: bool,
 }
+
+/// Gives a whole result to a sink, and counts its rows.
+pub trait SendResult: FnOnce(&mut dyn ResultSink) -> Result<u64> {}
+
+impl<F: FnOnce(&mut dyn ResultSink) -> Result<u64>> SendResult for F {}
 
 impl Delivery<'_> {
     /// Runs the query and sends its result where the command says. Gives the number of rows.
@@ -43,20 +50,24 @@ impl Delivery<'_> {
         if self.settings.extremes {
             rows.pipe = rows.extremes.watch(rows.pipe);
         }
+        let header = rows.pipe.header().clone();
+        self.deliver_from(&header, |sink| self.send(rows, sink), client)
+    }
+
+    /// Like [`deliver`](Self::deliver), for a result that `send` gives to a sink, with its end.
+    pub fn deliver_from(&self, header: &Header, send: impl SendResult, client: &mut dyn Client) -> Result<u64> {
         let by_name = |name: &ast::Name| Format::by_name(&name.text).map_err(|error| error.at(name.span));
-        let named = self.command.format.as_ref().map(by_name).transpose()?;
-        match &self.command.outfile {
-            Some(clause) => self.write_file(rows, clause, named, client),
-            None => {
-                let mut sink = client.sink(named, rows.pipe.header(), &self.settings.formats)?;
-                self.send_to_client(rows, &mut *sink)
-            }
+        let named = self.format.map(by_name).transpose()?;
+        match self.outfile {
+            Some(clause) => self.write_file(header, send, clause, named, client),
+            None => self.send_to_client(send, &mut *client.sink(named, header, &self.settings.formats)?),
         }
     }
 
     fn write_file(
         &self,
-        rows: Rows,
+        header: &Header,
+        send: impl SendResult,
         clause: &ast::Outfile,
         named: Option<&'static Format>,
         client: &mut dyn Client,
@@ -66,22 +77,22 @@ impl Delivery<'_> {
         let format = Format::to_write(named, path).map_err(|error| error.at(*span))?;
         let format = format.unwrap_or_else(|| client.file_format());
         let copy = if clause.and_stdout { Some(client.copy_of_file(format, settings)?) } else { None };
-        let content = Content { format, header: rows.pipe.header(), is_declared: false, settings };
+        let content = Content { format, header, is_declared: false, settings };
         let (mut file, writer) = Outfile::create(target_of(clause), content).map_err(|error| error.at(*span))?;
         if file.is_stream() {
             self.context.progress.note_sent_output();
         }
         let name = format!("`{path}`");
         let count = match copy {
-            Some(copy) => self.send_to_client(rows, &mut FormatSink::new(writer, Both(file.stream(), copy), name)),
-            None => self.send(rows, &mut FormatSink::new(writer, file.stream(), name)),
+            Some(copy) => self.send_to_client(send, &mut FormatSink::new(writer, Both(file.stream(), copy), name)),
+            None => send(&mut FormatSink::new(writer, file.stream(), name)),
         }?;
         file.close(path)?.commit().map(|()| count)
     }
 
     /// Unlike a file, a client cannot be made to forget what it was sent.
-    fn send_to_client(&self, rows: Rows, sink: &mut dyn ResultSink) -> Result<u64> {
-        let outcome = self.send(rows, &mut Held::new(sink, self.may_start_again));
+    fn send_to_client(&self, send: impl SendResult, sink: &mut dyn ResultSink) -> Result<u64> {
+        let outcome = send(&mut Held::new(sink, self.may_start_again));
         if sink.has_sent() {
             self.context.progress.note_sent_output();
         }

@@ -3,7 +3,8 @@
 use std::path::Path;
 use std::time::SystemTime;
 
-use base::{FormatSettings, Result};
+use base::access::locate;
+use base::{Access, FormatSettings, Result, Settings, bail};
 use column::{Chunk, ColumnBuilder, Header, Value, parse_structure};
 use formats::{Format, RejectedRow};
 use sources::output::{Content, Outfile, OutfileMode, Target, cannot_write};
@@ -27,10 +28,14 @@ pub struct RejectedFile {
 
 impl RejectedFile {
     /// `None` if the settings ask for none.
-    pub fn create(settings: &FormatSettings) -> Result<Option<Self>> {
+    pub fn create(settings: &Settings) -> Result<Option<Self>> {
+        let is_read_only = settings.readonly > 0 && Access::current().is_confined();
+        let settings = &settings.formats;
         let mut path = settings.input_format_record_errors_file_path.clone();
         if path.is_empty() {
             return Ok(None);
+        } else if is_read_only {
+            bail!(Readonly, "a read-only statement cannot write the file of `input_format_record_errors_file_path`");
         }
         // As in ClickHouse, the rows of an earlier statement are kept.
         let is_renamed = is_taken(&path);
@@ -83,5 +88,5 @@ impl RejectedFile {
 
 /// A stream, such as `/dev/stderr`, can take more.
 fn is_taken(path: &str) -> bool {
-    Path::new(path).is_file() && !path.starts_with("/dev/")
+    locate(Path::new(path)).is_ok_and(|path| path.is_file()) && !path.starts_with("/dev/")
 }

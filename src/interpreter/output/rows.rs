@@ -46,9 +46,13 @@ impl Rows {
     }
 
     /// Runs the statement and keeps its rows.
-    pub fn into_table(self, context: &QueryContext) -> Result<Arc<dyn Table>> {
+    pub fn into_chunks(self, context: &QueryContext) -> Result<Vec<Chunk>> {
         let mut executor = PullingExecutor::new(self.pipe, context);
-        let chunks = std::iter::from_fn(|| executor.pull().transpose()).collect::<Result<Vec<_>>>()?;
-        Ok(Arc::new(ChunkTable::new("Values", executor.header().clone(), chunks)))
+        std::iter::from_fn(|| executor.pull().transpose()).collect()
+    }
+
+    pub fn into_table(self, context: &QueryContext) -> Result<Arc<dyn Table>> {
+        let header = self.pipe.header().clone();
+        Ok(Arc::new(ChunkTable::new("Values", header, self.into_chunks(context)?)))
     }
 }

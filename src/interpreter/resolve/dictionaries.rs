@@ -18,6 +18,7 @@ pub fn load_dictionary(execution: &Execution, table: &Stored) -> Result<Arc<Look
             settings: execution.settings.clone(),
             parameters: execution.session.parameters.clone(),
             database: execution.session.database.clone(),
+            access: execution.context.access.clone(),
         };
         match execution.session.engine.dictionaries.get(&table.key, snapshot).filter(|kept| kept.reader == reader) {
             Some(kept) => {

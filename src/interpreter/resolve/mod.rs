@@ -15,7 +15,7 @@ use syntax::ast;
 use table::Table;
 
 use crate::execution::Execution;
-use crate::{statements, system};
+use crate::{ExternalTable, statements, system};
 
 impl Catalog for Execution<'_> {
     fn relation(&self, name: &ast::TableName, is_final: bool, settings: &Settings) -> Result<Relation> {
@@ -28,6 +28,9 @@ impl Catalog for Execution<'_> {
                 self.lookups.note_unwatched_source();
             }
             return system::open(&self.compiler(), &self.session.engine, &key.name).map(Relation::from);
+        }
+        if let Some(view) = system::standard_view(self.transaction.manifest()?, &key) {
+            return view;
         }
         if let Some(path) = sqlite::path(self.transaction.manifest()?, &key.database) {
             return self.table_function("sqlite", &[path, key.name].map(Scalar::string), is_final, settings);
@@ -121,12 +124,25 @@ impl Catalog for Execution<'_> {
     fn current_database(&self) -> String {
         self.session.database.clone()
     }
+
+    fn query_id(&self) -> String {
+        self.running.process.id.clone()
+    }
+
+    fn uptime(&self) -> u32 {
+        self.session.engine.started.elapsed().as_secs() as u32
+    }
 }
 
-/// The input table or the last result, unless the catalog has a table of that name.
+/// A table that came with the request. Otherwise the input table or the last result, unless the catalog has that name.
 fn session_table(execution: &Execution, name: &ast::TableName, settings: &Settings) -> Result<Option<Arc<dyn Table>>> {
     let Execution { session, transaction, .. } = execution;
     let is_called = |text: &str| name.database.is_none() && name.table.text == text;
+    match session.request.tables.get(&name.table.text).filter(|_| name.database.is_none()) {
+        Some(ExternalTable::Blocks(table)) => return Ok(Some(table.clone())),
+        Some(ExternalTable::File(file)) => return execution.file_opener().open_call(file.clone(), settings).map(Some),
+        None => {}
+    }
     let is_free = || transaction.find(&transaction.key(name)?).map(|found| found.is_none());
     if let Some(input) = session.input.as_ref().filter(|input| is_called(&input.name))
         && is_free()?

@@ -58,7 +58,7 @@ pub fn arguments(execution: &Execution, engine: &ast::Method) -> Result<Vec<Stri
 
 /// A stored path must mean the same from any working folder.
 pub fn absolute(path: &str) -> String {
-    std::path::absolute(path).map_or(path.into(), |path| path.display().to_string())
+    base::access::absolute(path.as_ref()).display().to_string()
 }
 
 fn call(name: &str, arguments: Vec<ast::Expr>, settings: Vec<ast::Setting>) -> ast::TableFunction {

@@ -32,6 +32,6 @@ pub fn interpret(execution: &Execution, filter: &ast::Expr, mode: KillMode) -> R
         KillMode::Sync => "finished",
         KillMode::Test => "unknown_status",
     };
-    let rows = chosen.iter().map(|process| row![status, process.id, "default", process.text]);
+    let rows = chosen.iter().map(|process| row![status, process.id, process.user, process.text]);
     Listing("kill_status String, query_id String, user String, query String", rows.collect()).into_rows()
 }

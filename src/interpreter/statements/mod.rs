@@ -23,6 +23,7 @@ mod summarize;
 mod system;
 
 use base::{Result, bail};
+pub use insert::read_data;
 use syntax::ast::Statement;
 
 use crate::execution::Execution;

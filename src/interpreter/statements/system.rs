@@ -1,10 +1,11 @@
 //! SYSTEM.
 
-use base::{Result, bail};
+use base::{Result, bail, error};
 use catalog::{Scope, TableId};
 use syntax::ast::{System, TableName};
 
 use super::refresh::{self, find_view};
+use crate::Ports;
 use crate::execution::Execution;
 use crate::resolve::load_dictionary;
 
@@ -27,9 +28,25 @@ pub fn interpret(execution: &Execution, command: &System) -> Result<()> {
         }
         System::StopViews(view) => stop_views(execution, view.as_ref(), true),
         System::StartViews(view) => stop_views(execution, view.as_ref(), false),
+        System::StartListen(protocols) => protocols.iter().try_for_each(|&protocol| {
+            let place = ports(execution)?.open(protocol)?;
+            execution.running.notices.borrow_mut().push(format!("Listening on {place}."));
+            Ok(())
+        }),
+        System::StopListen(protocols) => {
+            ports(execution).map(|ports| protocols.iter().for_each(|&protocol| ports.close(protocol)))
+        }
         // None of ClickHouse's caches exists here, and the logs are always up to date.
         System::FlushLogs | System::DropCache(_) => Ok(()),
     }
+}
+
+fn ports<'a>(execution: &Execution<'a>) -> Result<&'a dyn Ports> {
+    execution
+        .session
+        .ports
+        .as_deref()
+        .ok_or_else(|| error!(AccessDenied, "a client cannot open or close the server's ports"))
 }
 
 /// Without a name, of all tables. As in ClickHouse, a table that is not there is passed over.

@@ -5,6 +5,7 @@ mod parts;
 mod processes;
 mod program;
 mod projections;
+mod standard;
 mod tables;
 mod upkeep;
 
@@ -16,7 +17,9 @@ use engine::Engine;
 pub(crate) use listing::row;
 pub use listing::{Cell, Listing};
 pub use processes::processes;
+use processes::{finished, running};
 use sources::Numbers;
+pub use standard::standard_view;
 use table::{ChunkTable, Table};
 pub use tables::database;
 
@@ -52,11 +55,14 @@ const TABLES: &[(&str, Origin)] = &[
     ("parts", Origin::OnDemand(|compiler| parts::Parts::open(compiler, |entry| &entry.parts))),
     ("parts_columns", Origin::Statement(parts::columns)),
     ("primary_keys", Origin::Statement(tables::primary_keys)),
-    ("processes", Origin::Engine(|_, engine| Ok(processes(&engine.processes.running())))),
-    ("processors_profile_log", Origin::Engine(|_, engine| Ok(processes::processors(&engine.processes.finished())))),
+    ("processes", Origin::Engine(|compiler, engine| Ok(processes(&running(compiler, engine))))),
+    (
+        "processors_profile_log",
+        Origin::Engine(|compiler, engine| Ok(processes::processors(&finished(compiler, engine)))),
+    ),
     ("projection_parts", Origin::Statement(projections::parts)),
     ("projections", Origin::Statement(projections::projections)),
-    ("query_log", Origin::Engine(|_, engine| Ok(processes::queries(&engine.processes.finished())))),
+    ("query_log", Origin::Engine(|compiler, engine| Ok(processes::queries(&finished(compiler, engine))))),
     ("settings", Origin::Statement(|compiler| Ok(program::settings(compiler)))),
     ("table_engines", Origin::Constant(|| program::engines().into_table())),
     ("table_functions", Origin::Constant(|| program::table_functions().into_table())),

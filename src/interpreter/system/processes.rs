@@ -3,16 +3,31 @@
 use std::sync::Arc;
 
 use base::Error;
-use engine::{Finished, Process};
+use catalog::Compiler;
+use engine::{Engine, Finished, Process};
 
 use super::{Listing, row};
+
+/// Those that the user may see.
+pub fn running(compiler: &Compiler, engine: &Engine) -> Vec<Arc<Process>> {
+    let mut all = engine.processes.running();
+    all.retain(|process| compiler.planner.context.access.sees_statements_of(&process.user));
+    all
+}
+
+/// Those that the user may see.
+pub fn finished(compiler: &Compiler, engine: &Engine) -> Vec<Finished> {
+    let mut all = engine.processes.finished();
+    all.retain(|ended| compiler.planner.context.access.sees_statements_of(&ended.process.user));
+    all
+}
 
 pub fn processes(running: &[Arc<Process>]) -> Listing {
     let rows = running.iter().map(|process| {
         let read = process.progress.snapshot();
         let memory = &process.progress.memory;
         row![
-            "default",
+            process.user,
             process.id,
             process.progress.elapsed().as_secs_f64(),
             process.cancellation.is_cancelled(),
@@ -47,14 +62,17 @@ pub fn queries(log: &[Finished]) -> Listing {
             read.bytes,
             outcome.as_ref().map_or(0, |rows| rows.unwrap_or(0)),
             process.progress.memory.peak() as u64,
-            error.map_or(0, |error| error.code().number() as u64),
+            error.map_or(0, |error| error.number() as u64),
             error.map(Error::to_string).unwrap_or_default(),
+            process.user,
+            process.progress.written().rows,
+            process.progress.written().bytes,
         ]
     });
     Listing(
         "type String, event_time DateTime, query_id String, query String, current_database String, \
          query_duration_ms UInt64, read_rows UInt64, read_bytes UInt64, result_rows UInt64, memory_usage UInt64, \
-         exception_code Int32, exception String",
+         exception_code Int32, exception String, user String, written_rows UInt64, written_bytes UInt64",
         rows.collect(),
     )
 }

@@ -1,6 +1,6 @@
 //! What the program has: functions, settings, engines and formats.
 
-use base::Result;
+use base::{Result, Settings};
 use catalog::{Compiler, TableEngine};
 use expr::About;
 use formats::Format;
@@ -38,7 +38,14 @@ pub fn functions(compiler: &Compiler) -> Result<Listing> {
     ))
 }
 
+/// Drivers refuse to send a setting that is not listed, so a server also lists those that change nothing here.
 pub fn settings(compiler: &Compiler) -> Listing {
+    let is_served = compiler.planner.context.access.is_confined();
+    let accepted = Settings::without_effect().map(|name| (name, "", "It is accepted, and has no effect."));
+    let fixed = Settings::fixed().map(|(name, value)| (name, value, "It can have no other value."));
+    let others = accepted.chain(fixed).take_while(|_| is_served);
+    let others = others
+        .map(|(name, value, description)| row![name, value, false, description, "String", value, !value.is_empty()]);
     let rows = compiler.planner.settings.describe().into_iter().map(|setting| {
         let kind = match setting.kind {
             "bool" => "Bool",
@@ -46,9 +53,20 @@ pub fn settings(compiler: &Compiler) -> Listing {
             "f64" => "Float",
             other => other,
         };
-        row![setting.name, setting.value, setting.value != setting.default, setting.description, kind, setting.default]
+        row![
+            setting.name,
+            setting.value,
+            setting.value != setting.default,
+            setting.description,
+            kind,
+            setting.default,
+            false
+        ]
     });
-    Listing("name String, value String, changed UInt8, description String, type String, default String", rows.collect())
+    Listing(
+        "name String, value String, changed UInt8, description String, type String, default String, readonly UInt8",
+        rows.chain(others).collect(),
+    )
 }
 
 pub fn engines() -> Listing {

@@ -6,7 +6,7 @@ use base::Result;
 use catalog::dictionary::attribute_names;
 use catalog::{Compiler, DEFAULT_DATABASE, Definition, Kind, SYSTEM_DATABASE, Stored, TableEngine, key_parts};
 use catalog::{Scope, sqlite};
-use column::Value;
+use column::{DataType, Value};
 use engine::Engine;
 use mergetree::MergeTree;
 use syntax::ast::{self, IfExists, Statement};
@@ -151,7 +151,7 @@ pub fn columns(compiler: &Compiler) -> Result<Listing> {
             let codec = (!column.codecs.is_empty()).then(|| format!("CODEC({})", list(&column.codecs)));
             let [partition, sorting, primary, sampling] = keys.each_ref().map(|key| key.contains(&field.name));
             let (bytes, plain_bytes) = sizes.unzip();
-            rows.push(row![
+            let described = row![
                 key.database,
                 key.name,
                 field.name,
@@ -167,15 +167,35 @@ pub fn columns(compiler: &Compiler) -> Result<Listing> {
                 primary,
                 sampling,
                 codec,
-            ]);
+            ];
+            rows.push([described, precisions(field.data_type.value_type())].concat());
         }
     }
     Ok(Listing(
         "database String, table String, name String, type String, position UInt64, default_kind String, default_expression String, \
          data_compressed_bytes UInt64, data_uncompressed_bytes UInt64, comment String, is_in_partition_key UInt8, \
-         is_in_sorting_key UInt8, is_in_primary_key UInt8, is_in_sampling_key UInt8, compression_codec String",
+         is_in_sorting_key UInt8, is_in_primary_key UInt8, is_in_sampling_key UInt8, compression_codec String, \
+         character_octet_length Nullable(UInt64), numeric_precision Nullable(UInt64), \
+         numeric_precision_radix Nullable(UInt64), numeric_scale Nullable(UInt64), datetime_precision Nullable(UInt64)",
         rows,
     ))
+}
+
+/// The last five columns of `system.columns`.
+fn precisions(data_type: &DataType) -> Vec<Value> {
+    let name = data_type.to_string();
+    let mut numbers =
+        name.split(|letter: char| !letter.is_ascii_digit()).filter_map(|digits| digits.parse::<u64>().ok());
+    let [first, second] = [numbers.next(), numbers.next()];
+    let sizes = match name.trim_start_matches('U').split(|letter: char| !letter.is_ascii_alphabetic()).next() {
+        Some("FixedString") => [first, None, None, None, None],
+        Some("Int") => [None, first, Some(2), Some(0), None],
+        Some("Decimal") => [None, first, Some(10), second, None],
+        Some("DateTime") if name.starts_with("DateTime64") => [None, None, None, None, second],
+        Some("Date" | "DateTime") => [None, None, None, None, Some(0)],
+        _ => [None; 5],
+    };
+    sizes.iter().map(super::Cell::value).collect()
 }
 
 pub fn skip_indexes(compiler: &Compiler) -> Result<Listing> {

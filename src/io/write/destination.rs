@@ -18,7 +18,7 @@ pub enum Destination {
 }
 
 impl Destination {
-    pub fn of(name: &str) -> io::Result<Self> {
+    pub fn of(name: &Path) -> io::Result<Self> {
         let mut path = PathBuf::from(name);
         for _ in 0..MAX_LINKS {
             if let Some(descriptor) = own_descriptor(&path) {

@@ -73,6 +73,10 @@ impl Binder<'_> {
             ("currentdatabase" | "current_database" | "current_schema" | "database" | "schema", []) => {
                 Ok(Scalar::string(self.catalog.current_database()).into())
             }
+            ("queryid" | "query_id" | "initialqueryid" | "initial_query_id" | "currentqueryid", []) => {
+                Ok(Scalar::string(self.catalog.query_id()).into())
+            }
+            ("uptime", []) => Expr::from(Scalar::integer(self.catalog.uptime().into())).cast(&DataType::UINT32),
             ("hascolumnintable", [database, table, column]) => self.has_column_in_table([database, table, column]),
             ("in" | "notin" | "exists" | "arrayjoin" | "grouping" | "hascolumnintable", _) => {
                 bail!(NumberOfArgumentsDoesntMatch, "function {name} cannot take these arguments")

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use base::access::absolute;
 use base::{Code, Result, Settings, bail, error};
 use formats::Format;
 use granula_io::{
@@ -27,7 +28,7 @@ pub(super) fn find(input: &Input, options: &ReadOptions, settings: &Settings) ->
     match input {
         Input::Path(pattern) => finder.add_path(pattern)?,
         Input::Stdin(stdin) => finder.add_file(stdin.origin()?, true)?,
-        Input::Bytes(bytes) => finder.add_plain(Origin::bytes(bytes.clone()), options.compression.as_deref())?,
+        Input::Data(origin) => finder.add_plain(origin.clone(), options.compression.as_deref())?,
     }
     let Finder { mut found, hint, .. } = finder;
     if found.origins.is_empty() && (options.structure.is_none() || options.marks_omissions) {
@@ -111,7 +112,8 @@ impl Finder<'_> {
             self.leave_out_descriptions(&mut paths);
         }
         if self.guards_lakes(pattern, &paths) {
-            let resolve = |folder: &Path| Path::new(".").join(folder).canonicalize().unwrap_or_else(|_| folder.into());
+            let resolve =
+                |folder: &Path| absolute(&Path::new(".").join(folder)).canonicalize().unwrap_or_else(|_| folder.into());
             refuse_stale_files(&LocalStore, &paths, resolve, &self.options.cancellation)?;
         }
         let may_be_missing = self.settings.formats.engine_file_empty_if_not_exists;

@@ -26,7 +26,7 @@ pub(crate) use columns::{ROW_NUMBER, virtual_columns, virtual_value};
 pub use container::Container;
 use formats::{Concern, Format, Notice, RowSchema, Use};
 pub use granula_io::glob::is_pattern;
-pub use granula_io::{NamedPipes, Stdin};
+pub use granula_io::{NamedPipes, Origin, Stdin};
 use opener::Opener;
 use parking_lot::Mutex;
 use pipeline::Pipe;
@@ -41,7 +41,7 @@ pub enum Input {
     Path(String),
     Stdin(Arc<Stdin>),
     /// The data of an INSERT or of `format()`, which is read by ClickHouse's rules, without sniffing.
-    Bytes(bytes::Bytes),
+    Data(Origin),
 }
 
 /// What is left out is learned from the name of the input, and then from its content.

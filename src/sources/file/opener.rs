@@ -130,7 +130,7 @@ impl Opener<'_> {
         (format, format_choice): (&Format, FormatChoice),
         known: Option<&Evidence>,
     ) -> Opened {
-        let sniffs = !matches!(self.input, Input::Bytes(_));
+        let sniffs = !matches!(self.input, Input::Data(_));
         // Our own output is TSV without a header.
         let is_piped_tsv = origin.feed().is_some() && format.is_tab_separated();
         let mut settings = self.settings.clone();

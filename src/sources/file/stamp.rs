@@ -40,7 +40,8 @@ impl Stamp {
 fn states(pattern: &str) -> Option<Vec<FileState>> {
     let state = |path: PathBuf| {
         // The files of `/proc` claim to be empty, and change unseen.
-        let about = path.metadata().ok().filter(|about| about.is_file() && about.len() > 0)?;
+        let about =
+            base::access::locate(&path).ok()?.metadata().ok().filter(|about| about.is_file() && about.len() > 0)?;
         let age = Duration::new(about.ctime().try_into().ok()?, about.ctime_nsec().try_into().ok()?);
         Some(FileState { path, inode: about.ino(), size: about.len(), changed: SystemTime::UNIX_EPOCH + age })
     };

@@ -8,7 +8,7 @@ use text::ToText;
 
 use super::{Call, Source};
 use crate::Lake;
-use crate::file::{Container, Input, ReadOptions};
+use crate::file::{Container, Input, Origin, ReadOptions};
 use crate::output::Export;
 
 /// What to read, and how.
@@ -60,7 +60,8 @@ pub fn format(call: Call) -> Result<Source> {
     match call.arguments.split_last().map(|(data, rest)| (data.value.as_bytes(), rest)) {
         Some((Some(data), rest)) if rest.len() <= 2 => {
             let texts = texts(rest)?;
-            FileCall::new(Input::Bytes(data.to_vec().into()), texts.first(), texts.get(1), None).map(Source::File)
+            FileCall::new(Input::Data(Origin::bytes(data.to_vec().into())), texts.first(), texts.get(1), None)
+                .map(Source::File)
         }
         Some((None, _)) => bail!(BadArguments, "the data of format must be a string"),
         _ => bail!(NumberOfArgumentsDoesntMatch, "format takes a format, perhaps a structure, and the data"),

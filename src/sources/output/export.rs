@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::path::Path;
 
+use base::access::locate;
 use base::memory::Share;
 use base::{Code, Error, FormatSettings, Result, bail, error};
 use column::keys::KeyIndex;
@@ -64,7 +65,7 @@ impl TableWriter for Export {
 
     /// Empties the file, if there is one.
     fn truncate(&self) -> Result<()> {
-        let emptied = granula_io::LockedFile::open(Path::new(&self.path))
+        let emptied = granula_io::LockedFile::open(&locate(Path::new(&self.path))?)
             .and_then(|file| file.map_or(Ok(()), |file| file.truncate()));
         emptied.map_err(|cause| cannot_write(&format!("`{}`", self.path), cause))
     }
@@ -80,7 +81,7 @@ impl Export {
         if options.container.is_some() {
             bail!(NotImplemented, "an SQLite database can be read but not written");
         }
-        if is_pattern(&path.replace(PLACEHOLDER, "")) && !Path::new(&path).is_file() {
+        if is_pattern(&path.replace(PLACEHOLDER, "")) && !locate(Path::new(&path))?.is_file() {
             bail!(BadArguments, "`{path}` is a pattern, which can be read but not written");
         }
         Ok(Self { path, options, structure, settings: settings.clone(), staged: None })
@@ -107,7 +108,7 @@ impl Export {
             settings.engine_file_allow_create_multiple_files && mode == OutfileMode::Append && !format.can_append();
         let path = &if is_numbered { unused_path(path) } else { path.to_owned() };
         let target = Target { path, mode, compression: self.options.compression.as_deref(), level: None };
-        let folder = Path::new(path).parent().map_or(Ok(()), std::fs::create_dir_all);
+        let folder = locate(Path::new(path))?.parent().map_or(Ok(()), std::fs::create_dir_all);
         folder.map_err(|cause| Error::io(Code::CannotOpenFile, format_args!("cannot create `{path}`"), cause))?;
         let content = Content { format, header, is_declared: self.structure.is_some(), settings };
         let (file, writer) = Outfile::create(target, content).map_err(|error| match error.code() {
@@ -176,7 +177,7 @@ fn unused_path(path: &str) -> String {
     let (stem, extensions) = path.split_at(path[name_start..].find('.').map_or(path.len(), |dot| name_start + dot));
     let mut path = path.to_owned();
     let mut number = 0;
-    while Path::new(&path).exists() {
+    while locate(Path::new(&path)).is_ok_and(|path| path.exists()) {
         number += 1;
         path = format!("{stem}.{number}{extensions}");
     }

@@ -66,10 +66,11 @@ impl Outfile {
         let compression = Compression::choose(target.compression, name)?;
         let effort = formats::Effort::new(compression, target.level, settings)?;
 
+        let located = base::access::locate(Path::new(name))?;
         if settings.into_outfile_create_parent_directories {
-            std::fs::create_dir_all(folder_of(Path::new(name))).map_err(failed)?;
+            std::fs::create_dir_all(folder_of(&located)).map_err(failed)?;
         }
-        let path = match Destination::of(name).map_err(failed)? {
+        let path = match Destination::of(&located).map_err(failed)? {
             Destination::File(path) => path,
             Destination::Stream(stream) => {
                 let stream = Compression::writer(compression, effort, stream).map_err(failed)?;

@@ -10,6 +10,7 @@ use std::ffi::OsStr;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
+use base::access::locate;
 use base::{Cancellation, Code, Error, Result, bail, error};
 use column::Header;
 use granula_io::{Kind, LocalStore, Store};
@@ -28,7 +29,8 @@ const STEPS_BETWEEN_CHECKS: i32 = 10_000;
 pub(crate) fn is_database(path: &Path) -> bool {
     let mut head = [0; MAGIC.len()];
     let is_file = LocalStore.kind(path) == Some(Kind::File);
-    is_file && std::fs::File::open(path).and_then(|mut file| file.read_exact(&mut head)).is_ok() && head == *MAGIC
+    let mut read = |path: &Path| std::fs::File::open(path).and_then(|mut file| file.read_exact(&mut head));
+    is_file && locate(path).is_ok_and(|path| read(&path).is_ok()) && head == *MAGIC
 }
 
 pub struct SqliteFile {
@@ -39,6 +41,7 @@ pub struct SqliteFile {
 
 impl SqliteFile {
     pub fn open(path: &Path, cancellation: &Cancellation) -> Result<Self> {
+        let path = &*locate(path)?;
         if LocalStore.kind(path).is_none() {
             // For the error that suggests another name.
             LocalStore.open(path)?;

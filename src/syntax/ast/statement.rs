@@ -252,7 +252,27 @@ pub enum System {
     /// With no view, for all refreshable views.
     StopViews(Option<TableName>),
     StartViews(Option<TableName>),
+    StartListen(Vec<Protocol>),
+    StopListen(Vec<Protocol>),
     FlushLogs,
     /// `SYSTEM DROP MARK CACHE` and the like, with the words that name the cache.
     DropCache(String),
+}
+
+/// What a server speaks on one of its ports.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Protocol {
+    Tcp,
+    Http,
+}
+
+impl Protocol {
+    pub const BOTH: [Self; 2] = [Self::Tcp, Self::Http];
+
+    pub fn keyword(self) -> &'static str {
+        match self {
+            Self::Tcp => "TCP",
+            Self::Http => "HTTP",
+        }
+    }
 }

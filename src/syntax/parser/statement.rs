@@ -4,7 +4,7 @@ use base::Result;
 
 use super::Parser;
 use crate::ast::{
-    Command, Explain, ExplainKind, Expr, KillMode, ObjectKind, Optimize, Outfile, OutfileMode, Query, Remove,
+    Command, Explain, ExplainKind, Expr, KillMode, ObjectKind, Optimize, Outfile, OutfileMode, Protocol, Query, Remove,
     RemoveAction, Select, Setting, Statement, System, TableName, TableSource,
 };
 use crate::token::TokenKind;
@@ -324,6 +324,16 @@ impl Parser<'_> {
             self.refuse("", &["ON CLUSTER", "ON VOLUME"])?;
             let table = (!self.at_end()).then(|| self.table_name()).transpose()?;
             return Ok(if start { System::StartMerges(table) } else { System::StopMerges(table) });
+        }
+        if let Some(start) = self.choose(&[("START LISTEN", true), ("STOP LISTEN", false)]) {
+            let protocols = match self.eat("QUERIES ALL") || self.eat("QUERIES DEFAULT") {
+                true => Protocol::BOTH.into(),
+                false => self.list(|parser| {
+                    let protocol = parser.choose(&Protocol::BOTH.map(|protocol| (protocol.keyword(), protocol)));
+                    protocol.ok_or_else(|| parser.expected("TCP, HTTP or QUERIES ALL"))
+                })?,
+            };
+            return Ok(if start { System::StartListen(protocols) } else { System::StopListen(protocols) });
         }
         if let Some(command) = self.view_command()? {
             return Ok(command);

@@ -248,6 +248,11 @@ impl Print for System {
             Self::CancelView(view) => put!(out, "CANCEL VIEW ", view),
             Self::StopViews(view) => put!(out, "STOP VIEW", when(view.is_none(), "S"), after(" ", view)),
             Self::StartViews(view) => put!(out, "START VIEW", when(view.is_none(), "S"), after(" ", view)),
+            Self::StartListen(protocols) | Self::StopListen(protocols) => {
+                let verb = if matches!(self, Self::StartListen(_)) { "START" } else { "STOP" };
+                let names = Vec::from_iter(protocols.iter().map(|protocol| protocol.keyword()));
+                put!(out, verb, " LISTEN ", names.join(", "))
+            }
             Self::FlushLogs => put!(out, "FLUSH LOGS"),
             Self::DropCache(cache) => put!(out, "DROP ", cache, " CACHE"),
         }

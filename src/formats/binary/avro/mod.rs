@@ -155,7 +155,7 @@ fn unsnap(packed: &[u8]) -> Option<Vec<u8>> {
 
 struct Blocks {
     file: Arc<Avro>,
-    decoder: Decoder,
+    decoder: Decoder<'static>,
     sync: Vec<u8>,
     columns: Arc<[usize]>,
 }

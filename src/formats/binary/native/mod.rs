@@ -7,8 +7,19 @@ mod write;
 mod write_dynamic;
 
 use column::DataType;
+pub use read::read_block;
 pub(crate) use read::{looks_native, open};
 pub(crate) use write::NativeWriter;
+pub use write::write_block;
+
+/// What differs between the blocks of a file and those of a connection. The default is a file's.
+#[derive(Clone, Copy, Default)]
+pub struct BlockLayout {
+    /// Whether a byte after each type tells if the column is serialized in a special way, such as sparsely.
+    pub marks_serialization: bool,
+    /// Whether JSON is written as text. A reader finds that out by itself.
+    pub objects_are_text: bool,
+}
 
 /// A column begins with this for each LowCardinality within it.
 const DICTIONARY_VERSION: u64 = 1;

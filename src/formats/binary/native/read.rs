@@ -1,5 +1,6 @@
 //! Reading Native, a block at a time.
 
+use std::io::{self, BufRead, Read};
 use std::sync::Arc;
 
 use base::{Result, bail, error};
@@ -10,7 +11,7 @@ use column::{
 
 use super::prefix::Prefix;
 use super::read_dynamic::{read_mixed, read_objects};
-use super::{SHARED_DICTIONARY, is_valueless};
+use super::{BlockLayout, SHARED_DICTIONARY, is_valueless};
 use crate::binary::{Decoded, Decoder};
 use crate::read::Input;
 use crate::{OpenOptions, Pieces, RowSchema};
@@ -29,7 +30,7 @@ struct Native {
 }
 
 pub(crate) fn open(input: Input, options: OpenOptions) -> Result<Arc<dyn RowSchema>> {
-    let header = match (read_block(&mut Decoder::new(input, options.name))?, options.structure) {
+    let header = match (next_block(&mut Decoder::new(input, options.name))?, options.structure) {
         (Some((header, _)), _) => header.into(),
         (None, Some(structure)) => structure.into(),
         (None, None) => bail!(CannotExtractTableStructure, "cannot infer the columns of {}: it is empty", options.name),
@@ -44,7 +45,7 @@ impl RowSchema for Native {
 
     fn read(self: Arc<Self>, input: Input, columns: Vec<usize>) -> Result<Box<dyn Pieces>> {
         let mut decoder = Decoder::new(input, &self.name);
-        Ok(Box::new(Decoded(move || match read_block(&mut decoder)? {
+        Ok(Box::new(Decoded(move || match next_block(&mut decoder)? {
             Some((header, _)) if *header != *self.header => {
                 bail!(IncorrectData, "the blocks of {} differ in their columns", self.name)
             }
@@ -53,25 +54,57 @@ impl RowSchema for Native {
     }
 }
 
-fn read_block(decoder: &mut Decoder) -> Result<Option<(Vec<Field>, Chunk)>> {
-    let read = |decoder: &mut Decoder| {
-        let count = decoder.varint()?;
-        let rows = decoder.varint().and_then(row_count)?;
-        if count == 0 {
-            bail!(IncorrectData, "a block has no columns");
-        }
-        let mut header = Vec::new();
-        let mut columns = Vec::new();
-        for _ in 0..count {
-            let field = Field::new(decoder.text()?, decoder.data_type()?);
-            let prefix = if rows > 0 { Prefix::read(decoder, &field.data_type, 0) } else { Ok(Prefix::none()) };
-            let column = prefix.and_then(|prefix| read_column(decoder, &field.data_type, &prefix, rows));
-            columns.push(column.map_err(|error| error.context(format_args!("in column `{}`", field.name)))?);
-            header.push(field);
-        }
-        Ok((header, Chunk::new(columns, rows)))
+fn next_block(decoder: &mut Decoder) -> Result<Option<(Vec<Field>, Chunk)>> {
+    let read = |decoder: &mut Decoder| match decode_block(decoder, BlockLayout::default())? {
+        (header, _) if header.is_empty() => bail!(IncorrectData, "a block has no columns"),
+        block => Ok(block),
     };
     (!decoder.is_at_end()?).then(|| read(decoder).map_err(|error| decoder.locate(error))).transpose()
+}
+
+/// Takes one block from a stream in which other things follow it. It may have no columns.
+pub fn read_block(input: &mut (dyn BufRead + Send), layout: BlockLayout) -> Result<(Header, Chunk)> {
+    /// Most blocks of a connection are tiny, and the buffer grows for the others.
+    const FIRST_BUFFER_BYTES: usize = 8 << 10;
+    let mut lent = Lent { input, len: 0 };
+    let mut decoder = Decoder::with_buffer(Box::new(&mut lent), "a block", FIRST_BUFFER_BYTES);
+    let (header, chunk) = decode_block(&mut decoder, layout)?;
+    let unread = decoder.unread.len();
+    drop(decoder);
+    lent.input.consume(lent.len - unread);
+    Ok((header.into(), chunk))
+}
+
+/// Leaves the bytes of its latest read in the input, since the decoder may not need them all.
+struct Lent<'a> {
+    input: &'a mut (dyn BufRead + Send),
+    len: usize,
+}
+
+impl Read for Lent<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.input.consume(std::mem::take(&mut self.len));
+        self.len = self.input.fill_buf()?.read(buffer)?;
+        Ok(self.len)
+    }
+}
+
+fn decode_block(decoder: &mut Decoder, layout: BlockLayout) -> Result<(Vec<Field>, Chunk)> {
+    let count = decoder.varint()?;
+    let rows = decoder.varint().and_then(row_count)?;
+    let mut header = Vec::new();
+    let mut columns = Vec::new();
+    for _ in 0..count {
+        let field = Field::new(decoder.text()?, decoder.data_type()?);
+        if layout.marks_serialization && decoder.byte()? != 0 {
+            bail!(NotImplemented, "the column `{}` is serialized sparsely", field.name);
+        }
+        let prefix = if rows > 0 { Prefix::read(decoder, &field.data_type, 0) } else { Ok(Prefix::none()) };
+        let column = prefix.and_then(|prefix| read_column(decoder, &field.data_type, &prefix, rows));
+        columns.push(column.map_err(|error| error.context(format_args!("in column `{}`", field.name)))?);
+        header.push(field);
+    }
+    Ok((header, Chunk::new(columns, rows)))
 }
 
 fn row_count(count: u64) -> Result<usize> {

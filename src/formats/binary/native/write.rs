@@ -8,35 +8,42 @@ use column::binary::{write_bytes, write_varint};
 use column::keys::KeyIndex;
 use column::{Chunk, Column, DataType, Field, Header, Lists, Mixed, int256};
 
-use super::{DICTIONARY_VERSION, OWN_DICTIONARY, is_valueless};
+use super::{BlockLayout, DICTIONARY_VERSION, OWN_DICTIONARY, is_valueless};
 use crate::binary::{check_type, check_values};
 use crate::write::unpack;
 use crate::{Encoder, Summary, Writer};
 
 struct BlockEncoder {
     header: Header,
-    objects_are_text: bool,
+    layout: BlockLayout,
 }
 
 impl Encoder for BlockEncoder {
     fn append(&self, chunk: &Chunk, out: &mut Vec<u8>) -> Result<()> {
-        write_varint(self.header.len() as u64, out);
-        write_varint(chunk.rows as u64, out);
-        for (position, Field { name, data_type }) in self.header.iter().enumerate() {
-            write_bytes(name.as_bytes(), out);
-            write_bytes(data_type.to_string().as_bytes(), out);
-            if chunk.rows > 0 {
-                check_values(data_type, &chunk.columns[position])?;
-                let start = out.len();
-                let data = std::mem::take(out);
-                let mut writer = ColumnWriter { prefix: Vec::new(), data, objects_are_text: self.objects_are_text };
-                writer.write(data_type, &chunk.columns[position]);
-                *out = writer.data;
-                out.splice(start..start, writer.prefix);
-            }
-        }
-        Ok(())
+        write_block(&self.header, chunk, self.layout, out)
     }
+}
+
+/// A chunk without rows need have no columns.
+pub fn write_block(header: &[Field], chunk: &Chunk, layout: BlockLayout, out: &mut Vec<u8>) -> Result<()> {
+    write_varint(header.len() as u64, out);
+    write_varint(chunk.rows as u64, out);
+    for (position, Field { name, data_type }) in header.iter().enumerate() {
+        check_type(data_type)?;
+        write_bytes(name.as_bytes(), out);
+        write_bytes(data_type.to_string().as_bytes(), out);
+        out.extend(layout.marks_serialization.then_some(0));
+        if chunk.rows > 0 {
+            check_values(data_type, &chunk.columns[position])?;
+            let start = out.len();
+            let data = std::mem::take(out);
+            let mut writer = ColumnWriter { prefix: Vec::new(), data, objects_are_text: layout.objects_are_text };
+            writer.write(data_type, &chunk.columns[position]);
+            *out = writer.data;
+            out.splice(start..start, writer.prefix);
+        }
+    }
+    Ok(())
 }
 
 /// A column is its [prefix](super::prefix) and then its data. Both follow the type, so one pass makes them.
@@ -125,7 +132,8 @@ impl NativeWriter {
     pub fn new(header: &Header, settings: &FormatSettings) -> Result<Self> {
         header.iter().try_for_each(|field| check_type(&field.data_type))?;
         let objects_are_text = settings.output_format_native_write_json_as_string;
-        Ok(Self { encoder: Arc::new(BlockEncoder { header: header.clone(), objects_are_text }), has_written: false })
+        let layout = BlockLayout { marks_serialization: false, objects_are_text };
+        Ok(Self { encoder: Arc::new(BlockEncoder { header: header.clone(), layout }), has_written: false })
     }
 }
 

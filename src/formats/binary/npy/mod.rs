@@ -64,7 +64,7 @@ impl RowSchema for Npy {
 
 struct Pass {
     file: Arc<Npy>,
-    decoder: Decoder,
+    decoder: Decoder<'static>,
     columns: Arc<[usize]>,
     next_row: usize,
     /// An array in Fortran's order has a part of each row everywhere, so it is held whole.

@@ -55,7 +55,9 @@ impl Options {
 
 fn path_of(execution: &Execution, engine: &ast::Name, arguments: &[ast::Expr]) -> Result<PathBuf> {
     match (&*engine.text, arguments) {
-        ("File", [path]) => Ok(execution.planner().constant(path)?.to_text().into()),
+        ("File", [path]) => {
+            Ok(base::access::locate(execution.planner().constant(path)?.to_text().as_ref())?.into_owned())
+        }
         _ => {
             let error = error!(BackupEngineNotFound, "a backup is kept in File('path')").at(engine.span);
             Err(error.with_hint("the path is that of a folder, or of a .zip or .tar archive"))

@@ -11,6 +11,7 @@ use sources::file::{Input, ReadOptions};
 use syntax::ast::{self, InsertSource, TableSource};
 use table::{ScanRequest, WriteRequest};
 
+use super::counting::counted;
 use super::repeats::Digest;
 use super::values;
 use super::writes::{completed, function_writer};
@@ -30,18 +31,18 @@ pub fn read(
     {
         return values::read(execution, definition, listed, data, watch);
     }
-    let (input, options) = data_of(execution, source)?;
+    let (input, options) = data_of(source, || execution.file_opener().data_of_insert(definition, listed))?;
     let table = execution.file_opener().open_with_defaults(input, options, definition, listed, &execution.settings)?;
     table.read_watched(ScanRequest::new((0..definition.stored_fields().len()).collect(), &execution.settings), watch)
 }
 
-fn data_of(execution: &Execution, source: &InsertSource) -> Result<(Input, ReadOptions)> {
+fn data_of(source: &InsertSource, following: impl FnOnce() -> Result<Input>) -> Result<(Input, ReadOptions)> {
     let (input, format, compression) = match source {
         InsertSource::File { path, compression, format } => {
             (Input::Path(path.text.clone()), format.as_ref(), compression.as_ref())
         }
-        InsertSource::Data { format } => (execution.file_opener().data_of_insert()?, Some(format), None),
-        InsertSource::Query { format, .. } => (execution.file_opener().data_of_insert()?, format.as_ref(), None),
+        InsertSource::Data { format } => (following()?, Some(format), None),
+        InsertSource::Query { format, .. } => (following()?, format.as_ref(), None),
     };
     let format = format.map(named_format).transpose()?;
     let compression = compression.map(|method| method.text.clone());
@@ -99,6 +100,7 @@ pub fn into_function(
     }
     let as_text = |key: &ast::Expr| ast::Expr::call("toString", vec![key.clone()], key.span);
     let partition_key = partition_by.map(|key| execution.compiler().bind(&as_text(key), rows.header())).transpose()?;
+    let rows = counted(rows, execution);
     writer.write(WriteRequest { rows, partition_key, context: &execution.context })?;
     writer.commit()
 }

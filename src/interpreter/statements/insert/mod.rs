@@ -1,6 +1,8 @@
 //! INSERT. This file finds the rows, and [`writes`] takes them to the table and its materialized views.
 
+mod batch;
 mod checks;
+mod counting;
 mod files;
 mod repeats;
 mod values;
@@ -8,6 +10,7 @@ mod writes;
 
 use base::{Result, bail, error};
 use catalog::{Stored, reads_one_source};
+pub use files::read as read_data;
 use syntax::ast::{self, DefaultKind, ExprKind, InsertSource, InsertTarget, TableSource};
 pub use writes::{Writes, completed, function_writer};
 
@@ -36,6 +39,10 @@ pub fn interpret(execution: &Execution, insert: &ast::Insert) -> Result<()> {
         }
         source => {
             let rows = files::read(execution, &table.definition, &columns, source, digest.as_ref())?;
+            let rows = counting::counted(rows, execution);
+            if digest.is_none() && batch::suits(execution, &table) {
+                return batch::insert(execution, &table, rows);
+            }
             writes.add_completed(&table, rows)?;
         }
     }

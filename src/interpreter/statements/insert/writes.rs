@@ -16,6 +16,7 @@ use syntax::ast;
 use table::{NullWriter, ScanRequest, TableWriter, WriteRequest};
 
 use super::checks::checked;
+use super::counting::counted;
 use super::repeats::{self, Digest};
 use crate::execution::Execution;
 use crate::statements::optimize::plan_merges;
@@ -84,7 +85,7 @@ impl<'a> Writes<'a> {
             bail!(NumberOfColumnsDoesntMatch, "the query gives {given} columns, and the table takes {wanted}");
         }
         let places = Vec::from_iter(columns.iter().copied().map(Some));
-        let mut rows = plan.into_pipe()?;
+        let mut rows = counted(plan.into_pipe()?, &self.execution);
         if let Some(digest) = &self.digest {
             rows = digest.watch(rows);
         }
