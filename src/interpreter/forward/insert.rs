@@ -16,11 +16,13 @@ use crate::{Client, Session, statements};
 /// A server may make a part of each block, so small chunks are joined up to this size.
 const BLOCK_BYTES: usize = 16 << 20;
 
-/// What to send for an INSERT … FROM INFILE, whose file is none of the server's business.
-pub fn without_file(command: &ast::Command) -> Option<String> {
+/// What to send in place of an INSERT … FROM INFILE, whose file is none of the server's business, or of one in the format
+/// Native, for which old servers do not tell the columns. The data goes as blocks whatever format is named.
+pub fn reworded(command: &ast::Command) -> Option<String> {
     let Statement::Insert(insert) = &command.statement else { return None };
-    matches!(insert.source, InsertSource::File { .. }).then(|| {
-        let source = InsertSource::Data { format: ast::Name::new("Native") };
+    let is_native = matches!(&insert.source, InsertSource::Data { format } if format.text == "Native");
+    (is_native || matches!(insert.source, InsertSource::File { .. })).then(|| {
+        let source = InsertSource::Data { format: ast::Name::new("Values") };
         let statement = Statement::Insert(Box::new(ast::Insert { source, ..(**insert).clone() }));
         ast::Command { statement, ..command.clone() }.to_string()
     })

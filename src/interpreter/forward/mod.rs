@@ -76,7 +76,7 @@ impl Session {
 
         let query = protocol::Query {
             id: running.process.id.clone(),
-            text: command.as_ref().and_then(insert::without_file).map_or_else(|| text.bytes.into(), String::into_bytes),
+            text: command.as_ref().and_then(insert::reworded).map_or_else(|| text.bytes.into(), String::into_bytes),
             parameters: self.parameters.clone().into_iter().collect(),
             ..Default::default()
         };

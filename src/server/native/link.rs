@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use base::{Cancellation, Code, Result, bail};
 use pipeline::Progress;
-use protocol::{ClientPacket, Dialect, ProgressReport, Query, ServerCode, Wire};
+use protocol::{ClientPacket, Dialect, ProgressReport, Query, ServerCode, Wire, revision};
 
 /// A client gives up on a server that is silent, so progress is sent this often even if there is none.
 const HEARTBEAT: Duration = Duration::from_secs(5);
@@ -17,6 +17,8 @@ pub struct Link {
     pub wire: Wire,
     pub dialect: Dialect,
     pub tells_progress: bool,
+    /// Whether the statement has asked for blocks. Old clients expect nothing but the outcome after those.
+    pub has_uploaded: bool,
     /// Counts the statements, so that the reader of an INSERT's data can tell that its own has ended.
     pub statement: u64,
     /// The session's.
@@ -35,6 +37,7 @@ impl Link {
             wire,
             dialect,
             tells_progress: false,
+            has_uploaded: false,
             statement: 0,
             cancellation,
             progress: Progress::new(),
@@ -92,6 +95,7 @@ impl Link {
 
     /// Sends the last packets of an answer.
     pub fn end(&mut self, outcome: Result<()>, has_result: bool) -> Result<()> {
+        let takes_progress = !std::mem::take(&mut self.has_uploaded) || self.dialect.has(revision::EVENTS_IN_INSERT);
         self.statement += 1;
         match outcome {
             // A client that has had enough of a result expects no error. A write that is cancelled must not look done.
@@ -99,7 +103,7 @@ impl Link {
                 Dialect::write_exception(&error, &mut self.wire.out);
             }
             _ => {
-                self.tells_progress = true;
+                self.tells_progress = takes_progress;
                 self.tell_progress();
                 self.wire.out.push(ServerCode::End as u8);
             }

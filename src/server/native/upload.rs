@@ -44,6 +44,7 @@ fn ask(link: &mut Link, wanted: &Wanted) -> Result<u64> {
         bail!(BadArguments, "over the native protocol, input() needs a structure");
     }
     link.tells_progress = false;
+    link.has_uploaded = true;
     let mut packets = Vec::new();
     if link.dialect.has(revision::TABLE_COLUMNS) && wanted.columns.iter().any(|column| column.default.is_some()) {
         ColumnDescription::write_all(&wanted.columns, &mut packets);
@@ -81,7 +82,7 @@ impl Blocks {
             formats::write_block(&block.header, &block.chunk, BlockLayout::default(), self.received.get_mut())?;
         }
         self.has_ended = block.header.is_empty();
-        link.tells_progress = self.has_ended;
+        link.tells_progress = self.has_ended && link.dialect.has(revision::EVENTS_IN_INSERT);
         if self.gives_receipts {
             link.dialect.write_receipt(&mut link.wire.out)?;
         }
