@@ -5,10 +5,10 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use base::Result;
-use mergetree::{Commit, Directory, Snapshot};
+use mergetree::{Commit, Directory, Snapshot, TableEntry};
 use parking_lot::{Mutex, RwLock};
 
-use crate::{MemoryTables, Scope, TableId};
+use crate::{Definition, Key, MemoryTables, Scope, TableId};
 
 /// A data directory, with the rows of its Memory tables. Any number of threads may use it at once.
 pub struct Catalog {
@@ -16,7 +16,11 @@ pub struct Catalog {
     /// Changes only in a commit of the directory. Whoever needs both locks takes the directory's first.
     memory: RwLock<MemoryTables>,
     stopped_merges: Mutex<StoppedMerges>,
+    /// Definitions by their text. Parsing one takes as long as the rest of a short query.
+    parsed: RwLock<HashMap<String, Definition>>,
 }
+
+const MAX_PARSED: usize = 256;
 
 /// What SYSTEM STOP MERGES and START MERGES have said.
 #[derive(Default)]
@@ -34,7 +38,20 @@ pub struct CatalogSnapshot {
 impl Catalog {
     pub fn new(directory: Directory) -> Self {
         let directory = directory.with_tagger(crate::definition::tags::tags_of);
-        Self { directory, memory: RwLock::default(), stopped_merges: Mutex::default() }
+        Self { directory, memory: RwLock::default(), stopped_merges: Mutex::default(), parsed: RwLock::default() }
+    }
+
+    pub(crate) fn definition(&self, entry: &TableEntry, key: &Key) -> Result<Definition> {
+        if let Some(known) = self.parsed.read().get(&entry.definition) {
+            return Ok(known.clone());
+        }
+        let definition = Definition::of_entry(entry, key)?;
+        let mut parsed = self.parsed.write();
+        if parsed.len() == MAX_PARSED {
+            parsed.clear();
+        }
+        parsed.insert(entry.definition.clone(), definition.clone());
+        Ok(definition)
     }
 
     pub fn snapshot(&self) -> Result<CatalogSnapshot> {

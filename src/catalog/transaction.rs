@@ -76,7 +76,7 @@ impl<'a> Transaction<'a> {
         let Some(entry) = snapshot.manifest().table(&key.pair())?.filter(|entry| !entry.is_detached) else {
             return Ok(None);
         };
-        let mut definition = Definition::of_entry(entry, key)?;
+        let mut definition = self.catalogs.get(key.scope()).definition(entry, key)?;
         // A definition that names no zone has that of the keys which are stored already.
         if let (None, Some(oldest)) = (&definition.zone_name, entry.parts.iter().min_by_key(|part| part.first_block))
             && definition.computes()

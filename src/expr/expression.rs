@@ -188,7 +188,7 @@ impl Expr {
     }
 
     /// The right side of a call of IN.
-    fn set(&self) -> Option<&Arc<Set>> {
+    pub fn set(&self) -> Option<&Arc<Set>> {
         if let Some(Operation::In(set)) = self.operation() { Some(set) } else { None }
     }
 

@@ -13,4 +13,4 @@ pub use extremes::{min_max, min_max_of};
 pub use filter::filter_slice;
 pub use gather::{choose, interleave};
 pub use order::{RowComparator, SortOrder};
-pub use sort::{equal_runs, sort_permutation};
+pub use sort::{equal_runs, sort_permutation, sort_within};

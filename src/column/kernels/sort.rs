@@ -19,6 +19,13 @@ pub fn sort_permutation(keys: &[(&Column, SortOrder)], rows: usize, limit: usize
     sorter.positions
 }
 
+/// The positions of all rows, with those of each range sorted among themselves. Rows that tie keep their order.
+pub fn sort_within(ranges: impl Iterator<Item = Range<usize>>, column: &Column, order: SortOrder) -> Vec<u32> {
+    let mut sorter = Sorter { positions: (0..column.len() as u32).collect(), limit: column.len(), pairs: Vec::new() };
+    sorter.refine(column, order, ranges.filter(|range| range.len() > 1).collect());
+    sorter.positions
+}
+
 /// Marks each row that differs from the one before it, and the first.
 pub fn equal_runs(columns: &[Column], rows: usize) -> Mask {
     let Some(pairs) = rows.checked_sub(1) else { return Mask::filled(0, true) };

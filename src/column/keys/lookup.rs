@@ -119,7 +119,7 @@ macro_rules! with_equality {
                 let (lefts, rights) = ($left.as_strings(), $right.as_strings());
                 let $is_equal = |left: usize, right: usize| match lefts.views()[left] {
                     view if $crate::Strings::view_len(view) <= $crate::Strings::INLINE => view == rights.views()[right],
-                    _ => lefts.get(left) == rights.get(right),
+                    _ => $crate::keys::packing::same_bytes(lefts.get(left), rights.get(right)),
                 };
                 $body
             }

@@ -3,11 +3,11 @@
 use std::hash::{BuildHasher, Hasher};
 use std::ops::Range;
 
-use arrow_buffer::ScalarBuffer;
+use arrow_buffer::{Buffer, ScalarBuffer};
 use foldhash::fast::FixedState;
 
 use crate::{
-    Column, ColumnBuilder, DataType, Mask, Native, Numbers, Primitive, Strings, StringsBuilder, binary, kernels,
+    Column, ColumnBuilder, DataType, Mask, Native, Numbers, Primitive, Strings, StringsBuilder, View, binary, kernels,
     vectorize, with_width,
 };
 
@@ -101,16 +101,33 @@ fn hash_string(strings: &Strings, view: &u128) -> u64 {
     hasher.finish()
 }
 
+/// Compares keys that are too long for a view. Most are still short, and a call of `memcmp` would cost more than this.
+#[inline(always)]
+pub(super) fn same_bytes(left: &[u8], right: &[u8]) -> bool {
+    #[inline(always)]
+    fn same_ends<const N: usize>(left: &[u8], right: &[u8]) -> bool {
+        (left.first_chunk::<N>() == right.first_chunk()) & (left.last_chunk::<N>() == right.last_chunk())
+    }
+    left.len() == right.len()
+        && match left.len() {
+            8..=16 => same_ends::<8>(left, right),
+            17..=32 => same_ends::<16>(left, right),
+            _ => left == right,
+        }
+}
+
 /// How columns of given types are packed.
 ///
 /// The columns are first taken apart into *leaves*, which are numbers or strings. Numbers are laid side by side.
-/// Strings follow, each preceded by its length, except the last.
+/// Strings follow, each preceded by its length, except the last. A length takes one byte, or [`LONG`] and four more.
 #[derive(Clone, Debug)]
 pub struct KeyLayout {
     types: Vec<DataType>,
     numbers: Vec<Primitive>,
     strings: usize,
 }
+
+const LONG: u8 = u8::MAX;
 
 #[derive(Default)]
 struct Leaves {
@@ -168,8 +185,11 @@ impl KeyLayout {
                 if index + 1 == self.strings {
                     return starts[row]..key.len();
                 }
-                let start = starts[row] + 4;
-                starts[row] = start + bytemuck::pod_read_unaligned::<u32>(&key[start - 4..start]) as usize;
+                let (start, len) = match key[starts[row]..] {
+                    [LONG, a, b, c, d, ..] => (starts[row] + 5, u32::from_le_bytes([a, b, c, d]) as usize),
+                    _ => (starts[row] + 1, usize::from(key[starts[row]])),
+                };
+                starts[row] = start + len;
                 start..starts[row]
             }));
         }
@@ -261,30 +281,61 @@ fn pack_bytes(numbers: &[Numbers], strings: &[Strings], fixed_bytes: usize, rows
         rest = &rest[count..];
     }
     let bytes: usize = strings.iter().map(|leaf| leaf.lengths().sum::<usize>()).sum();
-    let mut keys = StringsBuilder::with_capacity(rows, bytes + rows * (fixed_bytes + 4 * strings.len()) + 16);
-    for row in 0..rows {
-        if let ([(word, width)], [text]) = (&words[..], strings)
-            && let view = text.views()[row]
-            && width + Strings::view_len(view) <= Strings::INLINE
-        {
-            let bytes = word[row] | (view >> 32) << (8 * width);
-            keys.push_inline((width + Strings::view_len(view)) as u128 | bytes << 32);
-            continue;
-        }
-        keys.push_with(|out| {
-            for (word, width) in &words {
-                out.extend_from_slice(&word[row].to_le_bytes());
-                out.truncate(out.len() - 16 + width);
-            }
-            for (index, leaf) in strings.iter().enumerate() {
-                if index + 1 < strings.len() {
-                    out.extend_from_slice(&(leaf.get(row).len() as u32).to_le_bytes());
-                }
-                out.extend_from_slice(leaf.get(row));
-            }
+    let most_bytes = bytes + rows * (fixed_bytes + 5 * strings.len());
+    // Places within one buffer have 32 bits.
+    if most_bytes > i32::MAX as usize && rows > 1 {
+        let halves = [0..rows / 2, rows / 2..rows].map(|half| {
+            let numbers = Vec::from_iter(numbers.iter().map(|leaf| leaf.slice(half.clone())));
+            let strings =
+                Vec::from_iter(strings.iter().map(|leaf| leaf.with_views(leaf.views().slice(half.start, half.len()))));
+            Column::from(pack_bytes(&numbers, &strings, fixed_bytes, half.len()))
         });
+        return Column::concat(&halves).as_strings().clone();
     }
-    keys.finish()
+    let leaves = Vec::from_iter(strings.iter().map(|leaf| (&leaf.views()[..], &leaf.buffers()[..])));
+    // Each piece is copied as a whole vector, and the next one overwrites the excess.
+    let mut data = vec![0; most_bytes + STEP];
+    let mut ends = vec![0; rows + 1];
+    let mut end = 0;
+    for (row, row_end) in ends[1..].iter_mut().enumerate() {
+        for (word, width) in &words {
+            data[end..end + 16].copy_from_slice(&word[row].to_le_bytes());
+            end += width;
+        }
+        for (index, &(views, buffers)) in leaves.iter().enumerate() {
+            end += put_string(&views[row], buffers, index + 1 < leaves.len(), &mut data[end..]);
+        }
+        *row_end = end as u32;
+    }
+    data.truncate(end + STEP);
+    Strings::from_ranges(Buffer::from_vec(data), ends.windows(2).map(|ends| ends[0] as usize..ends[1] as usize))
+}
+
+/// The most bytes that are copied at once.
+const STEP: usize = 32;
+
+/// Tells how many bytes the string takes. `out` has room for [`STEP`] more.
+#[inline(always)]
+fn put_string(view: &View, buffers: &[Buffer], has_length: bool, out: &mut [u8]) -> usize {
+    let len = Strings::view_len(*view);
+    let mut start = usize::from(has_length);
+    out[0] = len as u8;
+    if len <= Strings::INLINE {
+        out[start..start + Strings::INLINE].copy_from_slice(&bytemuck::bytes_of(view)[4..]);
+        return start + len;
+    }
+    if has_length && len >= LONG.into() {
+        out[0] = LONG;
+        out[1..5].copy_from_slice(&(len as u32).to_le_bytes());
+        start = 5;
+    }
+    let (buffer, offset) = Strings::view_place(*view);
+    let text = &buffers[buffer][offset..];
+    match text.first_chunk::<STEP>() {
+        Some(vector) if len <= STEP => out[start..start + STEP].copy_from_slice(vector),
+        _ => out[start..start + len].copy_from_slice(&text[..len]),
+    }
+    start + len
 }
 
 /// The number that lies `offset` bytes into each key.

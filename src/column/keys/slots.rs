@@ -71,6 +71,13 @@ impl Slots {
         }
     }
 
+    /// The number that a later hash is likely to find, so that its key can be fetched too. Its slot has arrived by now.
+    #[inline(always)]
+    pub fn upcoming(&self, hashes: &[u64], index: usize) -> Option<usize> {
+        let later = hashes.get(index + LOOKAHEAD / 2).filter(|_| self.slots.len() > CACHED_SLOTS)?;
+        Some((self.slots[(later >> self.shift) as usize].load(Relaxed) as u32).saturating_sub(1) as usize)
+    }
+
     /// The number of the key with this hash that `is_key` accepts, or else the empty slot where it belongs.
     #[inline(always)]
     pub fn probe(&self, hash: u64, is_key: impl Fn(usize) -> bool) -> Result<u32, usize> {

@@ -1,9 +1,10 @@
 //! The growing table that numbers packed keys.
 
 use super::guesses::Guesses;
-use super::packing::{KeyLayout, PackedKeys, hash_number};
+use super::packing::{KeyLayout, PackedKeys, hash_number, same_bytes};
 use super::slots::Slots;
 use crate::kernels::min_max_of;
+use crate::simd::prefetch;
 use crate::{Native, Primitive, Strings, StringsBuilder};
 
 /// The number of a key that is not in the table.
@@ -103,7 +104,9 @@ impl KeyTable {
                 Keys::Words128(keys) => insert_guessing(slots, guesses, keys, &packed.keys.values()[rows], numbers),
                 Keys::Strings(keys, hashes) => {
                     let strings = packed.keys.as_strings();
-                    slots.for_each(&packed.string_hashes[rows], |index, hash| {
+                    let new_hashes = &packed.string_hashes[rows];
+                    slots.for_each(new_hashes, |index, hash| {
+                        slots.upcoming(new_hashes, index).into_iter().for_each(|known| prefetch(keys.views(), known));
                         let found = slots.probe(hash, |known| same_string(keys, known, strings, start + index));
                         numbers[index] = found.unwrap_or_else(|slot| {
                             keys.push_row(strings, start + index);
@@ -168,6 +171,7 @@ fn insert_guessing<W: Native + Into<u128>>(
 fn insert_words<W: Native + Into<u128>>(slots: &Slots, keys: &mut Vec<W>, new: &[W], numbers: &mut [u32]) {
     let hashes = Vec::from_iter(new.iter().map(|&key| hash_number(key.into())));
     slots.for_each(&hashes, |index, hash| {
+        slots.upcoming(&hashes, index).into_iter().for_each(|known| prefetch(keys, known));
         let key = new[index];
         numbers[index] = slots.probe(hash, |known| keys[known] == key).unwrap_or_else(|slot| {
             keys.push(key);
@@ -182,7 +186,7 @@ fn same_string(keys: &StringsBuilder, known: usize, strings: &Strings, row: usiz
     if Strings::view_len(view) <= Strings::INLINE {
         keys.views()[known] == view
     } else {
-        keys.get(known) == strings.get(row)
+        same_bytes(keys.get(known), strings.get(row))
     }
 }
 

@@ -187,7 +187,8 @@ impl Strings {
             let text = self.resolve(view);
             let range = part(row, text);
             if text.len() <= Self::INLINE {
-                return Self::view(text, range, 0);
+                // The views that follow let it be loaded as a whole vector.
+                return Self::view(&self.views.inner()[size_of::<View>() * row + 4..], range, 0);
             }
             let (buffer, offset) = Self::view_place(*view);
             Self::view(&self.buffers[buffer], offset + range.start..offset + range.end, buffer)
@@ -333,13 +334,6 @@ impl StringsBuilder {
         let capacity = (2 * self.current.capacity()).clamp(MIN_CAPACITY, MAX_CAPACITY).max(least);
         let done = std::mem::replace(&mut self.current, Vec::with_capacity(capacity));
         self.full.extend((!done.is_empty()).then(|| Buffer::from_vec(done)));
-    }
-
-    /// Appends a string that lies within its view.
-    #[inline]
-    pub fn push_inline(&mut self, view: View) {
-        debug_assert!(Strings::view_len(view) <= Strings::INLINE);
-        self.views.push(view);
     }
 
     /// Appends the string that `write` appends to its argument, which already holds other bytes.

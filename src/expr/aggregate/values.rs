@@ -4,8 +4,8 @@ use std::hash::BuildHasher;
 use std::ops::Range;
 
 use base::{Result, bail};
-use column::binary::{read_bytes, read_value, read_varint, write_bytes, write_value, write_varint};
-use column::{Column, ColumnBuilder, DataType};
+use column::binary::{read_bytes, read_exact, read_value, read_varint, write_bytes, write_value, write_varint};
+use column::{Column, ColumnBuilder, DataType, Native};
 use hashbrown::{DefaultHashBuilder, HashTable};
 
 use super::State;
@@ -37,6 +37,12 @@ impl ValueList {
         self.count += 1;
     }
 
+    #[inline]
+    pub fn push_number<T: Native>(&mut self, number: T) {
+        self.bytes.extend_from_slice(bytemuck::bytes_of(&number));
+        self.count += 1;
+    }
+
     pub fn append(&mut self, other: &Self) {
         self.bytes.extend_from_slice(&other.bytes);
         self.count = self.count.saturating_add(other.count);
@@ -48,6 +54,10 @@ impl ValueList {
             bail!(TooLargeArraySize, "an aggregate function collected more than {} values", u32::MAX);
         }
         let mut input = &self.bytes[..];
+        if let ColumnBuilder::Numbers(primitive, buffer) = builder {
+            buffer.extend_from_slice(read_exact(&mut input, self.count.min(most) * primitive.bytes())?);
+            return Ok(());
+        }
         (0..self.count.min(most)).try_for_each(|_| read_value(&mut input, builder))
     }
 

@@ -1,7 +1,7 @@
 //! Aggregates that collect values into an array or a string.
 
 use base::{Result, bail};
-use column::{Column, DataType, StringsBuilder};
+use column::{Column, DataType, StringsBuilder, with_width};
 use expr::aggregate::{Accumulator, AggregateCall, Groups, ValueList, ValueSet};
 use expr::function::limits::check_size;
 use expr::{Aggregate, AggregateFunction, Args, aggregate};
@@ -27,6 +27,14 @@ impl Accumulator for All {
     type State = ValueList;
 
     fn add(&self, lists: &mut [ValueList], groups: Groups, args: &Args) -> Result<()> {
+        if let Column::Numbers(numbers) = args.column(0) {
+            with_width!(numbers.primitive(), T => groups.each(lists, numbers.bits::<T>(), |list, &number| {
+                if list.len() < self.limit {
+                    list.push_number(number);
+                }
+            }));
+            return Ok(());
+        }
         groups.each(lists, 0..args.rows(), |list, row| {
             if list.len() < self.limit {
                 list.push(args.column(0), row);

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use base::Result;
-use column::kernels::{RowComparator, SortOrder};
+use column::kernels::{RowComparator, SortOrder, sort_within};
 use column::{DataType, Lists};
 use expr::{Call, Expr, Function, Kernel};
 
@@ -66,11 +66,8 @@ fn sort(call: &Call, index: usize, is_descending: bool) -> Result<Expr> {
     call.expect_each(..index, "an integer", DataType::is_integer)?;
     let kernel = Kernel::new(call.types()[index].clone(), move |args| {
         let lists = args.lists(0);
-        let order = order(args.lists(1), is_descending);
-        let mut sources = Vec::from_iter(0..lists.values.len() as u32);
-        for range in lists.ranges() {
-            sources[range].sort_by(|&left, &right| order.compare(left as usize, right as usize));
-        }
+        let order = SortOrder { descending: is_descending, ..SortOrder::ASCENDING };
+        let sources = sort_within(lists.ranges(), &args.lists(1).values, order);
         Ok(lists.with_values(lists.values.take(&sources)))
     });
     kernel.can_fail(false).bind(call.name(), vec![call.argument(index)?, keys])

@@ -1,8 +1,9 @@
 //! Moving dates and times by intervals.
 
 use base::{Result, bail};
-use column::time::{Date, IntervalUnit, SECONDS_PER_DAY, Zone, days_in_month};
-use column::{DataType, Primitive, Value, power_of_ten, with_width};
+use column::simd::collect;
+use column::time::{Date, IntervalUnit, SECONDS_PER_DAY, Zone};
+use column::{DataType, Primitive, Value, power_of_ten, vectorize, with_width};
 use expr::{Call, Expr, Function, Kernel};
 
 use super::clock::{ByDay, Clock};
@@ -114,12 +115,11 @@ pub fn shift(moment: Expr, count: Expr, unit: IntervalUnit, is_backward: bool, z
         // In days, or else in ticks.
         let distances = match &distances {
             Some(distances) => distances.apply(clock.days(column)),
-            None if unit.counts_months() => clock
-                .days(column)
-                .into_iter()
-                .zip(steps())
-                .map(|(day, by)| add_months(day, by).wrapping_sub(day))
-                .collect(),
+            None if unit.counts_months() => {
+                let (days, months) = (&clock.days(column)[..], &Vec::from_iter(steps())[..]);
+                let months = &months[..days.len()];
+                vectorize!(_ => collect(days.len(), move |row| add_months(days[row], months[row]).wrapping_sub(days[row])))
+            }
             None => steps().collect(),
         };
         let rows = moments.iter_mut().zip(distances);
@@ -148,13 +148,41 @@ pub fn shift(moment: Expr, count: Expr, unit: IntervalUnit, is_backward: bool, z
 }
 
 /// A day that the month lacks becomes its last.
-#[inline]
+#[inline(always)]
 pub fn add_months(day: i64, months: i64) -> i64 {
     /// December 9999, in months since the start of year 0.
-    const LAST_MONTH: i64 = 9999 * 12 + 11;
+    const LAST_MONTH: i32 = 9999 * 12 + 11;
+    // All of it is in 32 bits and without a branch, so that a loop of it is vectorized.
     let date = Date::from_days(day);
-    let months =
-        (i64::from(date.year) * 12 + i64::from(date.month) - 1).saturating_add(months).clamp(0, LAST_MONTH) as u32;
-    let (year, month) = ((months / 12) as i32, (months % 12) as u8 + 1);
-    Date::new(year, month, date.day.min(days_in_month(year, month))).to_days()
+    let by = months.max((-2 * LAST_MONTH).into()).min((2 * LAST_MONTH).into()) as i32;
+    let months = (date.year * 12 + i32::from(date.month) - 1 + by).max(0).min(LAST_MONTH) as u32;
+    // Years begin in March here, so that a leap day is the last of its year. They are counted from 400 years earlier.
+    let first_day = |months: u32| {
+        let (year, month) = ((months + 4798) / 12, (months + 4798) % 12);
+        year * 365 + year / 4 - year / 100 + year / 400 + (153 * month + 2) / 5
+    };
+    let moved = (first_day(months) + u32::from(date.day)).min(first_day(months + 1)) - 1;
+    i64::from(moved as i32 - first_day(1970 * 12) as i32)
+}
+
+#[cfg(test)]
+mod tests {
+    use column::time::days_in_month;
+
+    use super::*;
+
+    #[test]
+    fn a_day_moves_to_the_same_day_of_its_month_or_to_the_last() {
+        for day in (-30_000..130_000).step_by(7) {
+            let date = Date::from_days(day);
+            for months in [-1201, -13, -1, 0, 1, 11, 12, 4801] {
+                let count = date.year * 12 + i32::from(date.month) - 1 + months;
+                let (year, month) = (count / 12, (count % 12) as u8 + 1);
+                assert_eq!(
+                    add_months(day, months.into()),
+                    Date::new(year, month, date.day.min(days_in_month(year, month))).to_days()
+                );
+            }
+        }
+    }
 }

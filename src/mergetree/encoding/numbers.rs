@@ -56,6 +56,13 @@ fn as_decimals(numbers: &Numbers) -> Option<(usize, Vec<u64>)> {
     })
 }
 
+/// A signed integer below 2^51, by way of the bits of a float. Before AVX-512, no vector instruction converts those.
+#[inline(always)]
+fn small_to_float(integer: u64) -> f64 {
+    const MIDDLE: f64 = (3u64 << 51) as f64;
+    f64::from_bits(MIDDLE.to_bits().wrapping_add(integer)) - MIDDLE
+}
+
 fn power_of_ten(places: usize) -> f64 {
     10u64.pow(places as u32) as f64
 }
@@ -105,12 +112,8 @@ impl StoredNumbers {
             }
             Form::Decimals { power, scaled } => {
                 let scaled = scaled.read(rows, selection)?;
-                let mut floats = vec![0.0; scaled.len()];
-                vectorize!(_ => {
-                    for (float, &scaled) in floats.iter_mut().zip(&scaled[..]) {
-                        *float = scaled as i64 as f64 / power;
-                    }
-                });
+                let (scaled, power) = (&scaled[..], *power);
+                let floats = vectorize!(_ => column::simd::collect(scaled.len(), move |row| small_to_float(scaled[row]) / power));
                 let is_float32 = self.primitive == Primitive::Float32;
                 Ok(if is_float32 { floats.iter().map(|&float| float as f32).collect() } else { floats.into() })
             }

@@ -104,9 +104,14 @@ fn with_build_side(mut join: Join, mut left: Estimated, mut right: Estimated) ->
     // A scan is worth telling the keys if it has many rows with others.
     if !join.kind.left.keeps_unmatched {
         let keys = join.keys(&left.plan, &right.plan).0.into_iter();
+        // Nothing is known of how much a subquery's set leaves, and a filter that removes little soon stops running.
+        let is_filtered_by_set = right.plan.any(&|plan| {
+            matches!(&plan.step, Step::Scan(scan) if scan.filters.iter().flat_map(Expr::sets).any(|set| !set.is_filled()))
+        });
         let selective = keys.filter(|key| {
             let scanned = left.estimate.statistics_of(&key.left);
-            scanned.table_rows > SMALL_ROWS && 2.0 * right.estimate.groups([&key.right]) < scanned.distinct
+            let has_few_keys = || 2.0 * right.estimate.groups([&key.right]) < scanned.distinct;
+            scanned.table_rows > SMALL_ROWS && (is_filtered_by_set || has_few_keys())
         });
         join.runtime_filters = selective.filter_map(|key| Some((key.left.as_column()?, Default::default()))).collect();
     }

@@ -21,6 +21,7 @@ mod read_elements;
 mod read_lengths;
 mod read_subcolumns;
 mod semi_joins;
+mod sets_to_joins;
 mod share_sums;
 mod sort_keys;
 mod stages;
@@ -49,6 +50,7 @@ pub fn optimize(plan: Plan, result: &mut [Expr], registry: &Registry, settings: 
     }
     let functions = Functions { registry, settings };
     plan = factor_disjunctions::apply(plan);
+    sets_to_joins::apply(&mut plan, result);
     plan = push_filters::apply(plan);
     // Projections are matched by expressions over whole columns, so their tables wait.
     plan = read_subcolumns::apply(plan, result, |table| !table.has_projections());

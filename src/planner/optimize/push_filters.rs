@@ -133,16 +133,33 @@ fn split(conditions: Vec<Expr>, can_move: impl Fn(&Expr) -> bool) -> (Vec<Expr>,
     (moved, staying)
 }
 
-fn push_into_join(mut join: Join, inputs: Vec<Plan>, mut above: Vec<Expr>) -> Plan {
-    // An outer join need not make rows that a condition is sure to drop.
+/// An outer join need not make rows that a condition is sure to drop.
+fn drop_unmatched(join: &mut Join, inputs: &[Plan], conditions: &[Expr]) {
     if join.kind.gives_matches {
-        join.kind.left.keeps_unmatched &= !above.iter().any(|condition| rejects_defaults(condition, &inputs[1]));
-        join.kind.right.keeps_unmatched &= !above.iter().any(|condition| rejects_defaults(condition, &inputs[0]));
+        let rejects = |side| conditions.iter().any(|condition| rejects_defaults(condition, side));
+        join.kind.left.keeps_unmatched = join.kind.left.keeps_unmatched && !rejects(&inputs[1]);
+        join.kind.right.keeps_unmatched = join.kind.right.keeps_unmatched && !rejects(&inputs[0]);
     }
+}
+
+/// The same for the outer joins within one side of another join, whose rows must meet its `conditions`.
+fn drop_unmatched_within(plan: &mut Plan, conditions: &[Expr]) {
+    let Step::Join(join) = &mut plan.step else { return };
+    drop_unmatched(join, &plan.inputs, conditions);
+    if join.is_inner() {
+        plan.inputs.iter_mut().for_each(|input| drop_unmatched_within(input, conditions));
+    }
+}
+
+fn push_into_join(mut join: Join, mut inputs: Vec<Plan>, mut above: Vec<Expr>) -> Plan {
+    drop_unmatched(&mut join, &inputs, &above);
     if join.is_inner() {
         join.conditions.append(&mut above);
     }
     let sides = [join.kind.left, join.kind.right];
+    for (input, _) in inputs.iter_mut().zip(sides).filter(|(_, side)| !side.keeps_unmatched) {
+        drop_unmatched_within(input, &join.conditions);
+    }
     let mut below = [Vec::new(), Vec::new()];
     let equalities = column_equalities(&join.conditions);
     for (index, input) in inputs.iter().enumerate() {
