@@ -32,7 +32,7 @@ pub struct Request {
 #[derive(Clone)]
 pub enum ExternalTable {
     Blocks(Arc<dyn Table>),
-    File(FileCall),
+    File(Box<FileCall>),
 }
 
 impl Session {

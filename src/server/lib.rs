@@ -11,7 +11,7 @@ mod native;
 mod seats;
 mod service;
 
-use std::collections::HashMap;
+use std::collections::hash_map::{Entry, HashMap};
 use std::sync::Arc;
 
 use base::{Cancellation, Result};
@@ -59,10 +59,11 @@ impl Ports for Server {
                 running.insert(Running { service, listeners: HashMap::new() })
             }
         };
-        if !listeners.contains_key(&protocol) {
-            listeners.insert(protocol, Listener::open(service.clone(), protocol)?);
-        }
-        Ok(listeners[&protocol].place.clone())
+        let listener = match listeners.entry(protocol) {
+            Entry::Occupied(open) => open.into_mut(),
+            Entry::Vacant(place) => place.insert(Listener::open(service.clone(), protocol)?),
+        };
+        Ok(listener.place.clone())
     }
 
     fn close(&self, protocol: Protocol) {

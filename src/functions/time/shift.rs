@@ -155,7 +155,7 @@ pub fn add_months(day: i64, months: i64) -> i64 {
     // All of it is in 32 bits and without a branch, so that a loop of it is vectorized.
     let date = Date::from_days(day);
     let by = months.max((-2 * LAST_MONTH).into()).min((2 * LAST_MONTH).into()) as i32;
-    let months = (date.year * 12 + i32::from(date.month) - 1 + by).max(0).min(LAST_MONTH) as u32;
+    let months = (date.year * 12 + i32::from(date.month) - 1 + by).clamp(0, LAST_MONTH) as u32;
     // Years begin in March here, so that a leap day is the last of its year. They are counted from 400 years earlier.
     let first_day = |months: u32| {
         let (year, month) = ((months + 4798) / 12, (months + 4798) % 12);

@@ -63,7 +63,7 @@ impl Catalog for Execution<'_> {
                 bail!(IllegalFinal, "the table function {name} has no rows to combine, and takes no FINAL")
             }
             Source::Table(table) => Ok(table.into()),
-            Source::File(file) => self.file_opener().open_call(file, settings).map(Relation::from),
+            Source::File(file) => self.file_opener().open_call(*file, settings).map(Relation::from),
             Source::InsertedData(structure) => self.file_opener().open_input(structure, settings).map(Relation::from),
             Source::Dictionary(name) => {
                 let table = self.transaction.table(&self.transaction.quoted_name(&name)?)?;
@@ -140,7 +140,9 @@ fn session_table(execution: &Execution, name: &ast::TableName, settings: &Settin
     let is_called = |text: &str| name.database.is_none() && name.table.text == text;
     match session.request.tables.get(&name.table.text).filter(|_| name.database.is_none()) {
         Some(ExternalTable::Blocks(table)) => return Ok(Some(table.clone())),
-        Some(ExternalTable::File(file)) => return execution.file_opener().open_call(file.clone(), settings).map(Some),
+        Some(ExternalTable::File(file)) => {
+            return execution.file_opener().open_call((**file).clone(), settings).map(Some);
+        }
         None => {}
     }
     let is_free = || transaction.find(&transaction.key(name)?).map(|found| found.is_none());

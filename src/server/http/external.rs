@@ -53,7 +53,7 @@ fn table(name: &str, content: Bytes, options: &mut Options) -> Result<ExternalTa
     };
     let structure = take("structure").map(Ok::<_, base::Error>).or(take("types").map(numbered)).transpose()?;
     let options = ReadOptions { format: Some(format), ..ReadOptions::default() };
-    Ok(ExternalTable::File(FileCall { input: Input::Data(Origin::bytes(content)), options, structure }))
+    Ok(ExternalTable::File(Box::new(FileCall { input: Input::Data(Origin::bytes(content)), options, structure })))
 }
 
 struct Field {

@@ -61,7 +61,7 @@ pub fn format(call: Call) -> Result<Source> {
         Some((Some(data), rest)) if rest.len() <= 2 => {
             let texts = texts(rest)?;
             FileCall::new(Input::Data(Origin::bytes(data.to_vec().into())), texts.first(), texts.get(1), None)
-                .map(Source::File)
+                .map(Source::file)
         }
         Some((None, _)) => bail!(BadArguments, "the data of format must be a string"),
         _ => bail!(NumberOfArgumentsDoesntMatch, "format takes a format, perhaps a structure, and the data"),
@@ -104,7 +104,7 @@ pub fn lake(lake: Lake, call: Call) -> Result<Source> {
 fn contained(container: Container, path: &str, structure: Option<&String>) -> Result<Source> {
     let mut file = FileCall::new(Input::Path(path.into()), None, structure, None)?;
     file.options.container = Some(container);
-    Ok(Source::File(file))
+    Ok(Source::file(file))
 }
 
 fn texts(arguments: &[Scalar]) -> Result<Vec<String>> {

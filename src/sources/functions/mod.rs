@@ -19,7 +19,7 @@ use crate::Lake;
 const FUNCTIONS: &[TableFunction] = &[
     TableFunction::new("deltaLakeLocal", |call| files::lake(Lake::Delta, call)),
     TableFunction::new(TableFunction::DICTIONARY, dictionary).in_exact_case(),
-    TableFunction::new("file", |call| files::file(call).map(Source::File)).taking_columns().writing(files::file_writer),
+    TableFunction::new("file", |call| files::file(call).map(Source::file)).taking_columns().writing(files::file_writer),
     TableFunction::new("format", files::format).taking_columns(),
     TableFunction::new("generateRandom", generated::random).taking_columns(),
     TableFunction::new("generateSeries", generated::generate_series),
@@ -48,7 +48,7 @@ pub struct Call<'a> {
 /// What a call of a table function names.
 pub enum Source {
     Table(Arc<dyn Table>),
-    File(FileCall),
+    File(Box<FileCall>),
     /// The data that follows the INSERT, with the text of its structure.
     InsertedData(Option<String>),
     /// The tables whose names match a regular expression. An empty database is the current one.
@@ -60,6 +60,10 @@ pub enum Source {
 }
 
 impl Source {
+    fn file(call: FileCall) -> Self {
+        Self::File(Box::new(call))
+    }
+
     fn of(table: impl Table) -> Self {
         Self::Table(Arc::new(table))
     }
