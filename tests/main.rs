@@ -18,6 +18,7 @@ mod plan_rules;
 mod program;
 mod range_joins;
 mod recovery;
+mod remote;
 mod saved;
 mod server;
 mod settings;

@@ -11,6 +11,11 @@ use crate::program::{Sandbox, project_path};
 /// Those whose effect no answer shows, and the files that test them in another way.
 const TESTED_ELSEWHERE: &[(&str, &str)] = &[
     ("min_count_to_compile_expression", "tests/jit.rs"),
+    ("enable_http_compression", "tests/server/http.rs"),
+    ("http_max_tries", "tests/remote/web.rs"),
+    ("http_skip_not_found_url_for_globs", "tests/remote/web.rs"),
+    ("max_http_get_redirects", "tests/remote/web.rs"),
+    ("s3_truncate_on_insert", "tests/remote/s3.rs"),
     ("index_granularity", "tests/indexes.rs"),
     ("merge_with_ttl_timeout", "tests/directory.rs"),
 ];

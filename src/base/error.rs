@@ -123,6 +123,13 @@ impl Error {
         self
     }
 
+    /// Changes a text wherever the message or the hint has it.
+    pub fn replacing(mut self, text: &str, other: &str) -> Self {
+        self.0.message = self.0.message.replace(text, other);
+        self.0.hint = self.0.hint.map(|hint| hint.replace(text, other));
+        self
+    }
+
     pub fn with_hint(mut self, hint: impl Into<String>) -> Self {
         self.0.hint = Some(hint.into());
         self

@@ -7,6 +7,7 @@ mod cancel;
 mod code;
 mod error;
 pub mod memory;
+pub mod mixing;
 pub mod re2;
 pub mod readable;
 pub mod settings;

@@ -18,6 +18,7 @@ pub mod merge_engine;
 pub mod open;
 mod reads;
 mod references;
+pub mod remote;
 pub mod sqlite;
 mod store;
 mod transaction;

@@ -21,6 +21,16 @@ enum Reference<'a> {
     Text(&'a mut Vec<u8>),
 }
 
+pub(crate) fn is_named_query(source: &TableSource, defined: &Defined) -> bool {
+    matches!(source, TableSource::Table(name) if name.database.is_none() && defined.queries.contains(&name.table.text))
+}
+
+/// Whether the expression itself, as `x IN t` or `dictGet(…)`, may read a table.
+pub(crate) fn may_name_table(expr: &mut ast::Expr, defined: &Defined) -> bool {
+    expr.as_call().is_some_and(|call| lookups::is_function(&call.name.text))
+        || reference(Node::Expr(expr), defined).is_some()
+}
+
 fn reference<'a>(node: Node<'a>, defined: &Defined) -> Option<Reference<'a>> {
     const MEMBERSHIP: [&str; 6] = ["in", "notIn", "globalIn", "globalNotIn", "nullIn", "notNullIn"];
     let argument = match node {

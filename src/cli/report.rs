@@ -39,7 +39,8 @@ pub fn warn(warning: &str) {
 }
 
 fn place(span: Span, Source { name, text, offset }: Source) -> [String; 3] {
-    let (before, rest) = text.split_at(text.len().min(offset + span.start));
+    let (text, span) = interpreter::hide_secrets_at(text, Span::new(offset + span.start, offset + span.end));
+    let (before, rest) = text.split_at(text.len().min(span.start));
     let line_start = before.iter().rposition(|&byte| byte == b'\n').map_or(0, |newline| newline + 1);
     let rest = rest.split(|&byte| byte == b'\n' || byte == b'\r').next().unwrap_or_default();
     let (marked, after) = rest.split_at(rest.len().min(span.end.saturating_sub(span.start)));

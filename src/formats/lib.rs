@@ -27,6 +27,7 @@ mod write;
 
 pub use append::Continuation;
 pub use binary::{BlockLayout, read_block, write_block};
+pub use granula_io::web::Prefetched;
 pub use granula_io::{Blob, Compression, Compressor, Effort, read_failure};
 pub use layout::DelimitedLayout;
 pub use notice::{Concern, Notice, Use};

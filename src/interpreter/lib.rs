@@ -29,3 +29,4 @@ pub use refresher::{Refresher, SESSION_STACK_BYTES};
 pub use request::{ExternalTable, Request};
 pub use run::Report;
 pub use session::{Ports, Session};
+pub use sources::{hide_secrets, hide_secrets_at};

@@ -35,8 +35,9 @@ impl Session {
     pub fn execute(&mut self, text: &StatementText, progress: &Progress, client: &mut dyn Client) -> Result<Report> {
         let id = std::mem::replace(&mut self.next_query_id, new_query_id());
         let process = self.process(id, text, progress);
+        let without_secrets = |error| sources::without_secrets_of(text.bytes, error);
         if self.is_for_upstream(text) {
-            return self.forward(text, process, client).map(|rows| Report { rows });
+            return self.forward(text, process, client).map(|rows| Report { rows }).map_err(without_secrets);
         }
         let engine = self.engine.clone();
         let _listed = engine.processes.enter(process.clone());
@@ -53,6 +54,7 @@ impl Session {
                 self.run(&command, &self.start(*text, settings, process.clone())?, client)
             }
         });
+        let outcome = outcome.map_err(without_secrets);
         if is_logged {
             engine.processes.log(process, outcome.clone());
         }
@@ -79,7 +81,7 @@ impl Session {
     fn process(&self, id: String, text: &StatementText, progress: &Progress) -> Arc<Process> {
         Arc::new(Process {
             id,
-            text: Process::text_of(text.bytes),
+            text: Process::text_of(&sources::hide_secrets_at(text.bytes, Default::default()).0),
             database: self.database.clone(),
             user: self.access.user().into(),
             progress: progress.clone(),

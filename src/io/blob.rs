@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use bytes::Bytes;
 
+use crate::web::Prefetched;
 use crate::{ByteSource, Reader, WaitPolicy};
 
 /// A range of a source that seeks.
@@ -44,6 +45,13 @@ impl Blob {
         self.source.clone().stream(self.within(start..u64::MAX), &WaitPolicy::default())
     }
 
+    /// See [`ByteSource::prefetch`].
+    pub fn prefetch(&self, ranges: impl IntoIterator<Item = Range<u64>>) -> Option<Prefetched> {
+        // A local file is spared making the list.
+        self.source.clone().prefetch(Vec::new())?;
+        self.source.clone().prefetch(ranges.into_iter().map(|range| self.within(range)).collect())
+    }
+
     pub(crate) fn slice(&self, range: Range<u64>) -> Self {
         Self::new(self.source.clone(), self.within(range))
     }
@@ -78,6 +86,10 @@ impl ByteSource for Blob {
 
     fn read_at(self: Arc<Self>, start: u64, buffer: &mut [u8]) -> io::Result<()> {
         self.read_into(start, buffer)
+    }
+
+    fn prefetch(self: Arc<Self>, ranges: Vec<Range<u64>>) -> Option<Prefetched> {
+        Blob::prefetch(&self, ranges)
     }
 
     fn keep_open(&self) -> io::Result<Option<Arc<dyn ByteSource>>> {

@@ -35,7 +35,7 @@ pub struct Matches {
 pub fn expand(store: &dyn Store, pattern: &str) -> Result<Matches> {
     let literal = Path::new(pattern);
     let mut walk = Walk { store, found: Matches::default() };
-    match store.kind(literal) {
+    match store.kind(literal)? {
         Some(Kind::Folder) => walk.folder(literal)?,
         None if is_pattern(pattern) => {
             for alternative in alternatives(pattern)? {
@@ -63,7 +63,7 @@ fn first_braces(pattern: &str) -> Option<(&str, &str, &str)> {
     rest.split_once('}').map(|(inside, after)| (before, inside, after))
 }
 
-fn alternatives(pattern: &str) -> Result<Vec<String>> {
+pub(crate) fn alternatives(pattern: &str) -> Result<Vec<String>> {
     let mut starts = vec![String::new()];
     let mut rest = pattern;
     while let Some((before, inside, after)) = first_braces(rest) {
@@ -81,7 +81,7 @@ fn alternatives(pattern: &str) -> Result<Vec<String>> {
 }
 
 /// The numbers of `08..11`, padded if a bound is.
-fn numbers(range: &str) -> Option<Vec<String>> {
+pub fn numbers(range: &str) -> Option<Vec<String>> {
     let bounds: [&str; 2] = range.split_once("..")?.into();
     let number = |bound: &str| bound.parse::<u64>().ok().filter(|_| bound.len() <= MAX_NAME_BYTES);
     let (first, last) = (number(bounds[0])?, number(bounds[1])?);
@@ -115,7 +115,7 @@ impl Walk<'_> {
 
     fn steps(&mut self, path: &Path, steps: &[&str]) -> Result<()> {
         let Some((&step, later)) = steps.split_first() else {
-            self.found.files.extend((self.store.kind(path) == Some(Kind::File)).then(|| path.to_owned()));
+            self.found.files.extend((self.store.kind(path)? == Some(Kind::File)).then(|| path.to_owned()));
             return Ok(());
         };
         if !step.contains(['*', '?']) {
@@ -158,7 +158,7 @@ fn is_skipped(name: &str, step: &str) -> bool {
     })
 }
 
-fn matches(pattern: &str, name: &str) -> bool {
+pub(crate) fn matches(pattern: &str, name: &str) -> bool {
     let name = Vec::from_iter(name.chars());
     // For each length, whether the pattern so far matches that much of the name.
     let mut reached = Vec::from_iter((0..=name.len()).map(|len| len == 0));

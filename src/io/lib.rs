@@ -15,6 +15,7 @@ mod origin;
 mod source;
 mod stdin;
 mod store;
+pub mod web;
 mod write;
 
 pub use archive::{Archive, Cursors, is_archive_name, split_archive_path};

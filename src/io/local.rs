@@ -12,14 +12,25 @@ use base::access::locate;
 use base::{Code, Error, Result};
 use parking_lot::Mutex;
 
+use crate::glob::{self, Matches};
 use crate::{Blob, ByteSource, Entry, Feed, Kind, Origin, Reader, Store, WaitPolicy};
 
 /// It has only the files that the statement [may reach](base::access).
 pub struct LocalStore;
 
-impl Store for LocalStore {
-    fn kind(&self, path: &Path) -> Option<Kind> {
+impl LocalStore {
+    pub fn kind_at(path: &Path) -> Option<Kind> {
         locate(path).ok()?.metadata().ok().map(|metadata| kind_of(metadata.file_type()))
+    }
+}
+
+impl Store for LocalStore {
+    fn kind(&self, path: &Path) -> Result<Option<Kind>> {
+        Ok(Self::kind_at(path))
+    }
+
+    fn find(&self, pattern: &str) -> Result<Matches> {
+        glob::expand(self, pattern)
     }
 
     fn list(&self, path: &Path) -> Result<Vec<Entry>> {
@@ -31,7 +42,7 @@ impl Store for LocalStore {
             let found = found?;
             let file_type = found.file_type()?;
             let is_link = file_type.is_symlink();
-            let kind = if is_link { self.kind(&found.path()).unwrap_or(Kind::Other) } else { kind_of(file_type) };
+            let kind = if is_link { Self::kind_at(&found.path()).unwrap_or(Kind::Other) } else { kind_of(file_type) };
             Ok(Entry { name: found.file_name(), kind, is_link })
         };
         let failed = |cause| Error::io(Code::CannotOpenFile, format_args!("cannot list `{}`", path.display()), cause);

@@ -2,6 +2,7 @@
 
 use std::ffi::{OsStr, OsString};
 use std::io::{self, Read};
+use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -10,6 +11,7 @@ use std::time::SystemTime;
 use base::{Cancellation, Code, Error, Result};
 
 use crate::local::OpenFile;
+use crate::web::Prefetched;
 use crate::{Blob, ByteSource, Compression, Feed, Reader, WaitPolicy, archive};
 
 /// How much is read into memory between two checks of the budget.
@@ -25,6 +27,7 @@ pub struct Origin {
     pub modified: Option<SystemTime>,
     /// Whether its folder lists it with a size of 0.
     pub is_empty_file: bool,
+    pub is_remote: bool,
     pub(crate) membership: Option<Membership>,
     pub(crate) source: Arc<dyn ByteSource>,
     pub(crate) feed: Option<Arc<Feed>>,
@@ -50,7 +53,17 @@ pub struct Stream {
 impl Origin {
     pub(crate) fn new(name: String, path: PathBuf, source: Arc<dyn ByteSource>) -> Self {
         let feed = Feed::behind(&source);
-        Self { name, path, compression: None, modified: None, is_empty_file: false, membership: None, source, feed }
+        Self {
+            name,
+            path,
+            compression: None,
+            modified: None,
+            is_empty_file: false,
+            is_remote: false,
+            membership: None,
+            source,
+            feed,
+        }
     }
 
     pub fn bytes(bytes: bytes::Bytes) -> Self {
@@ -65,7 +78,8 @@ impl Origin {
     /// The value of `_path`.
     pub fn full_path(&self) -> Option<OsString> {
         let path = self.membership.as_ref().map_or(&self.path, |member| &member.archive);
-        let mut full = (*path != PathBuf::new()).then(|| base::access::absolute(path))?.into_os_string();
+        let whole = || if self.is_remote { path.clone() } else { base::access::absolute(path) };
+        let mut full = (*path != PathBuf::new()).then(whole)?.into_os_string();
         if let Some(member) = &self.membership {
             full.push(format!("::{}", member.name));
         }
@@ -84,6 +98,11 @@ impl Origin {
 
     pub fn feed(&self) -> Option<&Arc<Feed>> {
         self.feed.as_ref()
+    }
+
+    /// See [`ByteSource::prefetch`]. The range is of the stored bytes.
+    pub fn prefetch(&self, range: Range<u64>) -> Option<Prefetched> {
+        self.source.clone().prefetch(vec![range])
     }
 
     /// The decompressed bytes, from the first. Unless it `waits`, a quiet pipe says `WouldBlock`.

@@ -8,6 +8,8 @@ use std::sync::Arc;
 use base::Cancellation;
 use bytes::{Buf, Bytes};
 
+use crate::web::Prefetched;
+
 pub type Reader = Box<dyn Read + Send>;
 
 /// The bytes of a file, a pipe, a buffer or a member of an archive. Any number of threads may read them at once.
@@ -27,6 +29,11 @@ pub trait ByteSource: Any + Send + Sync {
     /// Fills `buffer` from `start` on.
     fn read_at(self: Arc<Self>, start: u64, buffer: &mut [u8]) -> io::Result<()> {
         self.stream(start..start + buffer.len() as u64, &WaitPolicy::default())?.read_exact(buffer)
+    }
+
+    /// Begins to fetch ranges that will be read. `None` unless the source is remote.
+    fn prefetch(self: Arc<Self>, _ranges: Vec<Range<u64>>) -> Option<Prefetched> {
+        None
     }
 
     /// The same bytes through a handle that stays open, if that makes many small reads cheaper.

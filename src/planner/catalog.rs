@@ -16,6 +16,17 @@ pub trait Catalog {
     fn table_function(&self, name: &str, arguments: &[Scalar], is_final: bool, settings: &Settings)
     -> Result<Relation>;
 
+    /// The result of a query, if another server has all its tables and can compute it. `is_outer` tells the names that the
+    /// queries around it define.
+    fn remote_query(
+        &self,
+        _query: &ast::Query,
+        _settings: &Settings,
+        _is_outer: &dyn Fn(&str) -> bool,
+    ) -> Result<Option<Arc<dyn Table>>> {
+        Ok(None)
+    }
+
     /// The SAMPLE BY of a table, and its number of rows.
     fn sampling_key(&self, source: &ast::TableSource) -> Result<(ast::Expr, u64)>;
 

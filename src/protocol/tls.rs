@@ -4,18 +4,10 @@ use std::path::Path;
 use std::sync::Arc;
 
 use base::{Result, error};
-use rustls::crypto::CryptoProvider;
+pub use granula_io::web::tls_provider as provider;
 use rustls::pki_types::pem::PemObject;
 use rustls::pki_types::{CertificateDer, PrivateKeyDer, ServerName};
 use rustls::{ClientConfig, ClientConnection, Connection, RootCertStore, ServerConfig, ServerConnection};
-
-#[expect(
-    deprecated,
-    reason = "ring has no post-quantum key exchange, but it is far smaller than AWS-LC, and quicker to build"
-)]
-pub fn provider() -> Arc<CryptoProvider> {
-    rustls::crypto::ring::default_provider().into()
-}
 
 /// What a server proves itself with.
 #[derive(Clone)]

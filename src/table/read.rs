@@ -83,6 +83,11 @@ pub trait Table: Any + Send + Sync {
         Ok(Vec::new())
     }
 
+    /// What EXPLAIN always tells of how it would answer a request, under labels.
+    fn explain_request(&self, _request: &ScanRequest) -> Vec<(&'static str, String)> {
+        Vec::new()
+    }
+
     /// Builds the sources, which read nothing until they run. A table with fragments needs no code here.
     fn read(&self, request: ScanRequest) -> Result<Pipe> {
         let fragments =

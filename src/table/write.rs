@@ -21,6 +21,11 @@ pub trait TableWriter {
         bail!(BadArguments, "this table does not keep its rows in a format such as {}", format.name())
     }
 
+    /// Is told the INSERT's list of columns, and whether a row of its data may leave a value out.
+    fn choose_columns(&mut self, _names: &[String], _may_omit_values: bool) -> Result<()> {
+        Ok(())
+    }
+
     /// Runs the pipe to its end, and stages its rows.
     fn write(&mut self, request: WriteRequest) -> Result<()>;
 

@@ -56,6 +56,12 @@ def dataset(name: str, scale: float, generated: bool, queries: Path) -> Path:
     return folder
 
 
+def link_files(source: Path, folder: Path) -> None:
+    for path in filter(Path.is_file, source.resolve().iterdir()):
+        (folder / path.name).unlink(missing_ok=True)
+        (folder / path.name).symlink_to(path)
+
+
 def recall(folder: Path, key: object) -> Any:
     try:
         return json.loads((folder / "memo" / digest(key)).read_text())

@@ -29,7 +29,7 @@ def parse_arguments() -> tuple[argparse.Namespace, dict[Suite, list[Query]]]:
     add = parser.add_argument
     add("suites", nargs="+", choices=SUITES, metavar="SUITE", help=", ".join(SUITES))
     add("--bin", type=lambda path: Path(path).absolute(), help="granula; without it the peers run alone")
-    add("--only", type=names, metavar="Q1,Q7", help="run just these queries")
+    add("--only", type=names, metavar="Q1,Q7", help="run just these queries, or families of them")
     add("--scale", type=float, default=1.0, help="size of the data (default 1)")
     add("--runs", type=int, default=3, help="runs per query; the best after the first counts (default 3)")
     add("--peers", type=names, default=list(PACKAGES), metavar="clickhouse,duckdb", help="default: all that apply")
@@ -37,7 +37,8 @@ def parse_arguments() -> tuple[argparse.Namespace, dict[Suite, list[Query]]]:
     add("--keep-tables", action="store_true", help="do not reload tables that an engine has, granula included")
     add("--check-peers", action="store_true", help="check the peers' answers too, to vet a new query")
     add("--queries", type=Path, metavar="FILE", help="use these queries in place of the suite's")
-    add("--outside", type=Path, metavar="DIR", help="the folder with the queries and schemas of hits and tpch")
+    add("--outside", type=Path, metavar="DIR", help="the folder with the queries and schemas that are not ours")
+    add("--data", type=Path, metavar="DIR", help="the folder with the files of breadth, h2o, json or tpcds")
     add("--timeout", type=float, default=60, metavar="SECONDS", help="per run of a query (default 60)")
     add("--json", type=Path, metavar="FILE", help="also write all measurements here")
     add("--require", type=float, metavar="RATIO", help="fail if a geomean against the best single peer is higher")
@@ -59,32 +60,35 @@ def parse_arguments() -> tuple[argparse.Namespace, dict[Suite, list[Query]]]:
             if not (args.outside and (args.outside / f"{suite.dataset}.sql").is_file()):
                 parser.error(f"{suite.name} needs --outside, a folder with {suite.dataset}.sql and its schema")
             suite = replace(suite, queries=args.outside.absolute())
+        if suite.given_data and not (args.data and args.data.is_dir()):
+            parser.error(f"{suite.name} needs --data, a folder with the files that its tables are loaded from")
         queries = read_queries(suite, args.scale, args.queries)
-        if missing := set(args.only or []) - {query.name for query in queries}:
+        if missing := set(args.only or []) - {name for query in queries for name in (query.name, query.family)}:
             parser.error(f"{suite.name} has no query {', '.join(sorted(missing))}")
         if not queries or not set(args.peers) & set(suite.peers):
             parser.error(f"{suite.name} needs at least one query, and one of the peers {', '.join(suite.peers)}")
-        plan[suite] = [query for query in queries if not args.only or query.name in args.only]
+        plan[suite] = [query for query in queries if not args.only or {query.name, query.family} & set(args.only)]
     return args, plan
 
 
 def run_suite(suite: Suite, queries: list[Query], args: argparse.Namespace) -> Report:
     folder = cache.dataset(suite.dataset, args.scale, suite.generated, suite.queries)
-    engines = [Engine("granula", folder, suite.tables, args.bin)] if args.bin else []
+    if suite.given_data:
+        cache.link_files(args.data, folder)
+    engines = [Engine("granula", folder, suite.tables, args.bin, suite.settings)] if args.bin else []
     for name in suite.peers:
         if name in args.peers:
-            engines.append(
-                Engine(name, folder, suite.tables, duckdb_cli() if suite.one_shot and name == "duckdb" else None)
-            )
-    oracle = Oracle(Engine("clickhouse", folder, suite.tables))
+            binary = duckdb_cli() if suite.one_shot and name == "duckdb" else None
+            engines.append(Engine(name, folder, suite.tables, binary, suite.settings))
+    oracle = Oracle(Engine("clickhouse", folder, suite.tables, settings=suite.settings))
     report = Report([engine.name for engine in engines], args.timeout)
 
     if suite.tables:
         for engine in engines:
             keep = args.keep_tables or (args.reuse_peers and engine.name != "granula")
-            report.loads[engine.name] = load(suite, engine, keep)
+            report.loads[engine.name] = load(suite, engine, args.scale, keep)
         if "clickhouse" not in report.loads:
-            load(suite, oracle.clickhouse, keep=True)
+            load(suite, oracle.clickhouse, args.scale, keep=True)
 
     def timing_of(engine: Engine, query: Query) -> Timing:
         if suite.tables and report.loads[engine.name].failure:

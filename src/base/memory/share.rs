@@ -25,6 +25,8 @@ impl Share {
 impl Share {
     /// The strings in one chunk that an operator makes.
     pub const CHUNK_TEXT: Self = Self::one_in(8);
+    /// The bytes of remote files that one reader has fetched before it needs them.
+    pub const PREFETCHED: Self = Self::one_in(16);
     /// The chunks of one lane that wait for their turn while order is restored.
     pub const LANE_BACKLOG: Self = Self::one_in(32);
     /// The rows of one subquery that wait in memory for its several readers. The rest wait on disk.

@@ -116,6 +116,14 @@ settings! {
         use_hive_partitioning: bool = true,
         /// Whether an INSERT into a file replaces it, and does not add to its end.
         engine_file_truncate_on_insert: bool = false,
+        /// Whether an INSERT into S3 replaces an object that exists, and is not refused.
+        s3_truncate_on_insert: bool = false,
+        /// The most tries of one request to a web server or to S3.
+        http_max_tries: u64 = 10,
+        /// The most redirects that one request follows.
+        max_http_get_redirects: u64 = 10,
+        /// Whether the addresses of a pattern in `url` that do not exist are left out, with a note.
+        http_skip_not_found_url_for_globs: bool = true,
         /// Whether INTO OUTFILE makes the folders of its path that are missing.
         into_outfile_create_parent_directories: bool = false,
         /// Whether a missing file with a declared structure has no rows, and is not an error.

@@ -44,8 +44,8 @@ const ENGINES: &[(&str, TableEngine)] = &[
 ];
 
 /// ClickHouse's other engines.
-const NOT_BUILT: &str = "Alias Buffer DeltaLake Dictionary Distributed EmbeddedRocksDB Executable GraphiteMergeTree HDFS \
-    Iceberg Kafka KeeperMap MongoDB MySQL PostgreSQL RabbitMQ Redis S3 TimeSeries URL";
+const NOT_BUILT: &str = "Alias Buffer Dictionary Distributed EmbeddedRocksDB Executable GraphiteMergeTree HDFS \
+    Kafka KeeperMap MongoDB MySQL PostgreSQL RabbitMQ Redis TimeSeries";
 
 impl TableEngine {
     pub fn names() -> impl Iterator<Item = &'static str> {

@@ -130,7 +130,7 @@ impl<'a> Editor<'a> {
 
     /// Saves at once, so that a crash or a second shell loses nothing.
     fn remember(&mut self, input: &str) {
-        let _ = self.lines.add_history_entry(input);
+        let _ = self.lines.add_history_entry(interpreter::hide_secrets(input));
         let Some(path) = &self.history_file else { return };
         let _ = path.parent().map(std::fs::create_dir_all);
         if let Err(cause) = self.lines.append_history(path) {

@@ -340,6 +340,10 @@ impl<'a> Parser<'a> {
 
     fn signature(&mut self) -> Result<Arc<AggregateSignature>> {
         self.expect(b'(')?;
+        // ClickHouse may name the version of its states' layout, which makes no difference to ours.
+        if self.cursor.accept(b'0') || self.cursor.accept(b'1') {
+            self.expect(b',')?;
+        }
         let name = self.name()?;
         let parameters = self.arguments(Self::literal)?;
         self.cursor.accept(b',');

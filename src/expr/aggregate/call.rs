@@ -16,6 +16,8 @@ pub struct AggregateCall<'a> {
     pub(super) signature: Arc<AggregateSignature>,
     pub registry: &'a Registry,
     pub settings: &'a Settings,
+    /// Whether it is under `-State`, so that its states outlive the statement.
+    pub keeps_states: bool,
 }
 
 impl AggregateCall<'_> {

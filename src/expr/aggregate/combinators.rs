@@ -33,7 +33,7 @@ const COMBINATORS: [(&str, Combinator); 13] = [
 ];
 
 /// The first byte of every state that `-State` gives. It rises when the form of any state changes.
-const STATE_VERSION: u8 = 1;
+pub const STATE_VERSION: u8 = 1;
 
 /// No real name comes near it, and it bounds the nesting of combinators.
 const MAX_NAME_BYTES: usize = 200;
@@ -58,7 +58,7 @@ impl Registry {
         // The form of a stored state must not depend on a setting.
         let null_for_empty = settings.aggregate_functions_null_for_empty
             && !["State", "Merge"].iter().any(|suffix| signature.name.contains(suffix));
-        let call = AggregateCall { signature: Arc::new(signature), registry: self, settings };
+        let call = AggregateCall { signature: Arc::new(signature), registry: self, settings, keeps_states: false };
         let is_count = |name: &str| self.base(name).is_some_and(|function| function.is_never_null);
         let aggregate = match null_for_empty && !is_count(call.name()) {
             true => or_else(&call, call.name(), "OrNull")?,
@@ -267,7 +267,8 @@ fn simple_state(call: &AggregateCall, name: &str) -> Result<Aggregate> {
 
 /// `-State` gives the state itself. That of `-Merge` has the type of the states that were merged.
 fn state(call: &AggregateCall, name: &str) -> Result<Aggregate> {
-    let inner = call.invoke(name, call.types().to_vec())?;
+    let keeping = AggregateCall { signature: call.signature.clone(), keeps_states: true, ..*call };
+    let inner = keeping.invoke(name, call.types().to_vec())?;
     let result = match call.types() {
         [merged @ DataType::AggregateFunction(_)] if name.ends_with("Merge") => merged.clone(),
         _ => {

@@ -16,6 +16,7 @@ mod deferred;
 mod keyed;
 mod repeats;
 mod state;
+mod twofold;
 mod values;
 mod wrappers;
 
@@ -27,7 +28,9 @@ pub use accumulator::Accumulator;
 use base::Result;
 pub use call::AggregateCall;
 use column::{AggregateSignature, Column, DataType};
+pub use combinators::STATE_VERSION;
 pub use state::State;
+pub use twofold::Twofold;
 pub use values::{ValueList, ValueSet};
 
 use crate::{About, Args};

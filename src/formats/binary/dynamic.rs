@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use base::Result;
 use column::{Column, DataType, JsonType, Lists, Mixed, mixed, objects};
 
-use super::check_type;
+use super::check_held_type;
 
 /// The type of a path that is not declared.
 pub(crate) static DYNAMIC: LazyLock<DataType> = LazyLock::new(|| DataType::dynamic(Mixed::MAX_TYPES));
@@ -30,14 +30,18 @@ pub(crate) fn undeclared(json: &JsonType, members: &Lists) -> Lists {
     kept.as_lists().clone()
 }
 
-/// Applies [`check_type`] to the types that only the values tell.
+/// Fails for values that cannot be written, whatever their type says: those of a type that only they tell, and states.
 pub(crate) fn check_values(data_type: &DataType, column: &Column) -> Result<()> {
-    if !data_type.holds(&DataType::is_dynamically_typed) {
+    if !data_type.holds(&|part| part.is_dynamically_typed() || matches!(part, DataType::AggregateFunction(_))) {
         return Ok(());
+    }
+    if let DataType::AggregateFunction(signature) = data_type {
+        let form = super::state_form(signature, true)?;
+        return column.flat().as_strings().iter().try_for_each(|state| form.export(state, &mut Vec::new()));
     }
     if data_type.is_mixed() {
         let check = |held: &mixed::Alternative| {
-            check_type(&held.data_type).and_then(|()| check_values(&held.data_type, &held.values))
+            check_held_type(&held.data_type).and_then(|()| check_values(&held.data_type, &held.values))
         };
         return mixed::split_as_stored(column).iter().try_for_each(check);
     }

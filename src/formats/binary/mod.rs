@@ -6,6 +6,7 @@ mod dynamic;
 mod native;
 pub(crate) mod npy;
 mod row_binary;
+mod states;
 pub(crate) mod tagged;
 mod type_codes;
 mod values;
@@ -15,11 +16,12 @@ use std::ops::Range;
 use std::task::Poll;
 
 use base::{Error, FormatSettings, Result, bail, error};
-use column::{Chunk, DataType};
+use column::{AggregateSignature, Chunk, DataType};
 pub(crate) use dynamic::{DYNAMIC, check_values, declared_values, undeclared};
 pub use native::{BlockLayout, read_block, write_block};
 pub(crate) use native::{NativeWriter, looks_native, open as open_native};
 pub(crate) use row_binary::open as open_row_binary;
+pub(crate) use states::StateForm;
 pub(crate) use type_codes::write_type;
 
 use crate::read::Input;
@@ -52,6 +54,8 @@ struct Decoder<'a> {
     unread: Range<usize>,
     /// How many bytes have been read.
     position: u64,
+    /// Whether aggregate states have their latest layout. In Native, only the name of a column's type can say so.
+    has_versioned_states: bool,
 }
 
 impl<'a> Decoder<'a> {
@@ -60,7 +64,7 @@ impl<'a> Decoder<'a> {
     }
 
     fn with_buffer(input: Box<dyn Read + Send + 'a>, name: &str, bytes: usize) -> Self {
-        Self { input, name: name.into(), buffer: vec![0; bytes], unread: 0..0, position: 0 }
+        Self { input, name: name.into(), buffer: vec![0; bytes], unread: 0..0, position: 0, has_versioned_states: true }
     }
 
     fn is_at_end(&mut self) -> Result<bool> {
@@ -143,24 +147,37 @@ impl<'a> Decoder<'a> {
         DataType::parse(&self.text()?).and_then(|data_type| check_type(&data_type).map(|()| data_type))
     }
 
+    /// Reads a state as ClickHouse lays it out, and writes it as ours.
+    fn state(&mut self, signature: &AggregateSignature, out: &mut Vec<u8>) -> Result<()> {
+        state_form(signature, self.has_versioned_states)?.import(self, out)
+    }
+
     fn locate(&self, error: Error) -> Error {
         error.without_span().context(format_args!("in {}", self.name))
     }
 }
 
-/// Our states of aggregate functions are laid out in our own way, which ClickHouse would misread.
+pub(crate) fn state_form(signature: &AggregateSignature, is_versioned: bool) -> Result<StateForm> {
+    StateForm::of(signature, is_versioned).ok_or_else(|| {
+        let data_type = DataType::AggregateFunction(signature.clone().into());
+        error!(NotImplemented, "a value of {data_type} has no form in ClickHouse's binary formats")
+            .with_hint("finish it first, with finalizeAggregation or the -Merge combinator")
+    })
+}
+
+/// The states of most aggregate functions are laid out only in our own way, which ClickHouse would misread.
 pub(crate) fn check_type(data_type: &DataType) -> Result<()> {
     match data_type.value_type() {
-        DataType::AggregateFunction(_) => {
-            let error = error!(NotImplemented, "a value of {data_type} has no form in ClickHouse's binary formats");
-            Err(error.with_hint("finish it first, with finalizeAggregation or the -Merge combinator"))
-        }
+        DataType::AggregateFunction(signature) => state_form(signature, true).map(drop),
         other => other.element().into_iter().chain(other.fields()).chain(other.alternatives()).try_for_each(check_type),
     }
 }
 
 /// For the type that the data names for a value of a `Dynamic`.
 fn check_held_type(held: &DataType) -> Result<()> {
+    if held.holds(&|part| matches!(part, DataType::AggregateFunction(_))) {
+        bail!(NotImplemented, "a state within a Dynamic or a Variant has no form in ClickHouse's binary formats");
+    }
     if held.is_nullable() || *held == DataType::Nothing {
         bail!(IncorrectData, "a Dynamic cannot hold a value of type {held}");
     }

@@ -51,6 +51,7 @@ impl ValueReader {
             }
             ColumnBuilder::Strings(strings) => match data_type {
                 DataType::FixedString(len) => strings.push(decoder.bytes((*len).into())?),
+                DataType::AggregateFunction(signature) => strings.push_with(|out| decoder.state(signature, out))?,
                 DataType::Number256(kind) => {
                     let number = kind.read_bytes(decoder.bytes(32)?);
                     strings.push_with(|out| int256::encode(number, out));

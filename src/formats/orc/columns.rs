@@ -26,6 +26,8 @@ pub(super) struct StripeIndex<'a> {
     streams: HashMap<(usize, i32), Range<u64>>,
     encodings: Vec<Encoding>,
     writer_zone: Option<String>,
+    /// The streams that readers have been made for.
+    opened: std::cell::RefCell<Vec<Range<u64>>>,
 }
 
 impl<'a> StripeIndex<'a> {
@@ -42,18 +44,34 @@ impl<'a> StripeIndex<'a> {
         if offset > end {
             return Err(damaged("the footer of a stripe"));
         }
-        Ok(Self { file, streams, encodings: footer.encodings, writer_zone: footer.writer_zone })
+        Ok(Self {
+            file,
+            streams,
+            encodings: footer.encodings,
+            writer_zone: footer.writer_zone,
+            opened: Default::default(),
+        })
+    }
+
+    /// Begins to fetch the streams of the readers that have been made, if the file is remote.
+    pub fn prefetch(&self) -> Option<crate::Prefetched> {
+        self.file.blob.prefetch(self.opened.take())
+    }
+
+    fn open(&self, stored: Range<u64>) -> Stream {
+        self.opened.borrow_mut().push(stored.clone());
+        self.file.open(stored)
     }
 
     /// `None` if all values of the column are present.
     pub fn presence(&self, id: usize) -> Option<Bits> {
         let stored = self.streams.get(&(id, Role::Present as i32))?;
-        Some(Bits::new(self.file.open(stored.clone())))
+        Some(Bits::new(self.open(stored.clone())))
     }
 
     /// A writer may leave out a stream that is empty.
     fn stream(&self, id: usize, role: Role) -> Stream {
-        self.file.open(self.streams.get(&(id, role as i32)).cloned().unwrap_or_default())
+        self.open(self.streams.get(&(id, role as i32)).cloned().unwrap_or_default())
     }
 
     pub fn reader(&self, node: &Node) -> Result<ColumnReader> {

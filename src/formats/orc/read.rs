@@ -1,9 +1,10 @@
 //! Reading an ORC file by its footer. Only the streams of the wanted columns are touched.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, VecDeque};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::task::Poll;
 
+use base::memory::Share;
 use base::{Error, Result, bail, error};
 use column::{Chunk, Column, Header};
 use prost::Message;
@@ -15,7 +16,7 @@ use super::schema::{self, Node};
 use super::stream::{BLOCK_BYTES, Streams, io_failure};
 use super::{MARK, damaged};
 use crate::read::Input;
-use crate::{Blob, OpenOptions, Piece, Pieces, RowSchema};
+use crate::{Blob, OpenOptions, Piece, Pieces, Prefetched, RowSchema};
 
 const BATCH_ROWS: usize = 32 << 10;
 
@@ -89,7 +90,14 @@ impl RowSchema for Orc {
 
     fn read(self: Arc<Self>, _: Input, columns: Vec<usize>) -> Result<Box<dyn Pieces>> {
         let stripes = self.stripes.clone().into_iter();
-        Ok(Box::new(Batches { file: self, columns, stripes, decoders: Arc::default(), next_row: 0, stripe_rows: 0 }))
+        Ok(Box::new(Batches {
+            file: self,
+            columns,
+            stripes,
+            current: Arc::default(),
+            ahead: VecDeque::new(),
+            next_row: 0,
+        }))
     }
 }
 
@@ -97,16 +105,42 @@ struct Batches {
     file: Arc<Orc>,
     columns: Vec<usize>,
     stripes: std::vec::IntoIter<Stripe>,
-    /// Those of the current stripe.
-    decoders: Arc<[Mutex<Decoder>]>,
+    current: Arc<OpenStripe>,
+    /// Of a remote file, some stripes are on their way while the current one is decoded.
+    ahead: VecDeque<Result<OpenStripe>>,
     next_row: usize,
-    stripe_rows: usize,
+}
+
+#[derive(Default)]
+struct OpenStripe {
+    decoders: Vec<Mutex<Decoder>>,
+    rows: usize,
+    fetched: Option<Prefetched>,
 }
 
 impl Batches {
-    fn begin(&mut self, stripe: &Stripe) -> Result<()> {
-        self.next_row = 0;
-        self.stripe_rows = stripe.rows as usize;
+    fn next_stripe(&mut self) -> Option<Result<OpenStripe>> {
+        const MAX_STRIPES_AHEAD: usize = 8;
+        const MAX_BYTES_AHEAD: usize = 128 << 20;
+        let has_room = |ahead: &VecDeque<Result<OpenStripe>>| {
+            let bytes =
+                ahead.iter().map(|stripe| Some(stripe.as_ref().ok()?.fetched.as_ref()?.bytes())).sum::<Option<u64>>();
+            ahead.len() < MAX_STRIPES_AHEAD
+                && bytes.is_some_and(|bytes| bytes <= Share::PREFETCHED.cap(MAX_BYTES_AHEAD) as u64)
+        };
+        // Two for each one that is taken, so that a query which stops early has fetched little more than it needs.
+        for _ in 0..2 {
+            if has_room(&self.ahead)
+                && let Some(stripe) = self.stripes.find(|stripe| stripe.rows > 0)
+            {
+                self.ahead.push_back(self.open(&stripe));
+            }
+        }
+        self.ahead.pop_front()
+    }
+
+    fn open(&self, stripe: &Stripe) -> Result<OpenStripe> {
+        let rows = stripe.rows as usize;
         let index = StripeIndex::read(&self.file.streams, stripe)?;
         let decoder = |&column: &usize| {
             let node = &self.file.nodes[column];
@@ -114,29 +148,30 @@ impl Batches {
                 error_context: format!("in column `{}` of {}", self.file.header[column].name, self.file.name),
                 row_presence: index.presence(0).filter(|_| node.id > 0),
                 reader: Ok(index.reader(node)?),
-                rows: 0..self.stripe_rows,
+                rows: 0..rows,
                 decoded: HashMap::new(),
             }))
         };
-        self.decoders = self.columns.iter().map(decoder).collect::<Result<_>>()?;
-        Ok(())
+        let decoders = self.columns.iter().map(decoder).collect::<Result<_>>()?;
+        Ok(OpenStripe { decoders, rows, fetched: index.prefetch() })
     }
 }
 
 impl Pieces for Batches {
     fn next_piece(&mut self) -> Result<Poll<Option<Piece>>> {
-        while self.next_row == self.stripe_rows {
-            let Some(stripe) = self.stripes.find(|stripe| stripe.rows > 0) else { return Ok(Poll::Ready(None)) };
-            self.begin(&stripe).map_err(|error| error.context(format_args!("in {}", self.file.name)))?;
+        if self.next_row == self.current.rows {
+            let Some(stripe) = self.next_stripe() else { return Ok(Poll::Ready(None)) };
+            self.current = Arc::new(stripe.map_err(|error| error.context(format_args!("in {}", self.file.name)))?);
+            self.next_row = 0;
         }
         let first_row = self.next_row;
-        let rows = BATCH_ROWS.min(self.stripe_rows - first_row);
+        let rows = BATCH_ROWS.min(self.current.rows - first_row);
         self.next_row += rows;
-        let decoders = self.decoders.clone();
+        let stripe = self.current.clone();
         let decode = move || {
             let batch =
                 |decoder: &Mutex<Decoder>| decoder.lock().unwrap_or_else(PoisonError::into_inner).batch(first_row);
-            Ok(Chunk::new(decoders.iter().map(batch).collect::<Result<_>>()?, rows))
+            Ok(Chunk::new(stripe.decoders.iter().map(batch).collect::<Result<_>>()?, rows))
         };
         Ok(Poll::Ready(Some(Box::new(decode))))
     }

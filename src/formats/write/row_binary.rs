@@ -9,7 +9,7 @@ use text::{Printer, Style};
 
 use super::layouts::heading_rows;
 use super::rows::Layout;
-use crate::binary::{DYNAMIC, check_values, declared_values, discriminator, undeclared, write_type};
+use crate::binary::{DYNAMIC, StateForm, check_values, declared_values, discriminator, undeclared, write_type};
 use crate::registry::Heading;
 
 pub(super) fn blob(header: &Header) -> Layout {
@@ -68,6 +68,12 @@ pub(crate) fn binary_cell<'a>(data_type: &'a DataType, column: &'a Column, objec
             (DataType::Json(json), _) => {
                 let objects = binary_objects(json, column);
                 Printer::from_fn(move |row, out| out.extend_from_slice(objects.get(row)))
+            }
+            (DataType::AggregateFunction(signature), Column::Strings(states))
+                if let Some(form) = StateForm::of(signature, true) =>
+            {
+                // RawBLOB has not checked its values, and may be given any bytes as a state.
+                Printer::from_fn(move |row, out| _ = form.export(states.get(row), out))
             }
             (DataType::FixedString(_) | DataType::AggregateFunction(_), Column::Strings(strings)) => {
                 Printer::from_fn(|row, out| out.extend_from_slice(strings.get(row)))

@@ -1,6 +1,7 @@
 //! Quick hashes of any values, bit for bit as ClickHouse gives them. Several arguments, and the elements of tuples
 //! and arrays, are hashed one by one and then combined.
 
+use base::mixing::mix;
 use base::{Result, bail};
 use column::{Column, DataType, Native, Nullable, Primitive, Strings, with_width};
 use expr::{Call, Expr, Function, Kernel, scalar};
@@ -87,14 +88,6 @@ fn fold((low, high): (u64, u64)) -> u128 {
 
 fn both((low, high): (u64, u64)) -> u128 {
     u128::from(high) << 64 | u128::from(low)
-}
-
-/// MurmurHash3's finalizer, which can be undone.
-#[inline(always)]
-pub fn mix(bits: u64) -> u64 {
-    let bits = (bits ^ bits >> 33).wrapping_mul(0xff51_afd7_ed55_8ccd);
-    let bits = (bits ^ bits >> 33).wrapping_mul(0xc4ce_b9fe_1a85_ec53);
-    bits ^ bits >> 33
 }
 
 #[inline(always)]

@@ -6,4 +6,4 @@ pub mod digests;
 pub mod hashes;
 pub mod identifiers;
 pub mod reinterpret;
-mod sip;
+pub mod sip;

@@ -54,7 +54,7 @@ pub fn send_data(
         let execution = Execution::new(session, running, &attempt, files);
         let fills_defaults = running.settings.formats.input_format_defaults_for_omitted_fields;
         let structure = structure(header, if fills_defaults { &answer.columns } else { &[] });
-        refuse_local_reads(&structure)?;
+        sources::refuse_local_reads(&structure)?;
         let definition = execution.file_opener().structure(&structure).map_err(|error| {
             error
                 .context("in the server's columns")
@@ -85,24 +85,6 @@ pub fn send_data(
     while rest.next_block()?.is_some() {}
     answer.notices.append(&mut rest.notices);
     context.progress.add_written(of_server.written());
-    Ok(())
-}
-
-/// The defaults are the server's text, and must not make this machine send it a file.
-fn refuse_local_reads(structure: &str) -> Result<()> {
-    let reads = |part: &ast::Expr| {
-        matches!(part.kind, ast::ExprKind::Subquery(_))
-            || part.as_call().is_some_and(|call| call.name.text.eq_ignore_ascii_case("file"))
-    };
-    for column in syntax::parse_columns(structure).map_err(|error| error.without_span())? {
-        if column.default.is_some_and(|default| default.value.descendants().any(reads)) {
-            let error = error!(
-                NotImplemented,
-                "the default of `{}` reads a file or a table, which a client does not do", column.name.text
-            );
-            return Err(error.with_hint("leave the column out of the INSERT"));
-        }
-    }
     Ok(())
 }
 

@@ -121,7 +121,7 @@ fn target_of(clause: &ast::Outfile) -> Target<'_> {
         ast::OutfileMode::Append => OutfileMode::Append,
     };
     let compression = clause.compression.as_ref().map(|method| method.text.as_str());
-    Target { path: &clause.path.text, mode, compression, level: clause.level }
+    Target { path: &clause.path.text, mode, compression, level: clause.level, bucket: None }
 }
 
 struct Both<'a>(&'a mut dyn Write, &'a mut dyn Write);

@@ -44,7 +44,7 @@ impl RejectedFile {
         }
         let format = Format::by_name(&settings.errors_output_format)?;
         let header = parse_structure(STRUCTURE)?.into();
-        let target = Target { path: &path, mode: OutfileMode::Refuse, compression: None, level: None };
+        let target = Target { path: &path, mode: OutfileMode::Refuse, compression: None, level: None, bucket: None };
         let content = Content { format, header: &header, is_declared: false, settings };
         let (file, _) = Outfile::create(target, content)?;
         Ok(Some(Self { path, is_renamed, file, format, header, settings: settings.clone() }))

@@ -59,6 +59,10 @@ impl Catalog for Execution<'_> {
             Source::MatchingTables { database, pattern } => {
                 merge_engine::open_function(&self.compiler(), &database, &pattern, is_final)
             }
+            Source::Remote(call) => {
+                self.lookups.note_unwatched_source();
+                call.open(is_final).map(Relation::from)
+            }
             _ if is_final => {
                 bail!(IllegalFinal, "the table function {name} has no rows to combine, and takes no FINAL")
             }
@@ -70,6 +74,17 @@ impl Catalog for Execution<'_> {
                 open::relation(&self.compiler(), &table, false, settings)
             }
         }
+    }
+
+    fn remote_query(
+        &self,
+        query: &ast::Query,
+        settings: &Settings,
+        is_outer: &dyn Fn(&str) -> bool,
+    ) -> Result<Option<Arc<dyn Table>>> {
+        let is_local = |name: &str| is_outer(name) || self.session.request.tables.contains_key(name);
+        let result = catalog::remote::open_query(&self.compiler(), query, settings, &is_local)?;
+        Ok(result.inspect(|_| self.lookups.note_unwatched_source()))
     }
 
     fn sampling_key(&self, source: &ast::TableSource) -> Result<(ast::Expr, u64)> {

@@ -1,8 +1,9 @@
 //! EXPLAIN.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
-use base::{Result, Settings, bail, error};
+use base::{Error, Result, Settings, bail, error};
 use column::{Chunk, DataType, Field, Strings};
 use pipeline::{Diagram, PullingExecutor};
 use planner::{Detail, QueryPlan};
@@ -14,11 +15,19 @@ use crate::system::{Listing, row};
 
 pub fn interpret(execution: &Execution, explain: &Explain) -> Result<Rows> {
     let lines = match explain.kind {
-        ExplainKind::Ast => switches(explain, []).map(|[]| syntax::outline(&explain.statement))?,
+        ExplainKind::Ast => {
+            let [] = switches(explain, [])?;
+            match sources::hide_secrets(&explain.statement.to_string()) {
+                Cow::Borrowed(_) => syntax::outline(&explain.statement),
+                Cow::Owned(text) => {
+                    syntax::outline(&syntax::parse_statement(&text).map_err(Error::without_span)?.statement)
+                }
+            }
+        }
         ExplainKind::Syntax => {
             let [oneline] = switches(explain, [("oneline", false)])?;
             let text = if oneline { explain.statement.to_string() } else { format!("{:#}", explain.statement) };
-            text.lines().map(String::from).collect()
+            sources::hide_secrets(&text).lines().map(String::from).collect()
         }
         ExplainKind::Plan => {
             let [actions, header, indexes] =

@@ -23,10 +23,38 @@ pub fn function(
         "DeltaLakeLocal" => Lake::Delta.function(),
         "IcebergLocal" => Lake::Iceberg.function(),
         sqlite::ENGINE => "sqlite",
+        "URL" => "url",
+        "S3" => "s3",
+        "DeltaLake" | "DeltaLakeS3" => "deltaLake",
+        "Iceberg" | "IcebergS3" => "iceberg",
         _ => return Ok(None),
     };
     let structure = structure(schema);
-    let arguments = match (name, &arguments(execution, engine)?[..]) {
+    let (headers, others) =
+        engine.arguments.iter().cloned().partition::<Vec<_>, _>(|argument| argument.arguments_of("headers").is_some());
+    let arguments = match (name, &arguments(execution, &ast::Method { arguments: others, ..engine.clone() })?[..]) {
+        ("url" | "s3" | "deltaLake" | "iceberg", all @ [_, after @ ..]) => {
+            if storage.partition_by.is_some() {
+                bail!(
+                    NotImplemented,
+                    "a {} table takes no PARTITION BY; INSERT INTO FUNCTION s3(…) does",
+                    engine.name.text
+                );
+            }
+            let mut rest = after;
+            (name != "url").then(|| sources::take_identity(&mut rest)).transpose()?;
+            let [format, compression] =
+                [0, 1].map(|position| rest.get(position).map_or("auto", String::as_str).to_owned());
+            if rest.len() > 2 {
+                bail!(
+                    NumberOfArgumentsDoesntMatch,
+                    "{} takes an address, and perhaps a format and a compression",
+                    engine.name.text
+                );
+            }
+            (format != "auto").then(|| Format::by_name(&format)).transpose()?;
+            [&all[..all.len() - rest.len()], &[format, structure, compression]].concat()
+        }
         ("file", [format]) => return Format::by_name(format).map(|_| None),
         ("file", [format, path, rest @ ..]) if rest.len() <= 1 => {
             if format != "auto" {
@@ -41,7 +69,8 @@ pub fn function(
         (_, [path, format]) => vec![absolute(path), format.clone(), structure],
         _ => bail!(NumberOfArgumentsDoesntMatch, "{} takes a path, and perhaps a format", engine.name.text),
     };
-    let arguments = arguments.into_iter().map(|text| ast::Expr::string(text, engine.name.span)).collect();
+    let arguments =
+        arguments.into_iter().map(|text| ast::Expr::string(text, engine.name.span)).chain(headers).collect();
     let function = call(name, arguments, storage.settings.clone());
     if schema.columns.is_empty() {
         schema.columns =
@@ -58,7 +87,10 @@ pub fn arguments(execution: &Execution, engine: &ast::Method) -> Result<Vec<Stri
 
 /// A stored path must mean the same from any working folder.
 pub fn absolute(path: &str) -> String {
-    base::access::absolute(path.as_ref()).display().to_string()
+    match sources::file::Remote::of_address(path) {
+        Some(_) => path.into(),
+        None => base::access::absolute(path.as_ref()).display().to_string(),
+    }
 }
 
 fn call(name: &str, arguments: Vec<ast::Expr>, settings: Vec<ast::Setting>) -> ast::TableFunction {

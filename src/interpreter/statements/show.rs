@@ -109,7 +109,7 @@ fn definition(execution: &Execution, kind: ObjectKind, name: &ast::TableName) ->
     if kind == ObjectKind::View && !table.definition.is_view() {
         return Err(error!(BadArguments, "`{}` is not a view", table.key).at(name.span()));
     }
-    Ok(format!("{:#}", table.definition.statement(&table.key)))
+    Ok(sources::hide_secrets(&format!("{:#}", table.definition.statement(&table.key))).into())
 }
 
 pub fn exists(execution: &Execution, kind: ObjectKind, name: &ast::TableName) -> Result<Rows> {

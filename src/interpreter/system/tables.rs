@@ -9,6 +9,7 @@ use catalog::{Scope, sqlite};
 use column::{DataType, Value};
 use engine::Engine;
 use mergetree::MergeTree;
+use sources::hide_secrets;
 use syntax::ast::{self, IfExists, Statement};
 
 use super::{Listing, row};
@@ -63,10 +64,12 @@ pub fn tables(compiler: &Compiler, system_tables: impl Iterator<Item = &'static 
         let Stored { key, entry, definition, .. } = &table;
         let (total_rows, total_bytes) = size(compiler, &table)?.unzip();
         let query = match &definition.kind {
-            Kind::View(query) | Kind::MaterializedView { query, .. } => Some(query.to_string()),
+            Kind::View(query) | Kind::MaterializedView { query, .. } => {
+                Some(hide_secrets(&query.to_string()).into_owned())
+            }
             _ => None,
         };
-        let statement = definition.statement(key).to_string();
+        let statement = hide_secrets(&definition.statement(key).to_string()).into_owned();
         let engine_full =
             Definition { kind: Kind::Table, schema: Default::default(), comment: None, ..definition.clone() };
         let engine_full =

@@ -18,6 +18,7 @@ pub use cursor::Cursors;
 pub use name::{is_archive_name, split_archive_path};
 pub(crate) use name::{is_tar_name, named_tar_compression};
 
+use crate::glob::{self, Matches};
 use crate::origin::Membership;
 use crate::{ByteSource, Compression, Entry, Kind, Origin, Reader, Store};
 
@@ -127,8 +128,12 @@ impl Archive {
 }
 
 impl Store for Archive {
-    fn kind(&self, path: &Path) -> Option<Kind> {
-        self.member(path).map(|_| Kind::File).or_else(|| self.below(path).next().map(|_| Kind::Folder))
+    fn kind(&self, path: &Path) -> Result<Option<Kind>> {
+        Ok(self.member(path).map(|_| Kind::File).or_else(|| self.below(path).next().map(|_| Kind::Folder)))
+    }
+
+    fn find(&self, pattern: &str) -> Result<Matches> {
+        glob::expand(self, pattern)
     }
 
     fn list(&self, folder: &Path) -> Result<Vec<Entry>> {
@@ -153,6 +158,7 @@ impl Store for Archive {
         let share = (self.max_bytes as f64 * size as f64 / self.total_bytes.max(1) as f64) as u64;
         let mut origin = Origin::new(name, self.origin.path.join(normalized(path)), source);
         origin.modified = member.modified;
+        origin.is_remote = self.origin.is_remote;
         origin.is_empty_file = size == 0;
         origin.membership = Some(Membership {
             archive: self.origin.path.clone(),

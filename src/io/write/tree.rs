@@ -3,6 +3,7 @@
 use std::fs::{self, File};
 use std::io::{self, BufWriter, ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use tempfile::TempDir;
 use zip::write::SimpleFileOptions;
@@ -10,15 +11,36 @@ use zip::{CompressionMethod, ZipWriter};
 
 use super::{StagedFile, folder_of};
 use crate::archive::{is_archive_name, is_tar_name, named_tar_compression};
-use crate::{Compression, Compressor, Effort};
+use crate::web::{Bucket, Upload};
+use crate::{Compression, Compressor, Effort, Store};
 
 /// It leaves nothing behind if it is dropped before its commit.
 pub struct TreeWriter(Tree);
 
 enum Tree {
-    Folder { target: PathBuf, copy: TempDir },
+    Folder {
+        target: PathBuf,
+        copy: TempDir,
+    },
     Zip(StagedFile, Box<ZipWriter<BufWriter<File>>>),
     Tar(StagedFile, tar::Builder<Box<dyn Compressor>>),
+    /// The objects get their keys in the order in which they were added.
+    RemoteFolder {
+        bucket: Arc<Bucket>,
+        target: PathBuf,
+        objects: Vec<Upload>,
+    },
+    /// It is written to a temporary file first, since a zip's writer seeks.
+    RemoteArchive {
+        object: Upload,
+        copy: Box<TreeWriter>,
+        path: PathBuf,
+        _folder: TempDir,
+    },
+}
+
+fn upload(bucket: &Bucket, path: &Path) -> io::Result<Upload> {
+    Upload::create(bucket, &path.to_string_lossy(), false).map_err(io::Error::other)
 }
 
 impl TreeWriter {
@@ -45,6 +67,20 @@ impl TreeWriter {
         }))
     }
 
+    /// The same within a bucket.
+    pub fn create_in(bucket: &Arc<Bucket>, target: &Path) -> io::Result<Self> {
+        if bucket.kind(target).map_err(io::Error::other)?.is_some() {
+            return Err(ErrorKind::AlreadyExists.into());
+        }
+        let Some(name) = target.file_name().filter(|_| is_archive_name(target)) else {
+            return Ok(Self(Tree::RemoteFolder { bucket: bucket.clone(), target: target.into(), objects: Vec::new() }));
+        };
+        let folder = TempDir::new()?;
+        let path = folder.path().join(name);
+        let copy = Box::new(Self::create(&path)?);
+        Ok(Self(Tree::RemoteArchive { object: upload(bucket, target)?, copy, path, _folder: folder }))
+    }
+
     /// Adds a file of `size` bytes. Its name has no folders.
     pub fn add(&mut self, name: &str, size: u64, content: &mut dyn Read) -> io::Result<()> {
         match &mut self.0 {
@@ -63,6 +99,12 @@ impl TreeWriter {
                 header.set_mode(0o644);
                 tar.append_data(&mut header, name, content)
             }
+            Tree::RemoteFolder { bucket, target, objects } => {
+                let object = upload(bucket, &target.join(name))?;
+                io::copy(content, &mut object.writer())?;
+                object.close().map(|()| objects.push(object)).map_err(io::Error::other)
+            }
+            Tree::RemoteArchive { copy, .. } => copy.add(name, size, content),
         }
     }
 
@@ -78,6 +120,14 @@ impl TreeWriter {
                 })?;
                 copy.disable_cleanup(true);
                 return sync(folder_of(&target));
+            }
+            Tree::RemoteFolder { objects, .. } => {
+                return objects.into_iter().try_for_each(Upload::commit).map_err(io::Error::other);
+            }
+            Tree::RemoteArchive { object, copy, path, _folder } => {
+                copy.commit()?;
+                io::copy(&mut File::open(path)?, &mut object.writer())?;
+                return object.commit().map_err(io::Error::other);
             }
             Tree::Zip(staged, zip) => zip.finish()?.flush().map(|()| staged)?,
             Tree::Tar(staged, tar) => tar.into_inner()?.end().map(|()| staged)?,

@@ -307,12 +307,28 @@ impl Binder<'_> {
                 values.push(Scalar::string(dotted(parts)));
                 continue;
             }
-            for value in self.arguments(std::slice::from_ref(argument))? {
+            // It is another server that calls a table function among the arguments of `remote`.
+            if function.name.table.text.to_ascii_lowercase().starts_with("remote")
+                && values.len() == 1
+                && argument.as_call().is_some()
+                && self.expression(argument).is_err_and(|error| error.code() == base::Code::UnknownFunction)
+            {
+                values.push(Scalar::string(argument.to_string()));
+                continue;
+            }
+            let as_map = headers_as_map(argument);
+            for value in self.arguments(std::slice::from_ref(as_map.as_ref().unwrap_or(argument)))? {
                 values.push(self.computed_now(&value, WHAT, argument.span)?);
             }
         }
         Ok(values)
     }
+}
+
+/// `headers('name' = 'value', …)` among the arguments of a table function.
+fn headers_as_map(argument: &ast::Expr) -> Option<ast::Expr> {
+    let pairs = argument.arguments_of("headers")?.iter().map(|pair| pair.arguments_of("equals"));
+    Some(ast::Expr::call("map", pairs.collect::<Option<Vec<_>>>()?.concat(), argument.span))
 }
 
 /// What a table of `clause` reads. The alias of another table of the clause stands for that one's source.

@@ -28,11 +28,24 @@ impl Binder<'_> {
         self.in_scope(visible, |binder| {
             binder.apply_settings(&query.last_select().settings)?;
             let limit = binder.take_limit();
-            let mut bound = binder.query_body(query)?;
+            let mut bound =
+                match binder.catalog.remote_query(query, &binder.settings, &|name| binder.is_defined(name))? {
+                    Some(result) => super::from::scan(result, String::new()),
+                    None => binder.query_body(query)?,
+                };
             if let Some(limit) = limit {
                 bound.plan.push(limit);
             }
             Ok(bound)
+        })
+    }
+
+    /// Whether a query around the present one has an alias or a named query of this name.
+    fn is_defined(&self, name: &str) -> bool {
+        self.scopes.iter().any(|scope| {
+            scope.aliases.definitions.contains_key(name)
+                || scope.borrowed_aliases.contains_key(name)
+                || scope.queries.contains_key(name)
         })
     }
 

@@ -16,7 +16,6 @@ use expr::Expr;
 use operators::CommonRows;
 use pipeline::Pipe;
 use stream::{Stream, ids, sort_keys};
-use table::ScanRequest;
 
 use crate::plan::{Plan, Scan, Slot, Step, definitions};
 use crate::row_order::depends_on_row_order;
@@ -134,22 +133,7 @@ impl<'a> Builder<'a> {
     }
 
     fn scan(&self, scan: Scan, output: &[Slot], name: &str) -> Result<Stream<'a>> {
-        let mut slots = output.to_vec();
-        if !scan.is_columnar() {
-            // The filter is a step of its own, which needs its columns.
-            let mut read = Expr::and(scan.filters.clone()).columns();
-            ids(output).for_each(|id| _ = read.remove(&id));
-            slots.extend(scan.columns.iter().filter(|slot| read.contains(&slot.id)).cloned());
-        }
-        let runtime_filters = scan.runtime_filters.iter().map(|(id, filter)| (scan.position(*id), filter.clone()));
-        let mut request = ScanRequest {
-            filters: scan.table_filters(),
-            runtime_filters: runtime_filters.collect(),
-            limit: scan.limit,
-            usages: scan.usages.clone(),
-            takes_any_order: scan.takes_any_order,
-            ..ScanRequest::new(ids(&slots).map(|id| scan.position(id)).collect(), self.settings)
-        };
+        let (slots, mut request) = scan.request(output, self.settings);
         let Settings { max_rows_to_read, max_bytes_to_read, read_overflow_mode, .. } = *self.settings;
         if read_overflow_mode == OverflowMode::Break && max_rows_to_read.max(max_bytes_to_read) > 0 {
             // The reading then ends at the same row each time, and leaves no gaps before it.

@@ -21,6 +21,9 @@ impl Plan {
     pub fn explain(&self, detail: Detail, compiles: bool) -> Vec<String> {
         let Detail { actions, header, indexes } = detail;
         let mut details = if actions { self.details() } else { Vec::new() };
+        if let Step::Scan(scan) = &self.step {
+            details.extend(scan.table.explain_request(&scan.request(&self.output, &base::Settings::default()).1));
+        }
         if actions && compiles {
             details.push(("Compiled if quicker", self.compilable()));
         }

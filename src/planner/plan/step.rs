@@ -160,6 +160,27 @@ impl Scan {
         })
     }
 
+    /// What to ask of the table so as to give `output`, and the columns that it answers with.
+    pub fn request(&self, output: &[Slot], settings: &base::Settings) -> (Vec<Slot>, ScanRequest) {
+        let mut slots = output.to_vec();
+        if !self.is_columnar() {
+            // The filter is a step of its own, which needs its columns.
+            let mut read = Expr::and(self.filters.clone()).columns();
+            output.iter().for_each(|slot| _ = read.remove(&slot.id));
+            slots.extend(self.columns.iter().filter(|slot| read.contains(&slot.id)).cloned());
+        }
+        let runtime_filters = self.runtime_filters.iter().map(|(id, filter)| (self.position(*id), filter.clone()));
+        let request = ScanRequest {
+            filters: self.table_filters(),
+            runtime_filters: runtime_filters.collect(),
+            limit: self.limit,
+            usages: self.usages.clone(),
+            takes_any_order: self.takes_any_order,
+            ..ScanRequest::new(slots.iter().map(|slot| self.position(slot.id)).collect(), settings)
+        };
+        (slots, request)
+    }
+
     /// Whether the table applies filters itself, exactly.
     pub fn is_columnar(&self) -> bool {
         self.table.fragments().is_some()

@@ -40,7 +40,7 @@ pub(super) fn agree(schemas: &mut [Opened], open: impl Fn(usize, &Evidence) -> O
         if changed.is_empty() {
             return;
         }
-        for (index, schema) in map_in_parallel(changed, |index| (index, open(index, &all))) {
+        for (index, schema) in map_in_parallel(changed, false, |index| (index, open(index, &all))) {
             schemas[index] = schema;
         }
     }

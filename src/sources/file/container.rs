@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use base::{FormatSettings, Result, bail};
 use formats::Format;
-use granula_io::{Archive, Kind, LocalStore, Store, glob, split_archive_path};
+use granula_io::{Archive, Kind, Store, glob, split_archive_path};
 
 use super::declared::Declared;
 use super::{Content, FileTable, Input, ReadOptions};
@@ -26,7 +26,12 @@ pub(super) struct Contained {
 }
 
 /// `None` if the input is no container.
-pub(super) fn open(input: &Input, options: &ReadOptions, settings: &FormatSettings) -> Result<Option<FileTable>> {
+pub(super) fn open(
+    store: &Arc<dyn Store>,
+    input: &Input,
+    options: &ReadOptions,
+    settings: &FormatSettings,
+) -> Result<Option<FileTable>> {
     let Input::Path(path) = input else {
         if options.container.is_some() {
             bail!(NotImplemented, "an SQLite database can be read only from a file");
@@ -35,12 +40,15 @@ pub(super) fn open(input: &Input, options: &ReadOptions, settings: &FormatSettin
     };
     let mut notices = Vec::new();
     let mut contained = match &options.container {
-        Some(Container::Lake(lake)) => open_lake(*lake, path, options, settings)?,
+        Some(Container::Lake(lake)) => open_lake(*lake, store, path, options, settings)?,
+        Some(Container::Sqlite(_)) if store.is_remote() => {
+            bail!(NotImplemented, "an SQLite database can be read only from a file of this machine")
+        }
         Some(Container::Sqlite(table)) => open_sqlite(Path::new(path), table.clone(), options, settings, &mut notices)?,
-        None if is_database(Path::new(path), options) => {
+        None if !store.is_remote() && is_database(Path::new(path), options) => {
             open_sqlite(Path::new(path), None, options, settings, &mut notices)?
         }
-        None => match find_lake(path, options, settings)? {
+        None => match find_lake(store, path, options, settings)? {
             Some(contained) => contained,
             None => return Ok(None),
         },
@@ -58,22 +66,36 @@ fn is_database(path: &Path, options: &ReadOptions) -> bool {
 }
 
 /// The lake of a bare folder.
-fn find_lake(path: &str, options: &ReadOptions, settings: &FormatSettings) -> Result<Option<Contained>> {
+fn find_lake(
+    store: &Arc<dyn Store>,
+    path: &str,
+    options: &ReadOptions,
+    settings: &FormatSettings,
+) -> Result<Option<Contained>> {
     // Listing an archive may take a pass over it, so that is skipped if the path cannot mean a folder.
     let names_files = |(_, member): (&str, &str)| glob::is_pattern(member) || Path::new(member).extension().is_some();
-    if !options.format.is_none_or(Format::is_parquet) || split_archive_path(path).is_some_and(names_files) {
+    if !options.format.is_none_or(Format::is_parquet)
+        || store.is_remote() && glob::is_pattern(path)
+        || split_archive_path(path).is_some_and(names_files)
+    {
         return Ok(None);
     }
-    let (store, root) = store_of(path, options, settings)?;
-    if store.kind(&root) != Some(Kind::Folder) {
+    let (store, root) = store_of(store, path, options, settings)?;
+    if store.kind(&root)? != Some(Kind::Folder) {
         return Ok(None);
     }
     Lake::of_folder(&*store, &root)?.map(|lake| read_log(lake, store, root, options, settings)).transpose()
 }
 
-fn open_lake(lake: Lake, path: &str, options: &ReadOptions, settings: &FormatSettings) -> Result<Contained> {
-    let (store, root) = store_of(path.strip_prefix("file://").unwrap_or(path), options, settings)?;
-    if store.kind(&root) != Some(Kind::Folder) {
+fn open_lake(
+    lake: Lake,
+    store: &Arc<dyn Store>,
+    path: &str,
+    options: &ReadOptions,
+    settings: &FormatSettings,
+) -> Result<Contained> {
+    let (store, root) = store_of(store, path.strip_prefix("file://").unwrap_or(path), options, settings)?;
+    if store.kind(&root)? != Some(Kind::Folder) {
         bail!(FileDoesntExist, "there is no folder `{path}`");
     }
     read_log(lake, store, root, options, settings)
@@ -91,15 +113,20 @@ fn read_log(
 }
 
 /// A lake's folder may be in an archive.
-fn store_of(path: &str, options: &ReadOptions, settings: &FormatSettings) -> Result<(Arc<dyn Store>, PathBuf)> {
+fn store_of(
+    store: &Arc<dyn Store>,
+    path: &str,
+    options: &ReadOptions,
+    settings: &FormatSettings,
+) -> Result<(Arc<dyn Store>, PathBuf)> {
     if let Some((archive, folder)) = split_archive_path(path).filter(|_| settings.allow_archive_path_syntax)
-        && LocalStore.kind(Path::new(archive)) == Some(Kind::File)
-        && let origin = options.pipes.open(Path::new(archive))?
+        && store.kind(Path::new(archive))? == Some(Kind::File)
+        && let origin = options.open(&**store, Path::new(archive))?
         && let Some(archive) = Archive::open(&origin, &Arc::default(), &options.cancellation)?
     {
         return Ok((Arc::new(archive), folder.into()));
     }
-    Ok((Arc::new(LocalStore), path.into()))
+    Ok((store.clone(), path.into()))
 }
 
 fn open_sqlite(

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use base::access::absolute;
 use base::{Code, Result, Settings, bail, error};
@@ -12,6 +13,7 @@ use granula_io::{
 
 use super::{Input, ReadOptions};
 use crate::lake::refuse_stale_files;
+use crate::parallel::map_in_parallel;
 
 /// How many names a message gives before it only counts.
 const MAX_NAMED: usize = 3;
@@ -23,8 +25,8 @@ pub(super) struct Found {
     pub notices: Vec<String>,
 }
 
-pub(super) fn find(input: &Input, options: &ReadOptions, settings: &Settings) -> Result<Found> {
-    let mut finder = Finder { options, settings, cursors: Arc::default(), found: Found::default(), hint: None };
+pub(super) fn find(store: &dyn Store, input: &Input, options: &ReadOptions, settings: &Settings) -> Result<Found> {
+    let mut finder = Finder { store, options, settings, cursors: Arc::default(), found: Found::default(), hint: None };
     match input {
         Input::Path(pattern) => finder.add_path(pattern)?,
         Input::Stdin(stdin) => finder.add_file(stdin.origin()?, true)?,
@@ -47,6 +49,10 @@ pub(super) fn find(input: &Input, options: &ReadOptions, settings: &Settings) ->
 }
 
 impl ReadOptions {
+    pub(super) fn open(&self, store: &dyn Store, path: &Path) -> Result<Origin> {
+        if store.is_remote() { store.open(path) } else { self.pipes.open(path) }
+    }
+
     fn lists_files(&self) -> bool {
         self.format.is_some_and(|format| format.name() == "One")
     }
@@ -58,6 +64,7 @@ impl ReadOptions {
 }
 
 struct Finder<'a> {
+    store: &'a dyn Store,
     options: &'a ReadOptions,
     settings: &'a Settings,
     cursors: Arc<Cursors>,
@@ -83,16 +90,22 @@ impl Finder<'_> {
     /// The two sides of `archive :: member`, unless the colons are part of a file's name.
     fn archive_path<'a>(&self, pattern: &'a str) -> Result<Option<(&'a str, &'a str)>> {
         let sides = split_archive_path(pattern).filter(|_| self.settings.formats.allow_archive_path_syntax);
-        let Some((archives, _)) = sides.filter(|_| LocalStore.kind(Path::new(pattern)).is_none()) else {
+        if self.store.is_remote() {
+            let without_query = |address: &'a str| Path::new(address.split_once('?').map_or(address, |sides| sides.0));
+            return Ok(sides.filter(|(archives, _)| {
+                [Path::new(archives), without_query(archives)].into_iter().any(is_archive_name)
+            }));
+        }
+        let Some((archives, _)) = sides.filter(|_| LocalStore::kind_at(Path::new(pattern)).is_none()) else {
             return Ok(None);
         };
-        let is_found = |files: Vec<PathBuf>| files.first().is_some_and(|path| LocalStore.kind(path).is_some());
+        let is_found = |files: Vec<PathBuf>| files.first().is_some_and(|path| LocalStore::kind_at(path).is_some());
         let is_archive = is_archive_name(Path::new(archives)) || is_found(glob::expand(&LocalStore, archives)?.files);
         Ok(sides.filter(|_| is_archive))
     }
 
     fn matches(&mut self, store: &dyn Store, pattern: &str) -> Result<Vec<PathBuf>> {
-        let matches = glob::expand(store, pattern)?;
+        let matches = store.find(pattern)?;
         if !matches.folders_left_out.is_empty() {
             let folders = listed(&matches.folders_left_out);
             let all = pattern.trim_end_matches('/');
@@ -107,14 +120,21 @@ impl Finder<'_> {
     }
 
     fn open_matches(&mut self, pattern: &str) -> Result<Vec<Origin>> {
-        let mut paths = self.matches(&LocalStore, pattern)?;
-        if LocalStore.kind(Path::new(pattern)) == Some(Kind::Folder) && !self.options.takes_any_file() {
+        let store = self.store;
+        let mut paths = self.matches(store, pattern)?;
+        let may_be_folder = !(store.is_remote() && (glob::is_pattern(pattern) || paths == [Path::new(pattern)]));
+        if may_be_folder && store.kind(Path::new(pattern))? == Some(Kind::Folder) && !self.options.takes_any_file() {
             self.leave_out_descriptions(&mut paths);
         }
         if self.guards_lakes(pattern, &paths) {
-            let resolve =
-                |folder: &Path| absolute(&Path::new(".").join(folder)).canonicalize().unwrap_or_else(|_| folder.into());
-            refuse_stale_files(&LocalStore, &paths, resolve, &self.options.cancellation)?;
+            let resolve = |folder: &Path| match store.is_remote() {
+                true => folder.into(),
+                false => absolute(&Path::new(".").join(folder)).canonicalize().unwrap_or_else(|_| folder.into()),
+            };
+            refuse_stale_files(store, &paths, resolve, &self.options.cancellation)?;
+        }
+        if store.is_remote() {
+            return self.open_remote(paths);
         }
         let may_be_missing = self.settings.formats.engine_file_empty_if_not_exists;
         match paths.iter().map(|path| self.options.pipes.open(path)).collect::<Result<_>>() {
@@ -123,13 +143,34 @@ impl Finder<'_> {
         }
     }
 
+    fn open_remote(&mut self, paths: Vec<PathBuf>) -> Result<Vec<Origin>> {
+        let store = self.store;
+        // After one failure the rest are not asked for.
+        let has_failed = AtomicBool::new(false);
+        let is_missing =
+            |opened: &Result<Origin>| opened.as_ref().is_err_and(|error| error.code() == Code::FileDoesntExist);
+        let open = |path: PathBuf| {
+            let opened = (!has_failed.load(Relaxed)).then(|| store.open(&path))?;
+            has_failed.fetch_or(opened.is_err() && !is_missing(&opened), Relaxed);
+            Some(opened)
+        };
+        let mut opened = Vec::from_iter(map_in_parallel(paths, true, open).into_iter().flatten());
+        if self.settings.formats.http_skip_not_found_url_for_globs && !opened.iter().all(is_missing) {
+            let missing = Vec::from_iter(opened.extract_if(.., |opened| is_missing(opened)).filter_map(Result::err));
+            let tell =
+                |first: &base::Error| format!("{} of the addresses are left out: {}.", missing.len(), first.message());
+            self.found.notices.extend(missing.first().map(tell));
+        }
+        opened.into_iter().collect()
+    }
+
     /// Adds a file, or its members if it turns out to be an archive.
     fn add_file(&mut self, origin: Origin, is_alone: bool) -> Result<()> {
         let is_named_archive = is_archive_name(&origin.path);
         let format = self.options.format.or_else(|| Format::by_path(&origin.path));
         // Checking for an archive costs a read for each file of a glob, and a wait for a pipe. There, a known format is
         // trusted.
-        let is_trusted = format.is_some() && (!is_alone || origin.feed().is_some());
+        let is_trusted = format.is_some() && (!is_alone || origin.feed().is_some() || origin.is_remote);
         if !self.options.takes_any_file() && !origin.is_empty_file && (is_named_archive || !is_trusted) {
             match Archive::open(&origin, &self.cursors, &self.options.cancellation)? {
                 Some(archive) if !archive.is_document() => return self.add_members(&archive, &origin, None),
@@ -141,7 +182,7 @@ impl Finder<'_> {
     }
 
     fn add_plain(&mut self, mut origin: Origin, compression: Option<&str>) -> Result<()> {
-        origin.compression = Compression::choose(compression, &origin.path)?;
+        origin.compression = Compression::choose(compression, &origin.path)?.or(origin.compression);
         self.found.origins.push(origin);
         Ok(())
     }

@@ -11,6 +11,7 @@ mod defaults;
 mod find;
 mod opener;
 mod parquet;
+mod place;
 mod rows;
 mod stamp;
 #[cfg(test)]
@@ -26,6 +27,7 @@ pub(crate) use columns::{ROW_NUMBER, virtual_columns, virtual_value};
 pub use container::Container;
 use formats::{Concern, Format, Notice, RowSchema, Use};
 pub use granula_io::glob::is_pattern;
+pub use granula_io::web::Remote;
 pub use granula_io::{NamedPipes, Origin, Stdin};
 use opener::Opener;
 use parking_lot::Mutex;
@@ -37,7 +39,7 @@ use table::{Fragment, ScanRequest, Table};
 
 #[derive(Clone)]
 pub enum Input {
-    /// A file, a folder or a glob.
+    /// A file, a folder or a glob, here or at an address.
     Path(String),
     Stdin(Arc<Stdin>),
     /// The data of an INSERT or of `format()`, which is read by ClickHouse's rules, without sniffing.
@@ -50,6 +52,8 @@ pub struct ReadOptions {
     pub format: Option<&'static Format>,
     /// What the path holds, if it is not to be read as files of a format.
     pub container: Option<Container>,
+    /// What the path is an address of. Without it, its scheme tells.
+    pub remote: Option<Remote>,
     /// These are the table's first columns, in this order.
     pub structure: Option<Vec<Field>>,
     /// The structure comes from the target of an INSERT and not from the user, so the file is sniffed as if there were
@@ -101,11 +105,13 @@ impl FileTable {
     }
 
     pub fn open(input: Input, options: ReadOptions, settings: &Settings) -> Result<Self> {
-        if let Some(table) = container::open(&input, &options, &settings.formats)? {
+        let (store, input) = place::locate(input, &options, &settings.formats)?;
+        if let Some(table) = container::open(&store, &input, &options, &settings.formats)? {
             return Ok(table);
         }
-        let found = find::find(&input, &options, settings)?;
-        let pattern = if let Input::Path(pattern) = &input { Some(pattern.clone()) } else { None };
+        let found = find::find(&*store, &input, &options, settings)?;
+        let pattern =
+            if let (Input::Path(pattern), false) = (&input, store.is_remote()) { Some(pattern.clone()) } else { None };
         let mut table = Opener { input, options, settings: &settings.formats }.open(found.origins)?;
         table.notices.extend(found.notices);
         Ok(Self { pattern, ..table })

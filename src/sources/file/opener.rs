@@ -50,9 +50,16 @@ impl Columns {
     }
 }
 
+fn are_remote(origins: &[Origin]) -> bool {
+    origins.first().is_some_and(|origin| origin.is_remote)
+}
+
 impl Opener<'_> {
     pub fn open(&self, origins: Vec<Origin>) -> Result<FileTable> {
-        let formats: Vec<_> = origins.iter().map(|origin| self.format(origin)).collect::<Result<_>>()?;
+        let formats: Vec<_> = match are_remote(&origins) && self.options.format.is_none() {
+            true => map_in_parallel(origins.iter().collect(), true, |origin| self.format(origin)).into_iter().collect(),
+            false => origins.iter().map(|origin| self.format(origin)).collect::<Result<_>>(),
+        }?;
         match formats.iter().position(|(format, _)| format.is_parquet() != formats[0].0.is_parquet()) {
             Some(other) => bail!(
                 BadArguments,
@@ -76,7 +83,8 @@ impl Opener<'_> {
         let open = |origin: &Origin| {
             ParquetFile::open(&origin.name, origin.blob(stays_open, &self.options.cancellation)?, declared)
         };
-        let files: Vec<_> = map_in_parallel(origins.iter().collect(), open).into_iter().collect::<Result<_>>()?;
+        let files: Vec<_> =
+            map_in_parallel(origins.iter().collect(), are_remote(&origins), open).into_iter().collect::<Result<_>>()?;
         let mut stored = Vec::from_iter(files.iter().map(|file| {
             let fields = file.header().iter().cloned().enumerate();
             fields.map(|(position, field)| StoredColumn { field, has_values: file.has_values(position) }).collect()
@@ -132,7 +140,7 @@ impl Opener<'_> {
     ) -> Opened {
         let sniffs = !matches!(self.input, Input::Data(_));
         // Our own output is TSV without a header.
-        let is_piped_tsv = origin.feed().is_some() && format.is_tab_separated();
+        let is_piped_tsv = origin.feed().is_some() && !origin.is_remote && format.is_tab_separated();
         let mut settings = self.settings.clone();
         if self.options.infers_from_all {
             settings.input_format_max_rows_to_read_for_schema_inference = u64::MAX;
@@ -165,7 +173,8 @@ impl Opener<'_> {
 
     fn open_rows(&self, origins: Vec<Origin>, formats: &[(&Format, FormatChoice)]) -> Result<FileTable> {
         let open = |index: usize, known: Option<&Evidence>| self.schema(&origins[index], formats[index], known);
-        let mut schemas = map_in_parallel((0..origins.len()).collect(), |index| open(index, None));
+        let mut schemas =
+            map_in_parallel((0..origins.len()).collect(), are_remote(&origins), |index| open(index, None));
         if schemas.iter().all(Result::is_err)
             && let Some(Err(error)) = schemas.first()
         {

@@ -94,6 +94,14 @@ impl Fragment for ParquetFragment {
         *self.bytes[column].get_or_init(|| self.file.column_bytes(stored.position))
     }
 
+    fn prefetch(&self, segment: usize, columns: &[usize]) -> Option<formats::Prefetched> {
+        let stored = |&column: &usize| match self.sources.get(column)? {
+            ColumnSource::Stored(stored) => Some(stored.position),
+            ColumnSource::Constant(_) => None,
+        };
+        self.file.prefetch(segment, columns.iter().filter_map(stored))
+    }
+
     fn open(&self, segment: usize, column: usize) -> Result<Box<dyn ColumnCursor>> {
         Ok(match &self.sources[column] {
             _ if self.row_number == Some(column) => {

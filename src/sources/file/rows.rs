@@ -10,7 +10,7 @@ use std::task::{Poll, Waker};
 use base::{Cancellation, Result};
 use column::{Chunk, Field, Sequence};
 use expr::{Evaluator, Expr};
-use formats::{Piece, Pieces, RowSchema};
+use formats::{Piece, Pieces, Prefetched, RowSchema};
 use granula_io::{Feed, Origin, Stream};
 use parking_lot::{Condvar, Mutex};
 use pipeline::{Pipe, ReadProgress, Source};
@@ -20,6 +20,10 @@ use table::ScanRequest;
 
 /// Less than this is not worth another thread.
 const LANE_BYTES: u64 = 256 << 10;
+
+/// So much of so many remote files is fetched before their turn.
+const START_BYTES: u64 = 1 << 20;
+const FILES_AHEAD: usize = 24;
 
 pub(super) struct RowFile {
     pub origin: Origin,
@@ -78,12 +82,24 @@ struct Scan {
 #[derive(Default)]
 struct Queue {
     files: VecDeque<Arc<RowFile>>,
+    /// The first bytes of the first `files`, if they are remote.
+    starts: VecDeque<Prefetched>,
     /// The open files that no lane is cutting, and the number of the others.
     idle: Vec<OpenFile>,
     turns: usize,
     pieces: u64,
     /// Files are pruned by the first lane to run, since by then the sets that filters use are filled.
     is_pruned: bool,
+}
+
+impl Queue {
+    fn prefetch_starts(&mut self, count: usize) {
+        let next = self.files.iter().take(count).skip(self.starts.len());
+        let len = |file: &RowFile| {
+            if file.schema.as_ref().is_ok_and(|schema| schema.holds_input()) { 0 } else { START_BYTES }
+        };
+        self.starts.extend(Vec::from_iter(next.map_while(|file| file.origin.prefetch(0..len(file)))));
+    }
 }
 
 /// One lane's right to cut a file. When it ends, the file is left to the next lane, unless it has been taken out.
@@ -106,13 +122,26 @@ struct OpenFile {
     pieces: Box<dyn Pieces>,
     position: Arc<AtomicU64>,
     reported: u64,
+    _start: Option<Prefetched>,
 }
 
 enum Next {
     Piece(u64, Arc<RowFile>, Piece),
-    /// The pipe has nothing past this position yet.
-    Wait(Option<(Arc<Feed>, u64)>),
+    Wait(Option<Awaited>),
     End,
+}
+
+enum Awaited {
+    /// The pipe has nothing past this position yet.
+    Pipe(Arc<Feed>, u64),
+    Remote(Prefetched),
+}
+
+impl Awaited {
+    fn at(origin: &Origin, position: u64) -> Option<Self> {
+        let piped = origin.feed().map(|feed| Self::Pipe(feed.clone(), position));
+        piped.or_else(|| origin.prefetch(position..position + 1).map(Self::Remote))
+    }
 }
 
 impl Scan {
@@ -129,7 +158,7 @@ impl Scan {
                 Next::Piece(queue.pieces - 1, open.file.clone(), piece)
             }
             Poll::Ready(None) => return Ok(Next::Wait(None)),
-            Poll::Pending => Next::Wait(open.file.origin.feed().map(|feed| (feed.clone(), position))),
+            Poll::Pending => Next::Wait(Awaited::at(&open.file.origin, position)),
         };
         turn.file = Some(open);
         Ok(next)
@@ -151,9 +180,11 @@ impl Scan {
                 && let Some(file) = queue.files.pop_front()
             {
                 queue.turns += 1;
+                let start = queue.starts.pop_front();
+                queue.prefetch_starts(if self.request.limit.is_some() { 1 } else { FILES_AHEAD });
                 drop(queue);
                 let mut turn = Turn { scan: self, file: None };
-                turn.file = Some(self.open(file)?);
+                turn.file = Some(self.open(file, start)?);
                 return Ok(Some(turn));
             }
             if queue.turns == 0 {
@@ -163,7 +194,7 @@ impl Scan {
         }
     }
 
-    fn open(&self, file: Arc<RowFile>) -> Result<OpenFile> {
+    fn open(&self, file: Arc<RowFile>, start: Option<Prefetched>) -> Result<OpenFile> {
         let stored = |column: &usize| match &file.sources[*column] {
             ColumnSource::Stored(stored) => {
                 let usage = self.request.usages.get(column).filter(|_| stored.keeps_values());
@@ -180,13 +211,13 @@ impl Scan {
             false => file.origin.stream(file.waits, &self.cancellation)?,
         };
         let pieces = schema.read_partly(stream.bytes, columns, usages)?;
-        Ok(OpenFile { pieces, position: stream.position, reported: 0, file })
+        Ok(OpenFile { pieces, position: stream.position, reported: 0, file, _start: start })
     }
 }
 
 struct FileSource {
     scan: Arc<Scan>,
-    awaited: Option<(Arc<Feed>, u64)>,
+    awaited: Option<Awaited>,
 }
 
 impl Source for FileSource {
@@ -195,7 +226,10 @@ impl Source for FileSource {
     }
 
     fn is_ready(&mut self, waker: &Waker) -> bool {
-        self.awaited.as_ref().is_none_or(|(feed, position)| feed.is_ready(*position, waker))
+        self.awaited.as_ref().is_none_or(|awaited| match awaited {
+            Awaited::Pipe(feed, position) => feed.is_ready(*position, waker),
+            Awaited::Remote(bytes) => bytes.is_ready(waker),
+        })
     }
 
     fn read(&mut self, progress: &mut ReadProgress) -> Result<Option<Chunk>> {

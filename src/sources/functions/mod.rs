@@ -5,32 +5,47 @@
 
 mod files;
 mod generated;
+mod secrets;
 
 use std::sync::Arc;
 
 use base::{Result, Settings, bail, error};
 use column::{Field, Scalar};
-pub use files::FileCall;
+pub use files::{FileCall, take_identity};
+pub use secrets::{hide_secrets, hide_secrets_at, without_secrets_of};
 use table::{NullWriter, Table, TableWriter};
 use text::ToText;
 
-use crate::Lake;
+use crate::{Lake, RemoteCall};
 
 const FUNCTIONS: &[TableFunction] = &[
+    TableFunction::new("deltaLake", |call| files::lake_in_s3(Lake::Delta, call)),
     TableFunction::new("deltaLakeLocal", |call| files::lake(Lake::Delta, call)),
+    TableFunction::new("deltaLakeS3", |call| files::lake_in_s3(Lake::Delta, call)),
     TableFunction::new(TableFunction::DICTIONARY, dictionary).in_exact_case(),
-    TableFunction::new("file", |call| files::file(call).map(Source::file)).taking_columns().writing(files::file_writer),
+    TableFunction::new("file", |call| files::file(call).map(Source::file))
+        .taking_columns()
+        .writing(|call| files::writer(files::file(call)?, call)),
     TableFunction::new("format", files::format).taking_columns(),
+    TableFunction::in_bucket("gcs"),
     TableFunction::new("generateRandom", generated::random).taking_columns(),
     TableFunction::new("generateSeries", generated::generate_series),
     TableFunction::new("generate_series", generated::generate_series),
+    TableFunction::new("iceberg", |call| files::lake_in_s3(Lake::Iceberg, call)),
     TableFunction::new("icebergLocal", |call| files::lake(Lake::Iceberg, call)),
+    TableFunction::new("icebergS3", |call| files::lake_in_s3(Lake::Iceberg, call)),
     TableFunction::new("input", files::input).taking_columns(),
     TableFunction::new(TableFunction::MERGE, merge).in_exact_case(),
     TableFunction::new("null", generated::null).writing(|_| Ok(Box::new(NullWriter))),
     TableFunction::new("numbers", |call| generated::numbers(call.arguments).map(Source::of)),
     TableFunction::new("numbers_mt", |call| Ok(Source::of(generated::numbers(call.arguments)?.unordered(true)))),
+    TableFunction::new("remote", |call| remote(call, false).map(Source::Remote))
+        .writing(|call| remote(call, false)?.writer()),
+    TableFunction::new("remoteSecure", |call| remote(call, true).map(Source::Remote))
+        .writing(|call| remote(call, true)?.writer()),
+    TableFunction::in_bucket("s3"),
     TableFunction::new("sqlite", files::sqlite),
+    TableFunction::new("url", files::url).taking_columns(),
     TableFunction::new("values", generated::values),
     TableFunction::new("zeros", |call| generated::zeros(call.arguments).map(Source::of)),
     TableFunction::new("zeros_mt", |call| Ok(Source::of(generated::zeros(call.arguments)?.unordered(true)))),
@@ -57,6 +72,7 @@ pub enum Source {
         pattern: String,
     },
     Dictionary(String),
+    Remote(Box<RemoteCall>),
 }
 
 impl Source {
@@ -91,6 +107,12 @@ impl TableFunction {
         Self { name, takes_columns: false, is_any_case: true, resolve, open_writer: None }
     }
 
+    const fn in_bucket(name: &'static str) -> Self {
+        Self::new(name, |call| files::s3(call).map(Source::file))
+            .taking_columns()
+            .writing(|call| files::writer(files::s3(call)?, call))
+    }
+
     const fn in_exact_case(self) -> Self {
         Self { is_any_case: false, ..self }
     }
@@ -105,6 +127,10 @@ impl TableFunction {
 
     pub fn names() -> impl Iterator<Item = &'static str> {
         FUNCTIONS.iter().map(|function| function.name)
+    }
+
+    pub fn is_remote(name: &str) -> bool {
+        ["remote", "remoteSecure"].iter().any(|known| known.eq_ignore_ascii_case(name))
     }
 
     pub fn by_name(name: &str) -> Result<&'static Self> {
@@ -126,6 +152,10 @@ fn merge(call: Call) -> Result<Source> {
         _ => bail!(NumberOfArgumentsDoesntMatch, "merge takes perhaps a database, and a regular expression"),
     };
     Ok(Source::MatchingTables { database, pattern: pattern.to_text() })
+}
+
+fn remote(call: Call, is_secure: bool) -> Result<Box<RemoteCall>> {
+    RemoteCall::new(&files::texts(call.arguments)?, is_secure, call.settings).map(Box::new)
 }
 
 /// `dictionary(name)`.

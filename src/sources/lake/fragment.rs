@@ -126,6 +126,14 @@ impl Fragment for LakeFragment {
         }
     }
 
+    fn prefetch(&self, segment: usize, columns: &[usize]) -> Option<formats::Prefetched> {
+        let stored = |&column: &usize| match self.sources.get(column)? {
+            ColumnSource::Stored(position, _) => Some(*position),
+            ColumnSource::Constant(_) => None,
+        };
+        self.file.prefetch(segment, columns.iter().filter_map(stored))
+    }
+
     fn open(&self, segment: usize, column: usize) -> Result<Box<dyn ColumnCursor>> {
         match self.sources.get(column) {
             Some(source) => self.cursor(segment, source),

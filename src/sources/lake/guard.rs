@@ -27,7 +27,9 @@ pub(crate) fn refuse_stale_files(
     for path in files.iter().filter(is_data) {
         let parent = path.parent().unwrap_or(path);
         let folder: &PathBuf = folders.entry(parent).or_insert_with(|| resolve(parent));
-        for root in folder.ancestors() {
+        // Each look costs requests there, and partitions are many.
+        let is_partition = |root: &Path| root.file_name().is_some_and(|name| name.as_encoded_bytes().contains(&b'='));
+        for root in folder.ancestors().filter(|root| !(store.is_remote() && is_partition(root))) {
             let kind = kinds.entry(root.to_owned()).or_insert_with(|| Lake::of_folder(store, root));
             let Some(lake) = kind.clone()? else { continue };
             let intact = snapshots.entry(root.to_owned()).or_insert_with(|| {
@@ -35,7 +37,7 @@ pub(crate) fn refuse_stale_files(
                 snapshot.map(super::Snapshot::intact_files)
             });
             if !intact.as_ref().map_err(Error::clone)?.contains(&folder.join(path.file_name().unwrap_or_default())) {
-                return Err(stale(path, lake, root));
+                return Err(stale(path, lake, root, store.is_remote()));
             }
             break;
         }
@@ -43,10 +45,11 @@ pub(crate) fn refuse_stale_files(
     Ok(())
 }
 
-fn stale(path: &Path, lake: Lake, root: &Path) -> Error {
+fn stale(path: &Path, lake: Lake, root: &Path, is_remote: bool) -> Error {
     let path = path.display();
     let root = root.display();
     let function = lake.function();
+    let function = if is_remote { function.trim_end_matches("Local") } else { function };
     error!(BadArguments, "`{path}` has rows that are not in the current version of the {lake} table `{root}`")
         .with_hint(format!("{function}(folder) reads the table, and the name of one file reads that file as it is"))
 }

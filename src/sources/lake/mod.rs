@@ -64,14 +64,14 @@ trait Statistics: Send + Sync {
 impl Lake {
     /// The kind of table that a folder holds, if any.
     pub(crate) fn of_folder(store: &dyn Store, root: &Path) -> Result<Option<Self>> {
-        let has_folder = |name: &str| store.kind(&root.join(name)) == Some(Kind::Folder);
-        if has_folder(delta::LOG_FOLDER) {
+        let has_folder = |name: &str| store.kind(&root.join(name)).map(|kind| kind == Some(Kind::Folder));
+        if has_folder(delta::LOG_FOLDER)? {
             return Ok(Some(Self::Delta));
         }
-        if has_folder(iceberg::METADATA_FOLDER) && !iceberg::metadata_files(store, root)?.is_empty() {
+        if has_folder(iceberg::METADATA_FOLDER)? && !iceberg::metadata_files(store, root)?.is_empty() {
             return Ok(Some(Self::Iceberg));
         }
-        if has_folder(".hoodie") {
+        if has_folder(".hoodie")? {
             bail!(NotImplemented, "`{}` is a Hudi table, which cannot be read", root.display());
         }
         Ok(None)
@@ -131,7 +131,7 @@ fn split_scheme(uri: &str) -> (Option<&str>, &str) {
 fn local_path(root: &Path, uri: &str) -> Result<PathBuf> {
     match split_scheme(uri) {
         (None | Some("file"), path) => Ok(root.join(path)),
-        _ => bail!(NotImplemented, "the file `{uri}` is not on this machine"),
+        _ => bail!(NotImplemented, "the file `{uri}` is not in the place where the table is"),
     }
 }
 

@@ -20,7 +20,7 @@ impl Folder<'_> {
     pub(super) fn open(&self, path: &Path) -> Result<Origin> {
         self.check_limits()?;
         // A pipe or a device could keep the reader waiting for ever.
-        if self.store.kind(path) == Some(granula_io::Kind::Other) {
+        if !self.store.is_remote() && self.store.kind(path)? == Some(granula_io::Kind::Other) {
             bail!(CannotOpenFile, "`{}` is not a file", path.display());
         }
         self.store.open(path)

@@ -76,7 +76,9 @@ impl LakeTable {
                 _ => error,
             })
         };
-        let mut fragments = map_in_parallel(files.iter().collect(), open).into_iter().collect::<Result<Vec<_>>>()?;
+        let mut fragments = map_in_parallel(files.iter().collect(), self.store.is_remote(), open)
+            .into_iter()
+            .collect::<Result<Vec<_>>>()?;
         fragments.retain(|fragment| fragment.rows() > 0);
         Ok(fragments)
     }

@@ -10,6 +10,7 @@ use column::keys::KeyIndex;
 use column::{Chunk, Header, Scalar};
 use expr::{ColumnId, Evaluator, Expr};
 use formats::{Format, Summary, Writer};
+use granula_io::web::{Bucket, Remote};
 use pipeline::{Pipe, PullingExecutor, QueryContext};
 use table::{TableWriter, WriteRequest};
 use text::ToText;
@@ -22,8 +23,10 @@ const PLACEHOLDER: &str = "{_partition_id}";
 /// What all partitions together may gather before the largest is written.
 const GATHERED_BYTES: usize = 128 << 20;
 
-/// The write side of `file()`.
+/// The write side of `file()` and `s3()`.
 pub struct Export {
+    /// The bucket in which `path` is a key.
+    bucket: Option<Bucket>,
     path: String,
     options: ReadOptions,
     structure: Option<String>,
@@ -65,6 +68,9 @@ impl TableWriter for Export {
 
     /// Empties the file, if there is one.
     fn truncate(&self) -> Result<()> {
+        if self.bucket.is_some() {
+            bail!(NotImplemented, "an object in S3 cannot be emptied; s3_truncate_on_insert = 1 replaces it");
+        }
         let emptied = granula_io::LockedFile::open(&locate(Path::new(&self.path))?)
             .and_then(|file| file.map_or(Ok(()), |file| file.truncate()));
         emptied.map_err(|cause| cannot_write(&format!("`{}`", self.path), cause))
@@ -81,10 +87,17 @@ impl Export {
         if options.container.is_some() {
             bail!(NotImplemented, "an SQLite database can be read but not written");
         }
-        if is_pattern(&path.replace(PLACEHOLDER, "")) && !locate(Path::new(&path))?.is_file() {
+        let (bucket, path) = match options.remote.clone().or_else(|| Remote::of_address(&path)) {
+            Some(Remote::Bucket(identity)) => {
+                Bucket::open(&path, identity, settings).map(|(bucket, key)| (Some(bucket), key))?
+            }
+            Some(Remote::Site(_)) => bail!(NotImplemented, "a file on a web server can be read but not written"),
+            None => (None, path),
+        };
+        if is_pattern(&path.replace(PLACEHOLDER, "")) && (bucket.is_some() || !locate(Path::new(&path))?.is_file()) {
             bail!(BadArguments, "`{path}` is a pattern, which can be read but not written");
         }
-        Ok(Self { path, options, structure, settings: settings.clone(), staged: None })
+        Ok(Self { bucket, path, options, structure, settings: settings.clone(), staged: None })
     }
 
     fn write_whole(&self, rows: Pipe, context: &QueryContext) -> Result<Closed> {
@@ -103,14 +116,23 @@ impl Export {
         };
         let format = Format::to_write(self.options.format, path)?.ok_or_else(unknown)?;
         let settings = &self.settings;
+        let content = Content { format, header, is_declared: self.structure.is_some(), settings };
+        let compression = self.options.compression.as_deref();
+        if let bucket @ Some(_) = self.bucket.as_ref() {
+            let mode = if settings.s3_truncate_on_insert { OutfileMode::Truncate } else { OutfileMode::Refuse };
+            let created = Outfile::create(Target { path, mode, compression, level: None, bucket }, content);
+            return created.map_err(|error| match error.code() {
+                Code::FileAlreadyExists => error.with_hint("SETTINGS s3_truncate_on_insert = 1 replaces it"),
+                _ => error,
+            });
+        }
         let mode = if settings.engine_file_truncate_on_insert { OutfileMode::Truncate } else { OutfileMode::Append };
         let is_numbered =
             settings.engine_file_allow_create_multiple_files && mode == OutfileMode::Append && !format.can_append();
         let path = &if is_numbered { unused_path(path) } else { path.to_owned() };
-        let target = Target { path, mode, compression: self.options.compression.as_deref(), level: None };
+        let target = Target { path, mode, compression, level: None, bucket: None };
         let folder = locate(Path::new(path))?.parent().map_or(Ok(()), std::fs::create_dir_all);
         folder.map_err(|cause| Error::io(Code::CannotOpenFile, format_args!("cannot create `{path}`"), cause))?;
-        let content = Content { format, header, is_declared: self.structure.is_some(), settings };
         let (file, writer) = Outfile::create(target, content).map_err(|error| match error.code() {
             Code::CannotAppendToFile => error.with_hint("SETTINGS engine_file_truncate_on_insert = 1 replaces it"),
             _ => error,

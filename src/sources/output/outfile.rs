@@ -7,6 +7,7 @@ use std::path::Path;
 use base::{Code, Error, FormatSettings, Result, error};
 use column::Header;
 use formats::{Compression, Compressor, Format, Writer};
+use granula_io::web::{Bucket, Remote, Upload};
 use granula_io::{Destination, StagedFile, folder_of};
 
 use super::append::Append;
@@ -19,6 +20,8 @@ pub struct Target<'a> {
     /// The name of a method. Without one, the name of the file tells.
     pub compression: Option<&'a str>,
     pub level: Option<u64>,
+    /// The bucket in which `path` is a key. An object cannot be appended to.
+    pub bucket: Option<&'a Bucket>,
 }
 
 /// What happens to a file that exists already.
@@ -40,14 +43,19 @@ pub struct Content<'a> {
 }
 
 pub struct Outfile {
-    stream: Box<dyn Compressor>,
+    /// It is dropped first, so that the end which a compressor then writes is sent nowhere.
     closed: Closed,
+    stream: Box<dyn Compressor>,
 }
 
 /// A file that is written in full, but not yet under its name. A stream has nothing left to do.
-pub struct Closed(Option<Staged>);
+pub enum Closed {
+    Stream,
+    File(Staged),
+    Object(Upload),
+}
 
-struct Staged {
+pub struct Staged {
     file: StagedFile,
     if_exists: IfExists,
 }
@@ -66,6 +74,15 @@ impl Outfile {
         let compression = Compression::choose(target.compression, name)?;
         let effort = formats::Effort::new(compression, target.level, settings)?;
 
+        if let Some(bucket) = target.bucket {
+            let object = Upload::create(bucket, name, target.mode == OutfileMode::Truncate)?;
+            let stream = Compression::writer(compression, effort, object.writer()).map_err(failed)?;
+            return Ok((Self { closed: Closed::Object(object), stream }, format.writer(header, settings)?));
+        }
+        if Remote::of_address(name).is_some() {
+            let error = error!(NotImplemented, "a file to write must be on this machine");
+            return Err(error.with_hint("INSERT INTO FUNCTION s3(…) writes to a bucket"));
+        }
         let located = base::access::locate(Path::new(name))?;
         if settings.into_outfile_create_parent_directories {
             std::fs::create_dir_all(folder_of(&located)).map_err(failed)?;
@@ -74,7 +91,7 @@ impl Outfile {
             Destination::File(path) => path,
             Destination::Stream(stream) => {
                 let stream = Compression::writer(compression, effort, stream).map_err(failed)?;
-                return Ok((Self { stream, closed: Closed(None) }, format.writer(header, settings)?));
+                return Ok((Self { stream, closed: Closed::Stream }, format.writer(header, settings)?));
             }
         };
         let (writer, if_exists) = match target.mode {
@@ -92,12 +109,12 @@ impl Outfile {
         };
         let file = StagedFile::create(path).map_err(failed)?;
         let stream = Compression::writer(compression, effort, file.writer()).map_err(failed)?;
-        Ok((Self { stream, closed: Closed(Some(Staged { file, if_exists })) }, writer))
+        Ok((Self { stream, closed: Closed::File(Staged { file, if_exists }) }, writer))
     }
 
     /// Whether it is a pipe or a device, which gets each byte at once and for good.
     pub fn is_stream(&self) -> bool {
-        self.closed.0.is_none()
+        matches!(self.closed, Closed::Stream)
     }
 
     pub fn stream(&mut self) -> &mut dyn Write {
@@ -107,13 +124,20 @@ impl Outfile {
     /// Ends the stream, which frees its compressor.
     pub fn close(self, name: &str) -> Result<Closed> {
         self.stream.end().map_err(|cause| cannot_write(Path::new(name), cause))?;
+        if let Closed::Object(object) = &self.closed {
+            object.close()?;
+        }
         Ok(self.closed)
     }
 }
 
 impl Closed {
     pub fn commit(self) -> Result<()> {
-        let Some(Staged { file, if_exists }) = self.0 else { return Ok(()) };
+        let Staged { file, if_exists } = match self {
+            Self::Stream => return Ok(()),
+            Self::File(staged) => staged,
+            Self::Object(object) => return object.commit(),
+        };
         let path = file.target().to_owned();
         let failed = |cause| cannot_write(&path, cause);
         match if_exists {

@@ -28,7 +28,7 @@ const STEPS_BETWEEN_CHECKS: i32 = 10_000;
 /// Whether a file begins as a database does.
 pub(crate) fn is_database(path: &Path) -> bool {
     let mut head = [0; MAGIC.len()];
-    let is_file = LocalStore.kind(path) == Some(Kind::File);
+    let is_file = LocalStore::kind_at(path) == Some(Kind::File);
     let mut read = |path: &Path| std::fs::File::open(path).and_then(|mut file| file.read_exact(&mut head));
     is_file && locate(path).is_ok_and(|path| read(&path).is_ok()) && head == *MAGIC
 }
@@ -42,7 +42,7 @@ pub struct SqliteFile {
 impl SqliteFile {
     pub fn open(path: &Path, cancellation: &Cancellation) -> Result<Self> {
         let path = &*locate(path)?;
-        if LocalStore.kind(path).is_none() {
+        if LocalStore::kind_at(path).is_none() {
             // For the error that suggests another name.
             LocalStore.open(path)?;
         }

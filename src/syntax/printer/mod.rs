@@ -197,7 +197,7 @@ macro_rules! display {
 }
 
 display!(Command, Statement, CreateTable, CreateView, CreateDatabase, CreateFunction, AlterAction);
-display!(ColumnDefinition, IndexDefinition, Method, Query, Select, OrderKey, TableName, Setting, Literal);
+display!(ColumnDefinition, IndexDefinition, Method, Query, Select, OrderKey, TableName, TableSource, Setting, Literal);
 
 /// An expression alone needs no parentheses around its alias.
 impl Display for Expr {

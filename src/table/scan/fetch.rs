@@ -5,6 +5,7 @@ use std::sync::Arc;
 use base::Result;
 use column::{Chunk, Mask};
 
+use super::ahead::Ahead;
 use super::filters::{ROW_BITS, SegmentReader};
 use crate::Fragment;
 
@@ -19,8 +20,14 @@ pub fn fetch(fragments: &[Arc<dyn Fragment>], row_ids: &[u64], columns: &[usize]
         let granule = fragments[position].granule_starts().partition_point(|&start| start <= row(id)) - 1;
         (position, fragments[position].segment_starts().partition_point(|&start| start <= granule) - 1)
     };
+    let runs = Vec::from_iter(sorted.chunk_by(|&left, &right| place(left) == place(right)));
+    let mut ahead = Ahead::default();
     let mut chunks = Vec::new();
-    for ids in sorted.chunk_by(|&left, &right| place(left) == place(right)) {
+    for (number, ids) in runs.iter().enumerate() {
+        let _fetched = ahead.take(number, runs.len(), |later| {
+            let (position, segment) = place(runs[later][0]);
+            fragments[position].prefetch(segment, columns)
+        });
         let (position, segment) = place(ids[0]);
         let rows = row(ids[0])..row(ids[ids.len() - 1]) + 1;
         let selection = Mask::from_positions(rows.len(), ids.iter().map(|&id| row(id) - rows.start));

@@ -76,6 +76,8 @@ pub(super) struct SegmentReader {
     cursors: HashMap<usize, Box<dyn ColumnCursor>>,
     /// About how many bytes of values it has read, since this was last taken.
     pub bytes_read: u64,
+    /// The wanted columns of a remote fragment, once some row has passed the filters.
+    pub fetched: Option<formats::Prefetched>,
 }
 
 /// A row id has the fragment's position above this many bits of the row's.
@@ -92,6 +94,7 @@ impl SegmentReader {
             first_row_id: (position as u64) << ROW_BITS,
             cursors: HashMap::new(),
             bytes_read: 0,
+            fetched: None,
         }
     }
 
@@ -133,7 +136,14 @@ impl SegmentReader {
             }
         }
         batch.narrow(kept, |column| wanted.contains(column));
+        self.prefetch(wanted);
         batch.read(self, wanted)
+    }
+
+    pub fn prefetch(&mut self, columns: &[usize]) {
+        if self.fetched.is_none() {
+            self.fetched = self.fragment.prefetch(self.segment, columns);
+        }
     }
 }
 

@@ -57,6 +57,11 @@ impl Fragment for Extended {
         self.inner.segment_starts()
     }
 
+    fn prefetch(&self, segment: usize, columns: &[usize]) -> Option<formats::Prefetched> {
+        let stored = columns.iter().map(|&column| if column == self.length { self.text } else { column });
+        self.inner.prefetch(segment, &Vec::from_iter(stored))
+    }
+
     fn bounds(&self, column: usize) -> Result<Option<Bounds>> {
         if column == self.length { Ok(None) } else { self.inner.bounds(column) }
     }

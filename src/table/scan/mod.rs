@@ -10,6 +10,7 @@
 //! each reading its columns only at the rows that are left, and the wanted columns are read last. ClickHouse
 //! calls this PREWHERE.
 
+mod ahead;
 mod coverage;
 mod fetch;
 mod filters;
@@ -28,6 +29,7 @@ use column::{Column, Mask, Scalar};
 pub use coverage::{Coverage, coverage};
 use expr::Expr;
 pub use fetch::fetch;
+use formats::Prefetched;
 pub use lengths::WithLengths;
 pub use prune::{Bounds, Possibility, like_literals, possibility};
 pub use sample::estimate_rows;
@@ -54,6 +56,11 @@ pub trait Fragment: Send + Sync {
     fn column_bytes(&self, column: usize) -> u64;
 
     fn open(&self, segment: usize, column: usize) -> Result<Box<dyn ColumnCursor>>;
+
+    /// Begins to fetch some columns of a segment. `None` unless the fragment is remote.
+    fn prefetch(&self, _segment: usize, _columns: &[usize]) -> Option<Prefetched> {
+        None
+    }
 
     fn rows(&self) -> usize {
         self.granule_starts().last().copied().unwrap_or(0)

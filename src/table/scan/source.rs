@@ -3,13 +3,16 @@
 use std::collections::VecDeque;
 use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::task::Waker;
 
 use base::Result;
 use column::{Chunk, Field, Mask, Sequence};
 use expr::{ColumnId, Expr};
+use formats::Prefetched;
 use pipeline::{Pipe, ReadProgress, Source};
 
+use super::ahead::Ahead;
 use super::filters::{Filter, SegmentReader};
 use super::order::best_first;
 use super::possibility;
@@ -36,6 +39,7 @@ pub fn read(engine: &str, header: &[Field], fragments: &[Arc<dyn Fragment>], req
         has_narrow_rows,
         plan: OnceLock::new(),
         next: AtomicUsize::new(0),
+        ahead: Mutex::default(),
     });
     let source = |_| {
         Box::new(ScanSource {
@@ -44,6 +48,7 @@ pub fn read(engine: &str, header: &[Field], fragments: &[Arc<dyn Fragment>], req
             runtime_filters: Vec::new(),
             current: None,
             keeps_many: true,
+            keeps_some: false,
         }) as _
     };
     Ok(Pipe::from_sources(header, (0..lanes).map(source).collect()).ordered(true))
@@ -58,12 +63,14 @@ struct Scan {
     /// Made by the first lane to run, since by then the sets that filters use are filled.
     plan: OnceLock<Result<Plan>>,
     next: AtomicUsize,
+    ahead: Mutex<Ahead>,
 }
 
 struct Plan {
     /// The position of a fragment and of a segment in it, for each segment that is to be read.
     segments: Vec<(usize, usize)>,
     granules: Vec<Granules>,
+    is_remote: bool,
 }
 
 /// What bounds and indexes say of the granules of one fragment.
@@ -75,7 +82,7 @@ struct Granules {
 
 impl Scan {
     fn make_plan(&self, progress: &mut ReadProgress) -> Result<Plan> {
-        let mut plan = Plan { segments: Vec::new(), granules: Vec::new() };
+        let mut plan = Plan { segments: Vec::new(), granules: Vec::new(), is_remote: false };
         for (position, fragment) in self.fragments.iter().enumerate() {
             let mut granules =
                 Granules { wanted: fragment.candidate_granules(&self.request.filters)?, certain: Vec::new() };
@@ -95,6 +102,10 @@ impl Scan {
                 granules.wanted.ones().map(|granule| (starts[granule + 1] - starts[granule]) as u64).sum::<u64>();
             plan.granules.push(granules);
         }
+        plan.is_remote = plan
+            .segments
+            .first()
+            .is_some_and(|&(position, segment)| self.fragments[position].prefetch(segment, &[]).is_some());
         let mut filters = self.request.runtime_filters.iter();
         if let Some((column, descending)) =
             filters.find_map(|(column, runtime_filter)| Some((*column, runtime_filter.wants_greatest()?)))
@@ -113,12 +124,15 @@ struct ScanSource {
     current: Option<Segment>,
     /// Whether the filters passed more than a quarter of the last batch.
     keeps_many: bool,
+    /// Whether they passed any row of the last segment.
+    keeps_some: bool,
 }
 
 /// The segment that a lane is reading.
 struct Segment {
     number: usize,
     reader: SegmentReader,
+    fetched: Option<Prefetched>,
     /// The rows of each batch that is left, and the granules that they lie in.
     batches: VecDeque<(Range<usize>, Range<usize>)>,
 }
@@ -175,13 +189,34 @@ impl ScanSource {
                 (start..end).step_by(chunk_rows).map(|start| (start..end.min(start + chunk_rows), granules.clone())),
             );
         }
-        Ok(Segment { number, reader, batches })
+        let fetched = if plan.is_remote { self.prefetch(plan, number) } else { None };
+        self.keeps_some = false;
+        Ok(Segment { number, reader, fetched: fetched.filter(|_| !batches.is_empty()), batches })
+    }
+
+    /// Fetches the columns of the filters ahead, and the others too if rows are likely to pass.
+    fn prefetch(&self, plan: &Plan, number: usize) -> Option<Prefetched> {
+        let Scan { request, fragments, ahead, .. } = &*self.scan;
+        let mut columns = Vec::from_iter(request.filters.iter().flat_map(Expr::columns).map(ColumnId::index));
+        columns.extend(request.runtime_filters.iter().map(|(column, _)| column));
+        columns.extend(request.columns.iter().filter(|_| self.keeps_some || request.filters.is_empty()));
+        // A scan that may end early, or skip segments, looks ahead only as far as it has come.
+        let may_skip = request.limit.is_some() || !request.runtime_filters.is_empty();
+        let end = if may_skip { plan.segments.len().min(2 * number + 1) } else { plan.segments.len() };
+        ahead.lock().unwrap_or_else(PoisonError::into_inner).take(number, end, |later| {
+            let (position, segment) = plan.segments[later];
+            fragments[position].prefetch(segment, &columns)
+        })
     }
 }
 
 impl Source for ScanSource {
     fn name(&self) -> String {
         self.scan.name.clone()
+    }
+
+    fn is_ready(&mut self, waker: &Waker) -> bool {
+        self.current.as_ref().and_then(|segment| segment.fetched.as_ref()).is_none_or(|fetched| fetched.is_ready(waker))
     }
 
     fn read(&mut self, progress: &mut ReadProgress) -> Result<Option<Chunk>> {
@@ -195,6 +230,10 @@ impl Source for ScanSource {
             },
         };
         let mut chunk = Chunk::default();
+        if segment.fetched.as_ref().is_some_and(|fetched| !fetched.has_arrived()) {
+            self.current = Some(segment);
+            return Ok(Some(chunk));
+        }
         if let Some((rows, granules)) = segment.batches.pop_front() {
             let certain = &plan.granules[plan.segments[segment.number].0].certain;
             let needed = self
@@ -209,6 +248,7 @@ impl Source for ScanSource {
             progress.rows += rows.len() as u64;
             chunk = segment.reader.read(rows.clone(), &mut filters, &scan.request.columns)?;
             self.keeps_many = chunk.rows > rows.len() / 4;
+            self.keeps_some |= chunk.rows > 0;
             progress.bytes += std::mem::take(&mut segment.reader.bytes_read);
         }
         let sequence = Sequence { number: segment.number as u64, is_last: segment.batches.is_empty() };

@@ -95,7 +95,10 @@ fn decode_block(decoder: &mut Decoder, layout: BlockLayout) -> Result<(Vec<Field
     let mut header = Vec::new();
     let mut columns = Vec::new();
     for _ in 0..count {
-        let field = Field::new(decoder.text()?, decoder.data_type()?);
+        let (name, type_name) = (decoder.text()?, decoder.text()?);
+        let field = Field::new(name, DataType::parse(&type_name)?);
+        crate::binary::check_type(&field.data_type)?;
+        decoder.has_versioned_states = type_name.contains("AggregateFunction(1, uniq");
         if layout.marks_serialization && decoder.byte()? != 0 {
             bail!(NotImplemented, "the column `{}` is serialized sparsely", field.name);
         }
@@ -160,6 +163,11 @@ pub(super) fn read_column(decoder: &mut Decoder, data_type: &DataType, prefix: &
         DataType::Tuple(tuple) => {
             let field = |(typed, prefix)| read_column(decoder, typed, prefix, rows);
             Column::tuples(tuple.types.iter().zip(prefix.parts()).map(field).collect::<Result<Vec<_>>>()?, rows)
+        }
+        DataType::AggregateFunction(signature) => {
+            let mut states = StringsBuilder::default();
+            (0..rows).try_for_each(|_| states.push_with(|out| decoder.state(signature, out)))?;
+            states.finish().into()
         }
         DataType::Ipv6 => read_numbers(decoder, Primitive::UInt128, rows)?
             .values::<u128>()

@@ -9,7 +9,7 @@ use column::keys::KeyIndex;
 use column::{Chunk, Column, DataType, Field, Header, Lists, Mixed, int256};
 
 use super::{BlockLayout, DICTIONARY_VERSION, OWN_DICTIONARY, is_valueless};
-use crate::binary::{check_type, check_values};
+use crate::binary::{StateForm, check_type, check_values};
 use crate::write::unpack;
 use crate::{Encoder, Summary, Writer};
 
@@ -84,6 +84,10 @@ impl ColumnWriter {
             _ if is_valueless(data_type) => out.extend(std::iter::repeat_n(b'0', column.len())),
             (_, Column::Tuples(tuples)) => {
                 data_type.fields().iter().zip(&*tuples.fields).for_each(|(typed, field)| self.write(typed, field));
+            }
+            (DataType::AggregateFunction(signature), Column::Strings(states)) => {
+                let form = StateForm::of(signature, false).expect("the type has been checked");
+                states.iter().for_each(|state| form.export(state, out).expect("the values have been checked"));
             }
             (DataType::FixedString(len), Column::Strings(strings)) => {
                 strings

@@ -26,6 +26,10 @@ impl ParquetFile {
         let root = &self.schema.roots[column];
         let leaf = root.flat.as_ref().filter(|leaf| leaf.has_our_order())?;
         self.footer.are_orders_known.get(root.leaves.start).is_none_or(|&is_known| is_known).then_some(())?;
+        let chunks = self.footer.groups.iter().filter_map(|group| self.footer.chunk(group, root.leaves.start).ok());
+        let indexes =
+            chunks.filter(|_| self.has_page_granules).flat_map(|chunk| [chunk.column_index, chunk.offset_index]);
+        let _fetched = self.blob.prefetch(indexes.map(|(start, len)| start..start.saturating_add(len as u64)));
         let mut pages_bounds = Vec::new();
         let mut first_row = 0;
         for group in &self.footer.groups {
@@ -172,7 +176,13 @@ impl ParquetFile {
             }
             Some(false)
         };
-        let verdicts = Vec::from_iter(self.footer.groups.iter().map(|group| may_hold(group).unwrap_or(true)));
+        let verdict = |group| may_hold(group).unwrap_or(true);
+        let has_filters =
+            |group| self.footer.chunk(group, root.leaves.start).is_ok_and(|chunk| chunk.bloom_filter.is_some());
+        let verdicts = match self.blob.prefetch([]).is_some() && self.footer.groups.iter().any(has_filters) {
+            true => granula_io::web::map_while_waiting(self.footer.groups.iter().collect(), verdict),
+            false => self.footer.groups.iter().map(verdict).collect(),
+        };
         let segments = self.segments.iter().zip(self.segment_starts.windows(2));
         segments
             .flat_map(|(segment, granules)| std::iter::repeat_n(verdicts[segment.group], granules[1] - granules[0]))

@@ -19,6 +19,8 @@ pub struct ParquetCursor {
     /// The row of the group from which a caller counts.
     pub(super) first_row: usize,
     pub(super) current: Option<(usize, Column)>,
+    /// The pages of a remote file, which would otherwise take a request each.
+    pub(super) _fetched: Option<crate::Prefetched>,
 }
 
 impl ParquetCursor {

@@ -45,7 +45,7 @@ use pages::FlatPages;
 use parquet::arrow::arrow_reader::ArrowReaderMetadata;
 use schema::Schema;
 
-use crate::Blob;
+use crate::{Blob, Prefetched};
 
 /// A longer row group is shared among threads.
 const SEGMENT_ROWS: usize = 1 << 19;
@@ -137,12 +137,20 @@ impl ParquetFile {
         (bytes * self.granule_starts[self.granule_starts.len() - 1] as f64 / group.rows as f64) as u64
     }
 
+    /// Begins to fetch some columns of a segment's row group. `None` unless the file is remote.
+    pub fn prefetch(&self, segment: usize, columns: impl Iterator<Item = usize>) -> Option<Prefetched> {
+        let group = &self.footer.groups[self.segments[segment].group];
+        let leaves = columns.flat_map(|column| self.schema.roots[column].leaves.clone());
+        self.blob.prefetch(leaves.filter_map(|leaf| Some(self.footer.chunk(group, leaf).ok()?.pages)))
+    }
+
     pub fn cursor(&self, segment: usize, column: usize) -> Result<ParquetCursor> {
+        let _fetched = self.prefetch(segment, [column].into_iter());
         let segment = &self.segments[segment];
         let Field { name, data_type } = self.schema.fields[column].clone();
         let error_context = format!("in column `{name}` of {}", self.name);
         let pages = self.pages_of(segment, column).map_err(|error| error.context(&error_context))?;
-        Ok(ParquetCursor { pages, data_type, error_context, first_row: segment.first_row, current: None })
+        Ok(ParquetCursor { pages, data_type, error_context, first_row: segment.first_row, current: None, _fetched })
     }
 
     fn pages_of(&self, segment: &Segment, column: usize) -> Result<Box<dyn Pages>> {

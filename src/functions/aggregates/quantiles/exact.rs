@@ -7,7 +7,7 @@ use expr::{Aggregate, State};
 
 use super::runs::Runs;
 use super::{Keys, Request, Sketch};
-use crate::encoding::hashes::mix;
+use base::mixing::mix;
 
 /// The position among so many sorted values that a level stands for, from 0. A fraction lies between two values.
 type Rule = fn(f64, f64) -> f64;

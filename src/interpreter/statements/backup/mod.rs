@@ -42,8 +42,8 @@ fn recorded(
     let mut record = BackupRecord {
         id: options.id.clone().unwrap_or_else(new_query_id),
         query_id: execution.running.process.id.clone(),
-        name: options::described(&options.path),
-        base_name: options.base.as_deref().map(options::described).unwrap_or_default(),
+        name: options.place.described(),
+        base_name: options.base.as_ref().map(options::Place::described).unwrap_or_default(),
         status: running,
         started: unix_time(),
         ..BackupRecord::default()

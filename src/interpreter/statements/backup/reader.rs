@@ -6,9 +6,11 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use base::{Cancellation, Code, Error, Result, bail, error};
-use granula_io::{Archive, Kind, LocalStore, Store, folder_of};
+use granula_io::{Archive, Kind, Store, folder_of};
 use mergetree::{BackupManifest, PartInfo};
 use twox_hash::XxHash3_64;
+
+use super::options::Place;
 
 pub const MANIFEST: &str = "backup.manifest";
 
@@ -19,7 +21,7 @@ pub fn file_name(part: &PartInfo) -> String {
 }
 
 pub struct BackupReader {
-    pub path: PathBuf,
+    pub place: Place,
     pub manifest: BackupManifest,
     /// `None` for a folder.
     archive: Option<Archive>,
@@ -27,19 +29,20 @@ pub struct BackupReader {
 }
 
 impl BackupReader {
-    pub fn open(path: &Path, cancellation: &Cancellation) -> Result<Self> {
-        let archive = match LocalStore.kind(path) {
-            Some(Kind::File) => Archive::open(&LocalStore.open(path)?, &Arc::default(), cancellation)?,
+    pub fn open(place: &Place, cancellation: &Cancellation) -> Result<Self> {
+        let path = &place.path;
+        let archive = match place.store().kind(path)? {
+            Some(Kind::File) => Archive::open(&place.store().open(path)?, &Arc::default(), cancellation)?,
             _ => None,
         };
         let mut reader = Self {
-            path: path.into(),
+            place: place.clone(),
             manifest: BackupManifest::default(),
             archive,
             cancellation: cancellation.clone(),
         };
         let (store, listing) = reader.locate(MANIFEST);
-        if store.kind(&listing).is_none() {
+        if store.kind(&listing)?.is_none() {
             bail!(BackupNotFound, "there is no backup at `{}`", path.display());
         }
         let mut bytes = Vec::new();
@@ -53,23 +56,24 @@ impl BackupReader {
     }
 
     /// The backup and all its bases, the newest first. `first_base` says where its own base is now.
-    pub fn open_chain(path: &Path, mut first_base: Option<&Path>, cancellation: &Cancellation) -> Result<Vec<Self>> {
-        let mut chain = vec![Self::open(path, cancellation)?];
+    pub fn open_chain(place: &Place, mut first_base: Option<&Place>, cancellation: &Cancellation) -> Result<Vec<Self>> {
+        let mut chain = vec![Self::open(place, cancellation)?];
         while let Some(last) = chain.last()
             && let Some(base) = &last.manifest.base
         {
-            let path = first_base.take().map_or_else(|| last.folder().join(&base.path), PathBuf::from);
+            let place = first_base.take().cloned().unwrap_or_else(|| last.beside(&base.path));
+            let path = &place.path;
             let hint = "if the base has been moved, say where with SETTINGS base_backup = File('path')";
-            let opened = Self::open(&path, cancellation);
+            let opened = Self::open(&place, cancellation);
             let opened = opened.map_err(|error| {
-                error.context(format_args!("it is the base of `{}`", last.path.display())).with_hint(hint)
+                error.context(format_args!("it is the base of `{}`", last.place.path.display())).with_hint(hint)
             })?;
             if opened.manifest.id != base.id || chain.iter().any(|newer| newer.manifest.id == base.id) {
                 let error = error!(
                     WrongBaseBackup,
                     "`{}` is not the backup that `{}` was made on",
                     path.display(),
-                    last.path.display()
+                    last.place.path.display()
                 );
                 return Err(error.with_hint(hint));
             }
@@ -78,10 +82,16 @@ impl BackupReader {
         Ok(chain)
     }
 
-    /// The folder that the backup is in.
-    fn folder(&self) -> PathBuf {
-        // A path such as `.` does not end in the backup's name.
-        if self.path.file_name().is_some() { folder_of(&self.path).into() } else { self.path.join("..") }
+    /// Where a path leads from the folder that the backup is in.
+    fn beside(&self, other: &str) -> Place {
+        let Place { bucket, path } = &self.place;
+        let path = match bucket {
+            Some(_) => other.strip_prefix('/').map_or_else(|| path.with_file_name(other), PathBuf::from),
+            // A path such as `.` does not end in the backup's name.
+            None if path.file_name().is_none() => path.join("..").join(other),
+            None => folder_of(path).join(other),
+        };
+        Place { bucket: bucket.clone(), path }
     }
 
     /// Whether the file that its manifest lists is still there, in its whole length.
@@ -104,7 +114,7 @@ impl BackupReader {
         let mut file = std::fs::File::create_new(to).map_err(cannot_write)?;
         io::copy(&mut bytes, &mut file).map_err(|cause| self.failure(cause))?;
         if self.manifest.files.get(&part.content()).is_none_or(|file| file.checksum != bytes.checksum()) {
-            bail!(BackupDamaged, "the file `{name}` of the backup `{}` fails its checksum", self.path.display());
+            bail!(BackupDamaged, "the file `{name}` of the backup `{}` fails its checksum", self.place.path.display());
         }
         Ok(())
     }
@@ -112,20 +122,24 @@ impl BackupReader {
     fn locate(&self, name: &str) -> (&dyn Store, PathBuf) {
         match &self.archive {
             Some(archive) => (archive, name.into()),
-            None => (&LocalStore, self.path.join(name)),
+            None => (self.place.store(), self.place.path.join(name)),
         }
     }
 
     fn open_file(&self, name: &str) -> Result<granula_io::Reader> {
         let (store, path) = self.locate(name);
-        if store.kind(&path).is_none() {
-            bail!(BackupDamaged, "the backup `{}` has lost its file `{name}`", self.path.display());
+        if store.kind(&path)?.is_none() {
+            bail!(BackupDamaged, "the backup `{}` has lost its file `{name}`", self.place.path.display());
         }
         Ok(store.open(&path)?.stream(true, &self.cancellation)?.bytes)
     }
 
     fn failure(&self, cause: io::Error) -> Error {
-        Error::io(Code::BackupDamaged, format_args!("cannot copy from the backup `{}`", self.path.display()), cause)
+        Error::io(
+            Code::BackupDamaged,
+            format_args!("cannot copy from the backup `{}`", self.place.path.display()),
+            cause,
+        )
     }
 }
 

@@ -33,7 +33,7 @@ pub fn restore(
     options: &Options,
     record: &mut BackupRecord,
 ) -> Result<()> {
-    let chain = BackupReader::open_chain(&options.path, options.base.as_deref(), &execution.context.cancellation)?;
+    let chain = BackupReader::open_chain(&options.place, options.base.as_ref(), &execution.context.cancellation)?;
     let backup = &chain[0].manifest;
     let tables = Vec::from_iter(backup.tables.keys().map(|(database, name)| Key::new(database, name)));
     let mut databases = Vec::from_iter(backup.databases.keys().chain(tables.iter().map(|table| &table.database)));

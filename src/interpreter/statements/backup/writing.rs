@@ -12,7 +12,7 @@ use mergetree::{BackupFile, BackupManifest, BaseBackup, MergeTree, PartInfo, Tab
 use syntax::ast::BackupItem;
 use table::ScanRequest;
 
-use super::options::Options;
+use super::options::{Options, Place};
 use super::reader::{BackupReader, MANIFEST, Summed, file_name};
 use super::selection::Selection;
 use crate::execution::Execution;
@@ -27,15 +27,21 @@ pub fn write(execution: &Execution, items: &[BackupItem], options: &Options, rec
     let tables = Vec::from_iter(source.listings().map(|((database, name), _)| Key::new(database, name)));
     let selection = Selection::of(&transaction, items, &databases, &tables)?;
 
-    let open_chain = |path: &Path| BackupReader::open_chain(path, None, &execution.context.cancellation);
-    let bases = options.base.as_deref().map_or(Ok(Vec::new()), open_chain)?;
+    let open_chain = |place| BackupReader::open_chain(place, None, &execution.context.cancellation);
+    let bases = options.base.as_ref().map_or(Ok(Vec::new()), open_chain)?;
+    let path = &options.place.path;
+    let tree = options
+        .place
+        .bucket
+        .as_ref()
+        .map_or_else(|| TreeWriter::create(path), |bucket| TreeWriter::create_in(bucket, path));
     let mut writer = BackupWriter {
         execution,
-        path: &options.path,
-        tree: TreeWriter::create(&options.path).map_err(|cause| failure(&options.path, cause))?,
+        path,
+        tree: tree.map_err(|cause| failure(path, cause))?,
         manifest: BackupManifest {
             id: new_query_id(),
-            base: bases.first().map(|base| link_to(base, &options.path)),
+            base: bases.first().map(|base| link_to(base, &options.place)),
             ..BackupManifest::default()
         },
         bases,
@@ -62,8 +68,11 @@ pub fn write(execution: &Execution, items: &[BackupItem], options: &Options, rec
 }
 
 /// A base in the same folder goes by its name alone, so that the two can be moved together.
-fn link_to(base: &BackupReader, path: &Path) -> BaseBackup {
-    let [own, of_base] = [path, &base.path].map(|path| std::path::absolute(path).unwrap_or_else(|_| path.into()));
+fn link_to(base: &BackupReader, place: &Place) -> BaseBackup {
+    let [own, of_base] = [place, &base.place].map(|Place { bucket, path }| match bucket {
+        Some(_) => Path::new("/").join(path),
+        None => std::path::absolute(path).unwrap_or_else(|_| path.into()),
+    });
     let path = of_base.strip_prefix(folder_of(&own)).unwrap_or(&of_base);
     BaseBackup { id: base.manifest.id.clone(), path: path.display().to_string() }
 }

@@ -91,6 +91,12 @@ pub fn into_function(
     let Some(mut writer) = function_writer(execution, function)? else {
         bail!(NotImplemented, "rows cannot be inserted into the table function `{}`", function.name.table.text);
     };
+    let names = Vec::from_iter(insert.columns.iter().filter_map(ast::Expr::as_dotted_name));
+    let may_omit_values = match &insert.source {
+        InsertSource::Data { format } => !format.text.eq_ignore_ascii_case("Values"),
+        source => matches!(source, InsertSource::File { .. }),
+    };
+    writer.choose_columns(&names, may_omit_values)?;
     let rows = function_rows(execution, insert, writer.structure(), function)?;
     // Where the query calls `input()`, the clause is about the data that comes in.
     if let InsertSource::Query { format: Some(name), .. } = &insert.source
@@ -124,7 +130,7 @@ fn function_rows(
     };
     let position = |column: &ast::Expr| {
         let unknown = || base::error!(NoSuchColumnInTable, "the file has no column `{column}`").at(column.span);
-        column.as_name().and_then(|name| definition.position(&name.text)).ok_or_else(unknown)
+        column.as_dotted_name().and_then(|name| definition.position(&name)).ok_or_else(unknown)
     };
     let listed = if insert.columns.is_empty() {
         definition.ordinary()

@@ -61,7 +61,8 @@ pub(super) fn entries(folder: Folder, metadata: &Metadata, snapshot: &Json) -> R
         })?;
         Ok(entries)
     };
-    let entries = map_in_parallel(manifests(folder, metadata, snapshot)?.iter().collect(), read);
+    let entries =
+        map_in_parallel(manifests(folder, metadata, snapshot)?.iter().collect(), folder.store.is_remote(), read);
     let entries = entries.into_iter().collect::<Result<Vec<_>>>()?;
     let mut entries = Vec::from_iter(entries.into_iter().flatten());
     check_totals(&entries, &snapshot["summary"])?;
