@@ -7,7 +7,7 @@ use std::process::Command;
 use crate::golden::files_below;
 use crate::program::Sandbox;
 
-fn unpacked(kind: &str) -> Sandbox {
+pub fn unpacked(kind: &str) -> Sandbox {
     let (sandbox, archive) = (Sandbox::new(), format!("fixtures/sources/{kind}.tar.gz"));
     assert!(Command::new("tar").args(["-xzf", &archive]).current_dir(sandbox.path("")).status().unwrap().success());
     sandbox

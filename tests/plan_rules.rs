@@ -286,3 +286,49 @@ fn first_rows_of_groups() {
         },
     );
 }
+
+#[test]
+fn sets_to_joins() {
+    check(
+        8,
+        |plan| !plan.contains("CreatingSet"),
+        |random| {
+            let member = random.pick(&["f.kind", "f.kind", "f.day - 90", "nullIf(f.amount, 3)"]);
+            let members = format!(
+                "(SELECT {member} FROM facts AS f JOIN days AS d ON f.day = d.day WHERE {})",
+                random.pick(&["1", "d.is_off", "f.amount > 390", "f.amount > 1000"])
+            );
+            let condition = random.pick(&[
+                "kind IN {}",
+                "kind IN {}",
+                "kind IN {} AND weight > 0",
+                "weight IN {}",
+                "kind NOT IN {}",
+                "kind IN {} OR weight = 1",
+            ]);
+            format!("SELECT tag, kind FROM kinds WHERE {}", condition.replace("{}", &members))
+        },
+    );
+}
+
+#[test]
+fn outer_joins_below_a_join() {
+    check(
+        9,
+        |plan| !plan.contains(" left") && !plan.contains(" full"),
+        |random| {
+            format!(
+                "SELECT f.id, k.tag, d.week FROM facts AS f {} JOIN kinds AS k ON f.kind = k.kind {} JOIN days AS d ON {} WHERE f.id < 900",
+                random.pick(&["LEFT", "LEFT", "FULL"]),
+                random.pick(&["INNER", "INNER", "INNER", "LEFT", "RIGHT"]),
+                random.pick(&[
+                    "k.kind = d.day",
+                    "k.kind = d.day",
+                    "k.kind + 1 = d.day",
+                    "ifNull(k.kind, 0) = d.day",
+                    "k.weight = d.day"
+                ]),
+            )
+        },
+    );
+}

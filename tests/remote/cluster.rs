@@ -35,7 +35,11 @@ fn as_much_of_a_query_as_can_is_sent_and_explain_shows_it() {
         ("SELECT id FROM {t} ORDER BY id SETTINGS limit = 1, offset = 2", "2\n", "ORDER BY id"),
         ("SELECT id, currentDatabase() FROM {t} WHERE id % 50 = 7 AND kind = '1' LIMIT 1", "7\tdefault\n", "LIMIT 1"),
         ("SELECT sum(id) FROM {t} WHERE id IN (SELECT number FROM numbers(4))", "6\n", "SELECT `id` FROM default.t"),
-        ("WITH 5 AS id SELECT (SELECT max(id) FROM {t})", "5\n", ""),
+        (
+            "WITH 5 AS more SELECT * FROM numbers(1) AS a, (SELECT max(id) + more FROM {t}) AS b",
+            "0\t104\n",
+            "SELECT `id` FROM",
+        ),
     ] {
         let sql = sql.replace("{t}", &t);
         assert_eq!(answer(&sql), expected, "{sql}");

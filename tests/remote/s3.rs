@@ -3,7 +3,7 @@ use std::sync::{Arc, Mutex};
 
 use super::{Answer, Request, Site, answer, expect_error, run};
 use crate::golden::files_below;
-use crate::program::{Sandbox, project_path};
+use crate::program::Sandbox;
 
 /// So few that every listing has several pages.
 const PAGE_KEYS: usize = 3;
@@ -177,18 +177,25 @@ fn a_backup_and_its_base_are_restored_from_a_bucket() {
 
 #[test]
 fn a_lake_reads_as_it_does_here() {
-    let (site, bucket) = Bucket::start();
-    let fixtures = project_path("fixtures");
-    let mut lakes = std::collections::BTreeSet::new();
-    for path in files_below(&fixtures) {
-        let key = path.strip_prefix(&fixtures).unwrap().to_str().unwrap();
-        lakes.extend(["/_delta_log/", "/metadata/"].iter().filter_map(|log| Some(key.split_once(log)?.0.to_owned())));
-        bucket.lock().unwrap().objects.insert(key.into(), std::fs::read(&path).unwrap());
-    }
-    assert!(!lakes.is_empty());
-    for lake in lakes {
-        let read = |source: String| run(&Sandbox::new(), &format!("SELECT * FROM {source} ORDER BY ALL"), &[]);
-        let (here, there) = (read(format!("'fixtures/{lake}'")), read(format!("s3('{}/b/{lake}')", site.url)));
-        assert_eq!((there.status, there.stdout), (here.status, here.stdout), "{lake}: {}", there.stderr);
+    for kind in ["delta", "iceberg"] {
+        let (site, bucket) = Bucket::start();
+        let sandbox = crate::lakes::unpacked(kind);
+        let folders =
+            sandbox.path("").read_dir().unwrap().map(|entry| entry.unwrap().path()).filter(|path| !path.is_symlink());
+        let mut lakes = std::collections::BTreeSet::new();
+        for path in folders.filter(|path| path.is_dir()).flat_map(|folder| files_below(&folder)) {
+            let key = path.strip_prefix(sandbox.path("")).unwrap().to_str().unwrap();
+            lakes.extend(
+                ["/_delta_log/", "/metadata/"].iter().filter_map(|log| Some(key.split_once(log)?.0.to_owned())),
+            );
+            bucket.lock().unwrap().objects.insert(key.into(), std::fs::read(&path).unwrap());
+        }
+        assert!(!lakes.is_empty());
+        for lake in lakes {
+            let read =
+                |source: String| run(&sandbox, &format!("SELECT * FROM {source} ORDER BY toString(tuple(*))"), &[]);
+            let (here, there) = (read(format!("'{lake}'")), read(format!("s3('{}/b/{lake}')", site.url)));
+            assert_eq!((there.status, there.stdout), (here.status, here.stdout), "{lake}: {}", there.stderr);
+        }
     }
 }

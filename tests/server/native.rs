@@ -90,7 +90,8 @@ fn an_insert_that_is_not_ended_leaves_nothing() {
     let server = Server::plain(&sandbox);
     server.query(CREATE);
     let header = parse_structure("id UInt64").unwrap();
-    for (rows, ending) in [(10, "cancel"), (500_000, "cancel"), (10, "close"), (500_000, "close"), (500_000, "end")] {
+    for (rows, ending) in [(10_u64, "cancel"), (500_000, "cancel"), (10, "close"), (500_000, "close"), (500_000, "end")]
+    {
         let mut connection = server.connect().unwrap();
         connection.send_query(&Query::of("INSERT INTO t (id) VALUES")).unwrap();
         assert!(matches!(connection.receive(), Ok(ServerPacket::Data(block)) if *block.header == *header));

@@ -1,7 +1,8 @@
 //! Keeping the rows that a mask selects.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{mask8x64, mask16x32, mask32x16, mask64x8, u8x64, u16x32, u32x16, u64x8};
+use fearless_simd::{mask8x16, mask8x64, mask16x8, mask16x32, mask32x8, mask32x16, mask64x4, mask64x8};
+use fearless_simd::{u8x16, u8x64, u16x8, u16x32, u32x8, u32x16, u64x4, u64x8};
 
 use crate::{Column, Dictionary, Mask, Native, Numbers, vectorize, with_width};
 
@@ -46,7 +47,21 @@ impl Column {
 }
 
 /// With fewer than one row in this many selected, picking each is quicker than compressing whole vectors.
-const SPARSE: usize = 32;
+fn sparse(width: usize) -> usize {
+    match (vectorize!(simd => has_wide_vectors(simd)), width) {
+        (true, _) => 32,
+        (false, 8) => 2,
+        (false, _) => 8,
+    }
+}
+
+#[inline(always)]
+fn has_wide_vectors(_simd: impl Simd) -> bool {
+    #[cfg(target_arch = "x86_64")]
+    return _simd.level().as_avx512().is_some();
+    #[cfg(not(target_arch = "x86_64"))]
+    false
+}
 
 pub fn filter_slice<T: Native>(values: &[T], mask: &Mask) -> Vec<T> {
     let count = mask.count();
@@ -55,7 +70,7 @@ pub fn filter_slice<T: Native>(values: &[T], mask: &Mask) -> Vec<T> {
     let words = &mask.words()[..];
     let out = &mut kept[..];
     match size_of::<T>() {
-        _ if count < values.len() / SPARSE => pick_each(values, words, out),
+        _ if count < values.len() / sparse(size_of::<T>()) => pick_each(values, words, out),
         1 => compress_u8(bytemuck::cast_slice(values), words, bytemuck::cast_slice_mut(out)),
         2 => compress_u16(bytemuck::cast_slice(values), words, bytemuck::cast_slice_mut(out)),
         4 => compress_u32(bytemuck::cast_slice(values), words, bytemuck::cast_slice_mut(out)),
@@ -77,33 +92,43 @@ fn pick_each<T: Copy>(values: &[T], words: &[u64], out: &mut [T]) {
     }
 }
 
+/// AVX-512 compresses 64 bytes in one instruction. Without it, to join the halves of so wide a vector costs more than to store
+/// each by itself.
 macro_rules! compress {
-    ($name:ident, $element:ty, $vector:ident, $mask:ident) => {
+    ($name:ident, $element:ty, $wide:ident $wide_mask:ident, $narrow:ident $narrow_mask:ident) => {
         fn $name(values: &[$element], words: &[u64], out: &mut [$element]) {
-            const LANES: usize = 64 / size_of::<$element>();
             let (blocks, rest) = values.as_chunks::<64>();
             let written = vectorize!(simd => {
-                let out = &mut *out;
-                let mut written = 0;
-                for (block, &word) in blocks.iter().zip(words).filter(|(_, word)| **word != 0) {
-                    for (index, lanes) in block.chunks_exact(LANES).enumerate() {
-                        let bits = word >> (index * LANES) & u64::MAX >> (64 - LANES);
-                        let packed = $vector::from_slice(simd, lanes).compress($mask::from_bitmask(simd, bits));
-                        packed.store_slice(&mut out[written..written + LANES]);
-                        written += bits.count_ones() as usize;
-                    }
+                match has_wide_vectors(simd) {
+                    true => compress!(@blocks simd, blocks, words, out, $wide, $wide_mask),
+                    false => compress!(@blocks simd, blocks, words, out, $narrow, $narrow_mask),
                 }
-                written
             });
             pick_each(rest, &words[blocks.len()..], &mut out[written..]);
         }
     };
+    (@blocks $simd:ident, $blocks:ident, $words:ident, $out:ident, $vector:ident, $mask:ident) => {{
+        let lanes = $vector::splat($simd, 0).len();
+        let mut written = 0;
+        for (block, &word) in $blocks.iter().zip($words).filter(|(_, word)| **word != 0) {
+            let line = &mut $out[written..written + 64];
+            let mut filled = 0;
+            for (index, values) in block.chunks_exact(lanes).enumerate() {
+                let bits = word >> (index * lanes) & u64::MAX >> (64 - lanes);
+                let packed = $vector::from_slice($simd, values).compress($mask::from_bitmask($simd, bits));
+                packed.store_slice(&mut line[filled..filled + lanes]);
+                filled += bits.count_ones() as usize;
+            }
+            written += filled;
+        }
+        written
+    }};
 }
 
-compress!(compress_u8, u8, u8x64, mask8x64);
-compress!(compress_u16, u16, u16x32, mask16x32);
-compress!(compress_u32, u32, u32x16, mask32x16);
-compress!(compress_u64, u64, u64x8, mask64x8);
+compress!(compress_u8, u8, u8x64 mask8x64, u8x16 mask8x16);
+compress!(compress_u16, u16, u16x32 mask16x32, u16x8 mask16x8);
+compress!(compress_u32, u32, u32x16 mask32x16, u32x8 mask32x8);
+compress!(compress_u64, u64, u64x8 mask64x8, u64x4 mask64x4);
 
 #[cfg(test)]
 mod tests {

@@ -175,12 +175,11 @@ impl Bitmap {
 
     fn contains<T: Native>(&self, keys: &[T]) -> Mask {
         let first = self.first;
-        let words = &self.words[..];
-        let Some(last) = words.len().checked_sub(1) else { return Mask::filled(keys.len(), false) };
-        vectorize!(simd => Mask::from_values(simd, keys, |key| {
-            let offset = (key.to_i128() as u64).wrapping_sub(first);
-            words[((offset / 32) as usize).min(last)] >> (offset % 32) & 1 == 1
-        }))
+        // The bitmap's range lies within the keys' type, so a difference that wraps around lands beyond it.
+        Mask::from_bitmap(&self.words, keys, move |key| match size_of::<T>() {
+            ..=4 => (key.to_i128() as u32).wrapping_sub(first as u32),
+            _ => (key.to_i128() as u64).wrapping_sub(first).min(u32::MAX.into()) as u32,
+        })
     }
 
     /// All of the keys are in the bitmap.

@@ -172,22 +172,14 @@ impl Mask {
     /// Applies a second selection to this one: `kept` has a bit for each set bit here, and says whether it stays set.
     pub fn narrow(&self, kept: &Self) -> Self {
         let mut words = self.words.to_vec();
-        let mut seen = 0;
-        for word in words.iter_mut().filter(|word| **word != 0) {
-            let mut bits = kept.word_at(seen);
-            seen += word.count_ones() as usize;
-            if *word == u64::MAX {
-                *word = bits;
-                continue;
+        vectorize!(simd => {
+            let mut seen = 0;
+            for word in words.iter_mut().filter(|word| **word != 0) {
+                let bits = kept.word_at(seen);
+                seen += word.count_ones() as usize;
+                *word = crate::simd::deposit_bits(simd, bits, *word);
             }
-            let mut rest = std::mem::take(word);
-            while rest != 0 {
-                // The lowest set bit of `rest`, if the next bit of `kept` is set.
-                *word |= rest & rest.wrapping_neg() & (bits & 1).wrapping_neg();
-                rest &= rest - 1;
-                bits >>= 1;
-            }
-        }
+        });
         Self { words: words.into(), len: self.len }
     }
 
@@ -206,17 +198,39 @@ impl Mask {
         match self.count() {
             0 => Self::filled(positions.len(), false),
             count if count == self.len => Self::filled(positions.len(), true),
-            _ => {
-                let halves: &[u32] = bytemuck::cast_slice(&self.words);
-                let last = halves.len() - 1;
-                let bit = |row: u32| halves[(row as usize / 32).min(last)] >> (row % 32) & 1 == 1;
-                vectorize!(simd => Self::from_values(simd, positions, bit))
+            _ if self.len <= 32 => {
+                let bits = self.words[0] as u32;
+                vectorize!(simd => Self::from_values(simd, positions, |row| bits >> (row % 32) & 1 == 1))
             }
+            _ => Self::from_bitmap(bytemuck::cast_slice(&self.words), positions, |row| row),
         }
     }
 
+    /// The bit of `bitmap` at the offset of each value. An offset beyond it is looked up in its last word.
+    #[inline(always)]
+    pub(crate) fn from_bitmap<T: Copy>(bitmap: &[u32], values: &[T], offset: impl Fn(T) -> u32 + Copy) -> Self {
+        let Some(last) = bitmap.len().checked_sub(1) else { return Self::filled(values.len(), false) };
+        let last = last.min(u32::MAX as usize) as u32;
+        vectorize!(simd => Self::from_values(simd, values, |value| {
+            let offset = offset(value);
+            // SAFETY: the index is at most `last`, which is within the bitmap. To stay in 32 bits, where the compiler cannot
+            // see that, takes 0.6 ns for a value with AVX2, against 1.2.
+            let word = unsafe { *bitmap.get_unchecked((offset / 32).min(last) as usize) };
+            word >> (offset % 32) & 1 == 1
+        }))
+    }
+
     pub fn filter(&self, selection: &Self) -> Self {
-        if self.all() { Self::filled(selection.count(), true) } else { self.take(&selection.positions()) }
+        if self.all() {
+            return Self::filled(selection.count(), true);
+        }
+        let mut kept = MaskBuilder::default();
+        vectorize!(simd => {
+            for (&word, &selected) in self.words.iter().zip(&selection.words).filter(|(_, selected)| **selected != 0) {
+                kept.push_word(crate::simd::extract_bits(simd, word, selected), selected.count_ones() as usize);
+            }
+        });
+        kept.finish()
     }
 
     /// A byte of 0 or 1 for each bit.

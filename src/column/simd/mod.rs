@@ -66,6 +66,39 @@ pub fn prefetch<T>(values: &[T], index: usize) {
     }
 }
 
+/// The bits of `word` at the places that `places` has set, packed at the low end.
+#[inline(always)]
+pub fn extract_bits(_simd: impl Simd, word: u64, places: u64) -> u64 {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(avx2) = _simd.level().as_avx2() {
+        return x86::extract_bits(avx2, word, places);
+    }
+    lowest_bits(places).enumerate().fold(0, |packed, (index, place)| packed | u64::from(word & place != 0) << index)
+}
+
+/// The low bits of `packed`, spread over the places that `places` has set.
+#[inline(always)]
+pub fn deposit_bits(_simd: impl Simd, packed: u64, places: u64) -> u64 {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(avx2) = _simd.level().as_avx2() {
+        return x86::deposit_bits(avx2, packed, places);
+    }
+    if places == u64::MAX {
+        return packed;
+    }
+    lowest_bits(places).enumerate().fold(0, |word, (index, place)| word | place & (packed >> index & 1).wrapping_neg())
+}
+
+/// Each set bit alone, from the lowest.
+#[inline(always)]
+fn lowest_bits(mut bits: u64) -> impl Iterator<Item = u64> {
+    std::iter::from_fn(move || {
+        let lowest = bits & bits.wrapping_neg();
+        bits ^= lowest;
+        (lowest != 0).then_some(lowest)
+    })
+}
+
 /// Each bit is the XOR of itself and all lower ones. Of the bits of quotes, that gives those inside quotes.
 #[inline(always)]
 pub fn running_parity(bits: u64) -> u64 {

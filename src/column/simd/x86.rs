@@ -56,6 +56,20 @@ impl Skylake {
     }
 }
 
+fearless_simd::kernel!(
+    #[inline(always)]
+    pub(super) fn extract_bits(_avx2: Avx2, word: u64, places: u64) -> u64 {
+        std::arch::x86_64::_pext_u64(word, places)
+    }
+);
+
+fearless_simd::kernel!(
+    #[inline(always)]
+    pub(super) fn deposit_bits(_avx2: Avx2, packed: u64, places: u64) -> u64 {
+        std::arch::x86_64::_pdep_u64(packed, places)
+    }
+);
+
 #[doc(hidden)]
 #[macro_export]
 macro_rules! dispatch_on_x86 {
