@@ -37,6 +37,8 @@ pub fn read(engine: &str, header: &[Field], fragments: &[Arc<dyn Fragment>], req
         fragments: fragments.to_vec(),
         request,
         has_narrow_rows,
+        granules: fragments.iter().map(|_| OnceLock::new()).collect(),
+        next_fragment: AtomicUsize::new(0),
         plan: OnceLock::new(),
         next: AtomicUsize::new(0),
         ahead: Mutex::default(),
@@ -60,7 +62,10 @@ struct Scan {
     request: ScanRequest,
     /// Whether no column has the large dictionaries that pay off only over many rows.
     has_narrow_rows: bool,
-    /// Made by the first lane to run, since by then the sets that filters use are filled.
+    /// The lanes share out the fragments when they begin to run, since by then the sets that filters use are filled.
+    granules: Vec<OnceLock<Result<Granules>>>,
+    next_fragment: AtomicUsize,
+    /// Made by the first lane that finds no fragment left.
     plan: OnceLock<Result<Plan>>,
     next: AtomicUsize,
     ahead: Mutex<Ahead>,
@@ -74,6 +79,7 @@ struct Plan {
 }
 
 /// What bounds and indexes say of the granules of one fragment.
+#[derive(Clone)]
 struct Granules {
     wanted: Mask,
     /// For each filter, the granules in which all rows pass, so that it need not run.
@@ -81,18 +87,10 @@ struct Granules {
 }
 
 impl Scan {
-    fn make_plan(&self, progress: &mut ReadProgress) -> Result<Plan> {
-        let mut plan = Plan { segments: Vec::new(), granules: Vec::new(), is_remote: false };
-        for (position, fragment) in self.fragments.iter().enumerate() {
-            let mut granules =
-                Granules { wanted: fragment.candidate_granules(&self.request.filters)?, certain: Vec::new() };
-            for filter in &self.request.filters {
-                if granules.wanted.any() {
-                    let outcome = possibility(filter, granules.wanted.len(), &|id| fragment.bounds(id.index()))?;
-                    granules.wanted = granules.wanted.and(&outcome.may_be_true);
-                    granules.certain.push(outcome.is_certain());
-                }
-            }
+    fn granules_of(&self, position: usize) -> &Result<Granules> {
+        let fragment = &self.fragments[position];
+        self.granules[position].get_or_init(|| {
+            let granules = self.granules_of(position).clone()?;
             let is_wanted =
                 |&segment: &usize| fragment.segment_granules(segment).any(|granule| granules.wanted.get(granule));
             plan.segments
@@ -221,6 +219,14 @@ impl Source for ScanSource {
 
     fn read(&mut self, progress: &mut ReadProgress) -> Result<Option<Chunk>> {
         let scan = self.scan.clone();
+        if scan.plan.get().is_none()
+            && !scan.request.filters.is_empty()
+            && let position = scan.next_fragment.fetch_add(1, Ordering::Relaxed)
+            && position + 1 < scan.fragments.len()
+        {
+            scan.granules_of(position).as_ref().map_err(Clone::clone)?;
+            return Ok(Some(Chunk::default()));
+        }
         let plan = scan.plan.get_or_init(|| scan.make_plan(progress)).as_ref().map_err(Clone::clone)?;
         let mut segment = match self.current.take() {
             Some(segment) => self.refresh_runtime_filters(&*segment.reader.fragment).map(|()| segment)?,

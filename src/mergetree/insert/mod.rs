@@ -6,27 +6,28 @@
 //!                                          └─▶ MergeTreeSink
 //! ```
 //!
-//! The split gathers a block of rows, splits it by partition, sorts the rows of each partition and cuts them into
-//! segments. The sinks gather and encode those in parallel. If a partition's keys all sort after those of its last part, they are
+//! The split gathers blocks of rows, has each [sorted](block) by partition and key, and cuts those into segments. The sinks
+//! sort the blocks, and gather and encode the segments, in parallel. If a partition's keys all sort after those of its last part, they are
 //! appended to that part, so input that is already sorted becomes one part however long it is.
+
+mod block;
 
 use std::collections::{HashMap, VecDeque};
 use std::ops::Range;
 use std::sync::Arc;
 
 use base::memory::{self, Share};
-use base::{Result, Settings, error};
-use column::keys::KeyIndex;
+use base::{Result, Settings};
+use block::{Block, Run, Sorter};
 use column::{Chunk, Header, shredded};
 use expr::{ColumnId, Evaluator};
 use parking_lot::Mutex;
 use pipeline::{Expand, Pipe, QueryContext, Sink, Transform};
 
 use crate::directory::Staging;
-use crate::merge::{Candidates, Combiner, Occasion};
 use crate::part::PartWriter;
 use crate::projection::add_projections;
-use crate::{Partition, Schema, StagedPart};
+use crate::{Schema, StagedPart};
 
 /// A block ends at whichever of these comes first.
 const BLOCK_ROWS: usize = 1 << 20;
@@ -55,18 +56,23 @@ pub fn write_parts(
     let combiner = schema.combiner.clone().filter(|_| settings.optimize_on_insert);
     let level = combiner.is_some().into();
     let split = Split {
-        schema: schema.clone(),
+        sorter: Sorter {
+            schema: schema.clone(),
+            combiner,
+            max_partitions: settings.max_partitions_per_insert_block as usize,
+        },
         staging,
-        combiner,
         computed: Evaluator::new(&schema.computed, &ColumnId::positions(schema.declared().len()))?,
-        max_partitions: settings.max_partitions_per_insert_block as usize,
+        lanes: settings.max_threads.get(),
         writers: writers.clone(),
         block: Vec::new(),
         block_rows: 0,
         block_bytes: 0,
         is_presorted: false,
         open_parts: HashMap::new(),
-        segments: VecDeque::new(),
+        unsorted: VecDeque::new(),
+        tasks: VecDeque::new(),
+        has_ended: false,
         segment_rows: schema.segment_rows(),
     };
     let mut split = Some(Box::new(split));
@@ -107,11 +113,10 @@ impl Transform for Shred {
 }
 
 struct Split {
-    schema: Arc<Schema>,
+    sorter: Sorter,
     staging: Arc<Staging>,
-    combiner: Option<Combiner>,
     computed: Evaluator,
-    max_partitions: usize,
+    lanes: usize,
     writers: Writers,
     block: Vec<Chunk>,
     block_rows: usize,
@@ -120,7 +125,10 @@ struct Split {
     is_presorted: bool,
     /// By partition id, the parts that end with a full segment.
     open_parts: HashMap<String, OpenPart>,
-    segments: VecDeque<PendingSegment>,
+    /// The blocks that the sinks have been asked to sort, in their order.
+    unsorted: VecDeque<Arc<Block>>,
+    tasks: VecDeque<Task>,
+    has_ended: bool,
     /// How many rows make a segment, given how large the rows of this block are.
     segment_rows: usize,
 }
@@ -131,6 +139,12 @@ struct OpenPart {
     last_key: Chunk,
 }
 
+/// What a sink is asked to do.
+enum Task {
+    Sort(Arc<Block>),
+    Write(PendingSegment),
+}
+
 struct PendingSegment {
     block: Arc<[Chunk]>,
     rows: Vec<u32>,
@@ -139,105 +153,59 @@ struct PendingSegment {
 }
 
 impl Split {
-    /// Cuts the first `rows` rows that have been gathered into segments.
-    fn split_block(&mut self, rows: usize) -> Result<()> {
+    /// Makes a block of the first `rows` rows that have been gathered.
+    fn cut_block(&mut self, rows: usize) {
         let gathered = std::mem::take(&mut self.block);
-        let block = slices(&gathered, 0..rows);
+        let row_bytes = self.block_bytes / self.block_rows;
+        let block =
+            Arc::new(Block::new(self.sorter.clone(), slices(&gathered, 0..rows), row_bytes * rows, self.segment_rows));
         self.block = slices(&gathered, rows..self.block_rows);
-        self.block_bytes = self.block_bytes / self.block_rows * (self.block_rows - rows);
         self.block_rows -= rows;
-        drop(gathered);
-
-        let select = |positions: &[usize]| {
-            Chunk::concat(&Vec::from_iter(block.iter().map(|chunk| Chunk::new(chunk.select(positions), chunk.rows))))
-        };
-        let keys = select(&self.schema.key_positions());
-        let order = self.schema.sort(&keys);
-        let partitions = self.split_by_partition(&select(&self.schema.partition_key), order)?;
-        if let Some(combiner) = self.combiner.clone() {
-            let whole = Chunk::concat(&block);
-            drop(block);
-            return partitions
-                .into_iter()
-                .try_for_each(|(partition, rows)| self.add_combined(partition, &combiner, &whole, &keys, &rows));
+        self.block_bytes = row_bytes * self.block_rows;
+        self.unsorted.push_back(block.clone());
+        if self.unsorted.len() > 1 || !self.needs_oldest_block() {
+            self.tasks.push_back(Task::Sort(block));
         }
-        self.is_presorted = matches!(&partitions[..], [(_, rows)] if rows.is_sorted());
-        let block: Arc<[Chunk]> = if self.is_presorted { block.into() } else { [Chunk::concat(&block)].into() };
-        partitions.into_iter().for_each(|(partition, rows)| self.add_rows(partition, &block, &keys, &rows));
-        Ok(())
     }
 
-    /// Divides the rows in `order` by the value of `key`. Partitions come in the order in which the input has them.
-    fn split_by_partition(&self, key: &Chunk, order: Vec<u32>) -> Result<Vec<(Partition, Vec<u32>)>> {
-        if key.columns.is_empty() {
-            return Ok(vec![(Partition::of_row(&[], &[], 0), order)]);
-        }
-        let type_at = |&position: &usize| self.schema.columns[position].field.data_type.clone();
-        let types = Vec::from_iter(self.schema.partition_key.iter().map(type_at));
-        let mut index = KeyIndex::new(&types);
-        let numbers = index.insert(&key.columns, key.rows);
-        let count = index.len();
-        let limit = self.max_partitions;
-        if limit > 0 && count > limit {
-            let error =
-                error!(TooManyParts, "one block of the INSERT has {count} partitions, and the limit is {limit}");
-            return Err(error.with_hint("partition more coarsely, or raise `max_partitions_per_insert_block`"));
-        }
-        let values = index.into_columns();
-        let mut partitions =
-            Vec::from_iter((0..count).map(|row| (Partition::of_row(&values, &types, row), Vec::new())));
-        order.into_iter().for_each(|row| partitions[numbers[row as usize] as usize].1.push(row));
-        Ok(partitions)
+    /// A block for each lane may wait to be sorted, as far as memory allows.
+    fn needs_oldest_block(&self) -> bool {
+        let bytes: usize = self.unsorted.iter().map(|block| block.bytes).sum();
+        self.has_ended
+            || self.is_presorted
+            || self.lanes == 1
+            || self.unsorted.len() > self.lanes
+            || bytes > self.lanes * BLOCK_BYTES / 2
+            || Share::MIN_INSERT_BLOCK.is_exceeded_by(bytes)
     }
 
-    fn add_combined(
-        &mut self,
-        partition: Partition,
-        combiner: &Combiner,
-        block: &Chunk,
-        keys: &Chunk,
-        order: &[u32],
-    ) -> Result<()> {
-        let column_at = |position: usize| Ok(block.columns[position].clone());
-        let candidates = Candidates { schema: &self.schema, keys, order, column_at: &column_at };
-        let combined = combiner.combine(&candidates, Occasion::Merge, &|_| true)?;
-        let columns =
-            (0..block.columns.len()).map(|position| combined.column(position, 0..combined.rows(), &column_at));
-        let combined_rows = Chunk::new(columns.collect::<Result<_>>()?, combined.rows());
-        let keys = Chunk::new(combined_rows.select(&self.schema.key_positions()), combined_rows.rows);
-        if !combined_rows.is_empty() {
-            self.add_rows(partition, &[combined_rows].into(), &keys, &Vec::from_iter(0..keys.rows as u32));
-        }
-        Ok(())
-    }
-
-    fn add_rows(&mut self, partition: Partition, block: &Arc<[Chunk]>, keys: &Chunk, rows: &[u32]) {
+    fn add_run(&mut self, Run { partition, chunks: block, keys, rows, is_presorted }: Run, segment_rows: usize) {
+        let Sorter { schema, combiner, .. } = &self.sorter;
         let can_extend = |open: &OpenPart| {
-            let ordering =
-                self.schema.key_comparator(&open.last_key.columns, &keys.columns).compare(0, rows[0] as usize);
-            ordering.is_lt() || ordering.is_eq() && self.combiner.is_none()
+            let ordering = schema.key_comparator(&open.last_key.columns, &keys.columns).compare(0, rows[0] as usize);
+            ordering.is_lt() || ordering.is_eq() && combiner.is_none()
         };
         let earlier = self.open_parts.remove(&partition.id);
-        self.is_presorted &= earlier.as_ref().is_none_or(can_extend);
+        self.is_presorted = is_presorted && earlier.as_ref().is_none_or(can_extend);
         let mut part = earlier.filter(can_extend).unwrap_or_else(|| {
             let mut writers = self.writers.lock();
             writers.push(Arc::new(PartWriter::new(
-                self.schema.clone(),
+                schema.clone(),
                 self.staging.clone(),
                 partition.clone(),
-                self.schema.zone.clone(),
+                schema.zone.clone(),
             )));
             OpenPart { number: writers.len() - 1, segments: 0, last_key: Chunk::default() }
         });
-        for rows in rows.chunks(self.segment_rows) {
+        for rows in rows.chunks(segment_rows) {
             let block = block.clone();
             let rows = rows.to_vec();
-            self.segments.push_back(PendingSegment { block, rows, part: part.number, number: part.segments });
+            self.tasks.push_back(Task::Write(PendingSegment { block, rows, part: part.number, number: part.segments }));
             part.segments += 1;
         }
         // A segment is also short where rows are so large that a block holds less than one.
         // A part stays open for the next block only if it does not end in a needlessly short segment.
-        if rows.len() == keys.rows && self.combiner.is_none() || rows.len().is_multiple_of(self.segment_rows) {
+        if rows.len() == keys.rows && combiner.is_none() || rows.len().is_multiple_of(segment_rows) {
             part.last_key = keys.take(&rows[rows.len() - 1..]).compact();
             self.open_parts.insert(partition.id, part);
         }
@@ -270,27 +238,38 @@ impl Expand for Split {
         // Sorting spells out constants and dictionaries.
         self.block_bytes += chunk.byte_size() + 8 * chunk.rows * chunk.columns.len();
         self.block.push(chunk);
-        self.segment_rows = self.schema.segment_rows_of(self.block_bytes / self.block_rows.max(1));
+        self.segment_rows = self.sorter.schema.segment_rows_of(self.block_bytes / self.block_rows.max(1));
         let segment_rows = self.segment_rows;
         if is_full_block(self.block_bytes)
             || self.block_rows >= if self.is_presorted { segment_rows } else { BLOCK_ROWS }
         {
             let whole_segments = self.block_rows / segment_rows * segment_rows;
-            self.split_block(if whole_segments > 0 { whole_segments } else { self.block_rows })?;
+            self.cut_block(if whole_segments > 0 { whole_segments } else { self.block_rows });
         }
         Ok(())
     }
 
-    /// Each chunk has no columns, and a [`PendingSegment`] as its note.
+    /// Each chunk has no columns, and a [`Task`] as its note.
     fn produce(&mut self) -> Result<Option<Chunk>> {
-        Ok(self.segments.pop_front().map(|segment| {
-            let rows = Chunk::new(Vec::new(), segment.rows.len());
-            Chunk { note: Some(Arc::new(segment)), ..rows }
+        while self.tasks.is_empty()
+            && self.needs_oldest_block()
+            && let Some(block) = self.unsorted.pop_front()
+        {
+            let runs = block.take_runs()?.into_iter().filter(|run| !run.rows.is_empty());
+            runs.for_each(|run| self.add_run(run, block.segment_rows));
+        }
+        Ok(self.tasks.pop_front().map(|task| {
+            let rows = if let Task::Write(segment) = &task { segment.rows.len() } else { 1 };
+            Chunk { note: Some(Arc::new(task)), ..Chunk::new(Vec::new(), rows) }
         }))
     }
 
     fn end_input(&mut self) -> Result<()> {
-        if self.block_rows > 0 { self.split_block(self.block_rows) } else { Ok(()) }
+        self.has_ended = true;
+        if self.block_rows > 0 {
+            self.cut_block(self.block_rows);
+        }
+        Ok(())
     }
 }
 
@@ -302,8 +281,14 @@ impl Sink for SegmentSink {
     }
 
     fn consume(&mut self, chunk: Chunk) -> Result<()> {
-        let segment = chunk.note.as_ref().and_then(|note| note.downcast_ref::<PendingSegment>());
-        let PendingSegment { block, rows, part, number } = segment.expect("a chunk of the split");
+        let PendingSegment { block, rows, part, number } =
+            match chunk.note.as_ref().and_then(|note| note.downcast_ref()).expect("a task") {
+                Task::Sort(block) => {
+                    block.try_to_sort();
+                    return Ok(());
+                }
+                Task::Write(segment) => segment,
+            };
         let first = rows[0] as usize;
         let chunk = if rows.iter().zip(first..).all(|(&row, expected)| row as usize == expected) {
             Chunk::concat(&slices(block, first..first + rows.len()))
