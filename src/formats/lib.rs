@@ -26,7 +26,7 @@ mod text;
 mod write;
 
 pub use append::Continuation;
-pub use binary::{BlockLayout, read_block, write_block};
+pub use binary::{BlockLayout, check_type, read_block, write_block};
 pub use granula_io::web::Prefetched;
 pub use granula_io::{Blob, Compression, Compressor, Effort, read_failure};
 pub use layout::DelimitedLayout;

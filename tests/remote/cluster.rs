@@ -45,6 +45,16 @@ fn as_much_of_a_query_as_can_is_sent_and_explain_shows_it() {
         assert_eq!(answer(&sql), expected, "{sql}");
         assert!(answer(&format!("EXPLAIN {sql}")).contains(sent), "{sql}");
     }
+    assert_eq!(
+        answer(&format!("SELECT count(), currentUser() FROM (SELECT id FROM {t}) SETTINGS max_result_rows = 2")),
+        "100\tdefault\n"
+    );
+    assert_eq!(
+        answer(&format!(
+            "SELECT finalizeAggregation(x), currentUser() FROM (SELECT varPopState(id % 2) AS x FROM {t})"
+        )),
+        "0.25\tdefault\n"
+    );
     // The server's own table of that name must not be taken for ours.
     assert_eq!(
         answer(&format!("CREATE TABLE t ENGINE = Memory AS SELECT 3 AS id; SELECT id FROM {t} WHERE id IN t")),

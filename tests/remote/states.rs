@@ -57,6 +57,14 @@ fn a_state_is_written_and_read_as_clickhouse_does() {
 }
 
 #[test]
+fn a_heading_tells_the_layout_of_uniq() {
+    let written = answer("SELECT uniqState(0) AS a FORMAT RowBinaryWithNamesAndTypes");
+    assert_eq!(written, "\x01\x01a!AggregateFunction(1, uniq, UInt8)\0\0\x01\0\0\0\0");
+    let unversioned = r"'\x01\x01a\x1EAggregateFunction(uniq, UInt8)\0\x01\0\0\0\0'";
+    assert_eq!(answer(&format!("SELECT uniqMerge(a) FROM format(RowBinaryWithNamesAndTypes, {unversioned})")), "1\n");
+}
+
+#[test]
 fn a_state_without_clickhouses_hashes_still_merges_here_and_is_not_exported() {
     // The state of uniqExact over '1' and '2' in storage format 1.
     let old = "CAST(unhex('010258F1988F0225CD654D3356D884E73CDF14A35D2F32A795FB56DEDFE0CE8F35CB'), 'AggregateFunction(uniqExact, String)')";

@@ -219,6 +219,23 @@ impl Settings {
                 ("max_memory_usage", memory.unwrap_or_else(|| crate::memory::cap() as u64)),
             ]
         };
+        // Under `break`, a limit is passed by as much as a block, whose size the user chooses.
+        let breaks = |settings: &Self| {
+            [settings.read_overflow_mode, settings.result_overflow_mode].map(|mode| mode == OverflowMode::Break)
+        };
+        let has_limits = ceiling
+            .max_rows_to_read
+            .max(ceiling.max_bytes_to_read)
+            .max(ceiling.max_result_rows)
+            .max(ceiling.max_result_bytes)
+            > 0;
+        let loosens = breaks(self)
+            .into_iter()
+            .zip(breaks(ceiling))
+            .any(|(own, set)| own && (!set || self.max_block_size > ceiling.max_block_size));
+        if has_limits && loosens {
+            crate::bail!(Readonly, "a read-only user cannot change what happens at a limit");
+        }
         let is_lifted = |own: u64, most: u64| most > 0 && !(1..=most).contains(&own);
         match limits(self).into_iter().zip(limits(ceiling)).find(|(own, most)| is_lifted(own.1, most.1)) {
             Some(((name, _), _)) => crate::bail!(Readonly, "a read-only user can lower `{name}`, but not raise it"),

@@ -28,6 +28,8 @@ use crate::read::Input;
 use crate::registry::Family;
 use crate::{Format, Piece, Pieces, read_failure};
 
+/// How the type of a state of `uniq` begins, if that has its latest layout.
+const VERSIONED_UNIQ: &str = "AggregateFunction(1, uniq";
 const BUFFER_BYTES: usize = 256 << 10;
 /// How deeply the types that only the data tells may be nested.
 const MAX_DEPTH: usize = 100;
@@ -54,7 +56,7 @@ struct Decoder<'a> {
     unread: Range<usize>,
     /// How many bytes have been read.
     position: u64,
-    /// Whether aggregate states have their latest layout. In Native, only the name of a column's type can say so.
+    /// Whether aggregate states have their latest layout. The name of a type in the data may say that they have not.
     has_versioned_states: bool,
 }
 
@@ -144,7 +146,11 @@ impl<'a> Decoder<'a> {
     }
 
     fn data_type(&mut self) -> Result<DataType> {
-        DataType::parse(&self.text()?).and_then(|data_type| check_type(&data_type).map(|()| data_type))
+        let name = self.text()?;
+        if name.contains("AggregateFunction(") && name.contains("uniq") && !name.contains("uniqExact") {
+            self.has_versioned_states = name.contains(VERSIONED_UNIQ);
+        }
+        DataType::parse(&name).and_then(|data_type| check_type(&data_type).map(|()| data_type))
     }
 
     /// Reads a state as ClickHouse lays it out, and writes it as ours.
@@ -157,6 +163,13 @@ impl<'a> Decoder<'a> {
     }
 }
 
+/// The name of a type whose states of `uniq` are written in their latest layout.
+pub(crate) fn with_versions(name: &str) -> String {
+    ["", "If"].iter().fold(name.into(), |name, suffix| {
+        name.replace(&format!("AggregateFunction(uniq{suffix},"), &format!("{VERSIONED_UNIQ}{suffix},"))
+    })
+}
+
 pub(crate) fn state_form(signature: &AggregateSignature, is_versioned: bool) -> Result<StateForm> {
     StateForm::of(signature, is_versioned).ok_or_else(|| {
         let data_type = DataType::AggregateFunction(signature.clone().into());
@@ -166,7 +179,7 @@ pub(crate) fn state_form(signature: &AggregateSignature, is_versioned: bool) -> 
 }
 
 /// The states of most aggregate functions are laid out only in our own way, which ClickHouse would misread.
-pub(crate) fn check_type(data_type: &DataType) -> Result<()> {
+pub fn check_type(data_type: &DataType) -> Result<()> {
     match data_type.value_type() {
         DataType::AggregateFunction(signature) => state_form(signature, true).map(drop),
         other => other.element().into_iter().chain(other.fields()).chain(other.alternatives()).try_for_each(check_type),

@@ -32,7 +32,10 @@ pub(super) fn row_binary(heading: Heading, header: &Header, settings: &FormatSet
     if heading != Heading::None {
         write_varint(header.len() as u64, &mut layout.prefix);
     }
-    heading_rows(heading, header).flatten().for_each(|text| write_bytes(text.as_bytes(), &mut layout.prefix));
+    for (row, texts) in heading_rows(heading, header).enumerate() {
+        let spell = |text: String| if row == 0 { text } else { crate::binary::with_versions(&text) };
+        texts.into_iter().for_each(|text| write_bytes(spell(text).as_bytes(), &mut layout.prefix));
+    }
     layout
 }
 

@@ -30,7 +30,9 @@ pub fn functions(compiler: &Compiler) -> Result<Listing> {
         })
     };
     let created = compiler.transaction.manifest()?.functions.iter();
-    let created = created.map(|(name, definition)| row![name, false, false, "", definition, "SQLUserDefined", "", ""]);
+    let created = created.map(|(name, definition)| {
+        row![name, false, false, "", &*sources::hide_secrets(definition), "SQLUserDefined", "", ""]
+    });
     Ok(Listing(
         "name String, is_aggregate UInt8, case_insensitive UInt8, alias_to String, create_query String, origin String, \
          description String, examples String",

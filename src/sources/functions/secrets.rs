@@ -56,9 +56,15 @@ fn secrets(sql: &[u8]) -> Vec<Range<usize>> {
     let mut calls = Vec::<OpenCall>::new();
     let mut lexemes = Lexemes::new(sql, 0);
     let mut word = &b""[..];
+    let mut last_text_end = 0;
     while let Some((lexeme, range)) = lexemes.next_significant() {
         if matches!(lexeme, Lexeme::String | Lexeme::QuotedName | Lexeme::Unclosed) {
-            found.extend(in_address(sql, inside(sql, (lexeme, range.clone()))));
+            let text = inside(sql, (lexeme, range.clone()));
+            // An address may end just where its secret begins, as in `'…?token=' || 'secret'`.
+            let goes_on = found.last().is_some_and(|last: &Range<usize>| last.is_empty() && last.end == last_text_end);
+            found.extend((goes_on || holds_statement_with_secrets(&sql[text.clone()])).then(|| text.clone()));
+            last_text_end = text.end;
+            found.extend(in_address(sql, text));
         }
         match (lexeme, calls.last_mut()) {
             (Lexeme::Byte(b')'), _) => calls.pop().iter().for_each(|call| call.add_secrets(sql, &mut found)),
@@ -84,6 +90,17 @@ fn secrets(sql: &[u8]) -> Vec<Range<usize>> {
     found
 }
 
+/// As the QUERY of a dictionary may.
+fn holds_statement_with_secrets(text: &[u8]) -> bool {
+    let has_quotes = text.contains(&b'(') && text.contains(&b'\'');
+    has_quotes && {
+        let unescaped = String::from_utf8_lossy(text).replace("''", "'").replace("\\'", "'");
+        // Each level of quoting must have doubled the quotes, which bounds the depth.
+        2 * unescaped.matches('\'').count() <= text.iter().filter(|byte| b"'\\".contains(byte)).count()
+            && !secrets(unescaped.as_bytes()).is_empty()
+    }
+}
+
 /// What a lexeme holds between its quotes, if it has plain ones.
 fn inside(sql: &[u8], (lexeme, range): (Lexeme, Range<usize>)) -> Range<usize> {
     match (lexeme, sql[range.start]) {
@@ -99,7 +116,7 @@ impl OpenCall<'_> {
     }
 
     fn has_secrets(&self) -> bool {
-        self.is(&OF_BUCKETS) || self.is(&["remote", "remoteSecure", "headers"])
+        self.is(&OF_BUCKETS) || self.is(&["remote", "remoteSecure", "headers", "s3Cluster"])
     }
 
     fn add_secrets(&self, sql: &[u8], found: &mut Vec<Range<usize>>) {
@@ -119,6 +136,8 @@ impl OpenCall<'_> {
         let mut positions = if self.is(&["headers"]) {
             hidden.extend(self.arguments.iter().flat_map(|pair| pair.iter().skip(2)));
             0..0
+        } else if self.is(&["s3Cluster"]) {
+            3..5
         } else if !self.is(&OF_BUCKETS) {
             let is_whole_name =
                 text(1).contains('.') || argument(1).get(1).is_some_and(|next| next.0 == Lexeme::Byte(b'.'));
@@ -166,7 +185,16 @@ fn in_address(sql: &[u8], range: Range<usize>) -> Vec<Range<usize>> {
     };
     let mut found = Vec::new();
     let start = range.start + scheme.len();
-    let authority = sql[start..range.end].split(|&byte| byte == b'/').next().unwrap_or_default();
+    let mut authority = sql[start..range.end].split(|&byte| byte == b'/').next().unwrap_or_default();
+    // What follows a colon and is no port is a password, with a slash that should have been escaped.
+    if authority
+        .rsplit(|byte| b"@]".contains(byte))
+        .next()
+        .and_then(|host| host.split(|&byte| byte == b':').nth(1))
+        .is_some_and(|port| !port.iter().all(u8::is_ascii_digit))
+    {
+        authority = &sql[start..range.end];
+    }
     if let Some(at) = authority.iter().rposition(|&byte| byte == b'@') {
         // A user alone is a token.
         found.push(
@@ -200,6 +228,9 @@ mod tests {
             ("remote('h', db.t, 'me', 'pw", "remote('h', db.t, 'me', '#"),
             ("s3('s3://b/k', 'id', 'pw', 'CSV', 'a Int8')", "s3('s3://b/k', 'id', '#', 'CSV', 'a Int8')"),
             ("ENGINE = S3('s3://b/k', 'id', 'pw', 'token')", "ENGINE = S3('s3://b/k', 'id', '#', '#')"),
+            ("QUERY 'FROM s3(''s3://b/k'', ''id'', ''pw'')'", "QUERY '#'"),
+            ("url('http://h/a?token=' || 'pw', 'CSV')", "url('http://h/a?token=' || '#', 'CSV')"),
+            ("FROM 'http://me:p/w@h/a'", "FROM 'http://me:#@h/a'"),
             ("s3('s3://b/k', CSV, 'a Int8')", "s3('s3://b/k', CSV, 'a Int8')"),
             (
                 "url('https://me:pw@h/a?x=1&api_key=k', headers('A' = 'b'))",

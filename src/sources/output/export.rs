@@ -189,7 +189,9 @@ impl Export {
                 error!(InvalidPartitionValue, "the partition {} cannot be part of a file's name", key.to_literal());
             return Err(error.with_hint("change such values in PARTITION BY, for example with replaceAll or hex"));
         }
-        Ok(self.path.replace(PLACEHOLDER, &text))
+        // The value in a folder `key=value` is unescaped when it is read.
+        let escaped = self.path.replace(&format!("={PLACEHOLDER}/"), &format!("={}/", text.replace('%', "%25")));
+        Ok(escaped.replace(PLACEHOLDER, &text))
     }
 }
 

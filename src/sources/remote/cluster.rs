@@ -14,17 +14,22 @@ const MAX_ADDRESSES: usize = 1000;
 const SILENCE: Duration = Duration::from_secs(300);
 /// The first version that has the setting `session_timezone`.
 const TIME_ZONE_SETTING: [u64; 3] = [23, 6, 0];
-/// These are about this machine, or have been applied here.
-const OWN_SETTINGS: [&str; 8] = [
-    "limit",
-    "offset",
-    "max_threads",
-    "max_memory_usage",
-    "readonly",
-    "session_timezone",
-    "log_queries",
-    "enable_http_compression",
+/// The first version that reads SQL as today's does, with positions in ORDER BY for one.
+const MODERN_SQL: [u64; 3] = [22, 7, 0];
+/// These are about this machine, or about the statement's own result.
+#[rustfmt::skip]
+const OWN_SETTINGS: &[&str] = &[
+    "enable_http_compression", "exact_rows_before_limit", "extremes", "limit", "log_queries", "max_memory_usage",
+    "max_result_bytes", "max_result_rows", "max_threads", "offset", "readonly", "result_overflow_mode", "session_timezone",
 ];
+
+/// How far a server can be trusted to compute as this one does.
+#[derive(Clone, Copy)]
+pub(super) struct Likeness {
+    /// Whether it is in the time zone of this statement, or can be told to be.
+    pub shares_time_zone: bool,
+    pub is_modern: bool,
+}
 
 pub(super) struct Cluster {
     /// The replicas of each.
@@ -91,11 +96,13 @@ impl Cluster {
         bail!(AllConnectionTriesFailed, "{}", failures.join("; "))
     }
 
-    /// Whether the server computes in the time zone of this statement, or can be told to.
-    pub fn shares_time_zone(&self, connection: &Connection) -> bool {
-        let plain = |name: &'_ str| name.trim_start_matches("Etc/").to_owned();
-        connection.server().version >= TIME_ZONE_SETTING
-            || plain(&connection.server().time_zone) == plain(&self.time_zone)
+    pub fn likeness(&self, connection: &Connection) -> Likeness {
+        let server = connection.server();
+        let is_same_zone = server.time_zone.trim_start_matches("Etc/") == self.time_zone.trim_start_matches("Etc/");
+        Likeness {
+            shares_time_zone: server.version >= TIME_ZONE_SETTING || is_same_zone,
+            is_modern: server.version >= MODERN_SQL,
+        }
     }
 
     /// With `shares_settings`, the query runs under the settings and the time zone of this statement.
@@ -112,8 +119,8 @@ impl Cluster {
         connection.send_query(&query)
     }
 
-    /// The columns of a table or of a query in brackets, and whether the server [shares our time zone](Self::shares_time_zone).
-    pub fn describe(&self, subject: &str, shares_settings: bool) -> Result<(Vec<Described>, bool)> {
+    /// The columns of a table or of a query in brackets, as the first shard has them.
+    pub fn describe(&self, subject: &str, shares_settings: bool) -> Result<(Vec<Described>, Likeness)> {
         let mut connection = self.connect(0)?;
         self.send(&mut connection, &format!("DESCRIBE TABLE {subject}"), shares_settings)?;
         let mut columns = Vec::new();
@@ -138,9 +145,9 @@ impl Cluster {
                 });
             }
         }
-        let shares_time_zone = self.shares_time_zone(&connection);
+        let likeness = self.likeness(&connection);
         *self.spare.lock() = Some(connection);
-        Ok((columns, shares_time_zone))
+        Ok((columns, likeness))
     }
 
     /// As EXPLAIN shows it.

@@ -66,7 +66,17 @@ impl RemoteCall {
     pub fn open_query(self, query: &ast::Query) -> Result<Option<Arc<dyn Table>>> {
         let is_ordered = matches!(query, ast::Query::Select(select) if select.order_by.is_some());
         match RemoteTable::open(self.cluster, Rows::Query { text: query.to_string(), is_ordered }) {
-            Ok(table) => Ok(table.shares_time_zone.then(|| Arc::new(table) as _)),
+            Ok(table) => {
+                let far = &table.far;
+                let can_be_sent = far.header.iter().all(|field| formats::check_type(&field.data_type).is_ok());
+                let is_alike = far.likeness.shares_time_zone
+                    && (far.likeness.is_modern
+                        || sql::means_the_same_when_old(
+                            query,
+                            &far.cluster.describe(&sql::source(&self.source), false)?.0,
+                        ));
+                Ok((can_be_sent && is_alike).then(|| Arc::new(table) as _))
+            }
             Err(error) if cluster::is_refusal_of_query(&error) => Ok(None),
             Err(error) => Err(error),
         }

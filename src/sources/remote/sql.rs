@@ -5,9 +5,11 @@
 
 use column::{DataType, Field, Scalar, Value};
 use expr::{Expr, Kind, Operation};
-use syntax::ast::TableSource;
-use syntax::{backquote, quote_string};
+use syntax::ast::{GroupKeys, Query, TableSource};
+use syntax::{Lexemes, backquote, quote_string};
 use text::ToText;
+
+use super::cluster::Described;
 
 /// The most values of an IN.
 const MAX_MEMBERS: usize = 5000;
@@ -33,11 +35,53 @@ pub(super) fn names<'a>(columns: impl Iterator<Item = &'a Field>) -> String {
     Vec::from_iter(columns.map(|field| backquote(&field.name))).join(", ")
 }
 
+/// Old servers treat the values of other types in ways of their own: NULL in `and` and IN, a FixedString's padding, the mean of
+/// decimals, and days past 2105.
+fn is_timeless(data_type: &DataType) -> bool {
+    !data_type.is_nullable()
+        && (data_type.is_integer() || data_type.is_float() || *data_type == DataType::String || is_moment(data_type))
+}
+
+/// Whether a query is so plain that an old server gives it the same answer. `columns` are those of its table.
+pub(super) fn means_the_same_when_old(query: &Query, columns: &[Described]) -> bool {
+    let Query::Select(select) = query else { return false };
+    let text = query.to_string();
+    let words =
+        Lexemes::new(text.as_bytes(), 0).map(|(_, range)| text.get(range).unwrap_or_default().trim_matches('`'));
+    let words = Vec::from_iter(words);
+    let group_keys =
+        select.group_by.iter().flat_map(|by| if let GroupKeys::List(keys) = &by.keys { &keys[..] } else { &[] });
+    let mut keys = select
+        .order_by
+        .iter()
+        .flat_map(|by| &by.keys)
+        .map(|key| &key.expr)
+        .chain(group_keys)
+        .chain(select.limit_by.iter().flat_map(|by| &by.keys));
+    words.iter().filter(|word| ["SELECT", "JOIN", "NULL"].contains(word)).count() == 1
+        && keys.all(|key| key.as_literal().is_none())
+        && columns.iter().all(|column| is_timeless(&column.field.data_type) || !words.contains(&&*column.field.name))
+}
+
 /// The conditions that can be sent.
-pub(super) fn conditions(filters: &[Expr], header: &[Field]) -> Vec<String> {
+pub(super) fn conditions(filters: &[Expr], header: &[Field], is_modern: bool) -> Vec<String> {
+    let is_safe = |filter: &&Expr| {
+        let mut is_safe = true;
+        filter.walk(|part| {
+            /// The last day of a Date in old servers.
+            const LAST_DAY: i128 = 49_673;
+            let is_early_day = *part.data_type() == DataType::Date
+                && part.constant_value().is_none_or(|day| *day <= Value::Int(LAST_DAY));
+            // The server may test the conditions in any order, and so divide by a zero that another one rules out.
+            let may_fail = matches!(part.name(), "modulo" | "intDiv")
+                && part.arguments()[1].constant_value().is_none_or(|divisor| *divisor <= Value::Int(0));
+            is_safe &= !may_fail && (is_modern || is_timeless(part.data_type()) || is_early_day);
+        });
+        is_safe
+    };
     let mut room = MAX_CONDITION_BYTES;
     let spell = |filter| expression(filter, header, &mut room);
-    filters.iter().filter_map(spell).collect()
+    filters.iter().filter(is_safe).filter_map(spell).collect()
 }
 
 fn expression(expr: &Expr, header: &[Field], room: &mut usize) -> Option<String> {

@@ -7,7 +7,7 @@ use column::Header;
 use pipeline::Pipe;
 use table::{ScanRequest, Table};
 
-use super::cluster::Cluster;
+use super::cluster::{Cluster, Likeness};
 use super::source::ShardSource;
 use super::sql;
 
@@ -17,16 +17,16 @@ pub(super) enum Rows {
 }
 
 pub(super) struct RemoteTable {
-    far: Arc<Far>,
+    pub far: Arc<Far>,
     /// For each column, whether it is computed.
     are_hidden: Vec<bool>,
-    pub shares_time_zone: bool,
 }
 
 /// What the sources of a scan share.
 pub(super) struct Far {
     pub cluster: Cluster,
     pub header: Header,
+    pub likeness: Likeness,
     rows: Rows,
 }
 
@@ -40,7 +40,7 @@ pub(super) struct Asking {
 
 impl RemoteTable {
     pub fn open(cluster: Cluster, rows: Rows) -> Result<Self> {
-        let (mut columns, shares_time_zone) = match &rows {
+        let (mut columns, likeness) = match &rows {
             Rows::Table { name, .. } => cluster.describe(name, false)?,
             Rows::Query { text, .. } => cluster.describe(&format!("({text})"), true)?,
         };
@@ -48,14 +48,15 @@ impl RemoteTable {
         let are_hidden =
             columns.iter().map(|column| matches!(&*column.default_kind, "MATERIALIZED" | "ALIAS")).collect();
         let header = columns.into_iter().map(|column| column.field).collect();
-        Ok(Self { far: Arc::new(Far { cluster, header, rows }), are_hidden, shares_time_zone })
+        Ok(Self { far: Arc::new(Far { cluster, header, likeness, rows }), are_hidden })
     }
 }
 
 impl Far {
     /// Without `filters`, it asks nothing that a server might not understand.
     pub fn asking(&self, request: &ScanRequest, filters: bool) -> Asking {
-        let conditions = if filters { sql::conditions(&request.filters, &self.header) } else { Vec::new() };
+        let conditions =
+            if filters { sql::conditions(&request.filters, &self.header, self.likeness.is_modern) } else { Vec::new() };
         let limit = request.limit.filter(|_| conditions.len() == request.filters.len());
         let is_whole = conditions.is_empty() && limit.is_none() && request.columns.len() == self.header.len();
         let (from, shares_settings) = match &self.rows {

@@ -90,6 +90,22 @@ impl Scan {
     fn granules_of(&self, position: usize) -> &Result<Granules> {
         let fragment = &self.fragments[position];
         self.granules[position].get_or_init(|| {
+            let mut granules =
+                Granules { wanted: fragment.candidate_granules(&self.request.filters)?, certain: Vec::new() };
+            for filter in &self.request.filters {
+                if granules.wanted.any() {
+                    let outcome = possibility(filter, granules.wanted.len(), &|id| fragment.bounds(id.index()))?;
+                    granules.wanted = granules.wanted.and(&outcome.may_be_true);
+                    granules.certain.push(outcome.is_certain());
+                }
+            }
+            Ok(granules)
+        })
+    }
+
+    fn make_plan(&self, progress: &mut ReadProgress) -> Result<Plan> {
+        let mut plan = Plan { segments: Vec::new(), granules: Vec::new(), is_remote: false };
+        for (position, fragment) in self.fragments.iter().enumerate() {
             let granules = self.granules_of(position).clone()?;
             let is_wanted =
                 |&segment: &usize| fragment.segment_granules(segment).any(|granule| granules.wanted.get(granule));

@@ -95,10 +95,7 @@ fn decode_block(decoder: &mut Decoder, layout: BlockLayout) -> Result<(Vec<Field
     let mut header = Vec::new();
     let mut columns = Vec::new();
     for _ in 0..count {
-        let (name, type_name) = (decoder.text()?, decoder.text()?);
-        let field = Field::new(name, DataType::parse(&type_name)?);
-        crate::binary::check_type(&field.data_type)?;
-        decoder.has_versioned_states = type_name.contains("AggregateFunction(1, uniq");
+        let field = Field::new(decoder.text()?, decoder.data_type()?);
         if layout.marks_serialization && decoder.byte()? != 0 {
             bail!(NotImplemented, "the column `{}` is serialized sparsely", field.name);
         }
