@@ -72,3 +72,28 @@ fn an_outfile_changes_only_if_the_whole_result_gets_there() {
     sandbox.query("SELECT 3 INTO OUTFILE 'a.csv' TRUNCATE");
     assert_eq!(sandbox.read("a.csv"), "3\n");
 }
+
+#[test]
+fn the_spelling_of_another_tool_is_shown_as_it_is_written_here() {
+    for (sql, written) in [
+        ("SELECT len('a')", "length('a')"),
+        ("SELECT strftime(now(), '%H:%M')", "formatDateTime(now(), '%H:%i')"),
+        ("SELECT string_split('a,b', ',')", "splitByString(',', 'a,b')"),
+        ("FROM read_csv('a.csv', header = true)", "file('a.csv')"),
+        ("SELECT * EXCLUDE (a) FROM t", "SELECT * EXCEPT (a) FROM t"),
+        ("COPY (SELECT 1) TO 'a.csv' (HEADER)", "SELECT 1 INTO OUTFILE 'a.csv' FORMAT CSVWithNames"),
+        ("COPY t FROM 'a.csv'", "INSERT INTO t FROM INFILE 'a.csv'"),
+    ] {
+        let errors = Sandbox::new().run(&["-q", sql]).stderr;
+        assert!(errors.ends_with(&format!("hint: write {written}\n")), "{errors}");
+    }
+}
+
+#[test]
+fn a_path_may_begin_in_the_home_folder() {
+    let (sandbox, home) = (Sandbox::new(), Sandbox::new());
+    let mut command = sandbox.command(&["-q", "SELECT 7 INTO OUTFILE '~/a.csv'; FROM '~/*.csv'"]);
+    command.env("HOME", home.path(""));
+    assert_eq!(crate::program::Run::of(command, b"").stdout, "7\n");
+    assert_eq!(home.read("a.csv"), "7\n");
+}

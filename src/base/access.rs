@@ -83,7 +83,7 @@ impl Drop for Installed {
 /// The path by which to open a file that a statement names. The file need not exist.
 pub fn locate(path: &Path) -> Result<Cow<'_, Path>> {
     INSTALLED.with_borrow(|Access(confinement)| match confinement {
-        None => Ok(path.into()),
+        None => Ok(at_home(path)),
         Some(confinement) => {
             let found = confinement.folder.as_deref().and_then(|folder| within(folder, path));
             found.map(Cow::from).ok_or_else(|| outside(path))
@@ -95,8 +95,14 @@ pub fn locate(path: &Path) -> Result<Cow<'_, Path>> {
 pub fn absolute(path: &Path) -> PathBuf {
     match Access::current().0.as_ref().and_then(|confinement| confinement.folder.as_ref()) {
         Some(folder) => folder.join(path),
-        None => std::path::absolute(path).unwrap_or_else(|_| path.into()),
+        None => std::path::absolute(at_home(path)).unwrap_or_else(|_| path.into()),
     }
+}
+
+/// No shell has expanded a `~/` within SQL. A folder that is really called so comes first.
+fn at_home(path: &Path) -> Cow<'_, Path> {
+    let rest = path.strip_prefix("~").ok().filter(|_| !Path::new("~").exists());
+    rest.and_then(|rest| Some(std::env::home_dir()?.join(rest))).map_or(path.into(), Cow::from)
 }
 
 /// Where `path` leads from `folder`, unless that is outside it.

@@ -97,6 +97,7 @@ fn table(source: &TableSource) -> Node {
         TableSource::Subquery(inner) => node("Subquery", [query(inner)]),
         TableSource::Explain(explain) => node("Explain", [statement_node(&explain.statement)]),
         TableSource::Describe(statement) => statement_node(statement),
+        TableSource::Reshaped(reshape) => node("Reshape", [table(&reshape.table.source)]),
     };
     node("TableExpression", [inner])
 }

@@ -112,6 +112,10 @@ impl<'a> Walk<'a> {
                 function.arguments.iter_mut().try_for_each(|expr| self.expression(expr))
             }
             (Next::Descend, TableSource::Subquery(query)) => self.query(query),
+            (Next::Descend, TableSource::Reshaped(reshape)) => {
+                self.source(&mut reshape.table.source)?;
+                reshape.kind.expressions_mut().into_iter().try_for_each(|expr| self.expression(expr))
+            }
             _ => Ok(()),
         }
     }

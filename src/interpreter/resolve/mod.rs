@@ -35,7 +35,12 @@ impl Catalog for Execution<'_> {
         if let Some(path) = sqlite::path(self.transaction.manifest()?, &key.database) {
             return self.table_function("sqlite", &[path, key.name].map(Scalar::string), is_final, settings);
         }
-        let table = self.transaction.table(name)?;
+        let table = match self.transaction.table(name) {
+            Err(error) if error.code() == base::Code::UnknownTable && is_file_name(&key.name) => {
+                return self.table_function("file", &[Scalar::string(key.name)], is_final, settings);
+            }
+            table => table?,
+        };
         match self.inserted.as_ref().filter(|(source, _)| *source == key) {
             Some((_, rows)) => Ok(Relation::Table {
                 table: rows.clone(),
@@ -147,6 +152,11 @@ impl Catalog for Execution<'_> {
     fn uptime(&self) -> u32 {
         self.session.engine.started.elapsed().as_secs() as u32
     }
+}
+
+/// Whether a name that no table has is taken for that of a file, as in ``FROM `sales.csv` ``.
+fn is_file_name(name: &str) -> bool {
+    name.contains('/') || formats::Format::by_path(name).is_some() || granula_io::is_archive_name(name.as_ref())
 }
 
 /// A table that came with the request. Otherwise the input table or the last result, unless the catalog has that name.

@@ -92,7 +92,7 @@ impl Binder<'_> {
                 let arguments = [vec![table], self.arguments(rest)?].concat();
                 self.catalog.lookup(name, arguments)
             }
-            _ => Err(self.registry.unknown(name).at(call.name.span)),
+            _ => Err(super::habits::respelled(self.registry.unknown(name), name, &call.arguments).at(call.name.span)),
         }
     }
 

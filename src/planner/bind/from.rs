@@ -103,6 +103,7 @@ impl Binder<'_> {
         let settings = &self.settings.clone();
         let (name, relation) = match source {
             TableSource::Subquery(query) => return of_query(self.query(query)?),
+            TableSource::Reshaped(reshape) => return of_query(self.reshaped(reshape)?),
             TableSource::Table(name) => match self.named_query(name)? {
                 Some(bound) => return of_query(bound),
                 None => (name.table.text.clone(), catalog.relation(name, is_final, settings)?),
@@ -286,6 +287,11 @@ impl Binder<'_> {
             let parameters = parameters.collect::<Result<_>>()?;
             let view = self.catalog.relation(&function.name, is_final, &self.settings)?;
             return self.relation(name.clone(), view, None, parameters, qualifiers);
+        }
+        // The options of DuckDB's readers, as `header = true`, are no values.
+        if name.starts_with("read_") || name.ends_with("_scan") {
+            let unknown = error!(UnknownFunction, "unknown table function `{name}`");
+            return Err(super::habits::respelled(unknown, name, &function.arguments));
         }
         let arguments = self.table_function_arguments(function)?;
         let mut settings = self.settings.clone();

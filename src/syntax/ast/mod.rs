@@ -9,6 +9,7 @@ mod create;
 mod dictionary;
 mod expr;
 mod query;
+mod reshape;
 mod statement;
 mod visit;
 
@@ -18,6 +19,7 @@ pub use create::*;
 pub use dictionary::*;
 pub use expr::*;
 pub use query::*;
+pub use reshape::*;
 pub use statement::*;
 
 use base::Span;

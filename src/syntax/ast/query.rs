@@ -109,6 +109,7 @@ pub enum TableSource {
     Explain(Box<Explain>),
     /// `FROM (DESCRIBE ..)`: always a [`Statement::Describe`].
     Describe(Box<Statement>),
+    Reshaped(Box<super::Reshape>),
 }
 
 /// A table function or a view with parameters. The query of `view(SELECT ..)` is a subquery argument.

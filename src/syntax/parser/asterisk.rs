@@ -60,6 +60,9 @@ impl Parser<'_> {
 
     fn transformer(&mut self) -> Result<Option<Transformer>> {
         let is_set_operation = || self.ahead(1).is_any(&["ALL", "DISTINCT"]) || self.is_bracketed_query(1);
+        if self.at("EXCLUDE") {
+            return Err(self.spelled_otherwise("EXCEPT"));
+        }
         Ok(Some(if self.at("EXCEPT") && !is_set_operation() {
             self.advance();
             self.except()?

@@ -4,8 +4,8 @@ use base::{Result, error};
 
 use super::Parser;
 use crate::ast::{
-    ArrayJoin, FromClause, FromStep, Join, JoinConstraint, JoinKind, JoinStrictness, Sample, TableExpr, TableFunction,
-    TableName, TableSource,
+    ArrayJoin, Expr, FromClause, FromStep, Join, JoinConstraint, JoinKind, JoinStrictness, Name, Query, Sample, Select,
+    TableExpr, TableFunction, TableName, TableSource,
 };
 use crate::token::TokenKind;
 
@@ -26,6 +26,16 @@ const STRICTNESSES: &[(&str, JoinStrictness)] = &[
     ("ONLY", JoinStrictness::Anti),
     ("ASOF", JoinStrictness::Asof),
 ];
+
+/// A PIVOT in brackets is the same tree as one after its table.
+fn unwrapped(query: Query) -> TableSource {
+    match query.first_select().from.as_ref().map(|from| &from.first.source) {
+        Some(source @ TableSource::Reshaped(_)) if query == Select::all_of(source.clone(), query.span()).into() => {
+            source.clone()
+        }
+        _ => TableSource::Subquery(query),
+    }
+}
 
 impl Parser<'_> {
     pub(super) fn tables(&mut self) -> Result<FromClause> {
@@ -106,11 +116,20 @@ impl Parser<'_> {
         }
     }
 
-    fn table_expr(&mut self) -> Result<TableExpr> {
+    pub(super) fn table_expr(&mut self) -> Result<TableExpr> {
         let start = self.peek().span;
-        let mut table = TableExpr::new(self.table_source()?, self.since(start));
+        let plain = TableExpr::new(self.table_source()?, self.since(start));
+        let mut table = self.with_trimmings(plain)?;
+        while self.at_reshaping_clause() {
+            table = self.reshaping_clause(table).and_then(|reshaped| self.with_trimmings(reshaped))?;
+        }
+        Ok(table)
+    }
+
+    /// Adds the FINAL, alias and SAMPLE that follow a source.
+    fn with_trimmings(&mut self, mut table: TableExpr) -> Result<TableExpr> {
         table.is_final = self.eat("FINAL");
-        table.alias = self.alias()?;
+        table.alias = if self.at_reshaping_clause() { None } else { self.alias()? };
         if table.alias.is_some() || matches!(table.source, TableSource::Subquery(_)) {
             table.columns = self.column_names()?;
         }
@@ -131,8 +150,10 @@ impl Parser<'_> {
                     Ok(TableSource::Explain(Box::new(parser.explain()?)))
                 } else if parser.eat_any(&["DESCRIBE", "DESC"]) {
                     Ok(TableSource::Describe(Box::new(parser.nested(Self::describe)?)))
+                } else if parser.at("VALUES (") {
+                    parser.rows_of_values()
                 } else {
-                    parser.query().map(TableSource::Subquery)
+                    parser.query().map(unwrapped)
                 }
             });
         }
@@ -141,6 +162,17 @@ impl Parser<'_> {
         }
         let name = self.table_name()?;
         if self.at("(") { self.table_function(name).map(TableSource::Function) } else { Ok(TableSource::Table(name)) }
+    }
+
+    /// `VALUES (1, 'a'), (2, 'b')`, as the table function `values`.
+    fn rows_of_values(&mut self) -> Result<TableSource> {
+        let name = TableName { database: None, table: Name { text: "values".into(), span: self.advance().span } };
+        let row = |parser: &mut Self| {
+            let start = parser.peek().span;
+            let values = parser.parenthesized(|parser| parser.list(Self::expr))?;
+            Ok(Expr::call("tuple", values, parser.since(start)))
+        };
+        Ok(TableSource::Function(TableFunction { name, arguments: self.list(row)?, settings: Vec::new() }))
     }
 
     /// From the parenthesis after the name.

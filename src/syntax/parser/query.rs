@@ -13,7 +13,9 @@ impl Parser<'_> {
     /// Whether a query begins at `distance`, rather than an expression with a column called `from` or `with`.
     pub(super) fn is_query(&self, distance: usize) -> bool {
         let token = self.ahead(distance);
-        token.is("SELECT") || (token.is_any(&["WITH", "FROM"]) && !self.follows_operand(distance + 1))
+        token.is("SELECT")
+            || self.is_reshaping_query(distance)
+            || (token.is_any(&["WITH", "FROM"]) && !self.follows_operand(distance + 1))
     }
 
     /// Whether a query begins at `distance`, after any number of opening parentheses.
@@ -82,7 +84,10 @@ impl Parser<'_> {
             select.recursive = !self.follows_operand(1) && self.eat("RECURSIVE");
             select.with = self.with_items()?;
         }
-        select.from = self.after("FROM", Self::tables)?;
+        select.from = match self.is_reshaping_query(0) {
+            true => Some(crate::ast::FromClause { first: self.reshaping_query()?, steps: Vec::new() }),
+            false => self.after("FROM", Self::tables)?,
+        };
         if implicit || self.eat("SELECT") {
             self.select_list(&mut select)?;
         } else if select.from.is_some() {

@@ -23,12 +23,8 @@ const UNITS: &[(&str, &[&str], &str)] = &[
 ];
 
 /// What EXTRACT takes besides units.
-const FIELDS: &[(&str, &str)] = &[
-    ("EPOCH FROM", "toUnixTimestamp"),
-    ("DOY FROM", "toDayOfYear"),
-    ("ISODOW FROM", "toDayOfWeek"),
-    ("ISOYEAR FROM", "toISOYear"),
-];
+const FIELDS: &[(&str, &str)] =
+    &[("EPOCH", "toUnixTimestamp"), ("DOY", "toDayOfYear"), ("ISODOW", "toDayOfWeek"), ("ISOYEAR", "toISOYear")];
 
 #[derive(Clone, Copy)]
 struct Unit {
@@ -145,6 +141,7 @@ impl Parser<'_> {
             "cast" => self.cast()?,
             "extract" if self.ahead(1).is("FROM") => self.extract()?,
             "extract" => ("extract", self.separated(&[])?),
+            "date_part" | "datepart" => self.date_part()?,
             "substring" => ("substring", self.separated(&["FROM", "FOR"])?),
             "overlay" => ("overlay", self.separated(&["PLACING", "FROM", "FOR"])?),
             "position" => self.position()?,
@@ -197,18 +194,27 @@ impl Parser<'_> {
 
     fn extract(&mut self) -> Result<Desugared> {
         let span = self.peek().span;
-        if self.eat("DOW FROM") {
+        let field = self.advance().text;
+        self.expect("FROM")?;
+        self.field_of(field, span)
+    }
+
+    fn date_part(&mut self) -> Result<Desugared> {
+        let span = self.peek().span;
+        let field = self.string()?;
+        self.expect(",")?;
+        self.field_of(&field, span)
+    }
+
+    /// A field of the date or time that comes next.
+    fn field_of(&mut self, field: &str, span: Span) -> Result<Desugared> {
+        if field.eq_ignore_ascii_case("DOW") {
             let sunday_is_zero = Expr::literal(Literal::Integer(2), span);
             return Ok(("toDayOfWeek", vec![self.loosely_aliased()?, sunday_is_zero]));
         }
-        let function = match self.choose(FIELDS) {
-            Some(function) => function,
-            None => {
-                let unit = self.unit()?;
-                self.expect("FROM")?;
-                unit.extractor
-            }
-        };
+        let other = FIELDS.iter().find(|(name, _)| name.eq_ignore_ascii_case(field)).map(|field| field.1);
+        let unknown = || error!(SyntaxError, "expected a field of a date or time, such as DAY or DOY").at(span);
+        let function = other.or_else(|| Some(Unit::named(field)?.extractor)).ok_or_else(unknown)?;
         Ok((function, vec![self.loosely_aliased()?]))
     }
 

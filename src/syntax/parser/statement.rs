@@ -75,6 +75,7 @@ impl Parser<'_> {
             "CREATE" => Self::create,
             "REPLACE" => Self::replace_table,
             "ALTER" => Self::alter,
+            "COPY" if !self.follows_operand(1) && !self.ahead(1).is_any(&["-", "+", "*", "["]) => Self::refuse_copy,
             "DELETE" => Self::delete,
             "UPDATE" => Self::update,
             "DROP" => Self::drop,

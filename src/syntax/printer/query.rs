@@ -136,6 +136,44 @@ impl Print for TableExpr {
     }
 }
 
+impl Print for crate::ast::Reshape {
+    fn print(&self, out: &mut Printer) {
+        match &self.kind {
+            crate::ast::ReshapeKind::Pivot(pivot) => {
+                put!(out, "PIVOT", &self.table, " ON ");
+                match &pivot.values[..] {
+                    [] => put!(out, &pivot.keys),
+                    values => put!(
+                        out,
+                        &Expr::call(
+                            "in",
+                            vec![pivot.keys[0].clone(), Expr::call("tuple", values.to_vec(), Default::default())],
+                            Default::default()
+                        )
+                    ),
+                }
+                out.clause("USING", non_empty(&pivot.aggregates));
+                out.clause("GROUP BY", non_empty(&pivot.groups));
+            }
+            crate::ast::ReshapeKind::Unpivot(unpivot) => {
+                let nulls = if unpivot.includes_nulls { " INCLUDE NULLS" } else { "" };
+                put!(
+                    out,
+                    "UNPIVOT",
+                    &self.table,
+                    " ON ",
+                    &unpivot.columns,
+                    nulls,
+                    " INTO NAME ",
+                    &unpivot.name,
+                    " VALUE ",
+                    &unpivot.value
+                );
+            }
+        }
+    }
+}
+
 /// With the space or line break before it.
 impl Print for TableSource {
     fn print(&self, out: &mut Printer) {
@@ -146,6 +184,7 @@ impl Print for TableSource {
             Self::Subquery(query) => query,
             Self::Explain(explain) => explain,
             Self::Describe(describe) => describe,
+            Self::Reshaped(reshape) => reshape,
         };
         out.line();
         out.block(|out| put!(out, inside));
