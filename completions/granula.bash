@@ -23,7 +23,7 @@ _granula() {
 
     case "${cmd}" in
         granula)
-            opts="-q -d -F -S -N -f -E -t -h -m -A -n -V --query --queries-file --path --database --file --structure --table --copy --input-format --format --output-format --vertical --time --memory-usage --progress --echo --ignore-error --interactive --csv --json --markdown --help --pager --multiline --startup-file --history-file --prompt --highlight --disable-suggestion --multiquery --stacktrace --no-system-tables --version"
+            opts="-q -d -F -S -N -f -E -t -h -m -A -n -s -u -V --query --queries-file --path --database --file --structure --table --copy --input-format --format --output-format --vertical --time --memory-usage --progress --echo --ignore-error --interactive --csv --json --markdown --help --pager --multiline --startup-file --history-file --prompt --highlight --disable-suggestion --multiquery --stacktrace --no-system-tables --listen-host --tcp-port --http-port --certificate --private-key --user-files-path --allow-host --max-connections --max-concurrent-queries --idle-timeout --drain-timeout --host --port --secure --user --password --ask-password --version"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -119,6 +119,70 @@ _granula() {
                     ;;
                 --highlight)
                     COMPREPLY=($(compgen -W "true false" -- "${cur}"))
+                    return 0
+                    ;;
+                --listen-host)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --tcp-port)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --http-port)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --certificate)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --private-key)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --user-files-path)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --allow-host)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --max-connections)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --max-concurrent-queries)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --idle-timeout)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --drain-timeout)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --host)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --port)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --user)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                -u)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --password)
+                    COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
                 *)

@@ -23,6 +23,21 @@ complete -c granula -l history-file -d 'Where inputs are remembered [default: ~/
 complete -c granula -l prompt -d 'The prompt, in which {database} stands for the current one' -r
 complete -c granula -l highlight -d 'Whether input is coloured' -r -f -a "true\t''
 false\t''"
+complete -c granula -l listen-host -d 'The address to listen on; any but loopback needs GRANULA_PASSWORD [default: 127.0.0.1 and ::1]' -r
+complete -c granula -l tcp-port -d 'The port of the native protocol [default: 9000, or 9440 with TLS]' -r
+complete -c granula -l http-port -d 'The port of HTTP [default: 8123, or 8443 with TLS]' -r
+complete -c granula -l certificate -d 'A certificate in PEM, with which both ports speak TLS' -r -F
+complete -c granula -l private-key -d 'The key of that certificate, in PEM' -r -F
+complete -c granula -l user-files-path -d 'The only folder whose files clients may use [default: user_files in the folder of tables]' -r -F
+complete -c granula -l allow-host -d 'A host that the queries of clients may connect to; may be repeated' -r
+complete -c granula -l max-connections -d 'The most connections at once' -r
+complete -c granula -l max-concurrent-queries -d 'The most queries at once' -r
+complete -c granula -l idle-timeout -d 'How long a client may be silent, or leave its result unread' -r
+complete -c granula -l drain-timeout -d 'How long running queries get to end after SIGTERM' -r
+complete -c granula -l host -d 'The server to connect to; also -h [default: CLICKHOUSE_HOST, or localhost]' -r
+complete -c granula -l port -d 'Its native port [default: 9000, or 9440 with --secure]' -r
+complete -c granula -s u -l user -d 'Who to be there [default: CLICKHOUSE_USER, or default]' -r
+complete -c granula -l password -d 'The user\'s password; without a value it is asked for [default: CLICKHOUSE_PASSWORD]' -r
 complete -c granula -l copy -d 'Write out all of `table`, to convert it'
 complete -c granula -s E -l vertical -d 'Print each column on a line of its own'
 complete -c granula -s t -l time -d 'Print each statement\'s seconds on stderr'
@@ -38,4 +53,6 @@ complete -c granula -s A -l disable-suggestion -d 'Complete nothing on Tab'
 complete -c granula -s n -l multiquery -d 'Accepted for clickhouse-local\'s scripts; has no effect'
 complete -c granula -l stacktrace -d 'Accepted for clickhouse-local\'s scripts; has no effect'
 complete -c granula -l no-system-tables -d 'Accepted for clickhouse-local\'s scripts; has no effect'
+complete -c granula -s s -l secure -d 'Connect with TLS'
+complete -c granula -l ask-password -d 'Ask for the password'
 complete -c granula -s V -l version -d 'Print version'

@@ -306,7 +306,8 @@ fn sets_to_joins() {
                 "kind NOT IN {}",
                 "kind IN {} OR weight = 1",
             ]);
-            format!("SELECT tag, kind FROM kinds WHERE {}", condition.replace("{}", &members))
+            let tested = "kinds JOIN (SELECT toString(number) AS tag FROM numbers(4)) AS tags USING (tag)";
+            format!("SELECT tag, kind FROM {tested} WHERE {}", condition.replace("{}", &members))
         },
     );
 }
