@@ -27,7 +27,11 @@ fn draws_a_table_with_types_and_a_footer() {
 └───────┴─────────────┴───────┘
 1 row in set. Elapsed: ";
     assert_has(&screen, table);
-    assert_has(&screen, "Query id: ");
+    assert!(!screen.contains("Query id"), "{screen}");
+    assert_has(
+        &shell.enter("SELECT [(1, 'a/b')]::Array(Tuple(n UInt8, path String)) AS list"),
+        r#"[{"n":1,"path":"a/b"}]"#,
+    );
     shell.enter("SELECT NULL AS nothing");
     assert!(shell.cell_of("NULL").dim() && shell.cell_of("nothing").bold());
     assert_has(&shell.enter(r"SELECT '\e[2J' AS text\G"), "text: ␛[2J");
@@ -37,7 +41,7 @@ fn draws_a_table_with_types_and_a_footer() {
     let screen = shell.enter("FROM numbers(100000)");
     assert_has(&screen, "│     19 │\n│      ⋮ │\n│  99980 │");
     assert_has(&screen, "99,960 rows not shown\n100,000 rows in set.");
-    assert_has(&screen, "Processed 100.00 thousand rows, 800.00 KB");
+    assert_has(&screen, " sec. Read 100.00 thousand rows, 800.00 KB.\n");
     assert_has(&shell.enter("SELECT sum(number) FROM _"), "4999950000");
     shell.press("exit\r");
     shell.wait_for("Bye.");
@@ -62,6 +66,66 @@ fn fits_the_table_to_the_window_as_it_is_now() {
 }
 
 #[test]
+fn describes_whole_types_with_their_fields_as_a_tree() {
+    let sandbox = Sandbox::new();
+    let shell = Terminal::shell(&sandbox, &[]);
+    let stops = "Array(Tuple(place Tuple(x Float64, y Float64), name Nullable(String)))";
+    shell.enter(&format!("CREATE TABLE trips (id UInt8 COMMENT 'the key', stops {stops}) ORDER BY id"));
+    let table = "\
+┌──────────┬──────────────────┬─────────┐
+│ name     │ type             │ comment │
+├──────────┼──────────────────┼─────────┤
+│ id       │ UInt8            │ the key │
+│ stops    │ Array(Tuple)     │         │
+│ ├─ place │ Tuple            │         │
+│ │  ├─ x  │ Float64          │         │
+│ │  └─ y  │ Float64          │         │
+│ └─ name  │ Nullable(String) │         │
+└──────────┴──────────────────┴─────────┘";
+    assert_has(&shell.enter("DESCRIBE trips"), table);
+    assert_has(&shell.enter("INSERT INTO trips (id) VALUES (1), (2)"), "2 rows inserted.");
+
+    let names = Vec::from_iter((1..=12).map(|number| format!("'level {number}'"))).join(", ");
+    let screen = shell.enter(&format!("DESCRIBE (SELECT 1::Enum({names}) AS level)"));
+    assert_has(&screen, "= 12)");
+    assert!(widest(&screen, '│') <= 80);
+}
+
+#[test]
+fn opens_files_as_tables_and_sends_results_to_a_file() {
+    let sandbox = Sandbox::new();
+    sandbox.write("my-cities.2026.csv", "city,land\nLisbon,Portugal\n");
+    let shell = Terminal::shell(&sandbox, &["fixtures/orders.csv", "my-cities.2026.csv"]);
+    assert_has(&shell.enter(r"\d"), "│ my_cities │\n│ orders    │");
+    assert_has(&shell.enter("SELECT land, count() FROM orders JOIN my_cities USING city GROUP BY ALL"), " 52 │");
+    shell.enter(".maxrows 4");
+    assert_has(&shell.enter("FROM numbers(10)"), "6 rows not shown");
+    for input in [".output all.tsv", "SELECT 1", r"\d", "SELECT 2", ".output", "SELECT 3"] {
+        shell.enter(input);
+    }
+    assert_eq!(sandbox.read("all.tsv"), "1\n2\n");
+    assert_has(&sandbox.run(&["fixtures/orders.csv"]).stderr, "only the shell opens");
+}
+
+#[test]
+fn explains_functions_and_what_the_manual_has_on_a_word() {
+    let sandbox = Sandbox::new();
+    let shell = Terminal::shell(&sandbox, &[]);
+    for (topic, shown) in [
+        ("sumIf", "An aggregate with a combinator"),
+        ("arrayJoin", "A row for each element"),
+        ("dictGet", "dictGetOrDefault"),
+        ("row_number", "OVER (PARTITION BY"),
+        ("JOIN", "ASOF"),
+        ("max_threads", "(default: "),
+        ("levenshtein", "editDistance"),
+        ("startsWth", "startsWith"),
+    ] {
+        assert_has(&shell.enter(&format!(r"\h {topic}")), shown);
+    }
+}
+
+#[test]
 fn continues_open_input_and_keeps_a_paste_whole() {
     let sandbox = Sandbox::new();
     let shell = Terminal::shell(&sandbox, &[]);
@@ -72,6 +136,13 @@ fn continues_open_input_and_keeps_a_paste_whole() {
     shell.wait_for_prompt();
     assert_has(&shell.enter("\x1b[200~SELECT 20\n+ 22 AS sum;\nSELECT 'second'\x1b[201~"), "│     42 │");
     shell.wait_for("│ second ");
+    shell.wait_for_prompt();
+    shell.press("SELECT 1 AS one,\r40 +\r3 AS sum\r");
+    shell.wait_for("│     1 │     43 │");
+    shell.wait_for_prompt();
+    shell.press("SELECT 1 FROM\r\r");
+    shell.wait_for("expected a table");
+    shell.wait_for_prompt();
 
     shell.clear();
     shell.press("SELECT 'text', oops");
@@ -90,7 +161,11 @@ fn completes_what_belongs_at_the_cursor() {
     let sandbox = Sandbox::new();
     let shell = Terminal::shell(&sandbox, &[]);
     shell.enter("CREATE TABLE planets (diameter UInt32, `full name` String) ORDER BY diameter");
+    sandbox.write("moons.jsonl", r#"{"orbit": {"period": {"days": 27}}}"#);
+    shell.enter("CREATE VIEW moons AS FROM 'moons.jsonl'");
     for (typed, completed) in [
+        ("FROM moons WHERE orbit.pe\t.d\t", "WHERE orbit.period.days"),
+        ("FROM file('moons.jsonl', JSONAsObject) AS m WHERE m.json.orbit.p\t", "m.json.orbit.period"),
         ("sele\t", "select"),
         ("SELECT toStartOfMont\t", "SELECT toStartOfMonth("),
         ("SELECT * FROM pla\t", "SELECT * FROM planets"),
@@ -149,6 +224,8 @@ fn runs_its_commands_and_the_startup_file() {
         (".once top.csv", ""),
         (".", "3 rows in set"),
         (r"\! wc -l top.csv", "3 top.csv"),
+        (".echo on", ""),
+        ("SELECT 1", "Query id: "),
         (".mode csv", ""),
         ("SELECT 'a script' AS text", "\"text\"\n\"a script\""),
     ] {

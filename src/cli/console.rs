@@ -17,9 +17,9 @@ use syntax::StatementText;
 use crate::flags::{Flags, ProgressMode};
 use crate::progress::ProgressLine;
 use crate::style::terminal_width;
-use crate::table::{Lines, Table};
+use crate::table::{Description, Lines, Table};
 
-/// The most rows of a table on the screen.
+/// The most rows of a table on the screen, until `.maxrows` changes that.
 const ROWS: usize = 40;
 /// The most rows of a table in a pager.
 const PAGED_ROWS: usize = 10_000;
@@ -33,6 +33,8 @@ pub struct Console {
     pub chosen_format: Option<&'static Format>,
     /// The format for output that does not go to a terminal.
     pub default_format: Result<&'static Format>,
+    /// The most rows of a table, if the user has chosen that.
+    pub max_rows: Option<usize>,
     pager_command: Option<String>,
     pager: Option<Child>,
     /// Whether what is being written is a result, and so goes to the pager.
@@ -63,6 +65,7 @@ impl Console {
             is_terminal,
             chosen_format: flags.output_format().map(Format::by_name).transpose()?,
             default_format: named_by_path.and_then(|format| format.map_or_else(|| Format::by_name("TabSeparated"), Ok)),
+            max_rows: None,
             pager_command: flags.shell.pager.clone().filter(|_| is_terminal),
             pager: None,
             is_result: false,
@@ -173,7 +176,10 @@ impl Console {
                 self.has_drawn = true;
                 let (width, rows) =
                     if self.pager_command.is_some() { (usize::MAX, PAGED_ROWS) } else { (terminal_width(), ROWS) };
-                return Ok(Box::new(Table::new(header, width, rows)));
+                return Ok(match Description::suits(header) {
+                    true => Box::new(Description::new(width)),
+                    false => Box::new(Table::new(header, width, self.max_rows.unwrap_or(rows))),
+                });
             }
         };
         self.expect_format(format, settings)?;

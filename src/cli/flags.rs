@@ -1,10 +1,12 @@
 //! The flags. Any that is not declared here is a setting or a query parameter.
 
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::io::IsTerminal;
+use std::path::{Path, PathBuf};
 
 use base::{Code, Result, Settings, bail, error};
 use clap::{CommandFactory, Parser, ValueEnum};
+use formats::Format;
 
 use crate::network::{ClientFlags, ServerFlags};
 
@@ -12,9 +14,9 @@ use crate::network::{ClientFlags, ServerFlags};
 #[derive(Parser)]
 #[command(name = "granula", version, after_help = MORE_HELP, disable_help_flag = true)]
 pub struct Flags {
-    /// A query, a file of queries, or a folder of tables
+    /// A query, a file of queries, a folder of tables, or files of data to open in the shell
     #[arg(value_name = "SQL|FILE|DIR")]
-    pub positional: Option<OsString>,
+    arguments: Vec<OsString>,
     /// Statements to run; may be repeated
     #[arg(short, long, value_name = "SQL", allow_hyphen_values = true)]
     pub query: Vec<OsString>,
@@ -37,7 +39,7 @@ pub struct Flags {
     #[arg(short = 'N', long, value_name = "NAME", default_value = "table", hide_short_help = true)]
     pub table: String,
     /// Write out all of `table`, to convert it
-    #[arg(long, conflicts_with_all = ["query", "queries_file", "positional"])]
+    #[arg(long, conflicts_with_all = ["query", "queries_file", "arguments"])]
     pub copy: bool,
     /// The format of input
     #[arg(long, value_name = "FORMAT")]
@@ -168,6 +170,7 @@ Examples:
   granula -q \"SELECT city, count() FROM 'orders.csv' GROUP BY city\"
   tail -f log.jsonl | granula -q 'FROM table WHERE status >= 500'
   granula --copy < orders.csv > orders.parquet
+  granula orders.csv customers.parquet
   granula --path my-tables
   granula server --path my-tables
   granula client --host db.example --secure";
@@ -203,7 +206,17 @@ impl Flags {
     fn fitting_role(self) -> Result<Self> {
         let has_statements = !self.query.is_empty()
             || !self.queries_file.is_empty()
-            || self.positional.is_some() && self.folder().is_none();
+            || self.positional().is_some() && self.folder().is_none();
+        if let Some(second) = self.arguments.iter().filter(|argument| !is_data_file(argument)).nth(1) {
+            let error = error!(BadArguments, "unexpected argument `{}`", second.display());
+            return Err(error.with_hint("only files of data may be several; put a query in quotes"));
+        }
+        let has_shell =
+            self.role == Role::Local && (self.interactive || !has_statements && std::io::stdin().is_terminal());
+        if let Some(file) = self.data_files().next().filter(|_| !has_shell) {
+            let error = error!(BadArguments, "`{}` holds data, which only the shell opens as a table", file.display());
+            return Err(error.with_hint("name it in the query, as in FROM 'a.csv'; for a script, use --queries-file"));
+        }
         match self.role {
             Role::Local | Role::Server if self.client != ClientFlags::default() => {
                 bail!(BadArguments, "--host, --port, --user, --password and --secure are flags of `granula client`")
@@ -253,9 +266,18 @@ impl Flags {
         self.output_format.as_deref().or(short).or(self.format.as_deref()).or(self.vertical.then_some("Vertical"))
     }
 
+    /// The argument that is a query, a script or a folder.
+    pub fn positional(&self) -> Option<&OsString> {
+        self.arguments.iter().find(|argument| !is_data_file(argument))
+    }
+
+    pub fn data_files(&self) -> impl Iterator<Item = &Path> {
+        self.arguments.iter().filter(|argument| is_data_file(argument)).map(Path::new)
+    }
+
     /// Where tables are kept.
     pub fn folder(&self) -> Option<PathBuf> {
-        self.path.clone().or_else(|| self.positional.as_ref().map(PathBuf::from).filter(|path| path.is_dir()))
+        self.path.clone().or_else(|| self.positional().map(PathBuf::from).filter(|path| path.is_dir()))
     }
 
     /// Whether a flag says that there is an input table.
@@ -266,6 +288,12 @@ impl Flags {
     pub fn parameters(&self) -> impl Iterator<Item = (String, String)> {
         self.others.iter().filter_map(|(name, value)| Some((name.strip_prefix("param_")?.to_owned(), value.clone())))
     }
+}
+
+/// A `.sql` file is a script, although it may also be read as a dump.
+fn is_data_file(argument: &OsString) -> bool {
+    Path::new(argument).is_file()
+        && Format::by_path(argument).is_some_and(|format| format.can_be_read() && format.name() != "MySQLDump")
 }
 
 fn unknown_flag(name: &str, near_setting: Option<&str>) -> base::Error {

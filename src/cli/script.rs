@@ -25,7 +25,7 @@ impl Script {
     pub fn named_by(flags: &Flags) -> Result<Vec<Self>> {
         let inline = |text: &std::ffi::OsString| Self { text: text.as_encoded_bytes().to_vec(), name: None };
         let mut scripts = flags.queries_file.iter().map(|path| Self::from_file(path)).collect::<Result<Vec<_>>>()?;
-        match &flags.positional {
+        match flags.positional() {
             Some(path) if Path::new(path).is_file() => scripts.push(Self::from_file(Path::new(path))?),
             Some(path) if Path::new(path).is_dir() => {}
             Some(text) if text.as_encoded_bytes().iter().any(u8::is_ascii_whitespace) => scripts.push(inline(text)),

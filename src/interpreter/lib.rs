@@ -30,3 +30,4 @@ pub use request::{ExternalTable, Request};
 pub use run::Report;
 pub use session::{Ports, Session};
 pub use sources::{hide_secrets, hide_secrets_at};
+pub use statements::DESCRIBE_COLUMNS;

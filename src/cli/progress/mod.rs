@@ -128,18 +128,32 @@ fn metrics(progress: &Progress) -> String {
     rows.map(|(name, value)| format!("  {name:13}{value:>20}")).join("\n")
 }
 
-/// `rows` are those of the result, if there was one.
+/// One line, with as many figures as fit. `rows` are those of the result, if there was one.
 pub fn footer(rows: Option<u64>, progress: &Progress) -> String {
     let read = progress.snapshot();
+    let outcome = match (rows, progress.written().rows) {
+        (Some(rows), _) => format!("{} in set.", counted(rows, "row")),
+        (None, 0) => "Ok.".into(),
+        (None, written) => format!("{} inserted.", counted(written, "row")),
+    };
     let seconds = progress.elapsed().as_secs_f64();
-    let outcome = rows.map_or_else(|| "Ok.".into(), |rows| format!("{} in set.", counted(rows, "row")));
-    let mut sentences = vec![format!("{outcome} Elapsed: {seconds:.3} sec.")];
-    sentences.extend((read.rows >= 1000).then(|| format!("Processed {}.", amounts(read, seconds))));
+    let time = format!("{outcome} Elapsed: {seconds:.3} sec.");
+    let [with_rates, without_rates] = match read.rows {
+        ..1000 => Default::default(),
+        rows => [
+            format!(" Processed {}.", amounts(read, seconds)),
+            format!(" Read {} rows, {}.", quantity(rows as f64), bytes(read.bytes as f64)),
+        ],
+    };
     // Threads report memory in steps, so a small figure would say nothing.
     let peak = progress.memory.peak();
-    sentences.extend((peak >= 1 << 20).then(|| format!("Peak memory usage: {}.", bytes(peak as f64))));
-    let fits = sentences.join(" ").width() <= terminal_width();
-    sentences.join(if fits { " " } else { "\n" })
+    let memory = if peak >= 1 << 20 { format!(" Peak memory usage: {}.", bytes(peak as f64)) } else { String::new() };
+    let wordings = [
+        format!("{time}{with_rates}{memory}"),
+        format!("{time}{without_rates}{memory}"),
+        format!("{time}{without_rates}"),
+    ];
+    wordings.into_iter().find(|wording| wording.width() <= terminal_width()).unwrap_or(time)
 }
 
 /// Measures how many cores the process keeps busy.

@@ -8,8 +8,9 @@ use base::{Code, Error, Result, bail, error};
 use formats::Format;
 use syntax::ast::{self, Outfile, OutfileMode};
 
-use super::{Next, Shell};
+use super::{Next, Output, Shell, help};
 use crate::script::Script;
+use crate::style::terminal_width;
 
 pub struct Command {
     pub names: &'static [&'static str],
@@ -33,21 +34,26 @@ pub const COMMANDS: &[Command] = &[
     command(&[r"\d", ".tables"], "[NAME]", "List the tables, or describe a table or file", describe),
     command(&[".schema"], "[NAME]", "Show how the tables were created", schema),
     command(&[r"\c"], "DATABASE", "Use another database", |shell, name| ask(shell, &format!("USE {name}"))),
-    command(&[r"\h"], "NAME", "Explain a function or setting", explain),
+    command(&[r"\h"], "WORD", "Explain a function, setting, statement, format or type", explain),
     command(&[r"\plot"], "", "Draw the last result", |shell, _| ask(shell, "SELECT * FROM _ FORMAT Chart")),
     command(&[".last"], "", "Show all of the last result", |shell, _| ask(shell, ALL_OF_LAST)),
     command(&[r"\i", ".read"], "FILE", "Run a script", read),
     command(&[r"\e"], "[SQL]", "Edit the last input in $EDITOR", edit),
     command(&[".mode"], "FORMAT", "Show results as table, csv, json, …", mode),
+    command(&[".maxrows"], "COUNT", "Show so many rows of a table", max_rows),
     command(&[".once"], "FILE", "Write the next result to a file", once),
+    command(&[r"\o", ".output"], "[FILE]", "Write all results to a file, or show them again", output),
     command(&[".timer"], "on|off", "Show a footer below each result", |shell, word| switch(&mut shell.shows_footer, word)),
     command(&[".echo"], "on|off", "Show each statement and its id", |shell, word| switch(&mut shell.shows_statement, word)),
     command(&[r"\!", ".shell"], "COMMAND", "Run a program", |_, line| start(Process::new("sh").args(["-c", line]))),
-    command(&[r"\?", ".help"], "", "Show this", |shell, _| help(shell)),
+    command(&[r"\?", ".help"], "", "Show this", |shell, _| list_commands(shell)),
     command(&[r"\q", ".quit", ".exit"], "", "Leave, as Ctrl-D and exit do", |_, _| Ok(Next::Leave)),
 ];
 
 const ALL_OF_LAST: &str = "SELECT * FROM _ SETTINGS output_format_pretty_max_rows = 1000000000 FORMAT PrettyCompact";
+/// SHOW TABLES would leave out the temporary ones.
+pub const LIST_TABLES: &str =
+    "SELECT name FROM system.tables WHERE database = currentDatabase() OR is_temporary ORDER BY name";
 const WAYS_TO_LEAVE: &[&str] = &["exit", "quit", "logout", "q", ":q"];
 
 const MORE_HELP: &str = r"
@@ -76,7 +82,7 @@ pub(super) fn run(shell: &mut Shell, input: &str) -> Result<Option<Next>> {
         }
         Some(command) => (command.run)(shell, argument.trim()).map(Some),
         None if WAYS_TO_LEAVE.contains(&input.to_lowercase().as_str()) => Ok(Some(Next::Leave)),
-        None if input.eq_ignore_ascii_case("help") => help(shell).map(Some),
+        None if input.eq_ignore_ascii_case("help") => list_commands(shell).map(Some),
         None if is_command(input) => {
             Err(error!(SyntaxError, "unknown command `{name}`").with_hint(r"\? lists the commands"))
         }
@@ -85,9 +91,11 @@ pub(super) fn run(shell: &mut Shell, input: &str) -> Result<Option<Next>> {
 }
 
 fn ask(shell: &mut Shell, sql: &str) -> Result<Next> {
-    // What a command shows must not take the place of the last result.
+    // What a command shows must neither take the place of the last result nor go to the file for results.
     shell.session.borrow_mut().keeps_last_result = false;
+    let output = shell.output.take();
     let outcome = shell.run_quietly(&Script { text: sql.into(), name: None });
+    shell.output = output;
     shell.session.borrow_mut().keeps_last_result = true;
     outcome.map(|()| Next::Prompt)
 }
@@ -96,7 +104,7 @@ fn say(shell: &mut Shell, text: &str) -> Result<Next> {
     shell.console.print_line(Vec::from_iter(text.split('\n').map(harmless)).join("\n")).map(|()| Next::Prompt)
 }
 
-fn help(shell: &mut Shell) -> Result<Next> {
+fn list_commands(shell: &mut Shell) -> Result<Next> {
     let line = |command: &Command| {
         format!("  {:27}{}\n", format!("{} {}", command.names.join(" "), command.argument), command.help)
     };
@@ -106,8 +114,8 @@ fn help(shell: &mut Shell) -> Result<Next> {
 fn describe(shell: &mut Shell, name: &str) -> Result<Next> {
     let source = if Path::new(name).is_file() { syntax::quote_string(name) } else { name.into() };
     match name {
-        "" => ask(shell, "SHOW TABLES"),
-        _ => ask(shell, &format!("DESCRIBE {source} SETTINGS describe_compact_output = 1")),
+        "" => ask(shell, LIST_TABLES),
+        _ => ask(shell, &format!("DESCRIBE {source}")),
     }
 }
 
@@ -123,25 +131,9 @@ fn schema(shell: &mut Shell, name: &str) -> Result<Next> {
     ask(shell, &String::from_iter(names.iter().map(|name| format!("SHOW CREATE TABLE {name};"))))
 }
 
-fn explain(shell: &mut Shell, name: &str) -> Result<Next> {
-    let registry = functions::registry();
-    let name = name.trim_end_matches(['(', ')']);
-    let settings = shell.session.borrow().settings.describe();
-    if let Some(setting) = settings.iter().find(|setting| setting.name == name) {
-        return say(
-            shell,
-            &format!("{name} = {} (default: {})\n  {}\n", setting.value, setting.default, setting.description),
-        );
-    }
-    let about = registry
-        .scalar(name)
-        .map(|function| &function.about)
-        .or(registry.aggregate(name).map(|function| &function.about));
-    let about = about.ok_or_else(|| registry.unknown(name))?;
-    let description = String::from_iter(about.description().lines().map(|line| format!("  {}\n", line.trim())));
-    let examples =
-        about.examples().map(|(call, result)| format!("\n  SELECT {call}\n  → {}\n", result.replace('\t', "  ")));
-    say(shell, &format!("{}\n{description}{}", Vec::from_iter(about.names()).join(", "), String::from_iter(examples)))
+fn explain(shell: &mut Shell, topic: &str) -> Result<Next> {
+    let text = help::explain(topic, &shell.session.borrow().settings, terminal_width())?;
+    say(shell, &text)
 }
 
 fn unquoted(path: &str) -> &str {
@@ -177,15 +169,29 @@ fn mode(shell: &mut Shell, name: &str) -> Result<Next> {
     Ok(Next::Prompt)
 }
 
+fn max_rows(shell: &mut Shell, count: &str) -> Result<Next> {
+    let rows = count.parse().ok().filter(|&rows| rows > 0);
+    shell.console.max_rows =
+        Some(rows.ok_or_else(|| error!(BadArguments, "expected a number of rows, not `{count}`"))?);
+    Ok(Next::Prompt)
+}
+
 fn once(shell: &mut Shell, path: &str) -> Result<Next> {
-    shell.next_file = Some(unquoted(path).into());
+    shell.output = Some(Output { path: unquoted(path).into(), mode: OutfileMode::Truncate, is_lasting: false });
+    Ok(Next::Prompt)
+}
+
+fn output(shell: &mut Shell, path: &str) -> Result<Next> {
+    let is_file = !matches!(path, "" | "stdout");
+    shell.output =
+        is_file.then(|| Output { path: unquoted(path).into(), mode: OutfileMode::Truncate, is_lasting: true });
     Ok(Next::Prompt)
 }
 
 /// The text of a query that writes its result to a file.
-pub fn into_file(command: ast::Command, path: String) -> String {
-    let path = ast::Name::new(path);
-    let mode = OutfileMode::Truncate;
+pub(super) fn into_file(command: ast::Command, output: &Output) -> String {
+    let path = ast::Name::new(&output.path);
+    let mode = output.mode;
     let outfile = Some(Outfile { path, and_stdout: false, mode, compression: None, level: None });
     ast::Command { outfile, ..command }.to_string()
 }

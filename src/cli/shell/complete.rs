@@ -7,7 +7,8 @@ use formats::Format;
 use interpreter::Session;
 use syntax::{KEYWORDS, Lexeme, Lexemes};
 
-use super::commands::COMMANDS;
+use super::commands::{COMMANDS, LIST_TABLES};
+use super::help;
 
 /// The words after which a table stands.
 const BEFORE_TABLE: &[&str] = &["FROM", "JOIN", "INTO", "TABLE", "UPDATE", "DESCRIBE", "SUMMARIZE", "TRUNCATE", "VIEW"];
@@ -31,10 +32,12 @@ pub fn words(session: &Session, text: &str, cursor: usize) -> (usize, Vec<String
     let start = before.trim_end_matches(|letter: char| letter.is_alphanumeric() || letter == '_').len();
     let (start, mut known) = match before.split_once(' ') {
         None if before.starts_with(['\\', '.']) => (0, vec![owned(COMMANDS.iter().flat_map(|command| command.names))]),
-        Some((command @ (r"\i" | ".read" | ".once"), _)) => return paths(before, command.len() + 1, ""),
+        Some((command @ (r"\i" | ".read" | ".once" | r"\o" | ".output"), _)) => {
+            return paths(before, command.len() + 1, "");
+        }
         Some((r"\d" | ".schema", _)) => (start, vec![tables(session, "")]),
         Some((r"\c", _)) => (start, vec![ask(session, "SHOW DATABASES")]),
-        Some((r"\h", _)) => (start, vec![functions(""), settings(session)]),
+        Some((r"\h", _)) => (start, vec![functions(""), settings(session), formats(), owned(KEYWORDS)]),
         Some((".mode", _)) => (start, vec![formats()]),
         _ => (start, Words::of(text).wanted_at(start, &before[start..], session)),
     };
@@ -84,7 +87,7 @@ impl<'a> Words<'a> {
                 vec![ask(session, "SELECT name FROM system.table_engines")]
             }
             "." if self.is(last.wrapping_sub(2), BEFORE_TABLE) => vec![tables(session, self.at(last - 1))],
-            "." => vec![self.columns(session, Some(self.at(last.wrapping_sub(1))))],
+            "." => vec![self.columns(session, Some(self.at(last.wrapping_sub(1)))), self.members(session, last)],
             _ if self.is(last, BEFORE_TABLE) || last == 0 && self.is(0, &["DESC"]) => {
                 let databases = ask(session, "SHOW DATABASES").into_iter().map(|name| name + ".");
                 vec![
@@ -98,18 +101,37 @@ impl<'a> Words<'a> {
         }
     }
 
-    /// The columns of the tables and files that the input names, or of just the one that goes by a name.
-    fn columns(&self, session: &Session, qualifier: Option<&str>) -> Vec<String> {
-        let mut columns = Vec::new();
-        for first in (1..self.lexemes.len()).filter(|&index| self.is(index - 1, BEFORE_TABLE)) {
+    /// The tables and files that the input names, each with the two words that may stand for it.
+    fn sources(&self) -> impl Iterator<Item = (&'a str, [&'a str; 2])> {
+        (1..self.lexemes.len()).filter(|&index| self.is(index - 1, BEFORE_TABLE)).map(|first| {
             let last = self.end_of_table(first);
             let alias = self.at(last + 1 + usize::from(self.is(last + 1, &["AS"])));
             let source = self.text.get(self.lexemes[first].1.start..self.lexemes[last].1.end).unwrap_or_default();
-            if qualifier.is_none_or(|name| name == alias || name == self.at(last)) {
-                columns.extend(ask(session, &format!("DESCRIBE TABLE {source}")));
-            }
-        }
-        columns
+            (source, [alias, self.at(last)])
+        })
+    }
+
+    /// The columns of all sources, or of just the one that goes by a name.
+    fn columns(&self, session: &Session, qualifier: Option<&str>) -> Vec<String> {
+        let sources = self.sources().filter(|(_, names)| qualifier.is_none_or(|name| names.contains(&name)));
+        sources.flat_map(|(source, _)| ask(session, &format!("DESCRIBE TABLE {source}"))).collect()
+    }
+
+    /// The fields of the tuple, or the keys of the JSON object, that stands before a dot. The first rows show them.
+    fn members(&self, session: &Session, dot: usize) -> Vec<String> {
+        const ROWS: usize = 1000;
+        let dots = (1..=dot).rev().step_by(2).take_while(|&index| self.at(index) == ".");
+        let mut path = Vec::from_iter(dots.map(|index| self.at(index - 1)));
+        path.reverse();
+        let members = |(source, names): (&str, [&str; 2])| {
+            let is_qualified = path.len() > 1 && names.contains(&path[0]);
+            let Some((column, keys)) = path[usize::from(is_qualified)..].split_first() else { return Vec::new() };
+            let keys =
+                String::from_iter(keys.iter().map(|key| format!(", {}", syntax::quote_string(key.trim_matches('`')))));
+            let values = format!("SELECT ifNull(toJSONString({column}), '') AS text FROM {source} LIMIT {ROWS}");
+            ask(session, &format!("SELECT DISTINCT arrayJoin(JSONExtractKeys(text{keys})) FROM ({values})"))
+        };
+        self.sources().flat_map(members).collect()
     }
 
     /// The last lexeme of `t`, `db.t`, `'a.csv'`, `file(…)` or `(SELECT …)`.
@@ -143,14 +165,11 @@ fn ask(session: &Session, sql: &str) -> Vec<String> {
 }
 
 fn tables(session: &Session, database: &str) -> Vec<String> {
-    ask(session, &if database.is_empty() { "SHOW TABLES".into() } else { format!("SHOW TABLES FROM {database}") })
+    ask(session, &if database.is_empty() { LIST_TABLES.into() } else { format!("SHOW TABLES FROM {database}") })
 }
 
 fn functions(suffix: &str) -> Vec<String> {
-    let registry = functions::registry();
-    let scalars = registry.scalars().iter().map(|function| function.about);
-    let all = scalars.chain(registry.aggregates().iter().map(|function| function.about));
-    all.flat_map(|about| about.names()).map(|name| format!("{name}{suffix}")).collect()
+    help::abouts().flat_map(|about| about.names()).map(|name| format!("{name}{suffix}")).collect()
 }
 
 fn settings(session: &Session) -> Vec<String> {

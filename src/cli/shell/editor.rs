@@ -18,6 +18,7 @@ use rustyline::{
     Cmd, CompletionType, ConditionalEventHandler, Config, Context, EventContext, EventHandler, KeyCode, KeyEvent,
     Modifiers,
 };
+use syntax::{Lexeme, Lexemes};
 
 use super::commands::is_command;
 use super::history::History;
@@ -125,7 +126,7 @@ impl<'a> Editor<'a> {
 
     fn is_complete(&self, input: &str) -> bool {
         let is_ended = !self.flags.multiline || input.trim_end().ends_with(';') || input.trim_end().ends_with(r"\G");
-        is_command(input) || is_ended && syntax::is_complete(input.as_bytes())
+        is_command(input) || is_ended && syntax::is_complete(input.as_bytes()) && !breaks_off(input)
     }
 
     /// Saves at once, so that a crash or a second shell loses nothing.
@@ -137,6 +138,22 @@ impl<'a> Editor<'a> {
             eprintln!("The history cannot be saved in {}: {cause}", harmless(&path.to_string_lossy()));
             self.history_file = None;
         }
+    }
+}
+
+/// Whether the last statement stops where more must follow. A `;` or an empty line sends it all the same.
+fn breaks_off(input: &str) -> bool {
+    let mut lexemes = Lexemes::new(input.as_bytes(), 0);
+    match std::iter::from_fn(|| lexemes.next_significant()).last() {
+        _ if input.trim_end_matches(' ').ends_with('\n') => false,
+        None | Some((Lexeme::Byte(b';'), _)) => false,
+        // A list of columns may end in a comma, but a line that does so has more to come.
+        Some((Lexeme::Byte(b','), _)) => true,
+        Some(_) => syntax::split(input.as_bytes()).last().is_some_and(|last| {
+            let Ok(sql) = last.sql() else { return false };
+            let place = syntax::parse_statement(sql).err().and_then(|error| error.span());
+            place.is_some_and(|place| place.start >= sql.trim_end().len())
+        }),
     }
 }
 

@@ -3,11 +3,12 @@
 mod commands;
 mod complete;
 mod editor;
+mod help;
 mod highlight;
 mod history;
 
 use std::cell::RefCell;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::Ordering::Relaxed;
 
 use base::readable::harmless;
@@ -17,6 +18,7 @@ use formats::Format;
 use interpreter::Session;
 use pipeline::Progress;
 use syntax::StatementText;
+use syntax::ast::OutfileMode;
 
 use crate::console::Console;
 use crate::flags::{Flags, ProgressMode};
@@ -32,10 +34,17 @@ struct Shell<'a> {
     console: &'a mut Console,
     progress_mode: ProgressMode,
     last_input: String,
-    /// Where the next result goes.
-    next_file: Option<String>,
+    output: Option<Output>,
     shows_statement: bool,
     shows_footer: bool,
+}
+
+/// The file that results go to.
+struct Output {
+    path: String,
+    mode: OutfileMode,
+    /// Whether it takes more than the next result.
+    is_lasting: bool,
 }
 
 /// What is to follow an input.
@@ -63,10 +72,13 @@ pub fn run(mut session: Session, console: &mut Console, flags: &Flags, signals: 
         console,
         progress_mode,
         last_input: String::new(),
-        next_file: None,
-        shows_statement: true,
+        output: None,
+        shows_statement: false,
         shows_footer: true,
     };
+    for path in flags.data_files() {
+        shell.open_as_table(path)?;
+    }
     let default = || Some(user_folder("XDG_CONFIG_HOME", ".config")?.join("startup.sql")).filter(|path| path.exists());
     if let Some(path) = flags.shell.startup_file.clone().or_else(default) {
         shell.run_quietly(&Script::from_file(&path)?)?;
@@ -107,6 +119,18 @@ impl Shell<'_> {
             self.last_input = input.into();
         }
         self.run_script(&Script { text: self.last_input.clone().into(), name: None }).map(|()| Next::Prompt)
+    }
+
+    /// Makes a file a temporary view, named after the file up to its first dot.
+    fn open_as_table(&mut self, path: &Path) -> Result<()> {
+        let name = path.file_prefix().unwrap_or_default().to_string_lossy();
+        let name = syntax::quote_identifier(&name.replace(|letter: char| !letter.is_alphanumeric(), "_"));
+        let file = syntax::quote_string(&path.to_string_lossy());
+        let sql = format!("CREATE TEMPORARY VIEW {name} AS FROM {file}");
+        let session = &mut *self.session.borrow_mut();
+        let outcome = self.console.run(session, &sql.as_str().into(), &Progress::new(), self.progress_mode);
+        outcome.map_err(|error| error.without_span().context(format!("cannot open {file} as the table {name}")))?;
+        self.console.print_line(dimmed(&harmless(&format!("{file} is the table {name}."))))
     }
 
     /// Runs statements that the user did not type.
@@ -153,7 +177,7 @@ impl Shell<'_> {
         parsed.take_if(|command| {
             !matches!(command.statement, syntax::ast::Statement::Query(_)) || command.outfile.is_some()
         });
-        let redirected = parsed.and_then(|command| Some(commands::into_file(command, self.next_file.take()?)));
+        let redirected = parsed.zip(self.output.as_ref()).map(|(command, output)| commands::into_file(command, output));
 
         let progress = Progress::new();
         let report = match &redirected {
@@ -163,6 +187,10 @@ impl Shell<'_> {
                 .map_err(base::Error::without_span),
             None => self.console.run(session, statement, &progress, self.progress_mode),
         }?;
+        if redirected.is_some() {
+            let lasting = self.output.take().filter(|output| output.is_lasting);
+            self.output = lasting.map(|output| Output { mode: OutfileMode::Append, ..output });
+        }
         if self.shows_footer {
             self.console.print_line(dimmed(&footer(report.rows, &progress)) + "\n")?;
         }

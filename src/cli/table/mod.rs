@@ -1,15 +1,18 @@
 //! A result as a table that fits the terminal. Only its first and last rows are kept, however long it is.
 
+mod description;
 mod fit;
 
 use std::io::{self, Write};
 
+use base::FormatSettings;
 use base::readable::{digits, harmless, shortened};
-use column::{Chunk, DataType, Field, Header};
+use column::{Chunk, Column, DataType, Field, Header};
 use comfy_table::{Attribute, Cell, CellAlignment, ContentLineStyle, LineStyle, TableStyle};
+pub use description::Description;
 use fit::WidthRange;
 use formats::{Summary, Writer};
-use text::{Printer, Style};
+use text::{JsonSpelling, Printer, Style};
 use unicode_width::UnicodeWidthStr;
 
 use crate::style::{dimmed, has_colour};
@@ -52,9 +55,8 @@ impl Table {
 
     fn rows(&self, chunk: &Chunk) -> Vec<Row> {
         let columns = self.header.iter().zip(&chunk.columns);
-        let printers = Vec::from_iter(
-            columns.map(|(field, column)| (Printer::new(&field.data_type, column, Style::Raw), column.validity())),
-        );
+        let printers =
+            Vec::from_iter(columns.map(|(field, column)| (printer(&field.data_type, column), column.validity())));
         let cell = |row: usize, (printer, valid): &(Printer, Option<column::Mask>)| {
             let mut bytes = Vec::new();
             printer.print(row, &mut bytes);
@@ -125,22 +127,43 @@ impl Table {
         };
         let name = |column: usize, width| Cell::new(shortened(&harmless(&self.header[column].name), width));
 
-        let mut table = comfy_table::Table::new();
-        table.load_style(LOOK).force_no_tty().style_text_only();
-        if has_colour() {
-            table.enforce_styling();
-        }
+        let mut table = frame();
         table.add_row(row(&|column, width| name(column, width).add_attribute(Attribute::Bold)));
         table.add_row(row(&|column, width| faint(&shortened(&type_name(&self.header[column].data_type), width))));
         table.add_rows(first.iter().map(values));
         table.add_rows(has_gap.then(|| row(&|_, _| faint("⋮"))));
         table.add_rows(last.iter().map(values));
-
-        // The library's header has one style throughout, so ours is two plain rows with a rule put below them.
-        let mut lines = Vec::from_iter(table.lines());
-        lines.insert(3, lines[0].replace('┌', "├").replace('┬', "┼").replace('┐', "┤"));
-        lines
+        with_rule(&table, 2)
     }
+}
+
+fn frame() -> comfy_table::Table {
+    let mut table = comfy_table::Table::new();
+    table.load_style(LOOK).force_no_tty().style_text_only();
+    if has_colour() {
+        table.enforce_styling();
+    }
+    table
+}
+
+/// The library's header has one style throughout, so ours is plain rows with a rule put below them.
+fn with_rule(table: &comfy_table::Table, header_rows: usize) -> Vec<String> {
+    let mut lines = Vec::from_iter(table.lines());
+    lines.insert(1 + header_rows, lines[0].replace('┌', "├").replace('┬', "┼").replace('┐', "┤"));
+    lines
+}
+
+/// What holds a named tuple is shown as JSON, which has the names of its fields.
+fn printer<'a>(data_type: &'a DataType, column: &'a Column) -> Printer<'a> {
+    if !data_type.holds(&|part| matches!(part, DataType::Tuple(tuple) if !tuple.names.is_empty())) {
+        return Printer::new(data_type, column, Style::Raw);
+    }
+    let settings = FormatSettings {
+        output_format_json_escape_forward_slashes: false,
+        output_format_json_quote_denormals: true,
+        ..FormatSettings::default()
+    };
+    JsonSpelling::new(&settings).value(data_type, column)
 }
 
 /// Such as `1 row` or `1,200 rows`.

@@ -8,7 +8,7 @@ use syntax::ast::{self, TableSource};
 use crate::execution::Execution;
 use crate::output::Rows;
 
-const COLUMNS: [&str; 7] =
+pub const COLUMNS: [&str; 7] =
     ["name", "type", "default_type", "default_expression", "comment", "codec_expression", "ttl_expression"];
 
 pub fn interpret(execution: &Execution, source: &TableSource) -> Result<Rows> {

@@ -23,6 +23,7 @@ mod summarize;
 mod system;
 
 use base::{Result, bail};
+pub use describe::COLUMNS as DESCRIBE_COLUMNS;
 pub use insert::read_data;
 use syntax::ast::Statement;
 
