@@ -41,9 +41,9 @@ pub fn explain(topic: &str, settings: &Settings, width: usize) -> Result<String>
 
     let word = topic.to_lowercase();
     let matches = |name: &str, about: &str| name.to_lowercase().contains(&word) || mentions(about, topic);
-    let functions = abouts().filter(|about| matches(about.name, about.description())).map(|about| about.name);
+    let functions = abouts().filter(|about| about.names().any(|name| matches(name, about.description())));
     let settings = settings.iter().filter(|setting| matches(setting.name, setting.description));
-    parts.extend(list("Functions", functions.collect(), width));
+    parts.extend(list("Functions", functions.map(|about| about.name).collect(), width));
     parts.extend(list("Settings", settings.map(|setting| setting.name).collect(), width));
     if parts.is_empty() { Err(functions::registry().unknown(topic)) } else { Ok(parts.join("\n")) }
 }

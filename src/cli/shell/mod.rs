@@ -125,7 +125,7 @@ impl Shell<'_> {
     fn open_as_table(&mut self, path: &Path) -> Result<()> {
         let name = path.file_prefix().unwrap_or_default().to_string_lossy();
         let name = syntax::quote_identifier(&name.replace(|letter: char| !letter.is_alphanumeric(), "_"));
-        let file = syntax::quote_string(&path.to_string_lossy());
+        let file = syntax::quote_string(path.as_os_str().as_encoded_bytes());
         let sql = format!("CREATE TEMPORARY VIEW {name} AS FROM {file}");
         let session = &mut *self.session.borrow_mut();
         let outcome = self.console.run(session, &sql.as_str().into(), &Progress::new(), self.progress_mode);
