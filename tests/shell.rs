@@ -108,6 +108,16 @@ fn opens_files_as_tables_and_sends_results_to_a_file() {
 }
 
 #[test]
+fn gives_each_series_of_a_chart_a_colour() {
+    let sandbox = Sandbox::new();
+    let shell = Terminal::shell(&sandbox, &[]);
+    let screen =
+        shell.enter(r"SELECT intDiv(number, 2), ['a', 'b\e[2J'][number % 2 + 1], number FROM numbers(8) FORMAT Chart");
+    assert_has(&screen, r"● a  ▲ b\x1B[2J");
+    assert_ne!(shell.cell_of("● a").fgcolor(), shell.cell_of("▲ b").fgcolor());
+}
+
+#[test]
 fn explains_functions_and_what_the_manual_has_on_a_word() {
     let sandbox = Sandbox::new();
     let shell = Terminal::shell(&sandbox, &[]);
@@ -221,6 +231,8 @@ fn runs_its_commands_and_the_startup_file() {
         (r"\nope", "unknown command"),
         ("SELECT city, count() FROM orders GROUP BY city ORDER BY 2 DESC LIMIT 3", "3 rows in set"),
         (r"\plot", "│█████"),
+        (r"\plot top.svg", ""),
+        (r"\! grep Berlin top.svg", ">Berlin</text>"),
         (".once top.csv", ""),
         (".", "3 rows in set"),
         (r"\! wc -l top.csv", "3 top.csv"),

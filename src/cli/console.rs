@@ -16,10 +16,10 @@ use syntax::StatementText;
 
 use crate::flags::{Flags, ProgressMode};
 use crate::progress::ProgressLine;
-use crate::style::terminal_width;
+use crate::style::{has_colour, terminal_width};
 use crate::table::{Description, Lines, Table};
 
-/// The most rows of a table on the screen, until `.maxrows` changes that.
+/// The most rows of a table on the screen.
 const ROWS: usize = 40;
 /// The most rows of a table in a pager.
 const PAGED_ROWS: usize = 10_000;
@@ -182,8 +182,11 @@ impl Console {
                 });
             }
         };
-        self.expect_format(format, settings)?;
         let mut settings = settings.clone();
+        if self.is_terminal && format.name() == "Chart" {
+            settings.output_format_pretty_color.get_or_insert_with(has_colour);
+        }
+        self.expect_format(format, &settings)?;
         if self.is_terminal && settings.output_format_chart_width == 0 {
             settings.output_format_chart_width = terminal_width().min(MAX_CHART_WIDTH) as u64;
         }

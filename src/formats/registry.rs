@@ -80,6 +80,7 @@ pub(crate) enum Family {
     Pretty { grid: Grid, may_paint: bool, is_one_table: bool },
     Vertical,
     Chart,
+    Svg,
     Markdown,
     SqlInsert,
     Null,
@@ -186,6 +187,7 @@ static FORMATS: &[Format] = {
         format(&["PrettySpaceNoEscapesMonoBlock"], &[], Pretty { grid: Grid::Space, may_paint: false, is_one_table: true }),
         format(&["Vertical"], &[], Vertical),
         format(&["Chart"], &[], Chart),
+        format(&["SVG"], &["svg"], Svg),
         format(&["Markdown", "MD"], &["md"], Markdown),
         format(&["SQLInsert"], &[], SqlInsert),
         format(&["Null"], &[], Null),
@@ -234,6 +236,7 @@ impl Format {
             Family::Pretty { .. }
                 | Family::Vertical
                 | Family::Chart
+                | Family::Svg
                 | Family::Markdown
                 | Family::SqlInsert
                 | Family::HeadedLines(_)
@@ -318,6 +321,7 @@ impl Format {
                 "application/x-ndjson; charset=UTF-8"
             }
             Family::Xml => "application/xml; charset=UTF-8",
+            Family::Svg => "image/svg+xml",
             Family::Markdown => "text/markdown; charset=UTF-8",
             _ if self.is_binary() => "application/octet-stream",
             _ => "text/plain; charset=UTF-8",
@@ -326,7 +330,7 @@ impl Format {
 
     /// Whether it can use colours, and then lets no other escape sequence through.
     pub fn may_paint(&self) -> bool {
-        matches!(self.family, Family::Pretty { may_paint: true, .. } | Family::Vertical)
+        matches!(self.family, Family::Pretty { may_paint: true, .. } | Family::Vertical | Family::Chart)
     }
 
     /// Whether its reader must be given an input that waits, and never says `WouldBlock`.
@@ -344,6 +348,7 @@ impl Format {
                 | Family::Arrow { .. }
                 | Family::JsonDocument { .. }
                 | Family::Xml
+                | Family::Svg
                 | Family::Template { .. }
                 | Family::Npy
                 | Family::Workbook { .. }

@@ -34,8 +34,8 @@ pub const COMMANDS: &[Command] = &[
     command(&[r"\d", ".tables"], "[NAME]", "List the tables, or describe a table or file", describe),
     command(&[".schema"], "[NAME]", "Show how the tables were created", schema),
     command(&[r"\c"], "DATABASE", "Use another database", |shell, name| ask(shell, &format!("USE {name}"))),
-    command(&[r"\h"], "WORD", "Explain a function, setting, statement, format or type", explain),
-    command(&[r"\plot"], "", "Draw the last result", |shell, _| ask(shell, "SELECT * FROM _ FORMAT Chart")),
+    command(&[r"\h"], "WORD", "Explain a function, setting or other word", explain),
+    command(&[r"\plot"], "[FILE.svg]", "Draw the last result", plot),
     command(&[".last"], "", "Show all of the last result", |shell, _| ask(shell, ALL_OF_LAST)),
     command(&[r"\i", ".read"], "FILE", "Run a script", read),
     command(&[r"\e"], "[SQL]", "Edit the last input in $EDITOR", edit),
@@ -134,6 +134,17 @@ fn schema(shell: &mut Shell, name: &str) -> Result<Next> {
 fn explain(shell: &mut Shell, topic: &str) -> Result<Next> {
     let text = help::explain(topic, &shell.session.borrow().settings, terminal_width())?;
     say(shell, &text)
+}
+
+fn plot(shell: &mut Shell, path: &str) -> Result<Next> {
+    let file = syntax::quote_string(unquoted(path));
+    match path {
+        "" => ask(shell, "SELECT * FROM _ FORMAT Chart"),
+        _ if Format::by_path(unquoted(path)).is_some_and(|format| format.name() == "SVG") => {
+            ask(shell, &format!("SELECT * FROM _ INTO OUTFILE {file} TRUNCATE"))
+        }
+        _ => bail!(BadArguments, "a chart is saved as SVG, so the name {file} must end in `.svg`"),
+    }
 }
 
 fn unquoted(path: &str) -> &str {

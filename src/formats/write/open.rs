@@ -50,7 +50,8 @@ impl Format {
                 settings.output_format_pretty_color.take_if(|_| !may_paint);
                 return Ok(Box::new(Pretty::new(grid, is_one_table, header, &settings)));
             }
-            Family::Chart => return Ok(Box::new(Chart::new(header, settings)?)),
+            Family::Chart => return Ok(Box::new(Chart::text(header, settings)?)),
+            Family::Svg => return Ok(Box::new(Chart::svg(header)?)),
             Family::Vertical => return Ok(Box::new(Vertical::new(header, settings))),
             Family::One
             | Family::JsonAsString

@@ -14,7 +14,7 @@ const FOREIGN: &[(&[&str], &str)] = &[
     (&["xls", "xlsm", "xlsb", "xlt", "xltx", "ods", "fods", "numbers"], "name it `.xlsx`, which every spreadsheet opens"),
     (&["sqlite", "sqlite3", "db", "db3", "duckdb", "ddb", "mdb", "accdb", "dbf", "gpkg"], "name it `.parquet` or `.csv`, and import that"),
     (&["pdf", "doc", "docx", "odt", "rtf", "ppt", "pptx", "odp"], "name it `.md`, `.csv` or `.xlsx`"),
-    (&["png", "jpg", "jpeg", "gif", "webp"], "`FORMAT Chart` draws a result as text"),
+    (&["png", "jpg", "jpeg", "gif", "webp"], "name it `.svg` to get a chart"),
     (&["h5", "hdf", "hdf5", "nc", "pkl", "pickle", "npz", "mat", "rds", "rda", "rdata", "fst", "pb"], "name it `.parquet` or `.arrow`"),
     (&["sav", "zsav", "por", "dta", "sas7bdat", "xpt", "shp"], "name it `.csv` or `.xlsx`, and import that"),
 ];

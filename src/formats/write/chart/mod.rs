@@ -1,91 +1,63 @@
-//! The Chart format. The first column is what the others are drawn against, each in a panel of its own: as [bars] for
-//! categories, and as a [line](mod@line) for times and numbers. A column alone is drawn against the numbers of its
-//! rows.
+//! The Chart and SVG formats. The rows become [panels](panel), which are drawn in characters, as [bars] or [points], or
+//! as a [picture](svg).
 
+mod axis;
 mod bars;
-mod line;
+mod marks;
+mod panel;
+mod points;
+mod svg;
 
 use std::io::{self, Write};
 
-use base::readable::harmless;
-use base::{FormatSettings, Result, error};
-use column::{Chunk, Column, DataType, Field, Header, Scalar};
-use text::ToText;
+use base::readable::shortened;
+use base::{FormatSettings, Result};
+use column::{Chunk, Header};
+use marks::Marks;
+use panel::{Layout, Panel, Shape};
 
 use super::{Summary, Writer};
 
 const MAX_ROWS: usize = 1_000_000;
 
 pub(super) struct Chart {
-    header: Header,
-    width: usize,
+    layout: Layout,
+    medium: Medium,
     chunks: Vec<Chunk>,
     rows: usize,
 }
 
-/// A column as numbers, with `None` for what cannot be drawn.
-struct Series<'a> {
-    field: &'a Field,
-    values: Vec<Option<f64>>,
+#[derive(Clone, Copy)]
+enum Medium {
+    Text { width: usize, marks: Marks },
+    Svg,
 }
 
 impl Chart {
-    pub fn new(header: &Header, settings: &FormatSettings) -> Result<Self> {
-        if !header[usize::from(header.len() > 1)..].iter().any(is_number) {
-            let error = error!(BadArguments, "a chart needs a column of numbers to draw");
-            return Err(error.with_hint("select labels or times first and then numbers, as in SELECT city, count()"));
-        }
+    pub fn text(header: &Header, settings: &FormatSettings) -> Result<Self> {
         let width = if settings.output_format_chart_width == 0 { 80 } else { settings.output_format_chart_width };
-        Ok(Self { header: header.clone(), width: width.clamp(40, 1000) as usize, chunks: Vec::new(), rows: 0 })
+        let marks = Marks { has_colour: settings.output_format_pretty_color == Some(true) };
+        Self::new(header, Medium::Text { width: width.clamp(40, 1000) as usize, marks })
     }
 
-    fn panels(&self, rows: &Chunk) -> Vec<Vec<String>> {
-        let drawn = self.header.iter().zip(&rows.columns).skip(usize::from(self.header.len() > 1));
-        let drawn = drawn.filter(|(field, _)| is_number(field)).map(|(field, column)| Series::new(field, column));
-        let row_number = Field::new("row", DataType::UINT64);
-        let against = match &self.header[..] {
-            [first, _, ..] if is_number(first) || first.data_type.value_type().is_date_or_time() => {
-                Series::new(first, &rows.columns[0])
-            }
-            [first, _, ..] => {
-                let label = |row| harmless(&Scalar::new(rows.columns[0].value(row), first.data_type.clone()).to_text());
-                return drawn.map(|series| bars::draw(&first.name, &label, &series, self.width)).collect();
-            }
-            _ => Series { field: &row_number, values: (1..=rows.rows).map(|row| Some(row as f64)).collect() },
-        };
-        drawn.map(|series| line::draw(&against, &series, self.width)).collect()
+    pub fn svg(header: &Header) -> Result<Self> {
+        Self::new(header, Medium::Svg)
+    }
+
+    fn new(header: &Header, medium: Medium) -> Result<Self> {
+        Ok(Self { layout: Layout::of(header)?, medium, chunks: Vec::new(), rows: 0 })
     }
 }
 
-fn is_number(field: &Field) -> bool {
-    field.data_type.value_type().is_number() && *field.data_type.value_type() != DataType::Bool
-}
-
-impl<'a> Series<'a> {
-    fn new(field: &'a Field, column: &Column) -> Self {
-        let unit = 10f64.powi(field.data_type.value_type().scale().into());
-        let number = |row| column.value(row).as_float().filter(|number| number.is_finite()).map(|number| number / unit);
-        Self { field, values: (0..column.len()).map(number).collect() }
-    }
-
-    fn name(&self) -> String {
-        harmless(&self.field.name)
-    }
-}
-
-/// A number with no more digits than an axis needs.
-fn rounded(number: f64) -> String {
-    match number.abs() {
-        0.0 => "0".into(),
-        size if !(1e-4..1e15).contains(&size) => format!("{number:.2e}"),
-        size @ 1000.0.. => {
-            format!("{}{}", if number < 0.0 { "-" } else { "" }, base::readable::digits(size.round() as u64))
-        }
-        size => {
-            let decimals = (3 - size.log10().floor() as i32) as usize;
-            format!("{number:.decimals$}").trim_end_matches('0').trim_end_matches('.').into()
-        }
-    }
+fn lines(panel: &Panel, width: usize, marks: Marks) -> Vec<String> {
+    let mut lines = match &panel.shape {
+        Shape::Bars(bars) => bars::draw(panel, bars, width, marks),
+        Shape::Points(points) => points::draw(panel, points, width, marks),
+        Shape::Empty => Vec::new(),
+    };
+    lines.extend(marks.legend(&panel.legend, width));
+    lines.extend(panel.notes.iter().map(|note| shortened(note, width)));
+    lines
 }
 
 impl Writer for Chart {
@@ -99,10 +71,9 @@ impl Writer for Chart {
     }
 
     fn finish(&mut self, _: &Summary, out: &mut dyn Write) -> io::Result<()> {
-        if self.chunks.is_empty() {
-            return Ok(());
-        }
-        let lines = self.panels(&Chunk::concat(&self.chunks)).join(&String::new());
-        lines.iter().try_for_each(|line| writeln!(out, "{}", line.trim_end()))
+        let panels = if self.rows == 0 { Vec::new() } else { self.layout.panels(&Chunk::concat(&self.chunks)) };
+        let Medium::Text { width, marks } = self.medium else { return svg::write(&panels, out) };
+        let panels = Vec::from_iter(panels.iter().map(|panel| lines(panel, width, marks)));
+        panels.join(&String::new()).iter().try_for_each(|line| writeln!(out, "{}", line.trim_end()))
     }
 }
