@@ -22,11 +22,6 @@ const FEW_GROUPS: usize = 1 << 15;
 /// For how many rows a table that did not reduce its input is bypassed the first time.
 const FIRST_BYPASS_ROWS: usize = 16 * CACHED_GROUPS;
 
-/// Over how many rows the growth of the states is measured.
-const GROWTH_ROWS: usize = 1 << 18;
-/// With more groups than this, states that grow with each row do not stay in the cache.
-const MANY_GROWING_GROUPS: usize = 1 << 11;
-
 pub(super) struct Aggregating {
     shared: Arc<Shared>,
     table: GroupTable,
@@ -37,30 +32,6 @@ pub(super) struct Aggregating {
     rows_to_bypass: usize,
     /// How long the next bypass will be.
     next_bypass: usize,
-    growth: Growth,
-}
-
-/// What a table had some rows ago.
-#[derive(Default)]
-struct Growth {
-    rows: usize,
-    groups: usize,
-    bytes: usize,
-}
-
-impl Growth {
-    /// Whether the states keep every row, as those of `groupArray` do. Such rows are better added a partition at a time.
-    fn keeps_rows(&mut self, table: &GroupTable, new_rows: usize) -> bool {
-        self.rows += new_rows;
-        if self.rows < GROWTH_ROWS {
-            return false;
-        }
-        let before = std::mem::replace(self, Self { rows: 0, groups: table.len(), bytes: table.states.byte_size() });
-        let has_few_new_groups = self.groups.saturating_sub(before.groups) < before.rows / 16;
-        self.groups > MANY_GROWING_GROUPS
-            && has_few_new_groups
-            && self.bytes > before.bytes + size_of::<u32>() * before.rows
-    }
 }
 
 impl Aggregating {
@@ -73,15 +44,13 @@ impl Aggregating {
             lookups: 0,
             rows_to_bypass: 0,
             next_bypass: FIRST_BYPASS_ROWS,
-            growth: Growth::default(),
         }
     }
 
     /// Scatters the table's groups to the partitions, and starts a new table.
-    fn flush(&mut self, keeps_rows: bool) -> Result<()> {
+    fn flush(&mut self) -> Result<()> {
         let Shared { spec, partitions, .. } = &*self.shared;
-        let has_shrunk = 2 * self.table.len() < std::mem::take(&mut self.lookups) && !keeps_rows;
-        self.growth = Growth::default();
+        let has_shrunk = 2 * self.table.len() < std::mem::take(&mut self.lookups);
         // Most keys were new, so pre-aggregating only costs time. Bypass it for a while, twice as long each time.
         if !has_shrunk {
             self.rows_to_bypass = self.next_bypass;
@@ -121,8 +90,7 @@ impl Accumulate for Aggregating {
         let max_groups = if 2 * new_groups <= lookups { MAX_GROUPS } else { CACHED_GROUPS };
         let share = Share::PRE_AGGREGATION.divided_among(spec.lanes.max(2));
         let is_full = self.table.len() > max_groups || share.is_exceeded_by(self.table.byte_size());
-        let keeps_rows = self.growth.keeps_rows(&self.table, chunk.rows);
-        if is_full || keeps_rows { self.flush(keeps_rows) } else { Ok(()) }
+        if is_full { self.flush() } else { Ok(()) }
     }
 
     fn reclaim_memory(&mut self) -> Result<bool> {
