@@ -11,16 +11,22 @@ pub fn documented() -> impl Iterator<Item = &'static About> {
     scalars.chain(registry.aggregates().iter().map(|function| &function.about))
 }
 
+/// Those that the planner binds itself.
+fn special() -> impl Iterator<Item = &'static About> {
+    planner::SPECIAL_FUNCTIONS.iter().chain(planner::WINDOW_FUNCTIONS)
+}
+
 #[test]
 fn every_function_has_a_description_and_an_example() {
     let is_lacking = |about: &&About| about.description().is_empty() || about.examples().next().is_none();
-    assert_eq!(Vec::from_iter(documented().filter(is_lacking).map(|about| about.name)), [""; 0]);
+    assert_eq!(Vec::from_iter(documented().chain(special()).filter(is_lacking).map(|about| about.name)), [""; 0]);
 }
 
 #[test]
 fn examples_give_what_they_say() {
+    let examples = documented().chain(special()).flat_map(About::examples);
     let (queries, answers): (Vec<_>, Vec<_>) =
-        documented().flat_map(About::examples).map(|(query, answer)| (format!("SELECT {query}"), answer)).unzip();
+        examples.map(|(query, answer)| (format!("SELECT {query}"), answer)).unzip();
     let printed = Sandbox::new().each(&[], &queries);
     let wrong = (0..queries.len()).filter(|&index| printed[index].strip_suffix('\n') != Some(answers[index]));
     let wrong: String = wrong
@@ -115,11 +121,15 @@ fn reference() -> String {
     for (heading, families) in functions::FAMILIES {
         page += &section(heading, "", families.iter().copied().flatten().map(|function| &function.about));
     }
-    page + &section(
-        "Aggregates",
-        COMBINATORS,
-        functions::registry().aggregates().iter().map(|function| &function.about),
-    )
+    page +=
+        &section("Aggregates", COMBINATORS, functions::registry().aggregates().iter().map(|function| &function.about));
+    page += &section(
+        "Window functions",
+        "\nEvery aggregate can stand before OVER too.\n",
+        planner::WINDOW_FUNCTIONS.iter(),
+    );
+    page += &section("Rows, subqueries and the session", "", planner::SPECIAL_FUNCTIONS.iter());
+    page + &section("Dictionaries and Join tables", "", catalog::lookups::FUNCTIONS.iter().copied().flatten())
 }
 
 fn section<'a>(heading: &str, preface: &str, functions: impl Iterator<Item = &'a About>) -> String {

@@ -61,8 +61,66 @@ fn fits_the_table_to_the_window_as_it_is_now() {
     let screen = shell.enter("SELECT *, *, * FROM 'fixtures/orders.csv'");
     assert_has(&screen, "columns not shown");
     assert!(widest(&screen, '│') <= 60);
-    let screen = shell.enter("SUMMARIZE 'fixtures/orders.csv'");
+    let screen = shell.enter("SELECT *, * FROM 'fixtures/orders.csv' LIMIT 2");
     assert!(!screen.contains("not shown") && screen.matches('┌').count() > 1, "{screen}");
+}
+
+#[test]
+fn summarizes_in_one_table_at_any_width() {
+    let sandbox = Sandbox::new();
+    let shell = Terminal::shell(&sandbox, &[]);
+    let summarize = "SUMMARIZE SELECT number / 7 AS scheduled_hours, toDateTime(number) AS at FROM numbers(9000)";
+    let screen = shell.enter(summarize);
+    assert!(screen.matches('┌').count() == 1 && widest(&screen, '│') <= 80, "{screen}");
+    for shown in ["9,000", "1285.57143", "1970-01-01", "02:29:59", "██████████", "Not shown: q25"] {
+        assert_has(&screen, shown);
+    }
+    shell.resize(200);
+    let screen = shell.enter(summarize);
+    assert!(screen.contains("│ 1970-01-01 01:15:00 │") && !screen.contains("Not shown"), "{screen}");
+}
+
+#[test]
+fn says_how_many_rows_were_changed() {
+    let sandbox = Sandbox::new();
+    let shell = Terminal::shell(&sandbox, &[]);
+    for engine in ["MergeTree ORDER BY n", "Memory"] {
+        shell.enter(&format!("CREATE OR REPLACE TABLE t (n UInt8, m UInt8) ENGINE = {engine}"));
+        for (input, shown) in [
+            ("INSERT INTO t SELECT number, 0 FROM numbers(10)", "10 rows inserted."),
+            ("UPDATE t SET m = 1 WHERE n < 3", "3 rows updated."),
+            ("DELETE FROM t WHERE n = 9", "1 row deleted."),
+            ("DELETE FROM t WHERE n = 9", "0 rows deleted."),
+            ("ALTER TABLE t DELETE WHERE n < 2, UPDATE m = 2 WHERE m = 1", "1 row updated, 2 rows deleted."),
+        ] {
+            assert_has(&shell.enter(input), shown);
+        }
+    }
+}
+
+#[test]
+fn opens_a_file_or_another_folder_but_loses_no_table() {
+    let sandbox = Sandbox::new();
+    let shell = Terminal::shell(&sandbox, &[]);
+    for (input, shown) in [
+        (".open fixtures/orders.csv", "is the table orders."),
+        (".open fixtures/ordres.csv", "there is no file"),
+        ("CREATE TABLE scratch ORDER BY () AS FROM orders", "inserted"),
+        (".open kept", "`scratch` would be lost"),
+        ("DROP TABLE scratch; SET join_use_nulls = 1", "Ok."),
+        (".open kept", "Tables are kept in kept."),
+        ("CREATE TABLE t ORDER BY () AS SELECT toString(getSetting('join_use_nulls')) AS s", "inserted"),
+        (".open other", "Tables are kept in other."),
+        ("FROM t", "unknown table"),
+        (".open kept", ""),
+        ("FROM t", "│ true "),
+    ] {
+        assert_has(&shell.enter(input), shown);
+    }
+    shell.press("SELECT sum(number % 7) FROM numbers(1e14)\r");
+    shell.wait_for(" left");
+    shell.press(CTRL_C);
+    shell.wait_for("Query was cancelled.");
 }
 
 #[test]
@@ -123,7 +181,7 @@ fn explains_functions_and_what_the_manual_has_on_a_word() {
     let shell = Terminal::shell(&sandbox, &[]);
     for (topic, shown) in [
         ("sumIf", "An aggregate with a combinator"),
-        ("arrayJoin", "A row for each element"),
+        ("arrayJoin", "Repeats the row for each element"),
         ("dictGet", "dictGetOrDefault"),
         ("row_number", "OVER (PARTITION BY"),
         ("JOIN", "ASOF"),
@@ -178,6 +236,9 @@ fn completes_what_belongs_at_the_cursor() {
         ("FROM file('moons.jsonl', JSONAsObject) AS m WHERE m.json.orbit.p\t", "m.json.orbit.period"),
         ("sele\t", "select"),
         ("SELECT toStartOfMont\t", "SELECT toStartOfMonth("),
+        ("SELECT arrayJo\t", "SELECT arrayJoin("),
+        ("SELECT lagInF\t", "SELECT lagInFrame("),
+        ("SELECT dictGetHi\t", "SELECT dictGetHierarchy("),
         ("SELECT * FROM pla\t", "SELECT * FROM planets"),
         ("SELECT * FROM system.query_\t", "SELECT * FROM system.query_log"),
         ("FROM planets AS p WHERE p.fu\t", "WHERE p.`full name`"),
@@ -226,6 +287,7 @@ fn runs_its_commands_and_the_startup_file() {
         (r"\l", "│ default "),
         (".schema", "CREATE VIEW default.orders"),
         (r"\h startsWith", "SELECT startsWith("),
+        (r"\h row_number", "SELECT row_number() OVER"),
         (r"\?", r"\plot"),
         (r"\i more.sql", "│ from a script "),
         (r"\nope", "unknown command"),
@@ -255,6 +317,13 @@ fn shows_progress_until_ctrl_c_and_lives_on() {
     assert_has(&shell.wait_for(" left"), "░ 0%");
     shell.press(" ");
     shell.wait_for("Memory limit");
+    shell.press("\t");
+    let has_state = |screen: &str, name: &str, state: &str| {
+        screen.lines().any(|line| line.contains(name) && line.trim_end().ends_with(state))
+    };
+    shell.wait_until("the graph", |screen| {
+        screen.contains("○ Numbers") && has_state(screen, "ConvertingAggregated", "needs input")
+    });
     shell.press(CTRL_C);
     shell.wait_for("Query was cancelled.");
     let screen = shell.wait_for_prompt();
@@ -280,7 +349,14 @@ fn draws_pipelines_and_marks_the_bottleneck() {
 ┌──────────▼──────────┐  ┌──────────▼──────────┐
 │ ExpressionTransform │  │ ExpressionTransform │";
     assert_has(&shell.enter("EXPLAIN PIPELINE graph = 1 SELECT number + 1 FROM numbers_mt(1e6)"), expected);
-    let screen = shell.enter("EXPLAIN ANALYZE SELECT number FROM numbers(1000) WHERE number % 4 = 0");
+    sandbox.write("regions.csv", "city,region\nBerlin,east\n");
+    let join = "FROM 'fixtures/orders.csv' AS o JOIN file('regions.csv') AS r USING city";
+    let screen = shell.enter(&format!("EXPLAIN ANALYZE SELECT region, count() {join} GROUP BY 1 ORDER BY 2 LIMIT 5"));
+    for shown in [": orders.csv", ": regions.csv", "●─╯ Joining", "◀ bottleneck"] {
+        assert_has(&screen, shown);
+    }
+    assert!(screen.lines().count() <= 20, "{screen}");
+    let screen = shell.enter("EXPLAIN ANALYZE graph = 1 SELECT number FROM numbers(1000) WHERE number % 4 = 0");
     assert_has(&screen, "1,000 → 250 rows");
     assert_eq!(screen.matches("◀ bottleneck").count(), 1);
     let logged = "FROM system.processors_profile_log SELECT output_rows WHERE input_rows = 1000";

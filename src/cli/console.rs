@@ -17,7 +17,7 @@ use syntax::StatementText;
 use crate::flags::{Flags, ProgressMode};
 use crate::progress::ProgressLine;
 use crate::style::{has_colour, terminal_width};
-use crate::table::{Description, Lines, Table};
+use crate::table::{DataSummary, Description, Lines, Table};
 
 /// The most rows of a table on the screen.
 const ROWS: usize = 40;
@@ -176,9 +176,10 @@ impl Console {
                 self.has_drawn = true;
                 let (width, rows) =
                     if self.pager_command.is_some() { (usize::MAX, PAGED_ROWS) } else { (terminal_width(), ROWS) };
-                return Ok(match Description::suits(header) {
-                    true => Box::new(Description::new(width)),
-                    false => Box::new(Table::new(header, width, self.max_rows.unwrap_or(rows))),
+                return Ok(match header {
+                    _ if Description::suits(header) => Box::new(Description::new(width)),
+                    _ if DataSummary::suits(header) => Box::new(DataSummary::new(width)),
+                    _ => Box::new(Table::new(header, width, self.max_rows.unwrap_or(rows))),
                 });
             }
         };

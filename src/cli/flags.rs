@@ -280,6 +280,20 @@ impl Flags {
         self.path.clone().or_else(|| self.positional().map(PathBuf::from).filter(|path| path.is_dir()))
     }
 
+    /// The flags for a shell on `folder`, without the scripts, files and database that these name.
+    pub fn for_shell_on(self, folder: PathBuf) -> Self {
+        Self {
+            path: Some(folder),
+            interactive: true,
+            arguments: Vec::new(),
+            query: Vec::new(),
+            queries_file: Vec::new(),
+            database: None,
+            copy: false,
+            ..self
+        }
+    }
+
     /// Whether a flag says that there is an input table.
     pub fn announces_input(&self) -> bool {
         self.file.is_some() || self.structure.is_some() || self.input_format.is_some() || self.copy

@@ -18,7 +18,7 @@ use std::io::{self, IsTerminal};
 use std::process::ExitCode;
 use std::sync::Arc;
 
-use base::{Error, Result};
+use base::{Error, Result, Settings};
 use console::Console;
 use engine::{Directory, Engine};
 use flags::{Flags, Role};
@@ -26,7 +26,8 @@ use interpreter::{Refresher, SESSION_STACK_BYTES, Session};
 use nix::sys::resource::{Resource, getrlimit, setrlimit};
 use script::Script;
 use server::Server;
-use signals::Signals;
+use shell::Reopening;
+use signals::{Signals, Targets};
 
 const MAX_OPEN_FILES: u64 = 1 << 20;
 
@@ -42,36 +43,55 @@ pub fn main() -> ExitCode {
     }
 }
 
+/// How the work on one folder of tables has ended.
+enum Ending {
+    Exit(ExitCode),
+    Reopen(Box<Reopening>),
+}
+
 /// An error that is returned has not been reported yet.
 fn run() -> Result<ExitCode> {
-    let flags = Flags::from_arguments(std::env::args_os())?;
+    let mut flags = Flags::from_arguments(std::env::args_os())?;
+    let mut settings = flags.settings()?;
+    let signals = Signals::watch()?;
+    // A glob of Parquet files, or a partitioned export, has all its files open at once. So has a server its connections.
+    if let Ok((_, hard_limit)) = getrlimit(Resource::RLIMIT_NOFILE) {
+        let _ = setrlimit(Resource::RLIMIT_NOFILE, hard_limit.min(MAX_OPEN_FILES), hard_limit);
+    }
+    loop {
+        match run_engine(&flags, settings, &signals)? {
+            Ending::Exit(status) => return Ok(status),
+            Ending::Reopen(next) => {
+                flags = flags.for_shell_on(next.folder);
+                settings = next.settings;
+            }
+        }
+    }
+}
+
+fn run_engine(flags: &Flags, settings: Settings, signals: &Signals) -> Result<Ending> {
     let directory = flags.folder().map_or_else(Directory::temporary, Directory::at);
     let engine = Engine::new(directory, report::warn);
     let shutdown = engine.shutdown.clone();
-    let settings = flags.settings()?;
     let refresher = (settings.readonly == 0).then(|| Refresher::start(engine.clone(), &settings));
     let server = Arc::new(Server::new(engine.clone(), flags.server.config(flags.folder(), &settings)));
     let mut session = Session::new(engine, settings);
     session.ports = Some(server.clone());
     let stop = session.cancellation.clone();
-    let signals = Signals::watch(stop.clone(), shutdown)?;
-    // A glob of Parquet files, or a partitioned export, has all its files open at once. So has a server its connections.
-    if let Ok((_, hard_limit)) = getrlimit(Resource::RLIMIT_NOFILE) {
-        let _ = setrlimit(Resource::RLIMIT_NOFILE, hard_limit.min(MAX_OPEN_FILES), hard_limit);
-    }
-    let status = match flags.role {
-        Role::Server => network::serve(session, &server, &signals),
-        Role::Local | Role::Client => run_session(session, &flags, &signals),
+    signals.aim_at(Targets { cancellation: stop.clone(), shutdown });
+    let ending = match flags.role {
+        Role::Server => network::serve(session, &server, signals).map(Ending::Exit),
+        Role::Local | Role::Client => run_session(session, flags, signals),
     };
     server.drain(&stop);
     // The engine ends with the last of its owners, once its merges are done.
     drop(server);
     drop(refresher);
     signals.end_if_asked();
-    status
+    ending
 }
 
-fn run_session(mut session: Session, flags: &Flags, signals: &Signals) -> Result<ExitCode> {
+fn run_session(mut session: Session, flags: &Flags, signals: &Signals) -> Result<Ending> {
     session.parameters.extend(flags.parameters());
     let mut console = Console::new(flags)?;
 
@@ -92,13 +112,12 @@ fn run_session(mut session: Session, flags: &Flags, signals: &Signals) -> Result
     }
     for script in &scripts {
         if let Err(error) = script.run(&mut session, &mut console, flags) {
-            return Ok(exit_status(&error));
+            return Ok(Ending::Exit(exit_status(&error)));
         }
     }
-    if is_interactive {
-        shell::run(session, &mut console, flags, signals)?;
-    }
-    console.close().map(|()| ExitCode::SUCCESS)
+    let reopening = if is_interactive { shell::run(session, &mut console, flags, signals)? } else { None };
+    console.close()?;
+    Ok(reopening.map_or(Ending::Exit(ExitCode::SUCCESS), |next| Ending::Reopen(next.into())))
 }
 
 fn exit_status(error: &Error) -> ExitCode {

@@ -1,7 +1,7 @@
 //! Ctrl-C and requests to end. Both first cancel the statement, so that temporary tables are cleared away.
 
 use std::sync::atomic::{AtomicBool, AtomicI32, Ordering::Relaxed};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::time::Duration;
 
 use base::{Cancellation, Code, Error, Result};
@@ -17,14 +17,23 @@ pub struct Signals {
     pub is_in_shell: AtomicBool,
     /// Whether the next signal only asks the server to drain.
     pub is_serving: AtomicBool,
+    targets: Mutex<Targets>,
     drain: OnceLock<()>,
     /// The signal that ends the process, or 0.
     fatal: AtomicI32,
 }
 
+#[derive(Clone, Default)]
+pub struct Targets {
+    /// Stops the session's statement.
+    pub cancellation: Cancellation,
+    /// Stops the merges too.
+    pub shutdown: Cancellation,
+}
+
 impl Signals {
-    /// `cancellation` stops the session's statement, and `shutdown` the merges too.
-    pub fn watch(cancellation: Cancellation, shutdown: Cancellation) -> Result<Arc<Self>> {
+    /// A signal that comes before [`aim_at`](Self::aim_at) only ends the process.
+    pub fn watch() -> Result<Arc<Self>> {
         let caught = signal_hook::iterator::Signals::new([SIGINT, SIGTERM]);
         let mut caught = caught.map_err(|cause| Error::io(Code::LogicalError, "cannot catch signals", cause))?;
         let signals = Arc::new(Self::default());
@@ -34,6 +43,8 @@ impl Signals {
                 if shared.is_serving.load(Relaxed) && shared.drain.set(()).is_ok() {
                     continue;
                 }
+                let Targets { cancellation, shutdown } =
+                    shared.targets.lock().unwrap_or_else(PoisonError::into_inner).clone();
                 let is_fatal = signal != SIGINT || !shared.is_in_shell.load(Relaxed) || cancellation.is_cancelled();
                 shared.fatal.store(if is_fatal { signal } else { 0 }, Relaxed);
                 cancellation.cancel();
@@ -45,6 +56,10 @@ impl Signals {
             }
         });
         Ok(signals)
+    }
+
+    pub fn aim_at(&self, targets: Targets) {
+        *self.targets.lock().unwrap_or_else(PoisonError::into_inner) = targets;
     }
 
     pub fn wait_for_drain(&self) {

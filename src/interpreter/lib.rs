@@ -30,4 +30,5 @@ pub use request::{ExternalTable, Request};
 pub use run::Report;
 pub use session::{Ports, Session};
 pub use sources::{hide_secrets, hide_secrets_at};
-pub use statements::DESCRIBE_COLUMNS;
+pub use statements::{DESCRIBE_COLUMNS, SUMMARIZE_COLUMNS};
+pub use system::all_functions;

@@ -41,7 +41,7 @@ pub use index::{IndexKind, ReadRules, SkipIndex};
 pub use insert::{is_full_block, write_parts};
 pub use lanes::Work;
 pub use merge::{ColumnAggregate, Combiner, Goal, LastMerge, is_crowded, merge_parts, needs_merging};
-pub use mutation::Mutation;
+pub use mutation::{Mutation, RowCounts};
 pub use part::{Orphan, PartDetails, PartOrigin};
 pub use partition::Partition;
 pub use projection::Projection;

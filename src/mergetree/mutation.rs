@@ -5,7 +5,7 @@
 
 use std::collections::HashMap;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
 
 use base::Result;
 use column::{Chunk, Column};
@@ -27,6 +27,8 @@ pub struct Mutation {
     pub to: Arc<Schema>,
     /// True of each row that is changed or deleted.
     pub affected: Expr,
+    /// True of the rows that are counted as updated.
+    pub updated: Expr,
     pub kept: Expr,
     /// One for each declared column of `to`.
     pub values: Vec<Expr>,
@@ -39,6 +41,13 @@ pub struct Mutation {
     pub written_before: u64,
 }
 
+/// How many rows a mutation has changed.
+#[derive(Clone, Copy, Default)]
+pub struct RowCounts {
+    pub updated: u64,
+    pub deleted: u64,
+}
+
 impl Mutation {
     /// One that gives every row these values.
     pub fn new(from: Arc<Schema>, to: Arc<Schema>, values: Vec<Expr>) -> Self {
@@ -47,6 +56,7 @@ impl Mutation {
             from,
             to,
             affected: all(),
+            updated: Expr::truth(false),
             kept: all(),
             values,
             retyped: Vec::new(),
@@ -64,8 +74,10 @@ impl Mutation {
         work: &Work,
         check: &dyn Fn(&Manifest) -> Result<()>,
         change: &dyn Fn(&mut TableEntry) -> Result<()>,
-    ) -> Result<()> {
+    ) -> Result<RowCounts> {
         let mut staging = None;
+        let mut counts_by_file = HashMap::new();
+        let mut total = RowCounts::default();
         let mut handled_files = Vec::new();
         let mut rewritten = HashMap::new();
         let mut is_done = false;
@@ -81,7 +93,9 @@ impl Mutation {
                 } else if self.may_hold(&self.affected, &snapshot, info, work)? {
                     let _listed = directory.activity.begin(table, std::slice::from_ref(info), true, work);
                     let staging = staging.get_or_insert_with(|| directory.stage()).clone()?;
-                    rewritten.insert(info.file, self.rewrite(&snapshot, info, staging, work)?);
+                    let (part, counts) = self.rewrite_and_count(&snapshot, info, staging, work)?;
+                    rewritten.insert(info.file, part);
+                    counts_by_file.insert(info.file, counts);
                 }
             }
             handled_files
@@ -93,12 +107,16 @@ impl Mutation {
                 let parts = &commit.unchanged_table(table, &self.from)?.parts;
                 is_done = parts.iter().all(|info| handled_files.binary_search(&info.file).is_ok());
                 if is_done {
+                    // A part that was merged away in an earlier round does not count.
+                    let counts = || parts.iter().filter_map(|info| counts_by_file.get(&info.file));
+                    total.updated = counts().map(|counts| counts.updated).sum();
+                    total.deleted = counts().map(|counts| counts.deleted).sum();
                     change(commit.mutate_parts(table, self, std::mem::take(&mut rewritten))?)?;
                 }
                 Ok(())
             })?;
         }
-        Ok(())
+        Ok(total)
     }
 
     /// Whether a condition may be true of some row of a part.
@@ -134,6 +152,16 @@ impl Mutation {
         staging: Arc<Staging>,
         work: &Work,
     ) -> Result<Option<StagedPart>> {
+        Ok(self.rewrite_and_count(snapshot, info, staging, work)?.0)
+    }
+
+    fn rewrite_and_count(
+        &self,
+        snapshot: &Snapshot,
+        info: &PartInfo,
+        staging: Arc<Staging>,
+        work: &Work,
+    ) -> Result<(Option<StagedPart>, RowCounts)> {
         let part = Part::open(snapshot, info, self.from.clone())?;
         let declared = self.values_for(&part)?;
         let over_old = |expr: &Expr| expr.replace(&mut |part| declared.get(part.as_column()?.index()).cloned());
@@ -146,24 +174,44 @@ impl Mutation {
         let writer = PartWriter::new(self.to.clone(), staging, info.partition.clone(), zone.into());
         let writer = Arc::new(writer.replacing([&part]));
         let changed = values.into_iter().enumerate().filter(|(column, _)| originals[*column].is_none()).unzip();
-        let job = Rewrite { part, kept: self.kept.clone(), changed, originals, writer: writer.clone() };
+        let tally = Arc::<Tally>::default();
+        let job = Rewrite {
+            part,
+            updated: self.updated.clone(),
+            kept: self.kept.clone(),
+            changed,
+            originals,
+            writer: writer.clone(),
+            tally: tally.clone(),
+        };
         let next = AtomicUsize::new(0);
         work.repeat("MergeTreeMutate", info.rows, move || {
             let segment = next.fetch_add(1, Ordering::Relaxed);
             (segment < job.part.segments()).then(|| job.segment(segment)).transpose()
         })?;
-        writer.finish()?.map(|part| add_projections(part, &self.to, work.context())).transpose()
+        let part = writer.finish()?.map(|part| add_projections(part, &self.to, work.context())).transpose()?;
+        let [updated, deleted] = [&tally.updated, &tally.deleted].map(|count| count.load(Ordering::Relaxed));
+        Ok((part, RowCounts { updated, deleted }))
     }
+}
+
+/// [`RowCounts`] that several threads add to.
+#[derive(Default)]
+struct Tally {
+    updated: AtomicU64,
+    deleted: AtomicU64,
 }
 
 struct Rewrite {
     part: Part,
+    updated: Expr,
     kept: Expr,
     /// The columns that are computed, and their values.
     changed: (Vec<usize>, Vec<Expr>),
     /// For each column that is not computed, the old column that it is copied from.
     originals: Vec<Option<usize>>,
     writer: Arc<PartWriter>,
+    tally: Arc<Tally>,
 }
 
 impl Rewrite {
@@ -172,17 +220,20 @@ impl Rewrite {
         let part = &self.part;
         let (positions, values) = &self.changed;
         let rows = part.segment_rows(segment).len();
-        let kept =
-            schema::evaluate(&self.kept, rows, &|column| Fragment::open(part, segment, column)?.read(0..rows, None))?
-                .truth();
+        let read = |column| Fragment::open(part, segment, column)?.read(0..rows, None);
+        let kept = schema::evaluate(&self.kept, rows, &read)?.truth();
+        self.tally.deleted.fetch_add((rows - kept.count()) as u64, Ordering::Relaxed);
         if !kept.any() {
             return Ok(rows);
         }
         let selection = Some(&kept).filter(|kept| !kept.all());
+        let read_kept = |column| Fragment::open(part, segment, column)?.read(0..rows, selection);
+        let updated = schema::evaluate(&self.updated, kept.count(), &read_kept)?.truth();
+        self.tally.updated.fetch_add(updated.count() as u64, Ordering::Relaxed);
         let mut ids: Vec<ColumnId> = values.iter().flat_map(Expr::columns).collect();
         ids.sort_unstable();
         ids.dedup();
-        let input = ids.iter().map(|id| Fragment::open(part, segment, id.index())?.read(0..rows, selection));
+        let input = ids.iter().map(|id| read_kept(id.index()));
         let computed =
             Evaluator::new(values, &ids)?.evaluate(&Chunk::new(input.collect::<Result<_>>()?, kept.count()))?;
         let column_at = |position: usize| -> Result<Column> {

@@ -52,6 +52,6 @@ pub use operator::{Accumulate, Expand, Sink, Source, Transform};
 pub use pipe::Pipe;
 pub use port::{Input, Output, Ports};
 pub use processor::{Processor, Status};
-pub use profile::{Figures, ProcessorProfile};
-pub use progress::{Progress, ReadProgress, WriteProgress};
+pub use profile::{Figures, ProcessorProfile, ProcessorState};
+pub use progress::{ChangedRows, Progress, ReadProgress, WriteProgress};
 pub use slots::{CpuShare, CpuSlots, WORKER_STACK_BYTES};

@@ -33,6 +33,8 @@ pub(crate) struct PipeNode {
     pub outputs: usize,
     pub header: Header,
     pub step: Option<usize>,
+    /// See [`Pipe::reading`].
+    pub table: String,
 }
 
 /// One output of one processor.
@@ -110,6 +112,13 @@ impl Pipe {
     /// Gives the columns other names. Their types must stay.
     pub fn with_header(self, header: Header) -> Self {
         Self { header, ..self }
+    }
+
+    /// Names the table or file that its sources read, for diagrams.
+    pub fn reading(mut self, table: &str) -> Self {
+        let sources = self.nodes.iter_mut().filter(|node| node.inputs.is_empty() && node.table.is_empty());
+        sources.for_each(|source| source.table = table.into());
+        self
     }
 
     /// Closes a step of the plan. It owns every processor that no step owns yet, also those of pipes that were joined
@@ -236,7 +245,8 @@ impl Pipe {
     fn push(&mut self, processor: Box<dyn Processor>, inputs: Vec<Lane>, outputs: usize) {
         let node = self.nodes.len();
         self.open.extend((0..outputs).map(|output| Lane { node, output }));
-        self.nodes.push(PipeNode { processor, inputs, outputs, header: self.header.clone(), step: None });
+        let header = self.header.clone();
+        self.nodes.push(PipeNode { processor, inputs, outputs, header, step: None, table: String::new() });
     }
 
     /// Takes over the processors and steps of `other`, and returns its lanes for the caller to connect.

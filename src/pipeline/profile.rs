@@ -11,6 +11,37 @@ pub struct ProcessorProfile {
     /// The positions of the processors that take its output.
     pub consumers: Vec<usize>,
     pub figures: Figures,
+    pub state: ProcessorState,
+}
+
+/// What a processor is doing, from the busiest to the idlest.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum ProcessorState {
+    Working,
+    /// It waits for a thread.
+    Ready,
+    /// It waits for something outside the graph.
+    Async,
+    PortFull,
+    NeedData,
+    /// None of its rows have been asked for yet.
+    #[default]
+    Dormant,
+    Finished,
+}
+
+impl ProcessorState {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Working => "working",
+            Self::Ready => "ready",
+            Self::Async => "awaits I/O",
+            Self::PortFull => "output full",
+            Self::NeedData => "needs input",
+            Self::Dormant => "not begun",
+            Self::Finished => "finished",
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default)]

@@ -8,7 +8,8 @@ use std::time::{Duration, Instant};
 use base::memory::Account;
 use parking_lot::Mutex;
 
-use crate::ProcessorProfile;
+use crate::executor::Observer;
+use crate::{Diagram, ProcessorProfile};
 
 /// A statement can run any number of pipelines, one for each round of a recursive query for example.
 const MAX_RUNS: usize = 100;
@@ -44,6 +45,13 @@ pub struct WriteProgress {
     pub bytes: u64,
 }
 
+/// How many rows an UPDATE or DELETE has changed. `None` if the statement asks for no change of that kind.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct ChangedRows {
+    pub updated: Option<u64>,
+    pub deleted: Option<u64>,
+}
+
 /// What all the pipelines of one statement have read and hold. Its clones share the figures, and any thread may poll them.
 #[derive(Clone, Debug)]
 pub struct Progress {
@@ -61,7 +69,10 @@ struct Counters {
     written_rows: AtomicU64,
     written_bytes: AtomicU64,
     has_sent_output: AtomicBool,
+    changed_rows: Mutex<ChangedRows>,
     runs: Mutex<VecDeque<Vec<ProcessorProfile>>>,
+    /// One for each pipeline that may be running, the latest last. `None` if nobody looks.
+    observers: Option<Mutex<Vec<Observer>>>,
 }
 
 impl Progress {
@@ -73,6 +84,12 @@ impl Progress {
     /// Like [`new`](Self::new), with a given account.
     pub fn charging(memory: Account) -> Self {
         Self { started: Instant::now(), memory, counters: Arc::default() }
+    }
+
+    /// Like [`new`](Self::new), for a statement whose [graph](Self::running_graph) may be looked at.
+    pub fn observed() -> Self {
+        let counters = Counters { observers: Some(Mutex::default()), ..Counters::default() };
+        Self { counters: counters.into(), ..Self::new() }
     }
 
     pub fn elapsed(&self) -> Duration {
@@ -109,6 +126,14 @@ impl Progress {
         self.counters.written_bytes.fetch_add(written.bytes, Relaxed);
     }
 
+    pub fn changed_rows(&self) -> ChangedRows {
+        *self.counters.changed_rows.lock()
+    }
+
+    pub fn set_changed_rows(&self, rows: ChangedRows) {
+        *self.counters.changed_rows.lock() = rows;
+    }
+
     /// Notes that output has gone where it cannot be taken back, so that the statement cannot start again.
     pub fn note_sent_output(&self) {
         self.counters.has_sent_output.store(true, Relaxed);
@@ -129,6 +154,23 @@ impl Progress {
     /// What the processors of the latest pipelines did, in the order in which those ended.
     pub fn runs(&self) -> Vec<Vec<ProcessorProfile>> {
         self.counters.runs.lock().clone().into()
+    }
+
+    /// The latest of the pipelines that are running, as it stands.
+    pub fn running_graph(&self) -> Option<Diagram> {
+        let observers = self.counters.observers.as_ref()?.lock().clone();
+        observers.iter().rev().find_map(Observer::diagram)
+    }
+
+    pub(crate) fn is_observed(&self) -> bool {
+        self.counters.observers.is_some()
+    }
+
+    pub(crate) fn add_observer(&self, observer: Observer) {
+        if let Some(mut observers) = self.counters.observers.as_ref().map(Mutex::lock) {
+            observers.retain(|earlier| !earlier.has_ended());
+            observers.push(observer);
+        }
     }
 
     pub(crate) fn add_run(&self, run: Vec<ProcessorProfile>) {

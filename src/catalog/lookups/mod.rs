@@ -6,10 +6,12 @@
 mod calls;
 mod hierarchy;
 mod lookup_table;
+mod manual;
 
 pub use calls::{bind, is_function};
 use expr::Expr;
 pub use lookup_table::LookupTable;
+pub use manual::FUNCTIONS;
 
 /// Whether the value of an expression can change with the rows of another table.
 pub(crate) fn is_used_by(expression: &Expr) -> bool {

@@ -10,18 +10,21 @@ use std::time::{Duration, Instant};
 use base::Cancellation;
 use base::readable::{bytes, digits, quantity, shortened};
 use indicatif::{HumanDuration, ProgressBar, ProgressDrawTarget, ProgressStyle};
-use keys::Keys;
+use keys::{Keys, Panel};
 use nix::sys::resource::{UsageWho, getrusage};
 use nix::sys::time::TimeValLike;
-use pipeline::{Progress, ReadProgress};
+use pipeline::{ChangedRows, Progress, ReadProgress};
 use unicode_width::UnicodeWidthStr;
 
 use crate::flags::ProgressMode;
-use crate::style::terminal_width;
+use crate::style::{dimmed, terminal_width};
 use crate::table::counted;
 
 /// A statement that ends sooner shows nothing.
 const INTERVAL: Duration = Duration::from_millis(100);
+
+/// One that takes longer is worth telling of the keys.
+const TIME_BEFORE_HINT: Duration = Duration::from_secs(1);
 
 /// Drawn on stderr until it is stopped.
 pub struct ProgressLine {
@@ -54,7 +57,7 @@ impl ProgressLine {
                     true => "Cancelling query.".into(),
                     false => line(&progress, load.cores(), terminal_width().saturating_sub(3)),
                 }];
-                lines.extend(keys.as_mut().is_some_and(Keys::want_metrics).then(|| metrics(&progress)));
+                lines.extend(keys.as_mut().and_then(|keys| panel(keys.wanted_panel(), &progress)));
                 bar.set_message(lines.join("\n"));
                 bar.tick();
                 has_drawn = true;
@@ -69,6 +72,18 @@ impl ProgressLine {
     pub fn stop(self) -> String {
         let _ = self.stop.send(());
         self.painter.join().unwrap_or_default()
+    }
+}
+
+fn panel(wanted: Option<Panel>, progress: &Progress) -> Option<String> {
+    match wanted {
+        Some(Panel::Metrics) => Some(metrics(progress)),
+        Some(Panel::Graph) => Some(match progress.running_graph() {
+            Some(graph) => graph.tree(true, terminal_width().saturating_sub(1)).join("\n"),
+            None => dimmed("  No pipeline is running here."),
+        }),
+        None if progress.elapsed() < TIME_BEFORE_HINT => None,
+        None => Some(dimmed("  Tab shows the graph, Space more figures, and Ctrl-C stops.")),
     }
 }
 
@@ -131,13 +146,13 @@ fn metrics(progress: &Progress) -> String {
 /// One line, with as many figures as fit. `rows` are those of the result, if there was one.
 pub fn footer(rows: Option<u64>, progress: &Progress) -> String {
     let read = progress.snapshot();
-    let outcome = match (rows, progress.written().rows) {
-        (Some(rows), _) => format!("{} in set.", counted(rows, "row")),
-        (None, 0) => "Ok.".into(),
-        (None, written) => format!("{} inserted.", counted(written, "row")),
-    };
+    let ChangedRows { updated, deleted } = progress.changed_rows();
+    let inserted = Some(progress.written().rows).filter(|&written| written > 0 && rows.is_none());
+    let counts = [(rows, "in set"), (inserted, "inserted"), (updated, "updated"), (deleted, "deleted")];
+    let phrases = counts.into_iter().filter_map(|(count, verb)| Some(format!("{} {verb}", counted(count?, "row"))));
+    let outcome = phrases.reduce(|first, next| format!("{first}, {next}")).unwrap_or("Ok".into());
     let seconds = progress.elapsed().as_secs_f64();
-    let time = format!("{outcome} Elapsed: {seconds:.3} sec.");
+    let time = format!("{outcome}. Elapsed: {seconds:.3} sec.");
     let [with_rates, without_rates] = match read.rows {
         ..1000 => Default::default(),
         rows => [

@@ -9,6 +9,7 @@ use formats::Format;
 use syntax::ast::{self, Outfile, OutfileMode};
 
 use super::{Next, Output, Shell, help};
+use crate::flags::Role;
 use crate::script::Script;
 use crate::style::terminal_width;
 
@@ -34,6 +35,7 @@ pub const COMMANDS: &[Command] = &[
     command(&[r"\d", ".tables"], "[NAME]", "List the tables, or describe a table or file", describe),
     command(&[".schema"], "[NAME]", "Show how the tables were created", schema),
     command(&[r"\c"], "DATABASE", "Use another database", |shell, name| ask(shell, &format!("USE {name}"))),
+    command(&[".open"], "PATH", "Open a file as a table, or a folder of tables", open),
     command(&[r"\h"], "WORD", "Explain a function, setting or other word", explain),
     command(&[r"\plot"], "[FILE.svg]", "Draw the last result", plot),
     command(&[".last"], "", "Show all of the last result", |shell, _| ask(shell, ALL_OF_LAST)),
@@ -54,6 +56,8 @@ const ALL_OF_LAST: &str = "SELECT * FROM _ SETTINGS output_format_pretty_max_row
 /// SHOW TABLES would leave out the temporary ones.
 pub const LIST_TABLES: &str =
     "SELECT name FROM system.tables WHERE database = currentDatabase() OR is_temporary ORDER BY name";
+const LIST_ALL_TABLES: &str =
+    "SELECT name FROM system.tables WHERE engine != 'View' AND lower(database) NOT IN ('system', 'information_schema')";
 const WAYS_TO_LEAVE: &[&str] = &["exit", "quit", "logout", "q", ":q"];
 
 const MORE_HELP: &str = r"
@@ -64,7 +68,7 @@ const MORE_HELP: &str = r"
   EXPLAIN ANALYZE SELECT …   Run a query, and draw where its time went
 
 Tab completes. Ctrl-R and Ctrl-T search the history. Alt-Enter adds a line.
-While a query runs, Ctrl-C stops it and Space shows its metrics.
+While a query runs, Ctrl-C stops it, Tab shows its graph and Space its figures.
 ";
 
 pub fn is_command(input: &str) -> bool {
@@ -129,6 +133,27 @@ fn schema(shell: &mut Shell, name: &str) -> Result<Next> {
     };
     let names = if name.is_empty() { all()? } else { vec![name.into()] };
     ask(shell, &String::from_iter(names.iter().map(|name| format!("SHOW CREATE TABLE {name};"))))
+}
+
+/// As on the command line, a file becomes a table and a folder is where tables are kept.
+fn open(shell: &mut Shell, path: &str) -> Result<Next> {
+    let path = Path::new(unquoted(path));
+    if shell.flags.role == Role::Client {
+        bail!(BadArguments, "`granula client` uses the server's tables, and opens none of its own");
+    }
+    if path.is_file() {
+        return shell.open_as_table(path).map(|()| Next::Prompt);
+    }
+    if !path.is_dir() && Format::by_path(path).is_some() {
+        bail!(FileDoesntExist, "there is no file `{}`", path.display());
+    }
+    let only_passing = if shell.flags.folder().is_some() { " AND (is_temporary OR engine = 'Memory')" } else { "" };
+    if let Some(table) = shell.session.borrow().ask(&format!("{LIST_ALL_TABLES}{only_passing}"))?.first() {
+        let error =
+            error!(BadArguments, "the table `{table}` would be lost, since it lasts only as long as this shell");
+        return Err(error.with_hint("drop it first, or open the folder in another shell"));
+    }
+    Ok(Next::Open(path.into()))
 }
 
 fn explain(shell: &mut Shell, topic: &str) -> Result<Next> {

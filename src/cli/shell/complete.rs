@@ -32,7 +32,7 @@ pub fn words(session: &Session, text: &str, cursor: usize) -> (usize, Vec<String
     let start = before.trim_end_matches(|letter: char| letter.is_alphanumeric() || letter == '_').len();
     let (start, mut known) = match before.split_once(' ') {
         None if before.starts_with(['\\', '.']) => (0, vec![owned(COMMANDS.iter().flat_map(|command| command.names))]),
-        Some((command @ (r"\i" | ".read" | ".once" | r"\o" | ".output"), _)) => {
+        Some((command @ (r"\i" | ".read" | ".open" | ".once" | r"\o" | ".output"), _)) => {
             return paths(before, command.len() + 1, "");
         }
         Some((r"\d" | ".schema", _)) => (start, vec![tables(session, "")]),

@@ -32,7 +32,9 @@ pub fn explain(topic: &str, settings: &Settings, width: usize) -> Result<String>
         let description = wrapped(setting.description, width);
         return Ok(format!("{topic} = {} (default: {})\n{description}", setting.value, setting.default));
     }
-    if let Some(about) = abouts().find(|about| about.names().any(|name| name == topic)) {
+    // A word such as `in` also begins a clause, which the manual says more about.
+    let is_keyword = syntax::KEYWORDS.iter().any(|word| word.eq_ignore_ascii_case(topic));
+    if let Some(about) = abouts().find(|about| !is_keyword && about.names().any(|name| name == topic)) {
         return Ok(entry(about, width));
     }
     let mut parts = Vec::from_iter(function_in(topic).map(|about| entry(about, width)));
@@ -49,9 +51,7 @@ pub fn explain(topic: &str, settings: &Settings, width: usize) -> Result<String>
 }
 
 pub fn abouts() -> impl Iterator<Item = &'static About> {
-    let registry = functions::registry();
-    let scalars = registry.scalars().iter().map(|function| &function.about);
-    scalars.chain(registry.aggregates().iter().map(|function| &function.about))
+    interpreter::all_functions().map(|(about, _)| about)
 }
 
 /// The function that a name means in another case, or the aggregate that it adds combinators to.
@@ -59,7 +59,7 @@ fn function_in(name: &str) -> Option<&'static About> {
     let registry = functions::registry();
     let beginnings = (1..=name.len()).rev().filter(|_| registry.is_aggregate(name));
     let aggregate = || beginnings.filter_map(|end| Some(&registry.aggregate(name.get(..end)?)?.about)).next();
-    registry.scalar(name).map(|function| &function.about).or_else(aggregate)
+    abouts().find(|about| about.names().any(|known| known.eq_ignore_ascii_case(name))).or_else(aggregate)
 }
 
 fn entry(about: &About, width: usize) -> String {

@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::Ordering::Relaxed;
 
 use base::readable::harmless;
-use base::{Code, Result};
+use base::{Code, Result, Settings};
 use editor::Editor;
 use formats::Format;
 use interpreter::Session;
@@ -32,6 +32,7 @@ struct Shell<'a> {
     /// Shared with the editor, which asks it for names to complete.
     session: &'a RefCell<Session>,
     console: &'a mut Console,
+    flags: &'a Flags,
     progress_mode: ProgressMode,
     last_input: String,
     output: Option<Output>,
@@ -52,17 +53,27 @@ enum Next {
     Prompt,
     /// A prompt with this text in it.
     Offer(String),
+    /// A new shell on this folder.
+    Open(PathBuf),
     Leave,
 }
 
-pub fn run(mut session: Session, console: &mut Console, flags: &Flags, signals: &Signals) -> Result<()> {
+/// What `.open` asks for: that the program start again on another folder.
+pub struct Reopening {
+    pub folder: PathBuf,
+    pub settings: Settings,
+}
+
+pub fn run(mut session: Session, console: &mut Console, flags: &Flags, signals: &Signals) -> Result<Option<Reopening>> {
     signals.is_in_shell.store(true, Relaxed);
     // Scripts could read standard input as a table, but from here on it is the keyboard.
     session.input.take_if(|input| matches!(input.file.input, sources::file::Input::Stdin(_)) && is_keyboard());
     session.stdin.take_if(|_| is_keyboard());
     session.keeps_last_result = true;
     console.default_format = Format::by_name("PrettyCompact");
-    console.print_line(format!("granula {}. {}\n", env!("CARGO_PKG_VERSION"), dimmed(r"Type \? for help.")))?;
+    let place = flags.folder().map(|folder| harmless(&format!("Tables are kept in {}. ", folder.display())));
+    let advice = dimmed(&(place.unwrap_or_default() + r"Type \? for help."));
+    console.print_line(format!("granula {}. {advice}\n", env!("CARGO_PKG_VERSION")))?;
 
     let session = &RefCell::new(session);
     let mut editor = Editor::new(session, &flags.shell)?;
@@ -70,6 +81,7 @@ pub fn run(mut session: Session, console: &mut Console, flags: &Flags, signals: 
     let mut shell = Shell {
         session,
         console,
+        flags,
         progress_mode,
         last_input: String::new(),
         output: None,
@@ -90,6 +102,9 @@ pub fn run(mut session: Session, console: &mut Console, flags: &Flags, signals: 
         match shell.take(input.trim()) {
             Ok(Next::Prompt) => {}
             Ok(Next::Offer(text)) => offered = text,
+            Ok(Next::Open(folder)) => {
+                return Ok(Some(Reopening { folder, settings: session.borrow().settings.clone() }));
+            }
             Ok(Next::Leave) => break,
             Err(error) if error.is_broken_pipe() => return Err(error),
             Err(error) => report::print(&error, None),
@@ -97,7 +112,7 @@ pub fn run(mut session: Session, console: &mut Console, flags: &Flags, signals: 
     }
     // From here on, Ctrl-C ends the wait for merges.
     signals.is_in_shell.store(false, Relaxed);
-    shell.console.print_line("Bye.")
+    shell.console.print_line("Bye.").map(|()| None)
 }
 
 fn is_keyboard() -> bool {
@@ -179,7 +194,7 @@ impl Shell<'_> {
         });
         let redirected = parsed.zip(self.output.as_ref()).map(|(command, output)| commands::into_file(command, output));
 
-        let progress = Progress::new();
+        let progress = Progress::observed();
         let report = match &redirected {
             Some(sql) => self
                 .console

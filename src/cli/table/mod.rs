@@ -2,6 +2,7 @@
 
 mod description;
 mod fit;
+mod summary;
 
 use std::io::{self, Write};
 
@@ -12,6 +13,7 @@ use comfy_table::{Attribute, Cell, CellAlignment, ContentLineStyle, LineStyle, T
 pub use description::Description;
 use fit::WidthRange;
 use formats::{Summary, Writer};
+pub use summary::DataSummary;
 use text::{JsonSpelling, Printer, Style};
 use unicode_width::UnicodeWidthStr;
 

@@ -35,9 +35,10 @@ pub fn interpret(execution: &Execution, explain: &Explain) -> Result<Rows> {
             plan(execution, explain)?.explain(Detail { actions, header, indexes })
         }
         ExplainKind::Pipeline | ExplainKind::Analyze => {
-            let draws = explain.kind == ExplainKind::Analyze && execution.drawing_width.is_some();
-            let [header, graph, compact] = switches(explain, [("header", false), ("graph", draws), ("compact", true)])?;
+            let [header, graph, compact] = switches(explain, [("header", false), ("graph", false), ("compact", true)])?;
+            let is_plain_analyze = explain.kind == ExplainKind::Analyze && explain.options.is_empty();
             match (diagram(execution, explain)?, execution.drawing_width) {
+                (diagram, Some(width)) if is_plain_analyze => diagram.tree(false, width),
                 (diagram, _) if !graph => diagram.text(header),
                 (diagram, Some(width)) => diagram.boxes(header, width),
                 (diagram, None) => diagram.dot(header, compact),

@@ -25,6 +25,7 @@ mod system;
 use base::{Result, bail};
 pub use describe::COLUMNS as DESCRIBE_COLUMNS;
 pub use insert::read_data;
+pub use summarize::COLUMNS as SUMMARIZE_COLUMNS;
 use syntax::ast::Statement;
 
 use crate::execution::Execution;

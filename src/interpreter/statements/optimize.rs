@@ -69,7 +69,7 @@ pub fn interpret(execution: &Execution, optimize: &ast::Optimize) -> Result<()> 
     super::rollup::apply(execution, &table, partition.as_deref())?;
     let expired = if optimize.is_final { Expired::Rows } else { Expired::by_settings(&table.definition) };
     let expiry = expiry(execution, &table, optimize.partition.as_ref(), expired)?;
-    expiry.map_or(Ok(()), |expiry| expiry.apply(directory, table.entry.id, &work, &|_| Ok(()), &|_| Ok(())))
+    expiry.map_or(Ok(()), |expiry| expiry.apply(directory, table.entry.id, &work, &|_| Ok(()), &|_| Ok(())).map(drop))
 }
 
 /// The stored columns that DEDUPLICATE BY names.

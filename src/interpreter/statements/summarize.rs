@@ -17,6 +17,9 @@ use crate::execution::Execution;
 use crate::output::Rows;
 use crate::system::{Listing, row};
 
+pub const COLUMNS: [&str; 10] =
+    ["column", "type", "nulls", "distinct", "min", "q25", "median", "q75", "max", "histogram"];
+
 const MAX_SAMPLED: usize = 40_000;
 const BARS: usize = 10;
 const AGGREGATES: [&str; 4] = ["count", "uniq", "min", "max"];

@@ -18,6 +18,7 @@ pub(crate) use listing::row;
 pub use listing::{Cell, Listing};
 pub use processes::processes;
 use processes::{finished, running};
+pub use program::all_functions;
 use sources::Numbers;
 pub use standard::standard_view;
 use table::{ChunkTable, Table};

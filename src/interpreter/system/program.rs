@@ -7,10 +7,17 @@ use formats::Format;
 
 use super::{Listing, row};
 
-pub fn functions(compiler: &Compiler) -> Result<Listing> {
+/// The entry of every built-in function, and whether it is an aggregate. A window function counts as one.
+pub fn all_functions() -> impl Iterator<Item = (&'static About, bool)> {
     let registry = functions::registry();
-    let scalars = registry.scalars().iter().map(|function| (&function.about, false));
-    let all = scalars.chain(registry.aggregates().iter().map(|function| (&function.about, true)));
+    let scalars = registry.scalars().iter().map(|function| &function.about);
+    let scalars =
+        scalars.chain(planner::SPECIAL_FUNCTIONS).chain(catalog::lookups::FUNCTIONS.iter().copied().flatten());
+    let aggregates = registry.aggregates().iter().map(|function| &function.about).chain(planner::WINDOW_FUNCTIONS);
+    scalars.map(|about| (about, false)).chain(aggregates.map(|about| (about, true)))
+}
+
+pub fn functions(compiler: &Compiler) -> Result<Listing> {
     let under_each_name = |(about, is_aggregate): (&'static About, bool)| {
         let examples =
             Vec::from_iter(about.examples().map(|(call, result)| format!("SELECT {call} -- {result}"))).join("\n");
@@ -36,7 +43,7 @@ pub fn functions(compiler: &Compiler) -> Result<Listing> {
     Ok(Listing(
         "name String, is_aggregate UInt8, case_insensitive UInt8, alias_to String, create_query String, origin String, \
          description String, examples String",
-        all.flat_map(under_each_name).chain(created).collect(),
+        all_functions().flat_map(under_each_name).chain(created).collect(),
     ))
 }
 

@@ -5,7 +5,7 @@ use base::readable::harmless;
 use unicode_width::UnicodeWidthStr;
 
 use super::canvas::Canvas;
-use super::{Diagram, Group};
+use super::{Diagram, Flow, Group};
 use crate::port::NodeId;
 
 /// Drawing recurses, and nobody would read a picture of more groups.
@@ -27,17 +27,7 @@ struct Drawing<'a> {
 impl Diagram {
     /// The first layout that fits into `width` cells, or else [`Diagram::text`].
     pub fn boxes(&self, with_headers: bool, width: usize) -> Vec<String> {
-        let mut groups = Vec::from_iter(self.groups(true).into_values().flatten());
-        groups.sort();
-        let mut group_of = vec![0; self.nodes.len()];
-        for (index, group) in groups.iter().enumerate() {
-            group.iter().for_each(|&node| group_of[node] = index);
-        }
-        let mut is_consumed = vec![false; groups.len()];
-        let producers = Vec::from_iter(groups.iter().map(|group| {
-            let inputs = group.iter().flat_map(|&node| &self.nodes[node].inputs).map(|&input| group_of[input]);
-            Vec::from_iter(inputs.filter(|&producer| !std::mem::replace(&mut is_consumed[producer], true)))
-        }));
+        let Flow { groups, producers, ends } = self.flow();
         let draw = |&(shows_lanes, line_width): &(bool, usize)| {
             let drawing = Drawing {
                 diagram: self,
@@ -47,8 +37,7 @@ impl Diagram {
                 shows_lanes,
                 line_width,
             };
-            let last = (0..groups.len()).filter(|&group| !is_consumed[group]);
-            Canvas::beside(last.map(|group| drawing.draw(group, 0)).collect())
+            Canvas::beside(ends.iter().map(|&group| drawing.draw(group, 0)).collect())
         };
         match LAYOUTS.iter().filter(|_| groups.len() <= MAX_GROUPS).map(draw).find(|canvas| canvas.width <= width) {
             Some(canvas) => canvas.lines.iter().map(|line| line.trim_end().to_owned()).collect(),

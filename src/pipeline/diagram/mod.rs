@@ -1,9 +1,11 @@
-//! Pictures of a pipe, for `EXPLAIN PIPELINE` and `EXPLAIN ANALYZE`: as indented [text], as [DOT](dot), or as [boxes].
+//! Pictures of a pipe, for `EXPLAIN PIPELINE`, `EXPLAIN ANALYZE` and the shell's progress: as indented [text], as
+//! [DOT](dot), as [boxes], or as a [tree].
 
 mod boxes;
 mod canvas;
 mod dot;
 mod text;
+mod tree;
 
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -13,22 +15,27 @@ use column::{Field, Header};
 
 use crate::pipe::Step;
 use crate::port::NodeId;
-use crate::{Figures, Pipe, ProcessorProfile};
+use crate::{Figures, Pipe, ProcessorProfile, ProcessorState};
 
 const BOTTLENECK: &str = "◀ bottleneck";
 
 /// The shape of a pipe, which is kept after the pipe has run.
+#[derive(Clone)]
 pub struct Diagram {
     nodes: Vec<Node>,
     steps: Vec<Step>,
     /// One for each node once the pipe has run, and none before.
     figures: Vec<Figures>,
+    states: Vec<ProcessorState>,
     /// The group of processors that together worked longest.
     bottleneck: Vec<NodeId>,
 }
 
+#[derive(Clone)]
 struct Node {
     name: String,
+    /// What it reads, if it is a source and that has a name.
+    table: String,
     /// The producer of each input.
     inputs: Vec<NodeId>,
     outputs: usize,
@@ -39,23 +46,35 @@ struct Node {
 /// The parallel copies of a processor that one step added, usually one for each lane.
 type Group = Vec<NodeId>;
 
+/// The groups of a diagram as trees: each is taken to feed just one other.
+struct Flow {
+    groups: Vec<Group>,
+    /// For each group, the positions of those that feed it.
+    producers: Vec<Vec<usize>>,
+    /// The positions of the groups that feed none.
+    ends: Vec<usize>,
+}
+
 impl Pipe {
     pub fn diagram(&self) -> Diagram {
         let nodes = self.nodes.iter().map(|node| Node {
             name: node.processor.name(),
+            table: node.table.clone(),
             inputs: node.inputs.iter().map(|lane| lane.node).collect(),
             outputs: node.outputs,
             header: node.header.clone(),
             step: node.step,
         });
-        Diagram { nodes: nodes.collect(), steps: self.steps.clone(), figures: Vec::new(), bottleneck: Vec::new() }
+        let steps = self.steps.clone();
+        Diagram { nodes: nodes.collect(), steps, figures: Vec::new(), states: Vec::new(), bottleneck: Vec::new() }
     }
 }
 
 impl Diagram {
     /// Adds the figures of the pipe's run.
     pub fn measured(mut self, run: &[ProcessorProfile]) -> Self {
-        self.figures = run.iter().take(self.nodes.len()).map(|profile| profile.figures).collect();
+        let own = run.iter().take(self.nodes.len());
+        (self.figures, self.states) = own.map(|profile| (profile.figures, profile.state)).unzip();
         let groups = self.groups(true).into_values().flatten();
         self.bottleneck = groups.max_by_key(|group| self.total(group).work).unwrap_or_default();
         self
@@ -77,6 +96,22 @@ impl Diagram {
             }
         }
         steps
+    }
+
+    fn flow(&self) -> Flow {
+        let mut groups = Vec::from_iter(self.groups(true).into_values().flatten());
+        groups.sort();
+        let mut group_of = vec![0; self.nodes.len()];
+        for (index, group) in groups.iter().enumerate() {
+            group.iter().for_each(|&node| group_of[node] = index);
+        }
+        let mut is_consumed = vec![false; groups.len()];
+        let producers = Vec::from_iter(groups.iter().map(|group| {
+            let inputs = group.iter().flat_map(|&node| &self.nodes[node].inputs).map(|&input| group_of[input]);
+            Vec::from_iter(inputs.filter(|&producer| !std::mem::replace(&mut is_consumed[producer], true)))
+        }));
+        let ends = (0..groups.len()).filter(|&group| !is_consumed[group]).collect();
+        Flow { groups, producers, ends }
     }
 
     /// Such as `NumbersRange × 2 0 → 1`.
@@ -110,7 +145,9 @@ impl Diagram {
             true => format!("{} rows", readable::digits(output_rows)),
             false => format!("{} → {} rows", readable::digits(input_rows), readable::digits(output_rows)),
         };
-        let mut notes = vec![rows, format!("work {}", time(work)), format!("wait {}", time(input_wait + output_wait))];
+        let mut notes =
+            Vec::from_iter(Some(readable::harmless(&self.nodes[group[0]].table)).filter(|name| !name.is_empty()));
+        notes.extend([rows, format!("work {}", time(work)), format!("wait {}", time(input_wait + output_wait))]);
         notes.extend(self.bottleneck.contains(&group[0]).then(|| BOTTLENECK.into()));
         notes
     }

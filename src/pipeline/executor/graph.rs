@@ -13,7 +13,7 @@ use base::{Error, Result, error, watch};
 use super::doorbell::Doorbell;
 use crate::pipe::Lane;
 use crate::port::{Agenda, Connection, NodeId, Port};
-use crate::{Figures, Output, Pipe, Ports, Processor, ProcessorProfile, QueryContext, Status};
+use crate::{Figures, Output, Pipe, Ports, Processor, ProcessorProfile, ProcessorState, QueryContext, Status};
 
 /// Tells apart the threads that work on one graph.
 pub(super) type WorkerId = usize;
@@ -67,6 +67,20 @@ enum Phase {
     /// It has been lent to a worker, and not prepared since.
     Working,
     Finished,
+}
+
+impl From<Phase> for ProcessorState {
+    fn from(phase: Phase) -> Self {
+        match phase {
+            Phase::Dormant => Self::Dormant,
+            Phase::Waiting(Status::PortFull) => Self::PortFull,
+            Phase::Waiting(Status::Async) => Self::Async,
+            Phase::Waiting(_) => Self::NeedData,
+            Phase::Queued(_) => Self::Ready,
+            Phase::Working => Self::Working,
+            Phase::Finished => Self::Finished,
+        }
+    }
 }
 
 /// A queued node, and the worker whose last task led to that.
@@ -318,16 +332,22 @@ impl ExecutingGraph {
 
     /// Drops every processor and chunk, and tells what each processor did.
     pub fn clear(&mut self) -> Vec<ProcessorProfile> {
-        let Self { nodes, connections, .. } = mem::replace(self, Self::new(self.doorbell.clone()));
+        mem::replace(self, Self::new(self.doorbell.clone())).profiles()
+    }
+
+    /// What each processor has done so far.
+    pub fn profiles(&self) -> Vec<ProcessorProfile> {
+        let connections = &self.connections;
         let rows =
             |ports: &[usize]| ports.iter().map(|&port| connections[port].rows.get()).fold(0, u64::saturating_add);
-        let profile = |Node { name, step, inputs, outputs, figures, .. }| ProcessorProfile {
-            name,
-            step,
-            consumers: outputs.iter().map(|&output| connections[output].consumer).collect(),
-            figures: Figures { input_rows: rows(&inputs), output_rows: rows(&outputs), ..figures },
+        let profile = |node: &Node| ProcessorProfile {
+            name: node.name.clone(),
+            step: node.step.clone(),
+            consumers: node.outputs.iter().map(|&output| connections[output].consumer).collect(),
+            figures: Figures { input_rows: rows(&node.inputs), output_rows: rows(&node.outputs), ..node.figures },
+            state: node.phase.into(),
         };
-        nodes.into_iter().map(profile).collect()
+        self.nodes.iter().map(profile).collect()
     }
 }
 

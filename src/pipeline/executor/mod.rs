@@ -10,6 +10,7 @@ use std::sync::Arc;
 use base::Result;
 
 pub use self::pulling::PullingExecutor;
+pub(crate) use self::scheduler::Observer;
 use self::scheduler::Scheduler;
 use crate::{Pipe, QueryContext};
 

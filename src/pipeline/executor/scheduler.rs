@@ -12,7 +12,7 @@
 //! The caller can do all the work alone and never waits for a helper to arrive. So pipelines may nest, or compete for a
 //! busy pool, without deadlock.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, OnceLock, Weak};
 use std::time::Duration;
 
 use base::{Error, Result, error};
@@ -21,7 +21,7 @@ use rayon::ThreadPool;
 
 use super::doorbell::Doorbell;
 use super::graph::{ExecutingGraph, WorkerId};
-use crate::{Pipe, QueryContext};
+use crate::{Diagram, Pipe, QueryContext};
 
 const CALLER: WorkerId = 0;
 
@@ -31,7 +31,26 @@ const LONGEST_SLEEP: Duration = Duration::from_millis(10);
 /// The caller's handle on a run. Dropping it stops the run, and returns when every processor has been dropped.
 pub(super) struct Scheduler(Arc<Shared>);
 
+/// Looks at a run from another thread, without keeping it alive.
+#[derive(Clone, Debug)]
+pub(crate) struct Observer(Weak<Shared>);
+
+impl Observer {
+    pub fn has_ended(&self) -> bool {
+        self.0.strong_count() == 0
+    }
+
+    /// The graph with its figures so far, unless the run has ended.
+    pub fn diagram(&self) -> Option<Diagram> {
+        let shared = self.0.upgrade()?;
+        let profiles = shared.state.lock().graph.profiles();
+        Some(shared.diagram.clone().filter(|_| !profiles.is_empty())?.measured(&profiles))
+    }
+}
+
 struct Shared {
+    /// Made only if the statement is observed.
+    diagram: Option<Diagram>,
     state: Mutex<State>,
     doorbell: Arc<Doorbell>,
     context: QueryContext,
@@ -65,6 +84,7 @@ impl State {
 impl Scheduler {
     /// `pipe` has no open lanes. Nothing runs yet.
     pub fn new(pipe: Pipe, context: &QueryContext, doorbell: Arc<Doorbell>) -> Self {
+        let diagram = context.progress.is_observed().then(|| pipe.diagram());
         let mut graph = ExecutingGraph::new(doorbell.clone());
         graph.add(pipe);
         let state = Mutex::new(State {
@@ -76,7 +96,9 @@ impl Scheduler {
             last_worker: CALLER,
             caller_sleeps: false,
         });
-        Self(Arc::new(Shared { state, doorbell, context: context.clone(), pool: OnceLock::new() }))
+        let shared = Arc::new(Shared { diagram, state, doorbell, context: context.clone(), pool: OnceLock::new() });
+        context.progress.add_observer(Observer(Arc::downgrade(&shared)));
+        Self(shared)
     }
 
     /// Works on the calling thread until the run ends or `has_result` holds. Whoever makes it true must ring the

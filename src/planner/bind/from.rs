@@ -299,8 +299,9 @@ impl Binder<'_> {
             apply_settings(Rc::make_mut(&mut settings), &function.settings)?;
         }
         let relation = self.catalog.table_function(name, &arguments, is_final, &settings)?;
+        let path = arguments.first().filter(|_| name == "file").map(ToText::to_text).unwrap_or_default();
         let source = self.sources.number(SourceName::Function { name: name.clone(), arguments }, is_final, &settings);
-        self.relation(String::new(), relation, Some(source), HashMap::new(), qualifiers)
+        self.relation(path, relation, Some(source), HashMap::new(), qualifiers)
     }
 
     pub fn table_function_arguments(&mut self, function: &ast::TableFunction) -> Result<Vec<Scalar>> {

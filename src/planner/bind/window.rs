@@ -3,7 +3,7 @@
 use base::{Result, bail, error};
 use column::kernels::SortOrder;
 use column::{AggregateSignature, DataType, Scalar, Value, common_type};
-use expr::Expr;
+use expr::{About, Expr};
 use operators::window::{Bound, Frame, FrameUnit, WindowFunction};
 use syntax::ast::{self, FrameBound};
 use text::ToText;
@@ -13,15 +13,8 @@ use super::deferred::{Clause, Deferred, DeferredKind};
 use super::totals::BoundTotals;
 use crate::plan::{Plan, SortKey, Step, WindowCall, default_of};
 
-#[rustfmt::skip]
-const FUNCTIONS: &[&str] = &[
-    "row_number", "rank", "dense_rank", "denserank", "percent_rank", "percentrank", "cume_dist", "ntile", "lag", "lead",
-    "laginframe", "leadinframe", "nth_value",
-];
-
-/// `name` is in lower case.
 pub fn is_window_function(name: &str) -> bool {
-    FUNCTIONS.contains(&name)
+    crate::WINDOW_FUNCTIONS.iter().flat_map(About::names).any(|known| known.eq_ignore_ascii_case(name))
 }
 
 #[derive(Clone)]

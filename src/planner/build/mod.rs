@@ -139,7 +139,8 @@ impl<'a> Builder<'a> {
             // The reading then ends at the same row each time, and leaves no gaps before it.
             request.lanes = 1;
         }
-        let stream = Stream { pipe: scan.table.read(request)?, slots, settings: self.settings }.end_step(name);
+        let pipe = scan.table.read(request)?.reading(&scan.name);
+        let stream = Stream { pipe, slots, settings: self.settings }.end_step(name);
         if scan.is_columnar() || scan.filters.is_empty() {
             return Ok(stream);
         }

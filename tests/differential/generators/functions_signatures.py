@@ -24,7 +24,7 @@ class Signature:
 
 def documented() -> dict[str, tuple[str, ...]]:
     """Each function of the reference with its aliases. An aggregate's name begins with `@`."""
-    scalars, aggregates = REFERENCE.read_text().split("\n## Aggregates\n")
+    scalars, aggregates = REFERENCE.read_text().split("\n## Window functions\n")[0].split("\n## Aggregates\n")
     entry = re.compile(r"^- \*\*`(\w+)`\*\*(?: \(also (.*?)\))?", re.MULTILINE)
     return {
         mark + name: tuple(alias for alias in re.findall(r"\w+", aliases) if not alias.endswith("ByNumber"))

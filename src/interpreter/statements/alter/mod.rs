@@ -15,9 +15,10 @@ use base::{Result, bail, error};
 use catalog::{Definition, Kind, Stored, TableEngine, inline, validate};
 use column::{Chunk, Field};
 use expr::{ColumnId, Evaluator, Expr};
-use mergetree::{Goal, LastMerge, Mutation, Schema, TableEntry, Work, merge_parts, virtual_columns};
+use mergetree::{Goal, LastMerge, Mutation, RowCounts, Schema, TableEntry, Work, merge_parts, virtual_columns};
 use partitions::PartChange;
 pub use partitions::{Selection, partition_id};
+use pipeline::ChangedRows;
 pub use rows::{Expired, expiry};
 use syntax::ast::{self, AlterAction, Element, PartitionAction};
 
@@ -68,7 +69,13 @@ pub fn interpret(execution: &Execution, alter: &ast::Alter) -> Result<()> {
     if table.definition.has_unique_keys() && !alteration.affected.is_empty() {
         drop_hidden_rows(execution, &table)?;
     }
-    alteration.commit()
+    let counts = alteration.commit()?;
+    let has = |is_wanted: fn(&AlterAction) -> bool| alter.actions.iter().any(is_wanted);
+    execution.context.progress.set_changed_rows(ChangedRows {
+        updated: has(|action| matches!(action, AlterAction::Update { .. })).then_some(counts.updated),
+        deleted: has(|action| matches!(action, AlterAction::Delete { .. })).then_some(counts.deleted),
+    });
+    Ok(())
 }
 
 /// Until a merge, a Join or Set stores the rows that lost to another of their key. They would show if that one went.
@@ -98,6 +105,8 @@ struct Alteration<'a> {
     last_column_id: u32,
     /// Each holds of some rows that change or go.
     affected: Vec<Expr>,
+    /// Those of them that come from an UPDATE.
+    updated: Vec<Expr>,
     kept: Expr,
     /// A part in which this is true of no row goes whole.
     keeps_part: Expr,
@@ -135,6 +144,7 @@ impl<'a> Alteration<'a> {
             columns,
             last_column_id: old.entry.last_column_id,
             affected: Vec::new(),
+            updated: Vec::new(),
             kept: Expr::truth(true),
             keeps_part: Expr::truth(true),
             part_changes: Vec::new(),
@@ -245,6 +255,7 @@ impl<'a> Alteration<'a> {
         }
         Ok(Mutation {
             affected: Expr::or(self.affected.clone()),
+            updated: Expr::or(self.updated.clone()),
             kept: self.kept.clone(),
             keeps_part: self.keeps_part.clone(),
             retyped: self.retyped(),
@@ -264,7 +275,7 @@ impl<'a> Alteration<'a> {
         retyped.map(|(state, _)| state.id).collect()
     }
 
-    fn commit(self) -> Result<()> {
+    fn commit(self) -> Result<RowCounts> {
         let Self { execution, old, .. } = &self;
         let new = self.altered();
         validate::table(&execution.without_reads().compiler(), &new)?;
@@ -284,14 +295,16 @@ impl<'a> Alteration<'a> {
                 |entry: &mut TableEntry| change(entry).map(|()| self.drop_projection_parts(entry, &mutation.to));
             return mutation.apply(directory, old.entry.id, &Work::new(&execution.context), &check, &change);
         }
-        let chunks =
-            (new.definition.engine()? == Some(TableEngine::Memory)).then(|| self.rows_in_memory()).transpose()?;
+        let mut counts = RowCounts::default();
+        let is_in_memory = new.definition.engine()? == Some(TableEngine::Memory);
+        let chunks = is_in_memory.then(|| self.rows_in_memory(&mut counts)).transpose()?;
         execution.transaction.commit_with_memory(old.key.scope(), |commit, memory| {
             let entry = commit.manifest.table_mut(&old.key.pair())?;
             change(entry.expect("a table that the commit has found unchanged"))?;
             memory.clear(old.entry.id);
             chunks.map_or(Ok(()), |chunks| memory.append(&new, chunks))
-        })
+        })?;
+        Ok(counts)
     }
 
     /// Takes from each part the projections that are cleared, and those that the table no longer has.
@@ -328,14 +341,17 @@ impl<'a> Alteration<'a> {
         Ok(())
     }
 
-    fn rows_in_memory(&self) -> Result<Vec<Chunk>> {
+    fn rows_in_memory(&self, counts: &mut RowCounts) -> Result<Vec<Chunk>> {
         let ids = ColumnId::positions(self.old.definition.stored().len());
         let mut kept = Evaluator::new(std::slice::from_ref(&self.kept), &ids)?;
         let mut values = Evaluator::new(&self.values()?, &ids)?;
+        let mut updated = Evaluator::new(&[Expr::or(self.updated.clone())], &ids)?;
         let mut chunks = Vec::new();
-        for chunk in self.execution.transaction.memory_chunks(self.old)? {
-            let chunk = chunk.filter(&kept.test(&chunk)?);
+        for old in self.execution.transaction.memory_chunks(self.old)? {
+            let chunk = old.filter(&kept.test(&old)?);
+            counts.deleted += (old.rows - chunk.rows) as u64;
             if !chunk.is_empty() {
+                counts.updated += updated.test(&chunk)?.count() as u64;
                 chunks.push(Chunk::new(
                     values.evaluate(&chunk)?.into_iter().map(|column| column.into_flat()).collect(),
                     chunk.rows,

@@ -151,7 +151,9 @@ impl Alteration<'_> {
             }
             values.push((column, self.bind(value)?));
         }
-        self.assign(self.rows_where(partition, Some(filter))?, values)?;
+        let rows = self.rows_where(partition, Some(filter))?;
+        self.updated.push(rows.clone());
+        self.assign(rows, values)?;
         let times = self.definition.ttl_times();
         let is_assigned = |name: &Name| assignments.iter().any(|assignment| assignment.column == *name);
         let changes_ttl = times.flat_map(ast::Expr::descendants).filter_map(ast::Expr::as_name).any(is_assigned);
