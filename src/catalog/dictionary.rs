@@ -13,6 +13,51 @@ use crate::{Definition, Kind, Stored};
 const LAYOUTS: [&str; 8] =
     ["FLAT", "HASHED", "SPARSE_HASHED", "HASHED_ARRAY", "RANGE_HASHED", "CACHE", "SSD_CACHE", "DIRECT"];
 
+/// How a lookup finds its row.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Search {
+    Key,
+    Prefix,
+    Polygon,
+    Pattern,
+}
+
+/// The layouts in which what is looked up is not a key itself.
+const SEARCHES: [(&str, Search); 6] = [
+    ("IP_TRIE", Search::Prefix),
+    ("POLYGON", Search::Polygon),
+    ("POLYGON_SIMPLE", Search::Polygon),
+    ("POLYGON_INDEX_EACH", Search::Polygon),
+    ("POLYGON_INDEX_CELL", Search::Polygon),
+    ("REGEXP_TREE", Search::Pattern),
+];
+
+impl Search {
+    pub(crate) fn of(dictionary: &Dictionary) -> Self {
+        SEARCHES.iter().find(|(layout, _)| *layout == dictionary.layout.kind.text).map_or(Self::Key, |known| known.1)
+    }
+}
+
+fn expect_searchable(dictionary: &Dictionary, definition: &Definition) -> Result<()> {
+    let type_of = |key: &Name| definition.position(&key.text).map(|column| definition.fields[column].data_type.plain());
+    let keys = Vec::from_iter(dictionary.primary_key.iter().filter_map(type_of));
+    let layout = &dictionary.layout.kind.text;
+    match (Search::of(dictionary), &keys[..]) {
+        (Search::Pattern, _) if dictionary.source.kind.text != "CLICKHOUSE" => {
+            bail!(NotImplemented, "the layout {layout} reads only from the source CLICKHOUSE")
+        }
+        (Search::Key, _) | (Search::Prefix | Search::Pattern, [DataType::String]) => Ok(()),
+        (Search::Polygon, [key]) => functions::Regions::new(&key.default_column(0), key).map(drop),
+        (Search::Polygon, _) => bail!(BadArguments, "the layout {layout} needs one key, a polygon"),
+        _ => bail!(BadArguments, "the layout {layout} needs one key, a String"),
+    }
+}
+
+/// The columns that a query sees. A tree shows its nodes, whose values are only templates for the attributes.
+pub(crate) fn visible_fields(definition: &Definition, dictionary: &Dictionary) -> Vec<Field> {
+    if Search::of(dictionary) == Search::Pattern { crate::lookups::node_fields() } else { definition.fields.clone() }
+}
+
 /// The attributes that are neither a key nor the end of a range.
 pub fn attribute_names(dictionary: &Dictionary) -> impl Iterator<Item = &Name> {
     let names = dictionary.attributes.iter().map(|attribute| &attribute.name);
@@ -56,9 +101,9 @@ pub fn declare(compiler: &Compiler, written: &ast::CreateDictionary) -> Result<D
     let mut dictionary = written.dictionary.clone();
     let Name { text: layout, span } = &dictionary.layout.kind;
     let plain = layout.strip_prefix("COMPLEX_KEY_").unwrap_or(layout);
-    if !LAYOUTS.contains(&plain) {
+    if !LAYOUTS.contains(&plain) && Search::of(&dictionary) == Search::Key {
         let error = error!(NotImplemented, "the layout {layout} is not implemented");
-        return Err(error.at(*span).suggest(plain, LAYOUTS));
+        return Err(error.at(*span).suggest(plain, LAYOUTS.into_iter().chain(SEARCHES.map(|known| known.0))));
     } else if (plain == "RANGE_HASHED") != dictionary.range.is_some() {
         return Err(error!(BadArguments, "RANGE and the layout RANGE_HASHED need each other").at(*span));
     }
@@ -79,6 +124,7 @@ pub fn declare(compiler: &Compiler, written: &ast::CreateDictionary) -> Result<D
     }
     let definition = Definition::of_dictionary(dictionary.clone(), written.comment.clone())?;
     compiler.declare_columns(&definition.schema.columns, &[])?;
+    expect_searchable(&dictionary, &definition).map_err(|error| error.at(dictionary.layout.kind.span))?;
     source(compiler, &dictionary, &definition, compiler.transaction.database)
         .map_err(|error| error.at(dictionary.source.kind.span))?;
     Ok(definition)
@@ -105,14 +151,17 @@ pub(crate) fn whole_source(compiler: &Compiler, table: &Stored, dictionary: &Dic
 /// Gives the columns of the dictionary by name, though perhaps not in their types.
 pub(crate) fn query(compiler: &Compiler, table: &Stored, dictionary: &Dictionary) -> Result<ast::Query> {
     let span = Span::default();
-    let fields = &table.definition.fields;
+    let fields = visible_fields(&table.definition, dictionary);
+    let is_tree = Search::of(dictionary) == Search::Pattern;
+    let node_names = fields.iter().map(|field| Name::new(&field.name));
     let source = source(compiler, dictionary, &table.definition, &table.key.database)?;
     let mut first = ast::TableExpr::new(source, span);
     // A query that does not give the attributes by name gives them in order.
     if let TableSource::Subquery(query) = &first.source {
         let header = compiler.planner.plan(query)?.header().clone();
         if fields.iter().any(|field| header.iter().all(|given| given.name != field.name)) {
-            first.columns = dictionary.attributes.iter().map(|attribute| attribute.name.clone()).collect();
+            let declared = dictionary.attributes.iter().map(|attribute| attribute.name.clone());
+            first.columns = if is_tree { node_names.clone().collect() } else { declared.collect() };
         }
     }
     let column = |ast::Attribute { name, expression, .. }: &ast::Attribute| match expression {
@@ -125,14 +174,26 @@ pub(crate) fn query(compiler: &Compiler, table: &Stored, dictionary: &Dictionary
     filter.iter_mut().try_for_each(|query| qualifier.query(query))?;
     let keys = dictionary.primary_key.iter().cloned().map(ast::Expr::identifier).collect();
     let one_for_each = ast::LimitBy { limit: ast::Expr::literal(ast::Literal::Integer(1), span), offset: None, keys };
-    Ok(ast::Query::from(ast::Select {
-        columns: dictionary.attributes.iter().map(column).collect(),
+    let rows = ast::Query::from(ast::Select {
+        columns: match is_tree {
+            true => node_names.map(ast::Expr::identifier).collect(),
+            false => dictionary.attributes.iter().map(column).collect(),
+        },
         from: Some(ast::FromClause { first, steps: Vec::new() }),
         filter: filter.map(|query| query.first_select().columns[0].clone()),
-        limit_by: dictionary.range.is_none().then_some(one_for_each),
+        limit_by: (dictionary.range.is_none() && !is_tree).then_some(one_for_each),
         settings: dictionary.settings.clone(),
         ..ast::Select::default()
-    }))
+    });
+    if Search::of(dictionary) == Search::Prefix { with_lengths(rows, &dictionary.primary_key[0]) } else { Ok(rows) }
+}
+
+/// The same rows, in which a lone address has become a prefix of its full length.
+fn with_lengths(rows: ast::Query, prefix: &Name) -> Result<ast::Query> {
+    let prefix = ast::Expr::identifier(prefix.clone());
+    let length = format!("multiIf({prefix} LIKE '%/%', '', {prefix} LIKE '%:%', '/128', '/32')");
+    let columns = syntax::parse_query(&format!("SELECT * REPLACE ({prefix} || {length} AS {prefix})"))?;
+    Ok(ast::Select::of(columns.first_select().columns.clone(), TableSource::Subquery(rows), Span::default()).into())
 }
 
 /// A table that is named without its database is in `database`.

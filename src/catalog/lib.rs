@@ -6,6 +6,7 @@
 //!
 //! The public modules each serve one step in the life of a definition, or one kind of table.
 
+pub mod buffer_engine;
 mod compiler;
 mod definition;
 pub mod dictionary;

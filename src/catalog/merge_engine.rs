@@ -70,8 +70,11 @@ pub fn matching_tables(compiler: &Compiler, arguments: &[ast::Expr], own: Option
     Ok(found)
 }
 
-/// `None` for a table of another engine.
+/// A Buffer is read as a Merge of its destination alone. `None` for a table of any other engine.
 pub fn merged_tables(compiler: &Compiler, table: &Stored) -> Result<Option<Vec<Stored>>> {
+    if table.definition.engine()? == Some(TableEngine::Buffer) {
+        return Ok(crate::buffer_engine::destination(compiler, table)?.map(|destination| vec![destination]));
+    }
     let is_merge = table.definition.engine()? == Some(TableEngine::Merge);
     is_merge.then(|| matching_tables(compiler, table.definition.engine_arguments(), Some(&table.key))).transpose()
 }

@@ -50,9 +50,10 @@ pub fn relation(compiler: &Compiler, table: &Stored, is_final: bool, settings: &
     let view = |query, columns| Ok(Relation::View { query, columns, hidden: Vec::new(), zone: definition.zone()? });
     match &definition.kind {
         Kind::View(query) => view(query.clone(), definition.fields.clone()),
-        Kind::Dictionary(dictionary) => {
-            view(crate::dictionary::query(compiler, table, dictionary)?, definition.fields.clone())
-        }
+        Kind::Dictionary(dictionary) => view(
+            crate::dictionary::query(compiler, table, dictionary)?,
+            crate::dictionary::visible_fields(definition, dictionary),
+        ),
         Kind::MaterializedView { to: Some(target), .. } => {
             let owner = compiler.transaction.table(target)?.definition;
             let declared = definition.fields.iter();

@@ -161,8 +161,9 @@ impl Definition {
             }
             _ => {}
         }
-        let merge_engine = self.storage.engine.iter_mut().filter(|engine| engine.name.text == "Merge");
-        merge_engine.filter_map(|engine| engine.arguments.first_mut()).for_each(rename_text);
+        let of_others =
+            self.storage.engine.iter_mut().filter(|engine| ["Merge", "Buffer"].contains(&&*engine.name.text));
+        of_others.filter_map(|engine| engine.arguments.first_mut()).for_each(rename_text);
         let mut visit = |mut node: Node, defined: &Defined| {
             if let Node::Source(TableSource::Function(function)) = &mut node
                 && let (TableFunction::MERGE, [database, _]) = (&*function.name.table.text, &mut function.arguments[..])

@@ -38,7 +38,7 @@ pub use layout::{
 pub use locale::Locale;
 pub use primitive::{Native, Primitive};
 pub use types::{
-    AggregateSignature, DataType, Enumeration, JsonType, Mixed, Number256, Scalar, TupleType, common_type,
+    AggregateSignature, DataType, Enumeration, JsonType, Mixed, Number256, Scalar, Shape, TupleType, common_type,
     general_type, parse_structure,
 };
 pub use usage::Usage;

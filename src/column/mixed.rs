@@ -29,7 +29,7 @@ pub struct Alternative {
 pub fn held_type(data_type: &DataType) -> DataType {
     match data_type {
         DataType::LowCardinality(inner) => inner.value_type().low_cardinality(),
-        other => other.value_type().clone(),
+        other => other.value_type().clone().on_its_own(),
     }
 }
 

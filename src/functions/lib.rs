@@ -12,6 +12,8 @@ mod conversion;
 mod divisor;
 mod dynamic;
 mod encoding;
+mod geometry;
+mod h3;
 mod int256;
 mod introspection;
 mod json;
@@ -28,6 +30,7 @@ use std::sync::LazyLock;
 
 use base::Result;
 use expr::{AggregateFunction, Call, Expr, Function, Registry};
+pub use geometry::Regions;
 
 /// The scalar functions, under the headings of the manual.
 pub const FAMILIES: &[(&str, &[&[Function]])] = &[
@@ -109,6 +112,20 @@ pub const FAMILIES: &[(&str, &[&[Function]])] = &[
         ],
     ),
     ("Bitmaps", &[bitmaps::FUNCTIONS]),
+    (
+        "Geometry",
+        &[
+            geometry::containment::FUNCTIONS,
+            geometry::measures::FUNCTIONS,
+            geometry::overlay::FUNCTIONS,
+            geometry::read::FUNCTIONS,
+            geometry::relations::FUNCTIONS,
+            geometry::tiles::FUNCTIONS,
+            geometry::utm::FUNCTIONS,
+            geometry::write::FUNCTIONS,
+        ],
+    ),
+    ("The H3 grid", &[h3::cells::FUNCTIONS, h3::edges::FUNCTIONS, h3::measures::FUNCTIONS, h3::regions::FUNCTIONS]),
     (
         "JSON",
         &[

@@ -23,6 +23,11 @@ choices! {
 }
 
 choices! {
+    /// Which of its coordinates a position has first.
+    pub enum CoordinateOrder { LatitudeFirst = "lat_lon", LongitudeFirst = "lon_lat" }
+}
+
+choices! {
     /// Whether a set operation keeps repeated rows, where the query does not say.
     pub enum SetMode { Unspecified = "", All = "ALL", Distinct = "DISTINCT" }
 }
@@ -113,6 +118,12 @@ settings! {
         dynamic_throw_on_type_mismatch: bool = true,
         /// Whether a function that cannot take the type of a Variant value fails, or gives NULL.
         variant_throw_on_type_mismatch: bool = true,
+        /// The order in which `geoToH3` takes its coordinates.
+        geotoh3_argument_order: CoordinateOrder = CoordinateOrder::LatitudeFirst,
+        /// Whether `h3ToGeo` gives the longitude first.
+        h3togeo_lon_lat_result_order: bool = false,
+        /// Whether `pointInPolygon` refuses a constant polygon that has too few points or whose outline crosses itself.
+        validate_polygons: bool = true,
         /// Whether ORDER BY takes a Variant or Dynamic, whose values it sorts by the names of their types first.
         allow_suspicious_types_in_order_by: bool = false,
         /// Whether `toTypeName` gives each element of a named tuple a line of its own.

@@ -20,11 +20,14 @@ pub enum TableEngine {
     Memory,
     /// Not at all: it reads other tables.
     Merge,
+    /// Not at all: it reads and writes one other table.
+    Buffer,
     Null,
 }
 
 const ENGINES: &[(&str, TableEngine)] = &[
     ("AggregatingMergeTree", TableEngine::MergeTree),
+    ("Buffer", TableEngine::Buffer),
     ("CoalescingMergeTree", TableEngine::MergeTree),
     ("CollapsingMergeTree", TableEngine::MergeTree),
     // One that names a path becomes the table function `file` when it is created.
@@ -44,7 +47,7 @@ const ENGINES: &[(&str, TableEngine)] = &[
 ];
 
 /// ClickHouse's other engines.
-const NOT_BUILT: &str = "Alias Buffer Dictionary Distributed EmbeddedRocksDB Executable GraphiteMergeTree HDFS \
+const NOT_BUILT: &str = "Alias Dictionary Distributed EmbeddedRocksDB Executable GraphiteMergeTree HDFS \
     Kafka KeeperMap MongoDB MySQL PostgreSQL RabbitMQ Redis TimeSeries";
 
 impl TableEngine {
@@ -65,7 +68,7 @@ impl TableEngine {
     }
 
     pub fn takes_rows(self) -> bool {
-        self != Self::Merge
+        !matches!(self, Self::Merge | Self::Buffer)
     }
 }
 

@@ -9,6 +9,7 @@ use text::ToText;
 
 use super::hierarchy::{self, Hierarchy};
 use super::lookup_table::LookupTable;
+use super::reverse;
 use crate::Compiler;
 use crate::{Kind, Stored, TableEngine, structure};
 
@@ -39,7 +40,9 @@ fn getter(function: &str) -> Option<(Option<&str>, Fallback)> {
 }
 
 pub fn is_function(name: &str) -> bool {
-    name == "dictHas" || hierarchy::FUNCTIONS.contains(&name) || getter(name).is_some()
+    ["dictHas", "dictGetAll", reverse::FUNCTION].contains(&name)
+        || hierarchy::FUNCTIONS.contains(&name)
+        || getter(name).is_some()
 }
 
 /// The first argument names the table, which `load` then brings into memory.
@@ -73,6 +76,8 @@ pub fn bind(
                 None => Ok(value),
             }
         }
+        _ if function == "dictGetAll" => call.get_all(arguments),
+        _ if function == reverse::FUNCTION => reverse::bind(&rows, arguments),
         (None, Some(dictionary)) if function != "dictHas" => {
             Hierarchy::new(&rows, dictionary)?.bind(function, arguments)
         }
@@ -115,44 +120,87 @@ impl Call<'_> {
         self.rows.find(arguments)
     }
 
+    /// The values that the nodes of a REGEXP_TREE give an attribute.
+    fn matches(&self, attribute: &str, key: &[Expr], limit: usize) -> Result<Expr> {
+        let Some(tree) = self.rows.tree() else { bail!(UnsupportedMethod, "dictGetAll needs a REGEXP_TREE") };
+        let text = if let [key] = key { self.elements(key)? } else { Vec::new() };
+        let text = match &text[..] {
+            [text] if text.data_type().value_type().is_string() => text.clone(),
+            _ => bail!(TypeMismatch, "a lookup in a REGEXP_TREE takes one string"),
+        };
+        tree.values(self.rows.label(), &self.rows.fields[self.rows.attribute(attribute)?], text, limit)
+    }
+
+    /// The value of an attribute or else its default, and whether the key has one.
+    fn look_up(&self, attribute: &str, key: &[Expr]) -> Result<(Expr, Expr)> {
+        if self.rows.tree().is_none() {
+            let row = self.row(key.to_vec())?;
+            return Ok((self.rows.value(attribute, row.clone())?, self.rows.is_found(row)));
+        }
+        let values = self.matches(attribute, key, 1)?;
+        let is_found = self.invoke("notEmpty", vec![values.clone()])?;
+        let first = self.invoke("arrayElement", vec![values, Scalar::integer(1).into()])?;
+        let column = self.rows.attribute(attribute)?;
+        let default = Scalar::new(self.rows.columns[column].value(0), self.rows.fields[column].data_type.plain());
+        Ok((Expr::conditional(vec![(is_found.clone(), first)], default.into())?, is_found))
+    }
+
+    /// `arguments` are an attribute or a tuple of them, a text, and perhaps the most values to give.
+    fn get_all(&self, arguments: Vec<Expr>) -> Result<Expr> {
+        let limit = match &arguments[..] {
+            [_, _] => Some(usize::MAX),
+            [_, _, limit] => limit
+                .as_constant()
+                .filter(|limit| limit.data_type.is_integer())
+                .and_then(|limit| limit.value.as_int()?.try_into().ok()),
+            _ => bail!(NumberOfArgumentsDoesntMatch, "dictGetAll takes a dictionary, an attribute, a text and a limit"),
+        };
+        let Some(limit) = limit else {
+            bail!(IllegalTypeOfArgument, "the limit of dictGetAll must be a constant count")
+        };
+        self.for_each_attribute(&arguments[0], |_, name| self.matches(name, &arguments[1..2], limit))
+    }
+
     /// `arguments` are an attribute or a tuple of them, the key, and perhaps the fallback.
     fn get(&self, mut arguments: Vec<Expr>, fallback: Fallback) -> Result<Expr> {
         let given = arguments.pop_if(|_| fallback == Fallback::LastArgument);
         let Some((names, key)) = arguments.split_first() else {
             bail!(NumberOfArgumentsDoesntMatch, "the function takes the name of an attribute, and a key")
         };
-        let row = self.row(key.to_vec())?;
-        let is_tuple = !names.data_type().fields().is_empty();
-        let names = self.elements(names)?;
-        let given = given.map(|given| if is_tuple { self.elements(&given) } else { Ok(vec![given]) }).transpose()?;
-        if given.as_ref().is_some_and(|given| given.len() != names.len()) {
-            bail!(TypeMismatch, "{} attributes need a tuple of as many defaults", names.len());
+        let count = names.data_type().fields().len();
+        let given = given.map(|given| if count > 0 { self.elements(&given) } else { Ok(vec![given]) }).transpose()?;
+        if given.as_ref().is_some_and(|given| given.len() != count.max(1)) {
+            bail!(TypeMismatch, "{count} attributes need a tuple of as many defaults");
         }
-        let mut values = Vec::new();
-        for (position, name) in names.iter().enumerate() {
-            let Some(name) = name.as_constant() else {
-                bail!(IllegalTypeOfArgument, "the name of an attribute must be constant")
-            };
-            let value = self.rows.value(&name.to_text(), row.clone())?;
+        self.for_each_attribute(names, |position, name| {
+            let (value, is_found) = self.look_up(name, key)?;
             let otherwise = match &given {
                 Some(given) => Some(super::lookup_table::converted(given[position].clone(), value.data_type())?),
                 None => (fallback == Fallback::Null && value.data_type().nullable().is_nullable())
                     .then(|| Scalar::null().into()),
             };
-            values.push(match otherwise {
-                Some(otherwise) => Expr::conditional(vec![(self.rows.is_found(row.clone()), value)], otherwise)?,
-                None => value,
-            });
+            match otherwise {
+                Some(otherwise) => Expr::conditional(vec![(is_found, value)], otherwise),
+                None => Ok(value),
+            }
+        })
+    }
+
+    /// The `value` of one name, or for a tuple of names a tuple of those. It is given the position too.
+    fn for_each_attribute(&self, names: &Expr, value: impl Fn(usize, &str) -> Result<Expr>) -> Result<Expr> {
+        let mut fields = Vec::new();
+        let mut values = Vec::new();
+        for (position, name) in self.elements(names)?.iter().enumerate() {
+            let Some(name) = name.as_constant().map(ToText::to_text) else {
+                bail!(IllegalTypeOfArgument, "the name of an attribute must be constant")
+            };
+            values.push(value(position, &name)?);
+            fields.push(Field::new(name, values[position].data_type().clone()));
         }
-        if !is_tuple {
+        if names.data_type().fields().is_empty() {
             return Ok(values.remove(0));
         }
-        let field =
-            |(name, value): (&Expr, &Expr)| Some(Field::new(name.as_constant()?.to_text(), value.data_type().clone()));
-        let named = DataType::parse(&format!(
-            "Tuple({})",
-            structure(&Vec::from_iter(names.iter().zip(&values).filter_map(field)))
-        ));
+        let named = DataType::parse(&format!("Tuple({})", structure(&fields)));
         let tuple = self.invoke("tuple", values)?;
         named.map_or(Ok(tuple.clone()), |named| tuple.cast(&named))
     }

@@ -11,7 +11,8 @@ use syntax::ast;
 
 use super::lookup_table::LookupTable;
 
-pub const FUNCTIONS: [&str; 4] = ["dictGetHierarchy", "dictIsIn", "dictGetChildren", "dictGetDescendants"];
+pub const FUNCTIONS: [&str; 5] =
+    ["dictGetHierarchy", "dictGetRoot", "dictIsIn", "dictGetChildren", "dictGetDescendants"];
 
 pub struct Hierarchy {
     label: Expr,
@@ -59,6 +60,12 @@ impl Hierarchy {
             ("dictGetHierarchy", 1) => {
                 ("dictGetHierarchy", Kernel::new(list, move |args| lists(args, |key, _| self.ancestors(key))))
             }
+            ("dictGetRoot", 1) => {
+                let roots = move |args: &Args| {
+                    Ok(args.numbers::<u64>(0).iter().map(|&key| self.ancestors(key).pop().unwrap_or(0)).collect())
+                };
+                ("dictGetRoot", Kernel::new(DataType::UINT64, roots))
+            }
             ("dictIsIn", 2) => {
                 let is_in = move |args: &Args| {
                     let keys = args.numbers::<u64>(0);
@@ -80,13 +87,12 @@ impl Hierarchy {
         kernel.casting(vec![DataType::UINT64; count]).bind(name, arguments)
     }
 
-    /// The key itself and those above it, which end where they would come round again.
+    /// The key itself and those above it, which end with one that is missing, or where they would come round again.
     fn ancestors(&self, key: u64) -> Vec<u64> {
         let mut seen = HashSet::new();
         let above = |key: &u64| self.parents.get(key)?.filter(|parent| Some(*parent) != self.none);
-        std::iter::successors(Some(key), above)
-            .take_while(|key| self.parents.contains_key(key) && seen.insert(*key))
-            .collect()
+        let first = Some(key).filter(|key| self.parents.contains_key(key));
+        std::iter::successors(first, above).take_while(|key| seen.insert(*key)).collect()
     }
 
     /// Those that are `level` steps below the key, or for level 0 all of them.

@@ -8,10 +8,13 @@ use column::keys::KeyIndex;
 use column::{Chunk, Column, DataType, Dictionary, Field, Scalar};
 use expr::cast::CastMode;
 use expr::{Args, Expr, Kernel};
+use functions::Regions;
 use syntax::ast::{self, TableSource};
 
+use super::prefixes::{self, Prefixes};
+use super::regexp_tree::{RegexpTree, node_fields};
 use crate::Compiler;
-use crate::dictionary::attribute_names;
+use crate::dictionary::{Search, attribute_names};
 use crate::{Key, Kind, Stored};
 
 pub const FIND_ROW: &str = "lookupRow";
@@ -25,9 +28,17 @@ pub struct LookupTable {
     /// Positions among the columns.
     pub(super) keys: Vec<usize>,
     attributes: Vec<usize>,
-    /// Without ranges, the number of a key is that of its row.
-    index: KeyIndex,
-    ranges: Option<Ranges>,
+    index: Index,
+}
+
+enum Index {
+    /// The number of a key is that of its row.
+    Keys(KeyIndex),
+    Ranges(KeyIndex, Ranges),
+    Prefixes(Prefixes),
+    Polygons(Regions),
+    /// It has the values too, so the columns hold only the defaults.
+    Patterns(Arc<RegexpTree>),
 }
 
 struct Ranges {
@@ -61,22 +72,37 @@ impl LookupTable {
                 (keys, (0..fields.len()).collect(), Vec::new(), false)
             }
         };
-        let mut rows = all_rows(compiler, table)?;
-        for &key in &keys {
+        let search =
+            if let Kind::Dictionary(dictionary) = &definition.kind { Search::of(dictionary) } else { Search::Key };
+        let mut rows =
+            all_rows(compiler, table, &if search == Search::Pattern { node_fields() } else { fields.clone() })?;
+        for &key in keys.iter().filter(|_| search != Search::Pattern) {
             rows = rows.columns[key].validity().map_or(rows.clone(), |valid| rows.filter(&valid));
         }
-        let mut index =
-            KeyIndex::new(&Vec::from_iter(keys.iter().map(|&key| fields[key].data_type.value_type().plain())));
-        let key_columns = Vec::from_iter(keys.iter().map(|&key| rows.columns[key].without_nulls()));
-        let ranges = match ends[..] {
-            [start, end] => {
-                Some(Ranges::new([start, end], &rows, &index.insert(&key_columns, rows.rows), prefers_latest))
+        let key_types = Vec::from_iter(keys.iter().map(|&key| fields[key].data_type.value_type().plain()));
+        let key_columns = |rows: &Chunk| Vec::from_iter(keys.iter().map(|&key| rows.columns[key].without_nulls()));
+        let index = match (search, &ends[..]) {
+            (Search::Key, &[start, end]) => {
+                let mut index = KeyIndex::new(&key_types);
+                let numbers = index.insert(&key_columns(&rows), rows.rows);
+                Index::Ranges(index, Ranges::new([start, end], &rows, &numbers, prefers_latest))
             }
-            _ => {
-                rows = rows.filter(&index.insert_new(&key_columns, rows.rows));
-                None
+            (Search::Key, _) => {
+                let mut index = KeyIndex::new(&key_types);
+                rows = rows.filter(&index.insert_new(&key_columns(&rows), rows.rows));
+                Index::Keys(index)
+            }
+            (Search::Prefix, _) => Index::Prefixes(Prefixes::new(key_columns(&rows)[0].flat().as_strings())?),
+            (Search::Polygon, _) => Index::Polygons(Regions::new(&key_columns(&rows)[0], &key_types[0])?),
+            (Search::Pattern, _) => {
+                let tree = RegexpTree::new(&rows)?;
+                rows = Chunk::new(fields.iter().map(|field| field.data_type.default_column(0)).collect(), 0);
+                Index::Patterns(Arc::new(tree))
             }
         };
+        // The prefix or the polygon that was found is worth asking for.
+        let found_keys = if matches!(search, Search::Prefix | Search::Polygon) { &keys[..] } else { &[] };
+        let attributes = [&attributes, found_keys].concat();
         let mut columns = Vec::new();
         for ((values, field), column) in rows.columns.iter().zip(&fields).zip(&definition.schema.columns) {
             let default = match column.default.as_ref().filter(|_| definition.is_dictionary()) {
@@ -88,15 +114,19 @@ impl LookupTable {
             };
             columns.push(Arc::new(Column::concat([&*values.flat(), &*default.flat()]).into_flat().compact()));
         }
-        Ok(Self { name: table.key.clone(), fields, columns, rows: rows.rows as u32, keys, attributes, index, ranges })
+        Ok(Self { name: table.key.clone(), fields, columns, rows: rows.rows as u32, keys, attributes, index })
     }
 
     pub fn row_count(&self) -> u64 {
-        self.rows.into()
+        self.tree().map_or(self.rows.into(), |tree| tree.len() as u64)
     }
 
     pub(super) fn has_ranges(&self) -> bool {
-        self.ranges.is_some()
+        matches!(self.index, Index::Ranges(..))
+    }
+
+    pub(super) fn tree(&self) -> Option<&Arc<RegexpTree>> {
+        if let Index::Patterns(tree) = &self.index { Some(tree) } else { None }
     }
 
     /// Calls are told apart by their arguments, so each has the table's name among them.
@@ -106,7 +136,14 @@ impl LookupTable {
 
     /// The number of the row that has these keys and, if there are ranges, holds the value after them.
     pub(super) fn find(self: &Arc<Self>, given: Vec<Expr>) -> Result<Expr> {
-        let wanted = Vec::from_iter(self.keys.iter().chain(self.ranges.iter().map(|ranges| &ranges.ends[0])));
+        let type_of = |&column: &usize| self.fields[column].data_type.value_type().clone();
+        let wanted = match &self.index {
+            Index::Keys(_) => self.keys.iter().map(type_of).collect(),
+            Index::Ranges(_, ranges) => self.keys.iter().chain(&ranges.ends[..1]).map(type_of).collect(),
+            Index::Prefixes(_) => vec![DataType::Ipv6],
+            Index::Polygons(_) => vec![DataType::FLOAT64; 2],
+            Index::Patterns(_) => bail!(UnsupportedMethod, "a text has no one row in the REGEXP_TREE `{}`", self.name),
+        };
         if given.len() != wanted.len() {
             bail!(
                 NumberOfArgumentsDoesntMatch,
@@ -117,20 +154,30 @@ impl LookupTable {
             );
         }
         let mut arguments = vec![self.label()];
-        for (value, &column) in given.into_iter().zip(wanted) {
-            arguments.push(converted(value, self.fields[column].data_type.value_type())?);
+        for (value, wanted) in given.into_iter().zip(&wanted) {
+            let is_address = matches!(self.index, Index::Prefixes(_));
+            arguments.push(if is_address { prefixes::address(value)? } else { converted(value, wanted)? });
         }
         let table = self.clone();
         Ok(Kernel::new(DataType::UINT32, move |args| Ok(table.rows_of(args).into())).call(FIND_ROW, arguments))
     }
 
     fn rows_of(&self, args: &Args) -> Vec<u32> {
-        let mut numbers = self.index.find(&args.columns()[1..=self.keys.len()], args.rows());
-        let Some(Ranges { ends, rows }) = &self.ranges else {
-            numbers.iter_mut().for_each(|number| *number = self.rows.min(*number));
-            return numbers;
-        };
-        let points = args.flat(1 + self.keys.len());
+        let numbers = |index: &KeyIndex| index.find(&args.columns()[1..=self.keys.len()], args.rows());
+        let or_default = |row: Option<usize>| row.map_or(self.rows, |row| row as u32);
+        match &self.index {
+            Index::Keys(index) => numbers(index).into_iter().map(|number| self.rows.min(number)).collect(),
+            Index::Ranges(index, ranges) => self.rows_in_ranges(ranges, numbers(index), args.flat(1 + self.keys.len())),
+            Index::Prefixes(index) => args.numbers(1).iter().map(|&address| or_default(index.find(address))).collect(),
+            Index::Polygons(index) => {
+                args.numbers(1).iter().zip(args.numbers(2)).map(|(&x, &y)| or_default(index.find(x, y))).collect()
+            }
+            Index::Patterns(_) => unreachable!("`find` refuses a tree"),
+        }
+    }
+
+    /// Turns the number of each key into that of its row whose range holds the point.
+    fn rows_in_ranges(&self, Ranges { ends, rows }: &Ranges, mut numbers: Vec<u32>, points: &Column) -> Vec<u32> {
         let valid = ends.map(|end| self.columns[end].validity());
         let ends = ends.map(|end| self.columns[end].without_nulls());
         let [with_start, with_end] =
@@ -153,15 +200,18 @@ impl LookupTable {
         Expr::compare(column::kernels::Comparison::NotEquals, row, missing.into())
     }
 
-    pub(super) fn value(&self, attribute: &str, row: Expr) -> Result<Expr> {
+    /// The position of an attribute among the columns.
+    pub(super) fn attribute(&self, name: &str) -> Result<usize> {
         let names = self.attributes.iter().map(|&column| &self.fields[column].name);
-        let Some(position) = names.clone().position(|name| name == attribute) else {
-            return Err(
-                error!(BadArguments, "`{}` has no attribute `{attribute}`", self.name).suggest(attribute, names)
-            );
-        };
-        let field = &self.fields[self.attributes[position]];
-        let entries = self.columns[self.attributes[position]].clone();
+        let position = names.clone().position(|known| known == name);
+        let missing = || error!(BadArguments, "`{}` has no attribute `{name}`", self.name).suggest(name, names);
+        position.map(|position| self.attributes[position]).ok_or_else(missing)
+    }
+
+    pub(super) fn value(&self, attribute: &str, row: Expr) -> Result<Expr> {
+        let column = self.attribute(attribute)?;
+        let field = &self.fields[column];
+        let entries = self.columns[column].clone();
         let take = Kernel::new(field.data_type.clone(), move |args| {
             let codes = args.numbers::<u32>(2);
             // A few strings stay a dictionary, so that what follows works on each just once.
@@ -199,8 +249,8 @@ pub(super) fn converted(value: Expr, to: &DataType) -> Result<Expr> {
     if *value.data_type() == to { Ok(value) } else { value.cast_with(&to, mode) }
 }
 
-fn all_rows(compiler: &Compiler, table: &Stored) -> Result<Chunk> {
-    let names = table.definition.fields.iter().map(|field| ast::Expr::identifier(ast::Name::new(&field.name)));
+fn all_rows(compiler: &Compiler, table: &Stored, fields: &[Field]) -> Result<Chunk> {
+    let names = fields.iter().map(|field| ast::Expr::identifier(ast::Name::new(&field.name)));
     let select = ast::Select::of(names.collect(), TableSource::Table(table.key.table_name()), Default::default());
     compiler.planner.plan(&select.into())?.collect(usize::MAX, compiler.planner.context)
 }

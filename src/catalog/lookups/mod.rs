@@ -7,15 +7,20 @@ mod calls;
 mod hierarchy;
 mod lookup_table;
 mod manual;
+mod prefixes;
+mod regexp_tree;
+mod reverse;
 
 pub use calls::{bind, is_function};
 use expr::Expr;
 pub use lookup_table::LookupTable;
 pub use manual::FUNCTIONS;
+pub(crate) use regexp_tree::node_fields;
 
 /// Whether the value of an expression can change with the rows of another table.
 pub(crate) fn is_used_by(expression: &Expr) -> bool {
     let mut is_used = false;
-    expression.walk(|part| is_used |= part.name() == lookup_table::FIND_ROW);
+    let lookups = [lookup_table::FIND_ROW, regexp_tree::FIND_VALUES, reverse::FUNCTION];
+    expression.walk(|part| is_used |= lookups.contains(&part.name()));
     is_used
 }

@@ -45,7 +45,7 @@ fn outline(data_type: &DataType) -> (String, Option<&TupleType>) {
     let (opening, inner) = match data_type {
         DataType::Tuple(tuple) if !tuple.names.is_empty() => return ("Tuple".into(), Some(tuple)),
         DataType::Nullable(value) => ("Nullable(".into(), &**value),
-        DataType::Array(element) => ("Array(".into(), &**element),
+        DataType::Array(element) if data_type.shape().is_none() => ("Array(".into(), &**element),
         DataType::Map(entry) => (format!("Map({}, ", entry.fields()[0]), &entry.fields()[1]),
         _ => return (data_type.to_string(), None),
     };

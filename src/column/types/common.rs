@@ -72,6 +72,10 @@ fn find(types: &[&DataType]) -> Option<DataType> {
 
     if types.iter().all(|data_type| *data_type == first) {
         Some(first.clone())
+    } else if let Some(shape) = first.shape()
+        && types.iter().all(|data_type| data_type.shape() == Some(shape))
+    {
+        Some(shape.data_type())
     } else if all(|data_type| matches!(data_type, DataType::LowCardinality(_))) {
         Some(inside(DataType::unwrapped)?.low_cardinality())
     } else if any(|data_type| data_type.unwrapped() != data_type) {
@@ -123,10 +127,7 @@ fn tuples(types: &[&DataType]) -> Option<DataType> {
     }
     let element = |index| find(&Vec::from_iter(tuples.iter().map(|tuple| &tuple.types[index])));
     let names = if tuples.iter().all(|tuple| tuple.names == first.names) { first.names.clone() } else { Vec::new() };
-    Some(DataType::Tuple(Arc::new(TupleType {
-        types: (0..first.types.len()).map(element).collect::<Option<_>>()?,
-        names,
-    })))
+    Some(DataType::Tuple(TupleType::new((0..first.types.len()).map(element).collect::<Option<_>>()?, names)))
 }
 
 fn dates_and_times(types: &[&DataType]) -> DataType {

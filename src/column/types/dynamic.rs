@@ -4,13 +4,13 @@ use std::sync::{Arc, LazyLock};
 
 use base::{Result, bail};
 
-use crate::DataType;
+use crate::{DataType, Shape};
 
 /// A `Variant` or a `Dynamic`. Both can hold NULL, so they stand within a [`DataType::Nullable`] that their names leave
 /// out.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Mixed {
-    /// Sorted by name.
+    /// Sorted by name, unless they are the types of a `Geometry`.
     Variant(Vec<DataType>),
     /// The limit is on the types that have a column of their own in a part.
     Dynamic { max_types: u8 },
@@ -71,7 +71,8 @@ impl DataType {
     }
 
     pub fn variant(types: impl IntoIterator<Item = Self>) -> Result<Self> {
-        let mut types = Vec::from_iter(types.into_iter().filter(|data_type| *data_type != Self::Nothing));
+        let types = types.into_iter().filter(|data_type| *data_type != Self::Nothing);
+        let mut types = Vec::from_iter(types.map(Self::on_its_own));
         types.sort_by_cached_key(Self::to_string);
         types.dedup();
         if let Some(nullable) = types.iter().find(|data_type| data_type.is_nullable()) {
@@ -80,7 +81,12 @@ impl DataType {
         if !(1..=255).contains(&types.len()) {
             bail!(BadArguments, "a Variant has from 1 to 255 types, not {}", types.len());
         }
-        Ok(Self::Mixed(Arc::new(Mixed::Variant(types))).nullable())
+        let is_geometry = types.len() == Shape::ALL.len() && types.iter().all(|held| held.shape().is_some());
+        Ok(if is_geometry { Self::geometry() } else { Self::variant_in_order(types) })
+    }
+
+    pub(super) fn variant_in_order(types: Vec<Self>) -> Self {
+        Self::Mixed(Arc::new(Mixed::Variant(types))).nullable()
     }
 
     /// Whether this is a `Variant` or `Dynamic`.

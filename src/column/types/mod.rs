@@ -5,6 +5,7 @@ mod dynamic;
 mod name;
 mod parse;
 mod scalar;
+mod shape;
 
 use std::sync::Arc;
 
@@ -12,6 +13,7 @@ pub use common::{common_type, general_type};
 pub use dynamic::{JsonType, Mixed};
 pub use parse::parse_structure;
 pub use scalar::Scalar;
+pub use shape::Shape;
 
 use crate::Primitive;
 use crate::time::{IntervalUnit, Zone};
@@ -71,9 +73,15 @@ pub struct TupleType {
     pub types: Vec<DataType>,
     /// One for each element, or none at all.
     pub names: Vec<String>,
+    /// The geometric type that this pair is a point of.
+    point_of: Option<Shape>,
 }
 
 impl TupleType {
+    fn new(types: Vec<DataType>, names: Vec<String>) -> Arc<Self> {
+        Arc::new(Self { types, names, point_of: None })
+    }
+
     /// The name of an element, or else its number from 1.
     pub fn element_name(&self, index: usize) -> String {
         self.names.get(index).cloned().unwrap_or_else(|| (index + 1).to_string())
@@ -81,7 +89,7 @@ impl TupleType {
 
     /// A tuple with the same names, if any, and as many other types.
     pub fn with_types(&self, types: impl IntoIterator<Item = DataType>) -> DataType {
-        DataType::Tuple(Arc::new(Self { types: types.into_iter().collect(), names: self.names.clone() }))
+        DataType::Tuple(Self::new(types.into_iter().collect(), self.names.clone()))
     }
 }
 
@@ -136,16 +144,16 @@ impl DataType {
     pub const FLOAT64: Self = Self::Number(Primitive::Float64);
 
     pub fn array(element: Self) -> Self {
-        Self::Array(Arc::new(element))
+        Self::Array(Arc::new(element.on_its_own()))
     }
 
     pub fn tuple(types: impl IntoIterator<Item = Self>) -> Self {
-        Self::Tuple(Arc::new(TupleType { types: types.into_iter().collect(), names: Vec::new() }))
+        Self::Tuple(TupleType::new(types.into_iter().collect(), Vec::new()))
     }
 
     pub fn named_tuple(elements: impl IntoIterator<Item = (String, Self)>) -> Self {
         let (names, types) = elements.into_iter().unzip();
-        Self::Tuple(Arc::new(TupleType { types, names }))
+        Self::Tuple(TupleType::new(types, names))
     }
 
     pub fn map(key: Self, value: Self) -> Self {
@@ -198,6 +206,7 @@ impl DataType {
     /// Drops the wrappers that are only names, at every depth.
     pub fn plain(&self) -> Self {
         match self.unwrapped() {
+            geometric if let Some(shape) = geometric.shape() => shape.data_type(),
             Self::Nullable(inner) => Self::Nullable(Arc::new(inner.plain())),
             Self::Array(element) => Self::array(element.plain()),
             Self::Map(entry) => Self::Map(Arc::new(entry.plain())),

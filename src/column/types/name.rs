@@ -22,6 +22,8 @@ impl Display for Name<'_> {
     fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
         let name = |data_type| Name { data_type, depth: self.depth };
         match self.data_type {
+            geometric if let Some(shape) = geometric.shape() => write!(out, "{shape:?}"),
+            geometry if geometry.is_geometry() => out.write_str("Geometry"),
             DataType::Nothing | DataType::Bool | DataType::String | DataType::Date | DataType::Date32 => {
                 write!(out, "{:?}", self.data_type)
             }

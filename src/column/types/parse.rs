@@ -9,8 +9,8 @@ use super::name::parameter;
 use crate::literal::Cursor;
 use crate::time::{IntervalUnit, Zone};
 use crate::{
-    AggregateSignature, DataType, Enumeration, Field, JsonType, Mixed, Number256, Primitive, Scalar, TupleType, Value,
-    common_type, objects,
+    AggregateSignature, DataType, Enumeration, Field, JsonType, Mixed, Number256, Primitive, Scalar, Shape, TupleType,
+    Value, common_type, objects,
 };
 
 const MAX_DEPTH: usize = 300;
@@ -44,6 +44,7 @@ const ALIASES: &[(&str, &str)] = &[
     ("Time64", "TIME64"),
     ("Enum", "ENUM"),
     ("JSON", "JSON"),
+    ("Geometry", "GEOMETRY"),
     ("IPv4", "INET4"),
     ("IPv6", "INET6"),
     ("FixedString", "BINARY"),
@@ -54,11 +55,11 @@ const ALIASES: &[(&str, &str)] = &[
 /// Words that continue a name, as in `INT UNSIGNED` or `NATIONAL CHAR VARYING`.
 const SUFFIXES: &[&str] = &["SIGNED", "UNSIGNED", "PRECISION", "VARYING", "LARGE", "OBJECT"];
 
-const NOT_BUILT: &str = "BFloat16 Object QBit \
-    Point Ring LineString MultiLineString Polygon MultiPolygon Geometry";
+const NOT_BUILT: &str = "BFloat16 Object QBit";
 
 const FAMILIES: &str = "Bool String FixedString Decimal Date Date32 DateTime DateTime64 UUID IPv4 IPv6 Enum8 Enum16 \
-    Nullable LowCardinality Array Tuple Map Nested Time Time64 Int256 UInt256 Variant Dynamic JSON";
+    Nullable LowCardinality Array Tuple Map Nested Time Time64 Int256 UInt256 Variant Dynamic JSON \
+    Point MultiPoint LineString MultiLineString Ring Polygon MultiPolygon Geometry";
 
 impl DataType {
     /// Reads a name such as `Array(Nullable(UInt8))` or `VARCHAR(20)`.
@@ -249,7 +250,7 @@ impl<'a> Parser<'a> {
             bail!(BadArguments, "either all elements of a Tuple are named, or none: `{}`", self.text);
         }
         check_distinct(names.iter())?;
-        Ok(DataType::Tuple(Arc::new(TupleType { types, names })))
+        Ok(DataType::Tuple(TupleType::new(types, names)))
     }
 
     /// The number in `name = N`, if that comes next.
@@ -393,6 +394,8 @@ fn simple(family: &str, arguments: &[Scalar]) -> Result<DataType> {
         ("UUID", []) => DataType::Uuid,
         ("IPv4", []) => DataType::Ipv4,
         ("IPv6", []) => DataType::Ipv6,
+        ("Geometry", []) => DataType::geometry(),
+        (_, []) if let Some(shape) = Shape::named(family) => shape.data_type(),
         ("FixedString", [Value::Int(length @ 1..=MAX_FIXED_STRING)]) => DataType::FixedString(*length as u32),
         ("Decimal", []) => DataType::decimal(10, 0)?,
         ("Decimal", [Value::Int(precision)]) => DataType::decimal(*precision, 0)?,
@@ -451,6 +454,7 @@ mod tests {
             "AggregateFunction(sumMapFiltered([-1., 2.5]), Array(Float64), Array(UInt8))",
             "AggregateFunction(quantiles(0., 1e-7, 1), UInt8)",
             "Tuple()",
+            "Tuple(Array(Point), Ring, Array(LineString), MultiPolygon, Nullable(Point), Geometry)",
             "Variant(Array(Dynamic(max_types=3)), Decimal(50, 2), UInt256)",
             "JSON(max_dynamic_paths=8, `a.b` Nullable(JSON), `skip` Int8, SKIP `c.d`, SKIP REGEXP '^e')",
         ] {

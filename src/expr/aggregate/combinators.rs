@@ -78,6 +78,7 @@ impl Registry {
                 let name = self.canonical_name(&stored.name).unwrap_or_else(|| stored.name.clone());
                 DataType::AggregateFunction(Arc::new(AggregateSignature { name, ..(**stored).clone() }))
             }
+            geometric if geometric.shape().is_some() => geometric.clone(),
             DataType::Array(element) => DataType::array(self.with_canonical_names(element)),
             DataType::Map(entry) => DataType::Map(Arc::new(self.with_canonical_names(entry))),
             DataType::Tuple(tuple) => {

@@ -71,6 +71,7 @@ pub(crate) fn write_type(data_type: &DataType, out: &mut Vec<u8>) {
     };
     match data_type {
         _ if let Some((code, _)) = SIMPLE.iter().find(|(_, simple)| simple == data_type) => out.push(*code),
+        _ if data_type.shape().is_some() || data_type.is_geometry() => write_name(data_type, out),
         DataType::DateTime(zone) => {
             out.push(ZONED_DATE_TIME);
             write_bytes(zone.name().unwrap_or_default().as_bytes(), out);
@@ -110,11 +111,13 @@ pub(crate) fn write_type(data_type: &DataType, out: &mut Vec<u8>) {
             write_fields(tuple.names.iter().zip(&tuple.types), out);
         }
         DataType::Json(json) => write_json(json, out),
-        other => {
-            out.push(NAMED);
-            write_bytes(other.to_string().as_bytes(), out);
-        }
+        other => write_name(other, out),
     }
+}
+
+fn write_name(data_type: &DataType, out: &mut Vec<u8>) {
+    out.push(NAMED);
+    write_bytes(data_type.to_string().as_bytes(), out);
 }
 
 fn write_fields<'a>(fields: impl ExactSizeIterator<Item = (&'a String, &'a DataType)>, out: &mut Vec<u8>) {

@@ -1,12 +1,11 @@
 //! Points on the Earth, with the longitude first, and in the plane.
 
 use base::{Result, bail};
-use column::{Column, DataType};
+use column::DataType;
 use expr::function::row::Output;
-use expr::{Call, Expr, Function, Kernel, scalar};
+use expr::{Call, Function, Kernel, scalar};
 
-use crate::arrays::{map_each, ranges, stored_elements};
-use crate::binding::{integer, named_floats};
+use crate::binding::named_floats;
 
 pub const FUNCTIONS: &[Function] = &[
     GREAT_CIRCLE_ANGLE,
@@ -16,7 +15,6 @@ pub const FUNCTIONS: &[Function] = &[
     GEOHASH_DECODE,
     GEOHASHES_IN_BOX,
     POINT_IN_ELLIPSES,
-    POINT_IN_POLYGON,
 ];
 
 fn central_angle(longitudes: f64, first: f64, second: f64) -> f64 {
@@ -150,44 +148,4 @@ fn point_in_ellipses(call: &Call) -> Result<Kernel> {
             (2..args.columns().len()).step_by(4).any(|first| share(first, 0) + share(first, 1) <= 1.0)
         })
     }))
-}
-
-/// Tells whether a point lies in or on a polygon: a ring of points, and any further rings as its holes.
-/// Example: `pointInPolygon((1, 1), [(0, 0), (3, 0), (0, 3)])` gives `1`.
-#[scalar]
-fn point_in_polygon(call: &Call) -> Result<Expr> {
-    call.expect_count(2..)?;
-    let is_point = |given: &DataType| given.fields().len() == 2 && given.fields().iter().all(DataType::is_number);
-    call.expect(0, "a pair of numbers", is_point)?;
-    let is_inside = |shape: Vec<Expr>| call.invoke(call.name(), [&call.arguments()[..1], &shape].concat());
-    if call.count() > 2 {
-        return is_inside(vec![call.invoke("array", call.arguments()[1..].to_vec())?]);
-    }
-    if let DataType::Array(part) = call.expect_array(1)? {
-        let answers = map_each(call, &call.arguments()[1..], &is_inside)?;
-        let in_hole = call.invoke("arrayExists", [call.invoke("arrayPopFront", [answers.clone()])?])?;
-        return match **part {
-            DataType::Array(_) => call.invoke("arrayExists", [answers]),
-            _ => Ok(Expr::and([call.invoke("arrayElement", [answers, integer(1)])?, in_hole.negated()])),
-        };
-    }
-    call.expect(1, "an array of points", |given| given.element().is_some_and(is_point))?;
-    let kernel = Kernel::new(DataType::UINT8, |args| {
-        let point =
-            |column: &Column, index: usize| [0, 1].map(|axis| column.as_tuples().fields[axis].values::<f64>()[index]);
-        bool::collect(args.rows(), |row| {
-            let [x, y] = point(args.flat(0), row);
-            let ring = ranges(args, 1)(row).map(|at| point(stored_elements(args, 1), at));
-            // A ray to the right crosses the outline an odd number of times.
-            let crosses = |&([x1, y1], [x2, y2]): &([f64; 2], [f64; 2])| {
-                (y1 > y) != (y2 > y) && x < x1 + (y - y1) / (y2 - y1) * (x2 - x1)
-            };
-            let touches = |([x1, y1], [x2, y2]): ([f64; 2], [f64; 2])| {
-                (x - x1) * (y2 - y1) == (y - y1) * (x2 - x1) && (x - x1) * (x - x2) <= 0.0 && (y - y1) * (y - y2) <= 0.0
-            };
-            let mut edges = ring.clone().zip(ring.cycle().skip(1));
-            edges.clone().filter(crosses).count() % 2 == 1 || edges.any(touches)
-        })
-    });
-    call.bind(kernel.casting([<(f64, f64)>::data_type(), Vec::<(f64, f64)>::data_type()]).can_fail(false))
 }

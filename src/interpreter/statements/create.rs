@@ -2,8 +2,8 @@
 
 use base::{Result, Settings, bail, error};
 use catalog::{
-    Definition, Key, Kind, SYSTEM_DATABASE, Stored, TableEngine, dictionary, expect_database, guards, has_parameters,
-    inline, merge_engine, sqlite, table_settings, validate,
+    Definition, Key, Kind, SYSTEM_DATABASE, Stored, TableEngine, buffer_engine, dictionary, expect_database, guards,
+    has_parameters, inline, merge_engine, sqlite, table_settings, validate,
 };
 use column::Field;
 use mergetree::{Manifest, Snapshot, TableEntry};
@@ -58,6 +58,16 @@ pub fn table(execution: &Execution, create: &ast::CreateTable) -> Result<()> {
                 &engine.arguments,
                 Some(&key),
             )?)?;
+        }
+    }
+    if let Some(engine) = storage.engine.as_mut().filter(|engine| engine.name.text == "Buffer") {
+        if create.temporary {
+            bail!(IncorrectQuery, "a temporary table cannot be a Buffer");
+        }
+        engine.arguments = buffer_engine::arguments(&execution.compiler(), &engine.arguments)?;
+        if schema.columns.is_empty() {
+            let destination = buffer_engine::named_table(&execution.compiler(), &engine.arguments)?;
+            schema.columns = Definition::columns_of_all(&[destination])?;
         }
     }
     if let Some(function) = super::file_engine::function(execution, &storage, &mut schema)? {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::SystemTime;
 
 use base::{Result, bail};
-use catalog::Stored;
+use catalog::{Stored, TableEngine};
 use engine::MergeJob;
 use mergetree::{Goal, LastMerge, Mutation, Schema, Work, is_crowded, merge_parts, needs_merging};
 use syntax::ast;
@@ -42,7 +42,10 @@ pub fn plan_merges(execution: &Execution, table: &Stored, schema: Arc<Schema>) {
 
 pub fn interpret(execution: &Execution, optimize: &ast::Optimize) -> Result<()> {
     let table = execution.transaction.owner_of_rows(&optimize.table)?;
-    if !table.definition.has_parts() {
+    if table.definition.engine()? == Some(TableEngine::Buffer) {
+        // This asks for its rows to be written, as they all are already.
+        return Ok(());
+    } else if !table.definition.has_parts() {
         bail!(NotImplemented, "a {} table has no parts to merge", table.definition.engine_name());
     } else if execution.session.catalogs.get(table.key.scope()).are_merges_stopped(table.entry.id) {
         bail!(Aborted, "the merges of `{}` are stopped", table.key);

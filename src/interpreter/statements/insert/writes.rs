@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use base::{Result, Settings, bail};
 use catalog::MemoryTables;
-use catalog::{Definition, Key, Kind, Stored, TableEngine, query_for_insert, reads_one_source};
+use catalog::{Definition, Key, Kind, Stored, TableEngine, buffer_engine, query_for_insert, reads_one_source};
 use catalog::{Scope, TableId};
 use column::Chunk;
 use expr::{ColumnId, Evaluator, Expr};
@@ -162,7 +162,14 @@ impl<'a> Writes<'a> {
         outcome
     }
 
-    fn store(&mut self, table: &Stored, rows: Pipe, execution: &Execution) -> Result<()> {
+    fn store(&mut self, table: &Stored, rows: Pipe, execution: &Execution<'a>) -> Result<()> {
+        if let Some(destination) = buffer_engine::destination(&execution.compiler(), table)? {
+            let places = buffer_engine::places(table, &destination)?;
+            let outer = std::mem::replace(&mut self.execution, execution.clone());
+            let outcome = self.add(&destination, &places, rows);
+            self.execution = outer;
+            return outcome;
+        }
         let Execution { session, settings, context, .. } = execution;
         // A table that is being created gets its first rows before it is closed to more.
         if table.entry.id != NEW_TABLE {
