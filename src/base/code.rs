@@ -88,6 +88,7 @@ pub enum Code {
     IllegalAggregation = 184,
     UnsupportedCollationLocale = 186,
     SizesOfArraysDontMatch = 190,
+    SetSizeLimitExceeded = 191,
     TooManySimultaneousQueries = 202,
     NoFreeConnection = 203,
     CannotFsync = 204,

@@ -66,8 +66,13 @@ impl Registry {
     }
 
     pub fn unknown(&self, name: &str) -> Error {
-        error!(UnknownFunction, "unknown function `{name}`")
-            .suggest(name, self.scalars.exact.keys().chain(self.aggregates.exact.keys()))
+        self.unknown_beside(name, [])
+    }
+
+    /// The same, where `others` may be suggested too.
+    pub fn unknown_beside(&self, name: &str, others: impl IntoIterator<Item = &'static str>) -> Error {
+        let own = self.scalars.exact.keys().chain(self.aggregates.exact.keys()).copied();
+        error!(UnknownFunction, "unknown function `{name}`").suggest(name, own.chain(others))
     }
 }
 

@@ -254,7 +254,11 @@ fn with_text(call: &Call, comparison: Comparison, left: Expr, text: Expr) -> Res
             let data_type = DataType::FixedString(padded.len() as u32);
             return Ok(Expr::compare(comparison, left, Scalar::new(Value::Bytes(padded), data_type).into()));
         }
-        DataType::Enum(members) if members.number_of(bytes).is_none() && comparison == comparison.flipped() => {
+        DataType::Enum(members)
+            if members.number_of(bytes).is_none()
+                && comparison == comparison.flipped()
+                && !call.settings.validate_enum_literals_in_operators =>
+        {
             // No member has this name, so compare with a number that no member can have.
             return compare(call, comparison, left, Scalar::float(0.5).into());
         }

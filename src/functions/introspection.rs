@@ -28,6 +28,7 @@ pub const FUNCTIONS: &[Function] = &[
     VERSION,
     GRANULA_VERSION,
     CURRENT_USER,
+    CONNECTION_ID,
     HOST_NAME,
     BLOCK_SIZE,
     ROW_NUMBER_IN_BLOCK,
@@ -190,6 +191,14 @@ fn granula_version() -> &'static [u8] {
 fn current_user(call: &Call) -> Result<Expr> {
     call.expect_count(0..=0)?;
     Ok(Scalar::string(base::Access::current().user()).into())
+}
+
+/// The number of the connection in MySQL's protocol. It is 0 in all the protocols that granula has.
+/// Example: `connectionId()` gives `0`.
+#[scalar(any_case, aliases = "connection_id")]
+fn connection_id(call: &Call) -> Result<Expr> {
+    call.expect_count(0..=0)?;
+    Ok(Scalar::new(Value::Int(0), DataType::UINT64).into())
 }
 
 /// The name of the machine.

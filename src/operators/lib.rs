@@ -16,6 +16,7 @@ mod limit_by;
 mod regroup;
 mod set;
 mod shards;
+mod size_limit;
 pub mod sort;
 mod spill;
 pub mod window;
@@ -30,6 +31,7 @@ pub use limit::{Amount, RowCount, limit};
 pub use limit_by::limit_by;
 pub use regroup::regroup;
 pub use set::fill_set;
+pub use size_limit::size_limit;
 
 use base::memory::Share;
 use column::{Column, DataType, Field};

@@ -1,13 +1,17 @@
 //! Settings: one declaration gives each its field, default, description and name in `SET`.
 
+mod compatibility;
 mod formats;
+mod limits;
 mod query;
 mod value;
 
 use std::collections::{HashMap, HashSet};
 use std::sync::LazyLock;
 
+pub use compatibility::Compatibility;
 pub use formats::*;
+pub use limits::{Limited, SizeLimit};
 pub use query::*;
 use value::SettingValue;
 pub use value::{Seconds, Threads};
@@ -114,6 +118,19 @@ fn is_without_effect(name: &str) -> bool {
 impl Settings {
     /// Changes a setting, given its value as a flag or a `SET` would spell it, without quotes.
     pub fn set(&mut self, name: &str, value: &str) -> Result<()> {
+        if name == "compatibility" {
+            let chosen = self.compatibility.chosen.clone();
+            self.set_one(name, value)?;
+            self.compatibility.chosen = chosen;
+            self.follow_compatibility();
+        } else {
+            self.set_one(name, value)?;
+            self.compatibility.note_choice(name);
+        }
+        Ok(())
+    }
+
+    fn set_one(&mut self, name: &str, value: &str) -> Result<()> {
         let readonly = self.readonly;
         match self.assign(name, value) {
             Some(Ok(())) if readonly > 0 && self.readonly == 0 => {
@@ -155,7 +172,11 @@ impl Settings {
     /// Puts a setting back to its default.
     pub fn reset(&mut self, name: &str) -> Result<()> {
         let default = self.describe().into_iter().find(|setting| setting.name == name).map(|setting| setting.default);
-        self.set(name, default.as_deref().or(fixed_value(name)).unwrap_or_default())
+        self.set(name, default.as_deref().or(fixed_value(name)).unwrap_or_default())?;
+        if self.compatibility.chosen.remove(name) {
+            self.follow_compatibility();
+        }
+        Ok(())
     }
 }
 

@@ -1,6 +1,6 @@
 //! Settings of queries.
 
-use super::{FormatSettings, Seconds, Threads, choices, settings};
+use super::{Compatibility, FormatSettings, Seconds, Threads, choices, settings};
 
 choices! {
     /// How many matches a join gives each row, where the query does not say.
@@ -37,6 +37,26 @@ choices! {
     pub enum OverflowMode { Throw = "throw", Break = "break" }
 }
 
+choices! {
+    /// The same for an aggregation, which can also read on and take only the rows of the groups that it has.
+    pub enum GroupByOverflowMode { Throw = "throw", Break = "break", Any = "any" }
+}
+
+choices! {
+    /// Which rows WITH TOTALS counts. The last three differ only in the rows that `max_rows_to_group_by` has left out.
+    pub enum TotalsMode {
+        BeforeHaving = "before_having",
+        AfterHavingExclusive = "after_having_exclusive",
+        AfterHavingInclusive = "after_having_inclusive",
+        AfterHavingAuto = "after_having_auto",
+    }
+}
+
+choices! {
+    /// What a conversion makes of a day or time that its new type cannot hold.
+    pub enum DateTimeOverflow { Ignore = "ignore", Throw = "throw", Saturate = "saturate" }
+}
+
 settings! {
     /// What `SET`, a `SETTINGS` clause or a flag can change.
     pub struct Settings {
@@ -60,6 +80,38 @@ settings! {
         max_result_bytes: u64 = 0,
         /// Whether passing `max_result_rows` or `max_result_bytes` is an error, or ends the result with that chunk.
         result_overflow_mode: OverflowMode = OverflowMode::Throw,
+        /// A GROUP BY with more groups than this fails; 0 means no limit.
+        max_rows_to_group_by: u64 = 0,
+        /// Whether passing `max_rows_to_group_by` is an error, ends the reading, or only admits no further group.
+        group_by_overflow_mode: GroupByOverflowMode = GroupByOverflowMode::Throw,
+        /// A DISTINCT that gives more rows than this fails; 0 means no limit.
+        max_rows_in_distinct: u64 = 0,
+        /// A DISTINCT that gives more bytes than this fails; 0 means no limit.
+        max_bytes_in_distinct: u64 = 0,
+        /// Whether passing `max_rows_in_distinct` or `max_bytes_in_distinct` is an error, or ends the reading.
+        distinct_overflow_mode: OverflowMode = OverflowMode::Throw,
+        /// An ORDER BY that keeps more rows than this fails; 0 means no limit.
+        max_rows_to_sort: u64 = 0,
+        /// An ORDER BY that keeps more bytes than this fails; 0 means no limit.
+        max_bytes_to_sort: u64 = 0,
+        /// Whether passing `max_rows_to_sort` or `max_bytes_to_sort` is an error, or ends the reading.
+        sort_overflow_mode: OverflowMode = OverflowMode::Throw,
+        /// A join whose right side has more rows than this fails; 0 means no limit.
+        max_rows_in_join: u64 = 0,
+        /// A join whose right side takes more bytes than this fails; 0 means no limit.
+        max_bytes_in_join: u64 = 0,
+        /// Whether passing `max_rows_in_join` or `max_bytes_in_join` is an error, or ends the reading of that side.
+        join_overflow_mode: OverflowMode = OverflowMode::Throw,
+        /// An IN whose subquery has more distinct rows than this fails; 0 means no limit.
+        max_rows_in_set: u64 = 0,
+        /// An IN whose subquery's distinct rows take more bytes than this fails; 0 means no limit.
+        max_bytes_in_set: u64 = 0,
+        /// Whether passing `max_rows_in_set` or `max_bytes_in_set` is an error, or ends the reading of the subquery.
+        set_overflow_mode: OverflowMode = OverflowMode::Throw,
+        /// A query that reads more columns of a table than this fails; 0 means no limit.
+        max_columns_to_read: u64 = 0,
+        /// A version of ClickHouse, such as '24.8', whose defaults hold for the settings that are not given a value.
+        compatibility: Compatibility = Compatibility::default(),
         /// The bytes of memory that a statement may use; 0 means 80% of the machine's or the control group's.
         max_memory_usage: u64 = 0,
         /// Whether arithmetic and logic that run for long are compiled to machine code, where that proves quicker.
@@ -80,6 +132,8 @@ settings! {
         join_use_nulls: bool = false,
         /// Whether an ANY join keeps one row for each key of its right side, whatever its kind.
         any_join_distinct_right_table_keys: bool = false,
+        /// Whether an ANY join takes the last row of the right side that has a key, and not the first.
+        join_any_take_last_row: bool = false,
         /// Whether a name that both sides of a single join have means the left one's column, or is an error.
         single_join_prefer_left_table: bool = true,
         /// Whether the arrays of one ARRAY JOIN may differ in length; the shorter ones then end in defaults.
@@ -110,6 +164,22 @@ settings! {
         prefer_column_name_to_alias: bool = false,
         /// Whether aggregates over no rows give NULL, as in standard SQL.
         aggregate_functions_null_for_empty: bool = false,
+        /// Whether aggregates without GROUP BY give no row for no input.
+        empty_result_for_aggregation_by_empty_set: bool = false,
+        /// Whether a GROUP BY of only constants gives no row for no input.
+        empty_result_for_aggregation_by_constant_keys_on_empty_set: bool = true,
+        /// Whether WITH TOTALS counts the groups that HAVING drops.
+        totals_mode: TotalsMode = TotalsMode::AfterHavingExclusive,
+        /// Whether WITH FILL starts afresh for each value of the keys of ORDER BY that come before it.
+        use_with_fill_by_sorting_prefix: bool = true,
+        /// Whether `tuple(a, 1 AS b)` names its elements, if each argument has a plain name of its own.
+        enable_named_columns_in_function_tuple: bool = false,
+        /// Whether it is an error to compare an Enum with a string that names none of its members.
+        validate_enum_literals_in_operators: bool = false,
+        /// Whether a day or time that is converted to a Date or DateTime wraps around, fails or stops at the end of its range.
+        date_time_overflow_behavior: DateTimeOverflow = DateTimeOverflow::Ignore,
+        /// Whether text that is no address is converted to the zero of IPv4 or IPv6, and is no error.
+        cast_ipv4_ipv6_default_on_conversion_error: bool = false,
         /// Whether CAST of a Nullable value keeps it Nullable.
         cast_keep_nullable: bool = false,
         /// Whether values that have no common type become a Variant in `if`, an array, a map or UNION.
@@ -132,6 +202,34 @@ settings! {
         formatdatetime_parsedatetime_m_is_month_name: bool = true,
         /// Whether `%e` in the layout of a time puts a space before a day of one digit.
         formatdatetime_e_with_space_padding: bool = false,
+        /// Whether `%e` reads a day of one digit only after a space.
+        parsedatetime_e_requires_space_padding: bool = false,
+        /// Whether `%c`, `%k` and `%l` in the layout of a time are written without a leading zero.
+        formatdatetime_format_without_leading_zeros: bool = false,
+        /// Whether `%f` writes as many digits as a DateTime64 has places, and not six.
+        formatdatetime_f_prints_scale_number_of_digits: bool = false,
+        /// Whether it does so, and writes one zero for a time without places.
+        formatdatetime_f_prints_single_zero: bool = false,
+        /// Whether `toStartOfMonth` and its kin give a Date32 or DateTime64 for an argument of such a type.
+        enable_extended_results_for_datetime_functions: bool = false,
+        /// Whether `toStartOfInterval` gives the type of its argument, and not one that follows from the interval's unit.
+        to_start_of_interval_preserves_argument_type: bool = true,
+        /// With 1, the type of `dateTrunc` follows from the unit alone, even for a Date32 or DateTime64.
+        function_date_trunc_return_type_behavior: bool = false,
+        /// Whether `toTime` means `toTimeWithFixedDate`.
+        use_legacy_to_time: bool = false,
+        /// Whether `JSON_VALUE` gives NULL where it finds nothing, and not an empty string.
+        function_json_value_return_type_allow_nullable: bool = false,
+        /// Whether `JSON_VALUE` gives arrays and objects too.
+        function_json_value_return_type_allow_complex: bool = false,
+        /// With 0, `visibleWidth` counts characters, and not the columns that they take.
+        function_visible_width_behavior: bool = true,
+        /// Whether `least` and `greatest` give NULL if any argument is NULL.
+        least_greatest_legacy_null_behavior: bool = false,
+        /// Whether `countMatches` stops counting at an empty match.
+        count_matches_stop_at_empty_match: bool = false,
+        /// Whether `arrayCount` gives a UInt32.
+        array_count_legacy_uint32_result: bool = false,
         /// Whether `locate` takes the needle first.
         function_locate_has_mysql_compatible_argument_order: bool = true,
         /// Whether IN takes NULL to be equal to NULL.
@@ -146,6 +244,8 @@ settings! {
         flatten_nested: bool = true,
         /// Whether a materialized view may select columns that its table lacks, which are then left out.
         allow_materialized_view_with_bad_select: bool = false,
+        /// Whether an INSERT passes over a materialized view whose table is gone, or fails.
+        ignore_materialized_views_with_dropped_target_table: bool = false,
         /// Whether `*` stands for ALIAS columns too.
         asterisk_include_alias_columns: bool = false,
         /// Whether `*` stands for MATERIALIZED columns too.
@@ -164,6 +264,8 @@ settings! {
         check_query_single_value_result: bool = false,
         /// Whether DESCRIBE gives only names and types.
         describe_compact_output: bool = false,
+        /// Whether DESCRIBE also lists the parts of columns that have a name, such as `list.size0`.
+        describe_include_subcolumns: bool = false,
         /// Whether ALTER TABLE ... MODIFY TTL applies the new rules at once.
         materialize_ttl_after_modify: bool = true,
         /// An INSERT fails if one block of its rows falls into more partitions than this; 0 means no limit.
@@ -211,51 +313,4 @@ settings! {
         /// The most rounds of a recursive query.
         max_recursive_cte_evaluation_depth: u64 = 1000,
     } with formats: FormatSettings
-}
-
-impl Settings {
-    /// Fails if one of the limits is looser than in `ceiling`.
-    pub fn expect_limits_within(&self, ceiling: &Self) -> crate::Result<()> {
-        let limits = |settings: &Self| {
-            let nanoseconds = settings.max_execution_time.0.map_or(0, |time| time.as_nanos() as u64);
-            // A chosen limit may raise the cap of the process, so no limit counts as the cap.
-            let memory = Some(settings.max_memory_usage).filter(|&bytes| bytes > 0);
-            [
-                ("max_threads", settings.max_threads.get() as u64),
-                ("max_rows_to_read", settings.max_rows_to_read),
-                ("max_bytes_to_read", settings.max_bytes_to_read),
-                ("max_execution_time", nanoseconds),
-                ("max_result_rows", settings.max_result_rows),
-                ("max_result_bytes", settings.max_result_bytes),
-                ("max_memory_usage", memory.unwrap_or_else(|| crate::memory::cap() as u64)),
-            ]
-        };
-        // Under `break`, a limit is passed by as much as a block, whose size the user chooses.
-        let breaks = |settings: &Self| {
-            [settings.read_overflow_mode, settings.result_overflow_mode].map(|mode| mode == OverflowMode::Break)
-        };
-        let has_limits = ceiling
-            .max_rows_to_read
-            .max(ceiling.max_bytes_to_read)
-            .max(ceiling.max_result_rows)
-            .max(ceiling.max_result_bytes)
-            > 0;
-        let loosens = breaks(self)
-            .into_iter()
-            .zip(breaks(ceiling))
-            .any(|(own, set)| own && (!set || self.max_block_size > ceiling.max_block_size));
-        if has_limits && loosens {
-            crate::bail!(Readonly, "a read-only user cannot change what happens at a limit");
-        }
-        let is_lifted = |own: u64, most: u64| most > 0 && !(1..=most).contains(&own);
-        match limits(self).into_iter().zip(limits(ceiling)).find(|(own, most)| is_lifted(own.1, most.1)) {
-            Some(((name, _), _)) => crate::bail!(Readonly, "a read-only user can lower `{name}`, but not raise it"),
-            None => Ok(()),
-        }
-    }
-
-    /// The same settings, except that passing a limit is always an error. A write must not act on truncated input.
-    pub fn without_breaks(&self) -> Self {
-        Self { read_overflow_mode: OverflowMode::Throw, timeout_overflow_mode: OverflowMode::Throw, ..self.clone() }
-    }
 }

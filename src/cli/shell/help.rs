@@ -32,9 +32,9 @@ pub fn explain(topic: &str, settings: &Settings, width: usize) -> Result<String>
         let description = wrapped(setting.description, width);
         return Ok(format!("{topic} = {} (default: {})\n{description}", setting.value, setting.default));
     }
-    // A word such as `in` also begins a clause, which the manual says more about.
-    let is_keyword = syntax::KEYWORDS.iter().any(|word| word.eq_ignore_ascii_case(topic));
-    if let Some(about) = abouts().find(|about| !is_keyword && about.names().any(|name| name == topic)) {
+    // Of a function that the planner binds itself, such as `dictGet`, the manual has more to say.
+    let is_plain = functions::registry().scalar(topic).is_some() || functions::registry().aggregate(topic).is_some();
+    if let Some(about) = abouts().find(|about| is_plain && about.names().any(|name| name == topic)) {
         return Ok(entry(about, width));
     }
     let mut parts = Vec::from_iter(function_in(topic).map(|about| entry(about, width)));
@@ -76,7 +76,7 @@ fn list(title: &str, mut names: Vec<&str>, width: usize) -> Option<String> {
     (!names.is_empty()).then(|| format!("{title}\n{}", wrapped(&names.join(", "), width)))
 }
 
-/// The section whose title names the topic, or else the first passages that mention it.
+/// The section whose title names the topic, or else some passages that mention it.
 fn search(topic: &str, width: usize) -> Vec<String> {
     let sections = || MANUAL.iter().flat_map(|page| page.split("\n#")).filter_map(|section| section.split_once('\n'));
     let sections = || sections().map(|(title, text)| (title.trim_start_matches(['#', ' ']), passages(text)));
@@ -84,11 +84,17 @@ fn search(topic: &str, width: usize) -> Vec<String> {
     let is_named = |title: &str| [topic, &plural].iter().any(|name| title.eq_ignore_ascii_case(name));
     let found = match sections().find(|(title, _)| is_named(title)) {
         Some((title, passages)) => Vec::from_iter(passages.into_iter().map(|passage| (title, passage))),
-        None => sections()
-            .flat_map(|(title, passages)| passages.into_iter().map(move |passage| (title, passage)))
-            .filter(|(_, passage)| mentions(passage, topic))
-            .take(MAX_PASSAGES)
-            .collect(),
+        None => {
+            let all =
+                sections().flat_map(|(title, passages)| passages.into_iter().map(move |passage| (title, passage)));
+            let mut found = Vec::from_iter(all.filter(|(_, passage)| mentions(passage, topic)));
+            // A row of a table that begins with the topic is about it, and not only near it.
+            found.sort_by_key(|(_, passage)| {
+                !passage.split_once(" | ").is_some_and(|(first, _)| mentions(first, topic))
+            });
+            found.truncate(MAX_PASSAGES);
+            found
+        }
     };
     let shown = found.chunk_by(|left, right| left.0 == right.0).map(|section| {
         let passages = Vec::from_iter(section.iter().map(|(_, passage)| laid_out(passage, width)));

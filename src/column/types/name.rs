@@ -54,7 +54,7 @@ impl Display for Name<'_> {
                 write!(out, "Enum{}({})", 8 * enumeration.primitive.bytes(), list(members))
             }
             DataType::Mixed(mixed) => match &**mixed {
-                Mixed::Variant(types) => write!(out, "Variant({})", list(types.iter())),
+                Mixed::Variant(types) => write!(out, "Variant({})", list(types.iter().map(name))),
                 Mixed::Dynamic { max_types: Mixed::MAX_TYPES } => out.write_str("Dynamic"),
                 Mixed::Dynamic { max_types } => write!(out, "Dynamic(max_types={max_types})"),
             },

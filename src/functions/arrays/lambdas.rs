@@ -28,7 +28,8 @@ pub const FUNCTIONS: &[Function] = table! {
     /// The number of elements for which a lambda is true.
     /// Example: `arrayCount(x -> x > 1, [1, 2, 3])` gives `2`.
     "arrayCount" => rewrite(|call| {
-        tally(call, DataType::UINT64, |holds, all| all.filter(|&at| holds.get(at)).count() as i64)
+        let result = if call.settings.array_count_legacy_uint32_result { DataType::UINT32 } else { DataType::UINT64 };
+        tally(call, result, |holds, all| all.filter(|&at| holds.get(at)).count() as i64)
     });
     /// The position of the first element for which a lambda is true, or 0.
     /// Example: `arrayFirstIndex(x -> x > 5, [5, 6, 7])` gives `2`.

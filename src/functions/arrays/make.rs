@@ -1,5 +1,7 @@
 //! Making arrays, and joining them.
 
+use std::borrow::Cow;
+
 use base::{Result, bail};
 use column::{Column, DataType, Primitive, Scalar, Value, common_type, with_width};
 use expr::{Call, Expr, Function, Kernel, scalar};
@@ -217,17 +219,32 @@ fn array_zip_unaligned(call: &Call) -> Result<Expr> {
     call.invoke("arrayZip", call.arguments().iter().map(filled).collect::<Result<Vec<_>>>()?)
 }
 
-/// Like `arrayZip`, with the names of the tuples' elements in the first argument.
+/// Like `arrayZip`, with the names of the tuples' elements in the first argument. Each further pair of brackets around
+/// the names zips the arrays one level deeper.
 /// Example: `nested(['id', 'size'], [1], [20]).size` gives `[20]`.
 #[scalar]
 fn nested(call: &Call) -> Result<Expr> {
     call.expect_count(2..)?;
-    let names = call.expect_constant(0)?.value;
-    let types = element_types(call)?;
+    let mut names = call.expect_constant(0)?.value;
+    let mut depth = 1;
+    while let [only] = names.elements()
+        && !only.elements().is_empty()
+    {
+        names = only.clone();
+        depth += 1;
+    }
     let names = Vec::from_iter(names.elements().iter().filter_map(Value::as_bytes).map(String::from_utf8_lossy));
     if names.len() != call.count() - 1 {
         bail!(BadArguments, "function nested takes a name for each array");
     }
-    let row = DataType::named_tuple(names.into_iter().map(String::from).zip(types.into_iter().skip(1)));
-    call.invoke("arrayZip", call.arguments()[1..].to_vec())?.cast(&DataType::array(row))
+    zip_at_depth(call, &names, call.arguments()[1..].to_vec(), depth)
+}
+
+fn zip_at_depth(call: &Call, names: &[Cow<str>], arrays: Vec<Expr>, depth: usize) -> Result<Expr> {
+    if depth > 1 {
+        return super::map_each(call, &arrays, &|inner| zip_at_depth(call, names, inner, depth - 1));
+    }
+    let elements = arrays.iter().filter_map(|array| array.data_type().value_type().element().cloned());
+    let row = DataType::named_tuple(names.iter().map(|name| name.to_string()).zip(elements));
+    call.invoke("arrayZip", arrays)?.cast(&DataType::array(row))
 }

@@ -108,7 +108,7 @@ pub fn lookup_type<'a>(types: impl IntoIterator<Item = &'a DataType> + Clone) ->
                 DataType::Number(Primitive::Int128)
             }
             _ if all(DataType::is_integer) => DataType::Number256(Number256::Int),
-            _ if all(DataType::is_number) => DataType::FLOAT64,
+            _ if all(DataType::is_any_number) => DataType::FLOAT64,
             _ => return Err(error),
         };
         Ok(if types.clone().into_iter().any(DataType::is_nullable) { fallback.nullable() } else { fallback })

@@ -47,8 +47,8 @@ pub const FUNCTIONS: &[Function] = table! {
     /// Numbers the distinct elements as they first occur. Several arrays count as one of tuples.
     /// Example: `arrayEnumerateDense([5, 6, 5])` gives `[1,2,1]`.
     "arrayEnumerateDense" => kernel(|call| enumerate(call, Marks::rank));
-    /// Like `arrayEnumerateUniq` for a nested array, between the depth at which counting begins anew and the depth
-    /// of the elements.
+    /// Like `arrayEnumerateUniq` for nested arrays. The depth at which counting begins anew may stand before them, and
+    /// after each the depth of its elements.
     /// Example: `arrayEnumerateUniqRanked(1, [[5, 6], [5]], 2)` gives `[[1,1],[2]]`.
     "arrayEnumerateUniqRanked" => kernel(|call| enumerate_nested(call, Marks::add));
     /// Like `arrayEnumerateDense`, with the arguments of `arrayEnumerateUniqRanked`.
@@ -305,30 +305,61 @@ fn enumerate(call: &Call, number: fn(&mut Marks, u32) -> u32) -> Result<Kernel> 
     }))
 }
 
+/// The position of each array among the arguments from `first` on, with the depth and the type of its elements.
+fn ranked_arrays(call: &Call, first: usize) -> Result<Vec<(usize, usize, DataType)>> {
+    let mut arrays = Vec::new();
+    let mut index = first;
+    while arrays.is_empty() || index < call.count() {
+        call.expect_array(index)?;
+        let levels = Vec::from_iter(std::iter::successors(Some(&call.types()[index]), |level| level.element()));
+        let has_depth = call.types().get(index + 1).is_some_and(DataType::is_integer);
+        let depth = if has_depth { call.constant_integer(index + 1)? } else { levels.len() as i128 - 1 };
+        if !(1..levels.len() as i128).contains(&depth) {
+            bail!(BadArguments, "a depth of {} must lie within its array", call.name());
+        }
+        arrays.push((index, depth as usize, levels[depth as usize].clone()));
+        index += 1 + usize::from(has_depth);
+    }
+    Ok(arrays)
+}
+
 fn enumerate_nested(call: &Call, number: fn(&mut Marks, u32) -> u32) -> Result<Kernel> {
-    let index = usize::from(call.data_type(0)?.is_integer());
-    call.expect_array(index)?;
-    if call.count() > index + 2 || call.types().get(index + 1).is_some_and(|next| !next.is_integer()) {
-        bail!(NotImplemented, "function {} takes only one array", call.name());
+    let has_restart = call.data_type(0)?.is_integer();
+    let arrays = ranked_arrays(call, has_restart.into())?;
+    let (deepest, depth) =
+        arrays.iter().fold((0, 0), |most, array| if array.1 > most.1 { (array.0, array.1) } else { most });
+    let restart_depth = if has_restart { call.constant_integer(0)? } else { 1 };
+    if !(1..=depth as i128).contains(&restart_depth) {
+        bail!(BadArguments, "the first depth of {} must lie between 1 and that of the elements", call.name());
     }
-    let levels = Vec::from_iter(std::iter::successors(Some(&call.types()[index]), |level| level.element()));
-    let depth = if call.count() > index + 1 { call.constant_integer(index + 1)? } else { levels.len() as i128 - 1 };
-    let restart_depth = if index == 1 { call.constant_integer(0)? } else { 1 };
-    if !(1..levels.len() as i128).contains(&depth) || !(1..=depth).contains(&restart_depth) {
-        bail!(BadArguments, "the depths of {} must rise from 1, and lie within the array", call.name());
-    }
-    let element = levels[depth as usize].clone();
+    let types = Vec::from_iter(arrays.iter().map(|array| array.2.clone()));
     let result = (0..depth).fold(DataType::UINT32, |inner, _| DataType::array(inner));
+    let can_fail = arrays.len() > 1;
     let kernel = Kernel::new(result, move |args| {
-        let mut levels = vec![args.lists(index)];
-        (1..depth as usize).for_each(|level| levels.push(levels[level - 1].values.as_lists()));
-        let elements = &*levels[levels.len() - 1].values;
-        let ids = KeyIndex::new(std::slice::from_ref(&element)).insert(std::slice::from_ref(elements), elements.len());
+        let levels_of = |index: usize, depth: usize| {
+            let mut levels = vec![args.lists(index)];
+            (1..depth).for_each(|level| levels.push(levels[level - 1].values.as_lists()));
+            levels
+        };
+        let levels = levels_of(deepest, depth);
+        let mut keys = Vec::new();
+        for &(index, own_depth, _) in &arrays {
+            let own = levels_of(index, own_depth);
+            if own.iter().zip(&levels).any(|(own, deepest)| own.offsets[..] != deepest.offsets[..]) {
+                bail!(SizesOfArraysDontMatch, "the arrays that are enumerated together differ in length");
+            }
+            // An element of a shallower array stands beside all the deeper ones below it.
+            keys.push(levels[own_depth..].iter().fold((*own[own_depth - 1].values).clone(), |elements, level| {
+                let owners = level.offsets.windows(2).zip(0..);
+                elements.take(&Vec::from_iter(owners.flat_map(|(ends, owner)| (ends[0]..ends[1]).map(move |_| owner))))
+            }));
+        }
+        let ids = KeyIndex::new(&types).insert(&keys, levels[depth - 1].values.len());
         let descend = |&offset: &u32| {
             levels[restart_depth as usize..].iter().fold(offset, |at, level| level.offsets[at as usize])
         };
         let offsets = Vec::from_iter(levels[restart_depth as usize - 1].offsets.iter().map(descend));
         Ok(levels.iter().rev().fold(numbers(&ids, &offsets, number), |inner, level| level.with_values(inner)))
     });
-    Ok(kernel.can_fail(false))
+    Ok(kernel.can_fail(can_fail))
 }

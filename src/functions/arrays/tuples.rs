@@ -106,7 +106,7 @@ fn tuple_to_name_value_pairs(call: &Call) -> Result<Expr> {
     call.invoke("arrayZip", [names, call.invoke("array", elements(call, &call.argument(0)?)?)?])
 }
 
-/// Makes one tuple of nested named tuples, with their names joined by dots.
+/// Makes one tuple of nested named tuples, with their names joined by dots. An array of them gives an array for each field.
 /// Example: `flattenTuple(CAST((1, tuple(2)), 'Tuple(a Int8, b Tuple(c Int8))'))` gives `(1,2)`.
 #[scalar]
 fn flatten_tuple(call: &Call) -> Result<Expr> {
@@ -114,6 +114,13 @@ fn flatten_tuple(call: &Call) -> Result<Expr> {
         matches!(given, DataType::Tuple(tuple) if !tuple.names.is_empty())
     }
     fn leaves(call: &Call, value: Expr, path: String, found: &mut Vec<(String, Expr)>) -> Result<()> {
+        if let DataType::Array(element) = value.data_type()
+            && let DataType::Tuple(tuple) = &**element
+            && is_named(element)
+        {
+            let field = |name: &String| call.invoke("tupleElement", [value.clone(), Scalar::string(&**name).into()]);
+            return tuple.names.iter().try_for_each(|name| leaves(call, field(name)?, format!("{path}.{name}"), found));
+        }
         if !is_named(value.data_type()) {
             found.push((path[1..].to_owned(), value));
             return Ok(());

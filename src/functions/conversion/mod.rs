@@ -1,6 +1,7 @@
 //! Conversions between types. The work is done by [`expr::cast`].
 
 pub mod named;
+mod unfit;
 
 use base::Result;
 use column::time::Date;
@@ -46,13 +47,19 @@ fn cast_in_mode(call: &Call, mode: CastMode, keeps_nullable: bool) -> Result<Exp
     if mode == CastMode::AccurateOrNull && !to.is_nullable() {
         base::bail!(IllegalTypeOfArgument, "function {} cannot give {to}, which cannot be Nullable", call.name());
     }
-    without_finer_places(call.argument(0)?, &to, mode)?.cast_with(&to, mode)
+    let value = match mode {
+        // Text that cannot be read is NULL in a Nullable type, whatever the settings.
+        CastMode::Plain if to.is_nullable() && call.types()[0].value_type().is_string() => call.argument(0)?,
+        CastMode::Plain => unfit::by_settings(call, call.argument(0)?, &to)?,
+        _ => without_finer_places(call.argument(0)?, &to)?,
+    };
+    value.cast_with(&to, mode)
 }
 
 /// Even an accurate cast may drop the places of a second that its type lacks.
-fn without_finer_places(value: Expr, to: &DataType, mode: CastMode) -> Result<Expr> {
+fn without_finer_places(value: Expr, to: &DataType) -> Result<Expr> {
     match (value.data_type().value_type(), to.value_type()) {
-        (&DataType::DateTime64(scale, zone), to) if mode != CastMode::Plain && to.zone().is_some() => {
+        (&DataType::DateTime64(scale, zone), to) if to.zone().is_some() => {
             convert(value, &DataType::DateTime64(scale.min(to.scale()), zone))
         }
         _ => Ok(value),
@@ -106,7 +113,7 @@ fn zero(data_type: &DataType) -> Expr {
 
 /// The first argument converted exactly, or else `fallback`.
 fn or_default(call: &Call, to: &DataType, fallback: Option<&Expr>) -> Result<Expr> {
-    let value = without_finer_places(call.argument(0)?, to, CastMode::AccurateOrNull)?;
+    let value = without_finer_places(call.argument(0)?, to)?;
     let converted = value.cast_with(&to.nullable(), CastMode::AccurateOrNull)?;
     if call.settings.cast_keep_nullable && call.types()[0].is_nullable() && fallback.is_none() {
         return Ok(converted);

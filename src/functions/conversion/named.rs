@@ -6,7 +6,7 @@ use column::{DataType, Scalar};
 use expr::cast::CastMode;
 use expr::{Call, Expr, Function, scalar};
 
-use super::{convert, or_default, zero};
+use super::{convert, or_default, unfit, zero};
 use crate::table::rewrite;
 use crate::time::{in_zone, zone_argument};
 
@@ -90,6 +90,9 @@ fn target(call: &Call, name: &str) -> Result<(DataType, Option<Zone>, usize)> {
 }
 
 fn plain(call: &Call, name: &str) -> Result<Expr> {
+    if name == "Time" && call.settings.use_legacy_to_time {
+        return call.forward("toTimeWithFixedDate");
+    }
     let (to, zone, count) = target(call, name)?;
     call.expect_count(count..=count)?;
     let given = &call.types()[0];
@@ -102,7 +105,7 @@ fn plain(call: &Call, name: &str) -> Result<Expr> {
         return Expr::conditional(vec![(is_time, of_time)], convert(value, &to)?);
     }
     let seen_as = in_zone(given, zone.filter(|_| to.is_date()));
-    convert(convert(call.argument(0)?, &seen_as)?, &to)
+    convert(unfit::by_settings(call, convert(call.argument(0)?, &seen_as)?, &to)?, &to)
 }
 
 fn or_null(call: &Call, name: &str) -> Result<Expr> {
@@ -114,7 +117,7 @@ fn or_null(call: &Call, name: &str) -> Result<Expr> {
 }
 
 /// Gives zero where `read` is NULL though the first argument is not.
-fn null_to_zero(call: &Call, read: Expr) -> Result<Expr> {
+pub(super) fn null_to_zero(call: &Call, read: Expr) -> Result<Expr> {
     let zero = zero(read.data_type().value_type());
     let text = call.argument(0)?;
     let value = call.invoke("ifNull", [read, zero])?;

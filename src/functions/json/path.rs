@@ -17,10 +17,7 @@ pub const FUNCTIONS: &[Function] = table! {
     "JSON_EXISTS" => kernel(|call| with_matches(call, DataType::UINT8, |found| Value::Int((!found.is_empty()).into())));
     /// The first value at a path that is not an array or object, as a string.
     /// Example: `JSON_VALUE('{"a": {"b": "x"}}', '$.a.b')` gives `x`.
-    "JSON_VALUE" => kernel(|call| with_matches(call, DataType::String, |found| {
-        let simple = found.iter().find(|json| !matches!(json.kind(), Kind::Array | Kind::Object));
-        simple.map_or(Value::Null, |json| Value::Bytes(json.text().into()))
-    }));
+    "JSON_VALUE" => kernel(value);
     /// All values at a path, as a JSON array.
     /// Example: `JSON_QUERY('{"a": [5, 6, 7]}', '$.a[0 to 2]')` gives `[5, 6]`.
     "JSON_QUERY" => kernel(|call| with_matches(call, DataType::String, |found| {
@@ -28,6 +25,20 @@ pub const FUNCTIONS: &[Function] = table! {
         if found.is_empty() { Value::Null } else { Value::Bytes([&b"["[..], &values, b"]"].concat()) }
     }));
 };
+
+fn value(call: &Call) -> Result<Kernel> {
+    let is_nullable = call.settings.function_json_value_return_type_allow_nullable;
+    let takes_any = call.settings.function_json_value_return_type_allow_complex;
+    let result = if is_nullable { DataType::String.nullable() } else { DataType::String };
+    with_matches(call, result, move |found| {
+        let is_simple = |json: &Json| !matches!(json.kind(), Kind::Array | Kind::Object);
+        match found.iter().find(|json| takes_any || is_simple(json)) {
+            Some(json) if is_simple(json) => Value::Bytes(json.text().into()),
+            Some(json) => Value::Bytes(json.compact().into()),
+            None => Value::Null,
+        }
+    })
+}
 
 pub(super) enum Step {
     Member(Vec<u8>),
@@ -54,7 +65,14 @@ fn step(cursor: &mut Cursor) -> Option<Step> {
         return (!name.is_empty()).then_some(Step::Member(name));
     }
     cursor.accept(b'[').then_some(())?;
-    if let Some(name) = quoted(cursor) {
+    let bare = |cursor: &mut Cursor| {
+        let mut name = cursor.take_while(|byte| byte.is_ascii_alphabetic() || byte == b'_').to_vec();
+        if !name.is_empty() {
+            name.extend(cursor.take_while(|byte| byte.is_ascii_alphanumeric() || byte == b'_'));
+        }
+        Some(name).filter(|name| !name.is_empty())
+    };
+    if let Some(name) = quoted(cursor).or_else(|| bare(cursor)) {
         return cursor.accept(b']').then_some(Step::Member(name));
     }
     let mut ranges = Vec::new();
@@ -82,7 +100,11 @@ pub(super) fn matches<'a>(root: Json<'a>, path: &[Step]) -> Result<Vec<Json<'a>>
     })
 }
 
-fn with_matches(call: &Call, result: DataType, value: fn(&[Json]) -> Value) -> Result<Kernel> {
+fn with_matches(
+    call: &Call,
+    result: DataType,
+    value: impl Fn(&[Json]) -> Value + Send + Sync + 'static,
+) -> Result<Kernel> {
     call.expect_count(2..=2)?;
     call.expect(0, "a string", DataType::is_string)?;
     let path = parse_path(call, 1)?;

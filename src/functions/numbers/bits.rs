@@ -212,6 +212,19 @@ fn bit_test_any(call: &Call) -> Result<Expr> {
 #[scalar]
 fn bit_hamming_distance(call: &Call) -> Result<Expr> {
     call.expect_count(2..=2)?;
+    if call.types() == [DataType::String, DataType::String] {
+        // The shorter string goes on with zero bytes.
+        let kernel = Kernel::new(DataType::UINT64, |args| {
+            let distance = |(left, right): (&[u8], &[u8])| {
+                let byte = |text: &[u8], at: usize| text.get(at).copied().unwrap_or(0);
+                (0..left.len().max(right.len()))
+                    .map(|at| u64::from((byte(left, at) ^ byte(right, at)).count_ones()))
+                    .sum::<u64>()
+            };
+            Ok(args.strings(0).iter().zip(args.strings(1).iter()).map(distance).collect())
+        });
+        return call.bind(kernel.can_fail(false));
+    }
     // A negative number has the bits that it would have in an Int64.
     let widened = |(side, given): (&Expr, &DataType)| match given.primitive() {
         Some(narrow) if given.is_integer() && narrow.bytes() < 8 => convert(side.clone(), &DataType::INT64),

@@ -106,7 +106,8 @@ fn parse_time_delta(text: &[u8]) -> Result<f64> {
         known.map(|unit| unit.2 as f64 / 1e9)
     };
     let text = String::from_utf8_lossy(text);
-    add_durations(text.trim(), &[' ', ',', ';', ':', '+', '-'], &seconds_of).ok_or_else(|| not_a_duration(&text))
+    add_durations(text.trim().trim_end_matches('.'), &[' ', ',', ';', ':', '+', '-'], &seconds_of)
+        .ok_or_else(|| not_a_duration(&text))
 }
 
 /// The seconds in a duration of ISO 8601, without years and months.

@@ -27,7 +27,12 @@ fn extreme(call: &Call, comparison: Comparison) -> Result<Kernel> {
     let has_64_bits = |given: &DataType| given.value_type().primitive().is_some_and(|stored| stored.bytes() == 8);
     let are_integers = call.types().iter().all(|given| given.value_type().is_integer());
     let common = match common_type(call.types()) {
-        Err(_) if are_integers || call.types().iter().any(|given| given.value_type().is_decimal()) => {
+        Err(_)
+            if are_integers
+                || call.types().iter().any(|given| {
+                    given.value_type().with_128_bits().as_ref().unwrap_or(given.value_type()).is_decimal()
+                }) =>
+        {
             crate::arrays::lookup_type(call.types())?
         }
         common => common?,
@@ -53,6 +58,7 @@ fn extreme(call: &Call, comparison: Comparison) -> Result<Kernel> {
     };
     let is_nested = common.element().is_some() || !common.value_type().fields().is_empty();
     let casts = vec![common.clone(); call.count()];
+    let keeps_nulls = call.settings.least_greatest_legacy_null_behavior;
     let kernel = Kernel::new(result.clone(), move |args| {
         let better = |best: Column, next: &Column| {
             let held = best.without_nulls();
@@ -64,6 +70,10 @@ fn extreme(call: &Call, comparison: Comparison) -> Result<Kernel> {
             } else {
                 compare(beats, &new, &held).or(&compare(Comparison::NotEquals, &held, &held))
             };
+            if keeps_nulls {
+                let wins = next.validity().iter().fold(wins, |wins, valid| wins.or(&valid.not()));
+                return choose(&best.validity().iter().fold(wins, |wins, valid| wins.and(valid)), next, &best);
+            }
             let wins = best.validity().iter().fold(wins, |wins, valid| wins.or(&valid.not()));
             choose(&next.validity().iter().fold(wins, |wins, valid| wins.and(valid)), next, &best)
         };

@@ -146,7 +146,7 @@ fn is_infinite(number: f64) -> bool {
 #[scalar(takes_nulls)]
 fn if_not_finite(call: &Call) -> Result<Expr> {
     call.expect_count(2..=2)?;
-    Expr::conditional(vec![(call.invoke("isFinite", [call.argument(0)?])?, call.argument(0)?)], call.argument(1)?)
+    call.invoke("if", [call.invoke("isFinite", [call.argument(0)?])?, call.argument(0)?, call.argument(1)?])
 }
 
 /// Which of so many equal buckets between two bounds a number is in: 0 below them, and one more than all above.

@@ -12,3 +12,4 @@ pub mod math;
 pub mod random;
 pub mod readable;
 pub mod rounding;
+mod sampling;

@@ -8,7 +8,11 @@ use expr::function::row::write_texts;
 use expr::{Call, Expr, Function, Kernel, scalar};
 use fastrand::Rng;
 
+use super::sampling::{binomial, chi_squared, exponential, gamma, normal, poisson};
 use crate::table::table;
+
+/// No count or degree of freedom is larger, so that a result fits its type.
+const MAX_PARAMETER: f64 = 1e15;
 
 pub const FUNCTIONS: &[Function] = table! {
     RAND_CONSTANT;
@@ -32,13 +36,39 @@ pub const FUNCTIONS: &[Function] = table! {
     "randLogNormal" => rewrite(|call| call.invoke("exp", [call.forward("randNormal")?]));
     /// A random float of the exponential distribution with a rate.
     /// Example: `randExponential(2) >= 0` gives `1`.
-    "randExponential" => kernel(|call| draw(call, 1, |random, [rate, _]| Ok(-(1.0 - random.f64()).ln() / rate))).volatile();
+    "randExponential" => kernel(|call| draw(call, 1, |random, [rate, _]| Ok(exponential(random) / rate))).volatile();
+    /// A random float of the chi-squared distribution with so many degrees of freedom.
+    /// Example: `randChiSquared(3) >= 0` gives `1`.
+    "randChiSquared" => kernel(|call| draw(call, 1, |random, [freedom, _]| Ok(chi_squared(random, positive(freedom)?)))).volatile();
+    /// A random float of Student's distribution with so many degrees of freedom.
+    /// Example: `abs(randStudentT(1000)) < 20` gives `1`.
+    "randStudentT" => kernel(|call| draw(call, 1, |random, [freedom, _]| {
+        Ok(normal(random) / (chi_squared(random, positive(freedom)?) / freedom).sqrt())
+    })).volatile();
+    /// A random float of Fisher's distribution with two numbers of degrees of freedom.
+    /// Example: `randFisherF(3, 4) >= 0` gives `1`.
+    "randFisherF" => kernel(|call| draw(call, 2, |random, [first, second]| {
+        Ok((chi_squared(random, positive(first)?) / first) / (chi_squared(random, positive(second)?) / second))
+    })).volatile();
+    /// The successes in so many trials, each with a chance.
+    /// Example: `randBinomial(100, 1)` gives `100`.
+    "randBinomial" => kernel(|call| draw(call, 2, |random, [trials, chance]| {
+        Ok(binomial(random, amount(trials)? as u64, probability(chance)?))
+    })).volatile();
+    /// The failures before so many successes, where each trial succeeds with a chance.
+    /// Example: `randNegativeBinomial(100, 1)` gives `0`.
+    "randNegativeBinomial" => kernel(|call| draw(call, 2, |random, [successes, chance]| {
+        let odds = (1.0 - probability(chance)?) / chance;
+        amount(successes * odds)?;
+        let mean = gamma(random, positive(successes)?) * odds;
+        Ok(poisson(random, mean))
+    })).volatile();
+    /// A random count of Poisson's distribution with a mean.
+    /// Example: `randPoisson(0)` gives `0`.
+    "randPoisson" => kernel(|call| draw(call, 1, |random, [mean, _]| Ok(poisson(random, amount(mean)?)))).volatile();
     /// 1 with a given chance, and otherwise 0.
     /// Example: `randBernoulli(1)` gives `1`.
-    "randBernoulli" => kernel(|call| draw(call, 1, |random, [chance, _]| match chance {
-        0.0..=1.0 => Ok(u8::from(random.f64() < chance)),
-        _ => bail!(BadArguments, "a chance lies between 0 and 1"),
-    })).volatile();
+    "randBernoulli" => kernel(|call| draw(call, 1, |random, [chance, _]| Ok(u8::from(random.f64() < probability(chance)?)))).volatile();
     /// So many random bytes.
     /// Example: `length(randomString(5))` gives `5`.
     "randomString" => kernel(|call| text(call, |random, length, out| {
@@ -69,9 +99,26 @@ pub fn random_words<T: Native>(count: usize) -> Result<Vec<T>> {
     Ok(words)
 }
 
-/// By the method of Box and Muller.
-fn normal(random: &mut Rng) -> f64 {
-    (-2.0 * (1.0 - random.f64()).ln()).sqrt() * (std::f64::consts::TAU * random.f64()).cos()
+fn probability(chance: f64) -> Result<f64> {
+    if (0.0..=1.0).contains(&chance) { Ok(chance) } else { bail!(BadArguments, "a chance lies between 0 and 1") }
+}
+
+fn amount(number: f64) -> Result<f64> {
+    match number {
+        0.0..=MAX_PARAMETER => Ok(number),
+        _ => bail!(
+            BadArguments,
+            "the size of a distribution lies between 0 and {MAX_PARAMETER:e}, and {number} does not"
+        ),
+    }
+}
+
+fn positive(number: f64) -> Result<f64> {
+    if amount(number)? > 0.0 {
+        Ok(number)
+    } else {
+        bail!(BadArguments, "this parameter of a distribution must be above 0")
+    }
 }
 
 /// A kernel with `count` constant parameters.

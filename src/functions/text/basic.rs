@@ -173,6 +173,9 @@ fn is_valid_ascii(text: &[u8]) -> bool {
 #[scalar(takes_nulls)]
 fn visible_width(call: &Call) -> Result<Expr> {
     let text = call.invoke("ifNull", [call.invoke("toString", [only(call)?])?, Scalar::string("ᴺᵁᴸᴸ").into()])?;
+    if !call.settings.function_visible_width_behavior {
+        return call.invoke("lengthUTF8", [text]);
+    }
     let width = |text: &[u8]| unicode_width::UnicodeWidthStr::width(&*String::from_utf8_lossy(text)) as u64;
     let kernel = Kernel::new(DataType::UINT64, move |args| Ok(args.strings(0).iter().map(width).collect()));
     kernel.can_fail(false).bind(call.name(), vec![text])

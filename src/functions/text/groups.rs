@@ -147,13 +147,17 @@ fn regexp_position(call: &Call) -> Result<Kernel> {
 fn count(call: &Call, flags: &str) -> Result<Kernel> {
     call.expect_count(2..=2)?;
     let regex = constant_regex(call, flags)?;
+    let stops_at_empty = call.settings.count_matches_stop_at_empty_match;
     let kernel = Kernel::new(DataType::UINT64, move |args| {
         let regex = regex.clone();
-        Ok(args
-            .strings(0)
-            .iter()
-            .map(|text| regex.find_iter(text).filter(|found| !found.is_empty()).count() as u64)
-            .collect())
+        let count = |text| match stops_at_empty {
+            // The iterator would pass over an empty match that follows another at once.
+            true => std::iter::successors(regex.find(text), |last| regex.find_at(text, last.end()))
+                .take_while(|found| !found.is_empty())
+                .count() as u64,
+            false => regex.find_iter(text).filter(|found| !found.is_empty()).count() as u64,
+        };
+        Ok(args.strings(0).iter().map(count).collect())
     });
     Ok(kernel.can_fail(false))
 }

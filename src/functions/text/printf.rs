@@ -78,6 +78,7 @@ impl<'a> Directive<'a> {
             (b'd' | b'i' | b'u', _) => format!("{:0digits$}", whole?).into(),
             (b'o', _) => format!("{}{:0digits$o}", if has(b'#') { "0" } else { "" }, whole?).into(),
             (b'x', _) => format!("{}{:0digits$x}", if has(b'#') { "0x" } else { "" }, whole?).into(),
+            (b'a', &Value::Float(number)) if self.precision.is_none() => hexadecimal(number.abs()).into(),
             (letter, &Value::Float(number)) => float(number.abs(), letter, self.precision.unwrap_or(6))?.into(),
             _ => return None,
         };
@@ -98,6 +99,17 @@ impl<'a> Directive<'a> {
         out.extend(fill(b' ', missing - before - zeros));
         Some(())
     }
+}
+
+/// Such as `0x1.8p+1` for 3.
+fn hexadecimal(number: f64) -> String {
+    if !number.is_finite() {
+        return number.to_string().to_lowercase();
+    }
+    let bits = number.to_bits();
+    let power = if number == 0.0 { 0 } else { ((bits >> 52) as i32).max(1) - 1023 };
+    let digits = format!("{}.{:013x}", u8::from(number.is_normal()), bits & ((1 << 52) - 1));
+    format!("0x{}p{power:+}", digits.trim_end_matches('0').trim_end_matches('.'))
 }
 
 fn float(number: f64, letter: u8, precision: usize) -> Option<String> {

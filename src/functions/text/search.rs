@@ -1,7 +1,7 @@
 //! Finding and replacing plain substrings.
 
 use base::Result;
-use column::{DataType, Strings};
+use column::{DataType, Strings, Value};
 use expr::function::limits::check_size;
 use expr::function::row::{Output, Parameter};
 use expr::{Call, Expr, Function, Kernel, scalar};
@@ -17,10 +17,16 @@ pub const FUNCTIONS: &[Function] = table! {
     LOCATE, COUNT_SUBSTRINGS, COUNT_SUBSTRINGS_UTF8, HAS_SUBSEQUENCE, HAS_SUBSEQUENCE_UTF8;
     /// Tells whether a string or an array begins with another.
     /// Example: `startsWith('granula', 'gran')` gives `1`.
-    "startsWith" => rewrite(|call| has_end(call, true)).aliases("starts_with startsWithUTF8");
+    "startsWith" => rewrite(|call| has_end(call, true)).aliases("starts_with");
+    /// Like `startsWith`, but no character may be cut in two.
+    /// Example: `startsWithUTF8('é', '\xC3')` gives `0`.
+    "startsWithUTF8" => rewrite(|call| has_whole_characters(call, has_end(call, true)?));
+    /// Like `endsWith`, but no character may be cut in two.
+    /// Example: `endsWithUTF8('é', '\xA9')` gives `0`.
+    "endsWithUTF8" => rewrite(|call| has_whole_characters(call, has_end(call, false)?));
     /// Tells whether a string or an array ends with another.
     /// Example: `endsWith([1, 2, 3], [2, 3])` gives `1`.
-    "endsWith" => rewrite(|call| has_end(call, false)).aliases("ends_with endsWithUTF8");
+    "endsWith" => rewrite(|call| has_end(call, false)).aliases("ends_with");
     /// Where the second string first occurs in the first, from 1, or 0. A third argument says where to begin.
     /// Example: `position('hello', 'l')` gives `3`.
     "position" => kernel(|call| position(call, false)).any_case();
@@ -169,6 +175,18 @@ fn has_subsequence(text: &[u8], wanted: &[u8]) -> bool {
 fn has_subsequence_utf8(text: &[u8], wanted: &[u8]) -> bool {
     let mut rest = units(text, true);
     units(wanted, true).all(|letter| rest.any(|own| own == letter))
+}
+
+/// Makes `has_end` false where the second argument is only a part of the characters that it matches.
+fn has_whole_characters(call: &Call, has_end: Expr) -> Result<Expr> {
+    let (text, end) = (call.argument(0)?, call.argument(1)?);
+    if !call.types()[1].is_string()
+        || end.constant_value().and_then(Value::as_bytes).is_some_and(|end| str::from_utf8(end).is_ok())
+    {
+        return Ok(has_end);
+    }
+    let is_cut = Expr::and([call.invoke("isValidUTF8", [end])?.negated(), call.invoke("isValidUTF8", [text])?]);
+    Ok(Expr::and([has_end, is_cut.negated()]))
 }
 
 fn has_end(call: &Call, is_start: bool) -> Result<Expr> {

@@ -15,7 +15,7 @@ use crate::loops::map;
 use crate::table::table;
 
 pub const FUNCTIONS: &[Function] = table! {
-    NOW, NOW64, TODAY, YESTERDAY, TIMEZONE, TIMEZONE_OF, TO_TIMEZONE, TO_UNIX_TIMESTAMP, NOW_IN_BLOCK;
+    NOW, NOW64, TODAY, YESTERDAY, TIMEZONE, TIMEZONE_OF, TO_TIMEZONE, TO_UNIX_TIMESTAMP, NOW_IN_BLOCK, NOW_IN_BLOCK64;
     /// The time at which the query is planned, in UTC.
     /// Example: `timezoneOf(UTCTimestamp())` gives `UTC`.
     "UTCTimestamp" => rewrite(|call| call.expect_count(0..=0).map(|()| present(DataType::DateTime(Zone::utc()))))
@@ -60,6 +60,15 @@ fn present(data_type: DataType) -> Expr {
 fn now_in_block(call: &Call) -> Result<Kernel> {
     let result = now(call)?.data_type().clone();
     Ok(Kernel::new(result, |args| Ok(vec![(nanoseconds_now() / power_of_ten(9)) as u32; args.rows()].into())))
+}
+
+/// Like `now64`, but the time at which each chunk is computed.
+/// Example: `nowInBlock64(3) >= now64(3)` gives `1`.
+#[scalar(volatile)]
+fn now_in_block64(call: &Call) -> Result<Kernel> {
+    let result = now64(call)?.data_type().clone();
+    let unit = power_of_ten(9 - result.scale());
+    Ok(Kernel::new(result, move |args| Ok(vec![(nanoseconds_now() / unit) as i64; args.rows()].into())))
 }
 
 /// The time at which the query is planned, perhaps in a named zone.

@@ -102,7 +102,11 @@ fn best_effort(call: &Call) -> Result<Kernel> {
 fn in_layout(call: &Call) -> Result<Kernel> {
     call.expect_count(1..=3)?;
     let is_joda = call.name().contains("Joda");
-    let usual = if is_joda { "yyyy-MM-dd HH:mm:ss" } else { "%Y-%m-%d %H:%i:%s" };
+    let usual = match (is_joda, call.name().contains("64")) {
+        (true, _) => "yyyy-MM-dd HH:mm:ss",
+        (false, true) => "%Y-%m-%d %H:%i:%s.%f",
+        (false, false) => "%Y-%m-%d %H:%i:%s",
+    };
     let pieces = pieces_of(call, if call.count() > 1 { call.constant_text(1)? } else { usual.to_owned() }.as_bytes())?;
     let places =
         pieces.iter().find_map(|piece| if let Piece::Fraction(places) = piece { Some(*places as u8) } else { None });
@@ -111,7 +115,12 @@ fn in_layout(call: &Call) -> Result<Kernel> {
         true => DataType::DateTime64(if is_joda { places.unwrap_or(0) } else { 6 }, zone),
         false => DataType::DateTime(zone),
     };
-    reading(call, result, move |text| Fields::read(text, &pieces)?.resolve())
+    // In the usual layout, the point and the fraction may be left out.
+    let required = if call.count() == 1 && places.is_some() { pieces.len() - 2 } else { pieces.len() };
+    reading(call, result, move |text| {
+        let shorter = || Fields::read(text, Some(&pieces[..required]).filter(|_| required < pieces.len())?);
+        Fields::read(text, &pieces).or_else(shorter)?.resolve()
+    })
 }
 
 /// The fields that have been read from a text.
@@ -156,8 +165,14 @@ impl Fields {
         for &piece in pieces {
             match piece {
                 Piece::Literal(byte) => _ = text.split_off_first().filter(|own| own.eq_ignore_ascii_case(&byte))?,
+                Piece::Number(field, 2, b' ') => {
+                    let padded = text.split_off(..2)?;
+                    fields.set(field, parse_exact(padded.strip_prefix(b" ").unwrap_or(padded))?)?;
+                }
                 Piece::Number(field, width, filler) => {
-                    *text = text.strip_prefix(b" ").filter(|_| filler == b' ').unwrap_or(text);
+                    while filler == b' ' && text.first() == Some(&b' ') {
+                        *text = &text[1..];
+                    }
                     let max_digits = match field {
                         Field::Year | Field::WeekYear => 4,
                         Field::DayOfYear => 3,

@@ -140,12 +140,20 @@ pub(super) fn reading(
     Ok(Kernel::new(result, move |args| Ok(narrow(read(clock, args.flat(0)), primitive))).can_fail(false))
 }
 
-pub(super) fn of_day(call: &Call, result: DataType, part: fn(i64) -> i64) -> Result<Kernel> {
+pub(super) fn of_day(
+    call: &Call,
+    result: DataType,
+    part: impl Fn(i64) -> i64 + Send + Sync + 'static,
+) -> Result<Kernel> {
     let part = ByDay::new(part);
     reading(call, result, 1, move |clock, column| part.apply(clock.days(column)))
 }
 
-pub(super) fn with_mode(call: &Call, result: DataType, part: fn(i64, i64) -> i64) -> Result<Kernel> {
+pub(super) fn with_mode(
+    call: &Call,
+    result: DataType,
+    part: impl Fn(i64, i64) -> i64 + Send + Sync + 'static,
+) -> Result<Kernel> {
     call.expect_each(1..2, "an unsigned integer", is_unsigned)?;
     let mode = if call.count() > 1 { call.constant_integer(1)? as i64 } else { 0 };
     if call.data_type(0)?.is_string() {

@@ -46,10 +46,29 @@ const HOUR_OF_CLOCK: Field = Field::Hour { of: 12, from_zero: false };
 
 /// The pieces of a layout, in the syntax that the function's name tells.
 pub fn pieces_of(call: &Call, layout: &[u8]) -> Result<Vec<Piece>> {
-    if call.name().contains("Joda") { joda(layout) } else { mysql(layout, call.settings) }
+    if call.name().contains("Joda") { joda(layout) } else { mysql(layout, call) }
 }
 
-fn mysql(mut layout: &[u8], settings: &base::Settings) -> Result<Vec<Piece>> {
+/// How many digits `%f` has.
+fn fraction_digits(call: &Call) -> usize {
+    let is_single = call.settings.formatdatetime_f_prints_single_zero;
+    let follows_type = is_single || call.settings.formatdatetime_f_prints_scale_number_of_digits;
+    match call.types()[0].scale() {
+        _ if !follows_type || !call.types()[0].is_date_or_time() => 6,
+        0 if is_single => 1,
+        0 => 6,
+        scale => scale.into(),
+    }
+}
+
+fn mysql(mut layout: &[u8], call: &Call) -> Result<Vec<Piece>> {
+    let settings = call.settings;
+    let is_writing = call.types()[0].is_date_or_time();
+    let drops_zeros = is_writing && settings.formatdatetime_format_without_leading_zeros;
+    let pads_day = match is_writing {
+        true => settings.formatdatetime_e_with_space_padding,
+        false => settings.parsedatetime_e_requires_space_padding,
+    };
     let mut pieces = Vec::new();
     let padded = |field| Piece::Number(field, 2, b'0');
     while let Some(&byte) = layout.split_off_first() {
@@ -61,17 +80,20 @@ fn mysql(mut layout: &[u8], settings: &base::Settings) -> Result<Vec<Piece>> {
         let shorthand =
             [(b'D', "%m/%d/%y"), (b'F', "%Y-%m-%d"), (b'r', "%h:%i %p"), (b'R', "%H:%i"), (b'T', "%H:%i:%s")];
         if let Some((_, long)) = shorthand.into_iter().find(|short| short.0 == letter) {
-            pieces.extend(mysql(long.as_bytes(), settings)?);
+            pieces.extend(mysql(long.as_bytes(), call)?);
             continue;
         }
         pieces.push(match letter {
             b'a' => Piece::Name(Field::Weekday, 3),
             b'b' => Piece::Name(Field::Month, 3),
+            b'c' if drops_zeros => Piece::Number(Field::Month, 1, b'0'),
+            b'k' if drops_zeros => Piece::Number(HOUR_OF_DAY, 1, b'0'),
+            b'l' if drops_zeros => Piece::Number(HOUR_OF_CLOCK, 1, b'0'),
             b'c' | b'm' => padded(Field::Month),
             b'C' => padded(Field::Century),
             b'd' => padded(Field::Day),
-            b'e' => Piece::Number(Field::Day, 1 + usize::from(settings.formatdatetime_e_with_space_padding), b' '),
-            b'f' => Piece::Fraction(6),
+            b'e' => Piece::Number(Field::Day, 1 + usize::from(pads_day), b' '),
+            b'f' => Piece::Fraction(fraction_digits(call)),
             b'g' => padded(Field::WeekYearOfCentury),
             b'G' => Piece::Number(Field::WeekYear, 4, b'0'),
             b'h' | b'I' | b'l' => padded(HOUR_OF_CLOCK),

@@ -4,7 +4,7 @@ use std::mem::discriminant;
 
 use base::{Result, bail};
 use column::time::IntervalUnit::{self, *};
-use column::time::{Date, SECONDS_PER_DAY};
+use column::time::{Date, SECONDS_PER_DAY, Zone};
 use column::{DataType, Primitive, Scalar, power_of_ten};
 use expr::{Call, Expr, Function, Kernel, scalar};
 
@@ -37,19 +37,46 @@ pub const STARTS: &[Function] = parts! {
     "toStartOfNanosecond" "The time with nine places." "2024-03-09 13:47:05.678000000"
         => |call| fixed(call, Nanosecond, 1);
     "toStartOfWeek" "The week's Sunday, or in an odd mode its Monday." "2024-03-03"
-        => |call| with_mode(call, DataType::Date, |day, mode| as_date(day - weekday(day + 1 - (mode & 1))));
+        => |call| of_week(call, |day, mode| day - weekday(day + 1 - (mode & 1)));
     "toLastDayOfWeek" "The week's Saturday, or in an odd mode its Sunday." "2024-03-09"
-        => |call| with_mode(call, DataType::Date, |day, mode| as_date(day + 6 - weekday(day + 1 - (mode & 1))));
+        => |call| of_week(call, |day, mode| day + 6 - weekday(day + 1 - (mode & 1)));
     "toLastDayOfMonth" "The last day of the month." "2024-03-31" aliases "LAST_DAY LAST_DAY_OF_MONTH"
-        => |call| of_day(call, DataType::Date, |day| as_date(add_months(first_day(day, Month, 1), 1) - 1));
+        => |call| of_date(call, |day| add_months(first_day(day, Month, 1), 1) - 1);
     "toStartOfISOYear" "The Monday of the first ISO week." "2024-01-01"
-        => |call| of_day(call, DataType::Date, |day| as_date(day - weekday(day) - 7 * (week(day, ISO_MODE).1 - 1)));
+        => |call| of_date(call, |day| day - weekday(day) - 7 * (week(day, ISO_MODE).1 - 1));
 };
 
 pub const FUNCTIONS: &[Function] = &[DATE_TRUNC, TO_START_OF_INTERVAL];
 
-fn as_date(day: i64) -> i64 {
-    day.clamp(0, u16::MAX.into())
+/// Whether the result is to have the long range that the first argument has.
+fn is_extended(call: &Call) -> bool {
+    call.settings.enable_extended_results_for_datetime_functions
+        && matches!(call.types().first(), Some(DataType::Date32 | DataType::DateTime64(..)))
+}
+
+/// The type of a day that is computed from the first argument, and its range.
+fn date_type(call: &Call) -> (DataType, (i64, i64)) {
+    if is_extended(call) { (DataType::Date32, Date::RANGE) } else { (DataType::Date, (0, u16::MAX.into())) }
+}
+
+fn of_date(call: &Call, day_of: fn(i64) -> i64) -> Result<Kernel> {
+    let (result, (least, greatest)) = date_type(call);
+    of_day(call, result, move |day| day_of(day).clamp(least, greatest))
+}
+
+fn of_week(call: &Call, day_of: fn(i64, i64) -> i64) -> Result<Kernel> {
+    let (result, (least, greatest)) = date_type(call);
+    with_mode(call, result, move |day, mode| day_of(day, mode).clamp(least, greatest))
+}
+
+/// The type for the start of a period, where that goes by its unit and not by the argument.
+fn type_of_unit(unit: IntervalUnit, has_extended_range: bool, zone: Zone) -> DataType {
+    match (unit > Day, has_extended_range || unit < Second) {
+        (true, true) => DataType::Date32,
+        (true, false) => DataType::Date,
+        (false, true) => DataType::DateTime64(places(unit), zone),
+        (false, false) => DataType::DateTime(zone),
+    }
 }
 
 fn fixed(call: &Call, unit: IntervalUnit, count: i64) -> Result<Kernel> {
@@ -57,7 +84,10 @@ fn fixed(call: &Call, unit: IntervalUnit, count: i64) -> Result<Kernel> {
     let given = &call.types()[0];
     let zone = call.types()[0].zone().unwrap_or_default();
     let result = match unit {
-        _ if unit > Day => DataType::Date,
+        _ if unit > Day => date_type(call).0,
+        _ if unit > Second && is_extended(call) => {
+            DataType::DateTime64(if given.is_date() { 3 } else { given.scale() }, zone)
+        }
         _ if unit > Second => DataType::DateTime(zone),
         _ if !matches!(given, DataType::DateTime64(..)) => return Err(call.wrong_type(0, "a DateTime64")),
         _ => DataType::DateTime64(given.scale().max(places(unit)), zone),
@@ -73,14 +103,8 @@ fn date_trunc(call: &Call) -> Result<Kernel> {
     let unit = unit_argument(call, 0)?;
     let given = &call.types()[1];
     let has_extended_range = matches!(given, DataType::Date32 | DataType::DateTime64(..));
-    let zone = given.zone().unwrap_or_default();
-    let result = match (unit > Day, has_extended_range || unit < Second) {
-        (true, true) => DataType::Date32,
-        (true, false) => DataType::Date,
-        (false, true) => DataType::DateTime64(places(unit), zone),
-        (false, false) => DataType::DateTime(zone),
-    };
-    truncate(call, 1, 2, unit, 1, result)
+    let has_extended_range = has_extended_range && !call.settings.function_date_trunc_return_type_behavior;
+    truncate(call, 1, 2, unit, 1, type_of_unit(unit, has_extended_range, given.zone().unwrap_or_default()))
 }
 
 /// Rounds a date or time down to a multiple of an interval, perhaps counted from an origin.
@@ -113,6 +137,9 @@ fn to_start_of_interval(call: &Call) -> Result<Expr> {
     }
     call.expect_count(2..=3)?;
     let result = match &call.types()[0] {
+        given if unit >= Second && !call.settings.to_start_of_interval_preserves_argument_type => {
+            type_of_unit(unit, is_extended(call), given.zone().unwrap_or_default())
+        }
         DataType::DateTime64(scale, zone) => DataType::DateTime64(places(unit).max(*scale), *zone),
         _ if unit < Second => return Err(call.wrong_type(0, "a DateTime64")),
         same => same.clone(),

@@ -2,9 +2,10 @@
 
 use base::Result;
 use catalog::Definition;
-use column::{Chunk, DataType, Field, Strings};
+use column::{Chunk, Column, DataType, Field, Strings};
 use syntax::ast::{self, TableSource};
 
+use super::subcolumns::{Subcolumn, subcolumns};
 use crate::execution::Execution;
 use crate::output::Rows;
 
@@ -25,13 +26,29 @@ pub fn interpret(execution: &Execution, source: &TableSource) -> Result<Rows> {
         }
     };
     let mut rows = Vec::from_iter(fields.iter().zip(&columns).map(|(field, column)| describe(field, column)));
-    if !execution.settings.print_pretty_type_names {
-        rows.iter_mut().zip(&fields).for_each(|(row, field)| row[1] = field.data_type.to_string());
+    let settings = &execution.settings;
+    let mut types = Vec::from_iter(fields.iter().map(|field| field.data_type.clone()));
+    if settings.describe_include_subcolumns {
+        for (field, column) in fields.iter().zip(&columns) {
+            for Subcolumn { field, holds_values } in subcolumns(field) {
+                let codecs = if holds_values { column.codecs.clone() } else { Vec::new() };
+                rows.push(describe(&field, &ast::ColumnDefinition { default: None, codecs, ..column.clone() }));
+                types.push(field.data_type);
+            }
+        }
     }
-    let names = &COLUMNS[..if execution.settings.describe_compact_output { 2 } else { COLUMNS.len() }];
-    let columns = (0..names.len()).map(|index| Strings::from_iter(rows.iter().map(|row| &row[index])).into());
-    let header = names.iter().map(|name| Field::new(*name, DataType::String)).collect();
-    Rows::of_chunk(header, Chunk::new(columns.collect(), rows.len()))
+    if !settings.print_pretty_type_names {
+        rows.iter_mut().zip(&types).for_each(|(row, data_type)| row[1] = data_type.to_string());
+    }
+    let names = &COLUMNS[..if settings.describe_compact_output { 2 } else { COLUMNS.len() }];
+    let mut header = Vec::from_iter(names.iter().map(|name| Field::new(*name, DataType::String)));
+    let texts = |index: usize| Column::from(Strings::from_iter(rows.iter().map(|row| &row[index])));
+    let mut columns = Vec::from_iter((0..names.len()).map(texts));
+    if settings.describe_include_subcolumns {
+        header.push(Field::new("is_subcolumn", DataType::UINT8));
+        columns.push((0..rows.len()).map(|row| u8::from(row >= fields.len())).collect());
+    }
+    Rows::of_chunk(header.into(), Chunk::new(columns, rows.len()))
 }
 
 pub fn describe(field: &Field, column: &ast::ColumnDefinition) -> [String; 7] {

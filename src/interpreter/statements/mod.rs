@@ -19,6 +19,7 @@ mod remove;
 mod rename;
 mod rollup;
 mod show;
+mod subcolumns;
 mod summarize;
 mod system;
 

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use base::settings::Limited;
 use base::{Result, bail, error};
 use column::kernels::Comparison;
 use column::{DataType, Scalar, Value};
@@ -158,6 +159,16 @@ impl Binder<'_> {
             aggregation.calls.iter_mut().flat_map(|call| &mut call.1.arguments),
             Clause::before_windows("another aggregate function"),
         )?;
+        if grouping.keys.iter().any(|key| key.as_constant().is_none()) {
+            self.limit_size(plan, Limited::GroupBy, &grouping.keys);
+        } else if grouping.sets.is_none() {
+            // Without keys there is always a row, and with a constant one only if there is input.
+            if self.settings.empty_result_for_aggregation_by_empty_set {
+                grouping.keys = vec![Expr::truth(true)];
+            } else if !self.settings.empty_result_for_aggregation_by_constant_keys_on_empty_set {
+                grouping.keys.clear();
+            }
+        }
         let names = plan.names();
         let columns = plan.ids();
         let set = Slot::new("grouping set", DataType::UINT16);

@@ -3,6 +3,8 @@
 use std::collections::{BTreeSet, HashSet};
 
 use base::{Result, bail};
+use column::DataType;
+use expr::Expr;
 use syntax::ast::{self, ExprKind, dotted};
 
 use super::call::element_type;
@@ -15,13 +17,19 @@ use crate::plan::{Slot, Step};
 impl Binder<'_> {
     pub(super) fn array_join(&mut self, mut from: BoundFrom, array_join: &ast::ArrayJoin) -> Result<BoundFrom> {
         let mut arrays = Vec::new();
+        let mut nested_names = Vec::new();
         for item in &array_join.arrays {
             // Within the item, its own alias names the column, even if the query defines that alias elsewhere too.
             let outer_aliases = self.aliases().being_bound.len();
             self.aliases().being_bound.extend(item.alias.iter().map(|alias| alias.text.clone()));
             let bound = self.over_tables(&from.tables, |binder| binder.arrays(item));
             self.aliases().being_bound.truncate(outer_aliases);
-            arrays.extend(bound.map_err(|error| error.at(item.span))?);
+            let bound = bound.map_err(|error| error.at(item.span))?;
+            let prefix = item.column_name() + ".";
+            let is_nested =
+                item.as_dotted_name().is_some() && bound.iter().all(|(array, _)| array.name.starts_with(&prefix));
+            nested_names.extend(is_nested.then(|| item.column_name()));
+            arrays.extend(bound);
         }
         self.provide(
             &mut from.plan,
@@ -47,8 +55,20 @@ impl Binder<'_> {
             }
             joined.push((element, expr));
         }
+        for name in nested_names {
+            let expr = self.whole_element(&name, joined.iter().map(|(element, _)| element))?;
+            from.tables.add_element(NamedExpr { name, expr });
+        }
         from.plan.push(Step::ArrayJoin { arrays: joined, keeps_empty: array_join.left });
         Ok(from)
+    }
+
+    /// What the name of a Nested column means once it is joined: the tuple of those `elements` that are its parts.
+    fn whole_element<'s>(&self, name: &str, elements: impl Iterator<Item = &'s Slot>) -> Result<Expr> {
+        let parts =
+            Vec::from_iter(elements.filter_map(|slot| Some((slot.name.strip_prefix(name)?.strip_prefix('.')?, slot))));
+        let whole = DataType::named_tuple(parts.iter().map(|(part, slot)| (part.to_string(), slot.data_type.clone())));
+        self.invoke("tuple", parts.iter().map(|(_, slot)| slot.expr()))?.cast(&whole)
     }
 
     /// The arrays of one item of ARRAY JOIN, under the names of their elements. Each comes with the position of the

@@ -66,9 +66,10 @@ impl Binder<'_> {
         let columns = match (&item.kind, item.arguments_of("untuple")) {
             (ExprKind::Asterisk(asterisk), _) => self.asterisk(asterisk, item.span),
             (_, Some([tuple])) => self.expression(tuple).and_then(|value| {
+                let whole = self.result_name(tuple);
                 self.elements(value, |element| match &item.alias {
                     Some(alias) => format!("{}.{element}", alias.text),
-                    None => format!("tupleElement({}, '{element}')", tuple.column_name()),
+                    None => format!("tupleElement({whole}, '{element}')"),
                 })
             }),
             _ => return Ok(None),

@@ -1,10 +1,11 @@
 //! Binding calls: of scalar functions, with or without a lambda, and of those that the planner itself provides.
 
 use std::cell::{Cell, RefCell};
+use std::collections::HashSet;
 
 use base::{Result, bail, error};
 use column::{DataType, Scalar};
-use expr::{Expr, Lambda};
+use expr::{About, Expr, Lambda};
 use syntax::ast::{self, ExprKind};
 
 use super::deferred::DeferredKind;
@@ -92,7 +93,11 @@ impl Binder<'_> {
                 let arguments = [vec![table], self.arguments(rest)?].concat();
                 self.catalog.lookup(name, arguments)
             }
-            _ => Err(super::habits::respelled(self.registry.unknown(name), name, &call.arguments).at(call.name.span)),
+            _ => {
+                let special = crate::SPECIAL_FUNCTIONS.iter().chain(crate::WINDOW_FUNCTIONS);
+                let unknown = self.registry.unknown_beside(name, special.flat_map(About::names));
+                Err(super::habits::respelled(unknown, name, &call.arguments).at(call.name.span))
+            }
         }
     }
 
@@ -120,6 +125,10 @@ impl Binder<'_> {
         if call.nulls.is_some() {
             bail!(SyntaxError, "function {name} takes neither RESPECT NULLS nor IGNORE NULLS");
         }
+        self.settings.compatibility.expect_same_rules_for(name)?;
+        if name == "tuple" && self.settings.enable_named_columns_in_function_tuple {
+            return self.tuple_with_names(&call.arguments);
+        }
         if let Some(branches) = self.branches(call) {
             return branches;
         }
@@ -134,6 +143,34 @@ impl Binder<'_> {
         let mut arguments = self.arguments(&call.arguments)?;
         arguments.extend(self.implied_tokenizer(name, &arguments)?);
         self.written_call(name, arguments)
+    }
+
+    /// A tuple whose elements are named as its arguments are, if those have plain names that all differ.
+    fn tuple_with_names(&mut self, written: &[ast::Expr]) -> Result<Expr> {
+        let mut elements = Vec::new();
+        for item in written {
+            match self.several_columns(item)? {
+                Some(columns) => {
+                    let names = Vec::from_iter(columns.iter().map(|column| &*column.name)).join(", ");
+                    self.scope_mut().expansions.insert(item.clone(), names);
+                    elements.extend(columns);
+                }
+                None => elements.push(NamedExpr { name: item.column_name(), expr: self.expression(item)? }),
+            }
+        }
+        let is_plain = |name: &&str| {
+            !name.starts_with(|first: char| first.is_ascii_digit())
+                && name.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '_')
+                && !["null", "true", "false", "inf", "nan"].contains(&&*name.to_lowercase())
+        };
+        let names = HashSet::<_>::from_iter(elements.iter().map(|element| &*element.name).filter(is_plain));
+        let tuple = self.invoke("tuple", elements.iter().map(|element| element.expr.clone()))?;
+        if names.len() < elements.len() {
+            return Ok(tuple);
+        }
+        tuple.cast(&DataType::named_tuple(
+            elements.into_iter().map(|element| (element.name, element.expr.data_type().clone())),
+        ))
     }
 
     /// Binds a call of a scalar function that is written in the query, unlike [`Binder::invoke`].

@@ -3,6 +3,7 @@
 //! The subquery is computed for all of them at once. They become columns of each of its steps, and keys of each step
 //! that looks at several rows.
 
+use base::settings::GroupByOverflowMode;
 use base::{Result, bail};
 use column::kernels::{Comparison, SortOrder};
 use expr::Expr;
@@ -85,6 +86,7 @@ impl Domain {
             Step::Distinct { keys, .. } | Step::LimitBy { keys, .. } | Step::Window { partition_by: keys, .. } => {
                 keys.splice(..0, self.columns());
             }
+            Step::SizeLimit { limit, .. } if limit.mode == GroupByOverflowMode::Throw => {}
             Step::Sort { keys, .. } => {
                 keys.splice(..0, self.columns().into_iter().map(|key| (key, SortOrder::ASCENDING)));
             }

@@ -25,6 +25,7 @@ impl Binder<'_> {
 
         let first = ordering.fills.iter().position(Option::is_some).unwrap_or(0);
         let prefix = Vec::from_iter(ordering.keys[..first].iter().map(|key| key.0.clone()));
+        let prefix = if self.settings.use_with_fill_by_sorting_prefix { prefix } else { Vec::new() };
         let filled = ordering.keys.iter().zip(&ordering.fills);
         let keys = filled.filter_map(|(key, fill)| Some(self.fill_key(key, fill.as_ref()?))).collect::<Result<_>>()?;
         let mut others = bound.values();

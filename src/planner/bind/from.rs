@@ -47,6 +47,15 @@ impl Binder<'_> {
         for step in &clause.steps {
             from = match step {
                 FromStep::Join(join) => {
+                    if clause.first.is_final
+                        && !join.table.is_final
+                        && matches!(join.table.source, TableSource::Table(_))
+                    {
+                        self.settings
+                            .compatibility
+                            .expect_same_rules_for("FINAL")
+                            .map_err(|error| error.at(join.span))?;
+                    }
                     let mut right = self.table(&join.table, clause)?;
                     self.filter_table(&mut right, prewhere)?;
                     self.join(from, right, join).map_err(|error| error.at(join.span))?
@@ -293,6 +302,7 @@ impl Binder<'_> {
             let unknown = error!(UnknownFunction, "unknown table function `{name}`");
             return Err(super::habits::respelled(unknown, name, &function.arguments));
         }
+        self.settings.compatibility.expect_same_rules_for(name)?;
         let arguments = self.table_function_arguments(function)?;
         let mut settings = self.settings.clone();
         if !function.settings.is_empty() {

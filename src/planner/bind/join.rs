@@ -1,6 +1,7 @@
 //! JOIN in all of its spellings.
 
 use base::settings::JoinStrictness as DefaultStrictness;
+use base::settings::Limited;
 use base::{Result, bail, error};
 use column::kernels::{Comparison, SortOrder};
 use column::{DataType, Value, common_type};
@@ -55,11 +56,16 @@ impl Binder<'_> {
             side.plan.materialize(values);
         }
         let [mut left, mut right] = sides;
-        if self.keeps_one_right_row(written) && kind.right.keeps_unmatched {
+        let is_any = self.strictness(written) == JoinStrictness::Any && !conditions.is_empty();
+        let has_one_right_row = written.kind != ast::JoinKind::Right || self.keeps_one_right_row(written);
+        if self.settings.join_any_take_last_row && is_any && has_one_right_row && written.kind != ast::JoinKind::Paste {
+            keep_last_rows(&mut right.plan, &left.plan, &conditions)?;
+        } else if self.keeps_one_right_row(written) && kind.right.keeps_unmatched {
             let keys = conditions.iter().filter_map(|condition| JoinKey::find(condition, &left.plan, &right.plan));
             let step = Step::distinct(keys.map(|key| key.right).collect());
             right.plan.push(step);
         }
+        self.limit_size(&mut right.plan, Limited::Join, &[]);
         let merged = merged(shared, kind, &mut left.plan)?;
         let mut tables = left.tables.joined(right.tables, merged, written.kind == ast::JoinKind::Right);
         tables.is_strict = !self.settings.single_join_prefer_left_table;
@@ -160,7 +166,11 @@ impl Binder<'_> {
 
     /// The columns of USING. Both sides' columns are cast to a common type, and then need their table's name.
     fn using_columns(&mut self, sides: &mut [BoundFrom; 2], join: &ast::Join) -> Result<Vec<UsingColumn>> {
-        let is_inner = join.kind == ast::JoinKind::Inner && join.strictness != Some(JoinStrictness::Asof);
+        let drops_unmatched = match join.strictness {
+            Some(JoinStrictness::Semi) => true,
+            Some(JoinStrictness::Asof) => false,
+            _ => join.kind == ast::JoinKind::Inner,
+        };
         let written = match &join.constraint {
             JoinConstraint::Using(columns) => columns.clone(),
             JoinConstraint::Natural => {
@@ -192,7 +202,7 @@ impl Binder<'_> {
                 }
             };
             let common = match common_type([left.data_type(), right.data_type()]) {
-                Err(_) if is_inner && [&left, &right].iter().all(|key| is_narrow_integer(key.data_type())) => {
+                Err(_) if drops_unmatched && [&left, &right].iter().all(|key| is_narrow_integer(key.data_type())) => {
                     narrowed_keys(sides, [&left, &right])?
                 }
                 common => common.map_err(|error| error.at(item.span))?,
@@ -248,7 +258,8 @@ fn take_nearest(conditions: &mut Vec<Expr>, left: &Plan, right: &Plan) -> Result
     let nearest = inequality.as_ref().and_then(Expr::as_comparison).and_then(|(comparison, first, second)| {
         let (comparison, first, second) =
             if left.can_compute(first) { (comparison, first, second) } else { (comparison.flipped(), second, first) };
-        let is_ordered = |data_type: &DataType| data_type.value_type().primitive().is_some();
+        let is_ordered =
+            |data_type: &DataType| data_type.value_type().primitive().is_some() || data_type.value_type().is_256_bit();
         let is_usable = !matches!(comparison, Comparison::Equals | Comparison::NotEquals)
             && left.can_compute(first)
             && right.can_compute(second)
@@ -268,7 +279,7 @@ fn is_narrow_integer(data_type: &DataType) -> bool {
     data_type.is_integer() && data_type.primitive().is_some()
 }
 
-/// No type holds both a signed and a large unsigned key. So an inner join compares them in the narrower type, which
+/// No type holds both a signed and a large unsigned key. So an inner or semi join compares them in the narrower type, which
 /// this returns. It first drops the rows whose keys do not fit that type, since they can match nothing.
 fn narrowed_keys(sides: &mut [BoundFrom; 2], keys: [&Expr; 2]) -> Result<DataType> {
     let width = |key: &Expr| key.data_type().value_type().primitive().map(|kind| (kind.bytes(), kind.is_signed()));
@@ -277,4 +288,22 @@ fn narrowed_keys(sides: &mut [BoundFrom; 2], keys: [&Expr; 2]) -> Result<DataTyp
     let fitted = keys[wider].clone().cast_with(&narrow.nullable(), CastMode::AccurateOrNull)?;
     sides[wider].plan.push(Step::Filter(vec![fitted.is_null().negated()]));
     Ok(if keys[wider].data_type().is_nullable() { narrow.nullable() } else { narrow })
+}
+
+/// Leaves the right side of a join the last row of each key.
+fn keep_last_rows(right: &mut Plan, left: &Plan, conditions: &[Expr]) -> Result<()> {
+    let mut keys = Vec::new();
+    for condition in conditions.iter().filter(|condition| !left.can_compute(condition)) {
+        // A condition on the right side alone parts its rows as a key does.
+        keys.push(match JoinKey::find(condition, left, right) {
+            Some(key) => key.right,
+            None if right.can_compute(condition) => condition.clone().negated(),
+            None => bail!(NotImplemented, "join_any_take_last_row is implemented only for a join on equalities"),
+        });
+    }
+    keys.extend(keys.is_empty().then(|| Expr::truth(true)));
+    let position = right.number_rows(Vec::new());
+    right.push(Step::sort(vec![(position, SortOrder { descending: true, nulls_first: false })]));
+    right.push(Step::LimitBy { keys, offset: 0, count: 1 });
+    Ok(())
 }

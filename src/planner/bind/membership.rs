@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
+use base::settings::Limited;
 use base::{Result, bail};
+use column::kernels::Comparison;
 use column::{Chunk, ColumnBuilder, DataType, Mixed, Primitive, Scalar, Value, common_type};
 use expr::cast::{CastMode, cast};
 use expr::{Expr, Set};
@@ -72,6 +74,14 @@ impl Binder<'_> {
     fn in_constants(&self, value: &Expr, members: Vec<&Scalar>, matches_nulls: bool) -> Result<Expr> {
         let values = self.parts(value)?;
         let types = Vec::from_iter(values.iter().map(|value| value.data_type().plain()));
+        if let DataType::Enum(known) = value.data_type().value_type()
+            && self.settings.validate_enum_literals_in_operators
+            && let Some(name) = members
+                .iter()
+                .find(|member| member.value.as_bytes().is_some_and(|name| known.number_of(name).is_none()))
+        {
+            bail!(UnknownElementOfEnum, "{} is not a member of {}", name.to_literal(), value.data_type());
+        }
         let rows = members.into_iter().filter_map(|member| as_row(member, value.data_type(), &types).transpose());
         let rows = rows.collect::<Result<Vec<_>>>()?;
         let column = |(index, data_type): (usize, &DataType)| {
@@ -141,6 +151,9 @@ impl Binder<'_> {
             query.plan = query.plan.filtered(equalities.collect::<Result<_>>()?);
             return keeping_null(&value, self.has_rows(query, whole)?, matches_nulls);
         }
+        let values =
+            values.into_iter().zip(&members).map(|(value, member)| without_minus_zero(value, member.data_type()));
+        let values = values.collect::<Result<Vec<_>>>()?;
         let types = Vec::from_iter(values.iter().map(|value| value.data_type().plain()));
         query.columns.clear();
         for (member, data_type) in members.into_iter().zip(&types) {
@@ -154,6 +167,8 @@ impl Binder<'_> {
             }
             query.columns.push(NamedExpr { name: String::new(), expr });
         }
+        let members = query.values();
+        self.limit_size(&mut query.plan, Limited::Set, &members);
         Ok(Expr::is_in(values, self.set_of(query, Set::new(types, matches_nulls))))
     }
 
@@ -186,6 +201,16 @@ fn keeping_null(value: &Expr, is_in: Expr, matches_nulls: bool) -> Result<Expr> 
         return Ok(is_in);
     }
     Expr::conditional(vec![(value.clone().is_null(), Scalar::null().into())], is_in)
+}
+
+/// A set tells the two zeros of a float apart, but integers and decimals have one, which both must find.
+fn without_minus_zero(value: Expr, member: &DataType) -> Result<Expr> {
+    let own = value.data_type().value_type().plain();
+    if !own.is_float() || !member.value_type().is_number() || member.value_type().is_float() {
+        return Ok(value);
+    }
+    let zero = Expr::from(Scalar::new(own.default_value(), own));
+    Expr::conditional(vec![(Expr::compare(Comparison::Equals, value.clone(), zero.clone()), zero)], value)
 }
 
 /// The elements of an array or tuple.

@@ -40,6 +40,7 @@ use std::collections::HashMap;
 use std::rc::Rc;
 use std::sync::Arc;
 
+use base::settings::Limited;
 use base::{Result, Settings, bail};
 use column::{Field, Scalar};
 use expr::{ColumnId, Evaluator, Expr, Registry, Set};
@@ -247,6 +248,13 @@ impl<'a> Binder<'a> {
     /// Applies a SETTINGS clause, until the present scope ends.
     fn apply_settings(&mut self, changes: &[ast::Setting]) -> Result<()> {
         if changes.is_empty() { Ok(()) } else { apply_settings(Rc::make_mut(&mut self.settings), changes) }
+    }
+
+    /// Adds the check of a limit, if the settings have one, on the rows of `plan` or its distinct `keys`.
+    fn limit_size(&self, plan: &mut Plan, of: Limited, keys: &[Expr]) {
+        if let Some(limit) = self.settings.size_limit(of) {
+            plan.push(Step::SizeLimit { keys: keys.to_vec(), limit });
+        }
     }
 
     fn scope(&self) -> &Scope {

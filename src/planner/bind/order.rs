@@ -1,5 +1,6 @@
 //! ORDER BY, LIMIT BY and LIMIT.
 
+use base::settings::Limited;
 use base::{Code, Result, bail, error};
 use column::kernels::SortOrder;
 use column::{DataType, Scalar, Value};
@@ -79,7 +80,12 @@ impl Binder<'_> {
     ) -> Result<()> {
         bound.share(ordering.expressions().cloned().collect(), ordering.expressions_mut());
         let varying = Vec::from_iter(ordering.keys.iter().filter(|key| key.0.as_constant().is_none()).cloned());
+        // A top-N holds only the rows that it gives, so those are what its limit is on.
+        let is_top = !varying.is_empty() && select.limit.is_some() && select.limit_by.is_none();
         if !varying.is_empty() {
+            if !is_top {
+                self.limit_size(&mut bound.plan, Limited::Sort, &[]);
+            }
             bound.plan.push(Step::sort(varying));
         }
         // Without these clauses the columns wait, so that LIMIT stays next to the sort and makes it a top-N.
@@ -106,6 +112,9 @@ impl Binder<'_> {
                 bail!(BadArguments, "WITH TIES needs ORDER BY, and a limit that counts from the first row");
             }
             bound.plan.push(Step::Limit { offset, count, ties });
+        }
+        if is_top {
+            self.limit_size(&mut bound.plan, Limited::Sort, &[]);
         }
         self.provide_columns(bound)
     }

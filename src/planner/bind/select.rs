@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::rc::Rc;
 
+use base::settings::{GroupByOverflowMode, Limited, TotalsMode};
 use base::{Result, bail, error};
 use expr::Expr;
 use syntax::ast::{self, FromStep, GroupKeys, JoinConstraint, WithItem};
@@ -65,7 +66,7 @@ impl Binder<'_> {
         if is_aggregating {
             self.aggregate(&mut plan, grouping.unwrap_or_default(), &used)?;
             self.provide(&mut plan, &mut having, Clause::before_windows("HAVING"))?;
-            totals = select.with_totals.then(|| add_totals(&mut plan, having.clone())).transpose()?;
+            totals = select.with_totals.then(|| add_totals(&mut plan, self.counted_in_totals(&having)?)).transpose()?;
             plan = plan.filtered(having.map_or_else(Vec::new, |having| having.conjuncts()));
         } else if select.with_totals {
             bail!(NotImplemented, "WITH TOTALS needs GROUP BY or an aggregate function");
@@ -90,9 +91,25 @@ impl Binder<'_> {
         if select.distinct {
             bound.share(bound.values(), ordering.expressions_mut());
             bound.plan.push(Step::distinct(bound.values()));
+            let values = bound.values();
+            self.limit_size(&mut bound.plan, Limited::Distinct, &values);
         }
         self.order_and_limit(&mut bound, ordering, select)?;
         Ok(bound)
+    }
+
+    /// The condition on the groups that WITH TOTALS counts.
+    fn counted_in_totals(&self, having: &Option<Expr>) -> Result<Option<Expr>> {
+        let limit = self.settings.size_limit(Limited::GroupBy);
+        let may_drop_rows = limit.is_some_and(|limit| limit.mode == GroupByOverflowMode::Any);
+        match self.settings.totals_mode {
+            TotalsMode::AfterHavingExclusive => Ok(having.clone()),
+            _ if may_drop_rows => {
+                bail!(NotImplemented, "this totals_mode is not implemented with group_by_overflow_mode = 'any'")
+            }
+            TotalsMode::BeforeHaving => Ok(None),
+            TotalsMode::AfterHavingInclusive | TotalsMode::AfterHavingAuto => Ok(having.clone()),
+        }
     }
 
     fn aggregates_named(&self) -> Vec<Expr> {

@@ -7,10 +7,10 @@ mod join;
 mod stream;
 
 use std::cell::RefCell;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use base::settings::OverflowMode;
-use base::{Result, Settings, error};
+use base::{Result, Settings, bail, error};
 use column::{Field, Header};
 use expr::Expr;
 use operators::CommonRows;
@@ -127,6 +127,10 @@ impl<'a> Builder<'a> {
                 input.map(|pipe| operators::limit(pipe, offset, count, &ties))
             }
             Step::Count(count) => input.map(|pipe| count.watch(pipe)),
+            Step::SizeLimit { keys, limit } => {
+                let (input, keys) = input.prepare(&output, &keys)?;
+                input.map(|pipe| operators::size_limit(pipe, &keys, limit))
+            }
             Step::Fetch { table, row_id, columns } => input.fetch(table, &row_id, columns),
             step => return Err(error!(LogicalError, "{} does not have one input", step.name())),
         })
@@ -134,6 +138,14 @@ impl<'a> Builder<'a> {
 
     fn scan(&self, scan: Scan, output: &[Slot], name: &str) -> Result<Stream<'a>> {
         let (slots, mut request) = scan.request(output, self.settings);
+        let most_columns = self.settings.max_columns_to_read;
+        if most_columns > 0 {
+            let filtered = scan.filters.iter().flat_map(Expr::columns);
+            let count = HashSet::<_>::from_iter(ids(&slots).chain(filtered)).len();
+            if count as u64 > most_columns {
+                bail!(TooManyColumns, "{count} columns would be read, but max_columns_to_read is {most_columns}");
+            }
+        }
         let Settings { max_rows_to_read, max_bytes_to_read, read_overflow_mode, .. } = *self.settings;
         if read_overflow_mode == OverflowMode::Break && max_rows_to_read.max(max_bytes_to_read) > 0 {
             // The reading then ends at the same row each time, and leaves no gaps before it.

@@ -91,7 +91,7 @@ fn push(mut plan: Plan, mut conditions: Vec<Expr>) -> Plan {
         Step::ArrayJoin { .. } => {
             split(conditions, |condition| plan.inputs[0].can_compute(condition) && !condition.can_fail())
         }
-        Step::Sort { .. } | Step::CreateSet { .. } => (conditions, Vec::new()),
+        Step::Sort { .. } | Step::CreateSet { .. } | Step::SizeLimit { .. } => (conditions, Vec::new()),
         _ => (Vec::new(), conditions),
     };
     let mut below = Some(below);

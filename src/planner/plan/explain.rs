@@ -132,6 +132,7 @@ impl Plan {
             ],
             Step::Union { .. } | Step::Fetch { .. } | Step::ReadCommon { .. } => vec![("Columns", made())],
             Step::Count(_) => Vec::new(),
+            Step::SizeLimit { keys, .. } => vec![("Keys", show(keys))],
             Step::CreateSet { values, .. } => vec![("Set of", show(values))],
         }
     }

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::sync::{Arc, OnceLock};
 
+use base::settings::SizeLimit;
 use column::kernels::SortOrder;
 use column::{Column, Usage, Value};
 use expr::{Aggregate, ColumnId, Expr, RuntimeFilter, Set};
@@ -69,6 +70,11 @@ pub enum Step {
     },
     /// Passes its rows on, and counts them.
     Count(operators::RowCount),
+    /// Passes its rows on until they, or their distinct `keys`, are more than a setting allows.
+    SizeLimit {
+        keys: Vec<Expr>,
+        limit: SizeLimit,
+    },
     /// Has `values` for the columns from each input.
     Union {
         columns: Vec<Slot>,
@@ -257,6 +263,7 @@ macro_rules! expressions {
             | Step::Distinct { keys: list, .. }
             | Step::LimitBy { keys: list, .. }
             | Step::Limit { ties: list, .. }
+            | Step::SizeLimit { keys: list, .. }
             | Step::Common { values: list, .. }
             | Step::CreateSet { values: list, .. } => list.$iter().collect(),
             Step::Replicate { values, .. } | Step::Union { values, .. } => values.$iter().flatten().collect(),
@@ -347,6 +354,7 @@ impl Step {
             Self::LimitBy { .. } => "LimitBy",
             Self::Limit { .. } => "Limit",
             Self::Count(_) => "Counting",
+            Self::SizeLimit { .. } => "SizeLimit",
             Self::Union { .. } => "Union",
             Self::Fetch { .. } => "LazilyRead",
             Self::CreateSet { .. } => "CreatingSets",

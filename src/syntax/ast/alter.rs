@@ -1,8 +1,8 @@
 //! ALTER TABLE.
 
 use super::{
-    Assignment, ColumnDefinition, Constraint, Expr, IndexDefinition, Name, OrderKey, Projection, Query, Setting,
-    TableName, TtlRule,
+    Assignment, ColumnDefinition, Constraint, Expr, IndexDefinition, Method, Name, OrderKey, Projection, Query,
+    Setting, TableName, TtlRule,
 };
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -74,6 +74,15 @@ pub enum AlterAction {
         partition: Option<Partition>,
         filter: Expr,
     },
+    /// ADD, MODIFY, DROP, CLEAR or MATERIALIZE STATISTICS.
+    Statistics {
+        verb: StatisticsVerb,
+        /// IF EXISTS, or after ADD, IF NOT EXISTS.
+        is_optional: bool,
+        /// Empty for ALL.
+        columns: Vec<Name>,
+        kinds: Vec<Method>,
+    },
     /// APPLY DELETED MASK.
     ApplyDeletedMask(Option<Partition>),
     RewriteParts(Option<Partition>),
@@ -91,6 +100,25 @@ pub enum AlterAction {
     ModifySettings(Vec<Setting>),
     ModifyComment(String),
     ModifyQuery(Query),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum StatisticsVerb {
+    Add,
+    Modify,
+    Drop,
+    Clear,
+    Materialize,
+}
+
+impl StatisticsVerb {
+    pub const ALL: &[(&str, Self)] = &[
+        ("ADD STATISTICS", Self::Add),
+        ("MODIFY STATISTICS", Self::Modify),
+        ("DROP STATISTICS", Self::Drop),
+        ("CLEAR STATISTICS", Self::Clear),
+        ("MATERIALIZE STATISTICS", Self::Materialize),
+    ];
 }
 
 /// A kind of named thing in a table's definition.

@@ -6,7 +6,7 @@ use super::Parser;
 use super::statement::SERVER_OBJECTS;
 use crate::ast::{
     Alter, AlterAction, ColumnDefinition, ColumnProperty, Element, IndexDefinition, Partition, PartitionAction,
-    Position, Setting, Statement, TableName,
+    Position, Setting, Statement, StatisticsVerb, TableName,
 };
 use crate::token::TokenKind;
 
@@ -18,9 +18,7 @@ const VERBS: &[&str] = &[
 
 #[rustfmt::skip]
 const UNSUPPORTED_ACTIONS: &[&str] = &[
-    "FREEZE", "UNFREEZE", "FETCH", "FORGET", "APPLY PATCHES", "ADD STATISTICS", "DROP STATISTICS",
-    "CLEAR STATISTICS", "MODIFY STATISTICS", "MATERIALIZE STATISTICS", "MODIFY REFRESH", "MODIFY DEFINER",
-    "MODIFY SQL SECURITY",
+    "FREEZE", "UNFREEZE", "FETCH", "FORGET", "APPLY PATCHES", "MODIFY REFRESH", "MODIFY DEFINER", "MODIFY SQL SECURITY",
 ];
 
 const ELEMENTS: &[(&str, Element)] = &[
@@ -99,6 +97,8 @@ impl Parser<'_> {
         self.refuse("ALTER TABLE", UNSUPPORTED_ACTIONS)?;
         if self.ahead(1).is_any(&["PARTITION", "PART", "DETACHED"]) && !self.at("UPDATE") {
             self.partition_action()
+        } else if let Some(verb) = self.choose(StatisticsVerb::ALL) {
+            self.statistics_action(verb)
         } else if self.eat("ADD") {
             self.add()
         } else if self.eat_any(&["MODIFY COLUMN", "ALTER COLUMN"]) {
@@ -175,6 +175,27 @@ impl Parser<'_> {
         } else {
             AlterAction::Materialize { element, name, if_exists, partition: self.in_partition()? }
         })
+    }
+
+    fn statistics_action(&mut self, verb: StatisticsVerb) -> Result<AlterAction> {
+        let is_optional = self.eat(if verb == StatisticsVerb::Add { "IF NOT EXISTS" } else { "IF EXISTS" });
+        let takes_all = matches!(verb, StatisticsVerb::Clear | StatisticsVerb::Materialize) && self.eat("ALL");
+        let columns = if takes_all { Vec::new() } else { self.list_within_action(Self::dotted_name)? };
+        let mut kinds = Vec::new();
+        if matches!(verb, StatisticsVerb::Add | StatisticsVerb::Modify) {
+            self.expect("TYPE")?;
+            kinds = self.list_within_action(Self::method)?;
+        }
+        Ok(AlterAction::Statistics { verb, is_optional, columns, kinds })
+    }
+
+    /// A list that ends before a comma which another action follows.
+    fn list_within_action<T>(&mut self, item: fn(&mut Self) -> Result<T>) -> Result<Vec<T>> {
+        let mut items = vec![item(self)?];
+        while !self.is_alter_action(1) && self.eat(",") {
+            items.push(item(self)?);
+        }
+        Ok(items)
     }
 
     fn column_position(&mut self) -> Result<Option<Position>> {

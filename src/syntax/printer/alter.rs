@@ -48,6 +48,12 @@ impl Print for AlterAction {
                 put!(out, "UPDATE ", assignments, after(" IN ", partition), " WHERE ", filter);
             }
             Self::Delete { partition, filter } => put!(out, "DELETE", after(" IN ", partition), " WHERE ", filter),
+            Self::Statistics { verb, is_optional, columns, kinds } => {
+                let words = StatisticsVerb::ALL.iter().find(|known| known.1 == *verb).map(|known| known.0);
+                let condition = if *verb == StatisticsVerb::Add { new(is_optional) } else { existing(is_optional) };
+                put!(out, words, condition, columns, when(columns.is_empty(), "ALL"));
+                put!(out, when(!kinds.is_empty(), " TYPE "), kinds);
+            }
             Self::ApplyDeletedMask(partition) => put!(out, "APPLY DELETED MASK", after(" IN ", partition)),
             Self::RewriteParts(partition) => put!(out, "REWRITE PARTS", after(" IN ", partition)),
             Self::Partition { partition, action } => partition_action(partition, action, out),

@@ -181,3 +181,13 @@ SELECT flattenTuple(CAST((1, (2, 3)) AS Tuple(a UInt8, b Tuple(c UInt8, d UInt8)
 --> (1,2,3)	['x','y']
 SELECT nested(['k', 'v'], [1, 2], ['a', 'b']), mapFromArrays([1, 2], [[1], []]), mapEntries(map(1, 'a'));
 --> [(1,'a'),(2,'b')]	{1:[1],2:[]}	[(1,'a')]
+
+-- Several nested arrays are enumerated together, and a shallower one repeats beside a deeper one.
+SELECT arrayEnumerateUniqRanked(1, [[1, 1], [1]], 2, ['a', 'b'], 1), arrayEnumerateDenseRanked([1, 1, 1], ['a', 'b', 'a']);
+--> [[1,2],[1]]	[1,2,1]
+SELECT arrayEnumerateUniqRanked([1, 2], materialize([1]));
+--! SIZES_OF_ARRAYS_DONT_MATCH at `arrayEnumerateUniqRanked([1, 2], materialize([1]))`
+SELECT nested([['id', 'size']], [[1, 2], [3]], [[4, 5], [6]]);
+--> [[(1,4),(2,5)],[(3,6)]]
+SELECT flattenTuple(CAST(([(1, 'a')], 2), 'Tuple(list Array(Tuple(n UInt8, s String)), m UInt8)'));
+--> ([1],['a'],2)

@@ -157,3 +157,7 @@ SELECT parseDateTime64BestEffort('2031-05-06T07:08:09.123456Z', 4, 'Asia/Tokyo')
 --> 2031-05-06 16:08:09.1234	\N	1970-01-01 00:00:00
 SELECT parseDateTimeBestEffort('06.04.2031 07:08:09 May'), JSONExtract('"6 May 2031 07:08:09"', 'DateTime');
 --> 2031-05-06 07:08:09	2031-05-06 07:08:09
+
+-- The usual layout of `parseDateTime64` has a fraction.
+SELECT parseDateTime64('2024-03-09 13:47:05.25'), parseDateTime('  9.03.2024', '%e.%m.%Y');
+--> 2024-03-09 13:47:05.250000	2024-03-09 00:00:00

@@ -151,3 +151,15 @@ SELECT groupArrayArgMin(site, minute), countArgMax(site, alarm), uniqExactDistin
 --> ['east','west']	4	3
 SELECT sumMapWithOverflow([site], [alarm]), minMap([site], [level]) FROM readings;
 --> (['east','north','west'],[2,1,1])	(['east','north','west'],[1,7,3])
+
+-- Random values have the mean and the variance of their distributions, within ten standard errors or more.
+SELECT round(avg(x)), round(varPop(x) / 8) FROM (SELECT randChiSquared(4) AS x FROM numbers(20000));
+--> 4	1
+SELECT round(avg(x) / 3000), round(varPop(x) / 2100) FROM (SELECT randBinomial(10000, 0.3) AS x FROM numbers(20000));
+--> 1	1
+SELECT round(avg(x) / 10), round(varPop(x) / 500) FROM (SELECT randPoisson(500) AS x FROM numbers(20000));
+--> 50	1
+SELECT round(avg(x)), round(varPop(x) / 6) FROM (SELECT randNegativeBinomial(3, 0.5) AS x FROM numbers(20000));
+--> 3	1
+SELECT randChiSquared(0);
+--! BAD_ARGUMENTS at `randChiSquared(0)`

@@ -195,3 +195,9 @@ SELECT initcapUTF8('ß éa'), extractAllGroupsVertical('--', '(\\w*)');
 --> ß Éa	[[''],['']]
 SELECT round(jaroSimilarity('abcxyz', 'bcaxyz'), 6), round(jaroWinklerSimilarity('dixon', 'dicksonx'), 6);
 --> 0.916667	0.813333
+
+-- A character is not cut in two.
+SELECT startsWithUTF8('éa', materialize('\xC3')), startsWithUTF8('éa', materialize('é')), endsWithCaseInsensitiveUTF8('aÉ', '\xA9');
+--> 0	1	0
+SELECT bitHammingDistance('a', 'ab'), printf('%a %A %a', 3., -0.1, 1.), JSON_VALUE('{"a1": 5}', '$[a1]');
+--> 3	0x1.8p+1 -0X1.999999999999AP-4 0x1p+0	5

@@ -210,3 +210,11 @@ SELECT if(1, 'once', arrayJoin(['a', 'b']));
 -- Unlike ClickHouse, a condition that can fail is not tried on a row that has no elements.
 SELECT id FROM posts ARRAY JOIN votes AS vote WHERE intDiv(6, id - 2) > 0;
 --> 3
+
+-- Once it is joined, the name of a Nested column is the tuple of its elements.
+SELECT part, part.size FROM (SELECT ['a', 'b'] AS `parts.name`, [[1], [2, 3]] AS `parts.size`) ARRAY JOIN parts AS part;
+--> ('a',[1])	[1]
+--> ('b',[2,3])	[2,3]
+SELECT parts FROM (SELECT ['a', 'b'] AS `parts.name`, [1, 2] AS `parts.size`) ARRAY JOIN parts;
+--> ('a',1)
+--> ('b',2)

@@ -194,3 +194,9 @@ SELECT bid FROM trades AS t ASOF JOIN quotes AS q ON t.stock = q.stock AND t.at 
 --! INVALID_JOIN_ON_EXPRESSION at `ASOF JOIN`
 SELECT bid FROM trades ASOF RIGHT JOIN quotes USING (stock, at);
 --! NOT_IMPLEMENTED at `ASOF RIGHT JOIN`
+
+-- Keys of 256 bits have an order, and a semi join needs no type that holds both of its keys.
+SELECT r.at FROM (SELECT 1 AS key, toInt256(5) AS at) AS l ASOF JOIN (SELECT 1 AS key, toInt256(arrayJoin([-7, 4, 6])) AS at) AS r ON l.key = r.key AND l.at >= r.at;
+--> 4
+SELECT count() FROM (SELECT toInt64(arrayJoin([-1, 1])) AS number) AS l SEMI LEFT JOIN numbers(3) AS r USING number;
+--> 1

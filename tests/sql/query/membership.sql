@@ -133,3 +133,7 @@ SELECT 5 > ANY (SELECT n FROM wanted), 5 > ALL (SELECT n FROM wanted), 9 >= ALL 
 --> 1	0	1
 SELECT 5 < ANY (SELECT n FROM wanted), 2 < ALL (SELECT n FROM wanted), 2 <= ALL (SELECT n FROM wanted);
 --> 1	0	1
+
+-- Integers have one zero, which both zeros of a float find.
+SELECT -0. IN (SELECT 0), 0. IN (SELECT 0), -0. IN (SELECT 1), -0. IN (SELECT 0.);
+--> 1	1	0	0

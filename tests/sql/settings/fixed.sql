@@ -8,8 +8,6 @@ SELECT 7 / 2 SETTINGS sql_compatible_division_for_integers = 1;
 --! NOT_IMPLEMENTED at `sql_compatible_division_for_integers`
 SET apply_patch_parts = 0;
 --! NOT_IMPLEMENTED at `apply_patch_parts`
-SET max_rows_in_set = 10;
---! NOT_IMPLEMENTED at `max_rows_in_set`
 
 -- Names, clauses and statements.
 WITH a AS (SELECT 1), a AS (SELECT 2) SELECT * FROM a SETTINGS analyzer_compatibility_allow_cte_redefinition = 0;
@@ -32,9 +30,6 @@ SELECT count(DISTINCT number) FROM numbers(100001) SETTINGS count_distinct_imple
 --> 100001
 DESCRIBE (SELECT [1] AS a) SETTINGS describe_include_subcolumns = 0;
 --> a	Array(UInt8)					
-SELECT 1 AS a, count() FROM numbers(0) GROUP BY a SETTINGS empty_result_for_aggregation_by_constant_keys_on_empty_set = 1;
-SELECT count() FROM numbers(0) SETTINGS empty_result_for_aggregation_by_empty_set = 0;
---> 0
 WITH 5 AS five SELECT * FROM (SELECT five) SETTINGS enable_global_with_statement = 1;
 --> 5
 WITH a AS MATERIALIZED (SELECT 1) SELECT * FROM a SETTINGS enable_materialized_cte = 0;
@@ -47,8 +42,6 @@ WITH 1 AS a SELECT (WITH 2 AS a SELECT a), a SETTINGS enable_scopes_for_with_sta
 SET implicit_select = 1;
 1 + 2;
 --> 3
-SELECT v FROM numbers(1) AS l ANY LEFT JOIN values('k UInt64, v String', (0, 'first'), (0, 'last')) AS r ON number = k SETTINGS join_any_take_last_row = 0;
---> first
 SELECT uniqExact(r) FROM (SELECT arrayJoin([1, 2, 3]), rand64() AS r) SETTINGS legacy_array_join_function_nondeterministic_evaluation = 0;
 --> 3
 SELECT (1, 2) FORMAT TSVWithNames SETTINGS legacy_column_name_of_tuple_literal = 0;
@@ -61,17 +54,6 @@ WITH RECURSIVE t AS (SELECT 250 AS n UNION ALL SELECT n + 5 FROM t WHERE n < 260
 --> 250	UInt64
 --> 255	UInt64
 --> 260	UInt64
-SELECT number % 3 AS k, count() AS c FROM numbers(4) GROUP BY k WITH TOTALS HAVING c > 1 SETTINGS totals_mode = 'after_having_exclusive';
---> 0	2
--->
---> 0	2
-SELECT * FROM values('k UInt8, n UInt8', (1, 1), (1, 3), (2, 5), (2, 7)) ORDER BY k, n WITH FILL SETTINGS use_with_fill_by_sorting_prefix = 1;
---> 1	1
---> 1	2
---> 1	3
---> 2	5
---> 2	6
---> 2	7
 SELECT 1::Dynamic AS d, count() GROUP BY ALL SETTINGS validate_group_by_all_key_types = 1;
 --> 1	1
 
@@ -171,8 +153,6 @@ SELECT v.`Tuple(UInt8, UInt8)` AS t, toTypeName(t) FROM (SELECT 'a'::Variant(Str
 --> \N	Nullable(Tuple(UInt8, UInt8))
 SELECT variantType(v) FROM format(CSV, 'v Variant(Bool, String)', 'on') SETTINGS allow_special_bool_values_inside_variant = 0;
 --> String
-SELECT toIPv4('nowhere') SETTINGS cast_ipv4_ipv6_default_on_conversion_error = 0;
---! CANNOT_PARSE_IPV4 at `toIPv4('nowhere')`
 SELECT CAST('9 Mar 2024 10:00:00' AS DateTime('UTC')), toDateTime('2024-03-09T10:00:00+02:00', 'UTC') SETTINGS cast_string_to_date_time_mode = 'best_effort';
 --> 2024-03-09 10:00:00	2024-03-09 08:00:00
 SELECT dynamicType('42'::String::Dynamic) SETTINGS cast_string_to_dynamic_use_inference = 0;
@@ -181,58 +161,24 @@ SELECT variantType('42'::String::Variant(String, UInt8)) SETTINGS cast_string_to
 --> UInt8
 SELECT toInt8(CAST(materialize(4) AS Enum8('a' = 1))) SETTINGS check_conversion_from_numbers_to_enum = 1;
 --! UNKNOWN_ELEMENT_OF_ENUM at `CAST(materialize(4) AS Enum8('a' = 1))`
-SELECT toDate(toDate32('2200-01-01')), toDateTime(toDate32('1950-01-01'), 'UTC'), toDate(toDateTime64('1950-01-01', 0, 'UTC')) SETTINGS date_time_overflow_behavior = 'ignore';
---> 2020-07-27	2086-02-06 06:28:16	2129-06-07
 SELECT toDecimal32(4.2, 8) * materialize(6) SETTINGS decimal_check_overflow = 1;
 --! DECIMAL_OVERFLOW at `toDecimal32(4.2, 8) * materialize(6)`
-SELECT toTypeName(tuple(1 AS a, 2 AS b)) SETTINGS enable_named_columns_in_function_tuple = 0;
---> Tuple(UInt8, UInt8)
 SELECT toFloat64('1.7091'), toFloat64('1.5008753E7') SETTINGS precise_float_parsing = 1;
 --> 1.7091	15008753
 SELECT 7 / 2 SETTINGS sql_compatible_division_for_integers = 0;
 --> 3.5
-SELECT CAST('a', 'Enum8(''a'' = 1)') IN ('z'), CAST('a', 'Enum8(''a'' = 1)') = 'z' SETTINGS validate_enum_literals_in_operators = 0;
---> 0	0
 
 -- Dates and times.
 SELECT toTimeZone(toDateTime(0, 'UTC'), materialize('Asia/Tokyo')) SETTINGS allow_nonconst_timezone_arguments = 0;
 --! ILLEGAL_COLUMN at `toTimeZone(toDateTime(0, 'UTC'), materialize('Asia/Tokyo'))`
-SELECT toStartOfMonth(toDate32('2020-03-09')) AS d, toTypeName(d) SETTINGS enable_extended_results_for_datetime_functions = 0;
---> 2020-03-01	Date
-SELECT formatDateTime(toDateTime64(0.5, 2, 'UTC'), '%f') SETTINGS formatdatetime_f_prints_scale_number_of_digits = 0;
---> 500000
-SELECT formatDateTime(toDateTime(0, 'UTC'), '%f') SETTINGS formatdatetime_f_prints_single_zero = 0;
---> 000000
-SELECT formatDateTime(toDateTime(3600, 'UTC'), '%c %k %l') SETTINGS formatdatetime_format_without_leading_zeros = 0;
---> 01 01 01
-SELECT toTypeName(dateTrunc('month', toDateTime64(0, 3, 'UTC'))), toTypeName(dateTrunc('hour', toDateTime64(0, 3, 'UTC'))) SETTINGS function_date_trunc_return_type_behavior = 0;
---> Date32	DateTime64(0, \'UTC\')
-SELECT parseDateTime('3 04 2024', '%e %m %Y', 'UTC') SETTINGS parsedatetime_e_requires_space_padding = 0;
---> 2024-04-03 00:00:00
 SELECT parseDateTime('4/5 2024', '%c/%k %Y', 'UTC') SETTINGS parsedatetime_parse_without_leading_zeros = 1;
 --> 2024-04-01 05:00:00
-SELECT toTypeName(toStartOfInterval(toDateTime(0, 'UTC'), INTERVAL 1 MONTH)), toTypeName(toStartOfInterval(toDate(0), INTERVAL 1 DAY)), toTypeName(toStartOfInterval(toDateTime64(0, 3, 'UTC'), INTERVAL 1 HOUR)) SETTINGS to_start_of_interval_preserves_argument_type = 1;
---> DateTime(\'UTC\')	Date	DateTime64(3, \'UTC\')
-SELECT toTypeName(toTime(toDateTime(0, 'UTC'))) SETTINGS use_legacy_to_time = 0;
---> Time
 
 -- Other functions.
 SELECT throwIf(0, 'a', toInt8(5)) SETTINGS allow_custom_error_code_in_throwif = 0;
 --! NUMBER_OF_ARGUMENTS_DOESNT_MATCH at `throwIf(0, 'a', toInt8(5))`
-SELECT toTypeName(arrayCount([1])) SETTINGS array_count_legacy_uint32_result = 0;
---> UInt64
-SELECT countMatches('  foo bar', '[a-z]*') SETTINGS count_matches_stop_at_empty_match = 0;
---> 2
 SELECT length(base58Encode(repeat('a', 10001))) SETTINGS function_base58_max_input_size = 10000;
 --! INCORRECT_DATA at `base58Encode(repeat('a', 10001))`
-SELECT JSON_VALUE('{"a": [1]}', '$.a') SETTINGS function_json_value_return_type_allow_complex = 0;
--->
-SELECT JSON_VALUE('{"a": 1}', '$.b') IS NULL SETTINGS function_json_value_return_type_allow_nullable = 0;
---> 0
-SELECT visibleWidth('日本') SETTINGS function_visible_width_behavior = 1;
---> 4
-SELECT least(1, NULL), greatest(NULL, 2) SETTINGS least_greatest_legacy_null_behavior = 0;
---> 1	2
 SELECT splitByChar(',', 'a,b,c', 2) SETTINGS splitby_max_substrings_includes_remaining_string = 0;
 --> ['a','b']
 

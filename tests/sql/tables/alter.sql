@@ -98,3 +98,13 @@ ALTER TABLE optional MODIFY COLUMN a DEFAULT 1, MODIFY COLUMN b DEFAULT 2;
 SELECT type FROM system.columns WHERE table = 'optional';
 --> Nullable(UInt8)
 --> UInt8
+
+-- Statistics belong to the definition, and change no row.
+SET data_type_default_nullable = 0;
+CREATE TABLE measured (a UInt8 STATISTICS(uniq), b UInt8, c UInt8) ORDER BY a;
+ALTER TABLE measured ADD STATISTICS b, c TYPE tdigest, uniq;
+ALTER TABLE measured DROP STATISTICS a;
+ALTER TABLE measured MATERIALIZE STATISTICS ALL;
+SELECT extractAll(create_table_query, '`(\\w)` UInt8 STATISTICS') FROM system.tables WHERE name = 'measured';
+--> ['b','c']
+ALTER TABLE measured ADD STATISTICS IF NOT EXISTS b TYPE uniq;

@@ -3,7 +3,7 @@
 use base::{Result, bail, error};
 use catalog::{Definition, Kind, inline, key_parts, table_settings};
 use expr::Expr;
-use syntax::ast::{self, AlterAction, Element, Name, Position};
+use syntax::ast::{self, AlterAction, Element, Name, Position, StatisticsVerb};
 
 use super::{Alteration, Selection};
 use crate::statements::create::{expect_columns, expect_source};
@@ -56,6 +56,9 @@ impl Alteration<'_> {
                     self.cleared_projections.push((name.text, parts));
                 }
             }
+            AlterAction::Statistics { verb, is_optional, columns, kinds } => {
+                columns.iter().try_for_each(|name| self.change_statistics(verb, name, is_optional, &kinds))?
+            }
             AlterAction::ModifyOrderBy(keys) => self.modify_order_by(keys)?,
             AlterAction::ModifySampleBy(key) => self.definition.storage.sample_by = key,
             AlterAction::ModifyTtl(rules) => {
@@ -93,6 +96,29 @@ impl Alteration<'_> {
             }
             found => Ok(found),
         }
+    }
+
+    /// Statistics are only a part of the definition. The optimizer has estimates of its own for every column.
+    fn change_statistics(
+        &mut self,
+        verb: StatisticsVerb,
+        name: &Name,
+        is_optional: bool,
+        kinds: &[ast::Method],
+    ) -> Result<()> {
+        let Some(column) = self.element(Element::Column, name, is_optional && verb != StatisticsVerb::Add)? else {
+            return Ok(());
+        };
+        let declared = &mut self.definition.schema.columns[column].statistics;
+        match verb {
+            StatisticsVerb::Add if !declared.is_empty() && is_optional => {}
+            StatisticsVerb::Add if !declared.is_empty() => {
+                return Err(error!(IllegalColumn, "the column `{}` has statistics already", name.text).at(name.span));
+            }
+            StatisticsVerb::Add | StatisticsVerb::Modify | StatisticsVerb::Drop => *declared = kinds.to_vec(),
+            StatisticsVerb::Clear | StatisticsVerb::Materialize => {}
+        }
+        Ok(())
     }
 
     fn is_new(&self, element: Element, name: &Name, if_not_exists: bool) -> Result<bool> {

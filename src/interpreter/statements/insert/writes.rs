@@ -104,6 +104,11 @@ impl<'a> Writes<'a> {
         self.add(table, &places, plan.into_pipe()?)
     }
 
+    fn has_lost_its_table(&self, view: &Stored) -> bool {
+        let Kind::MaterializedView { to: Some(target), .. } = &view.definition.kind else { return false };
+        self.execution.transaction.table(target).is_err_and(|error| error.code() == base::Code::UnknownTable)
+    }
+
     fn add(&mut self, table: &Stored, places: &[Option<usize>], rows: Pipe) -> Result<()> {
         let nulls_are_defaults = self.execution.settings.insert_null_as_default;
         self.add_completed(table, completed(&self.execution, &table.definition, places, rows, nulls_are_defaults)?)
@@ -113,7 +118,10 @@ impl<'a> Writes<'a> {
     pub fn add_completed(&mut self, table: &Stored, rows: Pipe) -> Result<()> {
         let rows = checked(&self.execution, table, rows)?;
         let is_replaced = self.replaced.as_ref() == Some(&table.key);
-        let views = if is_replaced { Vec::new() } else { self.execution.transaction.views_of(table)? };
+        let mut views = if is_replaced { Vec::new() } else { self.execution.transaction.views_of(table)? };
+        if self.execution.settings.ignore_materialized_views_with_dropped_target_table {
+            views.retain(|view| !self.has_lost_its_table(view));
+        }
         if views.is_empty() {
             return self.store(table, rows, &self.execution.clone());
         }
