@@ -11,6 +11,7 @@ pub mod mixing;
 pub mod re2;
 pub mod readable;
 pub mod settings;
+pub mod tag_groups;
 pub mod watch;
 
 pub use access::Access;

@@ -71,6 +71,7 @@ impl Engine {
             locale: statement.locale,
             access: statement.access.clone(),
             cpu: self.cpu.for_background(),
+            tag_groups: Default::default(),
         }
     }
 }

@@ -1,6 +1,7 @@
 //! The library of scalar and aggregate functions, one family a file. [`expr::function`] and [`mod@expr::aggregate`]
 //! say how one is written.
 
+mod administration;
 mod aggregates;
 mod arithmetic;
 mod arrays;
@@ -12,6 +13,7 @@ mod conversion;
 mod divisor;
 mod dynamic;
 mod encoding;
+mod encryption;
 mod geometry;
 mod h3;
 mod int256;
@@ -24,6 +26,7 @@ mod numbers;
 mod table;
 mod text;
 mod time;
+mod time_series;
 mod web;
 
 use std::sync::LazyLock;
@@ -61,13 +64,16 @@ pub const FAMILIES: &[(&str, &[&[Function]])] = &[
             text::cut::FUNCTIONS,
             text::edit::FUNCTIONS,
             text::groups::FUNCTIONS,
+            text::key_values::FUNCTIONS,
             text::like::FUNCTIONS,
             text::multi::FUNCTIONS,
+            text::normalize::FUNCTIONS,
             text::printf::FUNCTIONS,
             text::regexp::FUNCTIONS,
             text::search::FUNCTIONS,
             text::search::IN_ANY_CASE,
             text::similarity::FUNCTIONS,
+            text::sparse_grams::FUNCTIONS,
             text::split::FUNCTIONS,
             text::template::FUNCTIONS,
             text::tokens::FUNCTIONS,
@@ -111,6 +117,7 @@ pub const FAMILIES: &[(&str, &[&[Function]])] = &[
             arrays::tuples::FUNCTIONS,
         ],
     ),
+    ("Time series", &[time_series::arrays::FUNCTIONS, time_series::seasons::FUNCTIONS, time_series::tags::FUNCTIONS]),
     ("Bitmaps", &[bitmaps::FUNCTIONS]),
     (
         "Geometry",
@@ -151,19 +158,24 @@ pub const FAMILIES: &[(&str, &[&[Function]])] = &[
             encoding::digests::FUNCTIONS,
             encoding::hashes::FUNCTIONS,
             encoding::identifiers::FUNCTIONS,
+            encoding::partitioning::FUNCTIONS,
             encoding::reinterpret::NAMED,
             encoding::reinterpret::FUNCTIONS,
+            encoding::shingles::FUNCTIONS,
         ],
     ),
-    ("Other functions", &[introspection::FUNCTIONS]),
+    ("Encryption", &[encryption::FUNCTIONS, encryption::addresses::FUNCTIONS]),
+    ("Other functions", &[aggregates::regression::SCALARS, administration::FUNCTIONS, introspection::FUNCTIONS]),
 ];
 
 const AGGREGATES: &[&[AggregateFunction]] = &[
     aggregates::association::FUNCTIONS,
     aggregates::bits::FUNCTIONS,
+    aggregates::buckets::FUNCTIONS,
     aggregates::collect::FUNCTIONS,
     aggregates::events::FUNCTIONS,
     aggregates::frequent::FUNCTIONS,
+    aggregates::hyperloglog::FUNCTIONS,
     aggregates::hypotheses::FUNCTIONS,
     aggregates::intervals::FUNCTIONS,
     aggregates::maps::FUNCTIONS,
@@ -172,12 +184,16 @@ const AGGREGATES: &[&[AggregateFunction]] = &[
     aggregates::plots::FUNCTIONS,
     aggregates::quantiles::FUNCTIONS,
     aggregates::ranks::FUNCTIONS,
+    aggregates::regression::FUNCTIONS,
     aggregates::select::FUNCTIONS,
     aggregates::series::FUNCTIONS,
     aggregates::sum::FUNCTIONS,
     aggregates::uniq::FUNCTIONS,
     bitmaps::AGGREGATES,
     dynamic::aggregates::FUNCTIONS,
+    time_series::masks::FUNCTIONS,
+    time_series::samples::FUNCTIONS,
+    time_series::windows::FUNCTIONS,
 ];
 
 /// The rarer types keep their part of each function in one place.

@@ -112,6 +112,7 @@ impl Session {
             locale: Locale::new(&settings)?,
             access: self.access.clone(),
             cpu: self.engine.cpu.for_statement(),
+            tag_groups: Default::default(),
         };
         Ok(Running { text, settings, context, process, due_merges: Default::default(), notices: Default::default() })
     }

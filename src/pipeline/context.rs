@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use base::settings::OverflowMode;
+use base::tag_groups::{self, TagGroups};
 use base::watch::{self, Watch};
 use base::{Access, Cancellation, Result, Settings, access, bail};
 use column::{Locale, locale};
@@ -54,6 +55,7 @@ pub struct QueryContext {
     pub locale: Locale,
     pub access: Access,
     pub cpu: CpuShare,
+    pub tag_groups: TagGroups,
 }
 
 impl QueryContext {
@@ -75,7 +77,13 @@ impl QueryContext {
 
     /// Makes this thread work for the statement, until the guard is dropped.
     pub fn attach(&self) -> Attached {
-        ThreadContext { watch: Some(self.watch()), locale: self.locale, access: self.access.clone() }.attach()
+        ThreadContext {
+            watch: Some(self.watch()),
+            locale: self.locale,
+            access: self.access.clone(),
+            tag_groups: self.tag_groups.clone(),
+        }
+        .attach()
     }
 
     /// With `timeout_overflow_mode = 'break'`, the deadline only ends the reading, so the watch has no time limit.
@@ -124,18 +132,25 @@ impl QueryContext {
     }
 }
 
-/// The part of a [`QueryContext`] that code finds through its thread: the memory account, the reasons to stop, the locale
-/// and the access. Whoever hands a statement's work to another thread, other than through a pipeline, must hand this over.
+/// The part of a [`QueryContext`] that code finds through its thread: the memory account, the reasons to stop, the locale,
+/// the access and the groups of tags. Whoever hands a statement's work to another thread, other than through a pipeline,
+/// must hand this over.
 #[derive(Clone)]
 pub struct ThreadContext {
     watch: Option<Watch>,
     locale: Locale,
     access: Access,
+    tag_groups: TagGroups,
 }
 
 impl ThreadContext {
     pub fn current() -> Self {
-        Self { watch: Watch::current(), locale: Locale::current(), access: Access::current() }
+        Self {
+            watch: Watch::current(),
+            locale: Locale::current(),
+            access: Access::current(),
+            tag_groups: TagGroups::current(),
+        }
     }
 
     /// Installs it on this thread, until the guard is dropped.
@@ -144,6 +159,7 @@ impl ThreadContext {
             _watch: self.watch.map(Watch::install),
             _locale: self.locale.install(),
             _access: self.access.install(),
+            _tag_groups: self.tag_groups.install(),
         }
     }
 }
@@ -153,4 +169,5 @@ pub struct Attached {
     _watch: Option<watch::Installed>,
     _locale: locale::Installed,
     _access: access::Installed,
+    _tag_groups: tag_groups::Installed,
 }

@@ -28,6 +28,10 @@ Example: `grouping(number) AS bits FROM numbers(1) GROUP BY ROLLUP(number) ORDER
 Example: `currentDatabase()` gives `default`.").aliases("current_database current_schema database schema"),
     entry("queryID", "The id that the statement has in `system.processes` and `system.query_log`.
 Example: `notEmpty(queryID())` gives `1`.").aliases("query_id initialQueryID initial_query_id currentQueryID"),
+    entry("formatRow", "Takes the name of a format and some values, and gives each row as that format writes it.
+Example: `trimRight(formatRow('CSV', 1, 'a'), '\\n')` gives `1,\"a\"`."),
+    entry("formatRowNoNewline", "Like `formatRow`, without the line feed at the end.
+Example: `formatRowNoNewline('JSONEachRow', 1 AS n)` gives `{\"n\":1}`."),
     entry("uptime", "The seconds since the process began.
 Example: `toTypeName(uptime())` gives `UInt32`."),
     entry("hasColumnInTable", "Takes the names of a database, a table and a column, and tells whether that exists.
@@ -56,6 +60,8 @@ Example: `lead(number, 2) OVER (ORDER BY number) FROM numbers(3) QUALIFY number 
 Example: `lagInFrame(number, 2, 9) OVER (ORDER BY number ROWS 1 PRECEDING) FROM numbers(3) QUALIFY number = 2` gives `9`."),
     entry("leadInFrame", "Like `lead`, but sees only the rows of the frame, which by default ends at the row's peers.
 Example: `leadInFrame(number, 1, 9) OVER (ORDER BY number) FROM numbers(3) QUALIFY number = 0` gives `9`."),
+    entry("nonNegativeDerivative", "The growth of a value since the row before, for each second or given interval of a time, or 0.
+Example: `nonNegativeDerivative(number * 6, toDateTime(number * 2)) OVER (ORDER BY number) FROM numbers(2) QUALIFY number = 1` gives `3`."),
     entry("nth_value", "The value in the row of the frame with this position, from 1.
 Example: `nth_value(number, 2) OVER (ORDER BY number) FROM numbers(3) QUALIFY number = 2` gives `1`."),
 ];

@@ -146,6 +146,8 @@ settings! {
         offset: u64 = 0,
         /// Whether a result is followed by two rows with the least and the greatest value of each column.
         extremes: bool = false,
+    /// The most pairs that `extractKeyValuePairs` may find in one string, or 0 for any number.
+    extract_key_value_pairs_max_pairs_per_row: u64 = 1000,
         /// Whether a query reads on after its LIMIT is full, so that a format can tell how many rows there were in all.
         exact_rows_before_limit: bool = false,
         /// The strictness of a join that names none.

@@ -12,10 +12,10 @@ use super::State;
 const MARK: [u8; 2] = [0x80, 0];
 
 #[derive(Default)]
-pub struct Twofold<S> {
+pub struct Twofold<S, P = S> {
     pub own: S,
     /// Under ClickHouse's function.
-    pub portable: S,
+    pub portable: P,
     /// Whether some values are missing from each.
     pub lacks_own: bool,
     pub lacks_portable: bool,
@@ -59,7 +59,7 @@ impl<S: State + Default> Twofold<S> {
     }
 }
 
-impl<S: State + Default> State for Twofold<S> {
+impl<S: State + Default, P: State + Default> State for Twofold<S, P> {
     fn save(&self, out: &mut Vec<u8>) {
         out.extend(MARK);
         (self.lacks_own, self.lacks_portable).save(out);
@@ -73,7 +73,7 @@ impl<S: State + Default> State for Twofold<S> {
         };
         *input = rest;
         let (lacks_own, lacks_portable) = State::load(input)?;
-        Ok(Self { own: S::load(input)?, portable: S::load(input)?, lacks_own, lacks_portable })
+        Ok(Self { own: S::load(input)?, portable: P::load(input)?, lacks_own, lacks_portable })
     }
 
     fn heap_size(&self) -> usize {

@@ -2,11 +2,13 @@
 
 pub mod association;
 pub mod bits;
+pub mod buckets;
 pub mod collect;
 mod counts;
 pub mod events;
 pub mod frequent;
 mod hash_set;
+pub mod hyperloglog;
 pub mod hypotheses;
 pub mod intervals;
 pub mod maps;
@@ -15,6 +17,7 @@ pub mod pick;
 pub mod plots;
 pub mod quantiles;
 pub mod ranks;
+pub mod regression;
 pub mod select;
 pub mod series;
 pub mod sum;

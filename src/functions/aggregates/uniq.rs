@@ -15,7 +15,7 @@ use super::hash_set::HashSet;
 use crate::encoding::sip::sip;
 use crate::loops::map;
 
-pub const FUNCTIONS: &[AggregateFunction] = &[UNIQ_EXACT, UNIQ, UNIQ_COMBINED, UNIQ_UP_TO];
+pub const FUNCTIONS: &[AggregateFunction] = &[UNIQ_EXACT, UNIQ, UNIQ_THETA, UNIQ_UP_TO];
 
 /// The number of distinct values or rows; also written `count(DISTINCT x)`. Values of over 64 bits are told apart
 /// by a 128-bit hash.
@@ -37,7 +37,7 @@ fn uniq_exact(call: &AggregateCall) -> Result<Aggregate> {
 /// Example: `uniq(number) FROM numbers(1000000)` gives `1001943`.
 #[aggregate(never_null)]
 fn uniq(call: &AggregateCall) -> Result<Aggregate> {
-    let own: Hashes = if is_narrow(call)? { hashes_64 } else { hashes_128 };
+    let own = own_hashes(call)?;
     Ok(match call.types() {
         [given] if Twofold::<Sample>::is_for_uniq(given) => {
             let hashes: &[Hashes] = if call.keeps_states { &[own, portable_hashes_64] } else { &[portable_hashes_64] };
@@ -47,14 +47,11 @@ fn uniq(call: &AggregateCall) -> Result<Aggregate> {
     })
 }
 
-/// The same as `uniq`. A parameter for the precision is accepted, and changes nothing.
-/// Example: `uniqCombined(number % 3) FROM numbers(10)` gives `3`.
-#[aggregate(never_null, aliases = "uniqCombined64 uniqHLL12 uniqTheta approx_count_distinct")]
-fn uniq_combined(call: &AggregateCall) -> Result<Aggregate> {
+/// The same as `uniq`. A parameter is accepted, and changes nothing.
+/// Example: `uniqTheta(number % 3) FROM numbers(10)` gives `3`.
+#[aggregate(never_null, aliases = "approx_count_distinct")]
+fn uniq_theta(call: &AggregateCall) -> Result<Aggregate> {
     call.expect_counts(0..=1, 1..=usize::MAX)?;
-    if call.count_parameter(0)?.is_some_and(|precision| !(12..=20).contains(&precision)) {
-        bail!(ArgumentOutOfBound, "the precision of uniqCombined must be from 12 to 20");
-    }
     uniq(&call.without_parameters())
 }
 
@@ -79,8 +76,13 @@ fn is_narrow(call: &AggregateCall) -> Result<bool> {
     Ok(matches!(call.types(), [only] if only.primitive().is_some_and(|primitive| primitive.bytes() <= 8)))
 }
 
+/// The hashes that a [`Sample`] takes, unless it is to be ClickHouse's.
+pub(super) fn own_hashes(call: &AggregateCall) -> Result<Hashes> {
+    Ok(if is_narrow(call)? { hashes_64 } else { hashes_128 })
+}
+
 /// Gives a hash for each row.
-type Hashes = fn(&Column) -> Column;
+pub(super) type Hashes = fn(&Column) -> Column;
 
 /// Hands the states a column for each of `hashes`.
 fn hashing(aggregate: Aggregate, hashes: &[Hashes]) -> Aggregate {
@@ -134,7 +136,7 @@ fn portable_hashes_128(column: &Column) -> Column {
 }
 
 /// What tells how many distinct hashes it has been given.
-trait Counter: State + Default {
+pub(super) trait Counter: State + Default {
     /// `column` is the place of the hashes in `args`.
     fn add_to(counter: &mut Self, args: &Args, column: usize);
 
@@ -163,7 +165,13 @@ impl<K: Native + State> Counter for HashSet<K> {
     }
 }
 
-fn add<T, C: Counter>(states: &mut [T], of: impl Fn(&mut T) -> &mut C, groups: Groups, args: &Args, column: usize) {
+pub(super) fn add<T, C: Counter>(
+    states: &mut [T],
+    of: impl Fn(&mut T) -> &mut C,
+    groups: Groups,
+    args: &Args,
+    column: usize,
+) {
     match groups {
         Groups::One(group) => C::add_to(of(&mut states[group as usize]), args, column),
         Groups::Each(_) => C::add_each(states, of, groups, args, column),
@@ -251,7 +259,7 @@ impl<C: Counter> Accumulator for One<C> {
 
 /// Wegman's adaptive sampling: the hashes that end in `zeros` zero bits, which rises as they grow too many.
 #[derive(Default, State)]
-struct Sample {
+pub(super) struct Sample {
     zeros: u8,
     hashes: HashSet<u32>,
 }

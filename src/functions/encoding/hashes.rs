@@ -4,19 +4,20 @@
 use base::mixing::mix;
 use base::{Result, bail};
 use column::{Column, DataType, Native, Nullable, Primitive, Strings, with_width};
-use expr::{Call, Expr, Function, Kernel, scalar};
+use expr::{Call, Function, Kernel, scalar};
 use md5::{Digest, Md5};
 use twox_hash::{XxHash3_64, XxHash3_128, XxHash32, XxHash64};
 
+use super::farm;
+use super::metro::metro;
 use super::reinterpret::{in_memory_order, stored_bytes};
-use super::sip::sip;
-use crate::binding::{integer, is_unsigned};
+use super::sip::{Key, sip, sip_keyed, sip_reference};
 use crate::loops::{map, widen};
 use crate::table::table;
 use crate::web::urls::level_ends;
 
 pub const FUNCTIONS: &[Function] = table! {
-    URL_HASH, JUMP_CONSISTENT_HASH, JAVA_HASH, HIVE_HASH, XX_HASH64_SPARK;
+    URL_HASH;
     /// CityHash 1.0.2.
     /// Example: `cityHash64('a')` gives `2603192927274642682`.
     "cityHash64" => kernel(|call| Hash { mixes_numbers: true, ..Hash::of_64(city, Combiner::City) }.bind(call));
@@ -26,6 +27,45 @@ pub const FUNCTIONS: &[Function] = table! {
     /// Like `sipHash64`, as 16 bytes.
     /// Example: `hex(sipHash128('a'))` gives `71315E763CCB60893893CDBB5CC3A21F`.
     "sipHash128" => kernel(|call| Hash::of_128(|bytes| both(sip(bytes))).bind(call));
+    /// The 128-bit SipHash as its authors define it, with a key of zeros.
+    /// Example: `hex(sipHash128Reference(''))` gives `5049D74780A3E07D4202AB47D4CEF2F4`.
+    "sipHash128Reference" => kernel(|call| Hash::of_128(|bytes| both(sip_reference([0; 2], bytes))).bind(call));
+    /// `sipHash64` with a key, a tuple of two UInt64, before the values.
+    /// Example: `sipHash64Keyed((0::UInt64, 0::UInt64), 'a') = sipHash64('a')` gives `1`.
+    "sipHash64Keyed" => kernel(|call| bind_keyed(call, |key| {
+        Hash::of_64(move |bytes| fold(sip_keyed(key, bytes)), Combiner::Rehash)
+    }));
+    /// `sipHash128` with a key.
+    /// Example: `sipHash128Keyed((0::UInt64, 0::UInt64), 'a') = sipHash128('a')` gives `1`.
+    "sipHash128Keyed" => kernel(|call| bind_keyed(call, |key| Hash::of_128(move |bytes| both(sip_keyed(key, bytes)))));
+    /// `sipHash128Reference` with a key.
+    /// Example: `sipHash128ReferenceKeyed((0::UInt64, 0::UInt64), 'a') = sipHash128Reference('a')` gives `1`.
+    "sipHash128ReferenceKeyed" => kernel(|call| {
+        bind_keyed(call, |key| Hash::of_128(move |bytes| both(sip_reference(key, bytes))))
+    });
+    /// FarmHash's `Hash64`, for strings of up to 256 bytes.
+    /// Example: `farmHash64('a')` gives `12917804110809363939`.
+    "farmHash64" => kernel(|call| {
+        let hash = Hash::of_64(|bytes| farm::hash(bytes).into(), Combiner::City);
+        Hash { mixes_numbers: true, max_bytes: Some(farm::MAX_HASHED_BYTES), ..hash }.bind(call)
+    });
+    /// FarmHash's `Fingerprint64`, which is BigQuery's FARM_FINGERPRINT.
+    /// Example: `farmFingerprint64('a')` gives `12917804110809363939`.
+    "farmFingerprint64" => kernel(|call| {
+        let hash = Hash::of_64(|bytes| farm::fingerprint(bytes).into(), Combiner::Fingerprint);
+        Hash { mixes_numbers: true, ..hash }.bind(call)
+    });
+    /// The 64-bit MetroHash.
+    /// Example: `metroHash64('a')` gives `6759146875928959315`.
+    "metroHash64" => kernel(|call| {
+        Hash { mixes_numbers: true, ..Hash::of_64(|bytes| metro(bytes).into(), Combiner::City) }.bind(call)
+    });
+    /// The 64-bit wyhash, in its version "final 3".
+    /// Example: `wyHash64('')` gives `4808886099364463827`.
+    "wyHash64" => kernel(|call| {
+        const SECRET: [u64; 4] = [0xa076_1d64_78bd_642f, 0xe703_7ed1_a0b4_28db, 0x8ebc_6af0_9c88_c6e3, 0x5899_65cc_7537_4cc3];
+        Hash::of_64(|bytes| wyhash::final3::wyhash(bytes, 0, SECRET).into(), Combiner::Rehash).bind(call)
+    });
     /// The first 8 bytes of MD5, as a big-endian number.
     /// Example: `halfMD5('a')` gives `919145239626757800`.
     "halfMD5" => kernel(|call| {
@@ -95,10 +135,14 @@ fn int_hash64(number: u64) -> u64 {
     mix(number ^ 0x4cf2_d2ba_ae6d_a887)
 }
 
-/// Thomas Wang's hash, with rotations for its shifts.
 #[inline(always)]
 fn int_hash32(number: u64) -> u32 {
-    let key = number ^ 0x75d9_543d_e018_bf45;
+    wang_hash(number ^ 0x75d9_543d_e018_bf45)
+}
+
+/// Thomas Wang's hash, with rotations for its shifts.
+#[inline(always)]
+pub fn wang_hash(key: u64) -> u32 {
     let key = (!key).wrapping_add(key << 18);
     let key = (key ^ key.rotate_right(31)).wrapping_mul(21);
     let key = (key ^ key.rotate_right(11)).wrapping_mul(65);
@@ -119,53 +163,134 @@ fn of_integer(call: &Call, result: DataType, hash: fn(&[u64]) -> Column) -> Resu
     Ok(kernel.can_fail(false))
 }
 
+const CITY_FACTOR: u64 = 0x9ddf_ea08_eb38_2d69;
+
+#[inline(always)]
+fn city_step(bits: u64, shift: u32) -> u64 {
+    let product = bits.wrapping_mul(CITY_FACTOR);
+    product ^ product >> shift
+}
+
+/// CityHash's `Hash128to64`.
+#[inline]
+pub fn city_pair(left: u64, right: u64) -> u64 {
+    city_step(right ^ city_step(left ^ right, 47), 47).wrapping_mul(CITY_FACTOR)
+}
+
+/// FarmHash's `Fingerprint` of 128 bits.
+fn fingerprint_pair(left: u64, right: u64) -> u64 {
+    city_step(city_step(right ^ city_step(left ^ right, 47), 44), 41).wrapping_mul(CITY_FACTOR)
+}
+
+/// Binds a hash whose first argument is its key. Each run of rows with one key is hashed at once.
+fn bind_keyed(call: &Call, with_key: fn(Key) -> Hash) -> Result<Kernel> {
+    let unkeyed = with_key([0; 2]);
+    let Some((key_type, values)) = call.types().split_first() else { return unkeyed.bind(call) };
+    if key_type.fields() != [DataType::UINT64; 2] {
+        bail!(BadArguments, "the key of function {} must be a Tuple(UInt64, UInt64), not {key_type}", call.name());
+    }
+    let types = hashed_types(values)?;
+    Ok(Kernel::new(unkeyed.result.clone(), move |args| {
+        let [first, second] = [0, 1].map(|half| args.tuples(0).fields[half].values::<u64>());
+        let keys = Vec::from_iter(first.iter().zip(second).map(|(&first, &second)| [first, second]));
+        let rows = Column::tuples(args.columns()[1..].to_vec(), args.rows());
+        let mut hashes = Vec::with_capacity(keys.len());
+        for run in keys.chunk_by(Key::eq) {
+            let hash = Hash { is_keyed: true, ..with_key(run[0]) };
+            hashes.extend(hash.of_column(&rows.slice(hashes.len()..hashes.len() + run.len()), &types));
+        }
+        Ok(unkeyed.to_column(hashes))
+    }))
+}
+
+/// The type of a row of arguments, if all can be hashed.
+fn hashed_types(types: &[DataType]) -> Result<DataType> {
+    let is_unknown = |part: &DataType| part.is_dynamically_typed();
+    if let Some(given) = types.iter().find(|given| given.holds(&is_unknown)) {
+        bail!(NotImplemented, "hashes of {given} are not implemented; hash the result of toString");
+    }
+    Ok(DataType::tuple(types.iter().cloned()))
+}
+
+fn longest_string(column: &Column) -> usize {
+    match column {
+        Column::Strings(strings) => strings.lengths().max().unwrap_or(0),
+        Column::Nullable(nullable) => longest_string(&nullable.values),
+        Column::Lists(lists) => longest_string(&lists.values),
+        Column::Tuples(tuples) => tuples.fields.iter().map(longest_string).max().unwrap_or(0),
+        _ => 0,
+    }
+}
+
 /// How two hashes become one.
 #[derive(Clone, Copy)]
 enum Combiner {
     City,
+    Fingerprint,
     Mix,
     Rehash,
 }
+
+trait OfBytes: Fn(&[u8]) -> u128 + Send + Sync + 'static {}
+
+impl<F: Fn(&[u8]) -> u128 + Send + Sync + 'static> OfBytes for F {}
 
 struct Hash {
     result: DataType,
     /// The bytes in a hash. All are carried in a `u128`.
     width: usize,
-    of_bytes: fn(&[u8]) -> u128,
+    of_bytes: Box<dyn OfBytes>,
     combine: Combiner,
     /// Whether a number of up to 64 bits gets `intHash64`, and not the hash of its bytes.
     mixes_numbers: bool,
+    /// The length of the longest string for which `of_bytes` is right.
+    max_bytes: Option<usize>,
+    /// Whether the hash of NULL depends on a key, as all others then do.
+    is_keyed: bool,
 }
 
 impl Hash {
-    fn of_32(of_bytes: fn(&[u8]) -> u128) -> Self {
-        Self { result: DataType::UINT32, width: 4, of_bytes, combine: Combiner::Mix, mixes_numbers: false }
+    fn of_32(of_bytes: impl OfBytes) -> Self {
+        Self { result: DataType::UINT32, width: 4, ..Self::of_64(of_bytes, Combiner::Mix) }
     }
 
-    fn of_64(of_bytes: fn(&[u8]) -> u128, combine: Combiner) -> Self {
-        Self { result: DataType::UINT64, width: 8, of_bytes, combine, mixes_numbers: false }
+    fn of_64(of_bytes: impl OfBytes, combine: Combiner) -> Self {
+        Self {
+            result: DataType::UINT64,
+            width: 8,
+            of_bytes: Box::new(of_bytes),
+            combine,
+            mixes_numbers: false,
+            max_bytes: None,
+            is_keyed: false,
+        }
     }
 
-    fn of_128(of_bytes: fn(&[u8]) -> u128) -> Self {
-        Self { result: DataType::FixedString(16), width: 16, of_bytes, combine: Combiner::Rehash, mixes_numbers: false }
+    fn of_128(of_bytes: impl OfBytes) -> Self {
+        Self { result: DataType::FixedString(16), width: 16, ..Self::of_64(of_bytes, Combiner::Rehash) }
     }
 
     fn bind(self, call: &Call) -> Result<Kernel> {
-        let types = DataType::tuple(call.types().iter().cloned());
-        let is_unknown = |part: &DataType| part.is_dynamically_typed();
-        if let Some(given) = call.types().iter().find(|given| given.holds(&is_unknown)) {
-            bail!(NotImplemented, "hashes of {given} are not implemented; hash the result of toString");
-        }
+        let types = hashed_types(call.types())?;
+        let name = call.name();
+        let can_fail = self.max_bytes.is_some();
         let kernel = Kernel::new(self.result.clone(), move |args| {
-            let hashes = self.of_column(&Column::tuples(args.columns().to_vec(), args.rows()), &types).into_iter();
-            Ok(match self.result {
-                DataType::UINT32 => hashes.map(|hash| hash as u32).collect(),
-                DataType::UINT64 => hashes.map(|hash| hash as u64).collect(),
-                DataType::FixedString(_) => Strings::from_iter(hashes.map(u128::to_le_bytes)).into(),
-                _ => hashes.collect(),
-            })
+            let rows = Column::tuples(args.columns().to_vec(), args.rows());
+            if let Some(most) = self.max_bytes.filter(|&most| longest_string(&rows) > most) {
+                bail!(NotImplemented, "function {name} is not implemented for strings of more than {most} bytes");
+            }
+            Ok(self.to_column(self.of_column(&rows, &types)))
         });
-        Ok(kernel.can_fail(false))
+        Ok(kernel.can_fail(can_fail))
+    }
+
+    fn to_column(&self, hashes: Vec<u128>) -> Column {
+        match self.result {
+            DataType::UINT32 => hashes.into_iter().map(|hash| hash as u32).collect(),
+            DataType::UINT64 => hashes.into_iter().map(|hash| hash as u64).collect(),
+            DataType::FixedString(_) => Strings::from_iter(hashes.into_iter().map(u128::to_le_bytes)).into(),
+            _ => hashes.into(),
+        }
     }
 
     #[inline]
@@ -179,13 +304,8 @@ impl Hash {
             Combiner::Mix => self.of_integer(left as u64) ^ right,
             Combiner::Rehash if self.width == 8 => (self.of_bytes)(&(right << 64 | left).to_le_bytes()),
             Combiner::Rehash => (self.of_bytes)([left, right].map(u128::to_le_bytes).as_flattened()),
-            Combiner::City => {
-                let step = |bits: u64| {
-                    let product = bits.wrapping_mul(0x9ddf_ea08_eb38_2d69);
-                    product ^ product >> 47
-                };
-                step(right as u64 ^ step((left ^ right) as u64)).wrapping_mul(0x9ddf_ea08_eb38_2d69).into()
-            }
+            Combiner::City => city_pair(left as u64, right as u64).into(),
+            Combiner::Fingerprint => fingerprint_pair(left as u64, right as u64).into(),
         }
     }
 
@@ -202,6 +322,7 @@ impl Hash {
     /// A value is hashed as if it could not be NULL, and a NULL has a hash of its own.
     fn add_nullable(&self, column: &Nullable, value_type: &DataType, hashes: &mut Option<Vec<u128>>) {
         let of_null = 0x5715_f196_cbea_7a40_c58a_d2da_03d9_a871 & u128::MAX >> (128 - 8 * self.width);
+        let of_null = if self.is_keyed { self.combine(of_null, 0) } else { of_null };
         let earlier = hashes.clone();
         self.add(&column.values, value_type, hashes);
         for (row, hash) in hashes.iter_mut().flatten().enumerate().filter(|(row, _)| !column.valid.get(*row)) {
@@ -261,67 +382,4 @@ impl Hash {
 fn url_hash(url: &[u8], level: Option<u64>) -> u64 {
     let url = &url[..level.map_or(url.len(), |level| level_ends(url).nth(level as usize).unwrap_or(0))];
     city(if let [rest @ .., b'/' | b'?' | b'#'] = url { rest } else { url }) as u64
-}
-
-/// Picks one of a number of buckets for a key, so that few keys move when the number grows.
-/// Example: `jumpConsistentHash(42, 10)` gives `2`.
-#[scalar]
-fn jump_consistent_hash(mut key: u64, buckets: i64) -> Result<i32> {
-    if !(1..=i32::MAX.into()).contains(&buckets) {
-        bail!(BadArguments, "the number of buckets must be a positive Int32, not {buckets}");
-    }
-    let mut bucket = 0;
-    let mut next = 0;
-    while next < buckets {
-        key = key.wrapping_mul(2_862_933_555_777_941_757).wrapping_add(1);
-        bucket = next;
-        next = ((next + 1) as f64 * (f64::from(1u32 << 31) / ((key >> 33) + 1) as f64)) as i64;
-    }
-    Ok(bucket as i32)
-}
-
-/// Java's `hashCode` of an ASCII string or an integer.
-/// Example: `javaHash('ab')` gives `3105`.
-#[scalar]
-fn java_hash(call: &Call) -> Result<Kernel> {
-    call.expect_count(1..=1)?;
-    let is_signed =
-        |given: &DataType| given.is_integer() && !is_unsigned(given) && given.primitive() != Some(Primitive::Int128);
-    let is_long = *call.expect(0, "a string or a signed integer", |given| given.is_string() || is_signed(given))?
-        == DataType::INT64;
-    Ok(Kernel::new(DataType::INT32, move |args| {
-        let of_text = |text: &[u8]| {
-            text.iter().fold(0, |hash: i32, &byte| hash.wrapping_mul(31).wrapping_add((byte as i8).into()))
-        };
-        Ok(match args.flat(0) {
-            Column::Strings(strings) => strings.iter().map(of_text).collect(),
-            numbers => widen(numbers)
-                .into_iter()
-                .map(|number| (if is_long { number ^ number >> 32 } else { number }) as i32)
-                .collect(),
-        })
-    }))
-}
-
-/// `javaHash` of a string without its sign bit, as Hive has it.
-/// Example: `hiveHash('ab')` gives `3105`.
-#[scalar]
-fn hive_hash(call: &Call) -> Result<Expr> {
-    call.invoke("bitAnd", [call.forward("javaHash")?, integer(i32::MAX.into())])
-}
-
-/// The 64-bit xxHash with Spark's seed, as a signed number. As in Spark, NULL gives the seed.
-/// Example: `xxHash64Spark('a')` gives `-8582455328737087284`.
-#[scalar(name = "xxHash64Spark", takes_nulls)]
-fn xx_hash64_spark(call: &Call) -> Result<Kernel> {
-    const SEED: u64 = 42;
-    call.expect_count(1..=1)?;
-    call.expect(0, "a string", |given| given.value_type().is_string() || given.is_nothing())?;
-    let kernel = Kernel::new(DataType::INT64, |args| {
-        let Nullable { values, valid } = args.flat(0).as_nullable();
-        let hash = |(row, text)| if valid.get(row) { XxHash64::oneshot(SEED, text) } else { SEED };
-        Ok(values.as_strings().iter().enumerate().map(|row| hash(row) as i64).collect())
-    });
-    let bytes = if call.types()[0].is_nothing() { DataType::String } else { call.types()[0].clone() };
-    Ok(kernel.casting([bytes.nullable()]).taking_nulls())
 }

@@ -18,6 +18,7 @@ use crate::time::zone_argument;
 pub const FUNCTIONS: &[Function] = &[
     GENERATE_UUID_V4,
     GENERATE_UUID_V7,
+    DATE_TIME_TO_UUID_V7,
     UUID_V7_TO_DATE_TIME,
     UUID_STRING_TO_NUM,
     UUID_TO_NUM,
@@ -60,14 +61,27 @@ fn generate_uuid_v7(call: &Call) -> Result<Kernel> {
     static LAST: AtomicU64 = AtomicU64::new(0);
     call.expect_count(0..=1)?;
     Ok(Kernel::new(DataType::Uuid, |args| {
-        let uuid = |(stamp, random): (u64, u64)| {
-            // The counter's 20 bits lie on both sides of the variant.
-            let time = u128::from(stamp >> 20);
-            let high = u128::from(stamp >> 8 & 0xfff);
-            let low = u128::from(stamp & 0xff);
-            versioned(time << 80 | high << 64 | low << 54 | u128::from(random >> 10), 7)
-        };
-        Ok(stamps(&LAST, 20, args.rows()).zip(random_words(args.rows())?).map(uuid).collect())
+        Ok(stamps(&LAST, 20, args.rows()).zip(random_words(args.rows())?).map(uuid_v7).collect())
+    }))
+}
+
+/// `stamp` is a millisecond above a counter of 20 bits, which lie on both sides of the variant.
+fn uuid_v7((stamp, random): (u64, u64)) -> u128 {
+    let time = u128::from(stamp >> 20);
+    let high = u128::from(stamp >> 8 & 0xfff);
+    let low = u128::from(stamp & 0xff);
+    versioned(time << 80 | high << 64 | low << 54 | u128::from(random >> 10), 7)
+}
+
+/// A new UUID that begins with a given time. Those of one time rise within a chunk.
+/// Example: `UUIDv7ToDateTime(dateTimeToUUIDv7(toDateTime(60)), 'UTC')` gives `1970-01-01 00:01:00.000`.
+#[scalar(name = "dateTimeToUUIDv7", volatile)]
+fn date_time_to_uuid_v7(call: &Call) -> Result<Kernel> {
+    call.expect_count(1..=1)?;
+    call.expect(0, "a DateTime", |given| matches!(given, DataType::DateTime(_)))?;
+    Ok(Kernel::new(DataType::Uuid, |args| {
+        let stamp = |(row, &seconds): (usize, &u32)| (u64::from(seconds) * 1000) << 20 | row as u64 & 0xf_ffff;
+        Ok(args.numbers(0).iter().enumerate().map(stamp).zip(random_words(args.rows())?).map(uuid_v7).collect())
     }))
 }
 

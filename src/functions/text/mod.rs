@@ -6,14 +6,17 @@ pub mod collation;
 pub mod cut;
 pub mod edit;
 pub mod groups;
+pub mod key_values;
 pub mod like;
-mod matcher;
+pub mod matcher;
 pub mod multi;
 mod ngrams;
+pub mod normalize;
 pub mod printf;
 pub mod regexp;
 pub mod search;
 pub mod similarity;
+pub mod sparse_grams;
 pub mod split;
 mod tape;
 pub mod template;
@@ -33,7 +36,7 @@ fn expect_strings(call: &Call, count: usize) -> Result<()> {
 }
 
 /// An argument's string for each row, without expanding a constant.
-fn texts<'a>(args: &'a Args, index: usize) -> impl Fn(usize) -> &'a [u8] {
+pub fn texts<'a>(args: &'a Args, index: usize) -> impl Fn(usize) -> &'a [u8] {
     let values = <&[u8] as Parameter>::open(args, index);
     move |row| Parameter::get(values, row)
 }

@@ -51,16 +51,16 @@ fn ngrams(call: &Call) -> Result<Kernel> {
     Ok(kernel.can_fail(false))
 }
 
-/// The runs of letters and digits. A second argument names another tokenizer: `ngrams`, `splitByString` or
-/// `array`, whose size or separators follow.
+/// The runs of letters and digits. A second argument names another tokenizer: `ngrams`, `sparseGrams`,
+/// `splitByString` or `array`, whose sizes or separators follow.
 /// Example: `tokens('a_b, c')[2]` gives `b`.
 #[scalar]
 fn tokens(call: &Call) -> Result<Expr> {
-    call.expect_count(1..=3)?;
     expect_strings(call, 1)?;
     let named = if call.count() > 1 { call.constant_text(1)? } else { "splitByNonAlpha".to_owned() };
     let text = call.argument(0)?;
     let (name, inline) = named.split_once('(').unwrap_or((&named, ""));
+    call.expect_count(1..=if name == "sparseGrams" { 5 } else { 3 })?;
     let option = |data_type: DataType, default: &str| match call.arguments().get(2) {
         Some(given) => given.clone().cast(&data_type),
         None => Expr::from(Scalar::string(inline.strip_suffix(')').unwrap_or(default))).cast(&data_type),
@@ -82,7 +82,13 @@ fn tokens(call: &Call) -> Result<Expr> {
             let pattern = call.invoke("arrayStringConcat", [separators, Scalar::string("|").into()])?;
             call.invoke("arrayRemove", [call.invoke("splitByRegexp", [pattern, text])?, Scalar::string("").into()])
         }
-        "sparseGrams" | "splitByRegexp" => bail!(NotImplemented, "the tokenizer {name} is not built"),
+        "sparseGrams" => {
+            let written = inline.trim_end_matches(')').split_terminator(',');
+            let inline = written.map(|length| Expr::from(Scalar::string(length.trim())).cast(&DataType::INT64));
+            let lengths = inline.chain(call.arguments().iter().skip(2).cloned().map(Ok)).collect::<Result<_>>()?;
+            call.invoke("sparseGramsUTF8", [vec![text], lengths].concat())
+        }
+        "splitByRegexp" => bail!(NotImplemented, "the tokenizer {name} is not built"),
         _ => bail!(BadArguments, "unknown tokenizer `{name}`"),
     }
 }

@@ -40,6 +40,12 @@ pub const FUNCTIONS: &[Function] = table! {
         let site = site(url, without_www(url, domain(url)));
         site.start..find(url, site.clone(), b".")
     }));
+    /// Like `firstSignificantSubdomain`, from `domainRFC`.
+    /// Example: `firstSignificantSubdomainRFC('https://me:pw@a.example.org/')` gives `example`.
+    "firstSignificantSubdomainRFC" => kernel(|call| part(call, |url| {
+        let site = site(url, without_www(url, strict_domain(url)));
+        site.start..find(url, site.clone(), b".")
+    }));
     /// The host from `firstSignificantSubdomain` on.
     /// Example: `cutToFirstSignificantSubdomain('https://a.example.co.uk/')` gives `example.co.uk`.
     "cutToFirstSignificantSubdomain" => kernel(|call| part(call, |url| site(url, without_www(url, domain(url)))));

@@ -77,6 +77,8 @@ impl Binder<'_> {
             ("queryid" | "query_id" | "initialqueryid" | "initial_query_id" | "currentqueryid", []) => {
                 Ok(Scalar::string(self.catalog.query_id()).into())
             }
+            ("formatrow", arguments) => self.format_row("formatRow", arguments),
+            ("formatrownonewline", arguments) => self.format_row("formatRowNoNewline", arguments),
             ("uptime", []) => Expr::from(Scalar::integer(self.catalog.uptime().into())).cast(&DataType::UINT32),
             ("hascolumnintable", [database, table, column]) => self.has_column_in_table([database, table, column]),
             ("in" | "notin" | "exists" | "arrayjoin" | "grouping" | "hascolumnintable", _) => {

@@ -44,6 +44,9 @@ impl BoundWindow {
 
 impl Binder<'_> {
     pub(super) fn window_call(&mut self, call: &ast::Call, over: &ast::Over, whole: &ast::Expr) -> Result<Expr> {
+        if call.name.text.eq_ignore_ascii_case("nonNegativeDerivative") {
+            return self.non_negative_derivative(call, whole);
+        }
         let window = match over {
             ast::Over::Named(name) => self.named_window(name, self.scope().windows.len())?,
             ast::Over::Window(window) => self.with_parent(window, self.scope().windows.len())?,

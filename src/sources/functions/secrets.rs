@@ -12,6 +12,12 @@ use super::files::is_format;
 const HIDDEN: &str = "[HIDDEN]";
 /// The table functions and engines whose arguments are those of `s3`.
 const OF_BUCKETS: [&str; 6] = ["s3", "gcs", "deltaLake", "deltaLakeS3", "iceberg", "icebergS3"];
+/// The functions whose arguments after the first hold a key, and perhaps a plain text.
+#[rustfmt::skip]
+const OF_CIPHERS: [&str; 10] = [
+    "aes_decrypt_mysql", "aes_encrypt_mysql", "decrypt", "encrypt", "HMAC", "ipcryptDecrypt", "ipcryptEncrypt",
+    "ipcryptPrefixDecrypt", "ipcryptPrefixEncrypt", "tryDecrypt",
+];
 /// A parameter of an address is secret if its name holds one of these.
 const SECRET_WORDS: [&str; 8] = ["sig", "token", "key", "secret", "pass", "credential", "auth", "code"];
 /// A shorter secret would be found in the words of a message.
@@ -116,7 +122,7 @@ impl OpenCall<'_> {
     }
 
     fn has_secrets(&self) -> bool {
-        self.is(&OF_BUCKETS) || self.is(&["remote", "remoteSecure", "headers", "s3Cluster"])
+        self.is(&OF_BUCKETS) || self.is(&OF_CIPHERS) || self.is(&["remote", "remoteSecure", "headers", "s3Cluster"])
     }
 
     fn add_secrets(&self, sql: &[u8], found: &mut Vec<Range<usize>>) {
@@ -136,6 +142,8 @@ impl OpenCall<'_> {
         let mut positions = if self.is(&["headers"]) {
             hidden.extend(self.arguments.iter().flat_map(|pair| pair.iter().skip(2)));
             0..0
+        } else if self.is(&OF_CIPHERS) {
+            1..self.arguments.len()
         } else if self.is(&["s3Cluster"]) {
             3..5
         } else if !self.is(&OF_BUCKETS) {
@@ -154,6 +162,8 @@ impl OpenCall<'_> {
             match whole {
                 // A parameter, as in `{password:String}`, shows nothing.
                 [] | [(Lexeme::Byte(b'{'), _), ..] => {}
+                // Nor does the name of a column.
+                [(Lexeme::Word, _)] if self.is(&OF_CIPHERS) => {}
                 [only] => found.push(inside(sql, only.clone())),
                 [first, ..] => found.push(first.1.start..end_of_argument(sql, first.1.start)),
             }
