@@ -16,6 +16,7 @@ mod encoding;
 mod encryption;
 mod geometry;
 mod h3;
+mod indexed_vectors;
 mod int256;
 mod introspection;
 mod json;
@@ -119,6 +120,7 @@ pub const FAMILIES: &[(&str, &[&[Function]])] = &[
     ),
     ("Time series", &[time_series::arrays::FUNCTIONS, time_series::seasons::FUNCTIONS, time_series::tags::FUNCTIONS]),
     ("Bitmaps", &[bitmaps::FUNCTIONS]),
+    ("Indexed vectors", &[indexed_vectors::FUNCTIONS, indexed_vectors::pointwise::FUNCTIONS]),
     (
         "Geometry",
         &[
@@ -191,6 +193,7 @@ const AGGREGATES: &[&[AggregateFunction]] = &[
     aggregates::uniq::FUNCTIONS,
     bitmaps::AGGREGATES,
     dynamic::aggregates::FUNCTIONS,
+    indexed_vectors::AGGREGATES,
     time_series::masks::FUNCTIONS,
     time_series::samples::FUNCTIONS,
     time_series::windows::FUNCTIONS,
