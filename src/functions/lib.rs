@@ -100,6 +100,7 @@ pub const FAMILIES: &[(&str, &[&[Function]])] = &[
         "Arrays, maps and tuples",
         &[
             containers::FUNCTIONS,
+            arrays::centroids::FUNCTIONS,
             arrays::distance::METRICS,
             arrays::distance::FUNCTIONS,
             arrays::lambdas::FUNCTIONS,
@@ -182,6 +183,7 @@ const AGGREGATES: &[&[AggregateFunction]] = &[
     aggregates::intervals::FUNCTIONS,
     aggregates::maps::FUNCTIONS,
     aggregates::moments::FUNCTIONS,
+    aggregates::next_event::FUNCTIONS,
     aggregates::pick::FUNCTIONS,
     aggregates::plots::FUNCTIONS,
     aggregates::quantiles::FUNCTIONS,
@@ -193,6 +195,7 @@ const AGGREGATES: &[&[AggregateFunction]] = &[
     aggregates::uniq::FUNCTIONS,
     bitmaps::AGGREGATES,
     dynamic::aggregates::FUNCTIONS,
+    dynamic::patches::FUNCTIONS,
     indexed_vectors::AGGREGATES,
     time_series::masks::FUNCTIONS,
     time_series::samples::FUNCTIONS,

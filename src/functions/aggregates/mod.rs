@@ -13,6 +13,7 @@ pub mod hypotheses;
 pub mod intervals;
 pub mod maps;
 pub mod moments;
+pub mod next_event;
 pub mod pick;
 pub mod plots;
 pub mod quantiles;

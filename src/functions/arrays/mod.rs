@@ -1,6 +1,7 @@
 //! Arrays, and the maps and tuples that are built like them. A function that only moves elements computes their
 //! positions and gathers them, so it is written once for all types.
 
+pub mod centroids;
 pub mod distance;
 pub mod lambdas;
 pub mod make;

@@ -14,8 +14,8 @@ use crate::loops::optional_integers;
 use crate::table::table;
 
 pub const FUNCTIONS: &[Function] = table! {
-    ARRAY_SLICE, ARRAY_REMOVE_AT, ARRAY_SHUFFLE, ARRAY_RANDOM_SAMPLE, EMPTY_ARRAY_TO_SINGLE, ARRAY_FLATTEN,
-    ARRAY_FLATTENED_LENGTH, ARRAY_TRANSPOSE;
+    ARRAY_SLICE, ARRAY_REMOVE_AT, ARRAY_SHUFFLE, ARRAY_PARTIAL_SHUFFLE, ARRAY_RANDOM_SAMPLE, EMPTY_ARRAY_TO_SINGLE,
+    ARRAY_FLATTEN, ARRAY_FLATTENED_LENGTH, ARRAY_TRANSPOSE;
     /// Drops the last element.
     /// Example: `arrayPopBack([1, 2])` gives `[1]`.
     "arrayPopBack" => kernel(|call| pick(call, 0..=0, |all, _, out| out.extend(all.clone().take(all.len().max(1) - 1))));
@@ -109,6 +109,15 @@ fn array_shuffle(call: &Call) -> Result<Kernel> {
         out.extend(all);
         random.shuffle(&mut out[start..]);
     })
+}
+
+/// Like `arrayShuffle`, with a number before the seed. It promises only that so many first elements are random.
+/// Example: `arraySort(arrayPartialShuffle([3, 1, 2], 1))` gives `[1,2,3]`.
+#[scalar(any_case)]
+fn array_partial_shuffle(call: &Call) -> Result<Expr> {
+    call.expect_count(1..=3)?;
+    call.expect_each(1.., "an integer", DataType::is_integer)?;
+    call.invoke("arrayShuffle", [0, 2].iter().filter_map(|&index| call.arguments().get(index).cloned()))
 }
 
 /// A given number of the elements, picked at random.

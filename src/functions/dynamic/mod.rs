@@ -2,6 +2,7 @@
 
 pub mod aggregates;
 mod parts;
+pub mod patches;
 
 use base::Result;
 use column::{Column, DataType, Enumeration, Lists, Mask, Primitive, Strings, mixed, objects};

@@ -191,3 +191,12 @@ SELECT nested([['id', 'size']], [[1, 2], [3]], [[4, 5], [6]]);
 --> [[(1,4),(2,5)],[(3,6)]]
 SELECT flattenTuple(CAST(([(1, 'a')], 2), 'Tuple(list Array(Tuple(n UInt8, s String)), m UInt8)'));
 --> ([1],['a'],2)
+
+-- A vector goes to its nearest centroid, or to the first of two.
+SELECT assignCentroid([number / 1, 0.], [[3., 0.], [1., 0.]]) FROM numbers(4);
+--> 1
+--> 1
+--> 0
+--> 0
+SELECT assignCentroid([1.], [[1., 2.]]);
+--! SIZES_OF_ARRAYS_DONT_MATCH at `assignCentroid([1.], [[1., 2.]])`

@@ -31,3 +31,15 @@ SELECT formatRow('Unheard', 1);
 -- Unlike ClickHouse, which takes the first name for both, two calls may differ only in a name.
 SELECT formatRow('JSONEachRow', number AS a), formatRow('JSONEachRow', number AS b) FROM numbers(1);
 --> {"a":0}\n	{"b":0}\n
+
+-- What scripts for a server ask.
+SELECT errorCodeToName(arrayJoin([0, 241, 100000])), getSettingOrDefault('custom_missing', 'none'), shardNum();
+--> OK	none	0
+--> MEMORY_LIMIT_EXCEEDED	none	0
+--> 	none	0
+SELECT isMergeTreePartCoveredBy(part, 'all_2_5_1_7') FROM values('part String', 'all_3_3_0', 'all_2_5_1', 'all_5_6_0', 'all_3_3_0_9', '2025_3_3_0');
+--> 1
+--> 1
+--> 0
+--> 0
+--> 0
