@@ -9,6 +9,7 @@ pub mod identifiers;
 mod metro;
 pub mod partitioning;
 pub mod reinterpret;
+pub mod row_hash;
 pub mod shingles;
 pub mod sip;
 mod words;

@@ -8,7 +8,7 @@ use column::{Column, DataType, StringsBuilder};
 use crc::Crc;
 use expr::{Call, Function, Kernel};
 
-use super::hashes::city_pair;
+use super::row_hash::city_pair;
 use crate::table::kernel;
 
 /// Declares each function in its four variants. An example compares the results for two texts.

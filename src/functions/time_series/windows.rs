@@ -10,14 +10,14 @@ use super::samples::{Sample, SampleForm};
 
 /// Each row has the middle of a name, the result for two windows of an example, a description, and what computes it.
 macro_rules! windows {
-    ($($declared:ident),+; $($name:literal $gives:literal $about:literal => $bind:ident($compute:expr);)+) => {
+    ($($declared:ident),+; $($name:literal $gives:literal $about:literal => $bind:ident($($compute:expr)?);)+) => {
         pub const FUNCTIONS: &[AggregateFunction] = &[$($declared,)+ $(crate::table::aggregate(
             concat!("timeSeries", $name, "ToGrid"),
             concat!(
                 "Like `timeSeriesLastToGrid`, with ", $about, ".\nExample: `timeSeries", $name,
                 "ToGrid(20, 30, 10, 20)([10, 20, 30]::Array(UInt32), [5., 7., 1.])` gives `", $gives, "`."
             ),
-            |call| $bind(call, $compute),
+            |call| $bind(call $(, $compute)?),
         ).never_null()),+];
     };
 }
@@ -32,7 +32,7 @@ windows! {
     "TimestampOfLast" "[20,30]" "the time of the latest value" => time_of(last);
     "TimestampOfMin" "[10,30]" "the last time of the least value" => time_of(least);
     "TimestampOfMax" "[20,20]" "the last time of the greatest value" => time_of(greatest);
-    "Present" "[1,1]" "1 where there are samples" => presence(1);
+    "Present" "[1,1]" "1 where there are samples" => presence();
     "Count" "[2,2]" "the number of samples" => count(|samples| samples.len());
     "Changes" "[1,1]" "the number of changes in value" => count(|samples| {
         steps(samples).filter(|&(from, to)| from != to && !(from.is_nan() && to.is_nan())).count()
@@ -140,8 +140,8 @@ fn time_of(call: &AggregateCall, pick: fn(Window) -> Sample) -> Result<Aggregate
     bind(call, |form| form.time.nullable(), move |window| Some(Value::Int(pick(window).time.into())))
 }
 
-fn presence(call: &AggregateCall, mark: u8) -> Result<Aggregate> {
-    bind(call, |_| DataType::UINT8.nullable(), move |_| Some(Value::Int(mark.into())))
+fn presence(call: &AggregateCall) -> Result<Aggregate> {
+    bind(call, |_| DataType::UINT8.nullable(), |_| Some(Value::Int(1)))
 }
 
 fn count(call: &AggregateCall, count: fn(&[Sample]) -> usize) -> Result<Aggregate> {

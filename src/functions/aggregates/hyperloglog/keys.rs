@@ -5,8 +5,9 @@ use column::{Column, DataType, Native, Number256, Primitive, with_width};
 use naive_cityhash::cityhash64;
 
 use crate::aggregates::uniq::hashes_128;
-use crate::encoding::hashes::{city_pair, wang_hash};
+use crate::encoding::hashes::wang_hash;
 use crate::encoding::reinterpret::{in_memory_order, stored_bytes};
+use crate::encoding::row_hash::city_pair;
 use crate::encoding::sip::sip64;
 use crate::loops::{map, widen};
 
