@@ -80,7 +80,7 @@ fn panel(wanted: Option<Panel>, progress: &Progress) -> Option<String> {
         Some(Panel::Metrics) => Some(metrics(progress)),
         Some(Panel::Graph) => Some(match progress.running_graph() {
             Some(graph) => graph.tree(true, terminal_width().saturating_sub(1)).join("\n"),
-            None => dimmed("  No pipeline is running here."),
+            None => dimmed("  There is no graph: the statement is being planned, or runs on a server."),
         }),
         None if progress.elapsed() < TIME_BEFORE_HINT => None,
         None => Some(dimmed("  Tab shows the graph, Space more figures, and Ctrl-C stops.")),

@@ -89,9 +89,11 @@ fn search(topic: &str, width: usize) -> Vec<String> {
                 sections().flat_map(|(title, passages)| passages.into_iter().map(move |passage| (title, passage)));
             let mut found = Vec::from_iter(all.filter(|(_, passage)| mentions(passage, topic)));
             // A row of a table that begins with the topic is about it, and not only near it.
-            found.sort_by_key(|(_, passage)| {
-                !passage.split_once(" | ").is_some_and(|(first, _)| mentions(first, topic))
-            });
+            let is_about = |passage: &str| {
+                !passage.starts_with("```")
+                    && passage.split_once(" | ").is_some_and(|(first, _)| mentions(first, topic))
+            };
+            found.sort_by_key(|(_, passage)| !is_about(passage));
             found.truncate(MAX_PASSAGES);
             found
         }

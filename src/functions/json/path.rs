@@ -34,7 +34,7 @@ fn value(call: &Call) -> Result<Kernel> {
         let is_simple = |json: &Json| !matches!(json.kind(), Kind::Array | Kind::Object);
         match found.iter().find(|json| takes_any || is_simple(json)) {
             Some(json) if is_simple(json) => Value::Bytes(json.text().into()),
-            Some(json) => Value::Bytes(json.compact().into()),
+            Some(json) => Value::Bytes(json.compact()),
             None => Value::Null,
         }
     })

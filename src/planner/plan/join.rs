@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use column::kernels::Comparison;
 use column::{DataType, Primitive, common_type};
+use expr::cast::CastMode;
 use expr::{ColumnId, Expr, RuntimeFilter};
 use operators::join::JoinKind;
 
@@ -90,6 +91,8 @@ impl JoinKey {
         else {
             return None;
         };
+        let in_one_type = (name == "equals").then(|| in_one_type(first, second)).flatten();
+        let (first, second) = in_one_type.as_ref().map_or((first, second), |[first, second]| (first, second));
         let is_from = |side: &Plan, value: &Expr| !value.columns().is_empty() && side.can_compute(value);
         let (left, right) = [(first, second), (second, first)]
             .into_iter()
@@ -112,6 +115,18 @@ impl JoinKey {
         };
         Some(Self { left: converted(left)?, right: converted(right)?, matches_nulls: name != "equals" })
     }
+}
+
+/// Numbers that no type holds both of are compared by their difference. They are equal just if one, converted exactly to
+/// the integer type of the other, is equal to it. So this gives the two as keys.
+fn in_one_type(difference: &Expr, zero: &Expr) -> Option<[Expr; 2]> {
+    let ("exactDifference", [first, second]) = (difference.name(), difference.arguments()) else { return None };
+    let (integer, other) = if first.data_type().value_type().is_integer() { (first, second) } else { (second, first) };
+    let [target, source] = [integer, other].map(|value| value.data_type().value_type().plain());
+    if !target.is_integer() || !source.is_integer() && !source.is_float() || zero.constant_value()?.as_float()? != 0.0 {
+        return None;
+    }
+    Some([integer.clone(), other.clone().cast_with(&target.nullable(), CastMode::AccurateOrNull).ok()?])
 }
 
 impl Inequality {

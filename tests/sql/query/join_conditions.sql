@@ -199,3 +199,18 @@ SELECT count() FROM m AS once, once AS twice;
 --> 4
 SELECT * FROM again AS copy, (SELECT 7) AS again;
 --> 7	7
+
+-- Unlike ClickHouse, which rounds the integer: keys that no type holds both of are hashed, and match only if they are equal.
+SELECT count() FROM numbers(200000) AS l JOIN (SELECT toInt64(number) - 100000 AS key FROM numbers(200000)) AS r ON l.number = r.key;
+--> 100000
+SELECT l.key, r.key FROM (SELECT arrayJoin([0, 1, 9007199254740993, 9223372036854775807]::Array(Int64)) AS key) AS l
+FULL JOIN (SELECT arrayJoin([-0., 1.5, nan, 9007199254740992., 9223372036854775808.]) AS key) AS r ON l.key = r.key
+ORDER BY ALL SETTINGS join_use_nulls = 1;
+--> 0	-0
+--> 1	\N
+--> 9007199254740993	\N
+--> 9223372036854775807	\N
+--> \N	1.5
+--> \N	9007199254740992
+--> \N	9223372036854776000
+--> \N	nan

@@ -65,6 +65,6 @@ SELECT number, number * number FROM numbers(20) SETTINGS output_format_chart_wid
 -->     │             ⣀⠔⠊⠁
 -->     │        ⣀⡠⠤⠒⠉
 -->   0 ┤⠤⠤⠤⠤⠒⠒⠉⠉⠁
--->     └┬────────────────┬────────────────┬
--->      0               10               20
+-->     └┬───────┬────────┬────────┬───────┬
+-->      0       5       10       15      20
 -->                    number

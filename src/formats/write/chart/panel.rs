@@ -122,8 +122,14 @@ impl Points {
     pub fn axes(&self, gaps_across: usize, gaps_up: usize) -> [Axis; 2] {
         let all = || self.series.iter().flatten();
         let up = if all().all(|point| point.1.fract() == 0.0) { Scale::Integers } else { Scale::Fractions };
+        // Small numbers have short labels. With more ticks, months end at 12 and not at 15.
+        let is_short = matches!(self.scale, Scale::Integers) && all().all(|point| point.0.abs() < 100.0);
         [
-            Axis::covering(all().map(|point| point.0), self.scale, gaps_across),
+            Axis::covering(
+                all().map(|point| point.0),
+                self.scale,
+                if is_short { 2 * gaps_across } else { gaps_across },
+            ),
             Axis::covering(all().map(|point| point.1), up, gaps_up),
         ]
     }
