@@ -4,11 +4,13 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use base::Result;
+use column::kernels::filter_slice;
 use column::{Column, DataType, Dictionary, Mask, MaskBuilder};
 
 use super::integers::{self, Integers};
 use super::numbers::StoredNumbers;
-use super::texts::{self, StoredStrings};
+use super::offsets::{Offsets, running_totals, sum};
+use super::texts::StoredStrings;
 use super::{Input, expect_room, malformed, tag};
 
 /// All rows of the column that comes next, flat.
@@ -42,9 +44,9 @@ pub enum Decoder {
     Decoded(Column),
     Dictionary(Box<StoredDictionary>),
     Numbers(StoredNumbers),
-    Strings(StoredStrings),
+    Strings { strings: StoredStrings, gives_lengths: bool },
     Nullable { valid: Mask, values: Box<Decoder> },
-    Lists { offsets: Vec<u32>, elements: Box<Decoder> },
+    Lists { offsets: Offsets, elements: Box<Decoder> },
     Tuples(Vec<Decoder>),
 }
 
@@ -52,7 +54,7 @@ impl Decoder {
     /// Makes a decoder of strings give their lengths instead.
     pub fn keep_only_lengths(&mut self) {
         match self {
-            Self::Strings(strings) => *self = Self::Decoded(strings.lengths().into()),
+            Self::Strings { gives_lengths, .. } => *gives_lengths = true,
             Self::Dictionary(dictionary) => dictionary.entries.keep_only_lengths(),
             Self::Constant(text) if let Column::Strings(text) = &**text => {
                 *self = Self::Constant(Arc::new(vec![text.get(0).len() as u64].into()))
@@ -92,9 +94,9 @@ impl Decoder {
                 Self::Nullable { valid, values: Box::new(Self::parse(input, inner, rows)?) }
             }
             (tag::LISTS, list) if let Some(element) = list.stored_element() => {
-                let offsets = texts::decode_offsets(input, rows)?;
-                expect_room(offsets[rows] as usize)?;
-                Self::Lists { elements: Box::new(Self::parse(input, element, offsets[rows] as usize)?), offsets }
+                let offsets = Offsets::parse(input, rows)?;
+                expect_room(offsets.total())?;
+                Self::Lists { elements: Box::new(Self::parse(input, element, offsets.total())?), offsets }
             }
             (tag::TUPLES, DataType::Tuple(tuple)) => {
                 Self::Tuples(tuple.types.iter().map(|field| Self::parse(input, field, rows)).collect::<Result<_>>()?)
@@ -106,7 +108,7 @@ impl Decoder {
                 | DataType::AggregateFunction(_)
                 | DataType::Number256(_)
                 | DataType::Mixed(_),
-            ) => Self::Strings(StoredStrings::parse(encoding, input, rows)?),
+            ) => Self::Strings { strings: StoredStrings::parse(encoding, input, rows)?, gives_lengths: false },
             (_, other) => {
                 let primitive = other.primitive().ok_or_else(|| malformed("column"))?;
                 Self::Numbers(StoredNumbers::parse(encoding, input, primitive, rows)?)
@@ -124,25 +126,26 @@ impl Decoder {
             }
             Self::Dictionary(dictionary) => dictionary.read(rows, selection)?,
             Self::Numbers(numbers) => numbers.read(rows, selection)?,
-            Self::Strings(strings) => strings.read(rows, selection)?.into(),
+            Self::Strings { strings, gives_lengths: false } => strings.read(rows, selection)?.into(),
+            Self::Strings { strings, .. } => {
+                strings.lengths(rows, selection)?.iter().map(|&len| u64::from(len)).collect()
+            }
             Self::Nullable { valid, values } => {
                 let valid = valid.slice(rows.clone());
                 let valid = selection.map_or(valid.clone(), |selection| valid.filter(selection));
                 Column::nullable(values.read(rows, selection)?, valid)
             }
             Self::Lists { offsets, elements } => {
-                let mut ends = vec![0];
-                let mut selected = MaskBuilder::default();
-                for (index, row) in rows.clone().enumerate() {
-                    let len = offsets[row + 1] - offsets[row];
-                    let is_kept = selection.is_none_or(|mask| mask.get(index));
-                    ends.extend(is_kept.then_some(ends[ends.len() - 1] + len));
-                    if selection.is_some() {
-                        selected.push_run(is_kept, len as usize);
-                    }
-                }
-                let selected = selection.map(|_| selected.finish());
-                Column::lists(ends, elements.read(texts::span(offsets, &rows), selected.as_ref())?)
+                let lengths = offsets.lengths(rows.clone(), None)?;
+                let kept = selection.map(|selection| filter_slice(&lengths, selection));
+                let selected = selection.map(|selection| {
+                    let mut selected = MaskBuilder::default();
+                    selection.iter().zip(&lengths).for_each(|(is_kept, &len)| selected.push_run(is_kept, len as usize));
+                    selected.finish()
+                });
+                let start = offsets.start(rows.start)?;
+                let elements = elements.read(start..start + sum(&lengths) as usize, selected.as_ref())?;
+                Column::lists(running_totals(0, kept.as_deref().unwrap_or(&lengths)), elements)
             }
             Self::Tuples(fields) => {
                 let fields = fields.iter_mut().map(|field| field.read(rows.clone(), selection));

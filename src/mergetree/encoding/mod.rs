@@ -8,6 +8,7 @@ mod decoder;
 mod input;
 pub mod integers;
 mod numbers;
+mod offsets;
 mod symbols;
 mod texts;
 

@@ -3,7 +3,10 @@
 use std::ops::Range;
 
 use base::{Result, bail};
-use column::{Buffer, Mask, Strings};
+use column::{Buffer, Mask, ScalarBuffer, Strings};
+
+use super::integers::Integers;
+use super::offsets::{Offsets, sum};
 
 use super::symbols::{self, SLACK, Symbols};
 use super::{Input, integers, malformed, tag};
@@ -30,93 +33,85 @@ pub fn encode(strings: &Strings, out: &mut Vec<u8>) -> Result<()> {
     Ok(())
 }
 
-/// Reads the lengths of `count` things, and gives where each starts and where the last ends.
-pub fn decode_offsets(input: &mut Input, count: usize) -> Result<Vec<u32>> {
-    let mut offsets = integers::decode::<u32>(input, count)?;
-    let mut total = 0u64;
-    for offset in &mut offsets {
-        let len = std::mem::replace(offset, total as u32);
-        total += u64::from(len);
-    }
-    offsets.push(u32::try_from(total).map_err(|_| malformed("lengths"))?);
-    Ok(offsets)
-}
-
 pub struct StoredStrings {
-    offsets: Vec<u32>,
+    /// Where each string, or its codes, lie in `bytes`.
+    offsets: Offsets,
     bytes: Buffer,
-    /// The symbols, and where each string's codes start in `bytes`.
-    coding: Option<(Box<Symbols>, Vec<u32>)>,
+    /// The symbols, and the length of each string once it is decoded.
+    coding: Option<(Box<Symbols>, Integers<u32>)>,
 }
 
 impl StoredStrings {
     pub fn parse(encoding: u8, input: &mut Input, rows: usize) -> Result<Self> {
-        let offsets = decode_offsets(input, rows)?;
         let coding = match encoding {
             tag::STRINGS => None,
-            tag::CODED_STRINGS => Some((Symbols::parse(input)?, decode_offsets(input, rows)?)),
+            tag::CODED_STRINGS => {
+                let lengths = Integers::parse(input, rows)?;
+                Some((Symbols::parse(input)?, lengths))
+            }
             _ => return Err(malformed("strings")),
         };
-        let bytes = input.bytes(coding.as_ref().map_or(&offsets, |coding| &coding.1)[rows] as usize)?;
-        // No code stands for more than eight bytes.
-        if offsets[rows] as usize > 8 * bytes.len() {
-            return Err(malformed("lengths"));
-        }
-        Ok(Self { offsets, bytes, coding })
+        let offsets = Offsets::parse(input, rows)?;
+        Ok(Self { bytes: input.bytes(offsets.total())?, offsets, coding })
     }
 
-    pub fn lengths(&self) -> Vec<u64> {
-        self.offsets.windows(2).map(|ends| u64::from(ends[1] - ends[0])).collect()
+    /// Those of the `rows` that `selection` has a bit for.
+    pub fn lengths(&self, rows: Range<usize>, selection: Option<&Mask>) -> Result<ScalarBuffer<u32>> {
+        match &self.coding {
+            Some((_, lengths)) => lengths.read(rows, selection),
+            None => self.offsets.lengths(rows, selection),
+        }
     }
 
     /// The strings lie back to back in one buffer, so that a search can take them all at once.
     pub fn read(&self, rows: Range<usize>, selection: Option<&Mask>) -> Result<Strings> {
-        let Some(selection) = selection else {
-            let data = match self.coding {
-                Some(_) => self.join(std::slice::from_ref(&rows))?,
-                None => self.bytes.slice_with_length(self.offsets[rows.start] as usize, self.size(&rows)),
-            };
-            return Ok(self.cut(data, rows));
+        let lengths = self.lengths(rows.clone(), selection)?;
+        let size = sum(&lengths) as usize;
+        // No code stands for more than eight bytes.
+        if size > (8 * self.bytes.len()).min(u32::MAX as usize) {
+            return Err(malformed("lengths"));
+        }
+        let data = match selection {
+            Some(selection) => self.join(size, self.selected_runs(rows.start, selection, &lengths)?)?,
+            None if self.coding.is_none() => self.bytes.slice_with_length(self.offsets.start(rows.start)?, size),
+            None => self.join(size, vec![(self.offsets.start(rows.start)?..self.offsets.start(rows.end)?, size)])?,
         };
-        let selected = Vec::from_iter(selection.ones().map(|row| rows.start + row));
-        let runs = selected.chunk_by(|row, next| row + 1 == *next).map(|run| run[0]..run[0] + run.len());
-        Ok(self.cut(self.join(&Vec::from_iter(runs))?, selected.into_iter()))
+        let mut end = 0;
+        let range = move |&length: &u32| {
+            end += length as usize;
+            end - length as usize..end
+        };
+        Ok(Strings::from_ranges(data, lengths.iter().map(range)))
     }
 
-    #[inline]
-    fn size(&self, rows: &Range<usize>) -> usize {
-        span(&self.offsets, rows).len()
+    /// `selection` has a bit for each row from `first_row` on, and `lengths` are those of the rows that it selects.
+    fn selected_runs(&self, first_row: usize, selection: &Mask, mut lengths: &[u32]) -> Result<Vec<Run>> {
+        let selected = selection.positions();
+        let (Some(&first), Some(&last)) = (selected.first(), selected.last()) else { return Ok(Vec::new()) };
+        let offsets = self.offsets.of(first_row + first as usize..first_row + last as usize + 1)?;
+        let run = |rows: &[u32]| {
+            let start = (rows[0] - first) as usize;
+            let own = lengths.split_off(..rows.len()).unwrap_or_default();
+            (offsets[start] as usize..offsets[start + rows.len()] as usize, own.iter().sum::<u32>() as usize)
+        };
+        Ok(selected.chunk_by(|row, next| row + 1 == *next).map(run).collect())
     }
 
-    /// The bytes of some runs of rows.
-    fn join(&self, runs: &[Range<usize>]) -> Result<Buffer> {
-        let mut data = vec![0; runs.iter().map(|run| self.size(run)).sum::<usize>() + SLACK];
+    fn join(&self, size: usize, runs: Vec<Run>) -> Result<Buffer> {
+        let mut data = vec![0; size + SLACK];
         let mut written = 0;
-        for run in runs {
-            let len = self.size(run);
+        for (stored, len) in runs {
             let out = &mut data[written..];
             match &self.coding {
-                Some((symbols, offsets)) => symbols.decode(&self.bytes[span(offsets, run)], len, out)?,
-                None => out[..len].copy_from_slice(&self.bytes[span(&self.offsets, run)]),
+                Some((symbols, _)) => symbols.decode(&self.bytes[stored], len, out)?,
+                None => out[..len].copy_from_slice(&self.bytes[stored]),
             }
             written += len;
         }
         data.truncate(written);
         Ok(Buffer::from_vec(data))
     }
-
-    fn cut(&self, data: Buffer, rows: impl Iterator<Item = usize>) -> Strings {
-        let mut end = 0;
-        let range = |row: usize| {
-            let start = end;
-            end += self.size(&(row..row + 1));
-            start..end
-        };
-        Strings::from_ranges(data, rows.map(range))
-    }
 }
 
-#[inline]
-pub fn span(offsets: &[u32], rows: &Range<usize>) -> Range<usize> {
-    offsets[rows.start] as usize..offsets[rows.end] as usize
-}
+/// Where neighbouring rows are stored, and how many bytes they have when decoded.
+type Run = (Range<usize>, usize);

@@ -1,7 +1,7 @@
 //! Reading a part. Metadata is read when it is first needed, and kept.
 
 use std::fs::File;
-use std::io::{ErrorKind, Read, Seek, SeekFrom};
+use std::io::ErrorKind;
 use std::mem::discriminant;
 use std::ops::Range;
 use std::path::PathBuf;
@@ -9,6 +9,8 @@ use std::sync::{Arc, OnceLock};
 
 use base::{Code, Error, Result, error};
 use column::{Column, DataType, Mask};
+use rustix::buffer::spare_capacity;
+use rustix::io::{pread, retry_on_intr};
 use table::{Bounds, ColumnCursor, ColumnPath, Subcolumn};
 
 use super::shredded::{Contents, Piece};
@@ -102,12 +104,20 @@ impl PartFile {
         if extent.offset.saturating_add(extent.len) > self.len {
             return Err(self.damaged(malformed("place")));
         }
-        // Reading to the end of a vector, unlike filling a slice, need not clear it first.
         let mut bytes = Vec::new();
-        let read = |mut file: File| {
+        let read = |file: File| {
             let is_large = extent.len > TRUSTED_BYTES;
-            bytes.reserve_exact(if is_large { extent.len.min(file.metadata()?.len()) } else { extent.len } as usize);
-            file.seek(SeekFrom::Start(extent.offset)).and_then(|_| file.take(extent.len).read_to_end(&mut bytes))
+            let wanted = if is_large { extent.len.min(file.metadata()?.len()) } else { extent.len } as usize;
+            bytes.reserve_exact(wanted);
+            // The standard library would either clear the vector first, or fill it in many small reads.
+            while bytes.len() < wanted {
+                let offset = extent.offset + bytes.len() as u64;
+                if retry_on_intr(|| pread(&file, spare_capacity(&mut bytes), offset))? == 0 {
+                    break;
+                }
+            }
+            bytes.truncate(wanted);
+            Ok(bytes.len())
         };
         let len = File::open(&self.path).and_then(read).map_err(|cause| match cause.kind() {
             ErrorKind::NotFound => self.damaged(error!(CorruptedData, "the file is missing")),
