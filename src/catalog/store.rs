@@ -127,6 +127,12 @@ impl Catalogs {
         self.get(scope)
     }
 
+    /// For a small INSERT, which has replaced only manifests. To remove those would take an eighth of its time, and the next
+    /// merge will.
+    pub fn put_off_sweep(&self) {
+        self.needs_sweep[Scope::Lasting as usize].update(|is_due| is_due && self.lasting.directory.has_much_garbage());
+    }
+
     /// Frees what a statement has dropped or replaced, which its own snapshot kept while it ran.
     pub fn sweep(&self) {
         for scope in Scope::BOTH {

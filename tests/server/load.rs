@@ -38,6 +38,17 @@ fn small_inserts_share_parts_but_not_errors() {
 }
 
 #[test]
+fn the_manifests_that_small_inserts_replace_do_not_pile_up() {
+    let sandbox = Sandbox::new();
+    let server = Server::plain(&sandbox);
+    // No merge is ever due, so none sweeps.
+    server.query("CREATE TABLE t (id UInt64) PARTITION BY id ORDER BY id");
+    (0..100).for_each(|id| assert_eq!(server.post("", &format!("INSERT INTO t VALUES ({id})")).status, 200));
+    assert!(sandbox.path("data/tables").read_dir().unwrap().count() < 70);
+    assert_eq!(server.query("SELECT count(), sum(id) FROM t"), "100\t4950\n");
+}
+
+#[test]
 fn an_acknowledged_insert_outlasts_a_kill() {
     let sandbox = Sandbox::new();
     let server = Server::plain(&sandbox);

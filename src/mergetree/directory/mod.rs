@@ -146,6 +146,12 @@ impl Directory {
         }
     }
 
+    /// Whether so many replaced files are left that even a statement in a hurry should [sweep](Self::sweep).
+    pub fn has_much_garbage(&self) -> bool {
+        const MAX_FILES: usize = 64;
+        self.snapshot().is_ok_and(|snapshot| snapshot.manifest().garbage.len() > MAX_FILES)
+    }
+
     /// Makes a place for new parts.
     pub fn stage(&self) -> Result<Arc<Staging>> {
         Staging::new(self.writable()?).map(Arc::new)

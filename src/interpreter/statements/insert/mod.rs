@@ -41,7 +41,7 @@ pub fn interpret(execution: &Execution, insert: &ast::Insert) -> Result<()> {
             let rows = files::read(execution, &table.definition, &columns, source, digest.as_ref())?;
             let rows = counting::counted(rows, execution);
             if digest.is_none() && batch::suits(execution, &table) {
-                return batch::insert(execution, &table, rows);
+                return batch::insert(execution, &table, rows).map(|()| execution.session.catalogs.put_off_sweep());
             }
             writes.add_completed(&table, rows)?;
         }
