@@ -10,7 +10,7 @@ use column::Chunk;
 use parking_lot::Mutex;
 use pipeline::{Accumulate, ReadProgress, Source};
 
-use super::table::{JoinTable, TableBuilder};
+use super::table::{BuildRows, JoinTable, TableBuilder};
 use super::{Input, Spec};
 use crate::CHUNK_ROWS;
 use crate::spill::{Bucket, Scatter};
@@ -18,6 +18,7 @@ use crate::spill::{Bucket, Scatter};
 pub(super) struct BuildSide {
     pub spec: Arc<Spec>,
     gathered: Mutex<Gathered>,
+    rows: Mutex<Option<Arc<BuildRows>>>,
     builder: Mutex<Option<Arc<TableBuilder>>>,
     next_row: AtomicUsize,
     /// For each run of rows that has been inserted: its first row, and the key number of each of its rows.
@@ -41,6 +42,7 @@ impl BuildSide {
         Self {
             spec,
             gathered: Mutex::default(),
+            rows: Mutex::default(),
             builder: Mutex::default(),
             next_row: AtomicUsize::new(0),
             numbers: Mutex::default(),
@@ -109,7 +111,7 @@ impl Accumulate for Gathering {
     }
 }
 
-/// Each lane inserts some runs of rows, and the last to be done completes the table.
+/// Each lane joins some columns and inserts some runs of rows, and the last to be done completes the table.
 pub(super) struct Building(pub Arc<BuildSide>);
 
 impl Source for Building {
@@ -118,7 +120,8 @@ impl Source for Building {
     }
 
     fn read(&mut self, _: &mut ReadProgress) -> Result<Option<Chunk>> {
-        let BuildSide { spec, gathered, builder: slot, next_row, numbers, lanes_building, table } = &*self.0;
+        let BuildSide { spec, gathered, rows: rows_slot, builder: slot, next_row, numbers, lanes_building, table } =
+            &*self.0;
         if gathered.lock().has_spilled {
             return Ok(None);
         }
@@ -126,9 +129,13 @@ impl Source for Building {
             let mut chunks = Vec::from(std::mem::take(&mut gathered.lock().chunks));
             // In their source's order, the matches of a row come out alike at any number of threads.
             chunks.sort_by_key(|chunk| chunk.sequence.number);
-            Arc::new(TableBuilder::new(spec, chunks))
+            Arc::new(BuildRows::new(spec, chunks))
         };
-        let builder = slot.lock().get_or_insert_with(prepare).clone();
+        let rows = rows_slot.lock().get_or_insert_with(prepare).clone();
+        if rows.join_next_column() {
+            return Ok(Some(Chunk::default()));
+        }
+        let builder = slot.lock().get_or_insert_with(|| Arc::new(TableBuilder::new(spec, &rows))).clone();
         let start = next_row.fetch_add(CHUNK_ROWS, Ordering::Relaxed);
         if start < builder.keys.rows {
             let inserted = builder.lookup.insert(start..builder.keys.rows.min(start + CHUNK_ROWS));
@@ -141,7 +148,7 @@ impl Source for Building {
             let numbers = Vec::from_iter(runs.into_iter().map(|run| run.1)).concat();
             table.get_or_init(|| Arc::new(builder.finish(spec, &numbers)));
             builder.publish_keys(spec);
-            *slot.lock() = None;
+            (*rows_slot.lock(), *slot.lock()) = (None, None);
         }
         Ok(None)
     }

@@ -29,8 +29,8 @@ pub(super) fn nearest_pairs(
         Column::Numbers(numbers) => with_primitive!(numbers.primitive(), T => {
             let probe = probe.values::<T>();
             let build = build.values::<T>();
-            let count = |(row, places): (usize, Range<usize>)| count_numbers_before(&build[places], probe[row], passes_ties);
-            searches.map(count).collect()
+            let searches = Vec::from_iter(searches.map(|(row, places)| (&build[places], probe[row])));
+            searches.chunks(SEARCHES_AT_ONCE).flat_map(|searches| count_numbers_before(searches, passes_ties)).collect()
         }),
         _ => {
             let comparator = RowComparator::new([(build, &probe, SortOrder::ASCENDING)]);
@@ -50,13 +50,24 @@ pub(super) fn nearest_pairs(
     pairs
 }
 
-/// A NaN sorts after all numbers, and ties with another.
-#[inline]
-fn count_numbers_before<T: Native>(sorted: &[T], value: T, passes_ties: bool) -> usize {
-    match (value.is_nan(), passes_ties) {
-        (false, false) => sorted.partition_point(|other| *other < value),
-        (false, true) => sorted.partition_point(|other| *other <= value),
-        (true, false) => sorted.partition_point(|other| !other.is_nan()),
-        (true, true) => sorted.len(),
+/// Each step of a binary search waits for memory, so several searches take their steps in turn.
+const SEARCHES_AT_ONCE: usize = 16;
+
+/// For each value, how many of its sorted numbers come before it. A NaN sorts after all numbers, and ties with another.
+fn count_numbers_before<T: Native>(searches: &[(&[T], T)], passes_ties: bool) -> impl Iterator<Item = usize> + use<T> {
+    let is_before = |other: T, value: T| match value.is_nan() {
+        false => (other < value) | passes_ties & (other == value),
+        true => passes_ties || !other.is_nan(),
+    };
+    let mut counts = [0; SEARCHES_AT_ONCE];
+    let longest = searches.iter().map(|search| search.0.len()).max().unwrap_or(0);
+    for step in (0..usize::BITS - longest.leading_zeros()).rev().map(|bit| 1 << bit) {
+        for (count, &(sorted, value)) in counts.iter_mut().zip(searches) {
+            let further = sorted.len().min(*count + step);
+            if let Some(&last) = sorted.get(further.wrapping_sub(1)) {
+                *count = std::hint::select_unpredictable(is_before(last, value), further, *count);
+            }
+        }
     }
+    counts.into_iter().take(searches.len())
 }

@@ -1,13 +1,14 @@
 //! The table of a join's build side.
 
 use std::ops::Range;
-use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::{Arc, OnceLock};
 
 use base::Result;
 use column::kernels::SortOrder;
 use column::keys::KeyLookup;
 use column::{Chunk, Column, Dictionary, Mask};
+use parking_lot::Mutex;
 
 use super::ranges::{RangeIndex, RankedRows};
 use super::{Input, Matches, Spec};
@@ -60,7 +61,16 @@ pub(super) enum Candidates {
     Many(Vec<Range<u32>>),
 }
 
-impl TableBuilder {
+/// The chunks of a build side on their way into one. Several lanes can do that together, a column each.
+pub(super) struct BuildRows {
+    /// Without the row of default values.
+    count: usize,
+    pieces: Vec<Mutex<Vec<Column>>>,
+    columns: Vec<OnceLock<Column>>,
+    next_column: AtomicUsize,
+}
+
+impl BuildRows {
     pub fn new(spec: &Spec, mut chunks: Vec<Chunk>) -> Self {
         // ASOF searches the rows of a key, which keep the order that they have here.
         if let Some((_, _, column)) = spec.join.nearest
@@ -69,11 +79,34 @@ impl TableBuilder {
             chunks = vec![sorted(&Chunk::concat(&chunks), &[(column, SortOrder::ASCENDING)], usize::MAX)];
         }
         let count = chunks.iter().map(|chunk| chunk.rows).sum();
-        let defaults = spec.join.kind.left.keeps_unmatched.into();
-        let default_columns = spec.build_header.iter().map(|field| field.data_type.default_column(defaults));
-        chunks.push(Chunk::new(default_columns.collect(), defaults));
-        let mut rows = Chunk::concat(&std::mem::take(&mut chunks));
-        rows.columns.iter_mut().for_each(|column| *column = for_gathering(column));
+        let defaults = usize::from(spec.join.kind.left.keeps_unmatched);
+        chunks.retain(|chunk| !chunk.is_empty());
+        if defaults > 0 || chunks.is_empty() {
+            let columns = spec.build_header.iter().map(|field| field.data_type.default_column(defaults));
+            chunks.push(Chunk::new(columns.collect(), defaults));
+        }
+        let of_column = |column: usize| Mutex::new(chunks.iter().map(|chunk| chunk.columns[column].clone()).collect());
+        let pieces = Vec::from_iter((0..spec.build_header.len()).map(of_column));
+        Self { count, columns: vec![OnceLock::new(); pieces.len()], pieces, next_column: AtomicUsize::new(0) }
+    }
+
+    /// Joins the pieces of a column that no lane has taken yet. False if there is none.
+    pub fn join_next_column(&self) -> bool {
+        let column = self.next_column.fetch_add(1, Ordering::Relaxed);
+        (column < self.columns.len()).then(|| self.column(column)).is_some()
+    }
+
+    fn column(&self, column: usize) -> &Column {
+        let pieces = || std::mem::take(&mut *self.pieces[column].lock());
+        self.columns[column].get_or_init(|| for_gathering(&Column::concat(&pieces())))
+    }
+}
+
+impl TableBuilder {
+    pub fn new(spec: &Spec, rows: &BuildRows) -> Self {
+        let count = rows.count;
+        let columns = (0..rows.columns.len()).map(|column| rows.column(column).clone()).collect();
+        let rows = Chunk::new(columns, count + usize::from(spec.join.kind.left.keeps_unmatched));
         let (keys, valid) = spec.keys(&rows.slice(0..count), Input::Build);
         let keys = keys.filter(&valid);
         Self { lookup: Arc::new(KeyLookup::for_rows(&spec.key_types, &keys.columns, keys.rows)), rows, valid, keys }
@@ -162,7 +195,7 @@ fn arrange(numbers: &[u32], valid: &Mask, needs_ranges: bool) -> Arrangement {
 impl JoinTable {
     /// Builds the whole table on this thread.
     pub fn new(spec: &Spec, chunks: Vec<Chunk>) -> Self {
-        let builder = TableBuilder::new(spec, chunks);
+        let builder = TableBuilder::new(spec, &BuildRows::new(spec, chunks));
         builder.finish(spec, &builder.lookup.insert(0..builder.keys.rows))
     }
 
