@@ -67,9 +67,15 @@ pub fn write_varint(mut number: u64, out: &mut Vec<u8>) {
 
 #[inline]
 pub fn read_varint(input: &mut &[u8]) -> Result<u64> {
+    read_varint_with(|| Ok(read_exact(input, 1)?[0]))
+}
+
+/// Like [`read_varint`], from any source of bytes.
+#[inline(always)]
+pub fn read_varint_with(mut next_byte: impl FnMut() -> Result<u8>) -> Result<u64> {
     let mut number = 0;
     for shift in (0..64).step_by(7) {
-        let byte = read_exact(input, 1)?[0];
+        let byte = next_byte()?;
         number |= u64::from(byte & 0x7f) << shift;
         if byte < 0x80 {
             return Ok(number);

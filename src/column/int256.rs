@@ -5,8 +5,9 @@
 
 use bnum::cast::As;
 
+use crate::simd::collect;
 use crate::{
-    Column, ColumnBuilder, DataType, Native, Number256, Primitive, Strings, Value, View, ordered, with_primitive,
+    Column, ColumnBuilder, DataType, Native, Number256, Primitive, Strings, Value, ordered, vectorize, with_primitive,
 };
 
 /// Holds any number of any type, and the product of two that have a sign.
@@ -133,12 +134,16 @@ pub fn push(number: Big, builder: &mut ColumnBuilder) {
 pub fn narrowed(column: &Column) -> Option<Vec<i128>> {
     match column {
         Column::Strings(strings) => {
-            let is_narrow = strings.views().iter().all(|&view| Strings::view_len(view) <= NARROW_BYTES);
-            let number = |view: &View| match Strings::view_len(*view) {
-                ..=SHORT_BYTES => ordered::read_short_view(*view),
-                _ => ordered::read_narrow(&mut strings.resolve(view)).unwrap_or(0),
-            };
-            is_narrow.then(|| strings.views().iter().map(number).collect())
+            let views = &strings.views()[..];
+            match strings.lengths().fold(0, usize::max) {
+                ..=SHORT_BYTES => {
+                    Some(vectorize!(_ => collect(views.len(), |row| ordered::read_short_view(views[row]))))
+                }
+                ..=NARROW_BYTES => {
+                    Some(strings.iter().map(|mut stored| ordered::read_narrow(&mut stored).unwrap_or(0)).collect())
+                }
+                _ => None,
+            }
         }
         Column::Constant(value, rows) => Some(vec![narrowed(value)?[0]; *rows]),
         Column::Numbers(numbers) if numbers.primitive() != Primitive::UInt128 => Some(
@@ -153,7 +158,8 @@ pub fn widened(numbers: &[i128], data_type: &DataType) -> Option<Column> {
     let DataType::Number256(kind) = data_type else { return None };
     (*kind != Number256::UInt || numbers.iter().all(|&number| number >= 0)).then(|| {
         if numbers.iter().fold(true, |are_short, &number| are_short & (number == i128::from(number as i64))) {
-            let views = Vec::from_iter(numbers.iter().map(|&number| ordered::short_view(number as i64)));
+            // Newer instruction sets count zeros and swap bytes in a third of the time.
+            let views = vectorize!(_ => collect(numbers.len(), |row| ordered::short_view(numbers[row] as i64)));
             return Strings::new(views, []).into();
         }
         Strings::write(numbers.len(), |row, out| ordered::write_narrow(numbers[row], out)).into()

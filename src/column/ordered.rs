@@ -34,22 +34,23 @@ pub fn write_narrow(number: i128, out: &mut Vec<u8>) {
 }
 
 /// The [view](crate::View) of what [`write_narrow`] writes, which is made without going through memory.
-#[inline]
+#[inline(always)]
 pub fn short_view(number: i64) -> View {
     let fill = number >> 63;
     let spare = (number ^ fill).leading_zeros() / 8;
     let first = (ZERO + 8 - spare as u8) ^ fill as u8;
     let digits = (number as u64).unbounded_shl(8 * spare).swap_bytes();
-    View::from(9 - spare) | View::from(first) << 32 | View::from(digits) << 40
+    Strings::inline_view(9 - spare as usize, u64::from(first) | digits << 8, (digits >> 56) as u32)
 }
 
 /// What [`read_narrow`] gives for a string of at most nine bytes, from its view. An empty one is zero.
-#[inline]
+#[inline(always)]
 pub fn read_short_view(view: View) -> i128 {
     let len = Strings::view_len(view) as u32;
     let fill = -i64::from(len > 0 && ((view >> 32) as u8) < ZERO);
     let bits = 8 * len.saturating_sub(1);
-    let low = ((view >> 40) as u64).swap_bytes().unbounded_shr(64 - bits) | (fill as u64).unbounded_shl(bits);
+    let digits = view as u64 >> 40 | ((view >> 64) as u64) << 24;
+    let low = digits.swap_bytes().unbounded_shr(64 - bits) | (fill as u64).unbounded_shl(bits);
     i128::from(fill) << 64 | i128::from(low)
 }
 

@@ -1,9 +1,9 @@
 //! Looking functions up by name.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
 use base::{Error, Result, Settings, error};
+use hashbrown::HashMap;
 
 use crate::{About, AggregateFunction, Call, Expr, Function, Lambda};
 

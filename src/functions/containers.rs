@@ -185,6 +185,12 @@ fn element(call: &Call, or_null: bool) -> Result<Kernel> {
 
 /// The rows at `positions`, with the default of `data_type` for a position past the end.
 pub fn take_or_default(values: &Column, positions: &[u32], data_type: &DataType) -> Column {
+    // Where the values are few, it is quicker to copy them with the default at their end than to tell the rows apart.
+    if values.len() < positions.len() / 2 {
+        let last = values.len() as u32;
+        let with_default = Column::concat([values, &data_type.default_column(1)]);
+        return with_default.take(&crate::loops::map(positions, move |position: u32| position.min(last)));
+    }
     let is_found = Mask::from_fn(positions.len(), |row| (positions[row] as usize) < values.len());
     if is_found.all() {
         return values.take(positions);

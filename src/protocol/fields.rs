@@ -20,15 +20,7 @@ pub trait Fields: BufRead {
     }
 
     fn varint(&mut self) -> Result<u64> {
-        let mut number = 0;
-        for shift in (0..64).step_by(7) {
-            let byte = self.byte()?;
-            number |= u64::from(byte & 0x7f) << shift;
-            if byte < 0x80 {
-                return Ok(number);
-            }
-        }
-        bail!(IncorrectData, "a variable-length integer is too long")
+        column::binary::read_varint_with(|| self.byte())
     }
 
     /// The memory for them grows as they arrive.

@@ -8,6 +8,7 @@ mod address;
 mod best_effort;
 mod clock;
 mod constant;
+mod digits;
 mod excerpt;
 mod hex;
 mod int256;
@@ -24,15 +25,16 @@ pub use best_effort::{MONTH_NAMES, WEEKDAY_NAMES, parse_best_effort};
 pub use clock::{max_clock_ticks, parse_clock, write_clock};
 pub use column::literal::{Cursor, unescape, write_escaped, write_quoted};
 pub use constant::ToText;
+pub use digits::inline_digits;
 pub use excerpt::excerpt;
-pub use hex::{hex_value, write_hex};
+pub use hex::{capital_digits, hex_value, spelled_bytes, write_hex};
 pub use int256::write_int256;
 pub use json_spelling::JsonSpelling;
 pub(crate) use mixed::{in_reading_order, suits};
 pub(crate) use number::split_sign;
 pub use number::{
-    parse_bool, parse_decimal, parse_exact, parse_float, parse_float_in_range, parse_wrapping, short_digits,
-    write_decimal, write_number,
+    parse_bool, parse_decimal, parse_exact, parse_float, parse_float_in_range, parse_wrapping, write_decimal,
+    write_number,
 };
 pub use print::{Printer, Style};
 pub use read::Reader;

@@ -3,28 +3,13 @@
 use column::literal::{write_float, write_with_point};
 use column::{Native, Primitive, power_of_ten};
 
-/// The digits of a number below 10¹⁶ as little-endian bytes, and how many there are. Nothing here branches.
-#[inline(always)]
-pub fn short_digits(number: u64) -> (u128, usize) {
-    // Halves, then quarters and then single digits are divided out side by side.
-    let eight = |number: u64| {
-        let fours = (number / 10_000) | (number % 10_000) << 32;
-        let hundreds = (fours * 10_486) >> 20 & 0x7f_0000_007f;
-        let pairs = hundreds | (fours - 100 * hundreds) << 16;
-        let tens = (pairs * 103) >> 10 & 0x000f_000f_000f_000f;
-        u128::from(tens | (pairs - 10 * tens) << 8)
-    };
-    let digits = eight(number / 100_000_000) | eight(number % 100_000_000) << 64;
-    let zeros = (digits | 1 << 120).trailing_zeros() / 8;
-    ((digits | u128::from_le_bytes([b'0'; 16])) >> (8 * zeros), 16 - zeros as usize)
-}
+use crate::digits::{MAX_PLACES, parse_eight, write_digits, write_places};
 
 #[inline]
 pub fn write_number<T: Native>(number: T, out: &mut Vec<u8>) {
-    if !T::PRIMITIVE.is_float() && (0..10i128.pow(16)).contains(&number.to_i128()) {
-        let (digits, len) = short_digits(number.to_i128() as u64);
-        out.extend_from_slice(&digits.to_le_bytes());
-        return out.truncate(out.len() - 16 + len);
+    if !T::PRIMITIVE.is_float() && size_of::<T>() <= 8 {
+        write_sign(number.to_i128() < 0, out);
+        return write_digits(number.to_i128().unsigned_abs() as u64, out);
     }
     if T::PRIMITIVE == Primitive::Float64 && write_short_float(number.to_f64(), out) {
         return;
@@ -34,11 +19,16 @@ pub fn write_number<T: Native>(number: T, out: &mut Vec<u8>) {
         Primitive::Float32 => return write_float(number.to_f64() as f32, out),
         Primitive::Float64 => return write_float(number.to_f64(), out),
         Primitive::UInt128 => digits.format(number.to_i128() as u128),
-        Primitive::Int128 => digits.format(number.to_i128()),
-        Primitive::UInt64 => digits.format(number.to_i128() as u64),
-        _ => digits.format(number.to_i128() as i64),
+        _ => digits.format(number.to_i128()),
     };
     out.extend_from_slice(text.as_bytes());
+}
+
+/// It does not branch, since the signs of hashes and differences cannot be foreseen.
+#[inline(always)]
+fn write_sign(is_negative: bool, out: &mut Vec<u8>) {
+    out.push(b'-');
+    out.truncate(out.len() - usize::from(!is_negative));
 }
 
 /// Writes a float that has at most eight digits before the point and six after it, as prices and measures do. No two
@@ -50,14 +40,9 @@ fn write_short_float(number: f64, out: &mut Vec<u8>) -> bool {
     if scaled as f64 / UNIT as f64 != number.abs() {
         return false;
     }
-    out.extend(number.is_sign_negative().then_some(b'-'));
-    // A leading 1 keeps the zeros of the fraction, and is then replaced by the point.
-    let (whole, len) = short_digits(scaled as u64 / UNIT);
-    let (fraction, _) = short_digits(UNIT + scaled as u64 % UNIT);
-    let places = fraction as u64 & !0xff;
-    let kept = 8 - (places & 0x0f0f_0f0f_0f0f_0f0f).leading_zeros() as usize / 8;
-    out.extend_from_slice(&(whole | u128::from(places | u64::from(b'.')) << (8 * len)).to_le_bytes());
-    out.truncate(out.len() - 16 + len + kept);
+    write_sign(number.is_sign_negative(), out);
+    write_digits(scaled as u64 / UNIT, out);
+    write_places(10 * (scaled as u64 % UNIT), out);
     true
 }
 
@@ -65,6 +50,12 @@ fn write_short_float(number: f64, out: &mut Vec<u8>) -> bool {
 pub fn write_decimal(scaled: i128, scale: u8, out: &mut Vec<u8>) {
     let mut buffer = itoa::Buffer::new();
     let digits = match u64::try_from(scaled.unsigned_abs()) {
+        Ok(narrow) if scale <= MAX_PLACES => {
+            let unit = power_of_ten(scale) as u64;
+            write_sign(scaled < 0, out);
+            write_digits(narrow / unit, out);
+            return write_places(narrow % unit * power_of_ten(MAX_PLACES - scale) as u64, out);
+        }
         Ok(narrow) => buffer.format(narrow),
         Err(_) => buffer.format(scaled.unsigned_abs()),
     };
@@ -84,8 +75,12 @@ pub(crate) fn split_sign(text: &[u8]) -> (bool, &[u8]) {
 #[inline]
 fn magnitude(digits: &[u8]) -> Option<(u128, bool)> {
     let (head, tail) = digits.split_at(digits.len().min(19));
+    let (eights, rest) = head.as_chunks();
     let mut narrow = 0u64;
-    for &digit in head {
+    for &eight in eights {
+        narrow = narrow * 100_000_000 + parse_eight(eight)?;
+    }
+    for &digit in rest {
         narrow = narrow * 10 + u64::from(digit.is_ascii_digit().then(|| digit - b'0')?);
     }
     let mut number = u128::from(narrow);

@@ -46,6 +46,9 @@ pub fn equal_runs(columns: &[Column], rows: usize) -> Mask {
 
 type Ties = Vec<Range<usize>>;
 
+/// Among fewer rows, finding that they are not in order yet costs too large a share of sorting them.
+const MIN_ROWS_TO_TRY_ORDER: usize = 32;
+
 struct Sorter {
     positions: Vec<u32>,
     limit: usize,
@@ -145,6 +148,17 @@ impl Sorter {
     fn by_digit(&mut self, ties: Ties, digit: impl Fn(usize) -> u64) -> Ties {
         let mut remaining = Ties::new();
         for run in ties {
+            // Rows often come in order or against it, and any others show that they do not at once.
+            let positions = &mut self.positions[run.clone()];
+            let digits = positions.iter().map(|&row| digit(row as usize));
+            if positions.len() >= MIN_ROWS_TO_TRY_ORDER {
+                if digits.clone().is_sorted_by(|earlier, later| earlier < later) {
+                    continue;
+                } else if digits.is_sorted_by(|earlier, later| earlier > later) {
+                    positions.reverse();
+                    continue;
+                }
+            }
             self.pairs.clear();
             self.pairs.extend(self.positions[run.clone()].iter().map(|&row| (digit(row as usize), row)));
             self.sort_pairs(run.start, &mut remaining);

@@ -23,18 +23,8 @@ impl Guesses {
         size_of_val(&*self.0)
     }
 
-    /// Guesses the number of each of `new` among the `known` keys, and gives the rows for which that was wrong.
-    pub fn guess<W: Native + Into<u128>>(&self, known: &[W], new: &[W], numbers: &mut [u32]) -> Vec<u32> {
-        let mut wrong = vec![0; new.len()];
-        let mut count = 0;
-        for ((&key, number), row) in new.iter().zip(numbers).zip(0..) {
-            let guess = self.0[place(key.into())];
-            *number = guess.into();
-            wrong[count] = row;
-            count += usize::from(known.get(usize::from(guess)) != Some(&key));
-        }
-        wrong.truncate(count);
-        wrong
+    pub fn guess<W: Native + Into<u128>>(&self, keys: &[W], numbers: &mut [u32]) {
+        numbers.iter_mut().zip(keys).for_each(|(number, &key)| *number = self.0[place(key.into())].into());
     }
 
     pub fn learn(&mut self, key: u128, number: u32) {

@@ -55,6 +55,9 @@ impl KeyIndex {
     pub fn insert_new(&mut self, columns: &[Column], rows: usize) -> Mask {
         let mut next = self.len() as u32;
         let numbers = self.insert(columns, rows);
+        if self.len() as u32 == next {
+            return Mask::filled(rows, false);
+        }
         Mask::from_fn(rows, |row| {
             let is_new = numbers[row] == next;
             next += u32::from(is_new);

@@ -78,6 +78,15 @@ impl Slots {
         Some((self.slots[(later >> self.shift) as usize].load(Relaxed) as u32).saturating_sub(1) as usize)
     }
 
+    /// The number that a hash most likely has: that of its own slot, or else of the next. It does not branch, so the
+    /// loads of many guesses overlap.
+    #[inline(always)]
+    pub fn guess(&self, hash: u64) -> u32 {
+        let slot = (hash >> self.shift) as usize;
+        let [own, next] = [slot, (slot + 1) & (self.slots.len() - 1)].map(|slot| self.slots[slot].load(Relaxed));
+        (std::hint::select_unpredictable((own ^ hash) & HASH_HALF == 0, own, next) as u32).wrapping_sub(1)
+    }
+
     /// The number of the key with this hash that `is_key` accepts, or else the empty slot where it belongs.
     #[inline(always)]
     pub fn probe(&self, hash: u64, is_key: impl Fn(usize) -> bool) -> Result<u32, usize> {

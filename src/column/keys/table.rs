@@ -22,6 +22,8 @@ pub struct KeyTable {
     direct: Option<Direct>,
     /// Is asked before `slots`, while the keys are few and the rows many.
     guesses: Option<Guesses>,
+    /// Whether few keys of the last batch were new.
+    are_most_known: bool,
     /// How many keys are expected in all.
     expected: usize,
 }
@@ -41,7 +43,7 @@ impl KeyTable {
             Some(_) => (Keys::Words128(Vec::new()), None),
             None => (Keys::Strings(StringsBuilder::default(), Vec::new()), None),
         };
-        Self { slots: Slots::for_keys(0), keys, direct, guesses: None, expected: 0 }
+        Self { slots: Slots::for_keys(0), keys, direct, guesses: None, are_most_known: false, expected: 0 }
     }
 
     pub fn len(&self) -> usize {
@@ -90,7 +92,8 @@ impl KeyTable {
             known.chunks(BATCH).for_each(|known| insert_words(&self.slots, keys, known, &mut [0; BATCH]));
         }
         for (start, numbers) in (0..).step_by(BATCH).zip(numbers.chunks_mut(BATCH)) {
-            self.slots.reserve(self.expected.max(self.len() + numbers.len()));
+            let known = self.len();
+            self.slots.reserve(self.expected.max(known + numbers.len()));
             if self.len() > Guesses::MAX_KEYS {
                 self.guesses = None;
             } else if start >= Guesses::MIN_ROWS && self.len() < start / 2 && packed.keys.primitive().is_some() {
@@ -99,7 +102,10 @@ impl KeyTable {
             let slots = &self.slots;
             let guesses = self.guesses.as_mut();
             let rows = start..start + numbers.len();
+            let checks_first = self.are_most_known && guesses.is_none();
             match &mut self.keys {
+                Keys::Words64(keys) if checks_first => insert_few(slots, keys, &packed.keys.values()[rows], numbers),
+                Keys::Words128(keys) if checks_first => insert_few(slots, keys, &packed.keys.values()[rows], numbers),
                 Keys::Words64(keys) => insert_guessing(slots, guesses, keys, &packed.keys.values()[rows], numbers),
                 Keys::Words128(keys) => insert_guessing(slots, guesses, keys, &packed.keys.values()[rows], numbers),
                 Keys::Strings(keys, hashes) => {
@@ -116,6 +122,7 @@ impl KeyTable {
                     });
                 }
             }
+            self.are_most_known = self.len() - known < numbers.len() / 8;
         }
         numbers
     }
@@ -157,14 +164,35 @@ fn insert_guessing<W: Native + Into<u128>>(
     numbers: &mut [u32],
 ) {
     let Some(guesses) = guesses else { return insert_words(slots, keys, new, numbers) };
-    let rows = guesses.guess(keys, new, numbers);
-    let missed = Vec::from_iter(rows.iter().map(|&row| new[row as usize]));
+    guesses.guess(new, numbers);
+    for row in mend_guesses(slots, keys, new, numbers) {
+        guesses.learn(new[row as usize].into(), numbers[row as usize]);
+    }
+}
+
+/// Like [`insert_words`], and quicker where few keys are new.
+fn insert_few<W: Native + Into<u128>>(slots: &Slots, keys: &mut Vec<W>, new: &[W], numbers: &mut [u32]) {
+    let hashes = Vec::from_iter(new.iter().map(|&key| hash_number(key.into())));
+    numbers.iter_mut().zip(hashes).for_each(|(number, hash)| *number = slots.guess(hash));
+    mend_guesses(slots, keys, new, numbers);
+}
+
+/// Checks guessed `numbers` against the keys, and probes for those that are wrong. Gives their rows.
+fn mend_guesses<W: Native + Into<u128>>(slots: &Slots, keys: &mut Vec<W>, new: &[W], numbers: &mut [u32]) -> Vec<u32> {
+    let mut wrong = vec![0; new.len()];
+    let mut count = 0;
+    let known = if keys.is_empty() { &[W::default()] } else { &keys[..] };
+    for ((&key, &number), row) in new.iter().zip(&*numbers).zip(0..) {
+        let number = number as usize;
+        wrong[count] = row;
+        count += usize::from((known[number.min(known.len() - 1)] != key) | (number >= keys.len()));
+    }
+    wrong.truncate(count);
+    let missed = Vec::from_iter(wrong.iter().map(|&row| new[row as usize]));
     let mut found = vec![0; missed.len()];
     insert_words(slots, keys, &missed, &mut found);
-    for ((row, key), number) in rows.into_iter().zip(missed).zip(found) {
-        numbers[row as usize] = number;
-        guesses.learn(key.into(), number);
-    }
+    wrong.iter().zip(found).for_each(|(&row, number)| numbers[row as usize] = number);
+    wrong
 }
 
 /// At most a batch of keys.

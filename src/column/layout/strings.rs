@@ -90,6 +90,12 @@ impl Strings {
         u128::from(len as u64 | (prefix & kept.0) << 32) | u128::from(upper) << 64
     }
 
+    /// The view of a string that lies within it, from its first eight bytes and its last four. Both are padded with zeros.
+    #[inline(always)]
+    pub fn inline_view(len: usize, first: u64, rest: u32) -> View {
+        View::from(len as u64 | first << 32) | View::from(first >> 32 | u64::from(rest) << 32) << 64
+    }
+
     /// The length of the string that `view` stands for.
     #[inline(always)]
     pub fn view_len(view: View) -> usize {
@@ -305,10 +311,9 @@ impl StringsBuilder {
 
     #[inline]
     pub fn push(&mut self, text: &[u8]) {
-        if text.len() <= Strings::INLINE {
-            self.views.push(text.len() as u128 | load_short(text) << 32);
-        } else {
-            self.push_with(|out| out.extend_from_slice(text));
+        match text.first_chunk() {
+            Some(&prefix) if text.len() > Strings::INLINE => self.push_long(u32::from_le_bytes(prefix), text),
+            _ => self.views.push(text.len() as u128 | load_short(text) << 32),
         }
     }
 
@@ -318,11 +323,16 @@ impl StringsBuilder {
         if Strings::view_len(view) <= Strings::INLINE {
             return self.views.push(view);
         }
-        let text = strings.resolve(&view);
+        self.push_long((view >> 32) as u32, strings.resolve(&view));
+    }
+
+    #[inline(always)]
+    fn push_long(&mut self, prefix: u32, text: &[u8]) {
         if self.current.capacity() - self.current.len() < text.len() {
             self.begin_buffer(text.len());
         }
-        self.views.push(view as u64 as u128 | (self.full.len() as u128) << 64 | (self.current.len() as u128) << 96);
+        let place = self.full.len() as u64 | (self.current.len() as u64) << 32;
+        self.views.push(View::from(text.len() as u64 | u64::from(prefix) << 32) | View::from(place) << 64);
         self.current.extend_from_slice(text);
     }
 

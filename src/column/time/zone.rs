@@ -223,17 +223,17 @@ impl ZoneRules {
 
     /// The day on this zone's clocks at each `DateTime`.
     pub fn days(&self, instants: &[u32]) -> Vec<i32> {
-        let Some(offset) = self.fixed_offset() else {
-            return instants
-                .iter()
-                // No clock is a whole day behind, so with one added the division needs no sign.
-                .map(|&instant| {
-                    ((self.to_local(instant.into()) + SECONDS_PER_DAY) as u64 / SECONDS_PER_DAY as u64) as i32 - 1
-                })
-                .collect();
-        };
         // Everything stays within 32 bits, which vector instructions can divide.
         const DAY: u32 = SECONDS_PER_DAY as u32;
+        let Some(offset) = self.fixed_offset() else {
+            let offsets = crate::simd::collect(instants.len(), |row| self.offset_at(instants[row].into()) as u32);
+            let offsets = &offsets[..instants.len()];
+            // No clock is a whole day behind, so with one added the division needs no sign.
+            let day = move |row: usize| {
+                (instants[row] / DAY + (instants[row] % DAY + DAY).wrapping_add(offsets[row]) / DAY) as i32 - 1
+            };
+            return crate::vectorize!(_ => crate::simd::collect(instants.len(), day));
+        };
         let days = offset.div_euclid(SECONDS_PER_DAY) as i32;
         let seconds = offset.rem_euclid(SECONDS_PER_DAY) as u32;
         let day =

@@ -1,7 +1,7 @@
 //! States that collect values of any type, packed in their [binary](column::binary) form.
 
 use std::hash::BuildHasher;
-use std::ops::Range;
+use std::sync::LazyLock;
 
 use base::{Result, bail};
 use column::binary::{read_bytes, read_exact, read_value, read_varint, write_bytes, write_value, write_varint};
@@ -92,9 +92,23 @@ impl State for ValueList {
 #[derive(Default)]
 pub struct ValueSet {
     list: ValueList,
-    /// Where each value lies in the list.
-    places: HashTable<Range<usize>>,
-    hasher: DefaultHashBuilder,
+    /// Where each value ends in the list.
+    ends: Vec<usize>,
+    /// The positions of the values, once they are too many to look through.
+    table: HashTable<usize>,
+}
+
+/// Most sets of a large GROUP BY have no more values than this.
+const MAX_UNHASHED: usize = 12;
+
+fn hash(value: &[u8]) -> u64 {
+    static HASHER: LazyLock<DefaultHashBuilder> = LazyLock::new(Default::default);
+    HASHER.hash_one(value)
+}
+
+#[inline]
+fn value_at<'a>(bytes: &'a [u8], ends: &[usize], position: usize) -> &'a [u8] {
+    &bytes[position.checked_sub(1).map_or(0, |before| ends[before])..ends[position]]
 }
 
 impl ValueSet {
@@ -121,35 +135,38 @@ impl ValueSet {
     }
 
     fn filtered(&self, other: &Self, keeps_shared: bool) -> Self {
-        let is_known = |value: &&[u8]| {
-            other
-                .places
-                .find(other.hasher.hash_one(*value), |place| other.list.bytes[place.clone()] == **value)
-                .is_some()
-        };
-        let wanted = self.packed().filter(|value| is_known(value) == keeps_shared);
+        let wanted = self.packed().filter(|value| other.has(value) == keeps_shared);
         let mut kept = Self::default();
         wanted.for_each(|value| kept.insert_with(|out| out.extend_from_slice(value)));
         kept
     }
 
     fn packed(&self) -> impl Iterator<Item = &[u8]> {
-        let mut places = Vec::from_iter(self.places.iter().cloned());
-        places.sort_unstable_by_key(|place| place.start);
-        places.into_iter().map(|place| &self.list.bytes[place])
+        (0..self.ends.len()).map(|position| value_at(&self.list.bytes, &self.ends, position))
+    }
+
+    fn has(&self, value: &[u8]) -> bool {
+        let is_at = |position| value_at(&self.list.bytes, &self.ends, position) == value;
+        match self.ends.len() {
+            ..=MAX_UNHASHED => (0..self.ends.len()).any(is_at),
+            _ => self.table.find(hash(value), |&position| is_at(position)).is_some(),
+        }
     }
 
     fn insert_with(&mut self, write: impl FnOnce(&mut Vec<u8>)) {
         let start = self.list.bytes.len();
         write(&mut self.list.bytes);
-        let bytes = &self.list.bytes;
-        let new = start..self.list.bytes.len();
-        let hash = |place: &Range<usize>| self.hasher.hash_one(&bytes[place.clone()]);
-        let place = self.places.entry(hash(&new), |known| bytes[known.clone()] == bytes[start..], hash).or_insert(new);
-        if place.get().start < start {
-            self.list.bytes.truncate(start);
+        if self.has(&self.list.bytes[start..]) {
+            return self.list.bytes.truncate(start);
         }
-        self.list.count = self.places.len();
+        self.ends.push(self.list.bytes.len());
+        self.list.count += 1;
+        if self.ends.len() > MAX_UNHASHED {
+            let hash_at = |position: &usize| hash(value_at(&self.list.bytes, &self.ends, *position));
+            for position in self.table.len()..self.ends.len() {
+                self.table.insert_unique(hash_at(&position), position, hash_at);
+            }
+        }
     }
 }
 
@@ -169,6 +186,6 @@ impl State for ValueSet {
     }
 
     fn heap_size(&self) -> usize {
-        self.list.heap_size() + self.places.allocation_size()
+        self.list.heap_size() + self.ends.capacity() * size_of::<usize>() + self.table.allocation_size()
     }
 }

@@ -87,7 +87,12 @@ fn convert_each<F: Native, T: Native>(values: &[F]) -> Vec<T> {
         _ => T::from_i128(value.to_i128()),
     };
     // Only the conversions that arithmetic brings about are worth a loop for each instruction set.
-    if const { size_of::<T>() == 8 && size_of::<F>() <= 8 || size_of::<T>() == 4 && size_of::<F>() < 4 } {
+    if const {
+        let (from, to) = (size_of::<F>(), size_of::<T>());
+        to == 8 && from <= 8
+            || to == 4 && from < 4
+            || from == 8 && to < 8 && !matches!(F::PRIMITIVE, Primitive::Float64)
+    } {
         return column::vectorize!(_ => column::simd::collect(values.len(), |row| convert(&values[row])));
     }
     values.iter().map(convert).collect()

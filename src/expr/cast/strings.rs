@@ -1,7 +1,7 @@
 //! Casts to and from strings.
 
-use column::{Column, ColumnBuilder, DataType, Mask, Native, Strings, View, with_integer};
-use text::{Printer, Reader, Style, short_digits};
+use column::{Column, ColumnBuilder, DataType, Mask, Strings, with_integer};
+use text::{Printer, Reader, Style, inline_digits};
 
 use super::Converted;
 
@@ -17,23 +17,12 @@ pub(super) fn print(column: &Column, from: &DataType) -> Column {
     }
     if let (DataType::Number(primitive), Column::Numbers(_)) = (from, column)
         && from.is_integer()
-        && let Some(views) = with_integer!(*primitive, T => inline_digits(column.values::<T>()))
+        && let Some(texts) = with_integer!(*primitive, T => inline_digits(column.values::<T>()))
     {
-        return Strings::new(views, []).into();
+        return texts.into();
     }
     let printer = Printer::new(from, column, Style::Raw);
     Strings::write(column.len(), |row, out| printer.print(row, out)).into()
-}
-
-/// The text of each integer, if all of them fit within their views.
-fn inline_digits<T: Native + Ord>(integers: &[T]) -> Option<Vec<View>> {
-    let (least, greatest) = column::kernels::min_max_of(integers)?;
-    let fits = |integer: T| (0..10i128.pow(Strings::INLINE as u32)).contains(&integer.to_i128());
-    let view = |integer: &T| {
-        let (digits, len) = short_digits(integer.to_i128() as u64);
-        digits << 32 | len as View
-    };
-    (fits(least) && fits(greatest)).then(|| integers.iter().map(view).collect())
 }
 
 pub(super) fn read(column: &Column, from: &DataType, to: &DataType, exact: bool) -> Converted {

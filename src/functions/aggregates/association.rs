@@ -112,7 +112,13 @@ fn of_pairs(call: &AggregateCall, measure: fn(&Contingency) -> f64) -> Result<Ag
 #[aggregate]
 fn entropy(call: &AggregateCall) -> Result<Aggregate> {
     call.expect_counts(0..=0, 1..=usize::MAX)?;
-    Ok(call.aggregate(DataType::FLOAT64, Counting::<1>(Box::new(|counts| entropy_bits(&counts.sorted())))).tallying())
+    let measure = |counts: &Counts<[u128; 1]>| {
+        // The order of a sum of floats must not depend on that of a hash table.
+        let mut counts = Vec::from_iter(counts.pairs().map(|(_, count)| ((), count)));
+        counts.sort_unstable();
+        entropy_bits(&counts)
+    };
+    Ok(call.aggregate(DataType::FLOAT64, Counting::<1>(Box::new(measure))).tallying())
 }
 
 /// How many rows lack and have a tag, and how many of each are in a category.

@@ -41,7 +41,7 @@ impl<K: Copy + Ord + Hash> Counts<K> {
         other.pairs().for_each(|(key, count)| self.add(key, count));
     }
 
-    fn pairs(&self) -> impl Iterator<Item = (K, u64)> {
+    pub fn pairs(&self) -> impl Iterator<Item = (K, u64)> {
         self.few.iter().copied().chain(self.many.iter().map(|(&key, &count)| (key, count)))
     }
 

@@ -26,8 +26,17 @@ impl<K: Native> HashSet<K> {
     }
 
     pub fn keys(&self) -> impl Iterator<Item = K> {
-        let stored = self.slots.iter().chain([&self.only]).copied().filter(|&key| key != K::default());
-        self.has_zero.then(K::default).into_iter().chain(stored)
+        // Whether a slot is filled cannot be foreseen, so a block of them is asked without a branch.
+        let stored = self.slots.chunks(64).flat_map(|block| {
+            let mut filled = block.iter().rfold(0u64, |filled, &key| filled << 1 | u64::from(key != K::default()));
+            std::iter::from_fn(move || {
+                let key = *block.get(filled.trailing_zeros() as usize)?;
+                filled &= filled - 1;
+                Some(key)
+            })
+        });
+        let only = Some(self.only).filter(|&key| key != K::default());
+        self.has_zero.then(K::default).into_iter().chain(stored).chain(only)
     }
 
     #[inline(always)]

@@ -32,7 +32,7 @@ impl Accumulator for Count {
             Groups::Each(groups) if let Some(rows) = few_group_totals(groups, counts.len(), |_| 1) => {
                 counts.iter_mut().zip(rows).for_each(|(count, rows)| *count += rows as u64);
             }
-            Groups::Each(groups) => groups.iter().for_each(|&group| counts[group as usize] += 1),
+            Groups::Each(groups) => in_any_order(groups, groups, |group, _| counts[group] += 1),
         }
         Ok(())
     }
@@ -75,6 +75,20 @@ fn few_group_totals(groups: &[u32], count: usize, value: impl Fn(usize) -> i64) 
             .map(|copies| copies.iter().fold(0i64, |total, &copy| total.wrapping_add(copy)))
             .collect(),
     )
+}
+
+/// Hands `add` the group and value of each row, from four places in turn. Neighbouring rows often have one group, and each
+/// addition would then wait for the one before it.
+#[inline(always)]
+fn in_any_order<T: Copy>(groups: &[u32], values: &[T], mut add: impl FnMut(usize, T)) {
+    let len = groups.len() / 4;
+    let quarter = |quarter: usize| groups[quarter * len..][..len].iter().zip(&values[quarter * len..][..len]);
+    for ((first, second), (third, fourth)) in quarter(0).zip(quarter(1)).zip(quarter(2).zip(quarter(3))) {
+        for (&group, &value) in [first, second, third, fourth] {
+            add(group as usize, value);
+        }
+    }
+    groups.iter().zip(values).skip(4 * len).for_each(|(&group, &value)| add(group as usize, value));
 }
 
 /// Whether the sum of a chunk in 64 bits is all that an `S` needs.
@@ -283,6 +297,8 @@ impl<T: Native, S: Total> Accumulator for Sum<T, S> {
             && let Some(totals) = few_group_totals(each, sums.len(), |row| values[row].to_i128() as i64)
         {
             sums.iter_mut().zip(totals).for_each(|(sum, total)| *sum = sum.plus(S::of(total)));
+        } else if !S::PRIMITIVE.is_float() {
+            in_any_order(each, values, |group, value| sums[group] = sums[group].plus(S::of(value)));
         } else {
             groups.each(sums, values, |sum, &value| *sum = sum.plus(S::of(value)));
         }

@@ -9,7 +9,7 @@ use num_traits::{CheckedRem, PrimInt};
 use super::{decimal, elementwise, next_width, operands};
 use crate::conversion::convert;
 use crate::divisor::Divisor;
-use crate::loops::{map, zip};
+use crate::loops::{map, reinterpret, zip, zip_checked};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Part {
@@ -110,6 +110,7 @@ fn divide(call: &Call, part: Part, or_zero: bool) -> Result<Expr> {
         let values = match from {
             Primitive::Float64 => floats(args, part, or_zero, to)?,
             _ => by_constant(args, part)
+                .or_else(|| of_small_naturals(args, part, or_zero))
                 .map_or_else(|| with_integer!(from, T => integers::<T>(args, part, or_zero)), Ok)?,
         };
         cast(&values, &DataType::Number(from), &DataType::Number(to), CastMode::Plain)
@@ -166,6 +167,31 @@ fn integers<T: Native + PrimInt + CheckedRem>(args: &Args, part: Part, or_zero: 
         }
     };
     args.numbers(0).iter().zip(args.numbers(1)).map(divide).collect()
+}
+
+/// Vector instructions divide only floats, which is exact for integers from zero to 2⁵¹. `None` if there are others.
+fn of_small_naturals(args: &Args, part: Part, or_zero: bool) -> Option<Column> {
+    fn divide<T: Native>(args: &Args, keeps_remainder: bool, or_zero: bool) -> Option<Vec<T>> {
+        /// The low bits of a float that is a little above this are the integer by which it is so.
+        const BIAS: f64 = (1u64 << 52) as f64;
+        let float = |number: u64| f64::from_bits(number | BIAS.to_bits()) - BIAS;
+        let (results, has_others) = zip_checked(args, move |left: T, right: T| {
+            let (left, right) = (left.to_i128() as u64, right.to_i128() as u64);
+            let quotient = (float(left) / float(right)).floor();
+            let result = if keeps_remainder { float(left) - quotient * float(right) } else { quotient };
+            let result = if right == 0 { 0 } else { (result + BIAS).to_bits() ^ BIAS.to_bits() };
+            (T::from_i128(result.into()), ((left | right) >> 51 != 0) | (right == 0) & !or_zero)
+        });
+        (!has_others).then_some(results)
+    }
+    let primitive = args.column(0).primitive()?;
+    let keeps_remainder = part != Part::Quotient;
+    match primitive.bytes() {
+        4 if primitive.is_signed() => divide::<i32>(args, keeps_remainder, or_zero).map(Column::from),
+        4 => divide::<u32>(args, keeps_remainder, or_zero).map(Column::from),
+        8 => divide::<u64>(args, keeps_remainder, or_zero).map(|results| reinterpret(results, primitive)),
+        _ => None,
+    }
 }
 
 /// Divides by a constant above one, without a division for each row.

@@ -1,16 +1,18 @@
 //! Looking values up in arrays. NULL equals NULL here, and floats compare as under `=`.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use base::{Result, bail};
 use column::kernels::{Comparison, compare};
 use column::keys::KeyIndex;
-use column::{Column, ColumnBuilder, DataType, Mask, Primitive, Scalar};
+use column::{Column, ColumnBuilder, DataType, Dictionary, Mask, Primitive, Scalar};
 use expr::{Args, Call, Expr, Function, Kernel, scalar};
 
 use super::lambdas::keep;
 use super::{lookup_type, map_each};
 use crate::binding::integer;
+use crate::loops::map;
 use crate::table::table;
 
 pub const FUNCTIONS: &[Function] = table! {
@@ -167,6 +169,20 @@ fn transform(call: &Call) -> Result<Expr> {
         Err(_) => Expr::from(from).cast(&DataType::array(subject.nullable()))?,
     };
     let position = call.invoke("indexOf", [from, value.clone()])?;
+    let otherwise = call.arguments().get(3).cloned().unwrap_or(value);
+    if let Some(Scalar { value: default, data_type: DataType::String }) = otherwise.as_constant()
+        && to.data_type == DataType::array(DataType::String)
+        && *position.data_type() == DataType::UINT64
+    {
+        let texts = ColumnBuilder::from_values(&DataType::String, [default].into_iter().chain(to.value.elements()));
+        let texts = Arc::new(texts);
+        // As codes, so that what follows works once for each of the texts.
+        let kernel = Kernel::new(DataType::String, move |args| {
+            let codes = map(args.numbers(0), |position: u64| position as u32).into();
+            Ok(Column::Dictionary(Dictionary { codes, entries: texts.clone() }))
+        });
+        return kernel.can_fail(false).bind("textAtPosition", vec![position, to.into(), otherwise]);
+    }
     let found = call.invoke("arrayElement", [to.into(), position.clone()])?;
-    Expr::conditional(vec![(position, found)], call.arguments().get(3).cloned().unwrap_or(value))
+    Expr::conditional(vec![(position, found)], otherwise)
 }

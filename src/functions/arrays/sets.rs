@@ -118,6 +118,20 @@ impl<'a> Numbered<'a> {
         Self { args, elements, ids, starts }
     }
 
+    /// For comparing two arrays of which one is constant. Only its elements are told apart, and all others share a number.
+    fn by_constant(args: &'a Args, element: &DataType) -> Option<Self> {
+        let constant = (0..2).find(|&index| args.constant(index).is_some())?;
+        if element.holds(&DataType::is_float) {
+            return None;
+        }
+        let parts = [0, 1].map(|index| stored_elements(args, index));
+        let mut index = KeyIndex::new(std::slice::from_ref(element));
+        index.insert(std::slice::from_ref(parts[constant]), parts[constant].len());
+        let mut ids = parts.map(|part| index.find(std::slice::from_ref(part), part.len())).concat();
+        ids.iter_mut().for_each(|id| *id = (*id).min(index.len() as u32));
+        Some(Self { args, elements: parts[constant].clone(), ids, starts: vec![0, parts[0].len()] })
+    }
+
     /// Numbers the elements anew so that floats compare as under `=`: both zeros are one, and no NaN equals another.
     fn by_equality(mut self, element: &DataType) -> Self {
         if element.holds(&DataType::is_float) {
@@ -145,7 +159,8 @@ fn test(call: &Call, test: fn(&mut Marks, &[u32], &[u32]) -> bool) -> Result<Ker
     let element = lookup_type(&element_types(call)?)?;
     let casts = vec![DataType::array(element.clone()); 2];
     let kernel = Kernel::new(DataType::UINT8, move |args| {
-        let numbered = Numbered::new(args, 2, &element).by_equality(&element);
+        let numbered = Numbered::by_constant(args, &element)
+            .unwrap_or_else(|| Numbered::new(args, 2, &element).by_equality(&element));
         let mut marks = Marks::new(&numbered.ids);
         let holds = |row| {
             marks.clear();

@@ -3,11 +3,13 @@
 use std::sync::LazyLock;
 
 use base::{Result, bail, error};
-use column::{DataType, with_width};
+use column::simd::collect;
+use column::{Buffer, DataType, Strings, with_width};
 use data_encoding::{BASE32, BASE32_NOPAD_NOCASE, BASE64, BASE64URL_NOPAD, Encoding};
-use expr::function::row::{Output, write_texts};
+use expr::function::limits::check_size;
+use expr::function::row::{Output, Parameter, write_texts};
 use expr::{Call, Function, Kernel, scalar};
-use text::{hex_value, write_hex};
+use text::{capital_digits, spelled_bytes};
 
 use super::reinterpret::stored_bytes;
 
@@ -113,8 +115,8 @@ pub fn leading_hex_byte(text: &[u8]) -> Option<u8> {
 }
 
 /// Integers are spelled from their highest byte that is not zero, and floats and decimals as they lie in memory.
-/// `write` is given bytes, and how many of them count.
-fn spell(call: &Call, write: impl Fn(&[u8], usize, &mut Vec<u8>) + Send + Sync + 'static) -> Result<Kernel> {
+/// `digits_of` gives `width` digits for each byte of a whole column.
+fn spell(call: &Call, width: usize, digits_of: fn(&[u8]) -> Buffer) -> Result<Kernel> {
     call.expect_count(1..=1)?;
     let given = call
         .expect(0, "a number or a string", |given| {
@@ -123,24 +125,29 @@ fn spell(call: &Call, write: impl Fn(&[u8], usize, &mut Vec<u8>) + Send + Sync +
         .clone();
     Ok(Kernel::new(DataType::String, move |args| {
         let column = args.flat(0);
+        let mut bytes = Vec::new();
+        let mut ranges = Vec::with_capacity(args.rows());
         if given.primitive().is_none() || given.is_float() || given.is_decimal() {
-            return write_texts(args.rows(), |row, out| {
-                let stored = stored_bytes(column, row);
-                write(stored, stored.len(), out);
-            });
-        }
-        with_width!(column.as_numbers().primitive(), T => write_texts(args.rows(), {
-            let numbers = column.as_numbers().bits::<T>();
-            let (write, given) = (&write, &given);
-            move |row, out| {
-                let (number, zeros) = match given {
-                    DataType::Uuid => (numbers[row].rotate_left(T::BITS / 2), 0),
-                    DataType::Ipv6 => (numbers[row], 0),
-                    _ => (numbers[row], (numbers[row] | 1).leading_zeros() as usize / 8),
-                };
-                write(&(number << (8 * zeros)).to_be_bytes(), size_of::<T>() - zeros, out);
+            for stored in (0..args.rows()).map(|row| stored_bytes(column, row)) {
+                ranges.push(bytes.len()..bytes.len() + stored.len());
+                bytes.extend_from_slice(stored);
+                check_size(width * bytes.len())?;
             }
-        }))
+        } else {
+            with_width!(column.as_numbers().primitive(), T => {
+                let numbers = column.as_numbers().bits::<T>();
+                let turn = if given == DataType::Uuid { T::BITS / 2 } else { 0 };
+                let keeps_zeros = matches!(given, DataType::Uuid | DataType::Ipv6);
+                bytes = collect(numbers.len(), |row| numbers[row].rotate_left(turn).to_be_bytes()).into_flattened();
+                ranges.extend(numbers.iter().enumerate().map(|(row, number)| {
+                    let zeros = if keeps_zeros { 0 } else { (number | 1).leading_zeros() as usize / 8 };
+                    row * size_of::<T>() + zeros..(row + 1) * size_of::<T>()
+                }));
+            });
+            check_size(width * bytes.len())?;
+        }
+        let of_digits = ranges.into_iter().map(|range| width * range.start..width * range.end);
+        Ok(Strings::from_ranges(digits_of(&bytes), of_digits).into())
     }))
 }
 
@@ -148,29 +155,40 @@ fn spell(call: &Call, write: impl Fn(&[u8], usize, &mut Vec<u8>) + Send + Sync +
 /// Example: `hex(256)` gives `0100`.
 #[scalar(any_case, aliases = "to_hex")]
 fn hex(call: &Call) -> Result<Kernel> {
-    spell(call, |bytes, len, out| {
-        let start = out.len();
-        write_hex(bytes, b'A', out);
-        out.truncate(start + 2 * len);
-    })
+    spell(call, 2, capital_digits)
 }
 
 /// The bytes of a value in binary.
 /// Example: `bin(5)` gives `00000101`.
 #[scalar(any_case)]
 fn bin(call: &Call) -> Result<Kernel> {
-    spell(call, |bytes, len, out| {
-        out.extend(bytes[..len].iter().flat_map(|byte| [7, 6, 5, 4, 3, 2, 1, 0].map(|bit| b'0' + (byte >> bit & 1))))
+    spell(call, 8, |bytes| {
+        let bits = |at: usize| [7, 6, 5, 4, 3, 2, 1, 0].map(|bit| b'0' + (bytes[at] >> bit & 1));
+        Buffer::from_vec(collect(bytes.len(), bits).into_flattened())
     })
 }
 
 /// The bytes that hexadecimal digits spell.
 /// Example: `unhex('6869')` gives `hi`.
 #[scalar(any_case, aliases = "from_hex")]
-fn unhex(digits: &[u8], out: &mut Vec<u8>) {
-    let (odd, pairs) = digits.as_rchunks();
-    out.extend(odd.iter().map(|&digit| hex_value(digit)));
-    out.extend(pairs.iter().map(|&[high, low]| hex_value(high) << 4 | hex_value(low)));
+fn unhex(call: &Call) -> Result<Kernel> {
+    call.expect_count(1..=1)?;
+    let given = <&[u8]>::accept(call, 0)?;
+    let kernel = Kernel::new(DataType::String, |args| {
+        let texts = args.strings(0);
+        let even_length = texts.lengths().map(|len| len.next_multiple_of(2)).sum();
+        check_size(even_length / 2)?;
+        let mut digits = vec![b'0'; even_length];
+        let mut end = 0;
+        let ranges = Vec::from_iter(texts.iter().map(|text| {
+            let start = end;
+            end += text.len().next_multiple_of(2);
+            digits[end - text.len()..end].copy_from_slice(text);
+            start / 2..end / 2
+        }));
+        Ok(Strings::from_ranges(spelled_bytes(&digits), ranges).into())
+    });
+    Ok(kernel.casting([given]).can_fail(false))
 }
 
 /// The bytes that binary digits spell.

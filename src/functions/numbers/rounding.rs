@@ -156,10 +156,31 @@ fn floats<T: Native>(args: &Args, direction: Direction) -> Column {
             if scaled.is_finite() { T::from_f64(if places < 0 { whole * unit } else { whole / unit }) } else { number }
         }
     };
+    // A loop for each direction has no choice in it, and so is vectorized.
+    if let Some(places @ 0..) = constant_places(args) {
+        let unit = 10f64.powi(places as i32);
+        let numbers = args.numbers::<T>(0);
+        return match direction {
+            Direction::Nearest | Direction::Even => to_fraction(numbers, unit, f64::round_ties_even),
+            Direction::Down => to_fraction(numbers, unit, f64::floor),
+            Direction::Up => to_fraction(numbers, unit, f64::ceil),
+            Direction::Inward => to_fraction(numbers, unit, f64::trunc),
+        };
+    }
     if let Some(places) = constant_places(args) {
-        return map(args.numbers(0), to_places(places)).into();
+        return args.numbers(0).iter().copied().map(to_places(places)).collect();
     }
     args.numbers(0).iter().zip(places(args)).map(|(&number, places)| to_places(places)(number)).collect()
+}
+
+/// Rounds to multiples of one over `unit`.
+fn to_fraction<T: Native>(numbers: &[T], unit: f64, whole: impl Fn(f64) -> f64 + Copy) -> Column {
+    let round = move |number: T| {
+        let scaled = T::from_f64(number.to_f64() * unit).to_f64();
+        if scaled.is_finite() { T::from_f64(whole(scaled) / unit) } else { number }
+    };
+    if unit == 1.0 { map(numbers, move |number: T| T::from_f64(whole(number.to_f64()))) } else { map(numbers, round) }
+        .into()
 }
 
 /// Rounds down to an element of a constant array, and at least to its least.

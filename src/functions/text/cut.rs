@@ -31,13 +31,13 @@ pub const FUNCTIONS: &[Function] = table! {
     "rightUTF8" => kernel(|call| cut(call, 2, true, last));
     /// Drops leading spaces, or the given bytes.
     /// Example: `trimLeft('007', '0')` gives `7`.
-    "trimLeft" => kernel(|call| trim(call, true, false)).aliases("ltrim");
+    "trimLeft" => kernel(|call| trim::<true, false>(call)).aliases("ltrim");
     /// Drops trailing spaces, or the given bytes.
     /// Example: `trimRight('700', '0')` gives `7`.
-    "trimRight" => kernel(|call| trim(call, false, true)).aliases("rtrim");
+    "trimRight" => kernel(|call| trim::<false, true>(call)).aliases("rtrim");
     /// Drops spaces, or the given bytes, at both ends.
     /// Example: `trimBoth(' a ')` gives `a`.
-    "trimBoth" => kernel(|call| trim(call, true, true)).aliases("trim");
+    "trimBoth" => kernel(|call| trim::<true, true>(call)).aliases("trim");
 };
 
 /// The span to keep, given the string's length and the numeric arguments. It may reach outside the string.
@@ -78,7 +78,7 @@ fn cut(call: &Call, max_arguments: usize, is_utf8: bool, span: impl Span) -> Res
     Ok(kernel.casting([text, DataType::INT64, DataType::INT64]).can_fail(false))
 }
 
-fn trim(call: &Call, at_start: bool, at_end: bool) -> Result<Kernel> {
+fn trim<const AT_START: bool, const AT_END: bool>(call: &Call) -> Result<Kernel> {
     call.expect_count(1..=2)?;
     expect_strings(call, call.count())?;
     let kernel = Kernel::new(DataType::String, move |args| {
@@ -86,14 +86,14 @@ fn trim(call: &Call, at_start: bool, at_end: bool) -> Result<Kernel> {
         let has_bytes = args.columns().len() > 1;
         if has_bytes && args.constant(1).is_none() {
             let unwanted = texts(args, 1);
-            let part = |row, text: &[u8]| trimmed(text, at_start, at_end, |byte| unwanted(row).contains(&byte));
+            let part = |row, text: &[u8]| trimmed(text, AT_START, AT_END, |byte| unwanted(row).contains(&byte));
             return Ok(strings.substrings(part).into());
         }
         let mut is_unwanted = [false; 256];
         (if has_bytes { texts(args, 1)(0) } else { b" " })
             .iter()
             .for_each(|&byte| is_unwanted[usize::from(byte)] = true);
-        Ok(strings.substrings(|_, text| trimmed(text, at_start, at_end, |byte| is_unwanted[usize::from(byte)])).into())
+        Ok(strings.substrings(|_, text| trimmed(text, AT_START, AT_END, |byte| is_unwanted[usize::from(byte)])).into())
     });
     Ok(kernel.can_fail(false))
 }

@@ -47,6 +47,9 @@ fn pad(call: &Call, is_left: bool, is_utf8: bool) -> Result<Kernel> {
             bail!(ArgumentOutOfBound, "a string cannot be padded to a length of {negative}");
         }
         check_size(lengths.iter().map(|&length| length as usize).fold(0, usize::saturating_add))?;
+        if let (&[byte], false) = (&filler[..], is_utf8) {
+            return Ok(padded_with_byte(texts, lengths, byte, is_left).into());
+        }
         let filler_length = if is_utf8 { character_count(&filler).max(1) } else { filler.len() };
         let offset =
             |text: &[u8], index: usize| if is_utf8 { character_offset(text, index) } else { index.min(text.len()) };
@@ -70,6 +73,21 @@ fn pad(call: &Call, is_left: bool, is_utf8: bool) -> Result<Kernel> {
         Ok(padded.into())
     });
     Ok(kernel.casting([call.types()[0].clone(), DataType::INT64]))
+}
+
+/// All rows are filled at once, and then each text is copied into its place.
+fn padded_with_byte<'a>(texts: impl Fn(usize) -> &'a [u8], lengths: &[i64], byte: u8, is_left: bool) -> Strings {
+    let mut data = vec![byte; lengths.iter().sum::<i64>() as usize];
+    let mut end = 0;
+    let ranges = Vec::from_iter(lengths.iter().enumerate().map(|(row, &length)| {
+        let start = end;
+        end += length as usize;
+        let text = texts(row);
+        let kept = text.len().min(length as usize);
+        data[if is_left { end - kept } else { start }..][..kept].copy_from_slice(&text[..kept]);
+        start..end
+    }));
+    Strings::from_ranges(column::Buffer::from_vec(data), ranges)
 }
 
 /// A string of so many spaces.

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use base::Result;
 use column::time::{SECONDS_PER_DAY, ZoneRules};
@@ -71,13 +72,13 @@ impl Clock {
 
     /// The fraction of each row's second.
     pub fn nanoseconds(self, column: &Column) -> Vec<i64> {
-        let per_second = self.per_second.unwrap_or(1);
+        let Some(per_second @ 2..) = self.per_second else { return vec![0; column.len()] };
         widen(column).into_iter().map(|ticks| ticks.rem_euclid(per_second) * (1_000_000_000 / per_second)).collect()
     }
 }
 
 /// Divides by a positive number, and rounds down.
-fn floor_quotients(values: &[i64], divisor: i64) -> Vec<i64> {
+pub fn floor_quotients(values: &[i64], divisor: i64) -> Vec<i64> {
     let Some(divisor) = Divisor::new(divisor as u64) else { return values.to_vec() };
     map(values, move |value: i64| {
         // To flip the bits before and after rounds a negative quotient down.
@@ -89,30 +90,29 @@ fn floor_quotients(values: &[i64], divisor: i64) -> Vec<i64> {
 /// A function of a day, which is computed once for each day rather than for each row.
 pub struct ByDay {
     of_day: Box<dyn Fn(i64) -> i64 + Send + Sync>,
-    /// For all days of a `Date`. It is made once many rows have proved to be far apart.
+    /// For all days of a `Date`. It is made once as many days have been computed in other ways.
     all: OnceLock<Vec<i64>>,
+    computed_days: AtomicUsize,
 }
 
 impl ByDay {
-    /// A table of just a chunk's days pays if there are at least this many rows for each day.
-    const MIN_ROWS_PER_DAY: usize = 16;
-    /// The table of all dates is made only for a chunk of at least this many rows.
-    const MIN_ROWS_FOR_ALL_DATES: usize = 1024;
     const DATES: Range<i64> = 0..1 << 16;
 
     pub fn new(of_day: impl Fn(i64) -> i64 + Send + Sync + 'static) -> Self {
-        Self { of_day: Box::new(of_day), all: OnceLock::new() }
+        Self { of_day: Box::new(of_day), all: OnceLock::new(), computed_days: AtomicUsize::new(0) }
     }
 
     pub fn apply(&self, mut days: Vec<i64>) -> Vec<i64> {
         let Some((least, greatest)) = column::kernels::min_max_of(&days) else { return days };
         let table_of = |days: Range<i64>| Vec::from_iter(days.map(&self.of_day));
         let are_dates = Self::DATES.contains(&least) && Self::DATES.contains(&greatest);
-        let (first, table) = match greatest.abs_diff(least) as usize {
-            span if span < days.len() / Self::MIN_ROWS_PER_DAY => (least, &table_of(least..greatest + 1)),
-            _ if are_dates && days.len() >= Self::MIN_ROWS_FOR_ALL_DATES => {
+        let span = greatest.abs_diff(least) as usize;
+        let computed_days = self.computed_days.fetch_add(span.min(days.len()), Relaxed);
+        let (first, table) = match span {
+            _ if are_dates && computed_days >= Self::DATES.end as usize => {
                 (0, self.all.get_or_init(|| table_of(Self::DATES)))
             }
+            span if span < days.len() => (least, &table_of(least..greatest + 1)),
             _ => return days.into_iter().map(&self.of_day).collect(),
         };
         days.iter_mut().for_each(|day| *day = table[(*day - first) as usize]);

@@ -1,7 +1,12 @@
 //! Writing dates and times in a layout.
 
+use std::collections::HashMap;
+use std::slice::ChunksMut;
+
 use base::{Result, bail};
-use column::time::{Civil, SECONDS_PER_DAY, Zone, ZoneRules};
+use column::kernels::min_max_of;
+use column::simd::collect;
+use column::time::Zone;
 use column::{Buffer, DataType, Scalar, Strings, power_of_ten};
 use expr::function::limits::check_size;
 use expr::function::row::write_texts;
@@ -9,9 +14,10 @@ use expr::{Call, Expr, Function, Kernel, scalar};
 use text::{MONTH_NAMES, WEEKDAY_NAMES, write_number};
 
 use super::clock::Clock;
-use super::parts::{ISO_MODE, day_of_year, week, weekday};
+use super::moments::Moments;
 use super::pattern::{Field, Piece, pieces_of};
 use crate::binding::only;
+use crate::loops::map;
 use crate::table::table;
 
 pub const FUNCTIONS: &[Function] = table! {
@@ -58,22 +64,30 @@ fn writing(call: &Call, index: usize, pieces: Vec<Piece>) -> Result<Kernel> {
         let has_fractions = pieces.iter().any(|piece| matches!(piece, Piece::Fraction(_)));
         let fractions = if has_fractions { clock.nanoseconds(args.flat(index)) } else { Vec::new() };
         check_size(pieces.len() * args.rows())?;
-        if !has_zones && let Some(texts) = of_one_length(&pieces, clock.rules, &instants) {
+        let named = |row| Zone::named(&String::from_utf8_lossy(args.strings(2).get(row))).map(Zone::rules);
+        let zones = (0..if has_zones { args.rows() } else { 0 }).map(named).collect::<Result<Vec<_>>>()?;
+        let rules_of = |row: usize| zones.get(row).copied().unwrap_or(clock.rules);
+        let moments = match clock.rules.fixed_offset() {
+            Some(0) if !has_zones => Moments::new(&instants),
+            _ => Moments::new(&collect(instants.len(), |row| rules_of(row).to_local(instants[row]))),
+        };
+        let mut fields = HashMap::new();
+        for field in pieces.iter().filter_map(|piece| piece.field()) {
+            fields.entry(field).or_insert_with(|| moments.numbers(field));
+        }
+        let with_numbers = |&piece: &Piece| (piece, piece.field().map_or(&[][..], |field| &fields[&field]));
+        let pieces = Vec::from_iter(pieces.iter().map(with_numbers));
+        if let Some(texts) = of_one_length(&pieces, args.rows()) {
             return Ok(texts.into());
         }
         write_texts(args.rows(), |row, out| {
-            let rules = if has_zones {
-                Zone::named(&String::from_utf8_lossy(args.strings(2).get(row)))?.rules()
-            } else {
-                clock.rules
-            };
-            let moment = Moment::new(rules.to_local(instants[row]));
-            for &piece in &pieces {
+            let rules = rules_of(row);
+            for &(piece, numbers) in &pieces {
                 match piece {
                     Piece::Literal(byte) => out.push(byte),
-                    Piece::Number(field, width, filler) => write_padded(moment.number(field), width, filler, out),
-                    Piece::Name(field, length) => out.extend(moment.name(field).bytes().take(length)),
-                    Piece::HalfOfDay => out.extend(moment.half_of_day()),
+                    Piece::Number(_, width, filler) => write_padded(numbers[row].into(), width, filler, out),
+                    Piece::Name(field, length) => out.extend(name(field, numbers[row]).iter().take(length)),
+                    Piece::HalfOfDay => out.extend(half_of_day(numbers[row])),
                     Piece::Fraction(places) => {
                         write_padded(fractions[row] / power_of_ten(9 - places as u8) as i64, places, b'0', out)
                     }
@@ -85,50 +99,62 @@ fn writing(call: &Call, index: usize, pieces: Vec<Piece>) -> Result<Kernel> {
                     Piece::ZoneName => out.extend(rules.name().bytes()),
                 }
             }
-            Ok(())
         })
     }))
 }
 
 /// The usual layouts give each row the same length. They are copied whole, and then filled in one piece at a time.
-fn of_one_length(pieces: &[Piece], rules: &ZoneRules, instants: &[i64]) -> Option<Strings> {
+fn of_one_length(pieces: &[(Piece, &[i32])], rows: usize) -> Option<Strings> {
     let mut template = Vec::new();
     let mut gaps = Vec::new();
-    for &piece in pieces {
+    for &(piece, numbers) in pieces {
+        let fits = |width| min_max_of(numbers).is_some_and(|(least, most)| least >= 0 && most < 10i32.pow(width));
         let len = match piece {
             Piece::Literal(byte) => {
                 template.push(byte);
                 continue;
             }
-            Piece::Number(_, width @ (2 | 4), b'0') => width,
+            Piece::Number(_, width @ (2 | 4), b'0') if fits(width as u32) => width,
             Piece::Name(_, 3) => 3,
             Piece::HalfOfDay => 2,
             _ => return None,
         };
-        gaps.push((template.len(), piece));
+        gaps.push((template.len(), piece, numbers));
         template.resize(template.len() + len, b'0');
     }
-    let len = Some(template.len()).filter(|&len| len > 0 && check_size(len * instants.len()).is_ok())?;
-    let moments = Vec::from_iter(instants.iter().map(|&instant| Moment::new(rules.to_local(instant))));
-    let mut data = template.repeat(instants.len());
-    let pair = |number: u32| [b'0' + (number / 10) as u8, b'0' + (number % 10) as u8];
-    for (start, piece) in gaps {
-        for (text, moment) in data.chunks_exact_mut(len).zip(&moments) {
-            let gap = &mut text[start..];
-            match piece {
-                Piece::Number(field, width, _) => match (u32::try_from(moment.number(field)).ok()?, width) {
-                    (number @ ..100, 2) => gap[..2].copy_from_slice(&pair(number)),
-                    (number @ ..10_000, 4) => {
-                        gap[..4].copy_from_slice([pair(number / 100), pair(number % 100)].as_flattened())
-                    }
-                    _ => return None,
-                },
-                Piece::Name(field, _) => gap[..3].copy_from_slice(&moment.name(field).as_bytes()[..3]),
-                _ => gap[..2].copy_from_slice(moment.half_of_day()),
+    let len = Some(template.len()).filter(|&len| len > 0 && check_size(len * rows).is_ok())?;
+    let mut data = template.repeat(rows);
+    let pair = |number: u16| u16::from_le_bytes([b'0'; 2]) + number / 10 + (number % 10 << 8);
+    for (start, piece, numbers) in gaps {
+        let gaps = data[start..].chunks_mut(len);
+        match piece {
+            Piece::Number(_, 2, _) => {
+                fill(gaps, &map(numbers, move |number: i32| pair(number as u16)), u16::to_le_bytes)
             }
+            Piece::Number(..) => {
+                let four = move |number: i32| {
+                    u32::from(pair(number as u16 / 100)) | u32::from(pair(number as u16 % 100)) << 16
+                };
+                fill(gaps, &map(numbers, four), u32::to_le_bytes)
+            }
+            Piece::Name(field, _) => fill(gaps, numbers, |number| [0, 1, 2].map(|at| name(field, number)[at])),
+            _ => fill(gaps, numbers, half_of_day),
         }
     }
-    Some(Strings::from_ranges(Buffer::from_vec(data), (0..instants.len()).map(|row| row * len..(row + 1) * len)))
+    Some(Strings::from_ranges(Buffer::from_vec(data), (0..rows).map(|row| row * len..(row + 1) * len)))
+}
+
+fn fill<T: Copy, const N: usize>(gaps: ChunksMut<u8>, values: &[T], text: impl Fn(T) -> [u8; N]) {
+    gaps.zip(values).for_each(|(gap, &value)| gap[..N].copy_from_slice(&text(value)));
+}
+
+fn name(field: Field, number: i32) -> &'static [u8] {
+    let names = if field == Field::Month { &MONTH_NAMES[..] } else { &WEEKDAY_NAMES };
+    names[number as usize - 1].as_bytes()
+}
+
+fn half_of_day(hour: i32) -> [u8; 2] {
+    [if hour < 12 { b'A' } else { b'P' }, b'M']
 }
 
 #[inline]
@@ -138,51 +164,6 @@ fn write_padded(number: i64, width: usize, filler: u8, out: &mut Vec<u8>) {
     }
     out.extend(std::iter::repeat_n(filler, width.saturating_sub(number.max(1).ilog10() as usize + 1)));
     write_number(number, out);
-}
-
-struct Moment {
-    civil: Civil,
-    day: i64,
-}
-
-impl Moment {
-    #[inline]
-    fn new(local: i64) -> Self {
-        Self { civil: Civil::from_seconds(local), day: local.div_euclid(SECONDS_PER_DAY) }
-    }
-
-    fn name(&self, field: Field) -> &'static str {
-        let names = if field == Field::Month { &MONTH_NAMES[..] } else { &WEEKDAY_NAMES };
-        names[self.number(field) as usize - 1]
-    }
-
-    fn half_of_day(&self) -> &'static [u8; 2] {
-        if self.civil.hour < 12 { b"AM" } else { b"PM" }
-    }
-
-    #[inline(always)]
-    fn number(&self, field: Field) -> i64 {
-        let Civil { date, hour, minute, second } = self.civil;
-        match field {
-            Field::Century => i64::from(date.year) / 100,
-            Field::Year => date.year.into(),
-            Field::YearOfCentury => i64::from(date.year) % 100,
-            Field::WeekYear => week(self.day, ISO_MODE).0,
-            Field::WeekYearOfCentury => week(self.day, ISO_MODE).0 % 100,
-            Field::Quarter => (i64::from(date.month) + 2) / 3,
-            Field::Month => date.month.into(),
-            Field::Week => week(self.day, ISO_MODE).1,
-            Field::DayOfYear => day_of_year(self.day),
-            Field::Day => date.day.into(),
-            Field::Weekday => weekday(self.day) + 1,
-            Field::WeekdayFromSunday => weekday(self.day + 1),
-            Field::Hour { of: 24, from_zero: true } => hour.into(),
-            Field::Hour { of, from_zero: true } => i64::from(hour) % of,
-            Field::Hour { of, from_zero: false } => (i64::from(hour) + of - 1) % of + 1,
-            Field::Minute => minute.into(),
-            Field::Second => second.into(),
-        }
-    }
 }
 
 /// The named part of a date or time as text, with names for months and weekdays.

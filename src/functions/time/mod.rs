@@ -4,6 +4,7 @@ mod clock;
 pub mod compose;
 pub mod format;
 pub mod make;
+mod moments;
 pub mod of_day;
 pub mod parse;
 pub mod parts;

@@ -3,7 +3,7 @@
 use base::{Result, bail};
 use expr::Call;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Field {
     Century,
     Year,
@@ -39,6 +39,17 @@ pub enum Piece {
     Fraction(usize),
     Offset,
     ZoneName,
+}
+
+impl Piece {
+    /// The field that it is written from.
+    pub fn field(self) -> Option<Field> {
+        match self {
+            Self::Number(field, ..) | Self::Name(field, _) => Some(field),
+            Self::HalfOfDay => Some(HOUR_OF_DAY),
+            _ => None,
+        }
+    }
 }
 
 const HOUR_OF_DAY: Field = Field::Hour { of: 24, from_zero: true };

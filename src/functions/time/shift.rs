@@ -104,15 +104,22 @@ pub fn shift(moment: Expr, count: Expr, unit: IntervalUnit, is_backward: bool, z
     };
     let kernel = Kernel::new(result.clone(), move |args| {
         let column = args.flat(0);
-        if let (Some(step), Some(count)) = (even_step, args.constant(1)) {
-            let distance = count.values::<i64>()[0].wrapping_mul(step);
+        if let Some(step) = even_step {
             return Ok(with_width!(primitive, T => {
-                reinterpret(map(column.as_numbers().bits(), move |moment: T| moment.wrapping_add(distance as T)), primitive)
+                let moments = column.as_numbers().bits::<T>();
+                let moved = move |moment: T, count: i64| moment.wrapping_add((count as T).wrapping_mul(step as T));
+                reinterpret(match args.constant(1).map(|count| count.values()[0]) {
+                    Some(count) => map(moments, move |moment| moved(moment, count)),
+                    None => {
+                        let counts = &args.numbers(1)[..moments.len()];
+                        vectorize!(_ => collect(moments.len(), move |row| moved(moments[row], counts[row])))
+                    }
+                }, primitive)
             }));
         }
-        let mut moments = widen(args.flat(0));
+        let mut moments = widen(column);
         let steps = || args.numbers::<i64>(1).iter().map(|count| count.wrapping_mul(step));
-        // In days, or else in ticks.
+        // In days.
         let distances = match &distances {
             Some(distances) => distances.apply(clock.days(column)),
             None if unit.counts_months() => {
@@ -124,7 +131,7 @@ pub fn shift(moment: Expr, count: Expr, unit: IntervalUnit, is_backward: bool, z
         };
         let rows = moments.iter_mut().zip(distances);
         let rules = clock.rules;
-        match clock.per_second.filter(|_| unit >= IntervalUnit::Day) {
+        match clock.per_second {
             None => rows.for_each(|(moment, by)| *moment = moment.wrapping_add(by)),
             Some(_) if rules.fixed_offset().is_some() => rows
                 .for_each(|(ticks, days)| *ticks = ticks.wrapping_add(days.wrapping_mul(SECONDS_PER_DAY * per_second))),

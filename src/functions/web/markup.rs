@@ -14,12 +14,21 @@ const ENTITIES: [(u8, &str); 5] = [(b'<', "lt"), (b'>', "gt"), (b'&', "amp"), (b
 /// Example: `encodeXMLComponent('a < b')` gives `a &lt; b`.
 #[scalar(name = "encodeXMLComponent")]
 fn encode_xml_component(text: &[u8], out: &mut Vec<u8>) {
-    for &byte in text {
-        match ENTITIES.iter().find(|entity| entity.0 == byte) {
-            Some((_, name)) => out.extend(b"&".iter().chain(name.as_bytes()).chain(b";")),
-            None => out.push(byte),
+    let is_special = |byte: &u8| ENTITIES.iter().fold(false, |is_any, entity| is_any | (entity.0 == *byte));
+    let (blocks, rest) = text.as_chunks::<16>();
+    let append_each = |bytes: &[u8], out: &mut Vec<u8>| {
+        for &byte in bytes {
+            match ENTITIES.iter().find(|entity| entity.0 == byte) {
+                Some((_, name)) => out.extend(b"&".iter().chain(name.as_bytes()).chain(b";")),
+                None => out.push(byte),
+            }
         }
+    };
+    for block in blocks {
+        let has_special = block.iter().fold(false, |has_any, byte| has_any | is_special(byte));
+        if has_special { append_each(block, out) } else { out.extend_from_slice(block) }
     }
+    append_each(rest, out);
 }
 
 /// Undoes `encodeXMLComponent`, and replaces numbered entities too.

@@ -56,3 +56,83 @@ SETTINGS max_block_size = 1;
 --> 0
 SELECT geohashEncode(-180, -90), geohashEncode(180, 90), geohashEncode(0, 0, 3), geohashEncode(-1e-20, -1e-20, 3) FORMAT CSV;
 --> "000000000000","zzzzzzzzzzzz","s00","7zz"
+
+-- Numbers of every length are written.
+SELECT sum(cityHash64(toString(x), toString(-x), toString(toInt64(x)), toString(toDecimal64(x % 100000000000,
+    3) / 7), toString(x % 1000000 / 64), toString(toInt8(x))))
+FROM (SELECT bitShiftRight(intHash64(number), number % 64) x FROM numbers(9000));
+--> 3675518296056801548
+
+-- Bytes are spelled and read back.
+SELECT sum(cityHash64(hex(x), bin(toUInt16(x)), hex(toString(x)), unhex(toString(x)), hex(x / 3),
+    unhex(lower(hex(x))), hex(reinterpretAsUUID(toString(x))), hex(toIPv6(toIPv4(toUInt32(x))))))
+FROM (SELECT bitShiftRight(intHash64(number), number % 64) x FROM numbers(9000));
+--> 4520253298719435129
+
+-- Integers that floats can hold are divided exactly,
+SELECT sum(cityHash64(intDivOrZero(x, y), moduloOrZero(x, y), intDivOrZero(toInt32(x), toInt32(y)),
+    moduloOrZero(toUInt32(x), toUInt32(y))))
+FROM (SELECT bitShiftRight(intHash64(number), 13 + number % 50) x, bitShiftRight(intHash64(number + 9),
+    13 + number % 53) y FROM numbers(20000));
+--> 18398972780166785108
+-- also just below and at a multiple.
+SELECT sum(cityHash64(intDiv(x * y + y - 1, y), (x * y + y - 1) % y, intDiv(x * y, y)))
+FROM (SELECT bitShiftRight(intHash64(number), 15 + number % 49) x, toUInt64(1 + bitShiftRight(intHash64(number + 9),
+    toUInt8(63 - number % 49))) y FROM numbers(20000));
+--> 8070558476523264386
+
+-- Each field of a time is right in zones that change,
+SELECT sum(cityHash64(formatDateTime(t, '%F %T %a %b %I %p %j %V %G %y %C %e %l %u %w %Q', 'Europe/Berlin'),
+    formatDateTime(t, '%F %T %a %b %I %p', 'America/St_Johns'), toDayOfYear(t, 'America/New_York'), toMonday(t,
+    'Pacific/Apia'), t + number, addHours(t, -toInt64(number % 50)), addDays(toDate(t), number % 9)))
+FROM (SELECT number, toDateTime(1000000 + intHash32(number) % 1000000000) t FROM numbers(9000));
+--> 10822433457379106611
+-- and before 1970.
+SELECT sum(cityHash64(formatDateTime(t, '%F %T %f %a %h %z'), formatDateTime(toDate32(t), '%F %j')))
+FROM (SELECT toDateTime64(toInt64(intHash32(number)) - 2000000000, 3, 'UTC') t FROM numbers(3000));
+--> 8768389462750574829
+
+-- Floats are rounded in each direction.
+SELECT sum(cityHash64(round(x, 2), floor(x, 1), ceil(x), trunc(x, 3), round(x, -2), round(toFloat32(x), 1),
+    floor(toFloat32(x))))
+FROM (SELECT (toInt64(intHash32(number)) - 2000000000) / 8000 x FROM numbers(9000));
+--> 12434467642813662071
+
+-- Texts are padded, escaped, looked up and read.
+SELECT sum(cityHash64(leftPad(s, number % 20, '*'), rightPad(s, number % 17), encodeXMLComponent(concat(s, '<', s,
+    '&', s, s)), transform(number % 10, [2, 4], ['a', 'bb'], 'other'), hasAny([s, toString(number % 9)], ['1',
+    '22']), hasAll(['1', '2', '3'], [toString(number % 5), toString(number % 3)]), hasSubstr([number % 3,
+    number % 5, 1], [2, 1]), toInt64(s)))
+FROM (SELECT number, toString(intHash32(number) * (number % 3000)) s FROM numbers(9000));
+--> 10510826385663386895
+
+-- Numbers of 256 bits that are short, and those that are not.
+SELECT sum(cityHash64(toString(toInt256(x) * y), toString(toInt256(x) - y), toString(toUInt256(abs(x)) + 1)))
+FROM (SELECT bitShiftRight(toInt64(intHash64(number)), number % 64) x, toInt32(intHash32(number)) y
+    FROM numbers(9000));
+--> 7516820375895294368
+
+-- The searches of an ASOF join have lists of unlike lengths.
+SELECT sum(cityHash64(l.t, r.t))
+FROM (SELECT number % 50 k, intHash32(number) % 9000 t FROM numbers(5000)) l
+    ASOF LEFT JOIN (SELECT intHash32(number) % 60 % (1 + number % 45) k, intHash32(number + 7) % 9000 t
+    FROM numbers(9000)) r ON l.k = r.k AND l.t > r.t;
+--> 17155525084123938601
+
+-- Most keys are known, and are too many to guess from a small table.
+SELECT sum(cityHash64(k, s, c, u, d))
+FROM (SELECT intHash64(intHash32(number) % 10000) k, sum(number) s, count() c, uniqUpTo(30)(number % 41) u,
+    sum(DISTINCT number % 37) d FROM numbers(120000) GROUP BY k);
+--> 6850538120973785131
+
+-- A series has far more keys than its map.
+SELECT sum(cityHash64(mapPopulateSeries(map(0, 1, number % 50 + 1, 5))))
+FROM numbers(10000);
+--> 4675285387169511864
+
+-- A sample that is not full has all values, also after it has been saved and merged. A full one is near.
+SELECT quantilesMerge(0, 0.5, 1)(state) FROM (SELECT quantilesState(0, 0.5, 1)(number) AS state FROM numbers(8001) GROUP BY number % 3);
+--> [0,4000,8000]
+SELECT abs(quantileMerge(state) - 30000) < 1500
+FROM (SELECT quantileState(number) AS state FROM numbers(60000) GROUP BY number < 5000);
+--> 1

@@ -1,7 +1,7 @@
 //! Dunning's t-digest: neighbouring values are merged into centroids, which stay small towards both ends.
 
 use base::Result;
-use column::{DataType, Primitive, Value};
+use column::{DataType, Value};
 use expr::aggregate::AggregateCall;
 use expr::{Aggregate, State};
 
@@ -37,9 +37,9 @@ impl Digest {
     fn compress(&mut self) {
         const ERROR: f64 = 0.01;
         self.centroids.sort_unstable_by(|left, right| left.mean.total_cmp(&right.mean));
-        let total = self.total();
+        let share_of_one = self.total().recip();
         let mut before = 0.0;
-        let room = |middle: f64| 4.0 * ERROR * middle * (1.0 - middle / total);
+        let room = |middle: f64| 4.0 * ERROR * middle * (1.0 - middle * share_of_one);
         self.centroids.dedup_by(|next, held| {
             let weight = held.weight + next.weight;
             let fits = weight <= room(before + held.weight / 2.0).min(room(before + weight - next.weight / 2.0));
@@ -74,7 +74,7 @@ impl Digest {
 impl Sketch for Digest {
     fn add(&mut self, key: i128, weight: u64) {
         if weight > 0 {
-            self.push(Centroid { mean: Keys(Primitive::Float64).float(key), weight: weight as f64 });
+            self.push(Centroid { mean: Keys::of_float(key), weight: weight as f64 });
         }
     }
 

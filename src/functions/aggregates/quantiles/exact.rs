@@ -1,13 +1,14 @@
 //! Quantiles that are read off a list of the values, or of a sample of them.
 
+use base::mixing::mix;
 use base::{Result, bail};
 use column::{DataType, Mask, Native, Value, vectorize};
+use expr::Aggregate;
 use expr::aggregate::AggregateCall;
-use expr::{Aggregate, State};
 
 use super::runs::Runs;
-use super::{Keys, Request, Sketch};
-use base::mixing::mix;
+use super::sample::Sample;
+use super::{Keys, Request};
 
 /// The position among so many sorted values that a level stands for, from 0. A fraction lies between two values.
 type Rule = fn(f64, f64) -> f64;
@@ -121,58 +122,18 @@ pub(super) fn exclusive(call: &AggregateCall) -> Result<Aggregate> {
     of_all(request, DataType::FLOAT64, |level, count| level * (count + 1.0) - 1.0)
 }
 
-/// The values that drew the least random priorities. Any two such samples merge into a fair one.
-#[derive(Default, State)]
-struct Sample<const IS_DETERMINED: bool> {
-    /// Each priority with its key.
-    entries: Vec<(u64, i128)>,
-    /// How far below the greatest number a priority must be, since the sample was last cut back.
-    margin: u64,
-    seen: u64,
-}
-
-impl<const IS_DETERMINED: bool> Sample<IS_DETERMINED> {
-    const SIZE: usize = 8192;
-
-    #[inline(always)]
-    fn offer(&mut self, entry: (u64, i128)) {
-        if entry.0 <= !self.margin {
-            self.entries.push(entry);
-            if self.entries.len() >= 2 * Self::SIZE {
-                self.margin = !self.entries.select_nth_unstable(Self::SIZE).1.0;
-                self.entries.truncate(Self::SIZE);
-            }
-        }
-    }
-
-    fn keys(&self) -> Vec<i128> {
-        let mut entries = self.entries.clone();
-        if entries.len() > Self::SIZE {
-            entries.select_nth_unstable(Self::SIZE);
-        }
-        entries.into_iter().take(Self::SIZE).map(|entry| entry.1).collect()
-    }
-}
-
-impl<const IS_DETERMINED: bool> Sketch for Sample<IS_DETERMINED> {
-    #[inline(always)]
-    fn add(&mut self, key: i128, determinant: u64) {
-        self.seen = self.seen.wrapping_add(0x9e37_79b9_7f4a_7c15);
-        self.offer((mix(if IS_DETERMINED { determinant } else { self.seen ^ key as u64 }), key));
-    }
-
-    fn merge(&mut self, other: &Self) {
-        self.seen = self.seen.wrapping_add(other.seen);
-        other.entries.iter().for_each(|&entry| self.offer(entry));
-    }
-}
-
 fn of_sample<const IS_DETERMINED: bool>(call: &AggregateCall) -> Result<Aggregate> {
+    fn with_keys<K: Native + Ord, const IS_DETERMINED: bool>(request: Request) -> Result<Aggregate> {
+        let keys = request.keys;
+        request.bind(request.between(DataType::FLOAT64), move |sample: &Sample<K, IS_DETERMINED>, levels| {
+            read(std::iter::once(&sample.keys()[..]), levels, keys, from_first_to_last)
+        })
+    }
     let request = Request::new(call, 0)?;
-    let keys = request.keys;
-    request.bind(request.between(DataType::FLOAT64), move |sample: &Sample<IS_DETERMINED>, levels| {
-        read(std::iter::once(&sample.keys()[..]), levels, keys, from_first_to_last)
-    })
+    match request.keys.0.bytes() {
+        ..=8 => with_keys::<i64, IS_DETERMINED>(request),
+        _ => with_keys::<i128, IS_DETERMINED>(request),
+    }
 }
 
 pub(super) fn sampled(call: &AggregateCall) -> Result<Aggregate> {

@@ -4,6 +4,7 @@
 mod digest;
 mod exact;
 mod runs;
+mod sample;
 mod weighted;
 
 use base::{Result, bail};
@@ -77,11 +78,17 @@ impl Keys {
 
     fn value(self, key: i128) -> Value {
         match self.0 {
-            Primitive::Float32 | Primitive::Float64 => Value::Float(f64::from_bits(Self::flip(key as i64) as u64)),
+            Primitive::Float32 | Primitive::Float64 => Value::Float(Self::of_float(key)),
             Primitive::UInt64 => Value::Int(key.wrapping_sub(i64::MIN.into())),
             Primitive::UInt128 => Value::from((key ^ i128::MIN) as u128),
             _ => Value::Int(key),
         }
+    }
+
+    /// The float that a key of a float stands for.
+    #[inline(always)]
+    fn of_float(key: i128) -> f64 {
+        f64::from_bits(Self::flip(key as i64) as u64)
     }
 
     fn float(self, key: i128) -> f64 {
