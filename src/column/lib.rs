@@ -5,6 +5,7 @@
 //! [`Chunk`]s pairs each column with its type. Kernels that only move, compare, hash or sort values
 //! therefore need no type, and are written once for each layout.
 
+pub mod bfloat16;
 pub mod binary;
 mod builder;
 mod chunk;

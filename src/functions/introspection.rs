@@ -133,6 +133,7 @@ fn byte_size(call: &Call) -> Result<Kernel> {
         match (column, data_type) {
             (Column::Nullable(nullable), _) => 1 + size(&nullable.values, data_type.value_type(), row),
             (_, DataType::Number256(_)) => 32,
+            (_, DataType::BFloat16) => 2,
             (Column::Lists(lists), list) if let Some(element) = list.stored_element() => {
                 8 + lists.range(row).map(|at| size(&lists.values, element, at)).sum::<usize>()
             }

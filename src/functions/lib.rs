@@ -43,6 +43,7 @@ pub const FAMILIES: &[(&str, &[&[Function]])] = &[
     (
         "Numbers",
         &[
+            numbers::bfloat16::FUNCTIONS,
             numbers::bits::FUNCTIONS,
             numbers::colors::FUNCTIONS,
             numbers::distributions::FUNCTIONS,
@@ -204,7 +205,8 @@ const AGGREGATES: &[&[AggregateFunction]] = &[
 
 /// The rarer types keep their part of each function in one place.
 fn overload(call: &Call) -> Result<Option<Expr>> {
-    let mut overloads = [int256::overload, dynamic::overload, time::of_day::overload].into_iter();
+    let mut overloads =
+        [numbers::bfloat16::overload, int256::overload, dynamic::overload, time::of_day::overload].into_iter();
     overloads.find_map(|overload| overload(call).transpose()).transpose()
 }
 

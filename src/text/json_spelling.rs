@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use base::FormatSettings;
-use column::{Column, DataType, Lists, Number256, Primitive, Strings};
+use column::{Column, DataType, Lists, Number256, Strings};
 
 use super::{Printer, Style};
 
@@ -167,7 +167,7 @@ impl JsonSpelling {
                     );
                 })
             }
-            (DataType::Number(Primitive::Float32 | Primitive::Float64), _) => {
+            _ if data_type.is_float() => {
                 let plain = plain();
                 let is_quoted = self.quotes_64_bit_floats && *data_type == DataType::FLOAT64;
                 Printer::from_fn(move |row, out| {

@@ -84,6 +84,8 @@ pub(crate) fn in_reading_order(types: &[DataType]) -> impl Iterator<Item = &Data
         let own = match (data_type, int256::Exact::of(data_type)) {
             (DataType::Bool | DataType::Enum(_) | DataType::Uuid | DataType::Ipv4 | DataType::Ipv6, _) => [1, bytes, 0],
             (_, Some(exact)) => [2 + usize::from(exact.is_decimal), bytes, usize::from(!exact.is_signed)],
+            // It would take any number and lose most of its digits, so it comes even after `String`.
+            (DataType::BFloat16, _) => [8, 0, 0],
             _ if data_type.is_float() => [4, bytes, 0],
             _ if data_type.is_date_or_time() || data_type.is_clock() => [5, bytes, usize::from(!data_type.is_date())],
             (DataType::FixedString(length), _) => [6, *length as usize, 0],

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use arrow_buffer::MutableBuffer;
 use column::time::{SECONDS_PER_DAY, ZoneRules};
-use column::{ColumnBuilder, DataType, Native, Value, int256, power_of_ten, with_integer, with_primitive};
+use column::{ColumnBuilder, DataType, Native, Value, bfloat16, int256, power_of_ten, with_integer, with_primitive};
 use foldhash::fast::FixedState;
 
 use super::mixed::MixedReader;
@@ -270,6 +270,7 @@ fn simple(data_type: &DataType, mode: Mode) -> ReadValue {
                 by_name.get(text).copied().or_else(by_number).map(|number| T::from_i128(number.into()))
             }))
         }
+        DataType::BFloat16 => number(|text| parse_float(text).map(bfloat16::truncate)),
         DataType::FLOAT64 if mode == Mode::Inferred => number(|text| {
             let is_whole = |float: &f64| parse_exact::<i128>(text).is_none_or(|integer| *float as i128 == integer);
             parse_float_in_range(text).filter(|float| is_whole(float) && !has_leading_zero(text))

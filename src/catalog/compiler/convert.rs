@@ -32,7 +32,9 @@ fn first_lost(old: &Column, new: &Column, from: &DataType, to: &DataType) -> Opt
         let has_text = |&row: &usize| old.value(row).as_bytes().is_some_and(|text| !text.is_empty());
         return new.validity()?.not().ones().find(has_text);
     }
-    let (DataType::FLOAT64, DataType::FLOAT32) = (from.value_type().plain(), to.value_type().plain()) else {
+    let (DataType::FLOAT64, DataType::FLOAT32 | DataType::BFloat16) =
+        (from.value_type().plain(), to.value_type().plain())
+    else {
         return None;
     };
     let (old, new) = (old.without_nulls(), new.without_nulls());

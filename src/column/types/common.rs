@@ -109,6 +109,10 @@ fn find(types: &[&DataType]) -> Option<DataType> {
         decimals(&types)
     } else if all(|data_type| matches!(*data_type, DataType::Bool | DataType::UINT8)) {
         Some(first.clone())
+    } else if all(|data_type| matches!(*data_type, DataType::BFloat16 | DataType::Bool | DataType::UINT8))
+        || all(|data_type| matches!(*data_type, DataType::BFloat16 | DataType::INT8))
+    {
+        Some(DataType::BFloat16)
     } else if all(|data_type| data_type.is_number() || matches!(data_type, DataType::Enum(_) | DataType::Ipv4)) {
         numbers(types.iter().filter_map(|data_type| data_type.primitive())).map(DataType::Number)
     } else {

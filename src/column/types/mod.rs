@@ -24,6 +24,8 @@ pub enum DataType {
     Nothing,
     Bool,
     Number(Primitive),
+    /// A float with 8 significant bits, as `f32`; see [`crate::bfloat16`].
+    BFloat16,
     /// An integer, divided by ten to the power of `scale`.
     Decimal {
         precision: u8,
@@ -244,7 +246,7 @@ impl DataType {
     }
 
     pub fn is_float(&self) -> bool {
-        matches!(self, Self::Number(primitive) if primitive.is_float())
+        matches!(self, Self::BFloat16 | Self::Number(Primitive::Float32 | Primitive::Float64))
     }
 
     pub fn is_decimal(&self) -> bool {
@@ -252,7 +254,7 @@ impl DataType {
     }
 
     pub fn is_number(&self) -> bool {
-        matches!(self, Self::Bool | Self::Number(_) | Self::Decimal { .. })
+        matches!(self, Self::Bool | Self::Number(_) | Self::BFloat16 | Self::Decimal { .. })
     }
 
     pub fn is_string(&self) -> bool {
@@ -297,10 +299,16 @@ impl DataType {
         if let Self::Tuple(tuple) = self { &tuple.types } else { &[] }
     }
 
+    /// The bytes that ClickHouse has for a value with a [primitive](Self::primitive).
+    pub fn width(&self) -> Option<usize> {
+        if *self.unwrapped() == Self::BFloat16 { Some(2) } else { self.primitive().map(Primitive::bytes) }
+    }
+
     /// What a value of fixed width is stored as.
     pub fn primitive(&self) -> Option<Primitive> {
         Some(match self.unwrapped() {
             Self::Number(primitive) => *primitive,
+            Self::BFloat16 => Primitive::Float32,
             Self::Nothing | Self::Bool => Primitive::UInt8,
             Self::Date => Primitive::UInt16,
             Self::Date32 | Self::Time | Self::Decimal { precision: ..=9, .. } => Primitive::Int32,

@@ -28,6 +28,7 @@ impl Display for Name<'_> {
                 write!(out, "{:?}", self.data_type)
             }
             DataType::Number(primitive) => write!(out, "{primitive:?}"),
+            DataType::BFloat16 => out.write_str("BFloat16"),
             DataType::Number256(Number256::Int) => out.write_str("Int256"),
             DataType::Number256(Number256::UInt) => out.write_str("UInt256"),
             DataType::Decimal { precision, scale } | DataType::Number256(Number256::Decimal { precision, scale }) => {
@@ -132,7 +133,7 @@ pub(super) fn parameter(value: &Value, data_type: &DataType) -> String {
         Value::Bytes(bytes) => write_quoted(bytes, b'\'', &mut text),
         Value::Float(number) => {
             match data_type {
-                DataType::Number(Primitive::Float32) => write_float(*number as f32, &mut text),
+                DataType::Number(Primitive::Float32) | DataType::BFloat16 => write_float(*number as f32, &mut text),
                 _ => write_float(*number, &mut text),
             }
             // A whole float ends in a point, or it would be read back as an integer.

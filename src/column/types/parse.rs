@@ -55,11 +55,11 @@ const ALIASES: &[(&str, &str)] = &[
 /// Words that continue a name, as in `INT UNSIGNED` or `NATIONAL CHAR VARYING`.
 const SUFFIXES: &[&str] = &["SIGNED", "UNSIGNED", "PRECISION", "VARYING", "LARGE", "OBJECT"];
 
-const NOT_BUILT: &str = "BFloat16 Object QBit";
+const NOT_BUILT: &str = "Object QBit";
 
 const FAMILIES: &str = "Bool String FixedString Decimal Date Date32 DateTime DateTime64 UUID IPv4 IPv6 Enum8 Enum16 \
     Nullable LowCardinality Array Tuple Map Nested Time Time64 Int256 UInt256 Variant Dynamic JSON \
-    Point MultiPoint LineString MultiLineString Ring Polygon MultiPolygon Geometry";
+    Point MultiPoint LineString MultiLineString Ring Polygon MultiPolygon Geometry BFloat16";
 
 impl DataType {
     /// Reads a name such as `Array(Nullable(UInt8))` or `VARCHAR(20)`.
@@ -387,6 +387,7 @@ fn simple(family: &str, arguments: &[Scalar]) -> Result<DataType> {
         ("String", _) => DataType::String,
         ("Nothing", []) => DataType::Nothing,
         ("Bool", []) => DataType::Bool,
+        ("BFloat16", []) => DataType::BFloat16,
         ("Date", []) => DataType::Date,
         ("Date32", []) => DataType::Date32,
         ("Int256", []) => DataType::Number256(Number256::Int),

@@ -147,7 +147,7 @@ impl AggregateCall<'_> {
 
 fn bind(call: &AggregateCall) -> Result<Aggregate> {
     let aggregate = match (call.registry.aggregate(call.name()), split(call.name())) {
-        (Some(function), _) => bind_function(function, call)?,
+        (Some(function), _) => bind_function(function, call)?.truncating_bfloat16(),
         (None, Some((inner, _, combinator))) => combinator(call, inner)?,
         (None, None) => return Err(call.registry.unknown(call.name())),
     };

@@ -56,6 +56,15 @@ impl Aggregate {
         self.mapped(result, move |results| Ok(cast::cast(results, &from, &to, CastMode::Plain)?.into_flat()))
     }
 
+    /// An accumulator computes a `BFloat16` as it would a `Float32`.
+    pub(super) fn truncating_bfloat16(self) -> Self {
+        if !self.result.holds_bfloat16() {
+            return self;
+        }
+        let result = self.result.clone();
+        self.mapped(result.clone(), move |results| Ok(column::bfloat16::truncate_column(results, &result)))
+    }
+
     /// Gives the result another type of the same layout, such as a tuple with names.
     pub fn typed(self, result: DataType) -> Self {
         Self { result, ..self }

@@ -189,6 +189,12 @@ fn convert(column: &Column, from: &DataType, to: &DataType, exact: bool) -> Resu
             convert(&keys.with_values(entries), &zipped, &DataType::Map(entry.clone()), exact)?
         }
         (_, DataType::Json(_)) => dynamic::to_json(column, from, to)?,
+        (_, DataType::BFloat16) if from.primitive().is_some() || from.is_256_bit() => {
+            // As with other floats, a decimal need not come out exactly.
+            let must_stay = exact && from.scale() == 0 && !from.is_decimal();
+            convert(column, from, &DataType::FLOAT32, exact)?
+                .then(|floats| Ok(number::to_bfloat16(floats, must_stay)))?
+        }
         (DataType::Number256(_), _) | (_, DataType::Number256(_)) => int256::convert(column, from, to, exact)?,
         _ if from.primitive().is_none() || to.primitive().is_none() => return Err(impossible(from, to)),
         _ if to.is_clock() => time::to_clock(column, from, to, exact)?,

@@ -2,7 +2,7 @@
 
 use base::Result;
 use column::kernels::{Comparison, compare};
-use column::{Column, DataType, Mask, Native, Primitive, power_of_ten, with_integer, with_primitive};
+use column::{Column, DataType, Mask, Native, Primitive, bfloat16, power_of_ten, with_integer, with_primitive};
 
 use super::{Converted, impossible};
 
@@ -54,6 +54,16 @@ pub(super) fn convert(column: &Column, from: &DataType, to: &DataType, exact: bo
         }
         _ => checked(column, target, exact),
     })
+}
+
+/// Truncates `Float32` values. If `exact`, those that change count as failed.
+pub(super) fn to_bfloat16(floats: &Column, exact: bool) -> Converted {
+    let values = bfloat16::truncate_column(floats, &DataType::BFloat16);
+    if !exact {
+        return values.into();
+    }
+    let changed = floats.values::<f32>().iter().map(|&float| !float.is_nan() && bfloat16::truncate(float) != float);
+    Converted::partly(values, changed.collect())
 }
 
 /// Whether every value of an integer or decimal type fits into a decimal type.

@@ -63,7 +63,7 @@ fn are_alike(left: &[DataType], right: &[DataType]) -> bool {
         (DataType::Number256(Number256::Decimal { .. }), DataType::Number256(Number256::Decimal { .. })) => {
             left.scale() == right.scale()
         }
-        (DataType::Enum(_), _) | (_, DataType::Enum(_)) => left == right,
+        (DataType::Enum(_) | DataType::BFloat16, _) | (_, DataType::Enum(_) | DataType::BFloat16) => left == right,
         _ => {
             left == right
                 || left.primitive().is_some() && (left.primitive(), left.scale()) == (right.primitive(), right.scale())

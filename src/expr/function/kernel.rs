@@ -7,7 +7,7 @@ use base::{Result, bail};
 use column::Locale;
 use column::kernels::interleave;
 use column::time::Zone;
-use column::{Column, DataType, Lists, Mask, Native, Strings, Tuples};
+use column::{Column, DataType, Lists, Mask, Native, Strings, Tuples, bfloat16};
 
 use crate::{Expr, Instruction, Operation};
 
@@ -155,7 +155,8 @@ impl Kernel {
         let _zone = self.zone.pin();
         let result = (self.body)(&Args::new(columns, rows))?;
         debug_assert_eq!(result.len(), rows);
-        Ok(result)
+        // A body computes a `BFloat16` as it would a `Float32`.
+        Ok(if self.result.holds_bfloat16() { bfloat16::truncate_column(&result, &self.result) } else { result })
     }
 }
 

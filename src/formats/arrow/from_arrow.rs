@@ -9,9 +9,11 @@ use base::memory::Share;
 use base::{Result, bail, error};
 use column::time::{IntervalUnit, SECONDS_PER_DAY, Zone};
 use column::{
-    Column, ColumnBuilder, DataType, Lists, Mask, Numbers, Primitive, Strings, int256, kernels, mixed, with_integer,
+    Column, ColumnBuilder, DataType, Lists, Mask, Numbers, Primitive, Strings, bfloat16, int256, kernels, mixed,
+    with_integer,
 };
 
+use super::to_arrow::OPAQUE_EXTENSION;
 use crate::interchange::{beyond_nanoseconds, from_int96, unique_names, wall_clock_zone, within_calendar};
 
 /// `refine` has the last word on each type that is not nested, in order.
@@ -49,6 +51,12 @@ pub(crate) fn data_type(
             DataType::variant(types.iter().flat_map(held)).unwrap_or(DataType::Nothing)
         }
         Arrow::FixedSizeBinary(16) if field.extension_type_name() == Some("arrow.uuid") => refine(DataType::Uuid),
+        Arrow::Binary
+            if field.extension_type_name() == Some(OPAQUE_EXTENSION)
+                && field.extension_type_metadata() == Some("BFloat16") =>
+        {
+            refine(DataType::BFloat16)
+        }
         simple => refine(simple_type(simple)),
     };
     if field.is_nullable() || data_type.is_nothing() { data_type.nullable() } else { data_type }
@@ -106,6 +114,12 @@ pub(crate) fn from_fixed_bytes(strings: Strings, data_type: &DataType) -> Option
         strings.iter().for_each(|bytes| int256::push(kind.read_bytes(bytes), &mut numbers));
         return Some(numbers.finish());
     }
+    if *data_type == DataType::BFloat16 {
+        // A NULL has no bytes.
+        let bits =
+            |bytes: &[u8]| if bytes.is_empty() { Some(0) } else { bytes.try_into().ok().map(u16::from_le_bytes) };
+        return strings.iter().map(|bytes| bits(bytes).map(bfloat16::from_bits)).collect();
+    }
     let Some(primitive) = data_type.primitive() else { return Some(strings.into()) };
     let numbers = strings.iter().map(|bytes| number_from_bytes(bytes, data_type));
     with_integer!(primitive, T => numbers.map(|number| number.map(|number| number as T)).collect())
@@ -151,6 +165,9 @@ fn values(array: &dyn Array, data_type: &DataType) -> Result<Column> {
         (Arrow::Float16, _) => array.as_primitive::<Float16Type>().values().iter().map(|half| half.to_f32()).collect(),
         (Arrow::Utf8, _) => between(array.as_string::<i32>().values(), array.as_string::<i32>().value_offsets())?,
         (Arrow::LargeUtf8, _) => between(array.as_string::<i64>().values(), array.as_string::<i64>().value_offsets())?,
+        (Arrow::Binary, DataType::BFloat16) => {
+            fixed(array.as_binary::<i32>().iter().map(Option::unwrap_or_default).collect())?
+        }
         (Arrow::Binary, _) => between(array.as_binary::<i32>().values(), array.as_binary::<i32>().value_offsets())?,
         (Arrow::LargeBinary, _) => {
             between(array.as_binary::<i64>().values(), array.as_binary::<i64>().value_offsets())?

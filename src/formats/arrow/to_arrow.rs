@@ -8,10 +8,15 @@ use arrow_array::*;
 use arrow_buffer::{BooleanBuffer, Buffer, NullBuffer, OffsetBuffer, ScalarBuffer, i256};
 use arrow_schema::{ArrowError, Field, Fields, Schema, SchemaRef};
 use column::time::{IntervalUnit, Zone};
-use column::{Chunk, Column, DataType, Mask, Native, Number256, Primitive, int256, power_of_ten, with_integer};
+use column::{
+    Chunk, Column, DataType, Mask, Native, Number256, Primitive, bfloat16, int256, power_of_ten, with_integer,
+};
 use text::{Printer, Style};
 
 use crate::interchange::{TYPES_KEY, noted_types};
+
+/// ClickHouse's extension type for the bytes of values that Arrow has no type for. Its metadata is their type's name.
+pub(super) const OPAQUE_EXTENSION: &str = "clickhouse.opaque";
 
 pub(crate) fn schema(header: &[column::Field], target: Target) -> Result<SchemaRef, ArrowError> {
     let mut fields = Vec::new();
@@ -34,9 +39,13 @@ pub(crate) fn batch(
 }
 
 fn field(name: &str, data_type: &DataType, array: &ArrayRef) -> Field {
-    let is_uuid = *data_type.value_type() == DataType::Uuid;
-    let extension = is_uuid.then(|| ("ARROW:extension:name".to_owned(), "arrow.uuid".to_owned()));
-    let metadata = HashMap::from_iter(extension);
+    let extension: &[(&str, &str)] = match (data_type.value_type(), array.data_type()) {
+        (DataType::Uuid, _) => &[("name", "arrow.uuid")],
+        (DataType::BFloat16, arrow_schema::DataType::Binary) => &[("name", OPAQUE_EXTENSION), ("metadata", "BFloat16")],
+        _ => &[],
+    };
+    let entries = extension.iter().map(|&(key, value)| (format!("ARROW:extension:{key}"), value.to_owned()));
+    let metadata = HashMap::<_, _>::from_iter(entries);
     Field::new(name, array.data_type().clone(), data_type.value_type().is_nothing() || data_type.is_nullable())
         .with_metadata(metadata)
 }
@@ -129,6 +138,9 @@ fn to_arrow(data_type: &DataType, column: &Column, target: Target) -> Result<Arr
                 ),
                 (_, integers) => Arc::new(FixedSizeBinaryArray::try_new(32, Buffer::from_vec(integers), nulls)?),
             }
+        }
+        DataType::BFloat16 if target != Target::Parquet => {
+            strings(bfloat16::pack(column).as_numbers().buffer().chunks(2), nulls, Target::IpcBytes)?
         }
         DataType::Json(_) => {
             let printer = Printer::new(data_type, column, Style::Raw);

@@ -70,7 +70,9 @@ impl StateForm {
         let types = Vec::from_iter(arguments.iter().map(|argument| argument.value_type().clone()));
         let is_plain = |given: &DataType| {
             !given.holds(&|part| {
-                part.is_dynamically_typed() || part.is_256_bit() || matches!(part, DataType::AggregateFunction(_))
+                part.is_dynamically_typed()
+                    || part.is_256_bit()
+                    || matches!(part, DataType::BFloat16 | DataType::AggregateFunction(_))
             })
         };
         let body = Body::of(name, &types).filter(|_| types.iter().all(is_plain))?;

@@ -9,7 +9,7 @@ use column::{DataType, JsonType, Mixed, Number256, Primitive};
 use super::{Decoder, deeper};
 
 /// The types that are just their code. `Nothing` stands for NULL.
-static SIMPLE: [(u8, DataType); 24] = [
+static SIMPLE: [(u8, DataType); 25] = [
     (0x15, DataType::String),
     (0x0a, DataType::INT64),
     (0x0e, DataType::FLOAT64),
@@ -33,6 +33,7 @@ static SIMPLE: [(u8, DataType); 24] = [
     (0x1d, DataType::Uuid),
     (0x28, DataType::Ipv4),
     (0x29, DataType::Ipv6),
+    (0x31, DataType::BFloat16),
     (0x32, DataType::Time),
 ];
 

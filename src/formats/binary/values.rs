@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 
 use base::{Result, bail};
-use column::{ColumnBuilder, DataType, JsonType, Value, int256, mixed};
+use column::{ColumnBuilder, DataType, JsonType, Value, bfloat16, int256, mixed};
 use text::json::{Extractor, Members};
 
 use super::{DYNAMIC, Decoder, alternative, check_held_type, deeper};
@@ -45,6 +45,9 @@ impl ValueReader {
             }
             ColumnBuilder::Numbers(_, buffer) if *data_type == DataType::Ipv6 => {
                 buffer.push(bytemuck::pod_read_unaligned::<u128>(decoder.bytes(16)?).swap_bytes());
+            }
+            ColumnBuilder::Numbers(_, buffer) if *data_type == DataType::BFloat16 => {
+                buffer.push(bfloat16::from_bits(bytemuck::pod_read_unaligned(decoder.bytes(2)?)));
             }
             ColumnBuilder::Numbers(primitive, buffer) => {
                 buffer.extend_from_slice(decoder.bytes(primitive.bytes() as u64)?)

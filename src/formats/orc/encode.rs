@@ -19,7 +19,7 @@ pub(super) fn kind_of(data_type: &DataType) -> Result<Kind> {
         DataType::Number(Primitive::UInt32 | Primitive::Int64 | Primitive::UInt64) | DataType::Interval(_) => {
             Kind::Long
         }
-        DataType::Number(Primitive::Float32) => Kind::Float,
+        DataType::Number(Primitive::Float32) | DataType::BFloat16 => Kind::Float,
         DataType::Number(Primitive::Float64) => Kind::Double,
         DataType::Decimal { .. } => Kind::Decimal,
         DataType::Date | DataType::Date32 => Kind::Date,

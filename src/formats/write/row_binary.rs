@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use base::FormatSettings;
 use column::binary::{write_bytes, write_value, write_varint};
-use column::{Column, DataType, Header, JsonType, Strings, int256, objects};
+use column::{Column, DataType, Header, JsonType, Strings, bfloat16, int256, objects};
 use text::{Printer, Style};
 
 use super::layouts::heading_rows;
@@ -82,6 +82,9 @@ pub(crate) fn binary_cell<'a>(data_type: &'a DataType, column: &'a Column, objec
                 Printer::from_fn(|row, out| out.extend_from_slice(strings.get(row)))
             }
             (DataType::Ipv6, _) => Printer::from_fn(|row, out| out.extend(column.values::<u128>()[row].to_be_bytes())),
+            (DataType::BFloat16, _) => {
+                Printer::from_fn(|row, out| out.extend(bfloat16::to_bits(column.values()[row]).to_le_bytes()))
+            }
             (_, Column::Lists(lists)) => {
                 let elements = binary_cell(data_type.element().unwrap_or(data_type), &lists.values, objects_are_text);
                 Printer::from_fn(move |row, out| {

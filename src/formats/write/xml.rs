@@ -104,7 +104,7 @@ pub(super) fn cell<'a>(data_type: &'a DataType, column: &'a Column) -> Printer<'
         (DataType::Tuple(_), _) => tagged("tuple", fields(std::iter::repeat("elem"), data_type, column)),
         _ if data_type.is_mixed() => Printer::mixed(column, cell),
         (DataType::String, Column::Strings(strings)) => Printer::from_fn(|row, out| write_text(strings.get(row), out)),
-        (DataType::Number(_), _) => Printer::new(data_type, column, Style::Raw),
+        (DataType::Number(_) | DataType::BFloat16, _) => Printer::new(data_type, column, Style::Raw),
         _ => {
             let plain = Printer::new(data_type, column, Style::Raw);
             Printer::from_fn(move |row, out| write_text(&plain.text(row), out))

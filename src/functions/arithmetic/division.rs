@@ -90,7 +90,10 @@ fn divide(call: &Call, part: Part, or_zero: bool) -> Result<Expr> {
         _ => DataType::Number(working_integer(left, right, call.constant(1).and_then(|value| value.as_int()))),
     };
     let result = match part {
-        Part::Quotient => DataType::Number(Primitive::integer(left.is_signed() || right.is_signed(), left.bytes())),
+        Part::Quotient => {
+            let bytes = left_type.width().unwrap_or(left.bytes());
+            DataType::Number(Primitive::integer(left.is_signed() || right.is_signed(), bytes))
+        }
         _ if has_float => DataType::FLOAT64,
         _ if has_decimal => decimal::result_type(left_type, right_type, working.scale())?,
         Part::Remainder if left.is_signed() => DataType::Number(Primitive::integer(true, next_width(right.bytes()))),

@@ -101,7 +101,10 @@ fn apply(call: &Call, operator: Operator) -> Result<Expr> {
         let result = Primitive::integer(is_signed, next_width(left_primitive.bytes().max(right_primitive.bytes())));
         integers(operator, result, DataType::Number(result))
     };
-    kernel.bind(call.name(), call.arguments().to_vec())
+    let result = kernel.bind(call.name(), call.arguments().to_vec())?;
+    // Floats widen as integers do, which only a `BFloat16` is narrow enough to show.
+    let is_narrow = has_float && operator != Operator::Divide && left.width().max(right.width()) == Some(2);
+    if is_narrow { crate::conversion::convert(result, &DataType::FLOAT32) } else { Ok(result) }
 }
 
 /// The sum of two states of an aggregate function merges them, and a multiple merges one with itself.

@@ -26,7 +26,7 @@ macro_rules! metrics {
             $(crate::table::rewrite(
                 concat!($name, "Normalize"),
                 concat!("Divides a vector by its `", $name, "Norm`.\nExample: `", $name, "Normalize((0, 2)", $more, ")` gives `", $normalized, "`."),
-                |call| call.invoke("divide", [call.argument(0)?, call.forward(concat!($name, "Norm"))?]),
+                |call| normalize(call, call.forward(concat!($name, "Norm"))?),
             ).aliases(concat!("normalize", $name)),)?
         )+];
     };
@@ -140,18 +140,28 @@ fn measure(call: &Call, metric: Metric, count: usize) -> Result<Expr> {
         }
     }
     // A wider copy of many long vectors would cost more than measuring them.
-    let are_narrow = coordinates.len() == count && coordinates.iter().all(|given| **given == DataType::FLOAT32);
+    let is_narrow = |given: &DataType| matches!(*given, DataType::FLOAT32 | DataType::BFloat16);
+    let are_narrow = coordinates.len() == count && coordinates.iter().copied().all(is_narrow);
     let kernel = Kernel::new(DataType::FLOAT64, move |args| match are_narrow {
         true => metric.of_rows::<f32>(args, count, power),
         false => metric.of_rows::<f64>(args, count, power),
     });
     let vectors = DataType::array(if are_narrow { DataType::FLOAT32 } else { DataType::FLOAT64 });
     let measured = kernel.casting(vec![vectors; count]).bind(call.name(), arguments)?;
-    if common_type(coordinates).is_ok_and(|common| common == DataType::FLOAT32) {
+    // The product of a `BFloat16` and a `Float32` is a `Float64`.
+    let is_widened = metric == Metric::Product && are_narrow && coordinates[0] != coordinates[1];
+    if !is_widened && common_type(coordinates).is_ok_and(|common| is_narrow(&common)) {
         convert(measured, &DataType::FLOAT32)
     } else {
         Ok(measured)
     }
+}
+
+/// An array whose norm is a `Float32` gets elements of that type.
+fn normalize(call: &Call, norm: Expr) -> Result<Expr> {
+    let is_narrow = call.types()[0].element().is_some() && *norm.data_type() == DataType::FLOAT32;
+    let normalized = call.invoke("divide", [call.argument(0)?, norm])?;
+    if is_narrow { convert(normalized, &DataType::array(DataType::FLOAT32)) } else { Ok(normalized) }
 }
 
 /// One minus the cosine of the angle between two vectors.

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use base::{Result, bail, error};
 use column::simd::collect;
-use column::{Buffer, DataType, Strings, with_width};
+use column::{Buffer, DataType, Strings, bfloat16, with_width};
 use data_encoding::{BASE32, BASE32_NOPAD_NOCASE, BASE64, BASE64URL_NOPAD, Encoding};
 use expr::function::limits::check_size;
 use expr::function::row::{Output, Parameter, write_texts};
@@ -124,7 +124,7 @@ fn spell(call: &Call, width: usize, digits_of: fn(&[u8]) -> Buffer) -> Result<Ke
         })?
         .clone();
     Ok(Kernel::new(DataType::String, move |args| {
-        let column = args.flat(0);
+        let column = if given == DataType::BFloat16 { &bfloat16::pack(args.flat(0)) } else { args.flat(0) };
         let mut bytes = Vec::new();
         let mut ranges = Vec::with_capacity(args.rows());
         if given.primitive().is_none() || given.is_float() || given.is_decimal() {

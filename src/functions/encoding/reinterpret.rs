@@ -1,7 +1,7 @@
 //! Reading the bytes of a value, as they lie in memory, as another type.
 
 use base::{Result, bail};
-use column::{Column, ColumnBuilder, DataType, Numbers, Strings, int256};
+use column::{Column, ColumnBuilder, DataType, Numbers, Strings, bfloat16, int256};
 use expr::cast::unpadded;
 use expr::function::limits::check_size;
 use expr::{Call, Function, Kernel, scalar};
@@ -21,7 +21,7 @@ macro_rules! named {
 named! {
     "UInt8" "'a'" "97", "UInt16" "'a'" "97", "UInt32" "'a'" "97", "UInt64" "'a'" "97", "UInt128" "'a'" "97",
     "Int8" "255" "-1", "Int16" "255" "255", "Int32" "255" "255", "Int64" "255" "255", "Int128" "255" "255",
-    "UInt256" "'a'" "97", "Int256" "255" "255",
+    "UInt256" "'a'" "97", "Int256" "255" "255", "BFloat16" "16256" "1",
     "Float32" "1065353216" "1", "Float64" "4607182418800017408" "1", "String" "26984" "hi", "Date" "'a'" "1970-04-08",
     "DateTime" "'a'" "1970-01-01 00:01:37", "UUID" "1" "00000000-0000-0001-0000-000000000000"
 }
@@ -40,12 +40,16 @@ pub fn stored_bytes(column: &Column, row: usize) -> &[u8] {
     &numbers.buffer()[range.start * width..range.end * width]
 }
 
-/// A column in ClickHouse's layout, which differs from ours for IPv6 addresses and numbers of 256 bits.
+/// A column in ClickHouse's layout, which differs from ours for IPv6 addresses, `BFloat16` and numbers of 256 bits.
 pub fn in_memory_order(column: &Column, data_type: &DataType) -> Column {
     match data_type {
         DataType::Ipv6 => column.values::<u128>().iter().map(|address| address.swap_bytes()).collect(),
         DataType::Number256(_) => {
             Strings::from_iter((0..column.len()).map(|row| int256::to_bytes(int256::get(column, row)))).into()
+        }
+        DataType::BFloat16 => bfloat16::pack(column),
+        DataType::Array(element) if **element == DataType::BFloat16 => {
+            column.as_lists().with_values(bfloat16::pack(&column.as_lists().values))
         }
         _ => column.clone(),
     }
@@ -75,13 +79,20 @@ fn read_as(call: &Call, to: DataType) -> Result<Kernel> {
             bytes
         };
         Ok(match (&to, to.element().unwrap_or(&to).primitive()) {
-            (DataType::Array(_), Some(element)) => {
-                if rows.clone().any(|bytes| !bytes.len().is_multiple_of(element.bytes())) {
-                    bail!(BadArguments, "the bytes are not a whole number of {element:?} values");
+            (DataType::Array(element), Some(primitive)) => {
+                let width = element.width().unwrap_or(primitive.bytes());
+                if rows.clone().any(|bytes| !bytes.len().is_multiple_of(width)) {
+                    bail!(BadArguments, "the bytes are not a whole number of {element} values");
                 }
-                let offsets = offsets_of(rows.clone().map(|bytes| bytes.len() / element.bytes()))?;
-                Column::lists(offsets, Numbers::from_bytes(element, &Vec::from_iter(rows).concat()).into())
+                let offsets = offsets_of(rows.clone().map(|bytes| bytes.len() / width))?;
+                let bytes = Vec::from_iter(rows).concat();
+                let elements = match **element {
+                    DataType::BFloat16 => bfloat16::from_bytes(&bytes),
+                    _ => Numbers::from_bytes(primitive, &bytes).into(),
+                };
+                Column::lists(offsets, elements)
             }
+            (DataType::BFloat16, _) => bfloat16::from_bytes(&fitted(2)),
             (_, Some(primitive)) => {
                 in_memory_order(&Numbers::from_bytes(primitive, &fitted(primitive.bytes())).into(), &to)
             }
@@ -113,10 +124,10 @@ fn reinterpret_as_named(call: &Call) -> Result<Kernel> {
 #[scalar]
 fn reinterpret_as_fixed_string(call: &Call) -> Result<Kernel> {
     call.expect_count(1..=1)?;
-    match (&call.types()[0], call.types()[0].primitive()) {
+    match (&call.types()[0], call.types()[0].width()) {
         (fixed @ DataType::FixedString(_), _) => read_as(call, fixed.clone()),
         (DataType::Number256(_), _) => read_as(call, DataType::FixedString(32)),
-        (_, Some(primitive)) => read_as(call, DataType::FixedString(primitive.bytes() as u32)),
+        (_, Some(width)) => read_as(call, DataType::FixedString(width as u32)),
         _ => Err(call.wrong_type(0, "of a fixed width")),
     }
 }

@@ -197,7 +197,7 @@ impl Hash {
                 if self.mixes_numbers
                     && !(data_type.is_decimal()
                         || data_type.is_clock()
-                        || matches!(data_type, DataType::DateTime64(..)))
+                        || matches!(data_type, DataType::DateTime64(..) | DataType::BFloat16))
                     && numbers.primitive().bytes() <= 8 =>
             {
                 with_width!(numbers.primitive(), T => map(numbers.bits::<T>(), |bits| int_hash64(bits.to_i128() as u64).into()))

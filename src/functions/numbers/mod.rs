@@ -1,5 +1,6 @@
 //! Functions of numbers, beside the operators.
 
+pub mod bfloat16;
 pub mod bits;
 pub mod colors;
 pub mod distributions;

@@ -64,6 +64,10 @@ impl Binder<'_> {
         if !data_type.value_type().is_number() && !data_type.value_type().is_date_or_time() {
             bail!(InvalidWithFillExpression, "WITH FILL needs numbers, dates or times, not {data_type}");
         }
+        // Truncating each step would bend the grid, and end it where a step is too small to show.
+        if data_type.holds_bfloat16() {
+            bail!(NotImplemented, "WITH FILL is not implemented for {data_type}; convert the key to Float32");
+        }
         let mut constant = |written: &Option<ast::Expr>| {
             written.as_ref().map(|written| self.constant(written, "an argument of WITH FILL")).transpose()
         };

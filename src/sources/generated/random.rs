@@ -3,7 +3,7 @@
 use base::{Result, bail};
 use column::{
     Chunk, Column, ColumnBuilder, DataType, Header, Mask, Native, Number256, Numbers, Scalar, Sequence, Strings, Value,
-    int256, with_primitive,
+    bfloat16, int256, with_primitive,
 };
 use fastrand::Rng;
 use pipeline::{Pipe, ReadProgress, Source};
@@ -70,6 +70,7 @@ impl Random {
         };
         Ok(match data_type.unwrapped() {
             DataType::Bool => between(0, 1),
+            DataType::BFloat16 => (0..rows).map(|_| bfloat16::from_bits(random.u16(..))).collect(),
             DataType::Decimal { precision, .. } => {
                 between(1 - 10i128.pow((*precision).into()), 10i128.pow((*precision).into()) - 1)
             }

@@ -6,7 +6,8 @@ use std::sync::Arc;
 use base::{Result, bail, error};
 use column::binary::{read_bytes, read_varint};
 use column::{
-    Chunk, Column, ColumnBuilder, DataType, Field, Header, Mask, Numbers, Primitive, StringsBuilder, int256, with_width,
+    Chunk, Column, ColumnBuilder, DataType, Field, Header, Mask, Numbers, Primitive, StringsBuilder, bfloat16, int256,
+    with_width,
 };
 
 use super::prefix::Prefix;
@@ -166,6 +167,7 @@ pub(super) fn read_column(decoder: &mut Decoder, data_type: &DataType, prefix: &
             (0..rows).try_for_each(|_| states.push_with(|out| decoder.state(signature, out)))?;
             states.finish().into()
         }
+        DataType::BFloat16 => bfloat16::from_bytes(decoder.bytes(2 * rows as u64)?),
         DataType::Ipv6 => read_numbers(decoder, Primitive::UInt128, rows)?
             .values::<u128>()
             .iter()

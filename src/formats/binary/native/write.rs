@@ -6,7 +6,7 @@ use std::sync::Arc;
 use base::{FormatSettings, Result};
 use column::binary::{write_bytes, write_varint};
 use column::keys::KeyIndex;
-use column::{Chunk, Column, DataType, Field, Header, Lists, Mixed, int256};
+use column::{Chunk, Column, DataType, Field, Header, Lists, Mixed, bfloat16, int256};
 
 use super::{BlockLayout, DICTIONARY_VERSION, OWN_DICTIONARY, is_valueless};
 use crate::binary::{StateForm, check_type, check_values};
@@ -96,6 +96,7 @@ impl ColumnWriter {
             }
             (_, Column::Strings(strings)) => strings.iter().for_each(|text| write_bytes(text, out)),
             (DataType::Ipv6, _) => out.extend(column.values::<u128>().iter().flat_map(|address| address.to_be_bytes())),
+            (DataType::BFloat16, _) => out.extend_from_slice(bfloat16::pack(column).as_numbers().buffer()),
             _ => out.extend_from_slice(column.as_numbers().buffer()),
         }
     }

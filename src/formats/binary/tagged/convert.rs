@@ -120,7 +120,9 @@ impl Converter {
             (_, DataType::String, ColumnBuilder::Strings(strings)) => strings.push(&text_of(value)),
             (Token::ObjectId(id), DataType::FixedString(12), ColumnBuilder::Strings(strings)) => strings.push(id),
             (Token::Float(float), &DataType::FLOAT64, ColumnBuilder::Numbers(_, buffer)) => buffer.push(float),
-            (Token::Float32(float), ..) if data_type.is_float() => builder.push(&Value::Float(float.into())),
+            (Token::Float32(float), &DataType::FLOAT32 | &DataType::FLOAT64, _) => {
+                builder.push(&Value::Float(float.into()))
+            }
             (Token::Bool(truth), DataType::Bool, _) => builder.push(&Value::Int(truth.into())),
             (Token::Uuid(uuid), DataType::Uuid, ColumnBuilder::Numbers(_, buffer)) => buffer.push(uuid),
             (Token::Int32(number), ..) => self.append_integer(number.into(), builder)?,
@@ -171,7 +173,7 @@ impl Converter {
                 return None;
             }
             DataType::Nothing | DataType::Uuid | DataType::Ipv6 => return None,
-            other if other.primitive().is_some() => push_in_range(number, builder)?,
+            other if other.primitive().is_some() && !other.is_float() => push_in_range(number, builder)?,
             _ => self.reader.read(number.to_string().as_bytes(), builder).then_some(())?,
         }
         Some(())

@@ -257,7 +257,7 @@ fn keeps_keys(role: Role, from: &DataType, to: &DataType) -> bool {
         && from.primitive() == to.primitive()
         && from.scale() == to.scale()
         && (is_plain_number(from) || is_plain_number(to) && !from.is_decimal() || is_time(from) && is_time(to))
-        && *to != DataType::Bool;
+        && !matches!(to.unwrapped(), DataType::Bool | DataType::BFloat16);
     role == Role::None || is_same || role < Role::Computing && has_same_bits
 }
 

@@ -42,7 +42,9 @@ fn printer<'a>(uuids: MsgPackUuid, data_type: &'a DataType, column: &'a Column) 
                 parts.iter().for_each(|part| part.print(row, out));
             })
         }
-        (&DataType::FLOAT32, _) => Printer::from_fn(|row, out| _ = encode::write_f32(out, column.values()[row])),
+        (&DataType::FLOAT32 | DataType::BFloat16, _) => {
+            Printer::from_fn(|row, out| _ = encode::write_f32(out, column.values()[row]))
+        }
         (&DataType::FLOAT64, _) => Printer::from_fn(|row, out| _ = encode::write_f64(out, column.values()[row])),
         (DataType::Uuid, _) if uuids == MsgPackUuid::Extension => Printer::from_fn(|row, out| {
             _ = encode::write_ext_meta(out, 16, msgpack::UUID);
