@@ -196,6 +196,8 @@ settings! {
         h3togeo_lon_lat_result_order: bool = false,
         /// Whether `pointInPolygon` refuses a constant polygon that has too few points or whose outline crosses itself.
         validate_polygons: bool = true,
+        /// Whether `uniq(toString(id))` and its kin count `id` itself, which is faster and gives another estimate.
+        optimize_injective_functions_inside_uniq: bool = true,
         /// Whether ORDER BY takes a Variant or Dynamic, whose values it sorts by the names of their types first.
         allow_suspicious_types_in_order_by: bool = false,
         /// Whether `toTypeName` gives each element of a named tuple a line of its own.

@@ -9,6 +9,7 @@ use text::ToText;
 
 use super::hierarchy::{self, Hierarchy};
 use super::lookup_table::LookupTable;
+use super::regexp_tree::Wanted;
 use super::reverse;
 use crate::Compiler;
 use crate::{Kind, Stored, TableEngine, structure};
@@ -120,29 +121,40 @@ impl Call<'_> {
         self.rows.find(arguments)
     }
 
-    /// The values that the nodes of a REGEXP_TREE give an attribute.
-    fn matches(&self, attribute: &str, key: &[Expr], limit: usize) -> Result<Expr> {
-        let Some(tree) = self.rows.tree() else { bail!(UnsupportedMethod, "dictGetAll needs a REGEXP_TREE") };
-        let text = if let [key] = key { self.elements(key)? } else { Vec::new() };
-        let text = match &text[..] {
-            [text] if text.data_type().value_type().is_string() => text.clone(),
+    /// The key of a lookup in a REGEXP_TREE.
+    fn text(&self, key: &[Expr]) -> Result<Expr> {
+        let parts = if let [key] = key { self.elements(key)? } else { Vec::new() };
+        match &parts[..] {
+            [text] if text.data_type().value_type().is_string() => Ok(text.clone()),
             _ => bail!(TypeMismatch, "a lookup in a REGEXP_TREE takes one string"),
-        };
-        tree.values(self.rows.label(), &self.rows.fields[self.rows.attribute(attribute)?], text, limit)
+        }
     }
 
-    /// The value of an attribute or else its default, and whether the key has one.
+    /// The values that the nodes of a REGEXP_TREE give an attribute.
+    fn matches(&self, attribute: &str, key: &[Expr], wanted: Wanted) -> Result<Expr> {
+        let Some(tree) = self.rows.tree() else { bail!(UnsupportedMethod, "dictGetAll needs a REGEXP_TREE") };
+        tree.values(self.rows.label(), &self.rows.fields[self.rows.attribute(attribute)?], self.text(key)?, wanted)
+    }
+
+    /// The value of an attribute or else its default, and whether the key has one. Both are NULL if the key is.
     fn look_up(&self, attribute: &str, key: &[Expr]) -> Result<(Expr, Expr)> {
         if self.rows.tree().is_none() {
             let row = self.row(key.to_vec())?;
             return Ok((self.rows.value(attribute, row.clone())?, self.rows.is_found(row)));
         }
-        let values = self.matches(attribute, key, 1)?;
+        let values = self.matches(attribute, key, Wanted::Nearest)?;
         let is_found = self.invoke("notEmpty", vec![values.clone()])?;
         let first = self.invoke("arrayElement", vec![values, Scalar::integer(1).into()])?;
         let column = self.rows.attribute(attribute)?;
         let default = Scalar::new(self.rows.columns[column].value(0), self.rows.fields[column].data_type.plain());
-        Ok((Expr::conditional(vec![(is_found.clone(), first)], default.into())?, is_found))
+        let text = self.text(key)?;
+        let value = Expr::conditional(vec![(is_found.clone(), first)], default.into())?;
+        let unless_null =
+            |result: Expr| match text.data_type().is_nullable() && result.data_type().nullable().is_nullable() {
+                true => Expr::conditional(vec![(text.clone().is_null(), Scalar::null().into())], result),
+                false => Ok(result),
+            };
+        Ok((unless_null(value)?, unless_null(is_found)?))
     }
 
     /// `arguments` are an attribute or a tuple of them, a text, and perhaps the most values to give.
@@ -158,7 +170,7 @@ impl Call<'_> {
         let Some(limit) = limit else {
             bail!(IllegalTypeOfArgument, "the limit of dictGetAll must be a constant count")
         };
-        self.for_each_attribute(&arguments[0], |_, name| self.matches(name, &arguments[1..2], limit))
+        self.for_each_attribute(&arguments[0], |_, name| self.matches(name, &arguments[1..2], Wanted::AtMost(limit)))
     }
 
     /// `arguments` are an attribute or a tuple of them, the key, and perhaps the fallback.
@@ -180,7 +192,7 @@ impl Call<'_> {
                     .then(|| Scalar::null().into()),
             };
             match otherwise {
-                Some(otherwise) => Expr::conditional(vec![(is_found, value)], otherwise),
+                Some(otherwise) => Expr::conditional(vec![(is_found.negated(), otherwise)], value),
                 None => Ok(value),
             }
         })

@@ -1,6 +1,8 @@
 //! The layout REGEXP_TREE. Each row of its source is a node with a regular expression and some attributes, and a text
 //! gets those of the nodes that it matches along with all their ancestors.
 
+use std::borrow::Cow;
+use std::cell::LazyCell;
 use std::collections::HashMap;
 use std::sync::Arc;
 
@@ -24,6 +26,14 @@ pub fn node_fields() -> Vec<Field> {
     ]
 }
 
+/// Which of the values that a text gets for an attribute to give. A value that is just an empty group counts as none.
+#[derive(Clone, Copy)]
+pub enum Wanted {
+    /// That of the most specific node, if it has one.
+    Nearest,
+    AtMost(usize),
+}
+
 pub struct RegexpTree {
     /// Each is followed by its descendants, and siblings are in the order of their ids.
     nodes: Vec<Node>,
@@ -34,8 +44,13 @@ struct Node {
     /// How many nodes follow that lie below it.
     descendants: usize,
     pattern: Regex,
-    /// By the name of an attribute, its value in the syntax of [`regex::bytes::Captures::expand`].
-    templates: HashMap<Vec<u8>, Vec<u8>>,
+    /// By the name of an attribute, its value.
+    templates: Vec<(Vec<u8>, Vec<Piece>)>,
+}
+
+enum Piece {
+    Text(Vec<u8>),
+    Group(usize),
 }
 
 impl RegexpTree {
@@ -80,37 +95,36 @@ impl RegexpTree {
         self.nodes.len()
     }
 
-    /// The values that `text` gets for an attribute, the most specific first and at most `limit` of them.
-    pub fn values(self: &Arc<Self>, label: Expr, attribute: &Field, text: Expr, limit: usize) -> Result<Expr> {
-        let arguments =
-            vec![text, label, Scalar::string(&*attribute.name).into(), Scalar::integer(limit as i128).into()];
+    /// The values that `text` gets for an attribute, the most specific first.
+    pub fn values(self: &Arc<Self>, label: Expr, attribute: &Field, text: Expr, wanted: Wanted) -> Result<Expr> {
+        let (most_nodes, most_values) = match wanted {
+            Wanted::Nearest => (1, 1),
+            Wanted::AtMost(limit) => (usize::MAX, limit),
+        };
+        let mut arguments = vec![text, label, Scalar::string(&*attribute.name).into()];
+        arguments.extend([most_nodes, most_values].map(|limit| Expr::from(Scalar::integer(limit as i128))));
         let tree = self.clone();
         let name = attribute.name.clone();
-        let kernel =
-            Kernel::new(DataType::array(DataType::String), move |args| tree.lists(args, name.as_bytes(), limit));
+        let kernel = Kernel::new(DataType::array(DataType::String), move |args| {
+            tree.lists(args, name.as_bytes(), most_nodes, most_values)
+        });
         kernel
             .casting([DataType::String])
             .bind(FIND_VALUES, arguments)?
             .cast(&DataType::array(attribute.data_type.plain()))
     }
 
-    fn lists(&self, args: &Args, attribute: &[u8], limit: usize) -> Result<Column> {
+    fn lists(&self, args: &Args, attribute: &[u8], most_nodes: usize, most_values: usize) -> Result<Column> {
         let mut offsets = vec![0];
         let mut values = StringsBuilder::default();
-        let mut count = 0;
-        let mut bytes = 0;
         for text in args.strings(0).iter() {
             let matches = self.branches(text).flat_map(|branch| branch.into_iter().rev());
-            for (node, template) in matches.filter_map(|node| Some((node, node.templates.get(attribute)?))).take(limit)
-            {
-                let mut value = Vec::new();
-                node.pattern.captures(text).inspect(|groups| groups.expand(template, &mut value));
+            let givers = matches.filter_map(|node| Some((node, node.template(attribute)?))).take(most_nodes);
+            for value in givers.filter_map(|(node, template)| node.fill(template, text)).take(most_values) {
                 values.push(&value);
-                count += 1;
-                bytes += value.len();
-                check_size(bytes)?;
+                check_size(values.byte_size())?;
             }
-            offsets.push(check_length(count)?);
+            offsets.push(check_length(values.len())?);
             base::watch::check()?;
         }
         Ok(Column::lists(offsets, values.finish().into()))
@@ -149,20 +163,43 @@ impl Node {
         let templates = names.map(<[u8]>::to_vec).zip(values.map(template)).collect();
         Ok(Self { depth, descendants: 0, pattern, templates })
     }
+
+    fn template(&self, attribute: &[u8]) -> Option<&[Piece]> {
+        self.templates.iter().rfind(|(name, _)| name == attribute).map(|(_, pieces)| &pieces[..])
+    }
+
+    /// The value for a text that matches, unless it is just a group that is empty.
+    fn fill<'a>(&self, template: &'a [Piece], text: &'a [u8]) -> Option<Cow<'a, [u8]>> {
+        // Finding the groups costs much more than finding the match.
+        let groups = LazyCell::new(|| self.pattern.captures(text));
+        let bytes = |piece: &'a Piece| match piece {
+            Piece::Text(fixed) => &fixed[..],
+            Piece::Group(index) => {
+                groups.as_ref().and_then(|groups| groups.get(*index)).map_or(&[][..], |group| group.as_bytes())
+            }
+        };
+        match template {
+            [only] => Some(Cow::Borrowed(bytes(only))).filter(|value| !value.is_empty()),
+            _ => Some(template.iter().flat_map(bytes).copied().collect()),
+        }
+    }
 }
 
 /// In a value, `\1` or `$1` stands for a group of the match.
-fn template(mut value: &[u8]) -> Vec<u8> {
-    let mut template = Vec::new();
+fn template(mut value: &[u8]) -> Vec<Piece> {
+    let mut pieces = Vec::new();
     loop {
         value = match *value {
-            [] => return template,
-            [b'\\' | b'$', group @ b'0'..=b'9', ref rest @ ..] => {
-                template.extend([b'$', b'{', group, b'}']);
+            [] => return pieces,
+            [b'\\' | b'$', digit @ b'0'..=b'9', ref rest @ ..] => {
+                pieces.push(Piece::Group(usize::from(digit - b'0')));
                 rest
             }
             [byte, ref rest @ ..] => {
-                template.extend(std::iter::repeat_n(byte, if byte == b'$' { 2 } else { 1 }));
+                match pieces.last_mut() {
+                    Some(Piece::Text(fixed)) => fixed.push(byte),
+                    _ => pieces.push(Piece::Text(vec![byte])),
+                }
                 rest
             }
         };

@@ -73,7 +73,7 @@ fn find(types: &[&DataType]) -> Option<DataType> {
     if types.iter().all(|data_type| *data_type == first) {
         Some(first.clone())
     } else if let Some(shape) = first.shape()
-        && types.iter().all(|data_type| data_type.shape() == Some(shape))
+        && types.iter().all(|data_type| shape.fits(data_type))
     {
         Some(shape.data_type())
     } else if all(|data_type| matches!(data_type, DataType::LowCardinality(_))) {

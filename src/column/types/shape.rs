@@ -51,6 +51,15 @@ impl Shape {
         self.element().map_or(0, |element| 1 + element.depth())
     }
 
+    /// Whether a type is this one, but perhaps for its name.
+    pub(crate) fn fits(self, data_type: &DataType) -> bool {
+        match (self.element(), data_type) {
+            (Some(shape), DataType::Array(element)) => shape.fits(element),
+            (None, DataType::Tuple(pair)) => pair.types == [DataType::FLOAT64; 2] && pair.names.is_empty(),
+            _ => false,
+        }
+    }
+
     pub fn data_type(self) -> DataType {
         let pair = TupleType { types: vec![DataType::FLOAT64; 2], names: Vec::new(), point_of: Some(self) };
         (0..self.depth()).fold(DataType::Tuple(Arc::new(pair)), |element, _| DataType::Array(Arc::new(element)))

@@ -1,6 +1,6 @@
 //! Polygons that are prepared for testing many points.
 
-use base::{Result, error};
+use base::{Result, bail, error};
 use column::{Column, DataType};
 use expr::cast::{CastMode, cast};
 use geo::coordinate_position::CoordPos;
@@ -90,10 +90,11 @@ pub struct Regions {
 
 impl Regions {
     pub fn new(column: &Column, data_type: &DataType) -> Result<Self> {
-        let shape = shape_of(&data_type.plain()).filter(|shape| shape.depth() > 0);
+        let (column, paired) = with_pairs(column, &data_type.plain())?;
+        let shape = shape_of(&paired).filter(|shape| shape.depth() > 0);
         let shape =
             shape.ok_or_else(|| error!(BadArguments, "a polygon is made of pairs of numbers, unlike {data_type}"))?;
-        let figures = cast(column, data_type, &shape.data_type(), CastMode::Plain)?.into_flat();
+        let figures = cast(&column, &paired, &shape.data_type(), CastMode::Plain)?.into_flat();
         let mut rows = Vec::new();
         let mut bounds = Vec::new();
         for row in 0..figures.len() {
@@ -114,4 +115,20 @@ impl Regions {
         let covering = candidates.filter(|&row| self.rows[row].1.covers(point.into()));
         covering.min_by(|&left, &right| self.rows[left].0.total_cmp(&self.rows[right].0).then(left.cmp(&right)))
     }
+}
+
+/// Turns the points that are arrays of two numbers into tuples.
+fn with_pairs(column: &Column, data_type: &DataType) -> Result<(Column, DataType)> {
+    let DataType::Array(element) = data_type else { return Ok((column.clone(), data_type.clone())) };
+    let column = column.flat();
+    let lists = column.as_lists();
+    if !element.is_number() {
+        let (values, element) = with_pairs(&lists.values, element)?;
+        return Ok((lists.with_values(values), DataType::array(element)));
+    }
+    if let Some(point) = lists.ranges().find(|point| point.len() != 2) {
+        bail!(BadArguments, "a point has two coordinates, not {}", point.len());
+    }
+    let axis = |axis| lists.values.take(&Vec::from_iter(lists.ranges().map(|point| point.start as u32 + axis)));
+    Ok((Column::tuples([0, 1].map(axis), lists.len()), DataType::tuple(vec![(**element).clone(); 2])))
 }

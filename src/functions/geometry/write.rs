@@ -12,6 +12,7 @@ use geo::{Coord, LineString, Orient};
 use wkt::{Wkt, types};
 
 use super::{Figure, Figures, expect_shape};
+use crate::text::printf;
 
 pub const FUNCTIONS: &[Function] = &[WKT, WKB, SVG, FLIP_COORDINATES];
 
@@ -115,7 +116,7 @@ fn svg(call: &Call) -> Result<Kernel> {
 }
 
 fn write_svg(figure: &Figure, style: &str, out: &mut Vec<u8>) {
-    let short = |number: f64| format!("{number:.5e}").parse().unwrap_or(number);
+    let short = |number: f64| printf::float(number, b'g', 6).unwrap_or_default();
     let path = |line: &LineString, separator| {
         Vec::from_iter(line.0.iter().map(|point| format!("{},{}", short(point.x), short(point.y)))).join(separator)
     };

@@ -4,6 +4,7 @@ use base::{Result, bail, error};
 use column::DataType;
 use expr::function::row::Output;
 use expr::{Call, Function, Kernel, scalar};
+use geo::{HaversineMeasure, Length};
 use h3o::CellIndex;
 use h3o::geom::{ContainmentMode, TilerBuilder};
 
@@ -118,7 +119,11 @@ fn tile(figure: &Figure, level: i64, mode: i64) -> Result<Vec<u64>> {
     if let Some(point) = figure.points().find(|point| point.x.abs() > 360.0 || point.y.abs() > 90.0) {
         bail!(ArgumentOutOfBound, "({}, {}) is not a longitude and a latitude", point.x, point.y);
     }
-    let mut tiler = TilerBuilder::new(resolution(level)?).containment_mode(mode).build();
+    let resolution = resolution(level)?;
+    // The outline is traced cell by cell, however little it encloses.
+    let outline: f64 = figure.lines().map(|ring| HaversineMeasure::new(1.0).length(ring)).sum();
+    check_count((outline / resolution.edge_length_rads()) as u64)?;
+    let mut tiler = TilerBuilder::new(resolution).containment_mode(mode).build();
     for polygon in figure.solid_polygons() {
         tiler.add(polygon).map_err(|cause| error!(IncorrectData, "the polygon cannot be tiled: {cause}"))?;
     }

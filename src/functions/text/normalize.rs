@@ -157,6 +157,7 @@ fn tokens(query: &[u8]) -> impl Iterator<Item = (Kind, &[u8])> {
             _ if number >= range.end => (Kind::Literal, number),
             Lexeme::Space | Lexeme::Comment => (Kind::Space, range.end),
             Lexeme::String => (Kind::Literal, range.end),
+            Lexeme::Word if let Some(length) = coded_string_length(rest) => (Kind::Literal, length),
             Lexeme::Word if rest.get(range.end) == Some(&b'(') => (Kind::Other, range.end),
             Lexeme::Word | Lexeme::QuotedName => (Kind::Name, range.end),
             Lexeme::Byte(_) if let Some(operator) = operator() => (Kind::Other, operator.len()),
@@ -170,6 +171,13 @@ fn tokens(query: &[u8]) -> impl Iterator<Item = (Kind, &[u8])> {
         }
         Some(token)
     })
+}
+
+/// The length of a literal such as `x'41'` or `b'01'` that `text` begins with.
+fn coded_string_length(text: &[u8]) -> Option<usize> {
+    let [b'x' | b'X' | b'b' | b'B', b'\'', digits @ ..] = text else { return None };
+    let count = digits.iter().position(|byte| !byte.is_ascii_hexdigit())?;
+    (digits[count] == b'\'').then_some(count + 3)
 }
 
 /// The length of the number that `text` begins with, in base 2, 10 or 16.

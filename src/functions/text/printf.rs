@@ -112,7 +112,8 @@ fn hexadecimal(number: f64) -> String {
     format!("0x{}p{power:+}", digits.trim_end_matches('0').trim_end_matches('.'))
 }
 
-fn float(number: f64, letter: u8, precision: usize) -> Option<String> {
+/// A number as C writes it for `%e`, `%f` or `%g`.
+pub(crate) fn float(number: f64, letter: u8, precision: usize) -> Option<String> {
     let scientific = |places: usize| {
         let text = format!("{number:.places$e}");
         text.split_once('e').and_then(|(digits, power)| Some((digits.to_owned(), power.parse::<i32>().ok()?)))

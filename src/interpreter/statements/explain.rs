@@ -32,14 +32,14 @@ pub fn interpret(execution: &Execution, explain: &Explain) -> Result<Rows> {
         ExplainKind::Plan => {
             let [actions, header, indexes] =
                 switches(explain, [("actions", false), ("header", false), ("indexes", false)])?;
-            plan(execution, explain)?.explain(Detail { actions, header, indexes })
+            without_secrets(plan(execution, explain)?.explain(Detail { actions, header, indexes }))
         }
         ExplainKind::Pipeline | ExplainKind::Analyze => {
             let [header, graph, compact] = switches(explain, [("header", false), ("graph", false), ("compact", true)])?;
             let is_plain_analyze = explain.kind == ExplainKind::Analyze && explain.options.is_empty();
             match (diagram(execution, explain)?, execution.drawing_width) {
                 (diagram, Some(width)) if is_plain_analyze => diagram.tree(false, width),
-                (diagram, _) if !graph => diagram.text(header),
+                (diagram, _) if !graph => without_secrets(diagram.text(header)),
                 (diagram, Some(width)) => diagram.boxes(header, width),
                 (diagram, None) => diagram.dot(header, compact),
             }
@@ -48,6 +48,10 @@ pub fn interpret(execution: &Execution, explain: &Explain) -> Result<Rows> {
     };
     let chunk = Chunk::new(vec![Strings::from_iter(&lines).into()], lines.len());
     Rows::of_chunk([Field::new("explain", DataType::String)].into(), chunk)
+}
+
+fn without_secrets(lines: Vec<String>) -> Vec<String> {
+    lines.iter().map(|line| sources::hide_secrets(line).into_owned()).collect()
 }
 
 /// A row for each MergeTree table, with what its indexes leave to be read.

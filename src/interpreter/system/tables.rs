@@ -149,8 +149,8 @@ pub fn columns(compiler: &Compiler) -> Result<Listing> {
                 .as_ref()
                 .zip(stored.binary_search(&position).ok())
                 .map(|(parts, position)| parts.column_bytes(position));
-            let (kind, default) =
-                column.default.as_ref().map(|default| (default.kind.keyword(), default.value.to_string())).unzip();
+            let kind = column.default.as_ref().map(|default| default.kind.keyword());
+            let default = column.default.as_ref().map(|default| hide_secrets(&default.value.to_string()).into_owned());
             let codec = (!column.codecs.is_empty()).then(|| format!("CODEC({})", list(&column.codecs)));
             let [partition, sorting, primary, sampling] = keys.each_ref().map(|key| key.contains(&field.name));
             let (bytes, plain_bytes) = sizes.unzip();

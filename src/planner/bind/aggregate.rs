@@ -11,7 +11,7 @@ use syntax::ast::{self, ExprKind, GroupKeys, Subtotals};
 
 use super::deferred::{Clause, Deferred, DeferredKind};
 use super::optional_groups::with_empty_sets;
-use super::{Binder, NamedExpr};
+use super::{Binder, NamedExpr, injective};
 use crate::plan::{AggregateCall, Aggregation, Plan, Slot, Step, default_of};
 
 /// CUBE has a grouping for each subset of its keys.
@@ -46,7 +46,13 @@ impl Binder<'_> {
         let is_plain_asterisk = |argument: &ast::Expr| argument.kind == ast::Expr::asterisk(argument.span).kind;
         let counts_rows = ["count", "countIf", "countState"].iter().any(|known| name.eq_ignore_ascii_case(known))
             && call.arguments.first().is_some_and(is_plain_asterisk);
-        let arguments = self.arguments(&call.arguments[usize::from(counts_rows)..])?;
+        let mut arguments = self.arguments(&call.arguments[usize::from(counts_rows)..])?;
+        if self.settings.optimize_injective_functions_inside_uniq
+            && call.over.is_none()
+            && injective::DISTINCT_COUNTS.contains(&name.as_str())
+        {
+            arguments = arguments.iter().map(injective::innermost).cloned().collect();
+        }
         let parameter = |parameter| self.constant(parameter, "a parameter of an aggregate function");
         let parameters = call.parameters.iter().map(parameter).collect::<Result<_>>()?;
         let types = arguments.iter().map(|argument| argument.data_type().clone()).collect();

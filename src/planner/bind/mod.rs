@@ -19,6 +19,7 @@ mod format_row;
 mod from;
 mod habits;
 mod identifier;
+mod injective;
 mod join;
 mod membership;
 mod optional_groups;

@@ -77,3 +77,10 @@ SELECT ipcryptPrefixEncrypt(address, lower(hex(SHA256('k')))) FROM values('addre
 CREATE VIEW revealed AS SELECT decrypt('aes-128-ecb', text, '0123456789abcdef') AS text FROM plain;
 SELECT as_select FROM system.tables WHERE name = 'revealed';
 --> SELECT decrypt(\'aes-128-ecb\', text, \'[HIDDEN]\') AS text FROM default.plain
+
+-- Nor does a key show in a plan, in a column's default, or in the error of a constraint.
+SELECT count(), countIf(explain LIKE '%0123%') FROM (EXPLAIN actions = 1 SELECT count() FROM plain WHERE encrypt('aes-128-ecb', text, '0123456789abcdef') > 'a') WHERE explain LIKE '%encrypt%';
+--> 1	0
+CREATE TABLE sealed (text String, code String DEFAULT encrypt('aes-128-ecb', text, '0123456789abcdef')) ENGINE = Memory;
+SELECT default_expression FROM system.columns WHERE table = 'sealed' AND name = 'code';
+--> encrypt(\'aes-128-ecb\', text, \'[HIDDEN]\')

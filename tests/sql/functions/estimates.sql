@@ -50,3 +50,15 @@ WITH (SELECT stochasticLogisticRegressionState(0.5, 0, 1, 'SGD')(if(z > 1, 1, -1
 --> 0.9406
 --> 0.3479
 --> 0.0177
+
+-- What only respells a value is left out, which changes the estimate.
+SELECT uniq(toString(number)), uniqHLL12(hex(bitNot(number))), uniqCombined(-toInt32(number)), uniqHLL12(toString(number / 2)), uniqHLL12If(toString(number), 1) FROM numbers(200000);
+--> 199902	201271	200241	202629	201611
+SELECT uniq(toString(number)) FROM numbers(200000) SETTINGS optimize_injective_functions_inside_uniq = 0;
+--> 200384
+
+-- Timings become a histogram when states merge, too. A negative one is left out.
+SELECT quantilesTimingMerge(0.1, 0.5, 1)(state) FROM (SELECT quantilesTimingState(0.1, 0.5, 1)(number * 3 - 50) AS state FROM numbers(12000) GROUP BY least(number % 9, 2));
+--> [3577,17971,30000]
+SELECT quantileTimingWeighted(0.5)(number * 1000, 4000000000 * number), quantileTimingWeighted(number, 0) FROM numbers(9);
+--> 5995	nan

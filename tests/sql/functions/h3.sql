@@ -61,3 +61,7 @@ SELECT h3kRing(599508008522743807, 10001);
 --! PARAMETER_OUT_OF_BOUND at `h3kRing(599508008522743807, 10001)`
 SELECT h3PolygonToCells([(0., 0.), (0., 60.), (60., 0.)], 15);
 --! TOO_LARGE_ARRAY_SIZE at `h3PolygonToCells([(0., 0.), (0., 60.), (60., 0.)], 15)`
+
+-- A sliver has few cells, but its outline passes too many.
+SELECT h3PolygonToCells([(0, 0), (170, 0.00000001), (170, 0)], 15);
+--! TOO_LARGE_ARRAY_SIZE at `h3PolygonToCells([(0, 0), (170, 0.00000001), (170, 0)], 15)`

@@ -43,3 +43,5 @@ SELECT isMergeTreePartCoveredBy(part, 'all_2_5_1_7') FROM values('part String', 
 --> 0
 --> 0
 --> 0
+SELECT normalizeQuery('SELECT x''4F'', B''01'', x FROM t');
+--> SELECT ?.., x FROM t

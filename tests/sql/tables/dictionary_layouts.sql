@@ -68,3 +68,28 @@ SELECT number, dictGetRoot(people, number), dictGetKeys(people, 'boss', number) 
 CREATE DICTIONARY pairs (id UInt64, boss UInt64, team Nullable(String)) PRIMARY KEY id, boss SOURCE(CLICKHOUSE(TABLE 'staff')) LAYOUT(COMPLEX_KEY_HASHED) LIFETIME(0);
 SELECT dictGetKeys(pairs, 'team', 'blue');
 --> [(4,9)]
+
+-- A value that is just an empty group is none: `dictGet` gives the default, and `dictGetAll` goes on.
+CREATE TABLE parts (id UInt64, parent_id UInt64, regexp String, keys Array(String), values Array(String)) ENGINE = Memory;
+INSERT INTO parts VALUES (1, 0, 'v', ['name'], ['top']), (2, 1, '(x)?v(\\d*)', ['name', 'major', 'both'], ['\\1', '\\2', '\\1\\2']), (3, 0, 'v', ['major'], ['5']);
+CREATE DICTIONARY versions (regexp String, name String DEFAULT 'none', major UInt8 DEFAULT 9, both String DEFAULT 'none') PRIMARY KEY regexp SOURCE(CLICKHOUSE(TABLE 'parts')) LAYOUT(REGEXP_TREE) LIFETIME(0);
+SELECT dictGet(versions, ('name', 'major', 'both'), text), dictGetAll(versions, ('name', 'major'), text, 1) FROM values('text String', 'v', 'xv2');
+--> ('none',9,'')	(['top'],[5])
+--> ('x',2,'x2')	(['x'],[2])
+
+-- A key that is NULL gives NULL, whatever the default.
+CREATE DICTIONARY bosses (id UInt64, boss UInt64) PRIMARY KEY id SOURCE(CLICKHOUSE(TABLE 'staff')) LAYOUT(HASHED) LIFETIME(0);
+SELECT dictGet(versions, 'name', text), dictGetOrDefault(versions, 'name', text, 'other'), dictGetOrDefault(bosses, 'boss', id, 7) FROM values('text Nullable(String), id Nullable(UInt64)', ('xv', 2), ('q', 99), (NULL, NULL));
+--> x	x	1
+--> none	other	7
+--> \N	\N	\N
+
+-- A corner may be an array.
+CREATE TABLE plots (outline Array(Array(Float64)), name String) ENGINE = Memory;
+INSERT INTO plots VALUES ([[0, 0], [0, 3], [5, 0]], 'field');
+CREATE DICTIONARY plot_at (outline Array(Array(Float64)), name String) PRIMARY KEY outline SOURCE(CLICKHOUSE(TABLE 'plots')) LAYOUT(POLYGON) LIFETIME(0);
+SELECT dictGet(plot_at, 'name', (3., 1.)), dictHas(plot_at, (1., 3.));
+--> field	0
+INSERT INTO plots VALUES ([[0, 0], [0, 3, 1], [5, 0]], 'hill');
+SYSTEM RELOAD DICTIONARY plot_at;
+--! BAD_ARGUMENTS

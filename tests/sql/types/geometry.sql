@@ -44,3 +44,10 @@ SELECT dynamicType(arrayJoin([fence::Dynamic, path::Dynamic, plot[1]::Dynamic]))
 --> Ring
 --> LineString
 --> Ring
+
+-- Of types that differ only in their names, the first gives the name.
+SELECT wkt(if(number = 0, [(0, 0), (1, 2)]::LineString, [(3., 4.), (5., 6.)])), toTypeName([[]::Ring, []::LineString]) FROM numbers(2);
+--> LINESTRING(0 0,1 2)	Array(Ring)
+--> LINESTRING(3 4,5 6)	Array(Ring)
+SELECT svg((1234567., 0.00001234));
+--> <circle cx="1.23457e+06" cy="1.234e-05" r="5" style=""/>

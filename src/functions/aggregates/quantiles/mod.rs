@@ -5,6 +5,7 @@ mod digest;
 mod exact;
 mod runs;
 mod sample;
+mod timing;
 mod weighted;
 
 use base::{Result, bail};
@@ -45,8 +46,8 @@ methods! {
     "ExactWeighted" weighted::exact, "The quantile of values that each count as often as a second argument says." "" ", number" "3";
     "ExactWeightedInterpolated" weighted::interpolated, "Like `quantileExactWeighted`, between two values." "" ", 1" "2.5";
     "InterpolatedWeighted" weighted::between_middles, "The quantile between the middles of the values' weights." "" ", 1" "2";
-    "Timing" weighted::timing, "The quantile of whole milliseconds, from 0 to at most 30,000." "" "" "3";
-    "TimingWeighted" weighted::timing, "Like `quantileTiming`, with a weight for each value." "" ", number" "3";
+    "Timing" timing::bind, "The quantile of whole milliseconds, from 0 to at most 30,000." "" "" "3";
+    "TimingWeighted" timing::bind, "Like `quantileTiming`, with a weight for each value." "" ", number" "3";
     "BFloat16" weighted::brain_float, "The quantile of values that are cut to 8 significant bits." "" "" "2";
     "BFloat16Weighted" weighted::brain_float, "Like `quantileBFloat16`, with a weight for each value." "" ", number" "3";
     "GK" weighted::ranked, "The quantile by rank. It is exact, whatever accuracy the first parameter asks for." "100, " "" "2";

@@ -9,7 +9,6 @@ use expr::{Aggregate, Args};
 
 use super::{Keys, Request, Sketch};
 use crate::aggregates::counts::Counts;
-use crate::encoding::hashes::wang_hash;
 
 impl Sketch for Counts<i128> {
     #[inline]
@@ -118,30 +117,6 @@ pub(super) fn between_middles(call: &AggregateCall) -> Result<Aggregate> {
                 Value::Float(low + (high - low) * share)
             }
         }
-    })
-}
-
-pub(super) fn timing(call: &AggregateCall) -> Result<Aggregate> {
-    let round = |milliseconds: f64| if milliseconds >= 0.0 { milliseconds.min(MAX_TIMING).floor() } else { f64::NAN };
-    let rule = if call.name().contains("Weighted") { timing_at::<31> } else { timing_at::<5672> };
-    rounding(Request::new(call, 0)?, DataType::FLOAT32, round, rule)
-}
-
-const MAX_TIMING: f64 = 30_000.0;
-
-/// Of more than `MAX_EXACT` values ClickHouse keeps a histogram. From 1,024 on its buckets are 16 wide, and a value
-/// near the start of each, which a hash picks, stands for it.
-fn timing_at<const MAX_EXACT: u32>(all: &Distribution, level: f64) -> Value {
-    const FIRST_BUCKET: f64 = 1024.0;
-    if all.total() <= MAX_EXACT.into() {
-        return all.keys.value(all.reaching((level * all.total()).floor() + 1.0));
-    }
-    Value::Float(match all.keys.float(all.reaching((level * all.total()).ceil())) {
-        milliseconds @ FIRST_BUCKET..MAX_TIMING => {
-            let bucket = ((milliseconds - FIRST_BUCKET) / 16.0).floor();
-            FIRST_BUCKET + 16.0 * bucket + f64::from(wang_hash(bucket as u64) % 16) - 8.0
-        }
-        milliseconds => milliseconds,
     })
 }
 

@@ -83,6 +83,7 @@ impl Transform for Check {
             let values = Vec::from_iter((0..self.header.len()).filter(is_named).map(show)).join(", ");
             let name = &name.text;
             let table = &self.table;
+            let condition = sources::hide_secrets(&condition.to_string()).into_owned();
             return Err(error!(
                 ViolatedConstraint,
                 "the constraint `{name}` of `{table}`, {condition}, fails for a row with {values}"
