@@ -46,6 +46,17 @@ fn the_manifests_that_small_inserts_replace_do_not_pile_up() {
     (0..100).for_each(|id| assert_eq!(server.post("", &format!("INSERT INTO t VALUES ({id})")).status, 200));
     assert!(sandbox.path("data/tables").read_dir().unwrap().count() < 70);
     assert_eq!(server.query("SELECT count(), sum(id) FROM t"), "100\t4950\n");
+
+    // Parts that a reader has kept go with the next insert.
+    server.query("CREATE TABLE other (id UInt64) ORDER BY id; ALTER TABLE t DROP PARTITION 0");
+    let reader = std::fs::File::open(sandbox.path("data/manifest")).unwrap();
+    reader.lock_shared().unwrap();
+    server.query("ALTER TABLE t DROP PARTITION 1");
+    let parts = || sandbox.path("data/parts").read_dir().unwrap().count();
+    assert_eq!(parts(), 99);
+    drop(reader);
+    assert_eq!(server.post("", "INSERT INTO other VALUES (1)").status, 200);
+    assert_eq!(parts(), 99, "one part has come, and one has gone");
 }
 
 #[test]

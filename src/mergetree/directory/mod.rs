@@ -146,10 +146,13 @@ impl Directory {
         }
     }
 
-    /// Whether so many replaced files are left that even a statement in a hurry should [sweep](Self::sweep).
+    /// Whether a part is left to be removed, or so many manifests that even a statement in a hurry should [sweep](Self::sweep).
     pub fn has_much_garbage(&self) -> bool {
         const MAX_FILES: usize = 64;
-        self.snapshot().is_ok_and(|snapshot| snapshot.manifest().garbage.len() > MAX_FILES)
+        let Ok(snapshot) = self.snapshot() else { return false };
+        let Manifest { garbage, directory, .. } = snapshot.manifest();
+        let mut parts = garbage.iter().filter(|file| file.kind == layout::FileKind::Part);
+        garbage.len() > MAX_FILES || parts.any(|part| part.kind.path(directory, part.number).exists())
     }
 
     /// Makes a place for new parts.
