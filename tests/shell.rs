@@ -107,7 +107,11 @@ fn opens_a_file_or_another_folder_but_loses_no_table() {
         (".open fixtures/ordres.csv", "there is no file"),
         ("CREATE TABLE scratch ORDER BY () AS FROM orders", "inserted"),
         (".open kept", "`scratch` would be lost"),
-        ("DROP TABLE scratch; SET join_use_nulls = 1", "Ok."),
+        ("DROP TABLE scratch; CREATE VIEW answer AS SELECT 42", "Ok."),
+        (".open kept", "`answer` would be lost"),
+        ("DROP VIEW answer; CREATE FUNCTION next AS x -> x + 1", "Ok."),
+        (".open kept", "`next` would be lost"),
+        ("DROP FUNCTION next; SET join_use_nulls = 1", "Ok."),
         (".open kept", "Tables are kept in kept."),
         ("CREATE TABLE t ORDER BY () AS SELECT toString(getSetting('join_use_nulls')) AS s", "inserted"),
         (".open other", "Tables are kept in other."),
@@ -158,10 +162,12 @@ fn opens_files_as_tables_and_sends_results_to_a_file() {
     assert_has(&shell.enter("SELECT land, count() FROM orders JOIN my_cities USING city GROUP BY ALL"), " 52 │");
     shell.enter(".maxrows 4");
     assert_has(&shell.enter("FROM numbers(10)"), "6 rows not shown");
-    for input in [".output all.tsv", "SELECT 1", r"\d", "SELECT 2", ".output", "SELECT 3"] {
+    for input in [".output all.tsv", "SELECT 1", r"\d", ".once one.tsv", "SELECT 9", "SELECT 2", ".output", "SELECT 3"]
+    {
         shell.enter(input);
     }
-    assert_eq!(sandbox.read("all.tsv"), "1\n2\n");
+    assert_eq!([sandbox.read("all.tsv"), sandbox.read("one.tsv")], ["1\n2\n", "9\n"]);
+    assert_has(&shell.enter(".output ./my-cities.2026.csv"), "is open as the table `my_cities`");
     assert_has(&sandbox.run(&["fixtures/orders.csv"]).stderr, "only the shell opens");
 }
 
@@ -237,6 +243,11 @@ fn completes_what_belongs_at_the_cursor() {
         ("sele\t", "select"),
         ("SELECT toStartOfMont\t", "SELECT toStartOfMonth("),
         ("SELECT arrayJo\t", "SELECT arrayJoin("),
+        ("SELECT date_pa\t", "SELECT date_part("),
+        ("SELECT sumForE\t", "SELECT sumForEach("),
+        ("SELECT 'a'::LowC\t", "::LowCardinality"),
+        ("CREATE TABLE u (a LowC\t", "(a LowCardinality"),
+        ("FROM \"moo\t", "FROM \"moons.jsonl\""),
         ("SELECT lagInF\t", "SELECT lagInFrame("),
         ("SELECT dictGetHi\t", "SELECT dictGetHierarchy("),
         ("SELECT * FROM pla\t", "SELECT * FROM planets"),

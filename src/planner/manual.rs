@@ -24,6 +24,8 @@ Example: `notNullIn(toNullable(2), (1, 2))` gives `0`."),
 Example: `exists(SELECT 1 WHERE 0)` gives `0`."),
     entry("grouping", "Has a bit for each of these keys, which is set if the row's subtotal leaves the key out.
 Example: `grouping(number) AS bits FROM numbers(1) GROUP BY ROLLUP(number) ORDER BY bits DESC LIMIT 1` gives `1`."),
+    entry("date_part", "A field of a date or time, as EXTRACT gives it: a unit, DOW, DOY, EPOCH, DECADE, CENTURY and so on.
+Example: `date_part('doy', toDate('2024-02-01'))` gives `32`.").aliases("datePart"),
     entry("currentDatabase", "The name of the database in use.
 Example: `currentDatabase()` gives `default`.").aliases("current_database current_schema database schema"),
     entry("queryID", "The id that the statement has in `system.processes` and `system.query_log`.

@@ -57,7 +57,7 @@ const ALL_OF_LAST: &str = "SELECT * FROM _ SETTINGS output_format_pretty_max_row
 pub const LIST_TABLES: &str =
     "SELECT name FROM system.tables WHERE database = currentDatabase() OR is_temporary ORDER BY name";
 const LIST_ALL_TABLES: &str =
-    "SELECT name FROM system.tables WHERE engine != 'View' AND lower(database) NOT IN ('system', 'information_schema')";
+    "SELECT name FROM system.tables WHERE lower(database) NOT IN ('system', 'information_schema')";
 const WAYS_TO_LEAVE: &[&str] = &["exit", "quit", "logout", "q", ":q"];
 
 const MORE_HELP: &str = r"
@@ -97,9 +97,9 @@ pub(super) fn run(shell: &mut Shell, input: &str) -> Result<Option<Next>> {
 fn ask(shell: &mut Shell, sql: &str) -> Result<Next> {
     // What a command shows must neither take the place of the last result nor go to the file for results.
     shell.session.borrow_mut().keeps_last_result = false;
-    let output = shell.output.take();
+    let files = (shell.output.take(), shell.once.take());
     let outcome = shell.run_quietly(&Script { text: sql.into(), name: None });
-    shell.output = output;
+    (shell.output, shell.once) = files;
     shell.session.borrow_mut().keeps_last_result = true;
     outcome.map(|()| Next::Prompt)
 }
@@ -147,10 +147,13 @@ fn open(shell: &mut Shell, path: &str) -> Result<Next> {
     if !path.is_dir() && Format::by_path(path).is_some() {
         bail!(FileDoesntExist, "there is no file `{}`", path.display());
     }
-    let only_passing = if shell.flags.folder().is_some() { " AND (is_temporary OR engine = 'Memory')" } else { "" };
-    if let Some(table) = shell.session.borrow().ask(&format!("{LIST_ALL_TABLES}{only_passing}"))?.first() {
-        let error =
-            error!(BadArguments, "the table `{table}` would be lost, since it lasts only as long as this shell");
+    let passing = match shell.flags.folder() {
+        Some(_) => format!("{LIST_ALL_TABLES} AND (is_temporary OR engine = 'Memory')"),
+        None => format!("{LIST_ALL_TABLES} UNION ALL SELECT name FROM system.functions WHERE origin != 'System'"),
+    };
+    let passing = shell.session.borrow().ask(&passing)?;
+    if let Some(name) = passing.iter().find(|name| shell.opened.iter().all(|(opened, _)| opened != *name)) {
+        let error = error!(BadArguments, "`{name}` would be lost, since it lasts only as long as this shell");
         return Err(error.with_hint("drop it first, or open the folder in another shell"));
     }
     Ok(Next::Open(path.into()))
@@ -213,15 +216,23 @@ fn max_rows(shell: &mut Shell, count: &str) -> Result<Next> {
 }
 
 fn once(shell: &mut Shell, path: &str) -> Result<Next> {
-    shell.output = Some(Output { path: unquoted(path).into(), mode: OutfileMode::Truncate, is_lasting: false });
+    shell.once = Some(file_for_results(shell, path)?);
     Ok(Next::Prompt)
 }
 
 fn output(shell: &mut Shell, path: &str) -> Result<Next> {
     let is_file = !matches!(path, "" | "stdout");
-    shell.output =
-        is_file.then(|| Output { path: unquoted(path).into(), mode: OutfileMode::Truncate, is_lasting: true });
+    shell.output = is_file.then(|| file_for_results(shell, path)).transpose()?;
     Ok(Next::Prompt)
+}
+
+fn file_for_results(shell: &Shell, path: &str) -> Result<Output> {
+    let path = unquoted(path);
+    let existing = base::access::locate(Path::new(path))?.canonicalize().ok();
+    if let Some((table, _)) = shell.opened.iter().find(|(_, opened)| Some(opened) == existing.as_ref()) {
+        bail!(BadArguments, "`{path}` is open as the table `{table}`, whose rows would be lost");
+    }
+    Ok(Output { path: path.into(), mode: OutfileMode::Truncate })
 }
 
 /// The text of a query that writes its result to a file.

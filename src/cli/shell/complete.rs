@@ -23,10 +23,13 @@ struct Words<'a> {
 pub fn words(session: &Session, text: &str, cursor: usize) -> (usize, Vec<String>) {
     let before = &text[..cursor];
     if let Some((Lexeme::Unclosed, range)) = Lexemes::new(before.as_bytes(), 0).last() {
-        return if before[range.start..].starts_with('\'') {
-            paths(before, range.start + 1, "'")
-        } else {
-            (cursor, Vec::new())
+        let earlier = Words::of(&before[..range.start]);
+        return match &before[range.start..=range.start] {
+            "'" => paths(before, range.start + 1, "'"),
+            quote @ ("\"" | "`") if earlier.is(earlier.lexemes.len().wrapping_sub(1), BEFORE_TABLE) => {
+                paths(before, range.start + 1, quote)
+            }
+            _ => (cursor, Vec::new()),
         };
     }
     let start = before.trim_end_matches(|letter: char| letter.is_alphanumeric() || letter == '_').len();
@@ -37,7 +40,7 @@ pub fn words(session: &Session, text: &str, cursor: usize) -> (usize, Vec<String
         }
         Some((r"\d" | ".schema", _)) => (start, vec![tables(session, "")]),
         Some((r"\c", _)) => (start, vec![ask(session, "SHOW DATABASES")]),
-        Some((r"\h", _)) => (start, vec![functions(""), settings(session), formats(), owned(KEYWORDS)]),
+        Some((r"\h", _)) => (start, vec![functions(""), settings(session), formats(), types(), owned(KEYWORDS)]),
         Some((".mode", _)) => (start, vec![formats()]),
         _ => (start, Words::of(text).wanted_at(start, &before[start..], session)),
     };
@@ -81,6 +84,7 @@ impl<'a> Words<'a> {
             || self.at(last) == "*" && self.is(last.wrapping_sub(1), &["SELECT", ",", "."]);
         match self.at(last).to_uppercase().as_str() {
             "FORMAT" => vec![formats()],
+            ":" | "::" => vec![types()],
             "SETTINGS" | "SET" | "," if is_in_settings => vec![settings(session)],
             "USE" | "DATABASE" => vec![ask(session, "SHOW DATABASES")],
             "=" if self.is(last.wrapping_sub(1), &["ENGINE"]) => {
@@ -96,8 +100,8 @@ impl<'a> Words<'a> {
                     keywords,
                 ]
             }
-            _ if ends_value || self.is(last, &["GROUP", "ORDER", ";"]) => vec![keywords],
-            _ => vec![self.columns(session, None), [functions("("), keywords].concat()],
+            _ if ends_value || self.is(last, &["GROUP", "ORDER", ";"]) => vec![keywords, types()],
+            _ => vec![self.columns(session, None), [functions("("), keywords].concat(), types(), combined_aggregates()],
         }
     }
 
@@ -172,6 +176,16 @@ fn functions(suffix: &str) -> Vec<String> {
     help::abouts().flat_map(|about| about.names()).map(|name| format!("{name}{suffix}")).collect()
 }
 
+/// Each aggregate with each combinator, as in `sumIf`.
+fn combined_aggregates() -> Vec<String> {
+    let combined = |name| functions::registry().combinators().map(move |suffix| format!("{name}{suffix}("));
+    functions::registry().aggregates().iter().flat_map(|aggregate| combined(aggregate.about.name)).collect()
+}
+
+fn types() -> Vec<String> {
+    owned(column::DataType::families())
+}
+
 fn settings(session: &Session) -> Vec<String> {
     owned(session.settings.describe().iter().map(|setting| setting.name))
 }
@@ -183,12 +197,13 @@ fn formats() -> Vec<String> {
 /// The files and folders that the path from `start` on may be. The name of a file ends in `quote`.
 fn paths(before: &str, start: usize, quote: &str) -> (usize, Vec<String>) {
     let (folder, prefix) = before[start..].split_at(before[start..].rfind('/').map_or(0, |slash| slash + 1));
-    let entries = std::fs::read_dir(if folder.is_empty() { "." } else { folder }).into_iter().flatten().flatten();
+    let place = base::access::locate(std::path::Path::new(if folder.is_empty() { "." } else { folder }));
+    let entries = place.into_iter().flat_map(std::fs::read_dir).flatten().flatten();
     let mut names = Vec::from_iter(entries.filter_map(|entry| {
         let name = entry.file_name().into_string().ok().filter(|name| name.starts_with(prefix))?;
         let is_hidden = name.starts_with('.') && prefix.is_empty();
         let quoted = syntax::quote_string(&name);
-        let name = if quote.is_empty() { &name } else { &quoted[1..quoted.len() - 1] };
+        let name = if quote == "'" { &quoted[1..quoted.len() - 1] } else { &name };
         (!is_hidden).then(|| format!("{name}{}", if entry.path().is_dir() { "/" } else { quote }))
     }));
     names.sort();

@@ -36,6 +36,10 @@ struct Shell<'a> {
     progress_mode: ProgressMode,
     last_input: String,
     output: Option<Output>,
+    /// Where just the next result goes, whatever `output` is.
+    once: Option<Output>,
+    /// The tables that were opened from files, each with its name.
+    opened: Vec<(String, PathBuf)>,
     shows_statement: bool,
     shows_footer: bool,
 }
@@ -44,8 +48,6 @@ struct Shell<'a> {
 struct Output {
     path: String,
     mode: OutfileMode,
-    /// Whether it takes more than the next result.
-    is_lasting: bool,
 }
 
 /// What is to follow an input.
@@ -85,6 +87,8 @@ pub fn run(mut session: Session, console: &mut Console, flags: &Flags, signals: 
         progress_mode,
         last_input: String::new(),
         output: None,
+        once: None,
+        opened: Vec::new(),
         shows_statement: false,
         shows_footer: true,
     };
@@ -139,12 +143,16 @@ impl Shell<'_> {
     /// Makes a file a temporary view, named after the file up to its first dot.
     fn open_as_table(&mut self, path: &Path) -> Result<()> {
         let name = path.file_prefix().unwrap_or_default().to_string_lossy();
-        let name = syntax::quote_identifier(&name.replace(|letter: char| !letter.is_alphanumeric(), "_"));
+        let name = name.replace(|letter: char| !letter.is_alphanumeric(), "_");
+        // That is the name of the last result.
+        let bare_name = if name == "_" { "file".into() } else { name };
+        let name = syntax::quote_identifier(&bare_name);
         let file = syntax::quote_string(path.as_os_str().as_encoded_bytes());
         let sql = format!("CREATE TEMPORARY VIEW {name} AS FROM {file}");
         let session = &mut *self.session.borrow_mut();
         let outcome = self.console.run(session, &sql.as_str().into(), &Progress::new(), self.progress_mode);
         outcome.map_err(|error| error.without_span().context(format!("cannot open {file} as the table {name}")))?;
+        self.opened.push((bare_name.clone(), path.canonicalize().unwrap_or_default()));
         self.console.print_line(dimmed(&harmless(&format!("{file} is the table {name}."))))
     }
 
@@ -192,7 +200,8 @@ impl Shell<'_> {
         parsed.take_if(|command| {
             !matches!(command.statement, syntax::ast::Statement::Query(_)) || command.outfile.is_some()
         });
-        let redirected = parsed.zip(self.output.as_ref()).map(|(command, output)| commands::into_file(command, output));
+        let output = self.once.as_ref().or(self.output.as_ref());
+        let redirected = parsed.zip(output).map(|(command, output)| commands::into_file(command, output));
 
         let progress = Progress::observed();
         let report = match &redirected {
@@ -202,9 +211,8 @@ impl Shell<'_> {
                 .map_err(base::Error::without_span),
             None => self.console.run(session, statement, &progress, self.progress_mode),
         }?;
-        if redirected.is_some() {
-            let lasting = self.output.take().filter(|output| output.is_lasting);
-            self.output = lasting.map(|output| Output { mode: OutfileMode::Append, ..output });
+        if redirected.is_some() && self.once.take().is_none() {
+            self.output.iter_mut().for_each(|output| output.mode = OutfileMode::Append);
         }
         if self.shows_footer {
             self.console.print_line(dimmed(&footer(report.rows, &progress)) + "\n")?;

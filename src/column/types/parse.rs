@@ -62,6 +62,11 @@ const FAMILIES: &str = "Bool String FixedString Decimal Date Date32 DateTime Dat
     Point MultiPoint LineString MultiLineString Ring Polygon MultiPolygon Geometry BFloat16";
 
 impl DataType {
+    /// The names of types, without their arguments.
+    pub fn families() -> impl Iterator<Item = String> {
+        numbers_and_intervals().map(|known| known.to_string()).chain(FAMILIES.split(' ').map(String::from))
+    }
+
     /// Reads a name such as `Array(Nullable(UInt8))` or `VARCHAR(20)`.
     pub fn parse(text: &str) -> Result<Self> {
         let mut parser = Parser::new(text);
@@ -420,13 +425,14 @@ fn simple(family: &str, arguments: &[Scalar]) -> Result<DataType> {
             bail!(ArgumentOutOfBound, "{family} cannot have the arguments ({})", arguments.join(", "))
         }
         _ => {
-            let numbers = Primitive::ALL.map(DataType::Number).into_iter();
-            let mut named = numbers.chain(IntervalUnit::ALL.map(DataType::Interval));
-            let names = named.clone().map(|known| known.to_string()).chain(FAMILIES.split(' ').map(String::from));
-            let unknown = || error!(UnknownType, "unknown type `{family}`").suggest(family, names);
-            named.find(|known| known.to_string() == family).ok_or_else(unknown)?
+            let unknown = || error!(UnknownType, "unknown type `{family}`").suggest(family, DataType::families());
+            numbers_and_intervals().find(|known| known.to_string() == family).ok_or_else(unknown)?
         }
     })
+}
+
+fn numbers_and_intervals() -> impl Iterator<Item = DataType> {
+    Primitive::ALL.map(DataType::Number).into_iter().chain(IntervalUnit::ALL.map(DataType::Interval))
 }
 
 impl DataType {

@@ -32,6 +32,13 @@ const COMBINATORS: [(&str, Combinator); 13] = [
     ("Merge", merge),
 ];
 
+impl crate::Registry {
+    /// What may follow the name of any aggregate function.
+    pub fn combinators(&self) -> impl Iterator<Item = &'static str> {
+        COMBINATORS.iter().map(|combinator| combinator.0)
+    }
+}
+
 /// The first byte of every state that `-State` gives. It rises when the form of any state changes.
 pub const STATE_VERSION: u8 = 1;
 

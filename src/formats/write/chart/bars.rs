@@ -13,7 +13,7 @@ pub fn draw(panel: &Panel, bars: &[Bar], width: usize, marks: Marks) -> Vec<Stri
     let symbol = |bar: &Bar| (!panel.legend.is_empty()).then(|| format!(" {}", Marks::symbol(bar.series)));
     let label = |bar: &Bar| shortened(&bar.label, width / 3) + &symbol(bar).unwrap_or_default();
     let labels = Vec::from_iter([shortened(&panel.against, width / 3)].into_iter().chain(bars.iter().map(label)));
-    let figures = Vec::from_iter(bars.iter().map(|bar| bar.value.map_or_else(|| "NULL".into(), rounded)));
+    let figures = Vec::from_iter(bars.iter().map(|bar| bar.figure.clone()));
     let [label_width, figure_width] =
         [&labels, &figures].map(|texts| texts.iter().map(|text| text.width()).max().unwrap_or(0));
 

@@ -43,7 +43,9 @@ pub struct Bar {
     /// Empty if it is that of the bar above, in another series.
     pub label: String,
     pub series: usize,
+    /// `None` if it is NULL or not finite.
     pub value: Option<f64>,
+    pub figure: String,
 }
 
 pub struct Points {
@@ -98,6 +100,13 @@ impl Layout {
     }
 }
 
+impl Bar {
+    fn new(label: String, series: usize, value: Option<f64>) -> Self {
+        let figure = value.map_or_else(|| "NULL".into(), |value| super::axis::rounded(value).to_lowercase());
+        Self { label, series, value: value.filter(|value| value.is_finite()), figure }
+    }
+}
+
 impl Categories {
     fn of(field: &Field, column: &Column) -> Self {
         let printer = Printer::new(&field.data_type, column, Style::Raw);
@@ -149,18 +158,17 @@ fn scale_of(field: &Field) -> Option<Scale> {
     }
 }
 
-/// A column along its scale, with `None` for what cannot be drawn.
+/// A column along its scale, with `None` for NULL.
 fn numbers(field: &Field, column: &Column) -> Vec<Option<f64>> {
     let unit = 10f64.powi(field.data_type.value_type().scale().into());
     let factor = if matches!(scale_of(field), Some(Scale::Dates)) { SECONDS_PER_DAY as f64 } else { 1.0 };
-    let number = |row| column.value(row).as_float().filter(|number| number.is_finite());
-    (0..column.len()).map(|row| Some(number(row)? / unit * factor)).collect()
+    (0..column.len()).map(|row| Some(column.value(row).as_float()? / unit * factor)).collect()
 }
 
 fn points(across: &[Option<f64>], up: &[Option<f64>], series_of_row: &[usize], scale: Scale) -> Shape {
     let mut series = vec![Vec::new(); MAX_SERIES];
     for ((x, y), &index) in across.iter().zip(up).zip(series_of_row).filter(|(_, index)| **index < MAX_SERIES) {
-        series[index].extend(x.zip(*y));
+        series[index].extend(x.zip(*y).filter(|(x, y)| x.is_finite() && y.is_finite()));
     }
     if series.iter().all(Vec::is_empty) {
         return Shape::Empty;
@@ -184,7 +192,7 @@ fn bars(labels: &Categories, values: &[Option<f64>], series: &[usize], notes: &m
     let bar = |&row: &usize| {
         let is_repeated = above.replace(labels.of_row[row]) == Some(labels.of_row[row]) && is_split;
         let label = if is_repeated { String::new() } else { labels.names[labels.of_row[row]].clone() };
-        Bar { label, series: series[row], value: values[row] }
+        Bar::new(label, series[row], values[row])
     };
     Shape::Bars(rows.iter().take(MAX_BARS).map(bar).collect())
 }
@@ -192,7 +200,7 @@ fn bars(labels: &Categories, values: &[Option<f64>], series: &[usize], notes: &m
 /// A bar for the rows from each round number up to the next.
 fn histogram(field: &Field, column: &Column) -> Panel {
     let against = harmless(&field.name);
-    let values = Vec::from_iter(numbers(field, column).into_iter().flatten());
+    let values = Vec::from_iter(numbers(field, column).into_iter().flatten().filter(|number| number.is_finite()));
     let (shape, notes) = match scale_of(field).filter(|_| !values.is_empty()) {
         None => (Shape::Empty, vec![format!("{against} has nothing to draw")]),
         Some(scale) => {
@@ -203,7 +211,7 @@ fn histogram(field: &Field, column: &Column) -> Panel {
             }
             // The last tick begins a bin only if a value lies just on it.
             counts.pop_if(|count| *count == 0.0);
-            let bar = |(tick, count): (Tick, f64)| Bar { label: tick.label, series: 0, value: Some(count) };
+            let bar = |(tick, count): (Tick, f64)| Bar::new(tick.label, 0, Some(count));
             (Shape::Bars(ticks.into_iter().zip(counts).map(bar).collect()), Vec::new())
         }
     };

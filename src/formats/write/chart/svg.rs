@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use base::readable::shortened;
 
-use super::axis::{Axis, Scale, rounded};
+use super::axis::{Axis, Scale};
 use super::panel::{Bar, MAX_SERIES, Panel, Points, Shape};
 
 const WIDTH: f64 = 900.0;
@@ -75,7 +75,7 @@ impl Picture {
             let [start, end] = [value.min(0.0), value.max(0.0)].map(|value| across(&axis, value));
             self.text(LEFT - 8.0, middle, "end", &shortened(&bar.label, MAX_LABEL_WIDTH));
             self.rectangle(start, middle, end - start, bar.series);
-            self.text(end + 4.0, middle, "start", &bar.value.map_or_else(|| "NULL".into(), rounded));
+            self.text(end + 4.0, middle, "start", &bar.figure);
         }
     }
 
