@@ -76,12 +76,16 @@ fn an_outfile_changes_only_if_the_whole_result_gets_there() {
 #[test]
 fn the_spelling_of_another_tool_is_shown_as_it_is_written_here() {
     for (sql, written) in [
-        ("SELECT len('a')", "length('a')"),
+        ("SELECT len('a')", "length('a'), or lengthUTF8('a') for the letters of a text"),
+        ("SELECT list_sort([1], 'DESC')", "arraySort([1]); that does not yet do what `'DESC'` did"),
+        ("SELECT strftime(now(), '%%M %W')", "formatDateTime(now(), '%%M %W'); that does not yet do what `%W` did"),
+        ("SELECT * EXCLUDE (a) FROM t -- why\nWHERE b", "EXCEPT"),
         ("SELECT strftime(now(), '%H:%M')", "formatDateTime(now(), '%H:%i')"),
         ("SELECT string_split('a,b', ',')", "splitByString(',', 'a,b')"),
-        ("FROM read_csv('a.csv', header = true)", "file('a.csv')"),
+        ("FROM read_csv('a.csv')", "file('a.csv')"),
         ("SELECT * EXCLUDE (a) FROM t", "SELECT * EXCEPT (a) FROM t"),
-        ("COPY (SELECT 1) TO 'a.csv' (HEADER)", "SELECT 1 INTO OUTFILE 'a.csv' FORMAT CSVWithNames"),
+        ("COPY (SELECT 1) TO 'a.csv'", "SELECT 1 INTO OUTFILE 'a.csv' FORMAT CSVWithNames"),
+        ("COPY t FROM 'a' (FORMAT csv)", "INSERT INTO t FROM INFILE 'a', and put its options into FORMAT and SETTINGS"),
         ("COPY t FROM 'a.csv'", "INSERT INTO t FROM INFILE 'a.csv'"),
     ] {
         let errors = Sandbox::new().run(&["-q", sql]).stderr;

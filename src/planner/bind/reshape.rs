@@ -1,6 +1,8 @@
 //! PIVOT and UNPIVOT, each of which is bound as the plain query that it stands for. That query has no aliases, since a new
 //! column may have the name of an old one. Its columns are named afterwards.
 
+use std::collections::HashSet;
+
 use base::{Result, Span, bail};
 use syntax::ast::{self, Expr, ExprKind, GroupBy, GroupKeys, Name, Pivot, ReshapeKind, Select, TableExpr, Unpivot};
 
@@ -35,13 +37,24 @@ fn name_of(expr: &Expr) -> String {
     expr.alias.as_ref().map_or_else(|| expr.column_name(), |alias| alias.text.clone())
 }
 
+/// A value may be spelled like a column that stays. The later one is then numbered, as in `shop_1`.
+fn told_apart(names: Vec<String>) -> Vec<Name> {
+    let written = HashSet::<String>::from_iter(names.iter().cloned());
+    let mut taken = HashSet::new();
+    let free = |name: String| {
+        let numbered = (1..).map(|number| format!("{name}_{number}")).filter(|other| !written.contains(other));
+        [name.clone()].into_iter().chain(numbered).find(|name| taken.insert(name.clone())).map(Name::new)
+    };
+    names.into_iter().filter_map(free).collect()
+}
+
 impl Binder<'_> {
     pub(super) fn reshaped(&mut self, ast::Reshape { table, kind }: &ast::Reshape) -> Result<BoundQuery> {
         let (query, names) = match kind {
             ReshapeKind::Pivot(pivot) => self.pivot(table, pivot)?,
             ReshapeKind::Unpivot(unpivot) => self.unpivot(table, unpivot)?,
         };
-        super::from::renamed(self.query(&query.into())?, &Vec::from_iter(names.into_iter().map(Name::new)))
+        super::from::renamed(self.query(&query.into())?, &told_apart(names))
     }
 
     fn names_of(&mut self, columns: Expr, table: &TableExpr) -> Result<Vec<String>> {

@@ -26,7 +26,9 @@ impl Parser<'_> {
                 format!("{query} INTO OUTFILE {path}{}", if has_heading { " FORMAT CSVWithNames" } else { "" })
             }
         };
-        Err(error!(SyntaxError, "there is no COPY").at(span).with_hint(format!("write {written}")))
+        let options =
+            if self.at("(") || self.at("WITH") { ", and put its options into FORMAT and SETTINGS" } else { "" };
+        Err(error!(SyntaxError, "there is no COPY").at(span).with_hint(format!("write {written}{options}")))
     }
 
     /// For a next word that is spelled `ours` here.
@@ -35,11 +37,8 @@ impl Parser<'_> {
         const MAX_SHOWN_BYTES: usize = 200;
         let word = self.peek();
         let whole = format!("{}{ours}{}", &self.text[..word.span.start], &self.text[word.span.end..]);
-        let shown = if whole.len() <= MAX_SHOWN_BYTES {
-            Vec::from_iter(whole.split_whitespace()).join(" ")
-        } else {
-            ours.into()
-        };
+        let whole = whole.trim();
+        let shown = if whole.len() <= MAX_SHOWN_BYTES && !whole.contains('\n') { whole } else { ours };
         error!(SyntaxError, "`{}` is spelled `{ours}` here", word.text)
             .at(word.span)
             .with_hint(format!("write {shown}"))

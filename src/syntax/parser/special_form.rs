@@ -26,6 +26,9 @@ const UNITS: &[(&str, &[&str], &str)] = &[
 const FIELDS: &[(&str, &str)] =
     &[("EPOCH", "toUnixTimestamp"), ("DOY", "toDayOfYear"), ("ISODOW", "toDayOfWeek"), ("ISOYEAR", "toISOYear")];
 
+/// The fields that count so many years.
+const ERAS: &[(&str, i128)] = &[("DECADE", 10), ("CENTURY", 100), ("MILLENNIUM", 1000)];
+
 #[derive(Clone, Copy)]
 struct Unit {
     name: &'static str,
@@ -211,6 +214,13 @@ impl Parser<'_> {
         if field.eq_ignore_ascii_case("DOW") {
             let sunday_is_zero = Expr::literal(Literal::Integer(2), span);
             return Ok(("toDayOfWeek", vec![self.loosely_aliased()?, sunday_is_zero]));
+        }
+        if let Some(&(_, years)) = ERAS.iter().find(|(name, _)| name.eq_ignore_ascii_case(field)) {
+            let number = |number| Expr::literal(Literal::Integer(number), span);
+            let year = Expr::call("toYear", vec![self.loosely_aliased()?], span);
+            // The first century and millennium begin with the year 1, and decades with the year 0.
+            let year = if years > 10 { Expr::call("plus", vec![year, number(years - 1)], span) } else { year };
+            return Ok(("intDiv", vec![year, number(years)]));
         }
         let other = FIELDS.iter().find(|(name, _)| name.eq_ignore_ascii_case(field)).map(|field| field.1);
         let unknown = || error!(SyntaxError, "expected a field of a date or time, such as DAY or DOY").at(span);

@@ -81,3 +81,13 @@ SELECT count() > 0 FROM `fixtures/orders.csv`;
 CREATE TABLE `fixtures/orders.csv` ENGINE = Memory AS SELECT 1;
 SELECT count() FROM "fixtures/orders.csv";
 --> 1
+
+-- A new column that is named like another gets a number.
+PIVOT (SELECT 'a' AS shop, arrayJoin(['shop', 'shop_1']) AS season, 1 AS amount) ON season USING sum(amount) FORMAT CSVWithNames;
+--> "shop","shop_2","shop_1"
+--> "a",1,1
+
+SELECT [date_part('century', day), EXTRACT(DECADE FROM day), EXTRACT(MILLENNIUM FROM day)]
+FROM (SELECT arrayJoin([toDate('2000-12-31'), toDate('2001-01-01')]) AS day);
+--> [20,200,2]
+--> [21,200,3]
