@@ -3,6 +3,7 @@
 //! The table is loaded as a [`LookupTable`] while the statement is planned. A call becomes two expressions: one finds
 //! the number of the row, and one takes a value from that row. Calls with the same key share the first.
 
+mod beginnings;
 mod calls;
 mod hierarchy;
 mod lookup_table;

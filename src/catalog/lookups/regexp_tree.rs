@@ -12,6 +12,8 @@ use expr::function::limits::{check_length, check_size};
 use expr::{Args, Expr, Kernel};
 use regex::bytes::Regex;
 
+use super::beginnings::Beginnings;
+
 pub const FIND_VALUES: &str = "lookupMatches";
 
 /// The columns of the source. A root has the parent 0, and `keys` are the names of the attributes that have `values`.
@@ -37,6 +39,7 @@ pub enum Wanted {
 pub struct RegexpTree {
     /// Each is followed by its descendants, and siblings are in the order of their ids.
     nodes: Vec<Node>,
+    beginnings: Beginnings,
 }
 
 struct Node {
@@ -88,7 +91,7 @@ impl RegexpTree {
         if let Some(id) = children.values().flatten().map(|&row| ids[row]).min() {
             bail!(IncorrectData, "the parents of the node {id} do not lead to a root, which has the parent 0");
         }
-        Ok(Self { nodes })
+        Ok(Self { beginnings: Beginnings::new(nodes.iter().map(|node| node.pattern.as_str()))?, nodes })
     }
 
     pub fn len(&self) -> usize {
@@ -117,8 +120,10 @@ impl RegexpTree {
     fn lists(&self, args: &Args, attribute: &[u8], most_nodes: usize, most_values: usize) -> Result<Column> {
         let mut offsets = vec![0];
         let mut values = StringsBuilder::default();
+        let mut candidates = Vec::new();
         for text in args.strings(0).iter() {
-            let matches = self.branches(text).flat_map(|branch| branch.into_iter().rev());
+            self.beginnings.mark(text, &mut candidates);
+            let matches = self.branches(text, &candidates).flat_map(|branch| branch.into_iter().rev());
             let givers = matches.filter_map(|node| Some((node, node.template(attribute)?))).take(most_nodes);
             for value in givers.filter_map(|(node, template)| node.fill(template, text)).take(most_values) {
                 values.push(&value);
@@ -131,13 +136,13 @@ impl RegexpTree {
     }
 
     /// The nodes that match, as runs in which each is a child of the one before.
-    fn branches<'a>(&'a self, text: &'a [u8]) -> impl Iterator<Item = Vec<&'a Node>> {
+    fn branches<'a>(&'a self, text: &'a [u8], candidates: &'a [bool]) -> impl Iterator<Item = Vec<&'a Node>> {
         let mut position = 0;
         std::iter::from_fn(move || {
             let mut branch = Vec::<&Node>::new();
             let continues = |branch: &[&Node], node: &Node| branch.last().is_none_or(|last| node.depth > last.depth);
             while let Some(node) = self.nodes.get(position).filter(|node| continues(&branch, node)) {
-                if node.pattern.is_match(text) {
+                if candidates[position] && node.pattern.is_match(text) {
                     branch.push(node);
                 } else {
                     position += node.descendants;

@@ -11,7 +11,8 @@ use geo::{Coord, Line, LinesIter};
 
 use super::crossings::crossings;
 use super::figure::points;
-use super::region::{Region, is_covered, locate};
+use super::grid::GriddedRegion;
+use super::region::{is_covered, locate};
 use super::{Figure, shape_of};
 
 pub const FUNCTIONS: &[Function] = &[POINT_IN_POLYGON];
@@ -51,8 +52,11 @@ fn in_constant(call: &Call, shape: Shape) -> Result<Kernel> {
     if call.settings.validate_polygons {
         validate(&figure)?;
     }
-    let region = Region::new(&figure);
-    Ok(Kernel::new(DataType::UINT8, move |args| each_point(args, |_, point| region.covers(point))))
+    let region = GriddedRegion::new(&figure);
+    Ok(Kernel::new(DataType::UINT8, move |args| {
+        let covers = region.test(args.rows());
+        each_point(args, |_, point| covers(point))
+    }))
 }
 
 fn each_point(args: &Args, test: impl Fn(usize, Coord) -> bool) -> Result<Column> {

@@ -4,6 +4,7 @@
 pub mod containment;
 mod crossings;
 mod figure;
+mod grid;
 pub mod measures;
 pub mod overlay;
 pub mod read;

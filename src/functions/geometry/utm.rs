@@ -40,10 +40,16 @@ struct GridPoint {
     band: u8,
 }
 
+/// Its terms are at twice, four and six times the angles. Each follows from the one before by the formulas for sums.
 fn series(coefficients: [f64; 3], north: f64, east: f64) -> (f64, f64) {
-    coefficients.into_iter().zip([2.0, 4.0, 6.0]).fold((north, east), |sum, (coefficient, multiple)| {
-        let (north, east) = (multiple * north, multiple * east);
-        (sum.0 + coefficient * north.sin() * east.cosh(), sum.1 + coefficient * north.cos() * east.sinh())
+    let (step_sine, step_cosine) = (2.0 * north).sin_cos();
+    let step_growth = (2.0 * east).exp();
+    let (mut sine, mut cosine, mut growth) = (0.0, 1.0, 1.0);
+    coefficients.into_iter().fold((north, east), |sum, coefficient| {
+        (sine, cosine) = (sine * step_cosine + cosine * step_sine, cosine * step_cosine - sine * step_sine);
+        growth *= step_growth;
+        let (cosh, sinh) = ((growth + 1.0 / growth) / 2.0, (growth - 1.0 / growth) / 2.0);
+        (sum.0 + coefficient * sine * cosh, sum.1 + coefficient * cosine * sinh)
     })
 }
 

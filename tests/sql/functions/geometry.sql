@@ -93,3 +93,10 @@ WITH MVTBoundingBox(4, 8, 5, 0.25) AS box SELECT box.min_lon, round(box.min_lat,
 --> -5.625	36.597889	28.125	58.813742	(3221225472,0,4294967296,1073741824)
 SELECT MVTBoundingBox(1, 2, 0);
 --! ARGUMENT_OUT_OF_BOUND at `MVTBoundingBox(1, 2, 0)`
+
+-- Many points in a constant polygon get the answers that each would alone, also on its edges and around its hole.
+WITH [[(0., 0.), (64., 1.), (30., 20.), (63., 64.), (1., 50.)], [(8., 8.), (20., 9.), (9., 30.)]] AS polygon,
+    (number % 140 / 2 - 3, intDiv(number, 140) / 2 - 3) AS point
+SELECT countIf(pointInPolygon(point, polygon) != pointInPolygon(point, materialize(polygon))), countIf(pointInPolygon(point, polygon)) > 5000
+FROM numbers(19600) FORMAT CSV;
+--> 0,1

@@ -63,7 +63,10 @@ impl Accumulator for Shape {
     type State = Twofold<Sample, Sketch>;
 
     fn add(&self, states: &mut [Self::State], groups: Groups, args: &Args) -> Result<()> {
-        groups.each(states, args.numbers(0), |state, &hash| state.portable.insert(hash, self));
+        match groups {
+            Groups::One(group) => states[group as usize].portable.insert_all(args.numbers(0), *self),
+            _ => groups.each(states, args.numbers(0), |state, &hash| state.portable.insert(hash, self)),
+        }
         if args.columns().len() > 1 {
             uniq::add(states, |state| &mut state.own, groups, args, 1);
         }

@@ -6,12 +6,22 @@ use super::bias::bias;
 use crate::aggregates::hash_set::HashSet;
 
 /// What all sketches of one call share.
+#[derive(Clone, Copy)]
 pub(super) struct Shape {
     /// So many low bits of a hash pick its register.
     pub precision: u32,
     /// 32 or 64. A short hash is repeated in the upper half, where the set looks.
     pub hash_bits: u32,
     pub max_exact: usize,
+}
+
+impl Shape {
+    #[inline(always)]
+    fn raise(&self, registers: &mut [u8], hash: u64) {
+        let rank = (hash >> self.precision).trailing_zeros().min(self.hash_bits - self.precision) + 1;
+        let register = &mut registers[hash as usize & ((1 << self.precision) - 1)];
+        *register = (*register).max(rank as u8);
+    }
 }
 
 /// One of the two is empty.
@@ -31,10 +41,23 @@ impl Sketch {
                 self.use_registers(shape);
             }
         } else {
-            let rank = (hash >> shape.precision).trailing_zeros().min(shape.hash_bits - shape.precision) + 1;
-            let register = &mut self.registers[hash as usize & ((1 << shape.precision) - 1)];
-            *register = (*register).max(rank as u8);
+            shape.raise(&mut self.registers, hash);
         }
+    }
+
+    pub fn insert_all(&mut self, mut hashes: &[u64], shape: Shape) {
+        while self.registers.is_empty()
+            && let Some(&hash) = hashes.split_off_first()
+        {
+            self.insert(hash, &shape);
+        }
+        let registers = &mut self.registers[..];
+        // Newer instruction sets count zeros and shift by a variable in one step each.
+        column::vectorize!(_ => {
+            for &hash in hashes {
+                shape.raise(registers, hash);
+            }
+        });
     }
 
     #[cold]
