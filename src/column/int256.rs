@@ -139,7 +139,7 @@ pub fn narrowed(column: &Column) -> Option<Vec<i128>> {
                 ..=SHORT_BYTES => {
                     Some(vectorize!(_ => collect(views.len(), |row| ordered::read_short_view(views[row]))))
                 }
-                ..=NARROW_BYTES => {
+                longest if longest <= NARROW_BYTES => {
                     Some(strings.iter().map(|mut stored| ordered::read_narrow(&mut stored).unwrap_or(0)).collect())
                 }
                 _ => None,

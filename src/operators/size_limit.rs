@@ -13,11 +13,13 @@ use pipeline::{Pipe, Transform};
 
 use crate::types_at;
 
-/// Counts the distinct `keys` that come before a GROUP BY or a set, and otherwise all rows. As in ClickHouse, the chunk
+/// Counts the distinct `keys` that come before a GROUP BY, a set or a join, and otherwise all rows. As in ClickHouse, the chunk
 /// that passes the limit is kept whole.
 pub fn size_limit(pipe: Pipe, keys: &[usize], limit: SizeLimit) -> Pipe {
     let header = pipe.header().clone();
-    let index = matches!(limit.of, Limited::GroupBy | Limited::Set).then(|| KeyIndex::new(&types_at(&header, keys)));
+    let counts_keys =
+        matches!(limit.of, Limited::GroupBy | Limited::Set) || limit.of == Limited::Join && !keys.is_empty();
+    let index = counts_keys.then(|| KeyIndex::new(&types_at(&header, keys)));
     let seen = Arc::new(Mutex::new(Seen { index, rows: 0, bytes: 0 }));
     // On one lane, the same rows are cut off each time.
     let pipe = if limit.mode == Mode::Throw { pipe } else { pipe.into_single_lane() };
@@ -77,7 +79,8 @@ impl Transform for Checking {
             }
             Some(index) => {
                 let new = Chunk::new(keys.clone(), chunk.rows).filter(&index.insert_new(&keys, chunk.rows));
-                (new.rows, new.compact().byte_size())
+                let held = if self.limit.of == Limited::Join { &chunk } else { &new };
+                (new.rows, held.compact().byte_size())
             }
             None => (chunk.rows, if self.limit.bytes > 0 { chunk.compact().byte_size() } else { 0 }),
         };

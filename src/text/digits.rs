@@ -15,8 +15,9 @@ fn eight(number: u64) -> u64 {
         let mut fours = [0; 10_000];
         let mut number = 0;
         while number < 10_000 {
-            fours[number as usize] =
-                number / 1000 | number / 100 % 10 << 8 | number / 10 % 10 << 16 | number % 10 << 24;
+            let digits =
+                [(number / 1000) as u8, (number / 100 % 10) as u8, (number / 10 % 10) as u8, (number % 10) as u8];
+            fours[number] = u32::from_le_bytes(digits);
             number += 1;
         }
         fours

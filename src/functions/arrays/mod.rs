@@ -98,7 +98,7 @@ fn element_types(call: &Call) -> Result<Vec<DataType>> {
     (0..call.count()).map(|index| call.expect_array(index).cloned()).collect()
 }
 
-/// The type in which values are looked up among others. Unlike `common_type`, it has one for any two numbers.
+/// The type in which values are looked up among others. Unlike `common_type`, it has one for any two numbers of up to 128 bits.
 pub fn lookup_type<'a>(types: impl IntoIterator<Item = &'a DataType> + Clone) -> Result<DataType> {
     common_type(types.clone()).or_else(|error| {
         let all = |test: fn(&DataType) -> bool| {
@@ -109,7 +109,10 @@ pub fn lookup_type<'a>(types: impl IntoIterator<Item = &'a DataType> + Clone) ->
                 DataType::Number(Primitive::Int128)
             }
             _ if all(DataType::is_integer) => DataType::Number256(Number256::Int),
-            _ if all(DataType::is_any_number) => DataType::FLOAT64,
+            // Floats would take unequal numbers of 256 bits for equal, which is excused only beside another float.
+            _ if all(DataType::is_number) || all(DataType::is_any_number) && !all(|given| !given.is_float()) => {
+                DataType::FLOAT64
+            }
             _ => return Err(error),
         };
         Ok(if types.clone().into_iter().any(DataType::is_nullable) { fallback.nullable() } else { fallback })

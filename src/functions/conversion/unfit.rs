@@ -1,8 +1,8 @@
 //! What the settings make of a value that does not fit the type to which it is converted.
 
-use base::Result;
 use base::settings::DateTimeOverflow;
-use column::time::{SECONDS_PER_DAY, Zone};
+use base::{Result, bail};
+use column::time::{Date, SECONDS_PER_DAY, Zone};
 use column::{DataType, Primitive};
 use expr::cast::{CastMode, cast, cast_in_range};
 use expr::{Call, Expr, Kernel};
@@ -29,6 +29,9 @@ pub fn by_settings(call: &Call, value: Expr, to: &DataType) -> Result<Expr> {
         {
             checking(from, to).bind("toChecked", vec![value])
         }
+        (DataType::Date32 | DataType::DateTime64(..), DateTimeOverflow::Throw) if from.is_number() => {
+            checking_calendar(from).bind("withinCalendar", vec![value])
+        }
         _ => Ok(value),
     }
 }
@@ -48,6 +51,18 @@ fn saturating(from: DataType, to: DataType) -> Kernel {
         Ok(narrow(values.into_iter().map(|value| value.clamp(0, greatest)).collect(), stored))
     });
     kernel.can_fail(false)
+}
+
+/// Gives its numbers back, if each is the Unix time of a day in the calendar.
+fn checking_calendar(from: DataType) -> Kernel {
+    let calendar = (Date::RANGE.0 * SECONDS_PER_DAY) as f64..((Date::RANGE.1 + 1) * SECONDS_PER_DAY) as f64;
+    Kernel::new(from.clone(), move |args| {
+        let times = cast(args.flat(0), &from, &DataType::FLOAT64, CastMode::Plain)?;
+        match times.values::<f64>().iter().find(|time| !calendar.contains(time)) {
+            Some(time) => bail!(ValueIsOutOfRangeOfDataType, "the Unix time {time} is out of the range of dates"),
+            None => Ok(args.flat(0).clone()),
+        }
+    })
 }
 
 fn checking(from: DataType, to: DataType) -> Kernel {

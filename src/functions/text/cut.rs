@@ -31,13 +31,13 @@ pub const FUNCTIONS: &[Function] = table! {
     "rightUTF8" => kernel(|call| cut(call, 2, true, last));
     /// Drops leading spaces, or the given bytes.
     /// Example: `trimLeft('007', '0')` gives `7`.
-    "trimLeft" => kernel(|call| trim::<true, false>(call)).aliases("ltrim");
+    "trimLeft" => kernel(trim::<true, false>).aliases("ltrim");
     /// Drops trailing spaces, or the given bytes.
     /// Example: `trimRight('700', '0')` gives `7`.
-    "trimRight" => kernel(|call| trim::<false, true>(call)).aliases("rtrim");
+    "trimRight" => kernel(trim::<false, true>).aliases("rtrim");
     /// Drops spaces, or the given bytes, at both ends.
     /// Example: `trimBoth(' a ')` gives `a`.
-    "trimBoth" => kernel(|call| trim::<true, true>(call)).aliases("trim");
+    "trimBoth" => kernel(trim::<true, true>).aliases("trim");
 };
 
 /// The span to keep, given the string's length and the numeric arguments. It may reach outside the string.

@@ -124,7 +124,7 @@ fn of_one_length(pieces: &[(Piece, &[i32])], rows: usize) -> Option<Strings> {
     }
     let len = Some(template.len()).filter(|&len| len > 0 && check_size(len * rows).is_ok())?;
     let mut data = template.repeat(rows);
-    let pair = |number: u16| u16::from_le_bytes([b'0'; 2]) + number / 10 + (number % 10 << 8);
+    let pair = |number: u16| u16::from_le_bytes([b'0'; 2]) + number / 10 + ((number % 10) << 8);
     for (start, piece, numbers) in gaps {
         let gaps = data[start..].chunks_mut(len);
         match piece {

@@ -132,6 +132,11 @@ fn to_timezone(call: &Call) -> Result<Expr> {
 /// Example: `toUnixTimestamp('1970-01-02', 'UTC')` gives `86400`.
 #[scalar]
 fn to_unix_timestamp(call: &Call) -> Result<Expr> {
+    // A day that the result cannot hold is then an error, and does not wrap around.
+    if let DataType::Date32 = call.data_type(0)? {
+        let arguments = [&[call.argument(0)?, crate::binding::integer(0)], &call.arguments()[1..]].concat();
+        return call.invoke(call.name(), [call.invoke("toDateTime64", arguments)?]);
+    }
     if let DataType::DateTime64(..) = call.data_type(0)? {
         call.expect_count(1..=2)?;
         let seconds =

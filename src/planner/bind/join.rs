@@ -56,16 +56,17 @@ impl Binder<'_> {
             side.plan.materialize(values);
         }
         let [mut left, mut right] = sides;
-        let is_any = self.strictness(written) == JoinStrictness::Any && !conditions.is_empty();
+        let is_left_semi = written.strictness == Some(JoinStrictness::Semi) && written.kind == ast::JoinKind::Left;
+        let is_any = (self.strictness(written) == JoinStrictness::Any || is_left_semi) && !conditions.is_empty();
+        let keys = conditions.iter().filter_map(|condition| JoinKey::find(condition, &left.plan, &right.plan));
+        let right_keys = Vec::from_iter(keys.map(|key| key.right));
         let has_one_right_row = written.kind != ast::JoinKind::Right || self.keeps_one_right_row(written);
         if self.settings.join_any_take_last_row && is_any && has_one_right_row && written.kind != ast::JoinKind::Paste {
             keep_last_rows(&mut right.plan, &left.plan, &conditions)?;
         } else if self.keeps_one_right_row(written) && kind.right.keeps_unmatched {
-            let keys = conditions.iter().filter_map(|condition| JoinKey::find(condition, &left.plan, &right.plan));
-            let step = Step::distinct(keys.map(|key| key.right).collect());
-            right.plan.push(step);
+            right.plan.push(Step::distinct(right_keys.clone()));
         }
-        self.limit_size(&mut right.plan, Limited::Join, &[]);
+        self.limit_size(&mut right.plan, Limited::Join, &right_keys);
         let merged = merged(shared, kind, &mut left.plan)?;
         let mut tables = left.tables.joined(right.tables, merged, written.kind == ast::JoinKind::Right);
         tables.is_strict = !self.settings.single_join_prefer_left_table;

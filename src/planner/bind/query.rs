@@ -3,6 +3,7 @@
 use std::mem::take;
 use std::rc::Rc;
 
+use base::settings::Limited;
 use base::settings::SetMode;
 use base::{Result, bail, error};
 use column::kernels::SortOrder;
@@ -108,6 +109,7 @@ impl Binder<'_> {
             let mut all = union(operands);
             if is_distinct {
                 all.plan.push(Step::distinct(all.values()));
+                self.limit_size(&mut all.plan, Limited::Distinct, &[]);
             }
             return Ok(all);
         }
@@ -121,6 +123,9 @@ impl Binder<'_> {
             let is_except = operation.operator == SetOperator::Except;
             let kind = JoinKind { gives_matches: !is_except, ..JoinKind::left(is_except, Matches::First) };
             left.plan = Join { takes_any_match: true, ..Join::new(kind, conditions) }.of(left.plan, right.plan);
+        }
+        if is_distinct {
+            self.limit_size(&mut left.plan, Limited::Distinct, &[]);
         }
         Ok(left)
     }

@@ -245,6 +245,7 @@ impl Binder<'_> {
                 partition_by.iter().map(|key| (key.clone(), SortOrder::ASCENDING)).chain(order_by.clone()),
             );
             if !keys.is_empty() {
+                self.limit_size(plan, base::settings::Limited::Sort, &[]);
                 plan.push(Step::sort(keys));
             }
         }

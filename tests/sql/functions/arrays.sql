@@ -200,3 +200,7 @@ SELECT assignCentroid([number / 1, 0.], [[3., 0.], [1., 0.]]) FROM numbers(4);
 --> 0
 SELECT assignCentroid([1.], [[1., 2.]]);
 --! SIZES_OF_ARRAYS_DONT_MATCH at `assignCentroid([1.], [[1., 2.]])`
+
+-- Unlike ClickHouse. No type holds both, and as floats they would be equal.
+SELECT has([9007199254740993]::Array(UInt256), 9007199254740992::Int128);
+--! NO_COMMON_TYPE at `has([9007199254740993]::Array(UInt256), 9007199254740992::In…`

@@ -161,3 +161,11 @@ SELECT parseDateTimeBestEffort('06.04.2031 07:08:09 May'), JSONExtract('"6 May 2
 -- The usual layout of `parseDateTime64` has a fraction.
 SELECT parseDateTime64('2024-03-09 13:47:05.25'), parseDateTime('  9.03.2024', '%e.%m.%Y');
 --> 2024-03-09 13:47:05.250000	2024-03-09 00:00:00
+
+SELECT toDate32(99999999999999) SETTINGS date_time_overflow_behavior = 'throw';
+--! VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE at `toDate32(99999999999999)`
+SELECT toUnixTimestamp(toDate32('1970-01-02'), 'UTC');
+--> 86400
+-- Unlike ClickHouse, where it wraps around to a day in 2086.
+SELECT toUnixTimestamp(toDate32('1950-01-01'));
+--! CANNOT_CONVERT_TYPE at `toUnixTimestamp(toDate32('1950-01-01'))`

@@ -63,6 +63,18 @@ SELECT sum(a + b) FROM wide SETTINGS max_columns_to_read = 2;
 SELECT sum(a + b) FROM wide WHERE c = 2 SETTINGS max_columns_to_read = 2;
 --! TOO_MANY_COLUMNS
 
+-- A join counts the keys of its right side, and set operations and windows have the limits of what they do.
+SELECT count() FROM (SELECT number AS k FROM numbers(2)) AS a JOIN (SELECT number % 2 AS k FROM numbers(100)) AS b USING k
+SETTINGS max_rows_in_join = 10, query_plan_join_swap_table = 'false';
+--> 100
+SELECT count() FROM (SELECT a FROM wide UNION DISTINCT SELECT 1) SETTINGS max_rows_in_distinct = 10;
+--! SET_SIZE_LIMIT_EXCEEDED
+SELECT sum(n) FROM (SELECT row_number() OVER (ORDER BY c, a) AS n FROM wide) SETTINGS max_rows_to_sort = 10;
+--! TOO_MANY_ROWS_OR_BYTES
+SELECT v FROM (SELECT 1 AS k) AS l LEFT SEMI JOIN (SELECT 1 AS k, arrayJoin([5, 6]) AS v) AS r USING k
+SETTINGS join_any_take_last_row = 1;
+--> 6
+
 -- Unlike ClickHouse, which would delete rows that the whole set protects.
 SET max_rows_in_set = 15, set_overflow_mode = 'break';
 DELETE FROM wide WHERE a NOT IN (SELECT number FROM numbers(100));
