@@ -127,8 +127,8 @@ impl Catalogs {
         self.get(scope)
     }
 
-    /// For a small INSERT, which has replaced only manifests. To remove those would take an eighth of its time, and the next
-    /// merge will.
+    /// For a small INSERT, which has replaced only manifests. Removing a file can wait for the disk, so that is left to the
+    /// next merge.
     pub fn put_off_sweep(&self) {
         self.needs_sweep[Scope::Lasting as usize].update(|is_due| is_due && self.lasting.directory.has_much_garbage());
     }
