@@ -28,11 +28,21 @@ fn answers_stand() {
 
 #[test]
 fn a_directory_of_format_1_is_read_whole() {
-    let (sandbox, fixture) = (Sandbox::new(), project_path("fixtures/format_1"));
-    assert!(
-        Command::new("cp").arg("-R").args([fixture.join("data"), sandbox.path("data")]).status().unwrap().success()
-    );
-    assert_eq!(check(&sandbox, &fixture.join("read.sql")), [""; 0]);
+    expect_answers("format_1", "format_1");
+}
+
+#[test]
+fn a_directory_of_format_2_is_read_whole() {
+    expect_answers("format_2", "format_1");
+    expect_answers("format_2", "format_2");
+}
+
+/// Runs the `read.sql` of one fixture on a copy of the data directory of another.
+fn expect_answers(stored: &str, asked: &str) {
+    let (sandbox, fixtures) = (Sandbox::new(), project_path("fixtures"));
+    let paths = [fixtures.join(stored).join("data"), sandbox.path("data")];
+    assert!(Command::new("cp").arg("-R").args(paths).status().unwrap().success());
+    assert_eq!(check(&sandbox, &fixtures.join(asked).join("read.sql")), [""; 0]);
 }
 
 pub fn files_below(folder: &Path) -> Vec<PathBuf> {
