@@ -27,6 +27,7 @@ pub struct Lexemes<'a> {
 }
 
 impl<'a> Lexemes<'a> {
+    #[inline]
     pub fn new(text: &'a [u8], position: usize) -> Self {
         Self { text, position }
     }
@@ -40,6 +41,7 @@ impl<'a> Lexemes<'a> {
 impl Iterator for Lexemes<'_> {
     type Item = Located;
 
+    #[inline]
     fn next(&mut self) -> Option<Located> {
         let start = self.position;
         let rest = &self.text[start..];
@@ -70,6 +72,7 @@ impl Iterator for Lexemes<'_> {
     }
 }
 
+#[inline]
 pub fn is_word_byte(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'$'
 }
@@ -80,6 +83,7 @@ pub fn run(text: &[u8], test: impl Fn(u8) -> bool) -> usize {
 }
 
 /// The `$tag$` at the start of `text`.
+#[inline]
 pub fn heredoc_tag(text: &[u8]) -> Option<&[u8]> {
     let name = run(text.strip_prefix(b"$")?, |byte| byte != b'$' && is_word_byte(byte));
     text.get(..name + 2).filter(|tag| tag.ends_with(b"$"))

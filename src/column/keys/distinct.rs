@@ -34,11 +34,14 @@ impl Representatives {
             return Self::find(&Vec::from_iter(columns.iter().map(as_codes)), rows);
         }
         let stored = Vec::from_iter(columns.iter().flat_map(stored_parts));
+        let each = || Self { columns: columns.to_vec(), rows, stand_ins: StandIns::Itself };
         let Some((codes, code_count)) = combined_codes(&stored, rows) else {
-            let each = || Self { columns: columns.to_vec(), rows, stand_ins: StandIns::Itself };
             return Self::of_runs(columns, &stored, rows).unwrap_or_else(each);
         };
         let (by_code, first_rows) = first_rows(&codes, code_count);
+        if first_rows.len() == rows {
+            return each();
+        }
         let columns = columns.iter().map(|column| column.take(&first_rows)).collect();
         Self { columns, rows: first_rows.len(), stand_ins: StandIns::ByCode(codes, by_code) }
     }

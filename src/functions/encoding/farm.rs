@@ -109,6 +109,7 @@ fn of_blocks(bytes: &[u8]) -> Word {
 }
 
 /// Two words from the first 16 bytes and the last 16.
+#[inline(always)]
 fn spread(bytes: &[u8], first_factor: Word, factor: Word) -> (Word, Word) {
     let [a, b, c, d] = [0, 8, bytes.len() - 8, bytes.len() - 16].map(|at| word(&bytes[at..]));
     let (a, c) = (a * first_factor, c * factor);

@@ -78,7 +78,20 @@ pub enum Combiner {
     Rehash,
 }
 
-pub trait OfBytes: Fn(&[u8]) -> u128 + Send + Sync + 'static {}
+pub trait OfBytes: Fn(&[u8]) -> u128 + Send + Sync + 'static {
+    /// The hash of each row of a flat column. Every hash has its own loops, in which a number's length is a constant.
+    fn of_rows(&self, column: &Column) -> Vec<u128> {
+        match column {
+            Column::Strings(strings) => strings.iter().map(self).collect(),
+            Column::Numbers(numbers) => match numbers.primitive().bytes() {
+                4 => numbers.buffer().as_chunks::<4>().0.iter().map(|bytes| self(bytes)).collect(),
+                8 => numbers.buffer().as_chunks::<8>().0.iter().map(|bytes| self(bytes)).collect(),
+                width => numbers.buffer().chunks_exact(width).map(self).collect(),
+            },
+            _ => (0..column.len()).map(|row| self(stored_bytes(column, row))).collect(),
+        }
+    }
+}
 
 impl<F: Fn(&[u8]) -> u128 + Send + Sync + 'static> OfBytes for F {}
 
@@ -133,8 +146,8 @@ impl Hash {
 
     fn to_column(&self, hashes: Vec<u128>) -> Column {
         match self.result {
-            DataType::UINT32 => hashes.into_iter().map(|hash| hash as u32).collect(),
-            DataType::UINT64 => hashes.into_iter().map(|hash| hash as u64).collect(),
+            DataType::UINT32 => map(&hashes, |hash| hash as u32).into(),
+            DataType::UINT64 => map(&hashes, |hash| hash as u64).into(),
             DataType::FixedString(_) => Strings::from_iter(hashes.into_iter().map(u128::to_le_bytes)).into(),
             _ => hashes.into(),
         }
@@ -202,10 +215,7 @@ impl Hash {
             {
                 with_width!(numbers.primitive(), T => map(numbers.bits::<T>(), |bits| int_hash64(bits.to_i128() as u64).into()))
             }
-            _ => {
-                let column = in_memory_order(column, data_type);
-                (0..column.len()).map(|row| (self.of_bytes)(stored_bytes(&column, row))).collect()
-            }
+            _ => (*self.of_bytes).of_rows(&in_memory_order(column, data_type)),
         };
         let joined = match hashes {
             None => hashes.insert(own),

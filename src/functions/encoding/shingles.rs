@@ -149,21 +149,27 @@ fn sim_hash(call: &Call) -> Result<Kernel> {
     let shingler = Shingler::new(call, 2)?;
     let kernel = Kernel::new(DataType::UINT64, move |args| {
         let mut shingler = shingler.clone();
+        let mut hashes = Vec::new();
         let hash = |text: &[u8]| {
-            let mut ones = [0_u32; 32];
-            let mut shingles = 0;
-            let mut last = 0;
-            shingler.each(text, |hash, _| {
-                ones.iter_mut().enumerate().for_each(|(bit, count)| *count += u32::from(hash as u32 & 1 << bit != 0));
-                shingles += 1;
-                last = hash;
-            });
-            let majority = ones.iter().rfold(0, |bits, &count| bits << 1 | u64::from(count > shingles / 2));
-            if shingles == 1 { last } else { majority }
+            hashes.clear();
+            shingler.each(text, |hash, _| hashes.push(hash));
+            if let [only] = hashes[..] { only } else { majority(&hashes) }
         };
         Ok(args.strings(0).iter().map(hash).collect())
     });
     Ok(kernel.can_fail(false))
+}
+
+/// Those of the low 32 bits that more than half of the hashes have.
+fn majority(hashes: &[u64]) -> u64 {
+    let mut ones = [0_usize; 32];
+    for batch in hashes.chunks(u8::MAX.into()) {
+        // Each byte of a sum counts one bit.
+        let add = |sums: [u32; 8], &hash: &u64| std::array::from_fn(|at| sums[at] + (hash as u32 >> at & 0x0101_0101));
+        let sums = batch.iter().fold([0; 8], add).map(u32::to_le_bytes);
+        ones.iter_mut().enumerate().for_each(|(bit, count)| *count += usize::from(sums[bit % 8][bit / 8]));
+    }
+    ones.iter().rfold(0, |bits, &count| bits << 1 | u64::from(count > hashes.len() / 2))
 }
 
 /// The shingles with the least distinct keys, in descending order of those.

@@ -40,10 +40,10 @@ struct GridPoint {
     band: u8,
 }
 
-/// Its terms are at twice, four and six times the angles. Each follows from the one before by the formulas for sums.
-fn series(coefficients: [f64; 3], north: f64, east: f64) -> (f64, f64) {
-    let (step_sine, step_cosine) = (2.0 * north).sin_cos();
-    let step_growth = (2.0 * east).exp();
+/// Its terms are at twice, four and six times the angles. Each follows from the one before by the formulas for sums,
+/// which need the sine and cosine of `2 * north` and the exponential of `2 * east`.
+fn series(coefficients: [f64; 3], (north, east): (f64, f64), turn: (f64, f64), step_growth: f64) -> (f64, f64) {
+    let (step_sine, step_cosine) = turn;
     let (mut sine, mut cosine, mut growth) = (0.0, 1.0, 1.0);
     coefficients.into_iter().fold((north, east), |sum, coefficient| {
         (sine, cosine) = (sine * step_cosine + cosine * step_sine, cosine * step_cosine - sine * step_sine);
@@ -55,8 +55,19 @@ fn series(coefficients: [f64; 3], north: f64, east: f64) -> (f64, f64) {
 
 /// How far the isometric latitude of the ellipsoid falls short of the sphere's.
 fn shortfall(sine_of_latitude: f64) -> f64 {
-    let eccentricity = 2.0 * N.sqrt() / (1.0 + N);
-    eccentricity * (eccentricity * sine_of_latitude).atanh()
+    const ECCENTRICITY_SQUARED: f64 = 4.0 * N / ((1.0 + N) * (1.0 + N));
+    // This is e · atanh(e · sine), of whose series each term gains two digits.
+    const TERMS: [f64; 7] = [1.0, 1.0 / 3.0, 1.0 / 5.0, 1.0 / 7.0, 1.0 / 9.0, 1.0 / 11.0, 1.0 / 13.0];
+    let square = ECCENTRICITY_SQUARED * sine_of_latitude * sine_of_latitude;
+    ECCENTRICITY_SQUARED * sine_of_latitude * TERMS.iter().rfold(0.0, |sum, term| sum * square + term)
+}
+
+/// The tangent of the latitude on a sphere that the ellipsoid is mapped to without a change of angles.
+fn conformal_tangent(latitude: f64) -> f64 {
+    let (sine, cosine) = latitude.sin_cos();
+    let small = shortfall(sine);
+    let sinh = small * (1.0 + small * small / 6.0 * (1.0 + small * small / 20.0));
+    (sine * (1.0 + sinh * sinh).sqrt() - sinh) / cosine
 }
 
 fn central_meridian(zone: u8) -> f64 {
@@ -88,15 +99,19 @@ impl GridPoint {
             _ => (1 + ((longitude + 180.0) / 6.0) as u8).min(60),
         };
         let (sine, cosine) = (longitude - central_meridian(zone)).to_radians().sin_cos();
-        let height = latitude.to_radians().sin();
-        let tangent = (height.atanh() - shortfall(height)).sinh();
-        let (north, east) = series(ONTO_GRID, tangent.atan2(cosine), (sine / tangent.hypot(1.0)).atanh());
+        let tangent = conformal_tangent(latitude.to_radians());
+        let secant = (1.0 + tangent * tangent).sqrt();
+        let growth = (secant + sine) / (secant - sine);
+        let norm = tangent * tangent + cosine * cosine;
+        let turn = (2.0 * tangent * cosine / norm, (cosine * cosine - tangent * tangent) / norm);
+        let (north, east) = series(ONTO_GRID, (tangent.atan2(cosine), growth.ln() / 2.0), turn, growth);
         Ok(Self { easting: FALSE_EASTING + SCALE * east, northing: false_northing(band) + SCALE * north, zone, band })
     }
 
     fn position(self) -> (f64, f64) {
         let north = (self.northing - false_northing(self.band)) / SCALE;
-        let (north, east) = series(OFF_GRID, north, (self.easting - FALSE_EASTING) / SCALE);
+        let east = (self.easting - FALSE_EASTING) / SCALE;
+        let (north, east) = series(OFF_GRID, (north, east), (2.0 * north).sin_cos(), (2.0 * east).exp());
         let isometric = (north.sin() / east.cosh()).atanh();
         // Each round gains two digits.
         let height = (0..7).fold(isometric.tanh(), |height, _| (isometric + shortfall(height)).tanh());
@@ -115,8 +130,9 @@ fn geo_to_utm(call: &Call) -> Result<Kernel> {
     let names = ["easting", "northing", "zone", "band"].map(String::from);
     let types = [DataType::FLOAT64, DataType::FLOAT64, DataType::UINT8, DataType::FixedString(1)];
     let kernel = Kernel::new(DataType::named_tuple(names.into_iter().zip(types)), |args| {
-        let zone = |row: usize| (args.columns().len() > 2).then(|| args.numbers::<i64>(2)[row]);
-        let point = |row: usize| GridPoint::at(args.numbers(0)[row], args.numbers(1)[row], zone(row));
+        let (longitudes, latitudes) = (args.numbers(0), args.numbers(1));
+        let zones = (args.columns().len() > 2).then(|| args.numbers::<i64>(2));
+        let point = |row: usize| GridPoint::at(longitudes[row], latitudes[row], zones.map(|zones| zones[row]));
         let points = (0..args.rows()).map(point).collect::<Result<Vec<_>>>()?;
         let fields: [Column; 4] = [
             points.iter().map(|point| point.easting).collect(),

@@ -93,9 +93,26 @@ impl Syntax {
         taken
     }
 
-    /// Reads the next pair into `key` and `value`, or else steps over some noise.
-    fn read_pair(&self, text: &mut &[u8], key: &mut Vec<u8>, value: &mut Vec<u8>) -> Option<()> {
+    /// Takes the next pair, or else steps over some noise. One with quotes or escapes is decoded into `scratch`.
+    #[inline]
+    fn next_pair<'a: 'b, 'b>(&self, text: &mut &'a [u8], scratch: &'b mut [Vec<u8>; 2]) -> Option<[&'b [u8]; 2]> {
         self.take_while(text, |role| !matches!(role, Role::Plain | Role::Quote));
+        let mut rest = *text;
+        let key = self.take_while(&mut rest, |role| role == Role::Plain);
+        if self.next_role(rest) == Some(Role::Assignment) {
+            rest = &rest[1..];
+            let value = self.take_while(&mut rest, |role| role == Role::Plain);
+            if matches!(self.next_role(rest), None | Some(Role::Separator)) {
+                *text = rest;
+                return Some([key, value]);
+            }
+        }
+        let [key, value] = scratch;
+        self.decode_pair(text, key, value)?;
+        Some([key, value])
+    }
+
+    fn decode_pair(&self, text: &mut &[u8], key: &mut Vec<u8>, value: &mut Vec<u8>) -> Option<()> {
         if self.read_part(text, true, key)? == Spelling::Quoted {
             if key.is_empty() || self.next_role(text)? != Role::Assignment {
                 return None;
@@ -155,13 +172,13 @@ fn extract(call: &Call, has_escapes: bool) -> Result<Kernel> {
         let mut keys = StringsBuilder::default();
         let mut values = StringsBuilder::default();
         let mut offsets = vec![0];
-        let (mut key, mut value) = (Vec::new(), Vec::new());
+        let mut scratch = Default::default();
         for mut text in args.strings(0).iter() {
             let first = keys.len();
             while !text.is_empty() {
-                if syntax.read_pair(&mut text, &mut key, &mut value).is_some() {
-                    keys.push(&key);
-                    values.push(&value);
+                if let Some([key, value]) = syntax.next_pair(&mut text, &mut scratch) {
+                    keys.push(key);
+                    values.push(value);
                 }
             }
             if most_pairs > 0 && keys.len() - first > most_pairs {

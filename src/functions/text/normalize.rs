@@ -45,14 +45,14 @@ const HASHED: Style =
 /// Example: `normalizeQuery('SELECT x FROM t2024 WHERE x IN (1, 2)') LIKE '%FROM _?_ WHERE x IN (?..)'` gives `1`.
 #[scalar]
 fn normalize_query(query: &[u8], out: &mut Vec<u8>) {
-    normalize(query, SHOWN, |piece| out.extend_from_slice(piece));
+    normalize(query, SHOWN, |piece| append(out, piece));
 }
 
 /// Like `normalizeQuery`, and keeps all names.
 /// Example: `normalizeQueryKeepNames('SELECT 1 AS a123')` gives `SELECT ? AS a123`.
 #[scalar]
 fn normalize_query_keep_names(query: &[u8], out: &mut Vec<u8>) {
-    normalize(query, Style { generated_name: None, ..SHOWN }, |piece| out.extend_from_slice(piece));
+    normalize(query, Style { generated_name: None, ..SHOWN }, |piece| append(out, piece));
 }
 
 /// Like `normalizedQueryHash`, whatever the order of the tokens.
@@ -71,12 +71,18 @@ fn hash(call: &Call, style: Style) -> Result<Kernel> {
         let mut normalized = Vec::new();
         let hash = |query| {
             normalized.clear();
-            normalize(query, style, |piece| normalized.extend_from_slice(piece));
+            normalize(query, style, |piece| append(&mut normalized, piece));
             sip64(&normalized)
         };
         Ok(args.strings(0).iter().map(hash).collect())
     });
     Ok(kernel.can_fail(false))
+}
+
+/// Most pieces are one byte, which needs no call to copy it.
+#[inline(always)]
+fn append(out: &mut Vec<u8>, piece: &[u8]) {
+    if let [byte] = piece { out.push(*byte) } else { out.extend_from_slice(piece) }
 }
 
 /// A run of literals, with what has come after the last of them.
@@ -91,7 +97,9 @@ struct List {
 fn normalize(query: &[u8], style: Style, mut emit: impl FnMut(&[u8])) {
     let mut list = List::default();
     let mut follows_space = true;
-    for (kind, token) in tokens(query).chain([(Kind::End, &[][..])]) {
+    let mut tokens = tokens(query);
+    loop {
+        let (kind, token) = tokens.next().unwrap_or((Kind::End, &[]));
         let is_new_space = !std::mem::replace(&mut follows_space, kind == Kind::Space) && style.is_for_reading;
         match (kind, token) {
             (Kind::Space, _) if !is_new_space => {}
@@ -107,8 +115,10 @@ fn normalize(query: &[u8], style: Style, mut emit: impl FnMut(&[u8])) {
             (_, b"+" | b"-") if list.has_comma && style.is_for_reading => {}
             _ => {
                 let List { literals, has_comma, has_space } = std::mem::take(&mut list);
-                let pending = [(literals > 1, style.more_literals), (has_comma, b","), (has_space, b" ")];
-                pending.into_iter().filter(|piece| piece.0).for_each(|piece| emit(piece.1));
+                if literals > 0 {
+                    let pending = [(literals > 1, style.more_literals), (has_comma, b","), (has_space, b" ")];
+                    pending.into_iter().filter(|piece| piece.0).for_each(|piece| emit(piece.1));
+                }
                 match (kind, style.generated_name) {
                     (Kind::End, _) => return,
                     (Kind::Mistake, _) if style.stops_at_mistake => return,
@@ -139,7 +149,6 @@ enum Kind {
 
 /// Unlike the parser's tokens, these can be made of any bytes.
 fn tokens(query: &[u8]) -> impl Iterator<Item = (Kind, &[u8])> {
-    const OPERATORS: [&[u8]; 10] = [b"<=>", b"<=", b">=", b"<>", b"!=", b"==", b"->", b"||", b"::", b"@@"];
     let mut rest = query;
     let mut previous: (Kind, &[u8]) = (Kind::Space, b"");
     std::iter::from_fn(move || {
@@ -152,7 +161,6 @@ fn tokens(query: &[u8]) -> impl Iterator<Item = (Kind, &[u8])> {
             [b'.', b'0'..=b'9', ..] if !follows_value => number_length(rest),
             _ => 0,
         };
-        let operator = || OPERATORS.iter().find(|operator| rest.starts_with(operator));
         let (kind, length) = match lexeme {
             _ if number >= range.end => (Kind::Literal, number),
             Lexeme::Space | Lexeme::Comment => (Kind::Space, range.end),
@@ -160,8 +168,7 @@ fn tokens(query: &[u8]) -> impl Iterator<Item = (Kind, &[u8])> {
             Lexeme::Word if let Some(length) = coded_string_length(rest) => (Kind::Literal, length),
             Lexeme::Word if rest.get(range.end) == Some(&b'(') => (Kind::Other, range.end),
             Lexeme::Word | Lexeme::QuotedName => (Kind::Name, range.end),
-            Lexeme::Byte(_) if let Some(operator) = operator() => (Kind::Other, operator.len()),
-            Lexeme::Byte(byte) if b"()[]{},;.*+-/%=<>?:^|@".contains(&byte) => (Kind::Other, 1),
+            Lexeme::Byte(_) if let Some(length) = operator_length(rest) => (Kind::Other, length),
             Lexeme::Byte(_) => (Kind::Mistake, super::units(rest, true).next().map_or(1, <[u8]>::len)),
             Lexeme::Unclosed => (Kind::Mistake, range.end),
         };
@@ -171,6 +178,19 @@ fn tokens(query: &[u8]) -> impl Iterator<Item = (Kind, &[u8])> {
         }
         Some(token)
     })
+}
+
+/// The length of the operator or bracket that `text` begins with.
+#[inline]
+fn operator_length(text: &[u8]) -> Option<usize> {
+    match text {
+        [b'<', b'=', b'>', ..] => Some(3),
+        [b'<' | b'>' | b'!' | b'=', b'=', ..] | [b'<' | b'-', b'>', ..] => Some(2),
+        [first @ (b'|' | b':' | b'@'), second, ..] if first == second => Some(2),
+        [b'(' | b')' | b'[' | b']' | b'{' | b'}' | b',' | b';' | b'.' | b'?' | b':' | b'@', ..] => Some(1),
+        [b'*' | b'+' | b'-' | b'/' | b'%' | b'=' | b'<' | b'>' | b'^' | b'|', ..] => Some(1),
+        _ => None,
+    }
 }
 
 /// The length of a literal such as `x'41'` or `b'01'` that `text` begins with.

@@ -73,8 +73,12 @@ impl Keys {
     /// The hash of each row of a flat column, as a [`Shape`](super::sketch::Shape) wants it.
     pub fn of(&self, column: &Column) -> Vec<u64> {
         let is_hll12 = self.scheme == Scheme::Hll12;
+        let repeated = |short: u32| u64::from(short) << 32 | u64::from(short);
         let keys = match self.kind {
             Kind::Narrow if is_hll12 => unextended_bits(column),
+            Kind::Narrow if self.bits() == 32 => {
+                return map(&extended_bits(column), move |bits| repeated(mix(bits) as u32));
+            }
             Kind::Narrow => map(&extended_bits(column), mix),
             Kind::Wide if !is_hll12 && self.given == DataType::Number(Primitive::UInt128) => {
                 each_row(column, &self.given, sip64)
@@ -87,7 +91,6 @@ impl Keys {
             Kind::Fields => of_fields(column, &self.given),
             Kind::Nested => map(hashes_128(column).values(), |hash: u128| hash as u64),
         };
-        let repeated = |short: u32| u64::from(short) << 32 | u64::from(short);
         match self.bits() {
             64 => keys,
             _ if is_hll12 && self.kind != Kind::Fields => map(&keys, move |key| repeated(wang_hash(key))),

@@ -50,7 +50,10 @@ fn hll12(call: &AggregateCall) -> Result<Aggregate> {
 fn bind(call: &AggregateCall, shape: Shape, keys: Keys) -> Result<Aggregate> {
     let sampled = Some(uniq::own_hashes(&call.without_parameters())?).filter(|_| call.keeps_states);
     Ok(call.aggregate(DataType::UINT64, shape).feeding(move |states, groups, args| {
-        let distinct = matches!(groups, Groups::One(_)).then(|| Representatives::find(args.columns(), args.rows()));
+        // A number is hashed as quickly as its repeats are found, unless it has very few values.
+        let is_cheap = matches!(args.columns(), [Column::Numbers(numbers)] if numbers.primitive().bytes() > 2);
+        let distinct =
+            (matches!(groups, Groups::One(_)) && !is_cheap).then(|| Representatives::find(args.columns(), args.rows()));
         let (columns, rows) = distinct.map_or((args.columns().to_vec(), args.rows()), |some| (some.columns, some.rows));
         let values = if columns.len() == 1 { columns[0].clone() } else { Column::tuples(columns, rows) };
         let mut hashes = vec![values.map_stored(|values| keys.of(values).into())];
