@@ -162,6 +162,12 @@ fn opens_files_as_tables_and_sends_results_to_a_file() {
     assert_has(&shell.enter("SELECT land, count() FROM orders JOIN my_cities USING city GROUP BY ALL"), " 52 │");
     shell.enter(".maxrows 4");
     assert_has(&shell.enter("FROM numbers(10)"), "6 rows not shown");
+    shell.enter(".maxrows 1");
+    assert_has(&shell.enter("FROM numbers(10)"), "9 rows not shown");
+    for input in [".mode csv", ".once named.csv", "SELECT 1 AS n", ".once other.tsv", "SELECT 2 AS n", ".mode table"] {
+        shell.enter(input);
+    }
+    assert_eq!([sandbox.read("named.csv"), sandbox.read("other.tsv")], ["\"n\"\n1\n", "2\n"]);
     for input in [".output all.tsv", "SELECT 1", r"\d", ".once one.tsv", "SELECT 9", "SELECT 2", ".output", "SELECT 3"]
     {
         shell.enter(input);

@@ -235,12 +235,16 @@ fn file_for_results(shell: &Shell, path: &str) -> Result<Output> {
     Ok(Output { path: path.into(), mode: OutfileMode::Truncate })
 }
 
-/// The text of a query that writes its result to a file.
-pub(super) fn into_file(command: ast::Command, output: &Output) -> String {
+/// The text of a query that writes its result to a file. The file's name tells the format, and `shown_as` may pick a
+/// variant of that, such as CSV with names.
+pub(super) fn into_file(command: ast::Command, output: &Output, shown_as: Option<&Format>) -> String {
+    let is_variant =
+        |shown: &&Format| Format::by_path(&output.path).is_some_and(|own| shown.name().starts_with(own.name()));
+    let format = command.format.or_else(|| shown_as.filter(is_variant).map(|shown| ast::Name::new(shown.name())));
     let path = ast::Name::new(&output.path);
     let mode = output.mode;
     let outfile = Some(Outfile { path, and_stdout: false, mode, compression: None, level: None });
-    ast::Command { outfile, ..command }.to_string()
+    ast::Command { outfile, format, ..command }.to_string()
 }
 
 fn switch(value: &mut bool, word: &str) -> Result<Next> {

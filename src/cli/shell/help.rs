@@ -93,7 +93,8 @@ fn search(topic: &str, width: usize) -> Vec<String> {
                 !passage.starts_with("```")
                     && passage.split_once(" | ").is_some_and(|(first, _)| mentions(first, topic))
             };
-            found.sort_by_key(|(_, passage)| !is_about(passage));
+            // Of the rest, the grammar says most.
+            found.sort_by_key(|(_, passage)| (!is_about(passage), !passage.starts_with("```text")));
             found.truncate(MAX_PASSAGES);
             found
         }

@@ -201,7 +201,9 @@ impl Shell<'_> {
             !matches!(command.statement, syntax::ast::Statement::Query(_)) || command.outfile.is_some()
         });
         let output = self.once.as_ref().or(self.output.as_ref());
-        let redirected = parsed.zip(output).map(|(command, output)| commands::into_file(command, output));
+        let redirected = parsed
+            .zip(output)
+            .map(|(command, output)| commands::into_file(command, output, self.console.chosen_format));
 
         let progress = Progress::observed();
         let report = match &redirected {

@@ -39,8 +39,9 @@ type Row = Vec<Option<String>>;
 pub struct Table {
     header: Header,
     width: usize,
-    /// How many rows are shown from each end.
-    half: usize,
+    /// How many rows are shown from the start, and from the end.
+    head: usize,
+    tail: usize,
     first: Vec<Row>,
     /// Rows become text only when they are drawn, so a long result costs no more than reading it.
     last: Vec<Chunk>,
@@ -51,8 +52,8 @@ pub struct Table {
 impl Table {
     pub fn new(header: &Header, width: usize, rows: usize) -> Self {
         let header = header.clone();
-        let half = rows.div_ceil(2);
-        Self { header, width, half, first: Vec::new(), last: Vec::new(), rows_after_first: 0, has_drawn: false }
+        let (head, tail) = (rows.div_ceil(2), rows / 2);
+        Self { header, width, head, tail, first: Vec::new(), last: Vec::new(), rows_after_first: 0, has_drawn: false }
     }
 
     fn rows(&self, chunk: &Chunk) -> Vec<Row> {
@@ -70,7 +71,7 @@ impl Table {
 
     fn draw_held_rows(&mut self, out: &mut dyn Write) -> io::Result<()> {
         let last = Vec::from_iter(std::mem::take(&mut self.last).iter().flat_map(|chunk| self.rows(chunk)));
-        let last = &last[last.len().saturating_sub(self.half)..];
+        let last = &last[last.len().saturating_sub(self.tail)..];
         let first = std::mem::take(&mut self.first);
         let left_out = std::mem::take(&mut self.rows_after_first) - last.len();
         self.has_drawn = true;
@@ -188,11 +189,11 @@ fn type_name(data_type: &DataType) -> String {
 
 impl Writer for Table {
     fn write(&mut self, chunk: &Chunk, _: &mut dyn Write) -> io::Result<()> {
-        let taken = chunk.rows.min(self.half - self.first.len());
+        let taken = chunk.rows.min(self.head - self.first.len());
         self.first.extend(self.rows(&chunk.slice(0..taken)));
         self.rows_after_first += chunk.rows - taken;
-        self.last.push(chunk.slice(chunk.rows.saturating_sub(self.half).max(taken)..chunk.rows));
-        while self.last[1..].iter().map(|chunk| chunk.rows).sum::<usize>() >= self.half {
+        self.last.push(chunk.slice(chunk.rows.saturating_sub(self.tail).max(taken)..chunk.rows));
+        while self.last[1..].iter().map(|chunk| chunk.rows).sum::<usize>() >= self.tail.max(1) {
             self.last.remove(0);
         }
         self.last.retain(|chunk| !chunk.is_empty());

@@ -2,7 +2,7 @@
 
 use std::time::{SystemTime, UNIX_EPOCH};
 
-use base::Result;
+use base::{Result, error};
 use column::time::Zone;
 use column::time::{Date, SECONDS_PER_DAY};
 use column::{DataType, Scalar, Value, power_of_ten};
@@ -143,7 +143,26 @@ fn to_unix_timestamp(call: &Call) -> Result<Expr> {
             convert(call.invoke("toUnixTimestamp64Second", [call.argument(0)?])?, &DataType::decimal_of_width(8, 0))?;
         return convert(seconds, &DataType::UINT32);
     }
-    convert(call.invoke("toDateTime", call.arguments().to_vec())?, &DataType::UINT32)
+    let mut arguments = call.arguments().to_vec();
+    if let DataType::Date = call.data_type(0)? {
+        let zone = zone_argument(call, 1)?.unwrap_or_default();
+        arguments[0] = checking_unix_time(zone).bind("withinUnixTime", vec![call.argument(0)?])?;
+    }
+    convert(call.invoke("toDateTime", arguments)?, &DataType::UINT32)
+}
+
+/// Gives its dates back, if the start of each has a Unix time of 32 bits.
+fn checking_unix_time(zone: Zone) -> Kernel {
+    let kernel = Kernel::new(DataType::Date, move |args| {
+        let last = args.numbers::<u16>(0).iter().copied().fold(0, u16::max);
+        if zone.rules().start_of_day(last.into()) > u32::MAX.into() {
+            let error =
+                error!(ValueIsOutOfRangeOfDataType, "the Unix time of a date after 2106-02-07 does not fit 32 bits");
+            return Err(error.with_hint("write toUnixTimestamp64Second(toDateTime64(date, 0))"));
+        }
+        Ok(args.flat(0).clone())
+    });
+    kernel.monotonic(true)
 }
 
 fn to_ticks(call: &Call, scale: u8) -> Result<Expr> {

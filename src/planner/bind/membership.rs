@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use base::settings::Limited;
+use base::settings::{GroupByOverflowMode, Limited, SizeLimit};
 use base::{Result, bail};
 use column::kernels::Comparison;
 use column::{Chunk, ColumnBuilder, DataType, Mixed, Primitive, Scalar, Value, common_type};
@@ -88,7 +88,15 @@ impl Binder<'_> {
             ColumnBuilder::from_values(&data_type.nullable(), rows.iter().map(|row| &row[index]))
         };
         let rows = Chunk::new(types.iter().enumerate().map(column).collect(), rows.len());
-        Ok(Expr::is_in(values, Arc::new(Set::of_constants(types, matches_nulls, &rows))))
+        let set = Set::of_constants(types, matches_nulls, &rows);
+        // Under `break` the list stays whole, since it comes as one block.
+        if let Some(SizeLimit { rows: most @ 1.., mode: GroupByOverflowMode::Throw, .. }) =
+            self.settings.size_limit(Limited::Set)
+            && let Some(count) = set.sorted().map(|distinct| distinct.rows as u64).filter(|&count| count > most)
+        {
+            bail!(SetSizeLimitExceeded, "the list after IN has {count} rows, but max_rows_in_set is {most}");
+        }
+        Ok(Expr::is_in(values, Arc::new(set)))
     }
 
     fn equality(&self, value: Expr, member: Expr, matches_nulls: bool) -> Result<Expr> {

@@ -165,7 +165,7 @@ impl Parser<'_> {
     }
 
     /// `VALUES (1, 'a'), (2, 'b')`, as the table function `values`.
-    fn rows_of_values(&mut self) -> Result<TableSource> {
+    pub(super) fn rows_of_values(&mut self) -> Result<TableSource> {
         let name = TableName { database: None, table: Name { text: "values".into(), span: self.advance().span } };
         let row = |parser: &mut Self| {
             let start = parser.peek().span;

@@ -34,6 +34,11 @@ impl Parser<'_> {
     }
 
     fn set_operand(&mut self) -> Result<Query> {
+        if self.at("VALUES (") {
+            let start = self.peek().span;
+            let rows = self.rows_of_values()?;
+            return Ok(Select::of(vec![Expr::asterisk(start)], rows, self.since(start)).into());
+        }
         if self.at("(") { self.parenthesized(Self::query) } else { self.select(false).map(Query::from) }
     }
 

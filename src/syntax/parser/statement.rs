@@ -62,7 +62,7 @@ impl Parser<'_> {
             self.expect("INSERT")?;
             return Ok(Statement::Insert(Box::new(self.insert(with, settings)?)));
         }
-        if self.is_bracketed_query(0) {
+        if self.is_bracketed_query(0) || self.at("VALUES (") {
             return self.query().map(Statement::Query);
         }
         let keyword = self.peek().text.to_ascii_uppercase();

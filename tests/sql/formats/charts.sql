@@ -135,6 +135,25 @@ SELECT arrayJoin([-1.7e308, 1.7e308]) AS x, if(x < 0, 0, 5e-324) AS y FORMAT Cha
 -->            -1.80e308               0                1.80e308
 -->                                    x
 
+-- Ticks that lie close together have the digits that tell them apart.
+SELECT toDateTime64(100, 3, 'UTC') + INTERVAL number * 50 MILLISECOND AS moment, 1e17 + number * 1e12 AS y FROM numbers(8) FORMAT Chart;
+--> y
+--> 1.00008e17 ┤
+-->            │
+-->            │                                      ⣀⠤⠒⠉
+--> 1.00006e17 ┤                                  ⣀⠤⠒⠉
+-->            │                              ⣀⠤⠒⠉
+-->            │                          ⣀⠤⠒⠉
+--> 1.00004e17 ┤                      ⢀⡠⠖⠉
+-->            │                  ⢀⡠⠔⠊⠁
+-->            │              ⢀⡠⠔⠊⠁
+--> 1.00002e17 ┤          ⢀⡠⠔⠊⠁
+-->            │      ⢀⡠⠔⠊⠁
+-->            │  ⢀⡠⠔⠊⠁
+--> 1.00000e17 ┤⠔⠊⠁
+-->            └┬───────────────────────┬──────────────────────┬
+-->             00:01:40.0         00:01:40.2         00:01:40.4
+-->                                  moment
 SELECT '<b>&' AS name, 3 AS n FORMAT SVG;
 --> <svg xmlns="http://www.w3.org/2000/svg" width="900" height="110" viewBox="0 0 900 110" font-family="sans-serif" font-size="13">
 --> <rect width="100%" height="100%" fill="white"/>

@@ -169,3 +169,9 @@ SELECT toUnixTimestamp(toDate32('1970-01-02'), 'UTC');
 -- Unlike ClickHouse, where it wraps around to a day in 2086.
 SELECT toUnixTimestamp(toDate32('1950-01-01'));
 --! CANNOT_CONVERT_TYPE at `toUnixTimestamp(toDate32('1950-01-01'))`
+SELECT toUnixTimestamp(toDate('2106-02-07'), 'UTC'), toUnixTimestamp(toNullable(toDate(1)), 'Asia/Tokyo');
+--> 4294944000	54000
+SELECT toUnixTimestamp(toDate('2106-02-07'), 'America/Los_Angeles');
+--! VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE at `toUnixTimestamp(toDate('2106-02-07'), 'America/Los_Angeles')`
+SELECT date_part('epoch', toDate('2140-01-01'));
+--! VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE at `date_part('epoch', toDate('2140-01-01'))`

@@ -32,6 +32,10 @@ PIVOT sales ON season USING amount;
 PIVOT numbers(1001) ON number;
 --! TOO_MANY_COLUMNS at `number`
 
+SELECT * FROM (PIVOT sales ON season IN (spring, autumn AS late) USING sum(amount)) ORDER BY shop FORMAT TSVWithNames;
+--> shop	spring	late
+--> harbour	15	4
+--> mill	7	\N
 CREATE VIEW wide AS PIVOT sales ON season IN ('spring', 'autumn') USING sum(amount);
 SHOW CREATE wide FORMAT TSVRaw;
 --> CREATE VIEW default.wide
@@ -66,6 +70,11 @@ SELECT pivot + 1, (pivot NOT IN (1)), unpivot FROM (SELECT 1 AS pivot, 2 AS unpi
 SELECT label, code * 2 FROM (VALUES (1, 'low'), (300, NULL)) AS levels(code, label);
 --> low	2
 --> \N	600
+VALUES (1, 'low'), (2, 'high');
+--> 1	low
+--> 2	high
+WITH levels(code, label) AS (VALUES (1, 'low')) SELECT label FROM levels;
+--> low
 SELECT * FROM (VALUES ('a UInt8'), ('b'));
 --> a UInt8
 --> b

@@ -52,6 +52,10 @@ SELECT count() FROM numbers(100) WHERE number IN (SELECT number % 15 FROM number
 --> 15
 SELECT count() FROM numbers(100) WHERE number IN (SELECT number FROM numbers(100)) SETTINGS max_rows_in_set = 15;
 --! SET_SIZE_LIMIT_EXCEEDED
+SELECT count() FROM numbers(100) WHERE number IN (1, 2, 2) SETTINGS max_rows_in_set = 2;
+--> 2
+SELECT count() FROM numbers(100) WHERE number IN (1, 2, 3) SETTINGS max_rows_in_set = 2;
+--! SET_SIZE_LIMIT_EXCEEDED at `number IN (1, 2, 3)`
 SELECT count() FROM numbers(100) WHERE number IN (SELECT number FROM numbers(10000)) SETTINGS max_bytes_in_set = 5000;
 --! SET_SIZE_LIMIT_EXCEEDED
 SELECT count() FROM numbers(100) WHERE number IN (SELECT number FROM numbers(100)) SETTINGS max_rows_in_set = 15, set_overflow_mode = 'break';

@@ -66,6 +66,9 @@ impl Axis {
     /// The ticks lie between the ends, at round times of the zone's clocks. Dates have no zone.
     fn of_times(low: f64, high: f64, zone: Option<&ZoneRules>, gaps: f64) -> Self {
         let unit = if zone.is_some() { 1 } else { DAY };
+        if let Some(zone) = zone.filter(|_| low < high && high - low < 2.0) {
+            return Self::of_moments(low, high, zone, gaps);
+        }
         let margin = if high - low < unit as f64 { unit as f64 } else { 0.0 };
         let [low, high] = [low - margin, high + margin];
         let [start, end] =
@@ -94,13 +97,35 @@ impl Axis {
         };
         Self { low, high, ticks: times.iter().map(tick).collect() }
     }
+
+    /// Times so close that their ticks are fractions of a second. A float tells them apart down to microseconds.
+    fn of_moments(low: f64, high: f64, zone: &ZoneRules, gaps: f64) -> Self {
+        const MICROSECONDS: i64 = 1_000_000;
+        let origin = low.floor();
+        let [start, end] = [low, high].map(|end| ((end - origin) * MICROSECONDS as f64).round());
+        let offsets =
+            Vec::from_iter(Self::of_numbers(start, end, true, gaps).ticks.iter().map(|tick| tick.value as i64));
+        let decimals = 6 - (1..6).take_while(|&zeros| (offsets[1] - offsets[0]) % 10_i64.pow(zeros) == 0).count();
+        let tick = |offset: i64| {
+            let time = zone.to_local(origin as i64 + offset.div_euclid(MICROSECONDS));
+            let Civil { hour, minute, second, .. } = Civil::from_seconds(time);
+            let fraction = format!("{:06}", offset.rem_euclid(MICROSECONDS));
+            let label = format!("{hour:02}:{minute:02}:{second:02}.{fraction:.decimals$}");
+            Tick { value: origin + offset as f64 / MICROSECONDS as f64, label }
+        };
+        let ticks = Vec::from_iter(offsets.into_iter().map(tick));
+        Self { low: ticks[0].value, high: ticks[ticks.len() - 1].value, ticks }
+    }
 }
 
 /// A multiple of `step`, with the digits that tell it from the next.
 fn exactly(number: f64, step: f64) -> String {
     match number.abs() {
         0.0 => "0".into(),
-        size if step < 1e-6 || size >= 1e15 => rounded(number),
+        size if step < 1e-6 || size >= 1e15 => {
+            let decimals = (size.log10().floor() - (step.log10() + 1e-9).floor()).clamp(2.0, 16.0) as usize;
+            format!("{number:.decimals$e}")
+        }
         // Smaller ones may be years.
         10_000.0.. if step >= 1.0 => rounded(number),
         _ => format!("{number:.decimals$}", decimals = (-step.log10() - 1e-9).ceil() as usize),
