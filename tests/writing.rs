@@ -66,11 +66,17 @@ fn rows_that_could_not_be_read_back_are_refused() {
     assert!(run.stderr.contains("other names or types"), "{run:?}");
     for (first, second, cause) in [
         ("Parquet", "RowBinary", "is Parquet"),
+        ("TSV", "RowBinaryWithNames", "other names"),
         ("TSVWithNamesAndTypes", "TSVWithNamesAndTypes", "says that `a` is UInt8"),
     ] {
         sandbox.query(&format!("SELECT 1 AS a INTO OUTFILE 'b' TRUNCATE FORMAT {first}"));
         let run = sandbox.run(&["-q", &format!("SELECT 'x' AS a INTO OUTFILE 'b' APPEND FORMAT {second}")]);
         assert!(run.stderr.contains(cause), "{run:?}");
+    }
+    for blank in ["\n", "\u{feff}", "\u{feff}\r\n"] {
+        sandbox.write("blank", blank);
+        let insert = "INSERT INTO FUNCTION file('blank', CSVWithNames) SELECT 1 AS a, 2 AS b";
+        assert_eq!(sandbox.query(&format!("{insert}; {insert}; SELECT b FROM file('blank', CSVWithNames)")), "2\n2\n");
     }
     let file = "file('c', JSONCompactEachRowWithNames)";
     let swapped =

@@ -69,6 +69,12 @@ impl Continuation {
         {
             bail!(CannotAppendToFile, "input_format_encoding says that {name} is not UTF-8, and the new rows would be");
         }
+        // Without their types, the names are all that can be checked.
+        if format.family == Family::RowBinary(Heading::Names)
+            && format.to_bytes(header, &[], settings)?.iter().zip(&head).any(|(new, old)| new != old)
+        {
+            bail!(CannotAppendToFile, "the columns of {name} have other names than the new rows");
+        }
         let mut continuation = Self::plain(format, header, settings);
         let is_positional = matches!(
             format.family,

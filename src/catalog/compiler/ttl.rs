@@ -2,7 +2,7 @@
 
 use base::Result;
 use column::time::{IntervalUnit, SECONDS_PER_DAY, Zone};
-use column::{DataType, Scalar, Value};
+use column::{DataType, Primitive, Scalar, Value};
 use expr::{Expr, Operation};
 use syntax::ast;
 
@@ -72,13 +72,24 @@ impl Compiler<'_> {
             _ => unit_after("add").or_else(|| unit_after("subtract").map(|seconds| -seconds)),
         };
         match count.zip(step) {
-            Some((count, step)) => self.call("multiply", [as_float(count)?, float(step)]),
+            Some((count, step)) => self.call("multiply", [as_float(before_narrowing(count))?, float(step)]),
             None => Ok(float(0.0)),
         }
     }
 
     fn call(&self, function: &str, arguments: [Expr; 2]) -> Result<Expr> {
         functions::registry().call(function, arguments.into(), self.planner.settings)
+    }
+}
+
+/// An interval has a sign and 64 bits, so the greatest `UInt64`, which often stands for "for ever", would become -1.
+fn before_narrowing(count: &Expr) -> &Expr {
+    let is_64_bit = count.data_type().value_type().primitive() == Some(Primitive::Int64);
+    match count.arguments() {
+        [given] if is_64_bit && count.name() == "CAST" && given.data_type().value_type().primitive().is_some() => {
+            before_narrowing(given)
+        }
+        _ => count,
     }
 }
 

@@ -36,7 +36,8 @@ impl Append {
         let failed = |cause| super::cannot_write(&self.name(), cause);
         let length = file.size().map_err(failed)?;
         // Another writer may have made or emptied the file since the rows were begun.
-        let heading = match is_whole_file == (length == 0) {
+        let is_empty = length == 0 || self.is_blank();
+        let heading = match is_whole_file == is_empty {
             true => Vec::new(),
             false if self.format.without_heading() == self.format => Vec::new(),
             false => self.format.to_bytes(&self.header, &[], &self.settings)?,
@@ -46,7 +47,7 @@ impl Append {
             bail!(CannotAppendToFile, "another process has made {} meanwhile, with another layout", self.name());
         }
         let (before, skipped): (&[u8], usize) = match length {
-            0 => (&heading, 0),
+            _ if is_empty => (&heading, 0),
             _ if self.lacks_line_end(length)? => (self.line_end()?, heading.len()),
             _ => (&[], heading.len()),
         };
@@ -68,7 +69,7 @@ impl Append {
 
     /// `None` while the file is missing or empty.
     fn continuation(&self) -> Result<Option<Continuation>> {
-        if !self.path.metadata().is_ok_and(|about| about.len() > 0) {
+        if !self.path.metadata().is_ok_and(|about| about.len() > 0) || self.is_blank() {
             return Ok(None);
         }
         if let Some(method) = self.compression.filter(|method| !method.can_append()) {
@@ -76,6 +77,20 @@ impl Append {
         }
         let existing = self.content(&self.path).map_err(|cause| read_failure(&self.name(), cause))?;
         Continuation::of(existing, &self.name(), self.format, &self.header, self.is_declared, &self.settings).map(Some)
+    }
+
+    /// Whether the file is as an editor saves an empty one, with just a byte order mark or line ends. In a format without a
+    /// heading, an empty line may be a row.
+    fn is_blank(&self) -> bool {
+        const MAX_BYTES: usize = 64;
+        let mut head = Vec::new();
+        let read = self.content(&self.path).and_then(|content| content.take(MAX_BYTES as u64).read_to_end(&mut head));
+        let text = head.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&head);
+        let has_heading = self.format.without_heading() != self.format;
+        self.format.is_lines()
+            && self.compression.is_none_or(|method| method.can_append())
+            && read.is_ok_and(|length| length < MAX_BYTES)
+            && text.iter().all(|byte| has_heading && matches!(byte, b'\r' | b'\n'))
     }
 
     /// Only decompressing all of a file finds its last byte. That also shows that it is whole, as it must be for

@@ -166,6 +166,14 @@ OPTIMIZE TABLE planned FINAL;
 SELECT ends, until FROM planned;
 --> 2105-01-01 00:00:00	2105-01-01 00:00:00
 
+-- Nor does a count that is too large for an interval.
+CREATE TABLE leased (made DateTime, span UInt64) ORDER BY made
+TTL least(made + toIntervalSecond(span), addDays(made, span), made + span, made + INTERVAL span MONTH);
+INSERT INTO leased VALUES ('2020-05-05 10:00:00', 18446744073709551615), ('2020-05-05 10:00:00', 1);
+OPTIMIZE TABLE leased FINAL;
+SELECT span FROM leased;
+--> 18446744073709551615
+
 -- A column's new TTL is applied at once, as a table's is.
 CREATE TABLE visits_kept (day Date, address String) ENGINE = MergeTree ORDER BY day;
 INSERT INTO visits_kept VALUES ('2001-01-01', 'old'), ('2090-01-01', 'new');
