@@ -65,6 +65,24 @@ fn thousands_of_columns_are_read_and_written() {
 }
 
 #[test]
+fn row_binary_is_cut_between_its_rows() {
+    let sandbox = Sandbox::new();
+    // One row is longer than a piece.
+    let rows = "SELECT number AS n, repeat('ab', if(n = 20000, 1000000, n % 100)) || repeat('c', if(n = 20000, 1000000, 0)) AS s, \
+        range(n % 3) AS a, nullIf(toString(n % 5), '1') AS u, (toFixedString('x', 2), toInt256(n), toBFloat16(n)) AS t, \
+        map('k', [nullIf(n % 4, 0)]) AS m FROM numbers(40000)";
+    sandbox.query(&format!("{rows} INTO OUTFILE 'rows' FORMAT RowBinaryWithNamesAndTypes"));
+    let digest = "SELECT count(), sum(cityHash64(*)) FROM";
+    let read = format!("{digest} file('rows', RowBinaryWithNamesAndTypes)");
+    assert_eq!(sandbox.query(&read), sandbox.query(&format!("{digest} ({rows})")));
+
+    let bytes = std::fs::read(sandbox.path("rows")).unwrap();
+    sandbox.write("rows", &bytes[..bytes.len() - 1]);
+    let run = sandbox.run(&["-q", &read]);
+    assert!(run.stderr.contains("in column `m`, row 40000"), "{run:?}");
+}
+
+#[test]
 fn damaged_binary_files_never_cause_a_panic() {
     let (sandbox, mut random) = (Sandbox::new(), fastrand::Rng::with_seed(1));
     let rows = "SELECT number AS n, toString(n) AS s, [n] AS a, toLowCardinality(s) AS l, nullIf(n, 1) AS u \

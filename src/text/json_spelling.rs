@@ -65,7 +65,8 @@ impl JsonSpelling {
 
     pub fn write_string(self, text: &[u8], out: &mut Vec<u8>) {
         let is_special = |byte: u8| (byte < b' ') | (byte == b'"') | (byte == b'\\') | (byte == b'/') | (byte == 0xe2);
-        let mended = self.replaces_invalid_utf8.then(|| String::from_utf8_lossy(text));
+        let needs_mending = self.replaces_invalid_utf8 && simdutf8::basic::from_utf8(text).is_err();
+        let mended = needs_mending.then(|| String::from_utf8_lossy(text));
         let mut text = mended.as_ref().map_or(text, |mended| mended.as_bytes());
         out.push(b'"');
         // Without an early exit this test is vectorized, and most text needs no more.

@@ -1,11 +1,12 @@
 //! Binary formats that are read from start to end. In ClickHouse's own, nothing marks where a row or block ends, so
-//! they are decoded in order.
+//! they are decoded or skimmed in order.
 
 pub(crate) mod avro;
 mod dynamic;
 mod native;
 pub(crate) mod npy;
 mod row_binary;
+mod skim;
 mod states;
 pub(crate) mod tagged;
 mod type_codes;
@@ -67,6 +68,15 @@ impl<'a> Decoder<'a> {
 
     fn with_buffer(input: Box<dyn Read + Send + 'a>, name: &str, bytes: usize) -> Self {
         Self { input, name: name.into(), buffer: vec![0; bytes], unread: 0..0, position: 0, has_versioned_states: true }
+    }
+
+    fn of_bytes(bytes: Vec<u8>, name: &str) -> Self {
+        Self { unread: 0..bytes.len(), buffer: bytes, ..Self::with_buffer(Box::new(std::io::empty()), name, 0) }
+    }
+
+    /// The bytes that have arrived and have not been read.
+    fn buffered(&self) -> &[u8] {
+        &self.buffer[self.unread.clone()]
     }
 
     fn is_at_end(&mut self) -> Result<bool> {

@@ -1,17 +1,20 @@
 //! Reading RowBinary: value after value, perhaps below the names and types of the columns.
 
 use std::sync::Arc;
+use std::task::Poll;
 
 use base::{Result, bail, error};
 use column::{Chunk, ColumnBuilder, DataType, Field, Header, Mask};
 
+use super::skim::Skimmer;
 use super::values::{ValueReader, takes_bytes};
-use super::{Decoded, Decoder, check_type};
+use super::{Decoder, check_type};
 use crate::read::Input;
 use crate::registry::Heading;
-use crate::{OpenOptions, Pieces, RowSchema};
+use crate::{OpenOptions, Piece, Pieces, RowSchema};
 
 const PIECE_ROWS: usize = 16_384;
+const PIECE_BYTES: usize = 2 << 20;
 
 struct RowBinary {
     name: String,
@@ -68,34 +71,82 @@ impl RowSchema for RowBinary {
     }
 
     fn read(self: Arc<Self>, input: Input, columns: Vec<usize>) -> Result<Box<dyn Pieces>> {
-        let mut decoder = Decoder::new(input, &self.name);
-        let mut values = ValueReader::new(self.objects_are_text);
-        let mut rows_before = 0;
+        let mut decoder = Decoder::with_buffer(input, &self.name, PIECE_BYTES);
         read_heading(&mut decoder, self.heading)?;
-        Ok(Box::new(Decoded(move || {
-            let mut builders = Vec::from_iter(self.header.iter().map(|field| ColumnBuilder::new(&field.data_type)));
-            let mut rows = 0;
-            let mut omitted = vec![Vec::new(); builders.len()];
-            while rows < PIECE_ROWS && (rows == 0 || decoder.has_buffered()) && !decoder.is_at_end()? {
-                rows += 1;
-                for ((Field { name, data_type }, builder), omitted) in
-                    self.header.iter().zip(&mut builders).zip(&mut omitted)
-                {
-                    if self.has_flags && decoder.bytes(1)? != [0] {
-                        builder.push(&data_type.default_value());
-                        omitted.push(rows - 1);
-                        continue;
-                    }
-                    let place = format_args!("in column `{name}`, row {}", rows_before + rows);
-                    values
-                        .read(&mut decoder, data_type, builder)
-                        .map_err(|error| decoder.locate(error.context(place)))?;
+        let skimmer = Skimmer::new(&self.header).filter(|_| !self.has_flags);
+        let values = ValueReader::new(self.objects_are_text);
+        Ok(Box::new(Reader { schema: self, columns: columns.into(), decoder, values, skimmer, rows_before: 0 }))
+    }
+}
+
+impl RowBinary {
+    /// The next rows, without waiting for more once it has one.
+    fn decode(
+        &self,
+        decoder: &mut Decoder,
+        values: &mut ValueReader,
+        columns: &[usize],
+        rows_before: usize,
+    ) -> Result<Chunk> {
+        let mut builders = Vec::from_iter(self.header.iter().map(|field| ColumnBuilder::new(&field.data_type)));
+        let mut rows = 0;
+        let mut omitted = vec![Vec::new(); builders.len()];
+        while rows < PIECE_ROWS && (rows == 0 || decoder.has_buffered()) && !decoder.is_at_end()? {
+            rows += 1;
+            for ((Field { name, data_type }, builder), omitted) in
+                self.header.iter().zip(&mut builders).zip(&mut omitted)
+            {
+                if self.has_flags && decoder.bytes(1)? != [0] {
+                    builder.push(&data_type.default_value());
+                    omitted.push(rows - 1);
+                    continue;
                 }
+                values.read(decoder, data_type, builder).map_err(|error| {
+                    decoder.locate(error.context(format_args!("in column `{name}`, row {}", rows_before + rows)))
+                })?;
             }
-            rows_before += rows;
-            let marks = omitted.into_iter().map(|positions| Mask::from_positions(rows, positions).into());
-            let whole = Chunk::new(builders.into_iter().map(ColumnBuilder::finish).chain(marks).collect(), rows);
-            Ok((rows > 0).then(|| Chunk::new(whole.select(&columns), rows)))
+        }
+        let marks = omitted.into_iter().map(|positions| Mask::from_positions(rows, positions).into());
+        let whole = Chunk::new(builders.into_iter().map(ColumnBuilder::finish).chain(marks).collect(), rows);
+        Ok(Chunk::new(whole.select(columns), rows))
+    }
+}
+
+struct Reader {
+    schema: Arc<RowBinary>,
+    columns: Arc<[usize]>,
+    decoder: Decoder<'static>,
+    values: ValueReader,
+    skimmer: Option<Skimmer>,
+    rows_before: usize,
+}
+
+impl Reader {
+    /// Cuts off the whole rows that have arrived, for any thread to decode.
+    fn skim(&mut self) -> Result<Option<Piece>> {
+        let Some(skimmer) = &self.skimmer else { return Ok(None) };
+        if skimmer.whole_rows(self.decoder.buffered(), 1).0 == 0 {
+            self.decoder.fill(self.decoder.buffered().len() as u64 + 1)?;
+        }
+        let (rows @ 1.., length) = skimmer.whole_rows(self.decoder.buffered(), PIECE_ROWS) else { return Ok(None) };
+        let bytes = self.decoder.bytes(length as u64)?.to_vec();
+        let (schema, columns, rows_before) = (self.schema.clone(), self.columns.clone(), self.rows_before);
+        self.rows_before += rows;
+        Ok(Some(Box::new(move || {
+            let mut decoder = Decoder::of_bytes(bytes, &schema.name);
+            schema.decode(&mut decoder, &mut ValueReader::default(), &columns, rows_before)
         })))
+    }
+}
+
+impl Pieces for Reader {
+    fn next_piece(&mut self) -> Result<Poll<Option<Piece>>> {
+        if let Some(piece) = self.skim()? {
+            return Ok(Poll::Ready(Some(piece)));
+        }
+        // Besides rows that cannot be skimmed, this meets one that is very long, cut off or damaged.
+        let chunk = self.schema.decode(&mut self.decoder, &mut self.values, &self.columns, self.rows_before)?;
+        self.rows_before += chunk.rows;
+        Ok(Poll::Ready((chunk.rows > 0).then(|| Box::new(|| Ok(chunk)) as Piece)))
     }
 }

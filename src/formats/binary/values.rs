@@ -43,10 +43,10 @@ impl ValueReader {
             ColumnBuilder::Lists(..) if let DataType::Json(json) = data_type => {
                 self.read_object(decoder, data_type, json, builder)?
             }
-            ColumnBuilder::Numbers(_, buffer) if *data_type == DataType::Ipv6 => {
+            ColumnBuilder::Numbers(_, buffer) if matches!(data_type, DataType::Ipv6) => {
                 buffer.push(bytemuck::pod_read_unaligned::<u128>(decoder.bytes(16)?).swap_bytes());
             }
-            ColumnBuilder::Numbers(_, buffer) if *data_type == DataType::BFloat16 => {
+            ColumnBuilder::Numbers(_, buffer) if matches!(data_type, DataType::BFloat16) => {
                 buffer.push(bfloat16::from_bits(bytemuck::pod_read_unaligned(decoder.bytes(2)?)));
             }
             ColumnBuilder::Numbers(primitive, buffer) => {
