@@ -22,7 +22,10 @@ pub(super) fn convert(column: &Column, from: &DataType, to: &DataType, exact: bo
         (DataType::Date | DataType::Date32, DataType::Date | DataType::Date32) => column.clone(),
         (DataType::Date | DataType::Date32, _) => {
             let rules = rules();
-            let seconds = each(column, &|days| rules.start_of_day(days));
+            // East of Greenwich the default date begins before the first `DateTime`, and must not wrap around to the last.
+            let is_clamped = !exact && matches!((from, to), (DataType::Date, DataType::DateTime(_)));
+            let least = if is_clamped { 0 } else { i64::MIN };
+            let seconds = each(column, &|days| rules.start_of_day(days).max(least));
             return convert(&seconds, &DataType::DateTime64(0, Zone::SESSION), to, exact);
         }
         (DataType::DateTime(_), DataType::Date | DataType::Date32) => rules().days(column.values()).into(),

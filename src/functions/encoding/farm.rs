@@ -111,8 +111,8 @@ fn of_blocks(bytes: &[u8]) -> Word {
 /// Two words from the first 16 bytes and the last 16.
 #[inline(always)]
 fn spread(bytes: &[u8], first_factor: Word, factor: Word) -> (Word, Word) {
-    let [a, b, c, d] = [0, 8, bytes.len() - 8, bytes.len() - 16].map(|at| word(&bytes[at..]));
-    let (a, c) = (a * first_factor, c * factor);
+    let (a, b) = (word(bytes) * first_factor, word(&bytes[8..]));
+    let (c, d) = (word(&bytes[bytes.len() - 8..]) * factor, word(&bytes[bytes.len() - 16..]));
     (rotate(a + b, 43) + rotate(c, 30) + d * K2, a + rotate(b + K2, 18) + c)
 }
 

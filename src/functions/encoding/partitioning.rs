@@ -125,11 +125,14 @@ fn java_hash(call: &Call) -> Result<Kernel> {
     }))
 }
 
-/// `javaHash` of a string without its sign bit, as Hive has it.
+/// `javaHash` of a string without its sign bit, as Hive has it. A number counts as its bytes.
 /// Example: `hiveHash('ab')` gives `3105`.
 #[scalar]
 fn hive_hash(call: &Call) -> Result<Expr> {
-    call.invoke("bitAnd", [call.forward("javaHash")?, integer(i32::MAX.into())])
+    call.expect_count(1..=1)?;
+    let is_text = call.types()[0].is_string();
+    let bytes = if is_text { call.argument(0)? } else { call.forward("reinterpretAsFixedString")? };
+    call.invoke("bitAnd", [call.invoke("javaHash", [bytes])?, integer(i32::MAX.into())])
 }
 
 /// The 64-bit xxHash with Spark's seed, as a signed number. As in Spark, NULL gives the seed.

@@ -128,14 +128,14 @@ fn to_timezone(call: &Call) -> Result<Expr> {
     convert(call.argument(0)?, &in_zone(given, zone_argument(call, 1)?))
 }
 
-/// The seconds since 1970.
+/// The seconds since 1970. A date stands for its start in UTC.
 /// Example: `toUnixTimestamp('1970-01-02', 'UTC')` gives `86400`.
 #[scalar]
 fn to_unix_timestamp(call: &Call) -> Result<Expr> {
-    // A day that the result cannot hold is then an error, and does not wrap around.
-    if let DataType::Date32 = call.data_type(0)? {
-        let arguments = [&[call.argument(0)?, crate::binding::integer(0)], &call.arguments()[1..]].concat();
-        return call.invoke(call.name(), [call.invoke("toDateTime64", arguments)?]);
+    if call.data_type(0)?.is_date() {
+        call.expect_count(1..=2)?;
+        zone_argument(call, 1)?;
+        return seconds_of_days().bind(call.name(), vec![call.argument(0)?]);
     }
     if let DataType::DateTime64(..) = call.data_type(0)? {
         call.expect_count(1..=2)?;
@@ -143,26 +143,22 @@ fn to_unix_timestamp(call: &Call) -> Result<Expr> {
             convert(call.invoke("toUnixTimestamp64Second", [call.argument(0)?])?, &DataType::decimal_of_width(8, 0))?;
         return convert(seconds, &DataType::UINT32);
     }
-    let mut arguments = call.arguments().to_vec();
-    if let DataType::Date = call.data_type(0)? {
-        let zone = zone_argument(call, 1)?.unwrap_or_default();
-        arguments[0] = checking_unix_time(zone).bind("withinUnixTime", vec![call.argument(0)?])?;
-    }
-    convert(call.invoke("toDateTime", arguments)?, &DataType::UINT32)
+    convert(call.invoke("toDateTime", call.arguments().to_vec())?, &DataType::UINT32)
 }
 
-/// Gives its dates back, if the start of each has a Unix time of 32 bits.
-fn checking_unix_time(zone: Zone) -> Kernel {
-    let kernel = Kernel::new(DataType::Date, move |args| {
-        let last = args.numbers::<u16>(0).iter().copied().fold(0, u16::max);
-        if zone.rules().start_of_day(last.into()) > u32::MAX.into() {
+/// A day that the result cannot hold is an error, and does not wrap around.
+fn seconds_of_days() -> Kernel {
+    const LAST_DAY: u32 = u32::MAX / SECONDS_PER_DAY as u32;
+    let kernel = Kernel::new(DataType::UINT32, |args| {
+        let days = args.numbers::<i32>(0);
+        if days.iter().fold(0, |last, &day| last.max(day as u32)) > LAST_DAY {
             let error =
-                error!(ValueIsOutOfRangeOfDataType, "the Unix time of a date after 2106-02-07 does not fit 32 bits");
-            return Err(error.with_hint("write toUnixTimestamp64Second(toDateTime64(date, 0))"));
+                error!(ValueIsOutOfRangeOfDataType, "only a date from 1970 to 2106-02-07 has a Unix time of 32 bits");
+            return Err(error.with_hint("write toUnixTimestamp64Second(toDateTime64(date, 0, 'UTC'))"));
         }
-        Ok(args.flat(0).clone())
+        Ok(map(days, |day| day as u32 * SECONDS_PER_DAY as u32).into())
     });
-    kernel.monotonic(true)
+    kernel.casting([DataType::Date32]).monotonic(true)
 }
 
 fn to_ticks(call: &Call, scale: u8) -> Result<Expr> {

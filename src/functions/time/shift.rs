@@ -82,6 +82,11 @@ pub fn shift(moment: Expr, count: Expr, unit: IntervalUnit, is_backward: bool, z
         same => same.clone(),
     };
     let result = in_zone(&result, zone);
+    // A day that begins before the first `DateTime` may be moved into their range, so its start must not be clamped.
+    let moment = match (moment.data_type().value_type(), &result) {
+        (DataType::Date, DataType::DateTime(zone)) => convert(moment.clone(), &DataType::DateTime64(0, *zone))?,
+        _ => moment,
+    };
     let per_second = power_of_ten(result.scale()) as i64;
     let primitive = result.primitive().unwrap_or(Primitive::Int64);
     let step = match unit {

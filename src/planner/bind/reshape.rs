@@ -80,6 +80,7 @@ impl Binder<'_> {
     ) -> Result<(Select, Vec<String>)> {
         let groups =
             if groups.is_empty() { self.other_columns(table, keys.iter().chain(aggregates))? } else { groups.clone() };
+        let values = Vec::from_iter(values.iter().map(|value| self.pivot_value(value)));
         let label = |value: &Expr| match (&value.alias, value.as_literal()) {
             (None, Some(ast::Literal::String(text))) => String::from_utf8_lossy(text).into_owned(),
             _ => name_of(value),
@@ -113,6 +114,18 @@ impl Binder<'_> {
             bail!(BadArguments, "the PIVOT has no column, since its key has no value");
         }
         Ok((Select { group_by, ..select(columns, table) }, names))
+    }
+
+    /// A name that no constant has stands for its own text, as in DuckDB.
+    fn pivot_value(&mut self, value: &Expr) -> Expr {
+        match &value.kind {
+            ExprKind::Identifier(parts)
+                if !self.identifier(parts, value.span).is_ok_and(|bound| bound.as_constant().is_some()) =>
+            {
+                Expr { alias: value.alias.clone(), ..text(&ast::dotted(parts)) }
+            }
+            _ => value.clone(),
+        }
     }
 
     /// The label and the condition of each value that the keys have together, other than NULL. This reads the table.

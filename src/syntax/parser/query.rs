@@ -4,8 +4,8 @@ use base::{Result, error};
 
 use super::Parser;
 use crate::ast::{
-    Expr, ExprKind, Fill, GroupBy, GroupKeys, Interpolation, LimitBy, Literal, OrderBy, OrderKey, Query, Select,
-    SetOperation, SetOperator, SetQuantifier, Subtotals, WithItem,
+    Expr, ExprKind, Fill, FromClause, GroupBy, GroupKeys, Interpolation, LimitBy, Literal, OrderBy, OrderKey, Query,
+    Select, SetOperation, SetOperator, SetQuantifier, Subtotals, TableExpr, WithItem,
 };
 use crate::token::TokenKind;
 
@@ -34,11 +34,6 @@ impl Parser<'_> {
     }
 
     fn set_operand(&mut self) -> Result<Query> {
-        if self.at("VALUES (") {
-            let start = self.peek().span;
-            let rows = self.rows_of_values()?;
-            return Ok(Select::of(vec![Expr::asterisk(start)], rows, self.since(start)).into());
-        }
         if self.at("(") { self.parenthesized(Self::query) } else { self.select(false).map(Query::from) }
     }
 
@@ -89,9 +84,13 @@ impl Parser<'_> {
             select.recursive = !self.follows_operand(1) && self.eat("RECURSIVE");
             select.with = self.with_items()?;
         }
-        select.from = match self.is_reshaping_query(0) {
-            true => Some(crate::ast::FromClause { first: self.reshaping_query()?, steps: Vec::new() }),
-            false => self.after("FROM", Self::tables)?,
+        let only = |first| Some(FromClause { first, steps: Vec::new() });
+        select.from = if self.is_reshaping_query(0) {
+            only(self.reshaping_query()?)
+        } else if !implicit && self.at("VALUES (") {
+            only(TableExpr::new(self.rows_of_values()?, self.since(start)))
+        } else {
+            self.after("FROM", Self::tables)?
         };
         if implicit || self.eat("SELECT") {
             self.select_list(&mut select)?;

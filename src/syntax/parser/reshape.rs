@@ -6,14 +6,6 @@ use super::Parser;
 use crate::ast::{Expr, ExprKind, Name, Pivot, Reshape, ReshapeKind, TableExpr, TableSource, Unpivot};
 use crate::token::TokenKind;
 
-/// Among the values of a PIVOT, a name stands for its own text.
-fn name_as_text(value: &Expr) -> Expr {
-    match value.as_dotted_name() {
-        Some(name) => Expr { alias: value.alias.clone(), ..Expr::string(name, value.span) },
-        None => value.clone(),
-    }
-}
-
 impl Parser<'_> {
     /// Whether DuckDB's statement begins at `distance`, and not an expression with a column called `pivot`.
     pub(super) fn is_reshaping_query(&self, distance: usize) -> bool {
@@ -83,8 +75,7 @@ impl Parser<'_> {
         match (keys.iter().find_map(|key| key.arguments_of("in")), keys.len()) {
             (None, _) => Ok((keys, Vec::new())),
             (Some([key, list]), 1) if !matches!(list.kind, ExprKind::Subquery(_)) => {
-                let values = list.arguments_of("tuple").unwrap_or(std::slice::from_ref(list));
-                Ok((vec![key.clone()], values.iter().map(name_as_text).collect()))
+                Ok((vec![key.clone()], list.arguments_of("tuple").unwrap_or(std::slice::from_ref(list)).to_vec()))
             }
             _ => {
                 Err(error!(NotImplemented, "the IN of a PIVOT takes a list of the values of one key").at(keys[0].span))

@@ -168,10 +168,12 @@ SELECT toUnixTimestamp(toDate32('1970-01-02'), 'UTC');
 --> 86400
 -- Unlike ClickHouse, where it wraps around to a day in 2086.
 SELECT toUnixTimestamp(toDate32('1950-01-01'));
---! CANNOT_CONVERT_TYPE at `toUnixTimestamp(toDate32('1950-01-01'))`
+--! VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE at `toUnixTimestamp(toDate32('1950-01-01'))`
 SELECT toUnixTimestamp(toDate('2106-02-07'), 'UTC'), toUnixTimestamp(toNullable(toDate(1)), 'Asia/Tokyo');
---> 4294944000	54000
-SELECT toUnixTimestamp(toDate('2106-02-07'), 'America/Los_Angeles');
---! VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE at `toUnixTimestamp(toDate('2106-02-07'), 'America/Los_Angeles')`
+--> 4294944000	86400
+SELECT toUnixTimestamp(toDate('2106-02-08'));
+--! VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE at `toUnixTimestamp(toDate('2106-02-08'))`
+SELECT toUnixTimestamp(toDate(0)), toUInt32(toDateTime(toDate(0))), toDate(0) + INTERVAL 12 HOUR SETTINGS session_timezone = 'Europe/Berlin';
+--> 0	0	1970-01-01 12:00:00
 SELECT date_part('epoch', toDate('2140-01-01'));
 --! VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE at `date_part('epoch', toDate('2140-01-01'))`

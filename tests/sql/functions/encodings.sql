@@ -48,6 +48,8 @@ SELECT sipHash64(toDate('2031-05-06')), sipHash64(toDecimal64('1.5', 2)), sipHas
 SELECT intHash32(number), intHash64(number), jumpConsistentHash(number + 100, 7) FROM numbers(2);
 --> 4249604106	4761183170873013810	4
 --> 1343103100	10577349846663553072	3
+SELECT hiveHash(toUInt32(7)), hiveHash(1.5), hiveHash(toDate(3)), hiveHash(toInt128(1)), hiveHash(toIPv4('1.2.3.4')), hiveHash(toDecimal32(1, 1));
+--> 208537	2147483463	93	1636949471	122110	297910
 SELECT javaHash('granula'), hiveHash('granula'), halfMD5('granula');
 --> 280296274	280296274	12171231179485642243
 

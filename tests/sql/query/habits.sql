@@ -36,6 +36,9 @@ SELECT * FROM (PIVOT sales ON season IN (spring, autumn AS late) USING sum(amoun
 --> shop	spring	late
 --> harbour	15	4
 --> mill	7	\N
+WITH 'spring' AS early SELECT * FROM sales PIVOT (sum(amount) FOR season IN (early)) ORDER BY shop;
+--> harbour	15
+--> mill	7
 CREATE VIEW wide AS PIVOT sales ON season IN ('spring', 'autumn') USING sum(amount);
 SHOW CREATE wide FORMAT TSVRaw;
 --> CREATE VIEW default.wide
@@ -70,9 +73,9 @@ SELECT pivot + 1, (pivot NOT IN (1)), unpivot FROM (SELECT 1 AS pivot, 2 AS unpi
 SELECT label, code * 2 FROM (VALUES (1, 'low'), (300, NULL)) AS levels(code, label);
 --> low	2
 --> \N	600
-VALUES (1, 'low'), (2, 'high');
---> 1	low
+VALUES (1, 'low'), (2, 'high') ORDER BY 2;
 --> 2	high
+--> 1	low
 WITH levels(code, label) AS (VALUES (1, 'low')) SELECT label FROM levels;
 --> low
 SELECT * FROM (VALUES ('a UInt8'), ('b'));
